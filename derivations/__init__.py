@@ -1,0 +1,1 @@
+"""The casebook: five published texts, re-derived in SymPy."""

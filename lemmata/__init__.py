@@ -1,0 +1,1 @@
+"""Audit mathematical derivations and the code that implements them."""

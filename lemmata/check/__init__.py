@@ -1,0 +1,1 @@
+"""Counterexample search, provers, cross-checks of code and statistical tests."""

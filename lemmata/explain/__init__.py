@@ -1,0 +1,1 @@
+"""Small checked repairs for refuted claims."""

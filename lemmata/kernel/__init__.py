@@ -1,0 +1,1 @@
+"""The trusted core: the only maker of proved and refuted formulas."""

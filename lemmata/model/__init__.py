@@ -1,0 +1,1 @@
+"""Concrete instances and points that meet a claim's assumptions."""

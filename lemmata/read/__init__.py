@@ -1,0 +1,1 @@
+"""SymPy, LaTeX and documents, into claims."""

@@ -1,0 +1,1 @@
+"""Collection, scheduling, limits and the gate."""

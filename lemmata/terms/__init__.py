@@ -1,0 +1,31 @@
+"""The data that travels through the engine: terms, claims and results."""
+
+from .claim import Check, Claim, Expected, Group, Header, Settings, UsageError
+from .result import Counterexample, Diagram, DomainGap, Fix, Kind, Plot, Result, Series, Verdict
+from .tree import (
+    BINDERS,
+    FALSE,
+    IMAGINARY,
+    INFINITY,
+    ONE,
+    PI,
+    TRUE,
+    ZERO,
+    E,
+    Span,
+    Term,
+    apply,
+    fresh,
+    num,
+    rewrite,
+    substitute,
+    sym,
+)
+from .vocabulary import FUNCTIONS, LAWS, RELATIONS
+
+__all__ = [
+    "BINDERS", "FALSE", "FUNCTIONS", "IMAGINARY", "INFINITY", "LAWS", "ONE", "PI", "RELATIONS",
+    "TRUE", "ZERO", "Check", "Claim", "Counterexample", "Diagram", "DomainGap", "E", "Expected",
+    "Fix", "Group", "Header", "Kind", "Plot", "Result", "Series", "Settings", "Span", "Term",
+    "UsageError", "Verdict", "apply", "fresh", "num", "rewrite", "substitute", "sym",
+]  # fmt: skip

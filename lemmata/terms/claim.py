@@ -1,0 +1,82 @@
+"""What is to be checked, and with how much work."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
+
+from .tree import Term
+
+if TYPE_CHECKING:
+    from .result import Result
+
+Expected = Literal["holds", "refuted"] | None
+
+
+class UsageError(Exception):
+    """The input or the call is wrong. The message names the cause and is shown as it is."""
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """Who a check is and where it stands; its result repeats this."""
+
+    id: str
+    file: str = ""
+    line: int = 0
+    expected: Expected = "holds"
+    cell: int | None = None
+    source: str | None = None
+    """Where the audited text says it, such as "the notes, Lemma 6.1"."""
+    note: str | None = None
+    """The author's reason for a step, or a remark on the claim."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    seed: int = 0
+    points: int | None = None
+    """Points for each cross-check of code; None leaves the choice to the check."""
+    effort: int = 1
+    """1 by default; 2 adds the slow provers."""
+    replay: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Earlier counterexamples (`Counterexample.at`) by id, to be tried first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """One relation under assumptions."""
+
+    header: Header
+    statement: Term
+    assumptions: tuple[Term, ...] = ()
+    text: str | None = None
+    """The LaTeX that the statement's spans point into; None if it was not read from text."""
+    definitions: tuple[str, ...] = ()
+    """The definitions that were expanded, in LaTeX, for display."""
+    readings: tuple[Term, ...] = ()
+    """Other ways to read the statement. A verdict stands only if they all get it."""
+    ambiguity: str | None = None
+    """What to declare so that only one reading remains."""
+    trivial: bool = False
+    """The author compared an object with itself."""
+    scope: Any = field(default=None, compare=False)
+    """What the LaTeX reader needs to read an edited `text` in the same context."""
+
+
+@runtime_checkable
+class Check(Protocol):
+    """Anything else that gives results: a cross-check, a property, a statistical test."""
+
+    @property
+    def header(self) -> Header: ...
+
+    def run(self, settings: Settings) -> Sequence[Result]: ...
+
+
+@runtime_checkable
+class Group(Protocol):
+    """Several checks under one name, such as the steps of a derivation."""
+
+    def items(self) -> Sequence[Claim | Check | Result]: ...

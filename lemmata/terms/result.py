@@ -1,0 +1,90 @@
+"""What a check found. Plain data: every report format is a function of these records."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from .claim import Header
+
+Verdict = Literal["proved", "tested", "refuted", "suspect", "open", "given", "error"]
+Kind = Literal["formula", "code", "statistical"]
+
+
+@dataclass(frozen=True, slots=True)
+class Counterexample:
+    at: dict[str, str]
+    lhs: str
+    rhs: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    edit: str
+    statement: str
+    verdict: Verdict
+    assume: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class DomainGap:
+    """A point in a whole region where only one side is defined."""
+
+    at: dict[str, str]
+    undefined: Literal["lhs", "rhs"]
+    assume: str | None
+    """The assumption that closes the gap, in LaTeX, if one was found."""
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    label: str
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+    style: Literal["line", "points"] = "line"
+
+
+@dataclass(frozen=True, slots=True)
+class Plot:
+    title: str
+    x_label: str
+    y_label: str
+    series: tuple[Series, ...]
+    log_x: bool = False
+    log_y: bool = False
+    marks: tuple[tuple[str, float], ...] = ()
+    """Labelled vertical lines."""
+
+
+@dataclass(frozen=True, slots=True)
+class Diagram:
+    """A small directed graph, such as an automaton. An edge is (from, to, label)."""
+
+    title: str
+    nodes: tuple[str, ...]
+    edges: tuple[tuple[str, str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    header: Header
+    verdict: Verdict
+    kind: Kind = "formula"
+    statement: str = ""
+    """LaTeX; words go inside \\text."""
+    assumptions: tuple[str, ...] = ()
+    """LaTeX, with the definitions used and every default that was filled in."""
+    understood: str | None = None
+    """The statement printed back from its tree, when it was read from text."""
+    method: str | None = None
+    trusts: tuple[str, ...] = ()
+    reason: str | None = None
+    points: int = 0
+    counterexample: Counterexample | None = None
+    fixes: tuple[Fix, ...] = ()
+    domain_gap: DomainGap | None = None
+    trivial: bool = False
+    details: dict[str, Any] = field(default_factory=dict)
+    """Further JSON-ready facts, shown as they are: sizes searched, a line that reproduces it."""
+    figures: tuple[Plot | Diagram, ...] = ()
+    """Drawn in the HTML report only."""

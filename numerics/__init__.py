@@ -1,0 +1,1 @@
+"""The algorithms of the casebook, in NumPy and SciPy."""

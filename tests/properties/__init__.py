@@ -1,0 +1,1 @@
+"""Cross-checks of the derivations against the numerics."""
