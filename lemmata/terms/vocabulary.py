@@ -61,16 +61,85 @@ Definitions (`:=`) are expanded by the readers. The nodes of an expansion have n
 its root, which has the span of the use, and the arguments of the use.
 """
 
-_UNARY = """exp log sqrt abs sign floor ceil sin cos tan cot sec csc asin acos atan acot
-    sinh cosh tanh coth sech csch asinh acosh atanh acoth re im arg conj
-    gamma factorial digamma zeta erf erfc erfi normal_cdf lambertw"""
-# root(x, n), binomial(n, k), polygamma(order, x), besselj(order, x), atan2(y, x), mod(a, m),
-# rising(x, n), gamma_lower(s, x).
-_BINARY = """root binomial beta polygamma besselj bessely besseli besselk atan2 mod gcd rising
-    gamma_lower gamma_upper"""
+from dataclasses import dataclass
 
-FUNCTIONS: dict[str, int] = dict.fromkeys(_UNARY.split(), 1) | dict.fromkeys(_BINARY.split(), 2)
-"""Named functions and how many arguments each takes. A logarithm to a base is a quotient."""
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    """What a named function is called elsewhere. Its rules are in `kernel/operations.py`."""
+
+    arity: int
+    latex: tuple[str, ...]
+    """Operator names, the printed one first. Empty for one with a notation of its own."""
+    sympy: str | None
+    mpmath: str | None
+    array: str | None
+    """Its name in NumPy or, failing that, in `scipy.special`."""
+
+
+def _function(
+    latex: str, sympy: str | None, mpmath: str | None, array: str | None, arity: int = 1
+) -> Function:
+    return Function(arity, tuple(latex.split()), sympy, mpmath, array)
+
+
+# A library name of None means that the function is composed of others there.
+FUNCTIONS: dict[str, Function] = {
+    "exp": _function("exp", "exp", "exp", "exp"),
+    "log": _function("log ln", "log", "log", "log"),  # a logarithm to a base is a quotient
+    "sqrt": _function("", "sqrt", "sqrt", "sqrt"),
+    "root": _function("", "real_root", None, None, 2),  # (x, n)
+    "abs": _function("", "Abs", "fabs", "abs"),
+    "sign": _function("sign sgn", "sign", "sign", "sign"),
+    "floor": _function("", "floor", "floor", "floor"),
+    "ceil": _function("", "ceiling", "ceil", "ceil"),
+    "mod": _function("", "Mod", "fmod", "mod", 2),
+    "gcd": _function("gcd", "gcd", None, None, 2),
+    "sin": _function("sin", "sin", "sin", "sin"),
+    "cos": _function("cos", "cos", "cos", "cos"),
+    "tan": _function("tan tg", "tan", "tan", "tan"),
+    "cot": _function("cot ctg", "cot", "cot", None),
+    "sec": _function("sec", "sec", "sec", None),
+    "csc": _function("csc cosec", "csc", "csc", None),
+    "asin": _function("arcsin asin", "asin", "asin", "arcsin"),
+    "acos": _function("arccos acos", "acos", "acos", "arccos"),
+    "atan": _function("arctan atan arctg", "atan", "atan", "arctan"),
+    "acot": _function("arccot acot", "acot", "acot", None),  # arctan(1/x)
+    "atan2": _function("atan2 arctan2", "atan2", "atan2", "arctan2", 2),  # (y, x)
+    "sinh": _function("sinh", "sinh", "sinh", "sinh"),
+    "cosh": _function("cosh", "cosh", "cosh", "cosh"),
+    "tanh": _function("tanh", "tanh", "tanh", "tanh"),
+    "coth": _function("coth", "coth", "coth", None),
+    "sech": _function("sech", "sech", "sech", None),
+    "csch": _function("csch cosech", "csch", "csch", None),
+    "asinh": _function("arsinh arcsinh asinh", "asinh", "asinh", "arcsinh"),
+    "acosh": _function("arcosh arccosh acosh", "acosh", "acosh", "arccosh"),
+    "atanh": _function("artanh arctanh atanh", "atanh", "atanh", "arctanh"),
+    "acoth": _function("arcoth arccoth acoth", "acoth", "acoth", None),
+    "re": _function("Re", "re", "re", "real"),
+    "im": _function("Im", "im", "im", "imag"),
+    "arg": _function("arg Arg", "arg", "arg", "angle"),
+    "conj": _function("", "conjugate", "conj", "conj"),
+    "gamma": _function("", "gamma", "gamma", "gamma"),
+    "gamma_lower": _function("", "lowergamma", None, None, 2),  # (s, x)
+    "gamma_upper": _function("", "uppergamma", "gammainc", None, 2),  # (s, x)
+    "factorial": _function("", "factorial", "factorial", None),
+    "binomial": _function("", "binomial", None, "binom", 2),
+    "rising": _function("", "RisingFactorial", "rf", "poch", 2),  # (x, n)
+    "beta": _function("", "beta", "beta", "beta", 2),
+    "digamma": _function("", "digamma", "digamma", "digamma"),
+    "polygamma": _function("", "polygamma", "psi", "polygamma", 2),  # (order, x)
+    "zeta": _function("", "zeta", "zeta", "zeta"),
+    "erf": _function("erf", "erf", "erf", "erf"),
+    "erfc": _function("erfc", "erfc", "erfc", "erfc"),
+    "erfi": _function("erfi", "erfi", "erfi", "erfi"),
+    "normal_cdf": _function("", None, "ncdf", "ndtr"),
+    "lambertw": _function("LambertW", "LambertW", "lambertw", None),
+    "besselj": _function("", "besselj", "besselj", "jv", 2),  # (order, x)
+    "bessely": _function("", "bessely", "bessely", "yv", 2),
+    "besseli": _function("", "besseli", "besseli", "iv", 2),
+    "besselk": _function("", "besselk", "besselk", "kv", 2),
+}
 
 RELATIONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
 
