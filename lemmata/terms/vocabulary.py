@@ -25,7 +25,7 @@ Binders: (body, symbol, ...)
     integral(body, x, low, high)
     limit(body, x, point)     value: "+", "-" or None for both sides
     subs(body, x, point)      body evaluated at x = point, after its derivatives are taken
-    forall(condition, k)      in assumptions only; added by `defaults.py` if the author left it out
+    forall(condition, k)      in assumptions only; `Context` adds it if the author left it out
     diff(body, variable)      not a binder. The variable is a sym or an index; for a vector or
                               matrix it is the gradient. A second derivative is nested.
 

@@ -1,0 +1,272 @@
+"""A claim's assumptions, sorted by kind, with every default filled in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .claim import Claim
+from .quantifiers import (
+    bound_names,
+    for_all,
+    general_letters,
+    scoped_nodes,
+    strip_for_all,
+    subscript_letters,
+)
+from .tree import IMAGINARY, INFINITY, ONE, ZERO, Term, apply, sym
+from .vocabulary import LAWS
+
+INDEXED_BINDERS = ("sum", "prod", "bigmax", "bigmin")
+_COUNTING_LETTERS = frozenset("ijklmnKLMN")
+_POSITIVE_PARAMETERS = frozenset({"variance", "rate", "shape", "a", "b", "degrees", "scale"})
+_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq"}
+
+
+def base_name(term: Term) -> str | None:
+    """`x` for both `x` and `x_i`; None for any other expression."""
+    base = term.args[0] if term.op == "index" else term
+    return base.value if base.op == "sym" else None
+
+
+class Context:
+    """Everything that may be assumed about a claim's symbols.
+
+    A name in `integers` or `complexes` covers the entries of a sequence or array of that name.
+    """
+
+    def __init__(self, claim: Claim) -> None:
+        self.statement = claim.statement
+        self.integers: set[str] = set()
+        self.complexes: set[str] = set()
+        self.shapes: dict[str, tuple[Term, ...]] = {}
+        """The dimensions of each vector and matrix."""
+        self.entry_shapes: dict[str, tuple[Term, ...]] = {}
+        """The same for sequences whose entries are vectors or matrices."""
+        self.laws: dict[Term, Term] = {}
+        """By random variable, which is a sym or an index."""
+        self.independent: list[tuple[Term, ...]] = []
+        self.limits: list[Term] = []
+        """The `tends` declarations."""
+        self.conditions: list[Term] = []
+        """Relations, `in` a finite `set`, `succ`, logic of these, and `forall` round them.
+
+        A `forall` runs over the integers if its letter is a subscript, and else over the reals.
+        """
+        self.defaults: list[Term] = []
+        """What was filled in, for display. It is part of the fields above."""
+
+        self._declared: set[str] = set()
+        self._reals: set[str] = set()
+        self._written: list[Term] = []
+        for assumption in claim.assumptions:
+            self._record(assumption)
+        self._terms = (claim.statement, *claim.assumptions)
+        self.sizes = self._find_sizes()
+        """Free symbols in dimensions and in the bounds of sums."""
+        self.indices = subscript_letters(claim.statement) - self.sizes
+        """The other free symbols in the statement's subscripts."""
+        for law in self.laws.values():
+            self._require_parameters(law)
+        self._quantify()
+        self._fill_in_sizes()
+        self._fill_in_indices()
+        self.has_complex_symbol = any(term.free & self.complexes for term in self._terms)
+        self.is_complex = self.has_complex_symbol or any(
+            node == IMAGINARY for term in self._terms for node in term.walk()
+        )
+        self._fill_in_reals()
+
+    def _record(self, assumption: Term) -> None:
+        letters, inner = strip_for_all(assumption)
+        if inner.op == "and":
+            for part in inner.args:
+                self._record(for_all(part, [k for k in letters if k in part.free], []))
+        elif inner.op == "in":
+            self._written += [for_all(c, letters, []) for c in self._membership(*inner.args)]
+        elif inner.op == "sim":
+            self.laws[inner.args[0]] = inner.args[1]
+        elif inner.op == "independent":
+            self.independent.append(inner.args)
+        elif inner.op == "tends":
+            self.limits.append(inner)
+        elif inner.op not in ("function", "true"):
+            self._written.append(assumption)
+
+    def _membership(self, element: Term, where: Term) -> Iterator[Term]:
+        name = base_name(element)
+        if where.op in ("integers", "naturals", "range"):
+            if name:
+                self.integers.add(name)
+            else:
+                yield apply("in", element, Term("integers"))
+        if name:
+            self._declared.add(name)
+        if where.op == "naturals":
+            yield apply("ge", element, ZERO)
+        elif where.op in ("range", "interval"):
+            (low, high), (opening, closing) = where.args, where.value or "[]"
+            if low != -INFINITY:
+                yield apply("ge" if opening == "[" else "gt", element, low)
+            if high != INFINITY:
+                yield apply("le" if closing == "]" else "lt", element, high)
+        elif where.op in ("reals", "complexes") and name:
+            (self.complexes if where.op == "complexes" else self._reals).add(name)
+            if where.args:
+                (self.shapes if element.op == "sym" else self.entry_shapes)[name] = where.args
+        elif where.op not in ("integers", "complexes"):
+            yield apply("in", element, where)
+
+    def _find_sizes(self) -> set[str]:
+        sizes: set[str] = set()
+        self._dimensions: set[str] = set()
+        for term in self._terms:
+            for node, binders in scoped_nodes(term):
+                if node.op in ("reals", "complexes", "identity", "ones"):
+                    self._dimensions |= {name for size in node.args for name in size.free}
+                elif node.op in INDEXED_BINDERS:
+                    for bound in node.args[2:4]:
+                        sizes |= _counting_symbols(bound) - bound_names(binders)
+        return (sizes | self._dimensions) - self._reals - self.complexes
+
+    def _require_parameters(self, law: Term) -> None:
+        parameters = dict(zip(LAWS.get(law.value, ()), law.args, strict=False))
+        needed = []
+        for role, value in parameters.items():
+            if role in _POSITIVE_PARAMETERS:
+                is_matrix = value.has("identity") or not value.free.isdisjoint(self.shapes)
+                needed.append(apply("succ" if is_matrix else "gt", value, ZERO))
+            elif role == "p":
+                needed += [apply("gt" if law.value == "geometric" else "ge", value, ZERO)]
+                needed += [apply("le", value, ONE)]
+            elif role == "high":
+                needed.append(apply("gt", value, parameters["low"]))
+            elif role == "n":
+                self.sizes |= value.free
+        for condition in needed:
+            if condition.free and condition not in self._written:
+                self._written.append(condition)
+                self.defaults.append(condition)
+
+    def _quantify(self) -> None:
+        general = [general_letters(c, self.statement, self.sizes) for c in self._written]
+        dummies = {name for letters in general for name in letters} - self.sizes
+        ranges = [c for c in self._written if c.free & dummies and not c.has("index", "call")]
+        for condition, letters in zip(self._written, general, strict=True):
+            if letters:
+                guards = [c for c in ranges if c.free & dummies <= set(letters)]
+                self.conditions.append(for_all(condition, letters, guards))
+            elif condition not in ranges or condition.free & dummies <= self.statement.free:
+                self.conditions.append(condition)
+        for condition in self.conditions:
+            self.indices |= subscript_letters(condition) - self.sizes
+
+    def _fill_in(self, condition: Term) -> None:
+        if condition not in self.conditions:
+            self.conditions.append(condition)
+            self.defaults.append(condition)
+
+    def _fill_in_integer(self, name: str) -> None:
+        if name not in self.integers:
+            self.integers.add(name)
+            self.defaults.append(apply("in", sym(name), Term("integers")))
+
+    def _fill_in_sizes(self) -> None:
+        for name in sorted(self.sizes):
+            stated = name in self._declared or self._has_numeric_floor(name)
+            self._fill_in_integer(name)
+            if name in self._dimensions or not stated:
+                self._fill_in(apply("ge", sym(name), ONE))
+
+    def _has_numeric_floor(self, name: str) -> bool:
+        for condition in self.conditions:
+            if condition.op in _MIRRORED and condition.free == {name}:
+                op = condition.op if condition.args[0] == sym(name) else _MIRRORED[condition.op]
+                if sym(name) in condition.args and op in ("gt", "ge", "eq"):
+                    return True
+        return False
+
+    def _fill_in_indices(self) -> None:
+        """A free index runs over the range that the claim itself gives to its sequence."""
+        compared = {
+            name
+            for condition in self.conditions
+            if condition.op != "ne" and not condition.has("index")
+            for name in condition.free
+        }
+        ranges = self._index_ranges()
+        for name in sorted(self.indices | set(ranges) - self._declared - compared - self.sizes):
+            self.indices.add(name)
+            stated = name in self._declared or name in compared
+            self._fill_in_integer(name)
+            if not stated:
+                low, high = ranges.get(name, (ONE, INFINITY))
+                self._fill_in(apply("ge", sym(name), low))
+                if high != INFINITY:
+                    self._fill_in(apply("le", sym(name), high))
+
+    def _index_ranges(self) -> dict[str, tuple[Term, Term]]:
+        slots: dict[object, tuple[Term, Term]] = {
+            (name, position): (ONE, size)
+            for name, shape in self.shapes.items()
+            for position, size in enumerate(shape)
+        }
+        uses: list[tuple[str, object]] = []
+        for term in (self.statement, *self.conditions):
+            for node, binders in scoped_nodes(term):
+                bound = {b.args[1].value: b for b in binders}
+                for slot, letter in _slots(node):
+                    binder = bound.get(letter)
+                    if binder is None:
+                        uses.append((letter, slot))
+                    elif binder.op in INDEXED_BINDERS:
+                        low, high = binder.args[2:4]
+                        if (low.free | high.free).isdisjoint(bound):
+                            slots.setdefault(slot, (low, high))
+        return {letter: slots[slot] for letter, slot in reversed(uses) if slot in slots}
+
+    def _fill_in_reals(self) -> None:
+        random = {base_name(variable) for variable in self.laws}
+        typed = self._declared | self.integers | random
+        typed |= {name for condition in self.conditions for name in condition.free}
+        for name in sorted(self.statement.free - typed):
+            entries = (n for n in self.statement.walk() if n.op == "index" and base_name(n) == name)
+            self.defaults.append(apply("in", next(entries, sym(name)), Term("reals")))
+
+    def law_of(self, variable: Term) -> tuple[Term, Term] | None:
+        """The declared variable and law that cover a sym, or an entry of a random sequence."""
+        if variable in self.laws:
+            return variable, self.laws[variable]
+        for declared, law in self.laws.items():
+            if covers(declared, variable):
+                return declared, law
+        return None
+
+
+def covers(pattern: Term, variable: Term) -> bool:
+    """Whether `variable` is `pattern`, or one of the entries that `X_i` stands for."""
+    return pattern == variable or (
+        pattern.op == variable.op == "index"
+        and len(pattern.args) == len(variable.args)
+        and pattern.args[0] == variable.args[0]
+        and all(p.op == "sym" or p == v for p, v in zip(pattern.args, variable.args, strict=True))
+    )
+
+
+def _counting_symbols(bound: Term) -> set[str]:
+    """The symbols of a bound that must be integers. The x of `\\lfloor x \\rfloor` need not be."""
+    if bound.op == "sym":
+        return {bound.value}
+    if bound.op in ("add", "neg", "mul", "div", "pow", "min", "max", "index"):
+        return {name for part in bound.args for name in _counting_symbols(part)}
+    return set(bound.free & _COUNTING_LETTERS)
+
+
+def _slots(node: Term) -> Iterator[tuple[object, str]]:
+    """The places in a node where a plain letter serves as an index."""
+    if node.op == "index":
+        for position, subscript in enumerate(node.args[1:]):
+            if subscript.op == "sym":
+                yield (base_name(node), position), subscript.value
+    elif node.op == "indicator" and node.args[0].op == "eq":
+        if all(side.op == "sym" for side in node.args[0].args):
+            yield from ((node, side.value) for side in node.args[0].args)
