@@ -1,1 +1,1 @@
-"""Each format is a pure function of the results."""
+"""Each format is a pure function of one record; `formats.py` lists them."""

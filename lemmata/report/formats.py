@@ -1,0 +1,60 @@
+"""The table of report files, and their writing. A new format is one module and one row."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..terms import UsageError
+
+if TYPE_CHECKING:
+    from .record import Report
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    file_name: str
+    module: str
+    """Where its `render(report) -> str` is. It is imported only when the format is written."""
+    description: str
+    always: bool = False
+
+    def render(self, report: Report) -> str:
+        text: str = import_module(f".{self.module}", __package__).render(report)
+        return text
+
+
+FORMATS = {
+    "json": Format("report.json", "json_format", "JSON", always=True),
+    "markdown": Format("report.md", "markdown", "Markdown", always=True),
+}
+
+
+def write_reports(report: Report, folder: Path, extra: Iterable[str] = ()) -> list[Path]:
+    """Write the standard files and those that `extra` names. Each is replaced whole or not at all."""
+    wanted = set(extra)
+    texts = {
+        folder / entry.file_name: entry.render(report)
+        for name, entry in FORMATS.items()
+        if entry.always or name in wanted
+    }
+    for path, text in texts.items():
+        write_atomically(path, text)
+    return list(texts)
+
+
+def write_atomically(path: Path, text: str) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_text(text, encoding="utf-8", newline="\n")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,109 @@
+"""report.json, the contract for outside scripts, and its reading as a baseline."""
+
+from __future__ import annotations
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..terms import Counterexample, DomainGap, Fix, Header, Result, UsageError
+from ..terms.outcome import is_finding
+from .record import VERDICTS, Report
+
+SCHEMA = 1
+
+
+def render(report: Report) -> str:
+    return _dump(
+        {
+            "schema": SCHEMA,
+            "seed": report.seed,
+            "summary": report.summary,
+            "checked": report.checked,
+            "findings": len(report.findings),
+            "results": [_fields(result) for result in report.results],
+        }
+    )
+
+
+def render_result(result: Result) -> str:
+    return _dump(_fields(result))
+
+
+def load(path: Path) -> Report:
+    """A report written earlier. Figures are not in it."""
+    try:
+        data = json.loads(path.read_bytes())
+        if data["schema"] != SCHEMA:
+            raise UsageError(f"{path} has schema {data['schema']}; this version reads {SCHEMA}")
+        return Report(data.get("seed", 0), [_result(fields) for fields in data["results"]])
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from error
+    except KeyError as error:
+        raise UsageError(f"{path} is not a lemmata report: it lacks the field {error}") from error
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise UsageError(f"{path} is not a lemmata report: {error}") from error
+
+
+def _dump(data: dict[str, Any]) -> str:
+    return json.dumps(data, indent=1, allow_nan=False) + "\n"
+
+
+def _fields(result: Result) -> dict[str, Any]:
+    header = result.header
+    return {
+        "id": header.id,
+        "kind": result.kind,
+        "file": header.file,
+        **({} if header.cell is None else {"cell": header.cell}),
+        "line": header.line,
+        "verdict": result.verdict,
+        "expected": header.expected,
+        "finding": is_finding(result),
+        "statement": result.statement,
+        "understood": result.understood,
+        "assumptions": result.assumptions,
+        "method": result.method,
+        "trusts": result.trusts,
+        "reason": result.reason,
+        "points": result.points,
+        "counterexample": result.counterexample and asdict(result.counterexample),
+        "fixes": [asdict(fix) for fix in result.fixes],
+        "domain_gap": result.domain_gap and asdict(result.domain_gap),
+        "trivial": result.trivial,
+        "source": header.source,
+        "note": header.note,
+        "details": _finite(result.details),
+    }
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity, so those become strings."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _result(fields: dict[str, Any]) -> Result:
+    if fields["verdict"] not in VERDICTS:
+        raise ValueError(f"{fields['verdict']!r} is not a verdict")
+    example, gap = fields.get("counterexample"), fields.get("domain_gap")
+    placed = ("file", "line", "expected", "cell", "source", "note")
+    plain = ("kind", "statement", "understood", "method", "reason", "points", "trivial", "details")
+    return Result(
+        Header(fields["id"], **{name: fields[name] for name in placed if name in fields}),
+        fields["verdict"],
+        assumptions=tuple(fields.get("assumptions", ())),
+        trusts=tuple(fields.get("trusts", ())),
+        counterexample=example and Counterexample(example["at"], example["lhs"], example["rhs"]),
+        fixes=tuple(
+            Fix(fix["edit"], fix["statement"], fix["verdict"], tuple(fix.get("assume", ())))
+            for fix in fields.get("fixes", ())
+        ),
+        domain_gap=gap and DomainGap(gap["at"], gap["undefined"], gap["assume"]),
+        **{name: fields[name] for name in plain if name in fields},
+    )

@@ -1,0 +1,48 @@
+"""The record that every format is drawn from."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import get_args
+
+from ..terms import Result, Verdict
+from ..terms.outcome import counts_as_checked, is_finding
+
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+_STEP_NUMBER = re.compile(r"/\d+$")
+
+
+@dataclass(frozen=True)
+class Report:
+    seed: int
+    results: Sequence[Result]
+    """In source order, with paths relative to the working folder."""
+
+    @cached_property
+    def summary(self) -> dict[Verdict, int]:
+        counts = Counter(result.verdict for result in self.results)
+        return {verdict: counts[verdict] for verdict in VERDICTS}
+
+    @cached_property
+    def findings(self) -> list[Result]:
+        return [result for result in self.results if is_finding(result)]
+
+    @cached_property
+    def warnings(self) -> list[Result]:
+        """Results with a remark from the lint that fail nothing."""
+        return [r for r in self.results if "lint" in r.details and not is_finding(r)]
+
+    @cached_property
+    def checked(self) -> int:
+        return sum(map(counts_as_checked, self.results))
+
+    @cached_property
+    def chains(self) -> list[tuple[str, list[Result]]]:
+        """The results in order, with the steps `ID/1`, `ID/2`, ... gathered under `ID`."""
+        groups = groupby(self.results, lambda r: (r.header.file, _STEP_NUMBER.sub("", r.header.id)))
+        return [(name, list(steps)) for (_, name), steps in groups]

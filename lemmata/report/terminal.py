@@ -1,0 +1,109 @@
+"""The terminal: a progress bar, then findings as a compiler prints them, then the counts."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable
+from typing import TextIO
+
+from ..terms import Result
+from ..terms.outcome import is_finding
+from . import wording
+from .record import Report
+from .wording import Fact, one_line
+
+_BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "1;31", "1;32", "1;33"
+_HINTS_SHOWN = 5
+_BAR_WIDTH = 30
+
+
+def wants_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def render(report: Report, colour: bool = False) -> str:
+    blocks = [render_result(result, colour, brief=True) for result in report.findings]
+    blocks += [_warning(result, colour) for result in report.warnings]
+    if hints := _hints(report, colour):
+        blocks.append(hints)
+    style = _RED if report.findings else _GREEN if report.checked else _YELLOW
+    conclusion = _paint(wording.conclusion(report), style, colour)
+    return "\n".join([*blocks, f"{conclusion}: {wording.counts(report)}\n"])
+
+
+def render_result(result: Result, colour: bool = False, brief: bool = False) -> str:
+    """One result in full, as `lemmata check` prints it. `brief` leaves out the method."""
+    style = _RED if is_finding(result) else _YELLOW if result.verdict == "open" else _GREEN
+    facts = wording.facts(result)
+    if brief:
+        facts = [*wording.evidence(result), *wording.context(result)]
+        facts += [fact for fact in wording.extent(result) if fact.label == "reproduce"]
+    return _block(result, _paint(wording.status(result), style, colour), facts, colour)
+
+
+def _warning(result: Result, colour: bool) -> str:
+    facts = [Fact("lint", (remark,)) for remark in result.details["lint"]]
+    return _block(result, _paint("warning", _YELLOW, colour), facts, colour)
+
+
+def _block(result: Result, status: str, facts: list[Fact], colour: bool) -> str:
+    place = one_line(wording.location(result))
+    heading = f"{_paint(place, _BOLD, colour)}: {status}" if place else status
+    lines = [f"{heading} [{one_line(result.header.id)}]" if place else heading]
+    if result.statement:
+        lines.append(f"    {one_line(result.statement)}")
+    return "\n".join([*lines, *_aligned(facts, colour)]) + "\n"
+
+
+def _aligned(facts: list[Fact], colour: bool) -> Iterable[str]:
+    width = max((len(fact.label) for fact in facts), default=0) + 1
+    for fact in facts:
+        label = one_line(f"{fact.label}:").ljust(width)
+        yield f"    {_paint(label, _GREEN if fact.label == 'fix' else _DIM, colour)} {fact.text}"
+
+
+def _hints(report: Report, colour: bool) -> str:
+    """The comments that would make open steps checkable, each once, at its first step."""
+    first: dict[str, Result] = {}
+    for result in report.results:
+        if not is_finding(result):
+            for comment in result.details.get("paste", ()):
+                first.setdefault(comment, result)
+    if not first:
+        return ""
+    lines = [_paint("To check an open step, put its comment above the display:", _DIM, colour)]
+    for comment, result in list(first.items())[:_HINTS_SHOWN]:
+        lines.append(f"    {one_line(wording.location(result))}: {one_line(comment)}")
+    if len(first) > _HINTS_SHOWN:
+        lines.append(f"    and {len(first) - _HINTS_SHOWN:,} more in the reports")
+    return "\n".join(lines) + "\n"
+
+
+def _paint(text: str, style: str, colour: bool) -> str:
+    return f"\x1b[{style}m{text}\x1b[0m" if colour else text
+
+
+class Progress:
+    """A bar that redraws itself on a terminal and writes nothing anywhere else."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self._live = stream.isatty() and os.environ.get("TERM") != "dumb"
+        self._shown = ""
+
+    def update(self, done: int, total: int) -> None:
+        if self._live and total:
+            count = f" {done:,}/{total:,}"
+            width = max(min(_BAR_WIDTH, shutil.get_terminal_size().columns - len(count) - 3), 0)
+            self._draw(f"[{('=' * (width * done // total)).ljust(width)}]{count}")
+
+    def close(self) -> None:
+        if self._shown:
+            self._draw("")
+
+    def _draw(self, line: str) -> None:
+        # Overwriting with spaces needs no escape code, so the bar is plain under NO_COLOR too.
+        self._stream.write(f"\r{line.ljust(len(self._shown))}" + ("" if line else "\r"))
+        self._stream.flush()
+        self._shown = line

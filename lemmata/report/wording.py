@@ -1,0 +1,179 @@
+"""The sentences that all formats share, so that they say the same thing."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from ..terms import Result
+from ..terms.outcome import HOLDS, is_finding
+from .record import Report
+
+# Control characters, lone surrogates, non-characters, and the marks that reorder a line.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_LINE_BREAK = re.compile(r"[ \t]*[\r\n\t][ \t\r\n]*")
+_SIDES = {"code": ("formula", "code"), "formula": ("left", "right")}
+_PRESENTED_ELSEWHERE = frozenset({"lint", "paste", "skipped"})
+
+
+class Math(str):
+    """A piece of a sentence that is LaTeX."""
+
+
+class Literal(str):
+    """A piece of a sentence that is to be copied as it stands."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """One labelled line about a result. Each format typesets the pieces in its own way."""
+
+    label: str
+    pieces: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return one_line("".join(self.pieces))
+
+
+def one_line(text: str) -> str:
+    """Users' text on one line, with whatever a terminal or a parser would act on spelled out."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda m: ascii(m[0])[1:-1], _LINE_BREAK.sub(" ", text))
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def location(result: Result) -> str:
+    header = result.header
+    cell = "" if header.cell is None else f":cell {header.cell}"
+    line = f":{header.line}" if header.line else ""
+    return f"{header.file}{cell}{line}" if header.file else ""
+
+
+def status(result: Result) -> str:
+    """The verdict, with whatever makes it a finding or keeps it from being one."""
+    expected, verdict = result.header.expected, result.verdict
+    if expected == "refuted":
+        known = verdict == "refuted"
+        return "refuted, a known erratum" if known else f"{verdict}, but marked as an erratum"
+    if verdict in HOLDS and result.domain_gap:
+        return f"{verdict}, but only where both sides are defined"
+    if verdict in ("open", "given") and expected == "holds":
+        return f"{verdict}, but asserted"
+    return f"{verdict}, trivially" if result.trivial else verdict
+
+
+def conclusion(report: Report) -> str:
+    if report.findings:
+        return plural(len(report.findings), "finding")
+    return "No findings" if report.checked else "Nothing was checked"
+
+
+def counts(report: Report) -> str:
+    """What was checked and what was not, even when that is none: silence is not a pass."""
+    summary = report.summary
+    trivial = sum(r.trivial and r.verdict in HOLDS for r in report.results)
+    skipped = sum("skipped" in r.details and r.verdict == "open" for r in report.results)
+    known = sum(r.verdict == "refuted" and not is_finding(r) for r in report.results)
+    decided = {
+        "proved": summary["proved"]
+        - sum(r.trivial and r.verdict == "proved" for r in report.results),
+        "tested": summary["tested"]
+        - sum(r.trivial and r.verdict == "tested" for r in report.results),
+        "refuted": summary["refuted"] - known,
+        "refuted as expected": known,
+        "suspect": summary["suspect"],
+    }
+    verdicts = ", ".join(f"{count:,} {name}" for name, count in decided.items() if count)
+    parts = [f"{report.checked:,} checked" + (f" ({verdicts})" if verdicts else "")]
+    if trivial:
+        parts.append(f"{trivial:,} trivial")
+    parts.append(f"{summary['given']:,} given")
+    parts.append(f"{summary['open']:,} open" + (f" ({skipped:,} skipped)" if skipped else ""))
+    if summary["error"]:
+        parts.append(plural(summary["error"], "error"))
+    if report.warnings:
+        parts.append(plural(len(report.warnings), "warning"))
+    return ", ".join(parts)
+
+
+def evidence(result: Result) -> Iterator[Fact]:
+    """What a reader needs first: why it fails or is undecided, and what to do about it."""
+    for remark in result.details.get("lint", ()):
+        if remark != result.reason:
+            yield Fact("lint", (remark,))
+    if result.reason:
+        yield Fact("reason", (result.reason,))
+    if example := result.counterexample:
+        if example.at:
+            yield Fact("at", _point(example.at))
+        left, right = _SIDES.get(result.kind, _SIDES["formula"])
+        yield Fact(left, (Literal(example.lhs),))
+        yield Fact(right, (Literal(example.rhs),))
+    if gap := result.domain_gap:
+        side = "left" if gap.undefined == "lhs" else "right"
+        remedy = ("; assume ", Math(gap.assume)) if gap.assume else ()
+        yield Fact("gap", (f"the {side} side is undefined at ", *_point(gap.at), *remedy))
+    for fix in result.fixes:
+        repaired = _listed([Math(a) for a in fix.assume]) or (Math(fix.statement),)
+        edit = "assume " if fix.assume and fix.edit.startswith("assume") else f"{fix.edit}: "
+        yield Fact("fix", (edit, *repaired, f" ({fix.verdict})"))
+    for comment in result.details.get("paste", ()):
+        yield Fact("add", (Literal(comment),))
+
+
+def context(result: Result) -> Iterator[Fact]:
+    """The claim as it was understood, and where it comes from."""
+    if result.understood and result.understood.replace(" ", "") != result.statement.replace(
+        " ", ""
+    ):
+        yield Fact("read as", (Math(result.understood),))
+    if result.assumptions:
+        yield Fact("assuming", _listed([Math(a) for a in result.assumptions]))
+    if result.header.source:
+        yield Fact("source", (result.header.source,))
+    if result.header.note:
+        yield Fact("note", (result.header.note,))
+
+
+def extent(result: Result) -> Iterator[Fact]:
+    """How the verdict was reached, and what it leans on."""
+    if result.method or result.points:
+        points = plural(result.points, "point") if result.points else None
+        yield Fact("method", (", ".join(filter(None, (result.method, points))),))
+    if result.trusts:
+        yield Fact("trusts", (", ".join(result.trusts),))
+    for name, value in result.details.items():
+        if name not in _PRESENTED_ELSEWHERE:
+            shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            yield Fact(name.replace("_", " "), (Literal(shown),))
+
+
+def facts(result: Result) -> list[Fact]:
+    return [*evidence(result), *context(result), *extent(result)]
+
+
+def message(result: Result) -> str:
+    """A result in plain lines, for the formats that have one field for it."""
+    lines = [f"{one_line(result.header.id)}: {status(result)}", one_line(result.statement)]
+    lines += [f"{fact.label}: {fact.text}" for fact in (*evidence(result), *context(result))]
+    return "\n".join(filter(None, lines))
+
+
+def _point(at: Mapping[str, str]) -> tuple[str, ...]:
+    pieces: list[str] = []
+    for name, value in at.items():
+        # A parameter of a Python function is a word; anything else is a symbol in LaTeX.
+        symbol = Literal(name) if re.fullmatch(r"[A-Za-z ]{2}[\w ]*", name) else Math(name)
+        pieces += (", ", symbol, " = ", Literal(value))
+    return tuple(pieces[1:])
+
+
+def _listed(items: list[Math]) -> tuple[str, ...]:
+    return tuple(piece for item in items for piece in (", ", item))[1:]

@@ -1,0 +1,21 @@
+"""What a result means for the gate. The exit code and every report follow these rules."""
+
+from __future__ import annotations
+
+from .result import Result
+
+HOLDS = frozenset({"proved", "tested"})
+
+
+def is_finding(result: Result) -> bool:
+    """Whether the result is not what its author expects."""
+    if result.header.expected == "holds":
+        return result.verdict not in HOLDS or result.domain_gap is not None
+    if result.header.expected == "refuted":
+        return result.verdict != "refuted"
+    return result.verdict in ("refuted", "suspect", "error")
+
+
+def counts_as_checked(result: Result) -> bool:
+    """Whether the result says anything about a claim. An audit without one is not green."""
+    return result.verdict in ("proved", "tested", "refuted", "suspect") and not result.trivial
