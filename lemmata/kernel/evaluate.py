@@ -1,0 +1,233 @@
+"""Scalar terms, compiled once and run at many points.
+
+Besides the scalar operations of the vocabulary, a ground term may hold `guard` and `holomorphic`
+(see `calculus.py`) and operations on a matrix listed by row (see `matrices.py`).
+"""
+
+from __future__ import annotations
+
+import operator
+from collections import ChainMap
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from flint import ctx
+
+from ..terms import INFINITY, Term, num
+from .arithmetic import Arithmetic, Body
+from .numbers import NoValue, Undefined, Unknown, Unsupported, Value
+
+Point = Mapping[str, Value]
+Step = tuple[int, Callable[..., Value], tuple[int, ...]]
+
+PRECISION = 128
+MAX_TERMS = 200_000
+"""The longest finite sum or product."""
+_REAL_VALUED = frozenset({"re", "im", "abs", "arg", "indicator", "spectral_norm"})
+_FOLDS = {"sum": ("add", 0), "prod": ("mul", 1), "bigmax": ("max", None), "bigmin": ("min", None)}
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """Which parts of a term are read over the complex numbers."""
+
+    everywhere: bool = False
+    """If false, only those that depend on `i` or on a complex symbol."""
+    symbols: frozenset[str] = frozenset()
+
+
+REALS = Field()
+
+
+class Program:
+    def __init__(
+        self, terms: Sequence[Term], field: Field = REALS, arithmetic: Arithmetic | None = None
+    ) -> None:
+        self._field = field
+        self._arithmetic = arithmetic or Arithmetic()
+        self._registers: list[Value] = []
+        self._complex: set[int] = set()
+        self._inputs: dict[str, int] = {}
+        self._terms = terms  # keeps alive the nodes whose ids are remembered
+        self.size = 0
+        """The number of steps, as a measure of one run's cost."""
+        self._main = _Block(self, None)
+        self._outputs = [self._main.compile(term) for term in terms]
+
+    def run(self, point: Point, precision: int = PRECISION) -> list[Value]:
+        """The value of each term, or `NoValue`. Conditions give a bool."""
+        registers = self._registers
+        for name, register in self._inputs.items():
+            registers[register] = point[name]
+        outer, ctx.prec = ctx.prec, precision
+        try:
+            self._main.run()
+        finally:
+            ctx.prec = outer
+        return [registers[output] for output in self._outputs]
+
+    def _register(self, value: Value = None, is_complex: bool = False) -> int:
+        self._registers.append(value)
+        if is_complex:
+            self._complex.add(len(self._registers) - 1)
+        return len(self._registers) - 1
+
+
+class _Block:
+    """Steps that run together. A branch, or the body of a binder, is a block of its own."""
+
+    def __init__(self, program: Program, outer: _Block | None, variable: str | None = None) -> None:
+        self.program = program
+        self.outer = outer
+        self.variable = variable
+        self.hoists = False
+        self.steps: list[Step] = []
+        self.by_node: dict[int, int] = {}
+        self.by_content: ChainMap[Any, int] = outer.by_content.new_child() if outer else ChainMap()
+        self.bound: dict[str, int] = dict(outer.bound) if outer else {}
+        if variable:
+            self.bound[variable] = program._register()
+
+    def run(self) -> None:
+        registers = self.program._registers
+        for output, rule, inputs in self.steps:
+            if len(inputs) == 2:
+                registers[output] = rule(registers[inputs[0]], registers[inputs[1]])
+            else:
+                registers[output] = rule(*[registers[k] for k in inputs])
+
+    def compile(self, term: Term) -> int:
+        register = self.by_node.get(id(term))
+        if register is None:
+            if self.hoists and self.outer and self.variable not in term.free:
+                return self.outer.compile(term)
+            register = self.by_node[id(term)] = self._compile(term)
+        return register
+
+    def _compile(self, term: Term) -> int:
+        op, program = term.op, self.program
+        if op == "sym":
+            if term.value in self.bound:
+                return self.bound[term.value]
+            if term.value not in program._inputs:
+                is_complex = term.value in program._field.symbols
+                program._inputs[term.value] = program._register(None, is_complex)
+            return program._inputs[term.value]
+        if op == "num":
+            if term not in self.by_content:
+                self.by_content[term] = program._register(program._arithmetic.number(term.value))
+            return self.by_content[term]
+        if op in ("cases", "and", "or"):
+            return self._lazy(term)
+        if op in _FOLDS or op == "integral":
+            return self._binder(term)
+        inputs = tuple([self.compile(argument) for argument in term.args])
+        if op in ("add", "mul"):
+            result = inputs[0]
+            for other in inputs[1:]:
+                result = self._step(op, None, (result, other))
+            return result
+        exponent = term.args[1].value if op == "pow" and term.args[1].op == "num" else 1
+        if exponent.denominator % 2 and exponent.denominator > 1 and not self._is_complex(inputs):
+            degree, times = (self._compile(num(k)) for k in exponent.as_integer_ratio()[::-1])
+            return self._step("pow", None, (self._step("root", None, (inputs[0], degree)), times))
+        return self._step(op, term.value, inputs)
+
+    def _is_complex(self, inputs: Sequence[int]) -> bool:
+        return self.program._field.everywhere or not self.program._complex.isdisjoint(inputs)
+
+    def _step(self, op: str, value: Any, inputs: tuple[int, ...]) -> int:
+        """Emit one operation, unless the same one has been emitted already."""
+        key = (op, value, inputs)
+        for scope in self.by_content.maps:
+            if key in scope:
+                return scope[key]
+        is_complex = self._is_complex(inputs) or (op == "const" and value == "i")
+        rule = self.program._arithmetic.rule(op, value, is_complex)
+        output = self._emit(rule, inputs, is_complex and op not in _REAL_VALUED)
+        self.by_content[key] = output
+        return output
+
+    def _emit(self, rule: Callable[..., Value], inputs: tuple[int, ...], is_complex: bool) -> int:
+        output = self.program._register(None, is_complex)
+        self.steps.append((output, rule, inputs))
+        self.program.size += 1
+        return output
+
+    def _thunk(self, term: Term) -> tuple[Callable[[], Value], int]:
+        block, registers = _Block(self.program, self), self.program._registers
+        output = block.compile(term)
+
+        def value() -> Value:
+            block.run()
+            return registers[output]
+
+        return value, output
+
+    def _lazy(self, term: Term) -> int:
+        thunks, outputs = zip(*map(self._thunk, term.args), strict=True)
+
+        def first_case() -> Value:
+            for condition, value in zip(thunks[::2], thunks[1::2], strict=True):
+                if condition():
+                    return value()
+            raise Undefined
+
+        def connective() -> bool:
+            decisive, trouble = term.op == "or", None
+            for part in thunks:
+                try:
+                    if part() == decisive:
+                        return decisive
+                except NoValue as error:
+                    trouble = trouble if isinstance(trouble, Unknown) else error
+            if trouble:
+                raise trouble
+            return not decisive
+
+        rule = first_case if term.op == "cases" else connective
+        return self._emit(rule, (), term.op == "cases" and self._is_complex(outputs[1::2]))
+
+    def _binder(self, term: Term) -> int:
+        program, (body, variable, *ends) = self.program, term.args[:4]
+        arithmetic, registers = program._arithmetic, program._registers
+        block = _Block(program, self, variable.value)
+        block.hoists = term.op == "integral"
+        output, slot = block.compile(body), block.bound[variable.value]
+
+        def at(x: Value) -> Value:
+            registers[slot] = x
+            block.run()
+            return registers[output]
+
+        infinite = [{INFINITY: 1, -INFINITY: -1}.get(end, 0) for end in ends]
+        finite = tuple(self.compile(e) for e, i in zip(ends, infinite, strict=True) if not i)
+        breaks = [self._thunk(point)[0] for point in term.value or ()]
+
+        def rule(*values: Value) -> Value:
+            given = iter(values)
+            low, high = (i * float("inf") if i else next(given) for i in infinite)
+            if term.op == "integral":
+                return arithmetic.integral(Body(at, breaks), low, high)
+            if infinite == [0, 1] and term.op in ("sum", "prod"):
+                return arithmetic.series(term.op, at, arithmetic.integer(low))
+            if any(infinite):
+                raise Unsupported("an extremum or product over all the integers")
+            return _fold(arithmetic, term.op, at, arithmetic.integer(low), arithmetic.integer(high))
+
+        return self._emit(rule, finite, self._is_complex((output,)))
+
+
+def _fold(arithmetic: Arithmetic, op: str, at: Callable[..., Value], low: int, high: int) -> Value:
+    if high - low >= MAX_TERMS:
+        raise Unsupported(f"a sum or product of more than {MAX_TERMS:,} terms")
+    name, empty = _FOLDS[op]
+    combine = arithmetic.rule(name, None, False) if empty is None else getattr(operator, name)
+    total = None if empty is None else arithmetic.number(empty)
+    for k in range(low, high + 1):
+        value = at(arithmetic.number(k))
+        total = value if total is None else arithmetic.compact(combine(total, value))
+    if total is None:
+        raise Undefined
+    return total
