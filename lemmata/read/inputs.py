@@ -1,0 +1,97 @@
+"""What a call from Python was given, as terms, and where the call stands."""
+
+from __future__ import annotations
+
+import ast
+import linecache
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from ..terms import TRUE, Expected, Header, Term, UsageError
+
+
+@dataclass(frozen=True, slots=True)
+class Inputs:
+    terms: tuple[Term, ...]
+    assumptions: tuple[Term, ...]
+    definitions: tuple[str, ...] = ()
+
+
+def as_conditions(assume: Any) -> tuple[Any, ...]:
+    """One condition or several."""
+    several = isinstance(assume, Iterable) and not isinstance(assume, str)
+    return tuple(assume) if several else (assume,)
+
+
+def read_inputs(formulas: Sequence[Any], assume: Any = ()) -> Inputs:
+    """Formulas and assumptions, each in SymPy or LaTeX, read together. Raises `UsageError`."""
+    conditions = as_conditions(assume)
+    given = [*formulas, *conditions]
+    texts = [c for c in conditions if isinstance(c, str)]
+    objects = [x for x in given if not isinstance(x, str)]
+    terms: dict[int, Term] = {}
+    known: list[Term] = []
+    if objects:
+        from .sympy_terms import SympyReader
+
+        reader = SympyReader()
+        terms = {id(x): reader.read(x) for x in objects}
+        known = [_condition(terms[id(c)]) for c in conditions if not isinstance(c, str)]
+        known = [c for c in known if c != TRUE] + reader.facts(list(terms.values()))
+    parts = [f if isinstance(f, str) else terms[id(f)] for f in formulas]
+    if len(objects) == len(given):
+        return Inputs(tuple(terms[id(f)] for f in formulas), tuple(dict.fromkeys(known)))
+
+    from .latex import read_together
+
+    return Inputs(*read_together(parts, texts, known))
+
+
+def _condition(term: Term) -> Term:
+    if term.op == "false":
+        raise UsageError(
+            "an assumption is already False: it contradicts a symbol's own assumptions, "
+            "or it uses == or != where SymPy needs Eq or Ne"
+        )
+    if term.op not in STATEMENTS | {"true", "tends", "sim", "independent"}:
+        raise UsageError(f"an assumption must be a condition, and {term} is not one")
+    return term
+
+
+STATEMENTS = frozenset({"eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not", "implies", "in"})
+
+
+def caller_header(
+    id: str, expected: Expected = "holds", source: str | None = None, note: str | None = None
+) -> Header:
+    """The header of a check made by whoever called the function that calls this."""
+    if not isinstance(id, str) or not id.strip():
+        raise UsageError(f"the first argument is the check's id, a string, not {id!r}")
+    if expected not in ("holds", "refuted", None):
+        raise UsageError(f'{id}: expected is "holds", "refuted" or None, not {expected!r}')
+    for name, text in (("source", source), ("note", note)):
+        if not isinstance(text, str | None):
+            raise UsageError(f"{id}: {name} is a string, not {text!r}")
+    frame = sys._getframe(2)
+    return Header(id, frame.f_code.co_filename, frame.f_lineno, expected, source=source, note=note)
+
+
+def caller_syntax() -> ast.Call | None:
+    """How the call of the function that calls this is written, if its source can be had."""
+    frame = sys._getframe(2)
+    _, line, _, column = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
+    source = "".join(linecache.getlines(frame.f_code.co_filename))
+    return _calls_by_end(source).get((line, column))
+
+
+@lru_cache(maxsize=4)
+def _calls_by_end(source: str) -> dict[tuple[int | None, int | None], ast.Call]:
+    try:
+        nodes = ast.walk(ast.parse(source))
+    except SyntaxError:
+        return {}
+    return {(n.end_lineno, n.end_col_offset): n for n in nodes if isinstance(n, ast.Call)}
