@@ -31,11 +31,14 @@ class Format:
 FORMATS = {
     "json": Format("report.json", "json_format", "JSON", always=True),
     "markdown": Format("report.md", "markdown", "Markdown", always=True),
+    "html": Format("report.html", "html_page", "HTML", always=True),
+    "junit": Format("junit.xml", "junit", "JUnit XML"),
+    "sarif": Format("report.sarif", "sarif", "SARIF 2.1.0"),
 }
 
 
 def write_reports(report: Report, folder: Path, extra: Iterable[str] = ()) -> list[Path]:
-    """Write the standard files and those that `extra` names. Each is replaced whole or not at all."""
+    """Write the standard files and those that `extra` names, each whole or not at all."""
     wanted = set(extra)
     texts = {
         folder / entry.file_name: entry.render(report)

@@ -52,7 +52,8 @@ def _block(result: Result, status: str, facts: list[Fact], colour: bool) -> str:
     heading = f"{_paint(place, _BOLD, colour)}: {status}" if place else status
     lines = [f"{heading} [{one_line(result.header.id)}]" if place else heading]
     if result.statement:
-        lines.append(f"    {one_line(result.statement)}")
+        # The bar keeps a statement that starts with `::` from being a command to a CI runner.
+        lines.append(f"  | {one_line(result.statement)}")
     return "\n".join([*lines, *_aligned(facts, colour)]) + "\n"
 
 

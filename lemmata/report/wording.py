@@ -56,6 +56,11 @@ def location(result: Result) -> str:
     return f"{header.file}{cell}{line}" if header.file else ""
 
 
+def line_in_file(result: Result) -> int:
+    """A notebook's lines count within a cell, so a tool that sees its JSON gets the first line."""
+    return max(result.header.line, 1) if result.header.cell is None else 1
+
+
 def status(result: Result) -> str:
     """The verdict, with whatever makes it a finding or keeps it from being one."""
     expected, verdict = result.header.expected, result.verdict
