@@ -4,25 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 import traceback
 import zlib
 from collections.abc import Sequence
 
-from ..terms import Expected, Header, Settings, UsageError
+from ..read.inputs import as_conditions
+from ..terms import Header, Settings
 
 _LONGEST_VALUE = 2000
 _TEXT_ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-
-
-def caller_header(id: str, expected: Expected, source: str | None, note: str | None) -> Header:
-    """The header of a check made by whoever called the function that calls this."""
-    if not isinstance(id, str) or not id.strip():
-        raise UsageError(f"the first argument is the check's id, a string, not {id!r}")
-    if expected not in ("holds", "refuted", None):
-        raise UsageError(f'{id}: expected is "holds", "refuted" or None, not {expected!r}')
-    frame = sys._getframe(2)
-    return Header(id, frame.f_code.co_filename, frame.f_lineno, expected, source=source, note=note)
 
 
 def seed_for(header: Header, settings: Settings) -> int:
@@ -31,9 +21,7 @@ def seed_for(header: Header, settings: Settings) -> int:
 
 
 def conditions_as_latex(conditions: Sequence[object]) -> tuple[str, ...]:
-    if isinstance(conditions, str):
-        return (conditions,)
-    return tuple(c if isinstance(c, str) else _sympy_as_latex(c) for c in conditions)
+    return tuple(c if isinstance(c, str) else _sympy_as_latex(c) for c in as_conditions(conditions))
 
 
 def _sympy_as_latex(condition: object) -> str:

@@ -12,8 +12,9 @@ from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction
 from typing import Any
 
 from ..kernel.verdicts import refuted
+from ..read.inputs import caller_header
 from ..terms import Counterexample, Diagram, Expected, Header, Plot, Result, Settings, UsageError
-from .authored import caller_header, conditions_as_latex, describe_error, seed_for, show, words
+from .authored import conditions_as_latex, describe_error, seed_for, show, words
 
 Test = Callable[..., object]
 Figures = Callable[[], Iterable[Plot | Diagram]]
