@@ -1,0 +1,121 @@
+"""The command line. Parsing imports nothing heavy; `commands` does the work."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from ..report.formats import FORMATS
+from ..report.wording import one_line
+from ..terms import UsageError
+
+_INTERRUPTED = 130
+_EXIT_CODES = (
+    "exit status: 0 if every result is as expected, 1 on a finding, "
+    "2 on a wrong call or if nothing was checked"
+)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = _parse(words)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        from . import commands
+
+        status: int = getattr(commands, arguments.command)(arguments)
+        return status
+    except UsageError as error:
+        for message in error.args:
+            print(f"lemmata: {one_line(str(message))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("lemmata: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+def show(text: str) -> None:
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:  # `| head` must not change the exit status
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    if words[:1] == ["check"]:
+        # A formula may start with a minus sign. With a space in it, argparse takes it as a value.
+        words = [f" {w}" if w[:1] == "-" and w[:2] != "--" and w != "-h" else w for w in words]
+    parser = _parser()
+    arguments, rest = parser.parse_known_args(words)
+    if arguments.command == "audit" and not any(word.startswith("-") for word in rest):
+        arguments.paths += rest  # paths that follow an option
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return arguments
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"lemmata {version('lemmata')}")
+        parser.exit()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="lemmata",
+        description="Audit mathematical derivations and the code that implements them.",
+        epilog=_EXIT_CODES,
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name, help=summary, description=summary, epilog=_EXIT_CODES, allow_abbrev=False
+        )
+
+    audit = command("audit", "check the claims in files and folders, and write a report")
+    option = audit.add_argument
+    option("paths", nargs="*", metavar="PATH", help="a file, folder or module")
+    option("--out", metavar="DIR", help="where the reports go (default: audit_reports)")
+    option("--only", metavar="ID", action="append", default=[], help="check just this claim")
+    option("--casebook", action="store_true", help="audit the installed casebook")
+    option("--run-code", action="store_true", help="run what `code` directives name")
+    option("--points", type=int, metavar="N", help="points for each cross-check of code")
+    option("--baseline", metavar="FILE", help="fail only on what got worse than in this file")
+    option("--update-baseline", action="store_true", help="accept these results as the baseline")
+    option("--jobs", "-j", type=int, metavar="N", help="worker processes (default: all cores)")
+    option("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")
+    for name, entry in FORMATS.items():
+        if not entry.always:
+            text = f"also write {entry.file_name} ({entry.description})"
+            option(f"--{name}", dest="formats", action="append_const", const=name, help=text)
+    option("--github", action="store_true", help="print GitHub annotations; add a step summary")
+
+    check = command("check", "check one formula")
+    option = check.add_argument
+    option("formula", metavar="LATEX", help="a relation, or a chain of them")
+    option("--assume", metavar="LATEX", action="append", default=[], help="such as 'x > 0'")
+    option("--json", action="store_true", help="print the result as in report.json")
+
+    for option in (audit.add_argument, check.add_argument):
+        option("--seed", type=int, metavar="N", help="of every random choice (default: 0)")
+        option("--effort", type=int, metavar="N", help="2 adds the slow provers (default: 1)")
+        option("--time-limit", type=float, metavar="SECONDS", help="for one claim (default: 60)")
+        option("--memory-limit", type=int, metavar="MB", help="for one worker (default: 4096)")
+
+    init = command("init", "write a small working example; never overwrites a file")
+    init.add_argument("folder", nargs="?", default=".", metavar="DIR")
+    return parser

@@ -1,0 +1,160 @@
+"""The regression gate: which results are worse than the ones that the project has accepted."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from ..terms import Result
+from ..terms.outcome import HOLDS, counts_as_checked, is_finding
+from .sources import relative
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """What this audit looked at. A claim outside it has not vanished."""
+
+    files: set[str] | None = None
+    only: Sequence[str] = ()
+
+    def covers(self, result: Result) -> bool:
+        header = result.header
+        if self.only and not any(f"{header.id}/".startswith(f"{name}/") for name in self.only):
+            return False
+        return self.files is None or header.file in self.files
+
+
+def compare(results: Sequence[Result], baseline: Sequence[Result], scope: Scope) -> list[Result]:
+    """The results, with known findings and regressions marked, then the claims that vanished."""
+    pairs, unmatched = _match(results, baseline, scope)
+    judged = [_judge(new, pairs[n]) if n in pairs else new for n, new in enumerate(results)]
+    # The claims of a file that did not load are accounted for by its one finding.
+    unread = {new.header.file for new in results if new.header.id == new.header.file}
+    gone = [old for old in unmatched if scope.covers(old) and old.header.file not in unread]
+    return judged + [_vanished(old) for old in gone if counts_as_checked(old) or is_finding(old)]
+
+
+def updated(results: Sequence[Result], baseline: Sequence[Result], scope: Scope) -> list[Result]:
+    """The new baseline: these results, cut to what `compare` reads, and the old ones elsewhere."""
+    kept = [old for old in _match(results, baseline, scope)[1] if not scope.covers(old)]
+    return kept + [
+        replace(new, understood=None, method=None, trusts=(), points=0, fixes=(), details={})
+        for new in results
+    ]
+
+
+def to_folder(results: Iterable[Result], root: str) -> list[Result]:
+    """A baseline's paths start at the project's root, so that it serves in any of its folders."""
+    return _moved(results, lambda file: relative(file, root))
+
+
+def from_folder(results: Iterable[Result], root: str) -> list[Result]:
+    return _moved(results, lambda file: relative(os.path.join(root, file)))
+
+
+def _moved(results: Iterable[Result], move: Callable[[str], str]) -> list[Result]:
+    return [
+        replace(r, header=replace(r.header, file=move(r.header.file))) if r.header.file else r
+        for r in results
+    ]
+
+
+def _content(result: Result) -> Hashable:
+    return (result.kind, _bare(result.statement)) if result.statement else result.header.id
+
+
+def _bare(latex: str) -> str:
+    return "".join(latex.split())
+
+
+def _name(result: Result) -> Hashable:
+    return result.header.id
+
+
+def _assumptions(result: Result) -> Hashable:
+    return frozenset(map(_bare, result.assumptions))
+
+
+def _file(result: Result) -> Hashable:
+    return result.header.file
+
+
+# Content goes before the id alone: inserting a step or a display renumbers those behind it.
+_MATCHES = (
+    (_name, _content, _assumptions),
+    (_file, _content, _assumptions),
+    (_name, _content),
+    (_content, _assumptions),
+    (_file, _content),
+    (_name,),
+)
+
+
+def _match(
+    results: Sequence[Result], baseline: Sequence[Result], scope: Scope
+) -> tuple[dict[int, Result], list[Result]]:
+    """The earlier self of each result, by position, and the earlier results that are left."""
+    pairs: dict[int, Result] = {}
+    left = dict(enumerate(baseline))
+    for keys in _MATCHES:
+        candidates = defaultdict(list)
+        for number, old in reversed(left.items()):
+            if _name in keys or scope.covers(old):
+                candidates[tuple(key(old) for key in keys)].append(number)
+        for position, new in enumerate(results):
+            if position not in pairs and (same := candidates[tuple(key(new) for key in keys)]):
+                pairs[position] = left.pop(same.pop())
+    return pairs, list(left.values())
+
+
+def _judge(new: Result, old: Result) -> Result:
+    if is_finding(new):
+        return _marked(new, known=True) if _is_same_finding(new, old) else new
+    if regression := _regression(new, old):
+        return _marked(new, regression=regression)
+    return new
+
+
+def _is_same_finding(new: Result, old: Result) -> bool:
+    """A claim that was edited and still fails has a new slip, for all we know."""
+    return (
+        is_finding(old)
+        and new.verdict != "error"
+        and (new.verdict == old.verdict or (new.verdict in HOLDS and old.verdict not in HOLDS))
+        and _content(new) == _content(old)
+    )
+
+
+def _regression(new: Result, old: Result) -> str | None:
+    if not counts_as_checked(old):
+        if is_finding(old) and not counts_as_checked(new):
+            return "it was a finding in the baseline, and is no longer checked"
+        return None
+    if not counts_as_checked(new):
+        return f"it was {old.verdict} in the baseline, and is no longer checked"
+    if is_finding(old):
+        return None  # repaired, perhaps with the assumption that it lacked
+    if old.verdict in HOLDS and new.verdict not in ("proved", old.verdict):
+        return f"it was {old.verdict} in the baseline"
+    before = set(map(_bare, old.assumptions))
+    if new.verdict in HOLDS and (added := [a for a in new.assumptions if _bare(a) not in before]):
+        return f"it assumes more than in the baseline: {', '.join(added)}"
+    return None
+
+
+def _marked(result: Result, **details: object) -> Result:
+    return replace(result, details={**details, **result.details})
+
+
+def _vanished(old: Result) -> Result:
+    regression = f"it was {old.verdict} in the baseline, and has vanished"
+    return Result(
+        old.header,
+        "open",
+        old.kind,
+        old.statement,
+        reason="restore it, or accept its removal with --update-baseline",
+        details={"regression": regression},
+    )

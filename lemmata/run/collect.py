@@ -1,0 +1,101 @@
+"""The claims and checks of one source. Runs in a worker."""
+
+from __future__ import annotations
+
+import os
+import pickle
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from ..terms import Check, Claim, Header, Result, Settings
+from .jobs import Options, Task
+from .sources import Source, relative
+
+Item = Claim | Check | Result
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    source: Source
+    items: Sequence[Item]
+    makers: Sequence[str]
+    digest: str
+
+    def tasks(self, settings: Settings) -> list[Task]:
+        tasks = []
+        for index, (item, maker) in enumerate(zip(self.items, self.makers, strict=True)):
+            fields: dict[str, Any] = {"maker": maker, "digest": self.digest}
+            if isinstance(item, Result):
+                fields |= {"kind": item.kind, "ready": placed(item)}
+            elif not isinstance(item, Claim):
+                parts = item.parts(settings) if hasattr(item, "run_part") else 1  # type: ignore[attr-defined]
+                fields |= {"kind": getattr(item, "kind", "code"), "parts": parts}
+            elif self.source.kind == "python":
+                fields["claim"] = _pickled(item)
+            tasks.append(Task(self.source, index, placed_header(item.header), **fields))
+        return tasks
+
+
+def load(source: Source, options: Options) -> Loaded:
+    items: Sequence[Item]
+    if source.kind == "formula":
+        items = _formula(source)
+        return Loaded(source, items, [""] * len(items), "")
+    path = Path(source.name)
+    if source.kind == "python":
+        pairs = _module(path, options.folder)
+        items, makers = [item for item, _ in pairs], [maker for _, maker in pairs]
+    else:
+        from ..explain.documents import document_items
+
+        items = document_items(path, run_code=options.run_code)
+        makers = [""] * len(items)
+    return Loaded(source, items, makers, sha256(path.read_bytes()).hexdigest())
+
+
+def placed(result: Result) -> Result:
+    header = placed_header(result.header)
+    return result if header is result.header else replace(result, header=header)
+
+
+def placed_header(header: Header) -> Header:
+    """With its path relative to the working folder."""
+    return (
+        replace(header, file=relative(header.file)) if Path(header.file).is_absolute() else header
+    )
+
+
+def _formula(source: Source) -> Sequence[Item]:
+    from ..read.latex import Scope, read_claims
+
+    scope = Scope()
+    for assumption in source.assume:
+        scope = scope.assume(assumption)
+    return read_claims(source.name, scope, Header("claim"))
+
+
+def _module(path: Path, folder: str) -> list[tuple[Item, str]]:
+    from .importing import is_group, maker, values_of
+
+    def leaves(value: Any, made_by: str) -> Iterator[tuple[Item, str]]:
+        made_by = maker(value) or made_by
+        if is_group(value):
+            for member in value.items():
+                yield from leaves(member, made_by)
+        elif isinstance(getattr(value, "header", None), Header):
+            yield value, relative(made_by)
+
+    values = values_of(path)
+    os.chdir(folder)  # the module may have left it
+    found = [leaf for value in values for leaf in leaves(value, str(path))]
+    return list({id(item): (item, made_by) for item, made_by in found}.values())
+
+
+def _pickled(claim: Claim) -> bytes | None:
+    try:
+        return pickle.dumps(claim)
+    except (pickle.PicklingError, AttributeError, TypeError, RecursionError):
+        return None  # it runs where its module is loaded

@@ -1,0 +1,73 @@
+"""What the parent asks of a worker, and what comes back."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from ..terms import Header, Kind, Result, Settings
+from .sources import Source
+
+DEFAULT_SECONDS = 60.0
+DEFAULT_MEGABYTES = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """Everything that a worker needs to know about the audit."""
+
+    settings: Settings = field(default_factory=Settings)
+    run_code: bool = False
+    seconds: float = DEFAULT_SECONDS
+    megabytes: int = DEFAULT_MEGABYTES
+    folder: str = field(default_factory=os.getcwd)
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """One claim or check that a source holds."""
+
+    source: Source
+    index: int
+    header: Header
+    kind: Kind = "formula"
+    maker: str = ""
+    """The module that made it. Others may import it."""
+    ready: Result | None = None
+    """The result, if there is nothing to run."""
+    claim: bytes | None = None
+    """The pickled claim, which any worker can run without loading the source."""
+    parts: int = 1
+    """Into how many jobs a large cross-check splits."""
+    digest: str = ""
+    """Of the source's file, which every worker must see alike."""
+    alias: str | None = None
+    """The id to report, if an earlier task has the header's."""
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    action: Literal["load", "reload", "run", "part", "merge"]
+    source: Source
+    task: Task | None = None
+    argument: Any = None
+    """A part's number, or the parts to merge."""
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A job that gave no answer. It is `refused` if the input is wrong and the audit must stop."""
+
+    verdict: Literal["open", "error", "refused"]
+    reason: str
+    line: int = 0
+
+
+class Executor(Protocol):
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]:
+        """Each job's position with its answer or `Failure`, in any order."""
+        ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,190 @@
+"""Warm workers on this machine, and the limits on each job.
+
+A cross-check holds the user's functions, which cannot be sent between processes, so it waits in
+the queue of its source for a worker that has loaded it. Another worker loads that source too
+only when this saves time.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+import pickle
+from collections import deque
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from time import monotonic
+from typing import Any
+
+from .jobs import Failure, Job, Options
+from .process import ENDED, Process
+from .sources import Source
+
+_TICK = 0.05
+_BATCH = 32
+_BATCH_SECONDS = 0.05
+_LOAD_FACTOR = 3
+"""Loading a source, which holds many claims, gets this many times a claim's limit."""
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(eq=False)
+class _Queue:
+    need: Hashable
+    """The source that a worker must have loaded, the family that it had best know, or None."""
+    waiting: deque[tuple[int, Job]] = field(default_factory=deque)
+    finished: int = 0
+    seconds: float = 0.0
+
+
+class _Worker:
+    def __init__(self, options: Options, events: SimpleQueue[tuple[_Worker, Any]]) -> None:
+        self.holds: set[Hashable] = set()
+        self.sent: deque[tuple[int, Job, _Queue]] = deque()
+        self.since = monotonic()
+        self.process = Process(options, lambda answer: events.put((self, answer)))
+
+
+class Pool:
+    def __init__(self, options: Options, size: int) -> None:
+        self._options = options
+        self._size = size
+        self._workers: list[_Worker] = []
+        self._events: SimpleQueue[tuple[_Worker, Any]] = SimpleQueue()
+        self._queues: dict[Hashable, _Queue] = {}
+        self._load_seconds: dict[Hashable, float] = {}
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]:
+        self._queues = {}
+        for position, job in enumerate(jobs):
+            self._queue(_need(job)).waiting.append((position, job))
+        remaining, next_watch = len(jobs), monotonic() + _TICK
+        while remaining:
+            self._dispatch()
+            answers = self._receive()
+            if monotonic() >= next_watch:
+                answers += self._enforce_limits()
+                next_watch = monotonic() + _TICK
+            remaining -= len(answers)
+            yield from answers
+
+    def close(self) -> None:
+        while self._workers:
+            self._workers[-1].process.kill()
+            self._workers.pop()
+
+    def _queue(self, need: Hashable) -> _Queue:
+        return self._queues.setdefault(need, _Queue(need))
+
+    def _dispatch(self) -> None:
+        idle = [worker for worker in self._workers if not worker.sent]
+        for worker in idle:
+            if queue := self._choose(worker.holds):
+                self._give(worker, queue)
+        while len(self._workers) < self._size and (queue := self._choose(set())):
+            self._workers.append(_Worker(self._options, self._events))
+            self._give(self._workers[-1], queue)
+
+    def _choose(self, holds: set[Hashable]) -> _Queue | None:
+        queues = [queue for queue in self._queues.values() if queue.waiting]
+        for suits in (
+            lambda queue: queue.need in holds,
+            lambda queue: queue.need is not None and not self._holders(queue.need),
+            lambda queue: queue.need is None,
+        ):
+            if chosen := next(filter(suits, queues), None):
+                return chosen
+        best = max(queues, key=self._gain, default=None)
+        return best if best and self._gain(best) > 0 else None
+
+    def _holders(self, need: Hashable) -> list[_Worker]:
+        return [worker for worker in self._workers if need in worker.holds]
+
+    def _gain(self, queue: _Queue) -> float:
+        """The seconds of work that will be left when one more worker has loaded the source."""
+        holders = self._holders(queue.need)
+        running = [monotonic() - w.since for w in holders if w.sent and w.sent[0][2] is queue]
+        each = (queue.seconds + sum(running)) / max(1, queue.finished + len(running))
+        return each * len(queue.waiting) / len(holders) - self._load_seconds.get(queue.need, 0)
+
+    def _give(self, worker: _Worker, queue: _Queue) -> None:
+        if isinstance(queue.need, Source) and queue.need not in worker.holds:
+            batch = [(-1, Job("reload", queue.need))]
+        else:
+            batch = [queue.waiting.popleft() for _ in range(self._batch_size(queue))]
+        if queue.need is not None:
+            worker.holds.add(queue.need)
+        worker.sent.extend((position, job, queue) for position, job in batch)
+        worker.since = monotonic()
+        worker.process.send([job for _, job in batch])
+
+    def _batch_size(self, queue: _Queue) -> int:
+        """Quick jobs go several at a time, so that the worker never waits for the next."""
+        quick = int(_BATCH_SECONDS * queue.finished / queue.seconds) if queue.seconds else 1
+        return max(1, min(_BATCH, quick, len(queue.waiting) // (4 * self._size)))
+
+    def _receive(self) -> list[tuple[int, Any]]:
+        try:
+            worker, answer = self._events.get(timeout=_TICK)
+        except Empty:
+            return []
+        if worker not in self._workers:
+            return []
+        if answer is ENDED:
+            reason = f"its process died ({worker.process.cause_of_death()})"
+            return self._retire(worker, Failure("error", reason))
+        return self._finish(worker, pickle.loads(answer))
+
+    def _finish(self, worker: _Worker, answer: Any) -> list[tuple[int, Any]]:
+        position, job, queue = worker.sent.popleft()
+        seconds, worker.since = monotonic() - worker.since, monotonic()
+        failed = isinstance(answer, Failure)
+        if job.action == "reload":
+            return self._abandon(worker, queue, answer) if failed else []
+        if job.action == "load" and not failed:
+            worker.holds.add(job.source)
+            self._load_seconds[job.source] = seconds
+        queue.finished += 1
+        queue.seconds += seconds
+        return [(position, answer)]
+
+    def _abandon(self, worker: _Worker, queue: _Queue, failure: Failure) -> list[tuple[int, Any]]:
+        """A source failed to load a second time. Its jobs fail unless another worker has it."""
+        worker.holds.discard(queue.need)
+        self._load_seconds[queue.need] = math.inf
+        if self._holders(queue.need):
+            return []
+        lost, queue.waiting = queue.waiting, deque()
+        return [(position, failure) for position, _ in lost]
+
+    def _enforce_limits(self) -> list[tuple[int, Any]]:
+        answers = []
+        for worker in [worker for worker in self._workers if worker.sent]:
+            seconds = self._options.seconds * (1 if worker.sent[0][1].task else _LOAD_FACTOR)
+            if worker.process.megabytes() > self._options.megabytes:
+                limit = f"memory limit of {self._options.megabytes} MB; --memory-limit"
+            elif monotonic() - worker.since > seconds:
+                limit = f"time limit of {seconds:g} s; --time-limit"
+            else:
+                continue
+            answers += self._retire(worker, Failure("open", f"stopped at the {limit} raises it"))
+        return answers
+
+    def _retire(self, worker: _Worker, failure: Failure) -> list[tuple[int, Any]]:
+        """The job that was running fails; those behind it go back to their queue."""
+        worker.process.kill()
+        self._workers.remove(worker)
+        while len(worker.sent) > 1:
+            position, job, queue = worker.sent.pop()
+            queue.waiting.appendleft((position, job))
+        return self._finish(worker, failure) if worker.sent else []
+
+
+def _need(job: Job) -> Hashable:
+    if job.task is None:
+        return job.source.family or job.source.name
+    return job.source if job.task.claim is None else None

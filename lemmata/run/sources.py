@@ -1,0 +1,148 @@
+"""Which files an audit reads."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+from ..terms import UsageError
+
+CASEBOOK = ("lemmata.derivations", "lemmata.properties")
+_NOT_SOURCES = {"__pycache__", "build", "dist", "node_modules", "site-packages"}
+_NOT_MODULES = {"__main__.py", "conftest.py", "setup.py"}
+_IMPORT = re.compile(rb"^\W*?(?:from\s+[\w.]+\s+)?import\s+(?:\([^)]*\)|.*)", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    kind: Literal["python", "document", "formula"]
+    name: str
+    """A path relative to the working folder, or a formula's LaTeX."""
+    family: str = ""
+    """Sources that import each other share a family, and one worker loads them if it can."""
+    assume: tuple[str, ...] = ()
+    """A formula's assumptions."""
+
+
+def relative(path: str | Path, start: str = ".") -> str:
+    return os.path.relpath(path, start).replace(os.sep, "/")
+
+
+@cache
+def casebook_folders() -> dict[str, Path]:
+    specs = {package: find_spec(package) for package in CASEBOOK}
+    return {name: Path(s.origin).parent for name, s in specs.items() if s and s.origin}
+
+
+def find_sources(paths: Iterable[str], casebook: bool = False) -> list[Source]:
+    """Each file once, in the order given. A path is a file, a folder or a module's name."""
+    files: list[Path] = []
+    if casebook:
+        files += [file for folder in casebook_folders().values() for file in _modules(folder)]
+    for path in paths:
+        files += _files(path)
+    distinct: dict[Path, Path] = {}
+    for file in files:
+        distinct.setdefault(file.resolve(), file)
+    return [source_of(file) for file in distinct.values()]
+
+
+def source_of(file: Path) -> Source:
+    name = relative(file)
+    if file.suffix != ".py":
+        return Source("document", name, name)
+    return Source("python", name, _system(file.resolve()) or name)
+
+
+def _system(file: Path) -> str | None:
+    """The casebook's system that the file derives or cross-checks."""
+    for folder in casebook_folders().values():
+        if file.is_relative_to(folder):
+            return re.split(r"[_./]", file.relative_to(folder).as_posix().removeprefix("test_"))[0]
+    return None
+
+
+def _files(name: str) -> list[Path]:
+    path = Path(name) if os.path.exists(name) else _installed(name)
+    if path.is_dir():
+        return sorted([*_claim_modules(path), *_documents(path)])
+    if not path.is_file() or not os.access(path, os.R_OK):
+        raise UsageError(f"cannot read {name}: it is not a readable file")
+    return [path]
+
+
+def _installed(name: str) -> Path:
+    """The file or folder of a module, found without running any of it."""
+    top, *rest = name.split(".")
+    if all(part.isidentifier() for part in (top, *rest)):
+        for package, folder in casebook_folders().items():
+            if f"{name}.".startswith(f"{package}."):
+                top, rest = str(folder), rest[1:]
+        homes = [Path(top)]
+        if top.isidentifier() and (spec := find_spec(top)):
+            homes += map(Path, spec.submodule_search_locations or [spec.origin or top])
+        for path in (home.joinpath(*rest) for home in homes):
+            if path.is_dir() and (rest or path.is_absolute()):
+                return path
+            if path.with_suffix(".py").is_file():
+                return path.with_suffix(".py")
+    raise UsageError(f"cannot read {name}: no such file, folder or module")
+
+
+def _documents(folder: Path) -> list[Path]:
+    if not any(not file.name.endswith(".py") for file in _walk(folder)):
+        return []
+    from ..read.documents import documents_in
+
+    return [file for file in documents_in(folder) if not is_report(file)]
+
+
+def is_report(file: Path) -> bool:
+    return file.name == "report.md" and file.with_name("report.json").exists()
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise UsageError(f"cannot read {error.filename}: {error.strerror}")
+
+    for parent, folders, files in os.walk(folder, onerror=refuse):
+        folders[:] = [
+            name
+            for name in folders
+            if not name.startswith(".")
+            and name not in _NOT_SOURCES
+            and not os.path.exists(os.path.join(parent, name, "pyvenv.cfg"))
+        ]
+        yield from (Path(parent, name) for name in files if not name.startswith("."))
+
+
+def _modules(folder: Path) -> list[Path]:
+    return sorted(f for f in _walk(folder) if f.suffix == ".py" and f.name not in _NOT_MODULES)
+
+
+def _claim_modules(folder: Path) -> list[Path]:
+    """The modules that import lemmata, directly or through each other.
+
+    The other scripts in a folder may train a model or delete files, so they are never run.
+    """
+    imports = {file: _imported_names(file) for file in _modules(folder)}
+    found = [file for file in imports if b"lemmata" in imports[file] or _system(file.resolve())]
+    for file in found:  # grows as importers are found
+        del imports[file]
+        name = os.fsencode(file.absolute().parent.name if file.stem == "__init__" else file.stem)
+        found += [other for other in imports if name in imports[other] and other not in found]
+    return found
+
+
+def _imported_names(file: Path) -> set[bytes]:
+    try:
+        text = file.read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot read {file}: {error.strerror}") from error
+    return set(re.findall(rb"\w+", b" ".join(_IMPORT.findall(text))))

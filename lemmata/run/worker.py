@@ -1,0 +1,137 @@
+"""The worker process: answers jobs, one at a time, until its input closes."""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import pickle
+import random
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+from ..terms import Claim, UsageError
+from .collect import Loaded, load, placed
+from .jobs import Failure, Job, Options
+from .sources import Source, relative
+
+_ENGINE = str(Path(__file__).parent.parent)
+
+
+def main() -> None:
+    # Whatever the user's code reads or prints must stay out of our two pipes.
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    faulthandler.enable()
+    options, lifeline = pickle.load(requests)
+    _die_with_parent(lifeline)
+    session, own_id = _Session(options), os.getpid()
+    while requests.peek(1):
+        for job in pickle.load(requests):
+            answer = session.answer(job)
+            if os.getpid() != own_id:  # the user's code forked, and the copy came back here
+                os._exit(0)
+            answers.write(len(answer).to_bytes(8) + answer)
+            answers.flush()
+
+
+def _die_with_parent(lifeline: int | None) -> None:
+    """Have the kernel end this process group when the parent's end of a pipe closes.
+
+    No thread or signal handler could do it: they wait for FLINT to return.
+    """
+    if sys.platform == "linux" and lifeline is not None:
+        import fcntl
+        import signal
+
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+
+class _Session:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.loaded: dict[Source, Loaded] = {}
+
+    def answer(self, job: Job) -> bytes:
+        try:
+            return pickle.dumps(self._perform(job))
+        except BaseException as error:  # the user's code may even call sys.exit
+            os.chdir(self.options.folder)
+            return pickle.dumps(_failure(job, error))
+
+    def _perform(self, job: Job) -> Any:
+        settings, task = self.options.settings, job.task
+        self._reset(job)
+        if task is None:
+            loaded = self.loaded[job.source] = load(job.source, self.options)
+            return loaded.tasks(settings) if job.action == "load" else None
+        item: Any
+        if task.claim is not None:
+            item = pickle.loads(task.claim)
+        else:
+            loaded = self.loaded[job.source]
+            found = loaded.items[task.index : task.index + 1]
+            if loaded.digest != task.digest or [i.header.id for i in found] != [task.header.id]:
+                return Failure("error", f"{job.source.name} was not the same when read again")
+            item = found[0]
+        if isinstance(item, Claim):
+            from ..explain import audit_claim
+
+            results = [audit_claim(item, settings)]
+        elif job.action == "part":
+            # It stays pickled on its way to the merge: the parent imports no mathematics.
+            return pickle.dumps(item.run_part(settings, job.argument))
+        elif job.action == "merge":
+            results = list(item.merge(settings, [pickle.loads(p) for p in job.argument]))
+        else:
+            results = list(item.run(settings))
+        os.chdir(self.options.folder)
+        return [placed(result) for result in results] or Failure("open", "it gave no result")
+
+    def _reset(self, job: Job) -> None:
+        """Start every job from the same state, so that no answer depends on what ran before."""
+        os.chdir(self.options.folder)
+        if job.source.kind == "python" and (job.task is None or job.task.claim is None):
+            import numpy.random  # noqa: F401  (loaded now, to be seeded below)
+
+            from .importing import enter
+
+            sys.argv[:] = [job.source.name]
+            enter(Path(job.source.name))
+        seed = self.options.settings.seed % 2**32
+        random.seed(seed)
+        for name in ("numpy.random", "sympy.core.random"):
+            if name in sys.modules:
+                sys.modules[name].seed(seed)
+        if job.task is not None and "sympy.core.cache" in sys.modules:
+            sys.modules["sympy.core.cache"].clear_cache()
+
+
+def _failure(job: Job, error: BaseException) -> Failure:
+    if isinstance(error, MemoryError):
+        return Failure("open", "it ran out of memory")
+    if isinstance(error, UsageError) and job.source.kind != "python" and job.task is None:
+        return Failure("refused", str(error))
+    frames = [(f.filename, f.lineno or 0) for f in traceback.extract_tb(error.__traceback__)]
+    text = f"{type(error).__name__}: {error}".removeprefix("UsageError: ").removesuffix(": ")
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append((error.filename, error.lineno or 0))
+        text = f"{type(error).__name__}: {error.msg}"
+    users = [(relative(file), line) for file, line in frames if _is_users(file)]
+    if (job.source.kind != "python" and not users) or (job.task and job.task.claim is not None):
+        file, line = frames[-1]
+        return Failure("open", f"a fault in lemmata itself ({Path(file).name}:{line}): {text}")
+    own = [line for file, line in users if file == job.source.name]
+    if users and (job.task or users[-1][0] != job.source.name):
+        text += " (at {}:{})".format(*users[-1])
+    return Failure("error", text, own[-1] if own else 0)
+
+
+def _is_users(file: str) -> bool:
+    library = ("<", _ENGINE + os.sep, os.path.dirname(os.__file__))
+    return not file.startswith(library) and "site-packages" not in file
