@@ -26,10 +26,12 @@ class NoEnclosure(Unknown):
 
 @dataclass(frozen=True, slots=True)
 class Body:
-    """An integrand, and the points at which it is known to jump or bend."""
+    """An integrand."""
 
     at: Callable[[Value], Value]
-    breaks: Sequence[Callable[[], Value]]
+    is_complex: bool
+    switches: Sequence[Callable[[Value], Value]]
+    """Functions at whose zeros it may jump or bend."""
 
 
 def _divide(top: Value, bottom: Value) -> Value:
@@ -146,8 +148,7 @@ class Arithmetic:
             value = acb.integral(integrand, low, high, eval_limit=MAX_INTEGRAND_CALLS)
         if not value.is_finite():
             raise NoEnclosure
-        # The integral of a real function is real, whatever the error bound says.
-        return value if type(body.at(low.real)) is acb or value.imag != 0 else value.real
+        return value if body.is_complex else value.real
 
     def series(self, op: str, term: Callable[[Value], Value], low: int) -> Value:
         raise NoEnclosure

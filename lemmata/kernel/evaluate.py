@@ -14,7 +14,8 @@ from typing import Any
 
 from flint import ctx
 
-from ..terms import INFINITY, Term, num
+from ..terms import INFINITY, RELATIONS, Term, num
+from ..terms.quantifiers import bound_names, scoped_nodes
 from .arithmetic import Arithmetic, Body
 from .numbers import NoValue, Undefined, Unknown, Unsupported, Value
 
@@ -49,7 +50,7 @@ class Program:
         self._registers: list[Value] = []
         self._complex: set[int] = set()
         self._inputs: dict[str, int] = {}
-        self._terms = terms  # keeps alive the nodes whose ids are remembered
+        self._terms = list(terms)  # keeps alive the nodes whose ids are remembered
         self.size = 0
         """The number of steps, as a measure of one run's cost."""
         self._main = _Block(self, None)
@@ -165,6 +166,20 @@ class _Block:
 
         return value, output
 
+    def _function(
+        self, term: Term, variable: str, hoist: bool = False
+    ) -> tuple[Callable[[Value], Value], int]:
+        block, registers = _Block(self.program, self, variable), self.program._registers
+        block.hoists = hoist
+        output, slot = block.compile(term), block.bound[variable]
+
+        def at(x: Value) -> Value:
+            registers[slot] = x
+            block.run()
+            return registers[output]
+
+        return at, output
+
     def _lazy(self, term: Term) -> int:
         thunks, outputs = zip(*map(self._thunk, term.args), strict=True)
 
@@ -191,32 +206,40 @@ class _Block:
 
     def _binder(self, term: Term) -> int:
         program, (body, variable, *ends) = self.program, term.args[:4]
-        arithmetic, registers = program._arithmetic, program._registers
-        block = _Block(program, self, variable.value)
-        block.hoists = term.op == "integral"
-        output, slot = block.compile(body), block.bound[variable.value]
-
-        def at(x: Value) -> Value:
-            registers[slot] = x
-            block.run()
-            return registers[output]
-
+        arithmetic = program._arithmetic
+        at, output = self._function(body, variable.value, hoist=term.op == "integral")
+        is_complex = self._is_complex((output,))
+        switches = _switches(body, variable.value) if term.op == "integral" else []
+        program._terms += switches
+        integrand = Body(at, is_complex, [self._function(s, variable.value)[0] for s in switches])
         infinite = [{INFINITY: 1, -INFINITY: -1}.get(end, 0) for end in ends]
         finite = tuple(self.compile(e) for e, i in zip(ends, infinite, strict=True) if not i)
-        breaks = [self._thunk(point)[0] for point in term.value or ()]
 
         def rule(*values: Value) -> Value:
             given = iter(values)
             low, high = (i * float("inf") if i else next(given) for i in infinite)
             if term.op == "integral":
-                return arithmetic.integral(Body(at, breaks), low, high)
+                return arithmetic.integral(integrand, low, high)
             if infinite == [0, 1] and term.op in ("sum", "prod"):
                 return arithmetic.series(term.op, at, arithmetic.integer(low))
             if any(infinite):
                 raise Unsupported("an extremum or product over all the integers")
             return _fold(arithmetic, term.op, at, arithmetic.integer(low), arithmetic.integer(high))
 
-        return self._emit(rule, finite, self._is_complex((output,)))
+        return self._emit(rule, finite, is_complex)
+
+
+def _switches(body: Term, variable: str) -> list[Term]:
+    """Terms at whose zeros the body may jump or bend."""
+    found = []
+    for node, binders in scoped_nodes(body):
+        if variable not in node.free or not node.free.isdisjoint(bound_names(binders)):
+            continue
+        if node.op in ("abs", "sign"):
+            found.append(node.args[0])
+        elif node.op in RELATIONS or (node.op in ("max", "min") and len(node.args) == 2):
+            found.append(node.args[0] - node.args[1])
+    return list(dict.fromkeys(found))
 
 
 def _fold(arithmetic: Arithmetic, op: str, at: Callable[..., Value], low: int, high: int) -> Value:

@@ -1,0 +1,125 @@
+"""The named laws: their moments, and their weights or densities."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from math import comb, factorial
+
+from ..terms import INFINITY, ONE, PI, ZERO, Term, apply, num
+from .build import add, div, mul, neg, power, sub
+
+Moment = Callable[..., Term]
+Substituted = Callable[[Term], Term]
+
+
+@dataclass(frozen=True, slots=True)
+class Law:
+    moment: Moment
+    """(k, *parameters) to E[X^k]."""
+    average: Callable[..., Term]
+    """(f, dummy symbol, *parameters) to E[f(X)], as a sum or an integral."""
+
+
+def _rising(x: Term, k: int) -> Term:
+    return mul(add((x, num(j))) for j in range(k))
+
+
+def _from_factorial_moments(falling: Moment) -> Moment:
+    """E[X^k] from E[X (X-1) ... (X-j+1)], with Stirling numbers of the second kind."""
+
+    def stirling(k: int, j: int) -> int:
+        return sum((-1) ** i * comb(j, i) * (j - i) ** k for i in range(j + 1)) // factorial(j)
+
+    return lambda k, *p: add(mul((num(stirling(k, j)), falling(j, *p))) for j in range(1, k + 1))
+
+
+def _symmetric(even_moment: Callable[[int, Term], Term]) -> Moment:
+    """Moments of a law that is symmetric about its first parameter."""
+    return lambda k, mean, spread: add(
+        mul((num(comb(k, j)), power(mean, num(k - j)), even_moment(j, spread)))
+        for j in range(0, k + 1, 2)
+    )
+
+
+def _exp(x: Term) -> Term:
+    return apply("exp", x)
+
+
+def _integral(value: Term, density: Term, x: Term, low: Term, high: Term) -> Term:
+    return apply("integral", mul((value, density)), x, low, high)
+
+
+def _normal(f: Substituted, z: Term, mean: Term, variance: Term) -> Term:
+    density = _exp(z * z * Fraction(-1, 2)) / apply("sqrt", 2 * PI)
+    return _integral(f(mean + apply("sqrt", variance) * z), density, z, -INFINITY, INFINITY)
+
+
+def _gamma(f: Substituted, x: Term, shape: Term, rate: Term) -> Term:
+    density = power(x, sub(shape, ONE)) * _exp(-x) / apply("gamma", shape)
+    return _integral(f(div(x, rate)), density, x, ZERO, INFINITY)
+
+
+def _gamma_moment(k: int, shape: Term, rate: Term) -> Term:
+    return div(_rising(shape, k), power(rate, num(k)))
+
+
+def _beta(f: Substituted, x: Term, a: Term, b: Term) -> Term:
+    return _integral(f(x), x ** (a - 1) * (1 - x) ** (b - 1) / apply("beta", a, b), x, ZERO, ONE)
+
+
+def _binomial(f: Substituted, k: Term, n: Term, p: Term) -> Term:
+    weight = apply("binomial", n, k) * p**k * (1 - p) ** (n - k)
+    return apply("sum", f(k) * weight, k, ZERO, n)
+
+
+def _poisson(f: Substituted, k: Term, rate: Term) -> Term:
+    return apply("sum", f(k) * rate**k / apply("factorial", k), k, ZERO, INFINITY) * _exp(-rate)
+
+
+def _coin(f: Substituted, _: Term, p: Term) -> Term:
+    return add((mul((p, f(ONE))), mul((sub(ONE, p), f(ZERO)))))
+
+
+_HALF = num(Fraction(1, 2))
+NAMED_LAWS: dict[str, Law] = {
+    "normal": Law(
+        _symmetric(
+            lambda j, v: mul((num(factorial(j) // factorial(j // 2)), power(v / 2, num(j // 2))))
+        ),
+        _normal,
+    ),
+    "laplace": Law(
+        _symmetric(lambda j, scale: mul((num(factorial(j)), power(scale, num(j))))),
+        lambda f, x, m, b: _integral(f(m + b * x) + f(m - b * x), _exp(-x) / 2, x, ZERO, INFINITY),
+    ),
+    "lognormal": Law(
+        lambda k, mean, variance: _exp(k * mean + Fraction(k * k, 2) * variance),
+        lambda f, z, mean, variance: _normal(lambda y: f(_exp(y)), z, mean, variance),
+    ),
+    "uniform": Law(
+        lambda k, a, b: (b ** (k + 1) - a ** (k + 1)) / ((k + 1) * (b - a)),
+        lambda f, x, a, b: _integral(f(x), 1 / (b - a), x, a, b),
+    ),
+    "gamma": Law(_gamma_moment, _gamma),
+    "exponential": Law(
+        lambda k, rate: _gamma_moment(k, ONE, rate), lambda f, x, rate: _gamma(f, x, ONE, rate)
+    ),
+    "chi2": Law(
+        lambda k, n: _gamma_moment(k, n / 2, _HALF), lambda f, x, n: _gamma(f, x, n / 2, _HALF)
+    ),
+    "beta": Law(lambda k, a, b: div(_rising(a, k), _rising(a + b, k)), _beta),
+    "bernoulli": Law(lambda k, p: p, _coin),
+    "rademacher": Law(
+        lambda k: ZERO if k % 2 else ONE, lambda f, _: mul((_HALF, add((f(ONE), f(neg(ONE))))))
+    ),
+    "binomial": Law(
+        _from_factorial_moments(lambda j, n, p: _rising(n - (j - 1), j) * p**j), _binomial
+    ),
+    "poisson": Law(_from_factorial_moments(lambda j, rate: rate**j), _poisson),
+    "geometric": Law(
+        _from_factorial_moments(lambda j, p: factorial(j) * (1 - p) ** (j - 1) / p**j),
+        lambda f, k, p: apply("sum", f(k) * p * (1 - p) ** (k - 1), k, ONE, INFINITY),
+    ),
+}
