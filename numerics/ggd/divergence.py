@@ -1,0 +1,54 @@
+"""Telling two finite laws apart. A law is an array of probabilities along the last axis."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import rel_entr, xlog1py, xlogy
+
+Array = NDArray[np.float64]
+
+
+def _law(name: str, value: ArrayLike) -> Array:
+    law = np.asarray(value, dtype=np.float64)
+    if not (law.ndim and np.all(law >= 0) and np.all(np.abs(law.sum(axis=-1) - 1) < 1e-6)):
+        raise ValueError(f"{name} must hold non-negative probabilities that sum to 1")
+    return law
+
+
+def optimal_discriminator(p: ArrayLike, q: ArrayLike) -> Array:
+    """The probability that an outcome came from p and not q; 1/2 where neither gives it."""
+    total = np.add(p, q, dtype=np.float64)
+    return np.asarray(np.divide(p, total, out=np.full_like(total, 0.5), where=total > 0))
+
+
+def objective(p: ArrayLike, q: ArrayLike, discriminator: ArrayLike) -> Array:
+    """E_p log D + E_q log(1 - D)."""
+    d = np.asarray(discriminator, dtype=np.float64)
+    return np.asarray(np.sum(xlogy(_law("p", p), d) + xlog1py(_law("q", q), -d), axis=-1))
+
+
+def jensen_shannon(p: ArrayLike, q: ArrayLike) -> Array:
+    """The divergence in nats."""
+    first, second = _law("p", p), _law("q", q)
+    middle = (first + second) / 2
+    return np.asarray(np.sum(rel_entr(first, middle) + rel_entr(second, middle), axis=-1) / 2)
+
+
+def _joint_and_product(summaries: ArrayLike) -> tuple[Array, Array]:
+    """p(H, s) and p(H) p(s), when equally likely graphs have these summaries."""
+    _, cell = np.unique(np.asarray(summaries), axis=0, return_inverse=True)
+    if cell.size == 0:
+        raise ValueError("summaries must hold at least one graph's summary")
+    joint = np.eye(cell.max() + 1)[cell.ravel()] / cell.size
+    return joint.ravel(), np.outer(joint.sum(axis=1), joint.sum(axis=0)).ravel()
+
+
+def error_rate(summaries: ArrayLike) -> float:
+    """The least error in telling a graph with its own summary from one with a random summary."""
+    return float(np.minimum(*_joint_and_product(summaries)).sum() / 2)
+
+
+def mutual_information(summaries: ArrayLike) -> float:
+    """MI(H; s) in nats, when equally likely graphs have these summaries."""
+    return float(rel_entr(*_joint_and_product(summaries)).sum())
