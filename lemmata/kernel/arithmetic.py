@@ -88,6 +88,8 @@ class Arithmetic:
     def __init__(self) -> None:
         self.work = 0
         """How many times an integrand or a term of a series has been evaluated."""
+        self.estimated = False
+        """Set by a subclass whenever it returns a value that is not a true enclosure."""
         self._continuing = False
         """Arb's integrator is asking for the analytic continuation on a complex box."""
 

@@ -82,6 +82,8 @@ def power(base: Term, exponent: Term) -> Term:
 def compare(op: str, left: Term, right: Term) -> Term:
     if left.op == right.op == "num":
         return TRUE if COMPARE[op](left.value, right.value) else FALSE
+    if left.op == "sym" and left == right and op in ("eq", "ne"):
+        return TRUE if op == "eq" else FALSE
     return Term(op, (left, right))
 
 

@@ -173,6 +173,7 @@ class Grounder:
         if declared is None:
             return self._array(base, subscripts, shape)
         if variable not in self._random:
+            self._variable(base, subscripts)
             self._random[variable] = self._draw(variable, *declared, shape)
         return self._random[variable]
 

@@ -1,0 +1,100 @@
+"""The ground conditions that a point must meet: every instance of every assumption."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+
+from ..terms import Term, num, sym
+from ..terms.context import base_name
+from ..terms.quantifiers import bound_names, scoped_nodes, strip_for_all, subscript_letters
+from . import build
+from .ground import Grounder, TooLarge
+from .matrices import scalar
+from .numbers import Unsupported
+
+_MAX_ROUNDS = 6
+_MAX_INSTANCES = 50_000
+Slot = tuple[str, int]
+Ranges = dict[Slot, tuple[int, int]]
+
+
+def ground_conditions(grounder: Grounder) -> tuple[list[Term], list[Term]]:
+    """The conditions on a point, and those that must hold for all values of their `all#` symbols.
+
+    Call it after lowering the statement: a condition on a sequence is needed only at the entries
+    in use and at those between them.
+    """
+    pointwise, everywhere, indexed = [], [], []
+    for condition in grounder.context.conditions:
+        letters, body = strip_for_all(condition)
+        subscripts = subscript_letters(body)
+        if not letters:
+            pointwise.append(scalar(grounder.lower(body)))
+        elif subscripts.issuperset(letters):
+            indexed.append((letters, body))
+        elif subscripts.isdisjoint(letters):
+            scope = {name: sym(f"all#{name}") for name in letters}
+            everywhere.append(scalar(grounder.lower(body, scope)))
+        else:
+            raise Unsupported("an assumption for all indices and all real arguments at once")
+    instances: dict[tuple[int, tuple[int, ...]], Term] = {}
+    for _ in range(_MAX_ROUNDS):
+        known, ranges = len(grounder.entries), _ranges_in_use(grounder)
+        for position, (letters, body) in enumerate(indexed):
+            for values in _needed_values(grounder, letters, body, ranges):
+                if (position, values) not in instances:
+                    scope = dict(zip(letters, map(num, values), strict=True))
+                    instances[position, values] = scalar(grounder.lower(body, scope))
+        if len(grounder.entries) == known:
+            surely = map(grounder.randomness.surely, [*pointwise, *instances.values()])
+            return list(dict.fromkeys(build.conjuncts(build.every(surely)))), everywhere
+    raise Unsupported("the assumptions tie each entry of a sequence to ever further ones")
+
+
+def _ranges_in_use(grounder: Grounder) -> Ranges:
+    ranges: Ranges = {}
+    for base, subscripts in grounder.entries.values():
+        for position, k in enumerate(subscripts):
+            low, high = ranges.get((base, position), (k, k))
+            ranges[base, position] = min(low, k), max(high, k)
+    for base, shape in grounder.context.shapes.items():
+        for position, size in enumerate(shape):
+            if (base, position) in ranges:
+                ranges[base, position] = 1, grounder.integer(size)
+    return ranges
+
+
+def _needed_values(
+    grounder: Grounder, letters: list[str], body: Term, in_use: Ranges
+) -> Iterator[tuple[int, ...]]:
+    places: dict[Slot, set[Term]] = {}
+    for node, binders in scoped_nodes(body):
+        for position, subscript in enumerate(node.args[1:] if node.op == "index" else ()):
+            direct = not subscript.has("index") and subscript.free.isdisjoint(bound_names(binders))
+            if direct and not subscript.free.isdisjoint(letters):
+                for base in [base_name(node)] if base_name(node) else sorted(node.args[0].free):
+                    places.setdefault((str(base), position), set()).add(subscript)
+    ranges = {slot: in_use[slot] for slot in places if slot in in_use}
+    if not ranges:
+        return
+    # A recurrence binds an entry to all those before it, so it runs from the start.
+    chained = {slot for slot in ranges if len(places[slot]) > 1}
+    declared = {slot for slot in ranges if slot[0] in grounder.context.shapes}
+    for slot in chained - declared:
+        ranges[slot] = min(ranges[slot][0], 0 if body.op == "implies" else 1), ranges[slot][1]
+    is_plain = all(subscript.op == "sym" for slot in places for subscript in places[slot])
+    low, high = min(r[0] for r in ranges.values()), max(r[1] for r in ranges.values())
+    reach = 0 if is_plain else 4 + max(abs(low), abs(high))
+    candidates = [range(low - reach, high + reach + 1)] * len(letters)
+    if prod(map(len, candidates)) > _MAX_INSTANCES:
+        raise TooLarge("an assumption has too many instances")
+    for values in product(*candidates):
+        scope = dict(zip(letters, map(num, values), strict=True))
+        inside = {
+            slot: [first <= grounder.integer(k, scope) <= last for k in places[slot]]
+            for slot, (first, last) in ranges.items()
+        }
+        if all(all(inside[slot]) for slot in declared) and any(map(all, inside.values())):
+            yield values

@@ -1,0 +1,190 @@
+"""A claim at one instance: scalar sides, scalar conditions, and the variables of both."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+from flint import acb, arb
+
+from ..terms import FALSE, ONE, RELATIONS, TRUE, ZERO, Claim, Header, Term, apply, substitute
+from ..terms.context import Context
+from . import build
+from .arithmetic import Arithmetic
+from .assumptions import ground_conditions
+from .evaluate import PRECISION, Field, Program
+from .ground import MAX_NODES, Grounder, Instance
+from .matrices import Lowered, Matrix, ShapeError, aligned, describe, matrix, scalar
+from .numbers import NoValue, Unsupported, Value, is_exact_integer, sign
+
+
+class Inadmissible(Exception):
+    """No point can be shown to meet the assumptions at this instance."""
+
+
+@dataclass(slots=True)
+class Point:
+    values: dict[str, Value]
+    roots: dict[Term, str] = field(default_factory=dict)
+    """Equations with no rational solution, each with the variable whose ball brackets one."""
+
+
+class Problem:
+    """Raises `Inadmissible`, `NeedsInteger` or `Unsupported` if the instance will not do."""
+
+    def __init__(
+        self,
+        context: Context,
+        instance: Instance,
+        *,
+        statement: Term | None = None,
+        complex_throughout: bool = False,
+        arithmetic: Arithmetic | None = None,
+        budget: int = MAX_NODES,
+    ) -> None:
+        self.context, self.instance = context, instance
+        self.arithmetic = arithmetic or Arithmetic()
+        self.grounder = Grounder(context, instance, budget)
+        self.shape_error: ShapeError | None = None
+        self.relation = "eq"
+        self.tolerance: tuple[Fraction, Fraction] | None = None
+        """For `approx`: how far the left side may lie below and above the right."""
+        sides = [Matrix(0, 0, ())] * 2
+        try:
+            sides = self._lower_sides(statement or context.statement)
+        except ShapeError as error:
+            self.shape_error = error
+        except NoValue:
+            raise Inadmissible from None
+        try:
+            conditions, everywhere = ground_conditions(self.grounder)
+        except (ShapeError, NoValue):
+            raise Inadmissible from None
+        if FALSE in conditions or not all(map(_holds_everywhere, everywhere)):
+            raise Inadmissible
+        self.solved: dict[str, Term] = {}
+        """Variables that an equation gives in terms of the others."""
+        self.conditions = self._eliminate(conditions)
+        self.left, self.right = (side.map(self.resolve) for side in sides)
+        terms = (*self.left.entries, *self.right.entries, *self.conditions, *self.solved.values())
+        self.variables = sorted(Term("add", terms).free)
+        self.integers = {v for v in self.variables if self.base(v) in context.integers}
+        self.complexes = frozenset(v for v in self.variables if self.base(v) in context.complexes)
+        self.field = Field(complex_throughout or context.has_complex_symbol, self.complexes)
+        self._programs: dict[Term, Program] = {}
+
+    def base(self, variable: str) -> str:
+        """The claim's own symbol behind a ground variable."""
+        return self.grounder.entries.get(variable, (variable,))[0]
+
+    def resolve(self, term: Term) -> Term:
+        """A lowered term in the problem's variables."""
+        term = self.grounder.randomness.one_outcome(term)
+        return substitute(term, self.solved) if self.solved else term
+
+    def _lower_sides(self, statement: Term) -> list[Matrix]:
+        if statement.op == "approx":
+            if statement.value is None:
+                raise Unsupported("≈ needs a decimal on its right, or a limit such as x \\to 0")
+            # Both a rounded and a truncated decimal are right to the digits printed.
+            unit = Fraction(10) ** -statement.value
+            is_negative = statement.args[1].op == "neg" or (statement.args[1].value or 0) < 0
+            self.tolerance = (unit, unit / 2) if is_negative else (unit / 2, unit)
+        elif statement.op not in RELATIONS:
+            statement = apply("eq", apply("indicator", statement), ONE)
+        self.relation = statement.op
+        left, right = map(self.grounder.lower, statement.args)
+        self._refuse_lone_scalar(statement.args[0], left, right)
+        self._refuse_lone_scalar(statement.args[1], right, left)
+        return aligned([left, right], "compare")
+
+    def _refuse_lone_scalar(self, written: Term, value: Lowered, other: Lowered) -> None:
+        """An equation between a scalar and an array is a slip, or lacks a declaration."""
+        if self.relation != "eq" or not isinstance(value, Term) or value == ZERO:
+            return
+        if len(matrix(other).entries) > 1 and written.free:
+            declared = self.context.shapes.keys() | self.context.sizes | self.context.indices
+            if written.free <= declared:
+                raise ShapeError("compare", describe(value), describe(other))
+            names = ", ".join(sorted(written.free - declared))
+            raise Unsupported(f"a scalar is compared with an array; declare the shape of {names}")
+
+    def _eliminate(self, conditions: list[Term]) -> list[Term]:
+        kept = []
+        for condition in conditions:
+            sides = [substitute(side, self.solved) for side in condition.args]
+            for unknown, value in (sides, sides[::-1]) if condition.op == "eq" else ():
+                if unknown.op == "sym" and unknown.value not in value.free:
+                    kept += self._type_conditions(unknown.value, value)
+                    for name, earlier in self.solved.items():
+                        self.solved[name] = substitute(earlier, {unknown.value: value})
+                    self.solved[unknown.value] = value
+                    break
+            else:
+                kept.append(condition)
+        resolved = (substitute(condition, self.solved) for condition in kept)
+        folded = (build.compare(c.op, *c.args) if c.op in RELATIONS else c for c in resolved)
+        return list(dict.fromkeys(c for c in folded if c != TRUE))
+
+    def _type_conditions(self, name: str, value: Term) -> list[Term]:
+        if self.base(name) in self.context.integers:
+            return [apply("is_integer", value)]
+        if self.context.is_complex and self.base(name) not in self.context.complexes:
+            return [apply("eq", apply("im", value), ZERO)]
+        return [] if value.op in ("sym", "num") else [apply("guard", TRUE, value)]
+
+    def compile(self, *terms: Term) -> Program:
+        return Program(terms, self.field, self.arithmetic)
+
+    @cached_property
+    def sides(self) -> tuple[Program, Program]:
+        return self.compile(*self.left.entries), self.compile(*self.right.entries)
+
+    def value(self, term: Term, values: Mapping[str, Value], precision: int = PRECISION) -> Value:
+        """One term at a point, compiled on first use."""
+        program = self._programs.get(term)
+        if program is None:
+            program = self._programs[term] = self.compile(term)
+        return program.run(values, precision)[0]
+
+    def meets(self, condition: Term, point: Point) -> bool:
+        """Whether the condition certainly holds at the point."""
+        try:
+            if condition in point.roots:
+                return self._brackets_root(condition, point)
+            return bool(self.value(condition, point.values))
+        except NoValue:
+            return False
+
+    def admits(self, point: Point) -> bool:
+        """Whether the point certainly meets every assumption."""
+        values = point.values
+        return (
+            all(is_exact_integer(values[name]) for name in self.integers)
+            and all(type(values[v]) is not acb or v in self.complexes for v in self.variables)
+            and len(set(point.roots.values())) == len(point.roots)
+            and all(self.meets(condition, point) for condition in self.conditions)
+        )
+
+    def _brackets_root(self, equation: Term, point: Point) -> bool:
+        """Each equation changes sign across its own variable's ball (Poincaré-Miranda).
+
+        It is continuous there because it has a value on the whole ball: a jump raises `Unknown`.
+        """
+        name, residual = point.roots[equation], build.sub(*equation.args)
+        bracket = point.values[name]
+        if self.context.is_complex or equation.op != "eq" or equation.has("arg", "atan2"):
+            return False
+        self.value(residual, point.values)
+        middle, radius = bracket.mid().fmpq(), arb(bracket.rad()).fmpq()
+        ends = ({**point.values, name: middle + side * radius} for side in (-1, 1))
+        return {sign(self.value(residual, end, 2 * PRECISION)) for end in ends} == {-1, 1}
+
+
+def _holds_everywhere(condition: Term) -> bool:
+    from .proof import prove  # most claims never need it
+
+    claims = (Claim(Header("assumption"), part) for part in build.conjuncts(scalar(condition)))
+    return all(prove(claim, Context(claim)) for claim in claims)

@@ -1,0 +1,152 @@
+"""Concrete sizes, functions and joint laws to try, simplest first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import count
+from random import Random
+from typing import Any
+
+from flint import fmpq
+
+from ..kernel.ground import Instance, NeedsInteger, argument
+from ..kernel.numbers import Value
+from ..kernel.probability import Coupling
+from ..kernel.problem import Inadmissible, Problem
+from ..terms import ONE, Term, apply, num, sym
+from ..terms.context import Context
+from .points import Sampler
+from .values import Interval, Style, landmarks
+
+LEVELS = (2, 1, 3, 4, 5, 6, 7, 8)
+"""The largest size of an instance. Two comes first: most slips vanish at one."""
+LARGER_LEVELS = (9, 10, 11, 12, 13, 16, 24, 41)
+_WEIGHTS = ((1, 2), (1, 1), (2, 3, 5), (1, 1, 1), (1, 19), (1, 2, 3, 4))
+_MAX_FIXED_ENTRIES = 80
+
+
+def instances(context: Context, random: Random) -> Iterator[Instance]:
+    """Instances that meet the conditions on sizes. There is only one if nothing is open."""
+    arities = {
+        node.value[0]: len(node.args)
+        for term in (context.statement, *context.conditions, *context.laws.values())
+        for node in term.walk()
+        if node.op == "call"
+    }
+    sizes = list(_sizes(context, random))
+    rounds = max(len(sizes), 10 if arities else 0, 6 if context.laws else 0) if sizes else 0
+    constrained = {n.value[0] for c in context.conditions for n in c.walk() if n.op == "call"}
+    for turn in range(rounds * (3 if constrained else 1)):
+        functions = {
+            name: _function(name if name in constrained else None, arity, turn, k, random)
+            for k, (name, arity) in enumerate(sorted(arities.items()))
+        }
+        weights = _WEIGHTS[turn // 2 % len(_WEIGHTS)]
+        coupling = Coupling(tuple(Fraction(w, sum(weights)) for w in weights), turn % 2 == 1)
+        yield Instance(sizes[turn % len(sizes)], functions, coupling)
+
+
+def pose(context: Context, instance: Instance, random: Random, **options: Any) -> Problem:
+    """The problem at an instance, with any entries that serve as subscripts fixed too."""
+    top = max([2, *instance.integers.values()])
+    for _ in range(_MAX_FIXED_ENTRIES):
+        try:
+            return Problem(context, instance, **options)
+        except NeedsInteger as missing:
+            name = missing.name
+            bounded = [v for v in instance.integers.values() if v > 0] or [top]
+            value = random.randint(1, min(bounded) if random.random() < 0.9 else top)
+            instance = replace(instance, integers={**instance.integers, name: value})
+    raise Inadmissible
+
+
+def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
+    plain = {
+        node.args[0].value
+        for term in (context.statement, *context.conditions)
+        for node in term.walk()
+        if node.op == "index"
+    }
+    names = (context.sizes | context.indices) - plain
+    if not names:
+        yield {}
+        return
+    own = copy(context)
+    own.laws, own.shapes = {}, {}
+    own.conditions = [c for c in context.conditions if c.free and c.free <= names]
+    mention = apply("eq", apply("add", *map(sym, sorted(names))), ONE)
+    own.statement = mention
+    try:
+        sampler = Sampler(Problem(own, Instance()), random)
+    except (Inadmissible, NeedsInteger):
+        return
+    marks = [int(m) for m in landmarks([context.statement]) if m.q == 1 and 8 <= m <= 200]
+    levels = (*LEVELS, *(mark + 1 for mark in marks[:2]), *LARGER_LEVELS)
+    seen = set()
+    for level in levels:
+        wanted = 1 if level > LEVELS[-1] else min(3 ** (len(names) - 1), 8 if level < 5 else 2)
+        found = 0
+        for attempt in range(12 * wanted):
+            longest = random.choice(sorted(context.sizes & names or names))
+            pick = partial(_size, random, level, longest, context.sizes, attempt)
+            point = sampler.draw(Style.ORDINARY, integer=pick)
+            if point is not None:
+                values = {name: int(value) for name, value in point.values.items()}
+                for name, term in sampler.problem.solved.items():
+                    values[name] = int(sampler.problem.value(term, point.values))
+                if (key := tuple(values.values())) not in seen:
+                    seen.add(key)
+                    found += 1
+                    yield values
+            # At the lowest level a second value is wanted too: the zero, where that is allowed.
+            if found >= wanted + (level == 1) or (len(names) == 1 and attempt > 2 and point):
+                break
+
+
+def _size(
+    random: Random, level: int, longest: str, sizes: set[str], turn: int, name: str, where: Interval
+) -> Value:
+    """The level-th positive value for one size, and a lower one for the others."""
+    low, high = where.integers()
+    first = 1 if low is None else max(low, 1)
+    if name == longest and (level > 1 or turn == 0):
+        value = first + level - 1
+    else:
+        start = -1 if low is None else low
+        stop = first + level - 1 if name in sizes or high is None else high
+        value = random.randint(start, max(start, stop))
+        if turn == 0 and level == LEVELS[0] and name in sizes:
+            value = first + level
+    if high is not None and value > high:
+        value = high - random.randrange(level if low is None else max(high - low, 0) + 1)
+    return fmpq(value)
+
+
+def _function(constrained: str | None, arity: int, turn: int, which: int, random: Random) -> Term:
+    """A smooth function. If the assumptions speak of it, it gets free coefficients to meet them."""
+    arguments = [argument(k) for k in range(arity)]
+    t = arguments[0]
+    if arity > 1:
+        t = apply("add", *(num(k + 1) * x for k, x in enumerate(arguments))) + t * arguments[-1]
+    a, b, c = (num(Fraction(random.choice((-3, -2, -1, 1, 2, 3)), 2)) for _ in range(3))
+    shapes = [
+        t**3 + t**2 + t + 1,
+        apply("exp", t / 2),
+        apply("sin", t + 1),
+        t**2,
+        a * t**4 + b * t + c,
+        t,
+        apply("cos", a * t) + b * t**2,
+        -(t**2),
+        t**3,
+        apply("exp", -t) if constrained else a * t**5 + b * t**3 + c * apply("exp", t / 3),
+    ]
+    body = shapes[(turn + 3 * which + turn // len(shapes) * which) % len(shapes)]
+    if constrained and turn >= len(shapes):
+        powers = zip(count(), (ONE, t, t**2))
+        body = apply("add", body, *(sym(f"c_{{{constrained},{k}}}") * p for k, p in powers))
+    return body
