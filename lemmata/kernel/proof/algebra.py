@@ -1,0 +1,375 @@
+"""Rational functions over atoms, reduced by the atoms' relations.
+
+Every rule in this package keeps one invariant: wherever a term is defined, so is each atom of its
+form, the form's denominator is not zero, and the two have the same value. All atoms but the
+imaginary unit are real.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from ...terms import IMAGINARY, ONE, ZERO, Term, apply, num
+
+MAX_ATOMS = 96
+MAX_DEGREE = 200
+MAX_BITS = 20_000
+MAX_TERMS = 3_000
+MAX_FACTORED_DEGREE = 40
+MAX_FACTORED_TERMS = 120
+TERMS_PER_STEP = 40
+"""So many products of two monomials cost about as much as one small operation."""
+
+Polynomial = Any
+_POLYNOMIALS = fmpq_mpoly_ctx.get(("g", MAX_ATOMS), "lex")
+_UNIT = _POLYNOMIALS.constant(1)
+
+
+class GiveUp(Exception):
+    """The term is outside the fragment, or the work is spent."""
+
+
+class Impossible(Exception):
+    """No point meets the assumptions of this case with every term defined."""
+
+
+class Singular(Impossible):
+    """The reason is a division by zero."""
+
+
+@dataclass(eq=False)
+class Atom:
+    position: int
+    form: Form
+    """The atom itself, whatever rule there is for it."""
+    op: str
+    args: tuple[Form, ...]
+    value: Any
+    free: frozenset[str]
+    integer: bool
+    build: Callable[..., Term]
+    """Makes the atom's term from those of its arguments."""
+
+    @cached_property
+    def term(self) -> Term:
+        return self.build(*(a.term for a in self.args))
+
+
+class Form:
+    """A quotient of coprime polynomials, with a monic denominator."""
+
+    def __init__(self, ring: Ring, top: Polynomial, bottom: Polynomial = _UNIT) -> None:
+        self.ring, self.top, self.bottom = ring, top, bottom
+
+    @cached_property
+    def key(self) -> str:
+        return str(self.top) if self.bottom.is_one() else f"({self.top})/({self.bottom})"
+
+    @cached_property
+    def constant(self) -> Fraction | None:
+        if self.top.is_constant() and self.bottom.is_one():
+            return self.leading
+        return None
+
+    @cached_property
+    def atoms(self) -> list[Atom]:
+        degrees = zip(self.ring.atoms, self.top.degrees(), self.bottom.degrees(), strict=False)
+        return [atom for atom, above, below in degrees if above > 0 or below > 0]
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return frozenset().union(*(atom.free for atom in self.atoms))
+
+    @cached_property
+    def term(self) -> Term:
+        if not self.bottom.is_one():
+            return self.numerator.term / self.denominator.term
+        parts = [
+            apply("mul", num(c), ONE, *(a.term if k == 1 else a.term**k for a, k in powers))
+            for c, powers in self.monomials
+        ]
+        return apply("add", ZERO, *parts) if parts else ZERO
+
+    @cached_property
+    def monomials(self) -> list[tuple[Fraction, list[tuple[Atom, int]]]]:
+        """The numerator, as coefficients and powers of atoms."""
+        self.ring.spend(len(self.top))
+        return [
+            (_fraction(c), [(a, int(row[a.position])) for a in self.atoms if row[a.position]])
+            for row, c in self.top.terms()
+        ]
+
+    @property
+    def leading(self) -> Fraction:
+        return _fraction(self.top.leading_coefficient()) if self else Fraction(0)
+
+    @property
+    def offset(self) -> Fraction:
+        """The constant term of a polynomial; 0 for any other form."""
+        constants = (c for c, powers in self.monomials if not powers)
+        return next(constants, Fraction(0)) if self.bottom.is_one() else Fraction(0)
+
+    @property
+    def numerator(self) -> Form:
+        return self if self.bottom.is_one() else Form(self.ring, self.top)
+
+    @property
+    def denominator(self) -> Form:
+        return Form(self.ring, self.bottom)
+
+    @property
+    def atom(self) -> Atom | None:
+        """The atom that this form is, if it is one."""
+        alone = len(self.top) == 1 == self.top.total_degree() and self.bottom.is_one()
+        return self.atoms[0] if alone and self.leading == 1 else None
+
+    @property
+    def is_real(self) -> bool:
+        return self.ring.atoms[0] not in self.atoms
+
+    @property
+    def is_integer(self) -> bool:
+        whole = self.bottom.is_one() and all(c.q == 1 for c in self.top.coeffs())
+        return whole and all(atom.integer for atom in self.atoms)
+
+    def degree(self, atom: Atom) -> int:
+        return int(self.top.degrees()[atom.position])
+
+    def split(self, atom: Atom, power: int = 1) -> tuple[Form, Form]:
+        """`high` and `low` with self = high * atom**power + low."""
+        high, low = divmod(self.top, atom.form.top**power)
+        return self.ring.make(high, self.bottom), self.ring.make(low, self.bottom)
+
+    def parts(self) -> tuple[Form, Form]:
+        """The real and imaginary parts. The unit is never in a denominator."""
+        imaginary, real = self.split(self.ring.atoms[0])
+        return real, imaginary
+
+    def conjugate(self) -> Form:
+        real, imaginary = self.parts()
+        return real - self.ring.i * imaginary
+
+    def norm(self) -> Form:
+        real, imaginary = self.parts()
+        return real * real + imaginary * imaginary
+
+    def inverse(self) -> Form:
+        """Only for a form that is nowhere zero."""
+        if not self.is_real:
+            return self.conjugate() / self.norm()
+        scale, content = _UNIT, self.top.term_content().degrees()
+        for atom in self.atoms:
+            if atom.op == "radical" and content[atom.position] > 0:
+                scale *= atom.form.top ** (-content[atom.position] % atom.value)
+        return self.ring.make(self.bottom * scale, self.top * scale)
+
+    def __bool__(self) -> bool:
+        return not self.top.is_zero()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Form) and self.top == other.top and self.bottom == other.bottom
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __neg__(self) -> Form:
+        return Form(self.ring, -self.top, self.bottom)
+
+    def __add__(self, operand: Operand) -> Form:
+        other, times = self.ring.lift(operand), self.ring.times
+        if self.bottom == other.bottom:
+            return self.ring.make(self.top + other.top, self.bottom)
+        shared = self.bottom.gcd(other.bottom)
+        mine, theirs = self.bottom / shared, other.bottom / shared
+        top = times(self.top, theirs) + times(other.top, mine)
+        return self.ring.make(top, times(self.bottom, theirs))
+
+    def __mul__(self, operand: Operand) -> Form:
+        other, times = self.ring.lift(operand), self.ring.times
+        return self.ring.make(times(self.top, other.top), times(self.bottom, other.bottom))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __sub__(self, other: Operand) -> Form:
+        return self + -other
+
+    def __rsub__(self, other: Operand) -> Form:
+        return -self + other
+
+    def __truediv__(self, other: Operand) -> Form:
+        return self * self.ring.lift(other).inverse()
+
+    def __pow__(self, power: int) -> Form:
+        if power < 0:
+            return (self**-power).inverse()
+        if power < 2:
+            return self if power else self.ring.one
+        half = self ** (power // 2)
+        return half * half * self if power % 2 else half * half
+
+
+Operand = Form | int | Fraction
+
+
+class Ring:
+    """The atoms of one claim, their relations, and the work that is left."""
+
+    def __init__(self, work: int) -> None:
+        self.work = work
+        self.atoms: list[Atom] = []
+        self.rules: dict[int, tuple[int, Form]] = {}
+        """By an atom's position: a power of it, and what that power equals."""
+        self.grains: dict[Hashable, Fraction] = {}
+        self.extremes: dict[Hashable, int] = {}
+        self.progress = 0
+        """Counts what was learned: another pass over the same terms may then get further."""
+        self._by_key: dict[Hashable, Atom] = {}
+        self._factored: dict[str, tuple[Fraction, list[tuple[Polynomial, int]]]] = {}
+        self.zero, self.one = self.lift(0), self.lift(1)
+        self.i = self.leaf(IMAGINARY)
+        self.rules[0] = (2, -self.one)
+
+    def spend(self, work: int) -> None:
+        self.work -= work
+        if self.work < 0:
+            raise GiveUp
+
+    @contextmanager
+    def branch(self) -> Iterator[None]:
+        """Forget on leaving all that was made or assumed inside. No form may leave the block."""
+        saved = {k: v for k, v in vars(self).items() if isinstance(v, list | dict | set)}
+        vars(self).update({k: v.copy() for k, v in saved.items()})
+        try:
+            yield
+        finally:
+            vars(self).update(saved)
+
+    def lift(self, value: Operand) -> Form:
+        if isinstance(value, Form):
+            return value
+        return Form(self, _POLYNOMIALS.constant(fmpq(value.numerator, value.denominator)))
+
+    def times(self, left: Polynomial, right: Polynomial) -> Polynomial:
+        self.spend(len(left) * len(right) // TERMS_PER_STEP)
+        return left * right
+
+    def make(self, top: Polynomial, bottom: Polynomial) -> Form:
+        top, bottom = self._reduce(top, bottom)
+        if bottom.is_zero():
+            raise Singular
+        for part in (top, bottom):
+            too_long = len(part) > MAX_TERMS or part.total_degree() > MAX_DEGREE
+            if too_long or any(c.height_bits() > MAX_BITS for c in part.coeffs()):
+                raise GiveUp
+        if bottom.is_one():
+            return Form(self, top)
+        self.spend(1 + len(top) * len(bottom) // TERMS_PER_STEP)
+        shared = top.gcd(bottom) * bottom.leading_coefficient()
+        return Form(self, top / shared, bottom / shared)
+
+    def _reduce(self, top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, Polynomial]:
+        while True:
+            self.spend(1 + len(top) // TERMS_PER_STEP)
+            above, below = top.degrees(), None if bottom.is_one() else bottom.degrees()
+            for position, (power, value) in self.rules.items():
+                if above[position] >= power or (below and below[position] >= power):
+                    lead = _POLYNOMIALS.gen(position) ** power
+                    top, bottom = (
+                        self.times(high, value.top) + self.times(low, value.bottom)
+                        for high, low in (divmod(top, lead), divmod(bottom, lead))
+                    )
+                    break
+            else:
+                return top, bottom
+
+    def atom(
+        self,
+        op: str,
+        *args: Form,
+        value: Hashable = None,
+        build: Callable[..., Term] | None = None,
+        free: frozenset[str] | None = None,
+        integer: bool = False,
+        relation: tuple[int, Form] | None = None,
+    ) -> Form:
+        """The real quantity that `op`, `args` and `value` name; `relation` is a rule for it."""
+        key = (op, args, value)
+        if key not in self._by_key:
+            if len(self.atoms) == MAX_ATOMS:
+                raise GiveUp
+            free = frozenset().union(*(a.free for a in args)) if free is None else free
+            build = build or (lambda *terms: Term(op, terms, value))
+            alone = Form(self, _POLYNOMIALS.gen(len(self.atoms)))
+            self._by_key[key] = Atom(len(self.atoms), alone, op, args, value, free, integer, build)
+            if relation:
+                self.rules[len(self.atoms)] = relation
+            self.atoms.append(self._by_key[key])
+        return self.power_product([(self._by_key[key], 1)])
+
+    def leaf(self, term: Term) -> Form:
+        return self.atom("leaf", value=term, build=lambda: term, free=term.free)
+
+    def power_product(self, powers: list[tuple[Atom, int]]) -> Form:
+        factors = (atom.form.top**power for atom, power in powers)
+        return self.make(math.prod(factors, start=_UNIT), _UNIT)
+
+    def grain(self, key: Hashable, multiple: Fraction) -> Fraction:
+        """The largest number of which all multiples seen under `key` are whole multiples."""
+        old = self.grains.get(key, multiple)
+        self.grains[key] = Fraction(
+            math.gcd(old.numerator, multiple.numerator),
+            math.lcm(old.denominator, multiple.denominator),
+        )
+        self.progress += self.grains[key] != abs(old)
+        return self.grains[key]
+
+    def greatest(self, key: Hashable, offset: int) -> int:
+        """The greatest offset seen under `key`."""
+        old = self.extremes.get(key, offset)
+        self.extremes[key] = max(old, offset)
+        self.progress += offset > old
+        return self.extremes[key]
+
+    def factors(self, form: Form) -> tuple[Fraction, list[tuple[Form, int]]]:
+        """A constant, and powers of primitive polynomials, irreducible unless they are large."""
+        (above, tops), (below, bottoms) = self._factor(form.top), self._factor(form.bottom)
+        powers = tops + [(factor, -power) for factor, power in bottoms]
+        return above / below, [(Form(self, factor), power) for factor, power in powers]
+
+    def _factor(self, whole: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
+        if whole.is_constant():
+            return Form(self, whole).leading, []
+        key = str(whole)
+        if key not in self._factored:
+            degree = whole.total_degree()
+            if 1 < degree <= MAX_FACTORED_DEGREE and len(whole) <= MAX_FACTORED_TERMS:
+                self.spend(20 + len(whole))
+                constant, powers = whole.factor()
+            else:
+                top = math.gcd(*(int(c.p) for c in whole.coeffs()))
+                constant = fmpq(top, math.lcm(*(int(c.q) for c in whole.coeffs())))
+                constant *= 1 if whole.leading_coefficient() > 0 else -1
+                powers = [(whole / constant, 1)]
+            self._factored[key] = _fraction(constant), [(f, int(k)) for f, k in powers]
+        return self._factored[key]
+
+
+def summands(form: Form) -> Iterator[tuple[Fraction, Form]]:
+    """A form as a sum of multiples of monomials, those of the remainder over the denominator."""
+    ring = form.ring
+    whole, rest = divmod(form.top, form.bottom)
+    for top, bottom in ((whole, _UNIT), (rest, form.bottom)):
+        for coefficient, powers in Form(ring, top).monomials:
+            yield coefficient, ring.power_product(powers) * ring.make(_UNIT, bottom)
+
+
+def _fraction(value: Any) -> Fraction:
+    return Fraction(int(value.p), int(value.q))

@@ -1,0 +1,90 @@
+"""Whether a term is certainly defined at every point of a case."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...terms import RELATIONS, TRUE, Term, apply, substitute, sym
+from .algebra import GiveUp, Impossible
+from .signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, Signs
+
+if TYPE_CHECKING:
+    from .case import Case
+
+_EVERYWHERE = frozenset(
+    {"num", "sym", "add", "mul", "neg", "exp", "sin", "cos", "sinh", "cosh", "abs", "sign"}
+    | {"re", "im", "conj", "erf", "erfc", "erfi", "normal_cdf", "rgamma", "call", "indicator"}
+    | {"true", "false", "and", "or", "not", "implies", "eq", "ne", "in", "set"}
+)
+_ON_REALS = RELATIONS | {"max", "min", "floor", "ceil", "tanh", "sech", "atan", "asinh"}
+_LAST_ARGUMENT: dict[str, Signs] = {
+    "div": NONZERO,
+    "log": POSITIVE,
+    "sqrt": NONNEGATIVE,
+    "gamma": POSITIVE,
+    "digamma": POSITIVE,
+    "factorial": NONNEGATIVE,
+}
+
+
+def is_total(case: Case, term: Term) -> bool:
+    """Parts come first, so only what is known to be defined is ever normalised."""
+    op, args = term.op, term.args
+    case.spend(1)
+    if op == "const":
+        return bool(term.value != "inf")
+    if op in ("sum", "prod"):
+        return _is_total_sum(case, term)
+    if op == "holomorphic":
+        return not case.is_complex
+    if not all(is_total(case, part) for part in args):
+        return False
+    if op in _EVERYWHERE:
+        return True
+    if op in _ON_REALS:
+        return not case.is_complex or all(case.form(part).is_real for part in args)
+    if op in _LAST_ARGUMENT:
+        return case.sign(case.form(args[-1])) <= _LAST_ARGUMENT[op]
+    if op == "cases":
+        return TRUE in args[::2]
+    if op == "guard":
+        return all(case.truth(part) == case.one for part in args[1:] if part.op in RELATIONS)
+    if op == "binomial":
+        return case.form(args[1]).is_integer
+    if op == "pow":
+        base, exponent = map(case.form, args)
+        allowed = ANY if exponent.is_integer else NONNEGATIVE
+        return case.sign(base) <= (allowed if _is_natural(case, args[1]) else allowed - {0})
+    return op == "index" and _is_inside(case, term)
+
+
+def _is_natural(case: Case, term: Term) -> bool:
+    return case.sign(case.form(term)) <= NONNEGATIVE
+
+
+def _is_inside(case: Case, entry: Term) -> bool:
+    base, *subscripts = entry.args
+    limits = zip(subscripts, case.context.shapes.get(base.value, ()), strict=False)
+    inside = all(_is_natural(case, k - 1) and _is_natural(case, size - k) for k, size in limits)
+    return inside and all(case.form(k).is_integer for k in subscripts)
+
+
+def _is_total_sum(case: Case, term: Term) -> bool:
+    body, variable, low, high, *condition = term.args
+    if not all(is_total(case, end) and case.form(end).is_integer for end in (low, high)):
+        return False
+    with case.branch():
+        try:
+            index = free_index(case)
+            case.assume(apply("and", apply("ge", index, low), apply("le", index, high)))
+            parts = (substitute(part, {variable.value: index}) for part in (body, *condition))
+            return all(is_total(case, part) for part in parts)
+        except (GiveUp, Impossible):
+            return False
+
+
+def free_index(case: Case) -> Term:
+    """An integer symbol that occurs nowhere yet."""
+    name = f"@{len(case.integers)}"
+    case.integers.add(name)
+    return sym(name)

@@ -1,0 +1,200 @@
+"""From a claim to its cases: normalise, and split or induct where that is not enough."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ...terms import RELATIONS, ZERO, Claim, Result, Term, apply, num, substitute, sym
+from ...terms.context import Context
+from ..verdicts import proved
+from . import sums
+from .algebra import Atom, Form, GiveUp, Impossible, Singular
+from .case import Case
+from .domains import is_total
+from .signs import NONNEGATIVE, NULL, OF_RELATION, Signs
+
+WORK = 30_000
+MAX_PASSES = 4
+MAX_SPLITS = 8
+"""Along one path."""
+FINAL_DEPTH = 3
+MAX_BASE = 8
+
+Oracle = Callable[[Case, Form, Signs], bool]
+"""Says whether the facts of a case give a form one of these signs."""
+
+_METHODS = {
+    "exp": "log and exp rules",
+    "log": "log and exp rules",
+    "cos": "trigonometric rules",
+    "radical": "rules for radicals",
+    "rgamma": "gamma shifts",
+}
+
+
+def prove(claim: Claim, context: Context) -> Result | None:
+    """A `proved` result, or None if no argument was found."""
+    found = argue(claim, context)
+    if found is None:
+        return None
+    method, provisos = found
+    return proved(claim.header, method, assumptions=provisos)
+
+
+def argue(
+    claim: Claim, context: Context, oracle: Oracle | None = None
+) -> tuple[str, tuple[str, ...]] | None:
+    """The name of the argument, and the conditions that it needs."""
+    for strategy in (_directly, _by_induction):
+        prover = _Prover(context, oracle)
+        try:
+            if strategy(prover, claim.statement):
+                names = ["rational normal form", *prover.case.methods]
+                return ", ".join(names), tuple(prover.case.provisos)
+        except (GiveUp, Impossible, RecursionError):
+            continue
+    return None
+
+
+class _Prover:
+    def __init__(self, context: Context, oracle: Oracle | None) -> None:
+        self.case = Case(context, WORK)
+        self.oracle = oracle
+        self.differentiates = context.statement.has("diff", "guard")
+        self.met = False
+        """Whether some case had points: a claim that is defined nowhere is not proved."""
+
+    def holds(self, goal: Term, splits: int = 0, on_boundary: bool = False) -> bool:
+        case = self.case
+        if goal.op == "and":
+            return all(self.under([], part, splits, on_boundary) for part in goal.args)
+        if goal.op == "implies":
+            return self.under([goal.args[0]], goal.args[1], splits, on_boundary)
+        if goal.op not in RELATIONS:
+            goal = apply("eq", apply("indicator", goal), 1)
+        gap = self._settle(goal)
+        if gap is None:
+            self.met = True
+            case.methods |= {_METHODS[a.op]: None for a in case.atoms if a.op in _METHODS}
+            return True
+        if splits == MAX_SPLITS:
+            return False
+        if (wish := _best_wish(case, gap)) is not None:
+            case.methods["case analysis"] = None
+            return all(
+                self.under(
+                    [apply(op, wish.term, ZERO)], goal, splits + 1, on_boundary or op == "eq"
+                )
+                for op in ("gt", "lt", "eq")
+            )
+        if goal.op != "ne" and (merged := sums.merge(case, gap)):
+            return self.under(merged[1], apply(goal.op, merged[0], ZERO), splits + 1, on_boundary)
+        return False
+
+    def under(self, hypotheses: list[Term], goal: Term, splits: int, on_boundary: bool) -> bool:
+        with self.case.supposing(*hypotheses):
+            try:
+                return self.holds(goal, splits, on_boundary)
+            except Singular:
+                # Where the chain rule fails on a whole region, the derivative may still exist.
+                return on_boundary or not self.differentiates
+            except Impossible:
+                return True
+
+    def _settle(self, goal: Term) -> Form | None:
+        """None if the relation holds, and else the difference of its sides."""
+        case, wanted = self.case, OF_RELATION[goal.op]
+        for _ in range(MAX_PASSES):
+            before = case.progress
+            case.restart()
+            gap = case.form(goal.args[0]) - case.form(goal.args[1])
+            if not gap or case.progress == before:
+                break
+        if not gap:
+            return None if 0 in wanted else gap
+        if wanted != NULL or any(atom.op in ("radical", "abs") for atom in gap.atoms):
+            parts = gap.parts() if wanted == NULL else (gap,)
+            if all(case.sign(part, FINAL_DEPTH) <= wanted for part in parts):
+                case.methods["sign inference"] = None
+                return None
+        return None if self.oracle and self.oracle(case, gap, wanted) else gap
+
+
+def _reachable(form: Form, found: dict[Atom, None]) -> dict[Atom, None]:
+    for atom in form.atoms:
+        if atom not in found:
+            found[atom] = None
+            for argument in atom.args:
+                _reachable(argument, found)
+    return found
+
+
+def _best_wish(case: Case, gap: Form) -> Form | None:
+    """What varies within a sum or an expectation has no one sign to split on."""
+    wishes = [
+        wish
+        for wish in case.wishes
+        if wish.free & gap.free
+        and not wish.free & (case.random | case.ranges.keys())
+        and len(case.sign(wish)) > 1
+    ]
+    inside = {a.args[0] for a in _reachable(gap, {}) if a.op in ("abs", "gt", "eq")}
+    return min(wishes, key=lambda wish: wish not in inside, default=None)
+
+
+def _directly(prover: _Prover, statement: Term) -> bool:
+    prover.case.hypotheses += prover.case.context.conditions
+    return prover.holds(statement) and prover.met
+
+
+def _by_induction(prover: _Prover, statement: Term) -> bool:
+    """Induction on a size or an exponent, of which only a lower bound is kept."""
+    case, context = prover.case, prover.case.context
+    fixed = {n for part in context.laws.values() for n in part.free}
+    for shape in (*context.shapes.values(), *context.entry_shapes.values()):
+        fixed |= {name for size in shape for name in size.free}
+    counters = {
+        name
+        for node in statement.walk()
+        if node.op in ("sum", "prod", "pow", "factorial")
+        for name in node.args[3 if node.op in ("sum", "prod") else -1].free
+    }
+    if statement.op not in RELATIONS or statement.op == "ne" or prover.differentiates:
+        return False
+    for name in sorted(counters & statement.free & context.integers - fixed):
+        n = sym(name)
+        with case.supposing(*context.conditions):
+            case.restart()
+            starts = [k for k in range(MAX_BASE) if case.sign(case.form(n - k)) <= NONNEGATIVE]
+        if not starts:
+            continue
+        start = num(starts[-1])
+        kept = [c for c in context.conditions if name not in c.free]
+        with case.supposing(*kept, apply("ge", n, start)):
+            case.restart()
+            if not all(_is_defined_below(case, side, name) for side in statement.args):
+                continue
+        prover.met = False
+        if not prover.under(kept, substitute(statement, {name: start}), 0, False) or not prover.met:
+            continue
+        step = substitute(statement, {name: n + 1})
+        if prover.under([*kept, apply("ge", n, start), statement], step, 0, False):
+            case.methods[f"induction on {name}"] = None
+            return True
+    return False
+
+
+def _is_defined_below(case: Case, term: Term, name: str) -> bool:
+    """Whether a term that is defined for one value of `name` is for the smaller ones too."""
+    if name not in term.free:
+        return True
+    if term.op in ("add", "mul", "neg"):
+        return all(_is_defined_below(case, part, name) for part in term.args)
+    if term.op == "div" and name not in term.args[1].free:
+        return _is_defined_below(case, term.args[0], name)
+    if term.op in ("sum", "prod") and is_total(case, term.args[3]):
+        others = (*term.args[:3], *term.args[4:])
+        grows = (case.form(term.args[3]) - case.form(sym(name))).constant is not None
+        if grows and all(name not in part.free for part in others):
+            return True
+    return is_total(case, term)
