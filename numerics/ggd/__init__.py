@@ -12,11 +12,11 @@ from .encoder import encode, readout, xavier
 from .graphs import global_embedding, mask_columns, normalize_adjacency, normalize_features
 from .losses import cross_entropy, dgi_loss, ggd_loss
 from .probe import linear_probe
-from .training import Training, embed, initial_parameters, train
+from .training import Rates, Training, embed, initial_parameters, train
 
 __all__ = [
-    "Adam", "Training", "cross_entropy", "dgi_loss", "embed", "encode", "error_rate", "ggd_loss",
-    "global_embedding", "initial_parameters", "jensen_shannon", "linear_probe", "mask_columns",
-    "mutual_information", "normalize_adjacency", "normalize_features", "objective",
+    "Adam", "Rates", "Training", "cross_entropy", "dgi_loss", "embed", "encode", "error_rate",
+    "ggd_loss", "global_embedding", "initial_parameters", "jensen_shannon", "linear_probe",
+    "mask_columns", "mutual_information", "normalize_adjacency", "normalize_features", "objective",
     "optimal_discriminator", "readout", "train", "xavier",
 ]  # fmt: skip

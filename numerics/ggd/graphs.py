@@ -23,7 +23,7 @@ def is_sparse(matrix: Matrix) -> bool:
 
 def real_matrix(name: str, value: Any) -> Matrix:
     """A float64 copy, sparse if the input is."""
-    matrix = value if is_sparse(value) else np.asarray(value)
+    matrix: Matrix = value if is_sparse(value) else np.asarray(value)
     if matrix.dtype.kind not in "biuf":
         raise ValueError(f"{name} must be an array of real numbers, not of {matrix.dtype}")
     if matrix.ndim != 2 or 0 in matrix.shape:

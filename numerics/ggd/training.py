@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import numbers
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -24,6 +25,35 @@ from .losses import dgi_loss, ggd_loss
 Method = Literal["ggd", "dgi", "dgi-constant"]
 
 _MASKED_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Adam's rates. These defaults are the authors'."""
+
+    weight: float = 1e-3
+    head: float = 1e-3
+    """Of GGD's projector or DGI's bilinear layer."""
+    activation: float = 1e-3
+    """Of the encoder's bias and slope."""
+
+    def __post_init__(self) -> None:
+        if not all(0 <= rate < math.inf for rate in astuple(self)):
+            raise ValueError(f"rates must be finite and not negative: {self}")
+
+    def by_name(self, method: Method, width: int) -> dict[str, float]:
+        # Each of the projector's columns would take the same step, and GGD keeps only their sum.
+        head = self.head * width if method == "ggd" else self.head
+        encoder = {"weight": self.weight, "bias": self.activation, "slope": self.activation}
+        return encoder | dict.fromkeys(("direction", "bilinear", "offset"), head)
+
+
+# GGD's rates were chosen on Cora's validation nodes, to need a third of the authors' 500 epochs.
+_SCHEDULES: dict[Method, tuple[int, Rates]] = {
+    "ggd": (160, Rates(weight=4e-3, head=3e-4)),
+    "dgi": (300, Rates()),
+    "dgi-constant": (300, Rates()),
+}
 
 
 @dataclass(frozen=True)
@@ -52,12 +82,17 @@ def train(
     *,
     method: Method = "ggd",
     width: int = 512,
-    epochs: int = 300,
-    rate: float = 1e-3,
+    epochs: int | None = None,
+    rates: Rates | None = None,
+    patience: int | None = None,
     seed: Seed = 0,
 ) -> Training:
-    """Full-batch training in float32. "dgi-constant" is DGI with its summary fixed at 1/2."""
-    _check_options(method, width, epochs, rate)
+    """Full-batch training in float32. "dgi-constant" is DGI with its summary fixed at 1/2.
+
+    With `patience`, it ends after so many epochs without a lower loss and keeps the best weights.
+    """
+    _check_options(method, width, epochs, patience)
+    usual_epochs, usual_rates = _SCHEDULES[method]
     graph = normalize_adjacency(adjacency).astype(np.float32)
     inputs = normalize_features(features).astype(np.float32)
     nodes, columns = inputs.shape
@@ -66,13 +101,11 @@ def train(
     random = np.random.default_rng(seed)
     start = initial_parameters(method, columns, width, seed=random)
     parameters: Parameters = {name: value.astype(np.float32) for name, value in start.items()}
-    rates = dict.fromkeys(parameters, rate)
-    if method == "ggd":  # each of the projector's columns would take the same step
-        rates |= {"direction": rate * width, "offset": rate * width}
-    optimiser = Adam(parameters, rates)
+    optimiser = Adam(parameters, (rates or usual_rates).by_name(method, width))
     summary = np.full(width, 0.5, np.float32) if method == "dgi-constant" else None
+    kept = parameters
     losses: list[float] = []
-    for _ in range(epochs):
+    for epoch in range(usual_epochs if epochs is None else epochs):
         order = random.permutation(nodes)
         if method == "ggd":
             masked = mask_columns(inputs, _MASKED_SHARE, seed=random)
@@ -80,12 +113,18 @@ def train(
         else:
             loss, gradients = dgi_loss(parameters, graph, inputs, order, summary)
         if not math.isfinite(loss):
-            raise FloatingPointError(f"training diverged in epoch {len(losses)}: lower the rate")
+            raise FloatingPointError(f"training diverged in epoch {epoch}: lower the rates")
         losses.append(loss)
+        if patience is not None:
+            stale = epoch - int(np.argmin(losses))
+            if stale == 0:
+                kept = copy.deepcopy(parameters)
+            elif stale >= patience:
+                break
         optimiser.step(gradients)
-    local = encode(parameters, graph, inputs)
+    local = encode(kept, graph, inputs)
     embedding = global_embedding(graph, local) if method == "ggd" else local
-    return Training(embedding, parameters, tuple(losses))
+    return Training(embedding, kept, tuple(losses))
 
 
 def embed(adjacency: Any, features: Any, **options: Any) -> Array:
@@ -93,11 +132,10 @@ def embed(adjacency: Any, features: Any, **options: Any) -> Array:
     return train(adjacency, features, **options).embedding
 
 
-def _check_options(method: str, width: int, epochs: int, rate: float) -> None:
-    if method not in ("ggd", "dgi", "dgi-constant"):
-        raise ValueError(f'method must be "ggd", "dgi" or "dgi-constant", not {method!r}')
-    for name, value, least in (("width", width, 1), ("epochs", epochs, 0)):
-        if not isinstance(value, numbers.Integral) or value < least:
+def _check_options(method: Method, width: int, epochs: int | None, patience: int | None) -> None:
+    if method not in _SCHEDULES:
+        raise ValueError(f"method must be one of {', '.join(_SCHEDULES)}, not {method!r}")
+    for name, value, least in ("width", width, 1), ("epochs", epochs, 0), ("patience", patience, 1):
+        optional = value is None and name != "width"
+        if not (optional or (isinstance(value, numbers.Integral) and value >= least)):
             raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")
-    if not 0 < rate < math.inf:
-        raise ValueError(f"rate must be positive and finite, not {rate!r}")

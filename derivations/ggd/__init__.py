@@ -1,0 +1,1 @@
+"""The notes on Graph Group Discrimination and Deep Graph Infomax, re-derived."""
