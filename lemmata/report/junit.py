@@ -37,7 +37,7 @@ def render(report: Report) -> str:
 def _outcome(result: Result) -> str | None:
     if is_finding(result):
         return "error" if result.verdict == "error" else "failure"
-    return None if counts_as_checked(result) else "skipped"
+    return None if counts_as_checked(result) and not result.details.get("known") else "skipped"
 
 
 def _totals(name: str, results: Sequence[Result]) -> dict[str, str]:

@@ -34,6 +34,10 @@ _RULES = {
         "If it was corrected, mark it as a claim.",
     ),
     "error": ("Python code could not be loaded or run.", "Repair the code that the reason names."),
+    "regression": (
+        "A result is worse than in the baseline.",
+        "Restore the claim, or renew the baseline if the change is meant.",
+    ),
     "lint": ("A formula is malformed.", "Check its brackets, indices and differentials."),
 }
 
@@ -61,6 +65,8 @@ def render(report: Report) -> str:
 def _rule(result: Result) -> str:
     if not is_finding(result):
         return "lint"
+    if "regression" in result.details:
+        return "regression"
     if result.header.expected == "refuted" and result.verdict != "error":
         return "stale-erratum"
     if result.verdict in HOLDS:

@@ -8,14 +8,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ..terms import Result
-from ..terms.outcome import HOLDS, is_finding
+from ..terms.outcome import HOLDS
 from .record import Report
 
 # Control characters, lone surrogates, non-characters, and the marks that reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _LINE_BREAK = re.compile(r"[ \t]*[\r\n\t][ \t\r\n]*")
 _SIDES = {"code": ("formula", "code"), "formula": ("left", "right")}
-_PRESENTED_ELSEWHERE = frozenset({"lint", "paste", "skipped"})
+_PRESENTED_ELSEWHERE = frozenset({"lint", "paste", "skipped", "known", "regression", "assume"})
 
 
 class Math(str):
@@ -64,6 +64,10 @@ def line_in_file(result: Result) -> int:
 def status(result: Result) -> str:
     """The verdict, with whatever makes it a finding or keeps it from being one."""
     expected, verdict = result.header.expected, result.verdict
+    if result.details.get("known"):
+        return f"{verdict}, as in the baseline"
+    if "regression" in result.details:
+        return f"{verdict}, worse than the baseline"
     if expected == "refuted":
         known = verdict == "refuted"
         return "refuted, a known erratum" if known else f"{verdict}, but marked as an erratum"
@@ -85,7 +89,7 @@ def counts(report: Report) -> str:
     summary = report.summary
     trivial = sum(r.trivial and r.verdict in HOLDS for r in report.results)
     skipped = sum("skipped" in r.details and r.verdict == "open" for r in report.results)
-    known = sum(r.verdict == "refuted" and not is_finding(r) for r in report.results)
+    known = sum(r.verdict == r.header.expected == "refuted" for r in report.results)
     decided = {
         "proved": summary["proved"]
         - sum(r.trivial and r.verdict == "proved" for r in report.results),
@@ -103,6 +107,8 @@ def counts(report: Report) -> str:
     parts.append(f"{summary['open']:,} open" + (f" ({skipped:,} skipped)" if skipped else ""))
     if summary["error"]:
         parts.append(plural(summary["error"], "error"))
+    if tolerated := sum(bool(r.details.get("known")) for r in report.results):
+        parts.append(plural(tolerated, "known finding"))
     if report.warnings:
         parts.append(plural(len(report.warnings), "warning"))
     return ", ".join(parts)
@@ -110,6 +116,8 @@ def counts(report: Report) -> str:
 
 def evidence(result: Result) -> Iterator[Fact]:
     """What a reader needs first: why it fails or is undecided, and what to do about it."""
+    if "regression" in result.details:
+        yield Fact("baseline", (result.details["regression"],))
     for remark in result.details.get("lint", ()):
         if remark != result.reason:
             yield Fact("lint", (remark,))
@@ -131,6 +139,8 @@ def evidence(result: Result) -> Iterator[Fact]:
         yield Fact("fix", (edit, *repaired, f" ({fix.verdict})"))
     for comment in result.details.get("paste", ()):
         yield Fact("add", (Literal(comment),))
+    for condition in () if "paste" in result.details else result.details.get("assume", ()):
+        yield Fact("assume", (Literal(condition),))
 
 
 def context(result: Result) -> Iterator[Fact]:

@@ -8,7 +8,11 @@ HOLDS = frozenset({"proved", "tested"})
 
 
 def is_finding(result: Result) -> bool:
-    """Whether the result is not what its author expects."""
+    """Whether the result is not what its author expects, or is worse than in the baseline."""
+    if "regression" in result.details:
+        return True
+    if result.details.get("known"):
+        return False
     if result.header.expected == "holds":
         return result.verdict not in HOLDS or result.domain_gap is not None
     if result.header.expected == "refuted":

@@ -156,3 +156,13 @@ def test_users_text_stays_text(awkward, tmp_path):
 @pytest.mark.parametrize("name", FORMATS)
 def test_an_empty_report(name):
     assert FORMATS[name].render(Report(0, [])).endswith("\n")
+
+
+def test_a_baseline_adds_and_removes_findings():
+    worse = Result(Header("a"), "tested", details={"regression": "it was proved"})
+    known = Result(Header("b"), "refuted", details={"known": True})
+    report = Report(0, [worse, known])
+    assert report.findings == [worse]
+    text = terminal.render(report)
+    assert "it was proved" in text and text.endswith(", 1 known finding\n")
+    assert ElementTree.fromstring(junit.render(report)).get("skipped") == "1"
