@@ -41,7 +41,7 @@ def audit(arguments: Namespace) -> int:
     if unknown := [name for name in formats if name not in FORMATS]:
         raise UsageError(f"there is no format {unknown[0]!r}; there are {', '.join(FORMATS)}")
     earlier = _baseline(config, out, arguments.update_baseline)
-    options = options_from(config, sources, arguments.run_code, earlier or ())
+    options = options_from(config, arguments.run_code, earlier or ())
     with (
         closing(_executor(options, config, arguments.scheduler)) as executor,
         closing(terminal.Progress(sys.stderr)) as progress,

@@ -36,6 +36,15 @@ def compare(results: Sequence[Result], baseline: Sequence[Result], scope: Scope)
     return judged + [_vanished(old) for old in gone if counts_as_checked(old) or is_finding(old)]
 
 
+def judge_singly(baseline: Sequence[Result]) -> Callable[[Result], Result]:
+    """`compare` for results that come one at a time, of which none can be said to have vanished."""
+    alike: dict[Hashable, list[Result]] = defaultdict(list)
+    for old in baseline:
+        for key in {_name(old), _content(old)}:
+            alike[key].append(old)
+    return lambda new: compare([new], alike[_name(new)] + alike[_content(new)], Scope())[0]
+
+
 def updated(results: Sequence[Result], baseline: Sequence[Result], scope: Scope) -> list[Result]:
     """The new baseline: these results, cut to what `compare` reads, and the old ones elsewhere."""
     kept = [old for old in _match(results, baseline, scope)[1] if not scope.covers(old)]

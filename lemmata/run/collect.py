@@ -51,7 +51,9 @@ def load(source: Source, options: Options) -> Loaded:
     else:
         from ..explain.documents import document_items
 
-        items = document_items(path, run_code=options.run_code)
+        trusted = options.trusted
+        run_code = trusted is not None and (not trusted or path.resolve().is_relative_to(trusted))
+        items = document_items(path, run_code=run_code)
         makers = [""] * len(items)
     return Loaded(source, items, makers, sha256(path.read_bytes()).hexdigest())
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ..terms import Result, Settings, UsageError
 from .jobs import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Options
-from .sources import Source
 
 _KEYS: dict[str, tuple[type, ...]] = {
     "paths": (list,),
@@ -32,7 +31,7 @@ _POSITIVE = ("points", "effort", "jobs", "time-limit", "memory-limit")
 
 def read_config(start: Path) -> dict[str, Any]:
     """The table of the nearest pyproject.toml. Paths become relative to the working folder."""
-    start = start.absolute()
+    start = start.resolve()
     candidates = (folder / "pyproject.toml" for folder in (start, *start.parents))
     file = next(filter(os.path.isfile, candidates), None)
     if file is None:
@@ -88,19 +87,14 @@ def with_arguments(config: Mapping[str, Any], arguments: Mapping[str, Any]) -> d
 
 
 def options_from(
-    config: Mapping[str, Any],
-    sources: Sequence[Source] = (),
-    run_code: bool = False,
-    baseline: Iterable[Result] = (),
+    config: Mapping[str, Any], run_code: bool = False, baseline: Iterable[Result] = ()
 ) -> Options:
     """A project's `run-code` speaks for its own documents, never for one from elsewhere."""
-    if config.get("run-code") and not run_code:
-        documents = (Path(s.name).resolve() for s in sources if s.kind == "document")
-        run_code = all(file.is_relative_to(config["root"]) for file in documents)
+    trusted = "" if run_code else config["root"] if config.get("run-code") else None
     replay = {r.header.id: r.counterexample.at for r in baseline if r.counterexample}
     return Options(
         Settings(config.get("seed", 0), config.get("points"), config.get("effort", 1), replay),
-        run_code,
+        trusted,
         config.get("time-limit", DEFAULT_SECONDS),
         config.get("memory-limit", DEFAULT_MEGABYTES),
     )

@@ -19,7 +19,8 @@ class Options:
     """Everything that a worker needs to know about the audit."""
 
     settings: Settings = field(default_factory=Settings)
-    run_code: bool = False
+    trusted: str | None = None
+    """The folder whose documents may run their `code` directives; "" for every folder."""
     seconds: float = DEFAULT_SECONDS
     megabytes: int = DEFAULT_MEGABYTES
     folder: str = field(default_factory=os.getcwd)

@@ -57,13 +57,18 @@ class Pool:
         self._events: SimpleQueue[tuple[_Worker, Any]] = SimpleQueue()
         self._queues: dict[Hashable, _Queue] = {}
         self._load_seconds: dict[Hashable, float] = {}
+        self._interrupted = False
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]:
+        if any(worker.sent for worker in self._workers):
+            self.close()  # they are still at jobs that nobody waits for
         self._queues = {}
         for position, job in enumerate(jobs):
             self._queue(_need(job)).waiting.append((position, job))
         remaining, next_watch = len(jobs), monotonic() + _TICK
         while remaining:
+            if self._interrupted:
+                raise InterruptedError
             self._dispatch()
             answers = self._receive()
             if monotonic() >= next_watch:
@@ -71,6 +76,10 @@ class Pool:
                 next_watch = monotonic() + _TICK
             remaining -= len(answers)
             yield from answers
+
+    def interrupt(self) -> None:
+        """Make `run` give up, from another thread."""
+        self._interrupted = True
 
     def close(self) -> None:
         while self._workers:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -15,8 +16,8 @@ from ..terms import UsageError
 
 CASEBOOK = ("lemmata.derivations", "lemmata.properties")
 _NOT_SOURCES = {"__pycache__", "build", "dist", "node_modules", "site-packages"}
-_NOT_MODULES = {"__main__.py", "conftest.py", "setup.py"}
-_IMPORT = re.compile(rb"^\W*?(?:from\s+[\w.]+\s+)?import\s+(?:\([^)]*\)|.*)", re.MULTILINE)
+NOT_MODULES = {"__main__.py", "conftest.py", "setup.py"}
+_IMPORT = re.compile(r"(?m)(?:^|[;:])[ \t]*(?:from [\w. ]+ )?import\b *(?:\([^)]*\)|[\w., *]*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,7 @@ def casebook_folders() -> dict[str, Path]:
 
 def find_sources(paths: Iterable[str], casebook: bool = False) -> list[Source]:
     """Each file once, in the order given. A path is a file, a folder or a module's name."""
+    _listing.cache_clear()
     files: list[Path] = []
     if casebook:
         files += [file for folder in casebook_folders().values() for file in _modules(folder)]
@@ -123,26 +125,70 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _modules(folder: Path) -> list[Path]:
-    return sorted(f for f in _walk(folder) if f.suffix == ".py" and f.name not in _NOT_MODULES)
+    return sorted(f for f in _walk(folder) if f.suffix == ".py" and f.name not in NOT_MODULES)
 
 
 def _claim_modules(folder: Path) -> list[Path]:
-    """The modules that import lemmata, directly or through each other.
+    """The modules that import lemmata, directly or through other modules of the project.
 
     The other scripts in a folder may train a model or delete files, so they are never run.
     """
-    imports = {file: _imported_names(file) for file in _modules(folder)}
-    found = [file for file in imports if b"lemmata" in imports[file] or _system(file.resolve())]
-    for file in found:  # grows as importers are found
-        del imports[file]
-        name = os.fsencode(file.absolute().parent.name if file.stem == "__init__" else file.stem)
-        found += [other for other in imports if name in imports[other] and other not in found]
-    return found
+    modules = {file.resolve(): file for file in _modules(folder)}
+    importers: dict[Path, set[Path]] = defaultdict(set)
+    found, seen, unread = set(), set(modules), list(modules)
+    while unread:
+        file = unread.pop()
+        statements = _import_statements(file)
+        if _system(file) or any(map(_imports_lemmata, statements)):
+            found.add(file)
+            continue
+        for imported in _imported_files(file, statements, folder.resolve()):
+            importers[imported].add(file)
+            if imported not in seen:
+                seen.add(imported)
+                unread.append(imported)
+    unread = list(found)
+    while unread:
+        new = importers[unread.pop()] - found
+        found |= new
+        unread += new
+    return [file for real, file in modules.items() if real in found]
 
 
-def _imported_names(file: Path) -> set[bytes]:
+def _import_statements(file: Path) -> list[list[str]]:
+    """The names in each one. No parser is used: a module with a syntax error must be found too."""
     try:
-        text = file.read_bytes()
+        text = file.read_text("utf-8-sig", errors="replace")
     except OSError as error:
-        raise UsageError(f"cannot read {file}: {error.strerror}") from error
-    return set(re.findall(rb"\w+", b" ".join(_IMPORT.findall(text))))
+        raise UsageError(f"cannot read {relative(file)}: {error.strerror}") from error
+    statements = (re.findall(r"\w[\w.]*", statement) for statement in _IMPORT.findall(text))
+    return [[name for name in names if name not in ("from", "import")] for names in statements]
+
+
+def _imports_lemmata(names: list[str]) -> bool:
+    dotted = f".{'.'.join(names)}."
+    return ".lemmata." in dotted and not dotted.startswith(".lemmata.numerics.")
+
+
+def _imported_files(file: Path, statements: list[list[str]], folder: Path) -> Iterator[Path]:
+    """The project's files that these statements might mean."""
+    roots = {file.parent, folder, Path.cwd(), Path.cwd() / "src"}
+    roots |= {package.parent for package in file.parents if "__init__.py" in _listing(package)}
+    for names in statements:
+        homes = list(roots)
+        for name in (part for dotted in names for part in dotted.split(".") if part):
+            for home in list(homes):
+                if f"{name}.py" in _listing(home):
+                    yield home / f"{name}.py"
+                elif name in _listing(home):
+                    homes.append(home / name)
+                    if "__init__.py" in _listing(home / name):
+                        yield home / name / "__init__.py"
+
+
+@cache
+def _listing(folder: Path) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(folder))
+    except OSError:
+        return frozenset()

@@ -1,0 +1,74 @@
+"""The pytest plugin's hooks. Until a file shows a sign of claims, nothing else is imported."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from .items import Collection
+
+_SIGNS = {
+    ".py": rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:from|import) +lemmata\b(?!\.numerics)",
+    ".md": rb"<!--\s*audit:",
+    ".markdown": rb"<!--\s*audit:",
+    ".ipynb": rb"<!--\s*audit:",
+    ".tex": rb"%\s*audit:",
+    ".toml": rb"tool\.lemmata",
+}
+_COLLECTION = pytest.StashKey["Collection"]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    option = parser.getgroup("lemmata").addoption
+    option("--lemmata-report", metavar="DIR", help="write the audit report, with @given tests")
+    option("--lemmata-baseline", metavar="FILE", help="expect the findings that this file has")
+    option("--lemmata-seed", type=int, metavar="N", help="the seed of every random choice")
+    option("--lemmata-points", type=int, metavar="N", help="points for each cross-check of code")
+    option("--lemmata-run-code", action="store_true", help="run what `code` directives name")
+    parser.addini(
+        "lemmata_discover",
+        "also collect claims outside the paths of [tool.lemmata] (default: true)",
+        type="bool",
+        default=True,
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "lemmata(id): a claim; on a @given test, its id in reports")
+    if config.getoption("lemmata_report"):
+        from .recording import Recorder
+
+        config.pluginmanager.register(Recorder(config, _collection(config)))
+    elif _shows_sign(config.rootpath / "pyproject.toml"):
+        _collection(config)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    config = parent.config
+    if file_path.suffix not in _SIGNS or file_path.suffix == ".toml":
+        return None
+    marked = config.getini("lemmata_discover") and _shows_sign(file_path)
+    if marked or _COLLECTION in config.stash:
+        return _collection(config).collector(file_path, parent, marked)
+    return None
+
+
+def _shows_sign(file: Path) -> bool:
+    try:
+        text = file.read_bytes()
+    except OSError:
+        return False
+    quick = b"lemmata" if file.suffix in (".py", ".toml") else b"audit:"
+    return quick in text and re.search(_SIGNS[file.suffix], text) is not None
+
+
+def _collection(config: pytest.Config) -> Collection:
+    if _COLLECTION not in config.stash:
+        from .items import Collection
+
+        config.stash[_COLLECTION] = Collection(config)
+    return config.stash[_COLLECTION]

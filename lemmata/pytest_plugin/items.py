@@ -1,0 +1,110 @@
+"""Claims as test items. They run in the same worker as under `lemmata audit`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..report.terminal import render_result
+from ..report.wording import one_line
+from ..run import baseline
+from ..run.audit import Roll, load_tasks, run_tasks
+from ..run.config import options_from, read_config, with_arguments
+from ..run.jobs import Task
+from ..run.pool import Pool
+from ..run.sources import NOT_MODULES, Source, find_sources, is_report, source_of
+from ..terms import Result, UsageError
+from ..terms.outcome import counts_as_checked, is_finding
+
+
+@contextmanager
+def usage_errors_as(kind: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise kind("\n".join(f"lemmata: {one_line(str(line))}" for line in error.args)) from None
+
+
+class Collection:
+    """What one pytest session knows of the project's claims."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        from ..report.json_format import load
+
+        given = {key: config.getoption(f"lemmata_{key}") for key in ("seed", "points", "baseline")}
+        with usage_errors_as(pytest.UsageError):
+            self.project = with_arguments(read_config(config.rootpath), given)
+            sources = find_sources(
+                self.project.get("paths", []), self.project.get("casebook", False)
+            )
+            earlier = []
+            if "baseline" in self.project:
+                saved = load(Path(self.project["baseline"])).results
+                earlier = baseline.from_folder(saved, self.project.get("root", "."))
+        self.options = options_from(self.project, config.getoption("lemmata_run_code"), earlier)
+        self.judge = baseline.judge_singly(earlier)
+        self._root = config.rootpath
+        self._configured = {Path(source.name).resolve() for source in sources}
+        self._pool = Pool(self.options, 1)
+        self._roll = Roll()
+        self._tasks: dict[Source, list[Task]] = {}
+        config.add_cleanup(self._pool.close)
+
+    def collector(self, path: Path, parent: pytest.Collector, marked: bool) -> ClaimFile | None:
+        discovered = marked and not is_report(path) and path.name not in NOT_MODULES
+        if not discovered and path.resolve() not in self._configured:
+            return None
+        return ClaimFile.from_parent(parent, path=path, collection=self)
+
+    def tasks(self, path: Path) -> list[Task]:
+        source = source_of(path)
+        if source not in self._tasks:
+            self._tasks[source] = self._roll.admit(load_tasks([source], self._pool))
+        return self._tasks[source]
+
+    def run(self, task: Task) -> list[Result]:
+        return [self.judge(result) for result in run_tasks([task], self._pool)[0]]
+
+
+class ClaimFile(pytest.File):
+    def __init__(self, *, collection: Collection, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self.collection = collection
+
+    def collect(self) -> Iterator[ClaimItem]:
+        with usage_errors_as(self.CollectError):
+            tasks = self.collection.tasks(self.path)
+        for task in tasks:
+            if task.index < 0 and task.ready and ": Skipped: " in (task.ready.reason or ""):
+                pytest.skip(str(task.ready.reason), allow_module_level=True)  # importorskip
+            name = one_line(task.alias or task.header.id)
+            yield ClaimItem.from_parent(self, name=name, task=task, collection=self.collection)
+
+
+class ClaimItem(pytest.Item):
+    def __init__(self, *, task: Task, collection: Collection, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self.task, self.collection = task, collection
+        self.results: list[Result] = []
+        self.add_marker("lemmata")
+
+    def runtest(self) -> None:
+        self.results = results = self.collection.run(self.task)
+        if findings := [result for result in results if is_finding(result)]:
+            pytest.fail("\n".join(map(render_result, findings)), pytrace=False)
+        if any(result.details.get("known") for result in results):
+            pytest.xfail("a finding that the baseline has")
+        if not any(map(counts_as_checked, results)):
+            first = results[0]
+            why = "trivial" if first.trivial else first.verdict
+            why += f": {one_line(first.reason)}" if first.reason else ""
+            raise pytest.skip.Exception(why, _use_item_location=True)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        header = self.task.header
+        file = Path(self.collection.options.folder, header.file) if header.file else self.path
+        return file, max(0, header.line - 1), self.name

@@ -1,0 +1,85 @@
+"""The rules that keep a verdict trustworthy, read off the source."""
+
+import ast
+from functools import cache
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+STAGES = ["terms", "kernel", "read", "model", "check", "explain", "run", "report"]
+DECISIVE = {"proved", "refuted"}
+
+
+@cache
+def modules(folder):
+    files = sorted((ROOT / folder).rglob("*.py"))
+    assert files
+    return {file.relative_to(ROOT): ast.parse(file.read_bytes()) for file in files}
+
+
+def imports(folder):
+    """Each (file, absolute name) that the folder imports, inside functions too."""
+    for file, tree in modules(folder).items():
+        package = ".".join(["lemmata", *file.parent.parts]).replace("lemmata.lemmata", "lemmata")
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                yield from ((file, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                module = resolve_name("." * node.level + (node.module or ""), package)
+                yield from ((file, f"{module}.{alias.name}") for alias in node.names)
+
+
+def within(name, *packages):
+    return any(f"{name}.".startswith(f"{package}.") for package in packages)
+
+
+def forbidden(folder, banned, but=()):
+    found = imports(folder)
+    return [f"{f}: {n}" for f, n in found if within(n, *banned) and not within(n, *but)]
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_stage_imports_only_the_stages_above_it(stage):
+    above = [f"lemmata.{name}" for name in STAGES[: STAGES.index(stage) + 1]]
+    assert forbidden(f"lemmata/{stage}", ["lemmata"], but=above) == []
+
+
+@pytest.mark.parametrize("stage", ["terms", "kernel"])
+def test_the_kernel_leans_on_no_fallible_library(stage):
+    assert forbidden(f"lemmata/{stage}", ["sympy", "numpy", "scipy", "hypothesis", "z3"]) == []
+
+
+def test_the_engine_knows_no_paper():
+    casebook = ["lemmata.derivations", "lemmata.numerics", "lemmata.properties"]
+    assert forbidden("lemmata", [*casebook, "derivations", "numerics"]) == []
+
+
+def test_the_two_sides_of_a_cross_check_are_independent():
+    assert forbidden("derivations", ["lemmata.numerics", "lemmata.properties", "numerics"]) == []
+    assert forbidden("numerics", ["lemmata", "derivations", "sympy"], ["lemmata.numerics"]) == []
+
+
+def written_verdicts(tree):
+    """The lines on which a decisive verdict, spelt out, goes into a result."""
+    for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+        values = [keyword.value for keyword in call.keywords if keyword.arg == "verdict"]
+        name = ast.unparse(call.func).rpartition(".")[2]
+        values += call.args[1:2] if name == "Result" else []
+        for value in values:
+            options = [value.body, value.orelse] if isinstance(value, ast.IfExp) else [value]
+            if any(isinstance(o, ast.Constant) and o.value in DECISIVE for o in options):
+                yield call.lineno
+
+
+def test_only_the_kernel_writes_proved_and_refuted():
+    sources = {**modules("lemmata"), **modules("derivations"), **modules("tests/properties")}
+    makers = {file.as_posix() for file, tree in sources.items() if any(written_verdicts(tree))}
+    assert makers == {"lemmata/kernel/verdicts.py"}
+
+
+def test_the_exact_versions_name_no_url():
+    lines = (ROOT / "constraints.txt").read_text().splitlines()
+    pins = [line for line in lines if not line.startswith("#")]
+    assert pins and [pin for pin in pins if "==" not in pin or {"/", "@"} & set(pin)] == []

@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import pytest
+
+from lemmata.run.baseline import Scope, compare, updated
+from lemmata.terms import Header, Result
+from lemmata.terms.outcome import is_finding
+
+
+def result(id, verdict, statement="a = b", assumptions=(), file="a.md", line=1, expected="holds"):
+    return Result(Header(id, file, line, expected), verdict, "formula", statement, assumptions)
+
+
+def findings(new, old, scope=Scope()):  # noqa: B008
+    return [r.header.id for r in compare(new, old, scope) if is_finding(r)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (result("c", "proved"), result("c", "tested")),
+        (result("c", "proved"), result("c", "open")),
+        (result("c", "proved", expected=None), result("c", "given", expected=None)),
+        (result("c", "proved"), replace(result("c", "proved", "a = a"), trivial=True)),
+        (result("c", "proved"), result("c", "proved", assumptions=("a > 0",))),
+        (result("c", "proved"), result("c", "refuted", expected="refuted")),
+        (result("c", "open"), result("c", "refuted")),
+        (result("c", "open"), result("c", "given", expected=None)),
+        (result("c", "refuted"), result("c", "open")),
+        (result("c", "refuted"), result("c", "refuted", "a = 2 b")),
+        (result("c", "error"), result("c", "error")),
+    ],
+)
+def test_what_got_worse_is_a_finding(old, new):
+    assert findings([new], [old]) == ["c"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (result("c", "refuted"), result("c", "refuted", "a=b", line=90)),
+        (result("a.md:1", "suspect"), result("b.md:7", "suspect", file="b.md")),
+        (result("c", "tested"), result("c", "proved")),
+        (result("c", "proved", assumptions=("a > 0",)), result("c", "proved")),
+        (result("c", "refuted"), result("c", "proved", assumptions=("a > 0",))),
+    ],
+)
+def test_what_is_known_or_better_is_no_finding(old, new):
+    assert findings([new], [old]) == []
+
+
+def test_an_inserted_step_renumbers_the_others_harmlessly():
+    old = [result("d/1", "proved", "a = b"), result("d/2", "refuted", "b = c")]
+    new = [result("d/1", "tested", "z = a"), result("d/2", "proved", "a = b")]
+    assert findings([*new, result("d/3", "refuted", "b = c")], old) == []
+
+
+def test_a_known_finding_excuses_no_copy_of_itself():
+    old = [result("c", "refuted")]
+    assert findings([result("copy", "refuted"), *old], old) == ["copy"]
+
+
+def test_only_a_claim_in_scope_can_vanish_or_leave_the_baseline():
+    old = [result("c", "proved"), result("d", "proved", "c = d", file="b.md")]
+    assert findings(old[:1], old) == ["d"]
+    for scope in (Scope(files={"a.md"}), Scope(only=["c"])):
+        assert findings(old[:1], old, scope) == []
+        assert {r.header.id for r in updated(old[:1], old, scope)} == {"c", "d"}
+
+
+def test_a_baseline_changes_only_when_asked(project):
+    project.write(
+        "a.py",
+        """
+        from lemmata import claim
+        claim("true", "(a + 1)^2 = a^2 + 2 a + 1")
+        claim("slip", "(a + 1)^2 = a^2 + 1")
+        """,
+    )
+    gate = ("audit", "a.py", "--baseline", "known.json")
+    assert project.lemmata(*gate) == 2
+    assert project.lemmata(*gate, "--update-baseline") == 0
+    accepted = (project.folder / "known.json").read_text()
+    assert project.lemmata(*gate) == 0
+    assert project.verdicts() == {"true": "proved", "slip": "refuted"}
+    project.edit("a.py", 'claim("true"', '# claim("true"')
+    assert project.lemmata(*gate) == 1
+    assert "vanished" in project.out
+    project.edit("a.py", "# claim", "1 / 0  #")
+    assert project.lemmata(*gate, "--update-baseline") == 2
+    assert (project.folder / "known.json").read_text() == accepted
+    assert project.lemmata("audit", "a.py", "--baseline", "audit_reports/report.json") == 2
+
+
+def test_the_counterexamples_of_a_baseline_are_replayed(project):
+    project.write("a.py", 'from lemmata import claim\nclaim("slip", "x^2 = 2 x")')
+    gate = ("audit", "a.py", "--baseline", "known.json")
+    assert project.lemmata(*gate, "--update-baseline") == 0
+    at = project.results()["slip"]["counterexample"]["at"]
+    project.probes(
+        "a.py",
+        """
+        class Echo(Probe):
+            def run(self, settings):
+                return [Result(self.header, "tested", details=dict(settings.replay["slip"]))]
+        Echo("slip")
+        """,
+    )
+    assert project.lemmata(*gate) == 0
+    assert project.results()["slip"]["details"] == at
