@@ -100,7 +100,7 @@ class ClaimItem(pytest.Item):
             pytest.xfail("a finding that the baseline has")
         if not any(map(counts_as_checked, results)):
             first = results[0]
-            why = "trivial" if first.trivial else first.verdict
+            why: str = "trivial" if first.trivial else first.verdict
             why += f": {one_line(first.reason)}" if first.reason else ""
             raise pytest.skip.Exception(why, _use_item_location=True)
 
