@@ -6,7 +6,6 @@ Besides the scalar operations of the vocabulary, a ground term may hold `guard` 
 
 from __future__ import annotations
 
-import operator
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -246,7 +245,7 @@ def _fold(arithmetic: Arithmetic, op: str, at: Callable[..., Value], low: int, h
     if high - low >= MAX_TERMS:
         raise Unsupported(f"a sum or product of more than {MAX_TERMS:,} terms")
     name, empty = _FOLDS[op]
-    combine = arithmetic.rule(name, None, False) if empty is None else getattr(operator, name)
+    combine = arithmetic.rule(name, None, False)
     total = None if empty is None else arithmetic.number(empty)
     for k in range(low, high + 1):
         value = at(arithmetic.number(k))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
@@ -13,8 +14,9 @@ from typing import Any
 
 from flint import fmpq
 
-from ..kernel.ground import Instance, NeedsInteger, argument
-from ..kernel.numbers import Value
+from ..kernel.ground import Grounder, Instance, NeedsInteger, argument
+from ..kernel.matrices import ShapeError, matrix
+from ..kernel.numbers import NoValue, Unsupported, Value
 from ..kernel.probability import Coupling
 from ..kernel.problem import Inadmissible, Problem
 from ..terms import ONE, Term, apply, num, sym
@@ -62,6 +64,13 @@ def pose(context: Context, instance: Instance, random: Random, **options: Any) -
             value = random.randint(1, min(bounded) if random.random() < 0.9 else top)
             instance = replace(instance, integers={**instance.integers, name: value})
     raise Inadmissible
+
+
+def shape_of(context: Context, term: Term) -> tuple[int, int] | None:
+    """The shape of a part of the claim at the first instance, if it has one."""
+    with suppress(StopIteration, Unsupported, ShapeError, NeedsInteger, NoValue):
+        return matrix(Grounder(context, next(instances(context, Random(0)))).lower(term)).shape
+    return None
 
 
 def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:

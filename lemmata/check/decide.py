@@ -1,0 +1,133 @@
+"""The verdict on one claim: a glance for a counterexample, then proofs, then the full search."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from ..kernel.certify import Outcome
+from ..kernel.proof import prove
+from ..terms import Claim, Result, Settings
+from ..terms.context import Context
+from ..terms.latex import to_latex
+from .forms import plain_forms
+from .search import MIN_POINTS, Search
+
+HOLDS = ("proved", "tested")
+
+
+def decide(claim: Claim, settings: Settings) -> Result:
+    forms, doubt = plain_forms(claim)
+    results = [_decide(form, settings) for form in forms]
+    result = min(results, key=lambda r: r.verdict == "proved")
+    if len({r.verdict in HOLDS or r.verdict for r in results}) > 1:
+        reason = next((r.reason for r in results if r.verdict == "open" and r.reason), None)
+        reason = " ".join(filter(None, ("The verdict depends on how it is read.", doubt, reason)))
+        result = Result(claim.header, "open", reason=reason)
+    return _described(claim, result)
+
+
+def _described(claim: Claim, result: Result) -> Result:
+    understood = to_latex(claim.statement)
+    filled = (*claim.assumptions, *Context(claim).defaults)
+    shown = (*claim.definitions, *map(to_latex, filled), *result.assumptions)
+    return replace(
+        result,
+        statement=claim.text or understood,
+        understood=understood if claim.text else None,
+        assumptions=tuple(dict.fromkeys(shown)),
+        trivial=claim.trivial,
+    )
+
+
+def _decide(claim: Claim, settings: Settings) -> Result:
+    context = Context(claim)
+    if claim.statement.has("big_o", "little_o", "limit"):
+        from . import asymptotics
+
+        return asymptotics.decide(claim, context, settings)
+    search = Search(claim.header, context, settings.seed)
+    earlier = settings.replay.get(claim.header.id)
+    result = (earlier and search.recall(earlier)) or _settle(claim, search, settings)
+    leaves_the_reals = search.gap or result.verdict == "open"
+    if leaves_the_reals and context.is_complex and not context.has_complex_symbol:
+        # Beside i, a root or logarithm of a negative number is likely meant as a principal value.
+        again = Search(claim.header, context, settings.seed, complex_throughout=True)
+        wider = _settle(claim, again, settings)
+        if wider.verdict in HOLDS or result.verdict == "open":
+            return wider
+    return result
+
+
+def _settle(claim: Claim, search: Search, settings: Settings) -> Result:
+    if refutation := search.glance():
+        return refutation
+    proof = prove(claim, search.context)
+    if refutation := search.survey() if proof else search.finish():
+        return refutation
+    if reason := _doubt(search, proof is not None):
+        if search.points and not search.unconfirmed:
+            proof = _prove_with_tools(claim, search.context, settings)
+        if not (proof and search.points and not search.unconfirmed):
+            return Result(claim.header, "open", reason=reason, points=search.points)
+    proof = proof or _prove_with_tools(claim, search.context, settings)
+    result = proof or Result(claim.header, "tested", method="search")
+    details = {**({} if proof else _extent(search)), **result.details}
+    if search.exceptional and not search.gap:
+        details["only one side is defined at"] = search.exceptional
+    return replace(result, points=search.points, domain_gap=search.gap, details=details)
+
+
+def _prove_with_tools(claim: Claim, context: Context, settings: Settings) -> Result | None:
+    if not __import__("importlib.util").util.find_spec("lemmata.check.z3_prover"):  # TEMP
+        return None
+    from . import z3_prover
+
+    proof = z3_prover.prove(claim, context, settings)
+    if proof or settings.effort < 2:
+        return proof
+    from . import sympy_prover
+
+    return sympy_prover.prove(claim, context, settings)
+
+
+def _doubt(search: Search, is_proved: bool) -> str | None:
+    """Why a claim with no counterexample must not pass."""
+    outcomes, tried = search.outcomes, search.outcomes.total()
+    if search.unconfirmed:
+        return "It seems to fail, but a second method could not confirm any counterexample."
+    if is_proved and (search.points or outcomes[Outcome.UNRESOLVED] or _is_satisfiable(search)):
+        return None
+    if search.obstacle:
+        return f"It cannot be evaluated: {search.obstacle}."
+    if not tried:
+        return "No point was found that meets the assumptions. Do they contradict each other?"
+    if any(probe.problem.grounder.randomness.could_not_couple for probe in search.probes):
+        return "No dependent joint law of these variables could be built. Are they independent?"
+    is_discrete = all(
+        name in probe.problem.integers or probe.sampler.bounds[name].choices
+        for probe in search.probes
+        for name in probe.problem.variables
+    )
+    if search.points >= MIN_POINTS or (is_discrete and 2 * search.points >= tried):
+        return None
+    if 2 * outcomes[Outcome.UNRESOLVED] > tried - search.points:
+        return f"The sides could be computed accurately at only {search.points} of {tried} points."
+    return (
+        f"Both sides are defined at only {search.points} of the {tried} points found that meet "
+        "the assumptions. State the range in which the claim is meant."
+    )
+
+
+def _is_satisfiable(search: Search) -> bool:
+    """For a proved claim that cannot be evaluated: whether its assumptions can be met at all."""
+    return search.obstacle is not None and search.assumptions_can_be_met()
+
+
+def _extent(search: Search) -> dict[str, Any]:
+    sizes: dict[str, set[int]] = {}
+    for probe in search.probes:
+        for name, value in probe.problem.instance.integers.items():
+            if probe.valid and name in search.context.sizes:
+                sizes.setdefault(name, set()).add(value)
+    return {"sizes": {name: sorted(values) for name, values in sizes.items()}} if sizes else {}

@@ -1,0 +1,195 @@
+"""Two independent number systems for integrals and series that have no enclosure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any
+
+from flint import acb, arb, ctx, fmpq
+
+from ..kernel.arithmetic import Arithmetic, Body, NoEnclosure
+from ..kernel.numbers import NoValue, Unknown, Unsupported, Value, ball
+from ..kernel.operations import evaluate
+from . import quadrature, summation
+
+MAX_CALLS = 60_000
+"""Evaluations of integrands and terms at one point, nested ones included."""
+_CORE = 2**12
+_MARGIN = fmpq(1, 64)
+Function = Callable[[Value], Value]
+
+
+class Estimates(Arithmetic):
+    """Enclosures where Arb gives tight ones; else our own quadrature and summation."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._depth = 0
+        self._limit = 0
+
+    def integral(self, body: Body, low: Value, high: Value) -> Value:
+        if self._continuing:
+            raise NoEnclosure
+        if not self._depth and not body.switches:
+            with suppress(NoValue):
+                return self._nested(lambda: _tight(Arithmetic.integral(self, body, low, high)))
+        counted = Body(self._counted(body.at), body.is_complex, body.switches)
+        return self._estimate(lambda: self._integrate(counted, low, high))
+
+    def series(self, op: str, term: Function, low: int) -> Value:
+        if self._continuing:
+            raise NoEnclosure
+        term = self._counted(term)
+        if op == "sum":
+            return self._estimate(lambda: self._sum(term, low))
+        logarithm = self._estimate(lambda: self._sum(lambda k: _log(term(k)), low))
+        product = logarithm.exp()
+        return product if type(term(fmpq(low))) is acb else product.real
+
+    def _integrate(self, body: Body, low: Value, high: Value) -> Value:
+        return quadrature.integrate(body, low, high)
+
+    def _sum(self, term: Function, low: int) -> Value:
+        return summation.series(term, low)
+
+    def _estimate(self, compute: Callable[[], Value]) -> Value:
+        self.estimated = True
+        return self._nested(compute)
+
+    def _nested(self, compute: Callable[[], Value]) -> Value:
+        if not self._depth:
+            self._limit = self.work + MAX_CALLS
+        self._depth += 1
+        try:
+            return compute()
+        except _Exhausted:
+            if self._depth > 1:
+                raise
+            raise NoEnclosure from None
+        finally:
+            self._depth -= 1
+
+    def _counted(self, function: Function) -> Function:
+        def counted(x: Value) -> Value:
+            self.work += 1
+            if self.work > self._limit:
+                raise _Exhausted
+            return function(x)
+
+        return counted
+
+
+class _Exhausted(Exception):
+    """Not a `NoValue`, so that no inner method can take it for one bad node and go on."""
+
+
+class SecondEstimates(Estimates):
+    """Arb's rigorous integrator on a wide core, which no peak escapes; mpmath on the rest."""
+
+    def _integrate(self, body: Body, low: Value, high: Value) -> Value:
+        import mpmath
+
+        ends = [end if type(end) is float else float(end) for end in (low, high)]
+        if ends[0] > ends[1]:
+            return -self._integrate(body, high, low)
+        jumps = quadrature.cuts(body, low, high) if body.switches else [fmpq(0)]
+        points = [low, *(x for x in jumps if ends[0] < float(x) < ends[1]), high]
+        total = arb(0)
+        with mpmath.workdps(20):
+            for start, stop in pairwise(points):
+                total += self._between(mpmath, body, start, stop)
+        return total if body.is_complex else total.real
+
+    def _between(self, mpmath: Any, body: Body, low: Value, high: Value) -> Value:
+        finite = float not in (type(low), type(high))
+        margin = _MARGIN * (high - low if finite else 1)
+        first = min(quadrature.exact(high), fmpq(0)) - _CORE if type(low) is float else low + margin
+        last = (
+            max(quadrature.exact(first), fmpq(0)) + _CORE if type(high) is float else high - margin
+        )
+        total = arb(0)
+        for anchor, end, side in ((low, first, 1), (high, last, -1)):
+            # From the open end inwards, in a variable that resolves a singularity or a slow tail.
+            start, way = (end, -side) if type(anchor) is float else (anchor, side)
+            scale = fmpq(_CORE) if type(anchor) is float else margin
+
+            def stretched(u: Any, start: Value = start, way: Value = way * scale) -> Any:
+                offset = quadrature.exact(from_mpmath(u).exp())
+                return _value_or_zero(mpmath, lambda: body.at(start + way * offset) * offset)
+
+            limits = (
+                (-60, -8, 0, 8, 60, 400) if type(anchor) is float else (-1500, -200, -30, -4, 0)
+            )
+            total += _with_error(*mpmath.quad(stretched, limits, error=True, maxdegree=5)) * scale
+        if self._depth == 1:
+            with suppress(NoValue):
+                return total + _tight(Arithmetic.integral(self, body, first, last), total)
+        width = last - first
+        shares = [0, *(2.0**-k for k in range(14, 0, -2)), 0.5] if not finite else [0, 0.25, 0.5]
+
+        def inside(u: Any) -> Any:
+            x = first + width * quadrature.exact(from_mpmath(u))
+            return to_mpmath(mpmath, body.at(x))
+
+        shares += [1 - share for share in reversed(shares[:-1])]
+        core = mpmath.quad(inside, shares, error=True, method="gauss-legendre", maxdegree=4)
+        return total + _with_error(*core) * width
+
+    def _sum(self, term: Function, low: int) -> Value:
+        import mpmath
+
+        def at(k: Any) -> Any:
+            with ctx.workprec(mpmath.mp.prec):
+                return to_mpmath(mpmath, term(fmpq(int(k))))
+
+        with mpmath.workdps(25):
+            try:
+                head = sum((ball(term(fmpq(low + k))) for k in range(400)), arb(0))
+                rest = sum((abs(ball(term(fmpq(low + k)))) for k in range(400, 408)), arb(0))
+                if rest <= abs(head) * arb(2) ** -80:
+                    return head
+                value = from_mpmath(mpmath.nsum(at, [low, mpmath.inf], strict=True))
+            except (mpmath.libmp.NoConvergence, ZeroDivisionError):
+                raise NoEnclosure from None
+        return value + quadrature.blur(type(value) is acb, abs(value) * arb(2) ** -60)
+
+
+def _log(x: Value) -> Value:
+    if x == 0:
+        raise Unsupported("an infinite product with a factor of zero")
+    return ball(evaluate("log", [x], True))
+
+
+def _tight(value: Value, beside: Value = 0) -> Value:
+    if not ball(value).rad() <= arb(2) ** -40 * (abs(value) + abs(beside) + arb(2) ** -20):
+        raise NoEnclosure
+    return value
+
+
+def _value_or_zero(mpmath: Any, compute: Callable[[], Value]) -> Any:
+    """Far out, an integrand is often too small for its factors to be resolved."""
+    try:
+        return to_mpmath(mpmath, compute())
+    except Unknown:
+        return mpmath.mpf(0)
+
+
+def _with_error(value: Any, error: Any) -> Value:
+    result = from_mpmath(value)
+    return result + quadrature.blur(type(result) is acb, from_mpmath(error) + abs(result) / 2**56)
+
+
+def to_mpmath(mpmath: Any, value: Value) -> Any:
+    if type(value) is acb:
+        return mpmath.mpc(to_mpmath(mpmath, value.real), to_mpmath(mpmath, value.imag))
+    if type(value) is fmpq:
+        return mpmath.mpf(int(value.p)) / int(value.q)
+    if not value.is_finite():
+        raise Unknown
+    return mpmath.ldexp(*map(int, value.mid().man_exp()))
+
+
+def from_mpmath(value: Any) -> Value:
+    return acb(arb(value.real), arb(value.imag)) if hasattr(value, "_mpc_") else arb(value)

@@ -1,0 +1,208 @@
+"""The search for a counterexample. Its budgets count work, so a run can be repeated exactly."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from copy import copy
+from dataclasses import replace
+from itertools import islice
+from random import Random
+from typing import Any
+
+from ..kernel.certify import Judgement, Outcome, refute
+from ..kernel.display import show_point
+from ..kernel.evaluate import PRECISION
+from ..kernel.ground import Instance, TooLarge
+from ..kernel.numbers import NoValue, Unsupported
+from ..kernel.problem import Inadmissible, Point
+from ..model.instances import LEVELS, instances, pose
+from ..model.recall import recalled_instance, recalled_values
+from ..model.values import Style
+from ..terms import DomainGap, Header, Result, apply
+from ..terms.context import Context
+from . import slack
+from .estimates import Estimates
+from .gaps import gap_at
+from .probe import HIGH_PRECISION, Probe
+from .refutation import confirm
+
+POINT_WORK = 16_000
+"""The work spent on the points of a claim, in operations on balls; an inequality gets more."""
+GROUND_WORK = 12_000
+"""The terms written out before only one instance of each further size is tried."""
+MIN_POINTS = 6
+_GLANCE_INSTANCES = 3
+_MAX_CONFIRMATIONS = 5
+_ONE_SIDED = (Outcome.LEFT_UNDEFINED, Outcome.RIGHT_UNDEFINED)
+
+
+class Search:
+    def __init__(
+        self, header: Header, context: Context, seed: int, complex_throughout: bool = False
+    ) -> None:
+        self.header, self.context = header, context
+        self.random = Random(seed)
+        self.probes: list[Probe] = []
+        self.outcomes: Counter[Outcome] = Counter()
+        self.gap: DomainGap | None = None
+        self.exceptional: list[dict[str, str]] = []
+        """Points at which only one side is defined, and which are not part of a region."""
+        self.obstacle: str | None = None
+        """Why some instance could not be examined."""
+        self.unconfirmed = 0
+        """Points at which the claim seemed to fail, but that could not be certified."""
+        self._options: dict[str, Any] = {"complex_throughout": complex_throughout}
+        self._instances = instances(context, self.random)
+        self._grounding = 0
+        self._largest = 0
+        self._too_large = False
+
+    @property
+    def points(self) -> int:
+        return self.outcomes[Outcome.HOLDS]
+
+    def recall(self, at: Mapping[str, str]) -> Result | None:
+        """Try an earlier counterexample."""
+        for instance in islice(instances(self.context, Random(0)), 1):
+            probe = self._open(recalled_instance(instance, at))
+            point = probe and probe.sampler.draw(Style.SPECIAL, recalled_values(probe.problem, at))
+            if probe and point and not probe.problem.shape_error:
+                judgement = probe.settle(point, patient=True)
+                if judgement.outcome is Outcome.FAILS:
+                    return confirm(self.header, probe, point, judgement)
+        return None
+
+    def glance(self) -> Result | None:
+        """A few generic points at the smallest sizes, which is enough for most slips."""
+        for probe in islice(self._more_probes(), _GLANCE_INSTANCES):
+            if result := self._examine(probe, POINT_WORK // 8, 1 if probe.is_analytic else 3):
+                return self._smaller(result)
+        return None
+
+    def survey(self) -> Result | None:
+        """For a claim that is already proved: enough points to show it means something, and gaps."""
+        for probe in self.probes:
+            if result := self._examine(probe, POINT_WORK // 6, 2 if probe.is_analytic else 16):
+                return result
+        return None if self.points else self.finish()
+
+    def finish(self) -> Result | None:
+        inequality = self.context.statement.op not in ("eq", "approx")
+        many = len(self.probes) > 1
+        for probe in self._all_probes():
+            small = max(probe.problem.instance.integers.values(), default=0) <= 3
+            budget = POINT_WORK // (6 if small else 24) if many else POINT_WORK
+            wanted = 2 if many else 2 * MIN_POINTS
+            if result := self._examine(probe, budget, 10**6, wanted) or self._magnify(probe):
+                return result
+            if inequality:
+                for point, judgement in slack.minimise(probe, 2 * budget):
+                    if result := self._record(probe, point, judgement, generic=False):
+                        return result
+        for probe in self.probes[:_GLANCE_INSTANCES]:
+            if self.points < 2 * MIN_POINTS and (
+                result := self._examine(probe, 4 * POINT_WORK, 12)
+            ):
+                return result
+        return None
+
+    def assumptions_can_be_met(self) -> bool:
+        bare = copy(self.context)
+        symbols = [node for node in bare.statement.walk() if node.op in ("sym", "index")]
+        used = [s for s in symbols if s.free <= bare.statement.free and not bare.law_of(s)]
+        bare.statement = apply("and", *(apply("eq", s, s) for s in used))
+        search = Search(self.header, bare, 0)
+        search.glance()
+        return search.points > 0
+
+    def _all_probes(self) -> Iterator[Probe]:
+        yield from list(self.probes)
+        yield from self._more_probes()
+
+    def _more_probes(self) -> Iterator[Probe]:
+        for instance in self._instances:
+            size = max(instance.integers.values(), default=0)
+            spent = self._grounding + sum(probe.work for probe in self.probes) // 8
+            if size > LEVELS[-1] and len(self.probes) >= len(LEVELS):
+                affordable = spent < GROUND_WORK
+            else:
+                affordable = spent < GROUND_WORK or size > self._largest or len(self.probes) < 6
+            if affordable and not (self._too_large and size >= self._largest):
+                self._largest = max(self._largest, size)
+                if probe := self._open(instance):
+                    self.probes.append(probe)
+                    yield probe
+
+    def _open(self, instance: Instance) -> Probe | None:
+        try:
+            problem = pose(
+                self.context, instance, self.random, arithmetic=Estimates(), **self._options
+            )
+            self._grounding += problem.grounder.work
+            return Probe(problem, self.random)
+        except (Inadmissible, NoValue):
+            return None
+        except TooLarge as error:
+            self._too_large = True
+            self.obstacle = self.obstacle or (None if self.probes else str(error))
+        except Unsupported as error:
+            self.obstacle = self.obstacle or str(error)
+        return None
+
+    def _examine(self, probe: Probe, budget: int, most: int, least: int = 1) -> Result | None:
+        """Draw until `most` more points hold, or the budget is spent and `least` do."""
+        limit, before = probe.work + budget, len(probe.valid)
+        for point, generic in probe.stream:
+            if point and probe.problem.shape_error:
+                return refute(self.header, probe.problem, point, PRECISION)
+            if point:
+                try:
+                    judgement = probe.settle(point, patient=generic)
+                except Unsupported as error:
+                    self.obstacle = self.obstacle or str(error)
+                    return None
+                if result := self._record(probe, point, judgement, generic):
+                    return result
+            short = len(probe.valid) < least and probe.work < limit + 8 * budget
+            short |= probe.is_analytic and len(probe.valid) < least and probe.work < 40 * POINT_WORK
+            if len(probe.valid) - before >= most or (probe.work > limit and not short):
+                break
+            if probe.repeats > (60 if probe.problem.variables else 0):
+                break
+        return None
+
+    def _record(
+        self, probe: Probe, point: Point, judgement: Judgement, generic: bool
+    ) -> Result | None:
+        outcome = judgement.outcome
+        self.outcomes[outcome] += 1
+        if outcome is Outcome.HOLDS:
+            probe.valid.append((point, judgement))
+        elif outcome is Outcome.FAILS and self.unconfirmed < _MAX_CONFIRMATIONS:
+            result = confirm(self.header, probe, point, judgement)
+            self.unconfirmed += result is None
+            return result and replace(result, points=self.points + 1)
+        elif outcome in _ONE_SIDED and self.gap is None:
+            self.gap = gap_at(probe, point, outcome) if generic else None
+            if self.gap is None and len(self.exceptional) < 3:
+                self.exceptional.append(show_point(probe.problem, point))
+        return None
+
+    def _magnify(self, probe: Probe) -> Result | None:
+        """Look again at high precision: 1 - tanh x is not zero, however large x is."""
+        if probe.is_analytic or self.probes.index(probe) >= _GLANCE_INSTANCES:
+            return None
+        for point, judgement in probe.valid[:2]:
+            if not judgement.is_exact:
+                closer = probe.judge(point, 512 if probe.is_slow else HIGH_PRECISION)
+                if closer.outcome is Outcome.FAILS:
+                    return self._record(probe, point, closer, generic=False)
+        return None
+
+    def _smaller(self, result: Result) -> Result:
+        """The search starts at size two; a counterexample of size one is simpler still."""
+        if len(self.probes) == 1 and self.probes[0].problem.instance.integers:
+            for probe in islice(self._more_probes(), 1):
+                return self._examine(probe, POINT_WORK // 16, 2) or result
+        return result
