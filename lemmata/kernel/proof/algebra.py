@@ -19,22 +19,22 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from ...terms import IMAGINARY, ONE, ZERO, Term, apply, num
 
-MAX_ATOMS = 96
 MAX_DEGREE = 200
 MAX_BITS = 20_000
-MAX_TERMS = 3_000
 MAX_FACTORED_DEGREE = 40
 MAX_FACTORED_TERMS = 120
 TERMS_PER_STEP = 40
 """So many products of two monomials cost about as much as one small operation."""
 
 Polynomial = Any
-_POLYNOMIALS = fmpq_mpoly_ctx.get(("g", MAX_ATOMS), "lex")
-_UNIT = _POLYNOMIALS.constant(1)
 
 
 class GiveUp(Exception):
     """The term is outside the fragment, or the work is spent."""
+
+
+class Crowded(Exception):
+    """The ring has no room for another atom."""
 
 
 class Impossible(Exception):
@@ -54,7 +54,6 @@ class Atom:
     args: tuple[Form, ...]
     value: Any
     free: frozenset[str]
-    integer: bool
     build: Callable[..., Term]
     """Makes the atom's term from those of its arguments."""
 
@@ -66,8 +65,8 @@ class Atom:
 class Form:
     """A quotient of coprime polynomials, with a monic denominator."""
 
-    def __init__(self, ring: Ring, top: Polynomial, bottom: Polynomial = _UNIT) -> None:
-        self.ring, self.top, self.bottom = ring, top, bottom
+    def __init__(self, ring: Ring, top: Polynomial, bottom: Polynomial = None) -> None:
+        self.ring, self.top, self.bottom = ring, top, ring.unit if bottom is None else bottom
 
     @cached_property
     def key(self) -> str:
@@ -107,7 +106,7 @@ class Form:
             for row, c in self.top.terms()
         ]
 
-    @property
+    @cached_property
     def leading(self) -> Fraction:
         return _fraction(self.top.leading_coefficient()) if self else Fraction(0)
 
@@ -125,20 +124,20 @@ class Form:
     def denominator(self) -> Form:
         return Form(self.ring, self.bottom)
 
-    @property
+    @cached_property
     def atom(self) -> Atom | None:
         """The atom that this form is, if it is one."""
         alone = len(self.top) == 1 == self.top.total_degree() and self.bottom.is_one()
         return self.atoms[0] if alone and self.leading == 1 else None
 
-    @property
+    @cached_property
     def is_real(self) -> bool:
-        return self.ring.atoms[0] not in self.atoms
+        return bool(self.top.derivative(0).is_zero())
 
     @property
     def is_integer(self) -> bool:
         whole = self.bottom.is_one() and all(c.q == 1 for c in self.top.coeffs())
-        return whole and all(atom.integer for atom in self.atoms)
+        return whole and all(atom in self.ring.whole for atom in self.atoms)
 
     def degree(self, atom: Atom) -> int:
         return int(self.top.degrees()[atom.position])
@@ -150,6 +149,8 @@ class Form:
 
     def parts(self) -> tuple[Form, Form]:
         """The real and imaginary parts. The unit is never in a denominator."""
+        if self.is_real:
+            return self, self.ring.zero
         imaginary, real = self.split(self.ring.atoms[0])
         return real, imaginary
 
@@ -165,7 +166,7 @@ class Form:
         """Only for a form that is nowhere zero."""
         if not self.is_real:
             return self.conjugate() / self.norm()
-        scale, content = _UNIT, self.top.term_content().degrees()
+        scale, content = self.ring.unit, self.top.term_content().degrees()
         for atom in self.atoms:
             if atom.op == "radical" and content[atom.position] > 0:
                 scale *= atom.form.top ** (-content[atom.position] % atom.value)
@@ -185,6 +186,8 @@ class Form:
 
     def __add__(self, operand: Operand) -> Form:
         other, times = self.ring.lift(operand), self.ring.times
+        if not (self and other):
+            return self or other
         if self.bottom == other.bottom:
             return self.ring.make(self.top + other.top, self.bottom)
         shared = self.bottom.gcd(other.bottom)
@@ -194,6 +197,10 @@ class Form:
 
     def __mul__(self, operand: Operand) -> Form:
         other, times = self.ring.lift(operand), self.ring.times
+        if not (self and other):
+            return self and other
+        if self is self.ring.one or other is self.ring.one:
+            return other if self is self.ring.one else self
         return self.ring.make(times(self.top, other.top), times(self.bottom, other.bottom))
 
     __radd__, __rmul__ = __add__, __mul__
@@ -222,17 +229,23 @@ Operand = Form | int | Fraction
 class Ring:
     """The atoms of one claim, their relations, and the work that is left."""
 
-    def __init__(self, work: int) -> None:
+    def __init__(self, work: int, room: int) -> None:
         self.work = work
+        self.room = room
+        """The most atoms. Every operation takes time in proportion."""
+        self._polynomials = fmpq_mpoly_ctx.get(("g", room), "lex")
+        self.unit = self._polynomials.constant(1)
         self.atoms: list[Atom] = []
         self.rules: dict[int, tuple[int, Form]] = {}
         """By an atom's position: a power of it, and what that power equals."""
+        self.whole: set[Atom] = set()
+        """The atoms that are integers."""
         self.grains: dict[Hashable, Fraction] = {}
         self.extremes: dict[Hashable, int] = {}
         self.progress = 0
         """Counts what was learned: another pass over the same terms may then get further."""
         self._by_key: dict[Hashable, Atom] = {}
-        self._factored: dict[str, tuple[Fraction, list[tuple[Polynomial, int]]]] = {}
+        self._factored: dict[str, tuple[Fraction, list[tuple[Form, int]]]] = {}
         self.zero, self.one = self.lift(0), self.lift(1)
         self.i = self.leaf(IMAGINARY)
         self.rules[0] = (2, -self.one)
@@ -255,20 +268,23 @@ class Ring:
     def lift(self, value: Operand) -> Form:
         if isinstance(value, Form):
             return value
-        return Form(self, _POLYNOMIALS.constant(fmpq(value.numerator, value.denominator)))
+        return Form(self, self._polynomials.constant(fmpq(value.numerator, value.denominator)))
 
     def times(self, left: Polynomial, right: Polynomial) -> Polynomial:
-        self.spend(len(left) * len(right) // TERMS_PER_STEP)
+        if left.is_one() or right.is_one():
+            return right if left.is_one() else left
+        bits = max((c.height_bits() for c in left.coeffs() + right.coeffs()), default=0)
+        if bits > MAX_BITS:
+            raise GiveUp
+        self.spend(len(left) * len(right) * (1 + bits // 256) // TERMS_PER_STEP)
         return left * right
 
     def make(self, top: Polynomial, bottom: Polynomial) -> Form:
         top, bottom = self._reduce(top, bottom)
         if bottom.is_zero():
             raise Singular
-        for part in (top, bottom):
-            too_long = len(part) > MAX_TERMS or part.total_degree() > MAX_DEGREE
-            if too_long or any(c.height_bits() > MAX_BITS for c in part.coeffs()):
-                raise GiveUp
+        if max(top.total_degree(), bottom.total_degree()) > MAX_DEGREE:
+            raise GiveUp
         if bottom.is_one():
             return Form(self, top)
         self.spend(1 + len(top) * len(bottom) // TERMS_PER_STEP)
@@ -281,7 +297,7 @@ class Ring:
             above, below = top.degrees(), None if bottom.is_one() else bottom.degrees()
             for position, (power, value) in self.rules.items():
                 if above[position] >= power or (below and below[position] >= power):
-                    lead = _POLYNOMIALS.gen(position) ** power
+                    lead = self._polynomials.gen(position) ** power
                     top, bottom = (
                         self.times(high, value.top) + self.times(low, value.bottom)
                         for high, low in (divmod(top, lead), divmod(bottom, lead))
@@ -303,23 +319,27 @@ class Ring:
         """The real quantity that `op`, `args` and `value` name; `relation` is a rule for it."""
         key = (op, args, value)
         if key not in self._by_key:
-            if len(self.atoms) == MAX_ATOMS:
-                raise GiveUp
+            if len(self.atoms) == self.room:
+                raise Crowded
             free = frozenset().union(*(a.free for a in args)) if free is None else free
             build = build or (lambda *terms: Term(op, terms, value))
-            alone = Form(self, _POLYNOMIALS.gen(len(self.atoms)))
-            self._by_key[key] = Atom(len(self.atoms), alone, op, args, value, free, integer, build)
+            alone = Form(self, self._polynomials.gen(len(self.atoms)))
+            self._by_key[key] = Atom(len(self.atoms), alone, op, args, value, free, build)
+            if integer:
+                self.whole.add(self._by_key[key])
             if relation:
                 self.rules[len(self.atoms)] = relation
             self.atoms.append(self._by_key[key])
-        return self.power_product([(self._by_key[key], 1)])
+        atom = self._by_key[key]
+        is_replaced = atom.position in self.rules and self.rules[atom.position][0] == 1
+        return self.power_product([(atom, 1)]) if is_replaced else atom.form
 
     def leaf(self, term: Term) -> Form:
         return self.atom("leaf", value=term, build=lambda: term, free=term.free)
 
-    def power_product(self, powers: list[tuple[Atom, int]]) -> Form:
+    def power_product(self, powers: list[tuple[Atom, int]], over: Polynomial = None) -> Form:
         factors = (atom.form.top**power for atom, power in powers)
-        return self.make(math.prod(factors, start=_UNIT), _UNIT)
+        return self.make(math.prod(factors, start=self.unit), over or self.unit)
 
     def grain(self, key: Hashable, multiple: Fraction) -> Fraction:
         """The largest number of which all multiples seen under `key` are whole multiples."""
@@ -340,35 +360,43 @@ class Ring:
 
     def factors(self, form: Form) -> tuple[Fraction, list[tuple[Form, int]]]:
         """A constant, and powers of primitive polynomials, irreducible unless they are large."""
-        (above, tops), (below, bottoms) = self._factor(form.top), self._factor(form.bottom)
-        powers = tops + [(factor, -power) for factor, power in bottoms]
-        return above / below, [(Form(self, factor), power) for factor, power in powers]
-
-    def _factor(self, whole: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
-        if whole.is_constant():
-            return Form(self, whole).leading, []
-        key = str(whole)
-        if key not in self._factored:
-            degree = whole.total_degree()
-            if 1 < degree <= MAX_FACTORED_DEGREE and len(whole) <= MAX_FACTORED_TERMS:
-                self.spend(20 + len(whole))
-                constant, powers = whole.factor()
+        if form.key not in self._factored:
+            if form.bottom.is_one():
+                self._factored[form.key] = self._factor(form.top)
             else:
-                top = math.gcd(*(int(c.p) for c in whole.coeffs()))
-                constant = fmpq(top, math.lcm(*(int(c.q) for c in whole.coeffs())))
-                constant *= 1 if whole.leading_coefficient() > 0 else -1
-                powers = [(whole / constant, 1)]
-            self._factored[key] = _fraction(constant), [(f, int(k)) for f, k in powers]
-        return self._factored[key]
+                above, tops = self.factors(form.numerator)
+                below, bottoms = self.factors(form.denominator)
+                self._factored[form.key] = above / below, tops + [(f, -k) for f, k in bottoms]
+        return self._factored[form.key]
+
+    def _factor(self, whole: Polynomial) -> tuple[Fraction, list[tuple[Form, int]]]:
+        if whole.is_zero():
+            return Fraction(0), []
+        monomial = Form(self, whole.term_content())
+        powers = [(atom.form, monomial.degree(atom)) for atom in monomial.atoms]
+        whole /= monomial.top
+        if 1 < whole.total_degree() <= MAX_FACTORED_DEGREE and len(whole) <= MAX_FACTORED_TERMS:
+            self.spend(10 + len(whole))
+            constant, factors = whole.factor()
+        else:
+            top = math.gcd(*(int(c.p) for c in whole.coeffs()))
+            constant = fmpq(top, math.lcm(*(int(c.q) for c in whole.coeffs())))
+            constant *= 1 if whole.leading_coefficient() > 0 else -1
+            factors = [] if whole.is_constant() else [(whole / constant, 1)]
+        for factor, power in factors:
+            form = Form(self, factor)
+            self._factored.setdefault(form.key, (Fraction(1), [(form, 1)]))
+            powers.append((form, int(power)))
+        return _fraction(constant), powers
 
 
 def summands(form: Form) -> Iterator[tuple[Fraction, Form]]:
     """A form as a sum of multiples of monomials, those of the remainder over the denominator."""
     ring = form.ring
     whole, rest = divmod(form.top, form.bottom)
-    for top, bottom in ((whole, _UNIT), (rest, form.bottom)):
+    for top, bottom in ((whole, ring.unit), (rest, form.bottom)):
         for coefficient, powers in Form(ring, top).monomials:
-            yield coefficient, ring.power_product(powers) * ring.make(_UNIT, bottom)
+            yield coefficient, ring.power_product(powers, bottom)
 
 
 def _fraction(value: Any) -> Fraction:

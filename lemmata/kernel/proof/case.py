@@ -19,14 +19,15 @@ from .domains import is_total
 from .elementary import exp, indicator
 from .functions import RULES, unknown
 from .signs import NONNEGATIVE, NULL, OF_RELATION, Facts
+from .words import Letter, Word
 
 MAX_INSTANTIATION_DEPTH = 2
 _OPAQUE = frozenset({"integral", "bigmax", "bigmin"})
 
 
 class Case(Facts):
-    def __init__(self, context: Context, work: int) -> None:
-        super().__init__(work)
+    def __init__(self, context: Context, work: int, room: int) -> None:
+        super().__init__(work, room)
         self.context = context
         self.is_complex = context.is_complex
         self.random = frozenset(filter(None, map(base_name, context.laws)))
@@ -37,7 +38,14 @@ class Case(Facts):
         self.methods: dict[str, None] = {}
         self.provisos: dict[str, None] = {}
         """What the rules used need, and no assumption can state; in LaTeX."""
-        self.equations: list[matrices.Equation] = []
+        self.rewrites: dict[Word, list[tuple[Word, Form]]] = {}
+        self.inverses: list[Letter] = []
+        self.by_entries = context.statement.op != "eq" or any(
+            node.op == "index" and node.args[0].value in context.shapes
+            for node in context.statement.walk()
+        )
+        """Whether traces are written out as sums."""
+        self.passes = 0
         self._forms: dict[Term, Form] = {}
         self._universal: list[Term] = []
         self._instantiated: set[Term] = set()
@@ -45,7 +53,9 @@ class Case(Facts):
 
     def restart(self) -> None:
         """Begin another pass over the hypotheses, keeping what has been learned."""
-        self._forms, self._instantiated, self.wishes, self.equations = {}, set(), [], []
+        self.passes += 1
+        self._forms, self._instantiated, self.wishes = {}, set(), []
+        self.rewrites, self.inverses = {}, []
         self._universal = [h for h in self.hypotheses if h.op == "forall"]
         self._universal += matrices.entry_conditions(self)
         for hypothesis in self.hypotheses:
@@ -136,7 +146,7 @@ class Case(Facts):
         if op in ("sym", "index") and matrices.is_plain_scalar(self, term):
             return self._variable(term)
         if matrices.is_matrix_operation(self, term):
-            return matrices.scalar(self, term)
+            return matrices.value(self, term).scalar
         if op in RULES:
             return RULES[op](self, *map(self.form, args))
         if op in FUNCTIONS or op == "call":
@@ -176,7 +186,7 @@ class Case(Facts):
         is_complex = base.value in self.context.complexes
         result = part("re") + self.i * part("im") if is_complex else part(None)
         self._instantiate(term)
-        return self.make(result.top, result.bottom)
+        return self.make(result.top, result.bottom) if subscripts else result
 
     def dependencies(self, term: Term) -> frozenset[str]:
         """The free symbols, with those that the ranges of indices among them mention."""

@@ -25,8 +25,9 @@ _JUMPS = frozenset({"indicator", "cases", "sign", "floor", "ceil", "mod", "arg",
 def normalise(case: Case, term: Term) -> Form:
     if term.op == "guard":
         value = case.form(term.args[0])
-        for part in term.args[1:]:
-            if part.op not in RELATIONS:
+        # The domain of what was differentiated is seldom needed, so the first pass leaves it out.
+        for part in term.args[1:] if case.passes > 1 else ():
+            if part.op not in (*RELATIONS, "holomorphic"):
                 with suppress(GiveUp):
                     case.form(part)
         return value
@@ -37,7 +38,7 @@ def normalise(case: Case, term: Term) -> Form:
             return case.form(substitute(body, point))
     case.methods["differentiation"] = None
     formula = substitute(slope(case, body), point)
-    if point or not _is_continuous(case, term):
+    if point or not is_continuous(case, term):
         case.form(substitute(body.args[0], point) if not body.args[0].has("diff") else ZERO)
         if not is_total(case, formula):
             raise GiveUp
@@ -47,9 +48,7 @@ def normalise(case: Case, term: Term) -> Form:
 def slope(case: Case, term: Term) -> Term:
     """The chain rule's formula for `diff(body, variable)`."""
     body, variable = term.args
-    if not case.random.isdisjoint(term.free) or not case.context.shapes.keys().isdisjoint(
-        node.value for node in _whole_symbols(term)
-    ):
+    if is_averaged(case, term):
         raise GiveUp
     body = rewrite(body, lambda node: slope(case, node) if node.op == "diff" else node)
     is_complex = not variable.free.isdisjoint(case.context.complexes)
@@ -65,10 +64,11 @@ def slope(case: Case, term: Term) -> Term:
         raise GiveUp from None
 
 
-def _whole_symbols(term: Term) -> list[Term]:
-    return [
-        part for node in term.walk() for part in node.args[node.op == "index" :] if part.op == "sym"
-    ]
+def is_averaged(case: Case, term: Term) -> bool:
+    """Whether a law could depend on the variable of a derivative, unseen by the chain rule."""
+    parameters = {name for law in case.context.laws.values() for name in law.free}
+    hidden = term.has("expect", "variance", "covariance") or parameters & term.args[1].free
+    return bool(hidden and term.free & case.random)
 
 
 def _move_entry(body: Term, entry: Term, step: Term) -> Term:
@@ -86,7 +86,7 @@ def _move_entry(body: Term, entry: Term, step: Term) -> Term:
     return rewrite(body, move)
 
 
-def _is_continuous(case: Case, term: Term) -> bool:
+def is_continuous(case: Case, term: Term) -> bool:
     for node in case.context.statement.walk():
         if node.op in _JUMPS and not (node.op == "indicator" and node.free <= case.integers):
             return False
@@ -106,5 +106,4 @@ def _operands(term: Term) -> list[Term]:
     if term.op == "sym":
         return [term]
     parts = term.args[:1] if term.op in ("index", "sum") else term.args
-    found = [symbol for part in parts for symbol in _operands(part)]
-    return found
+    return [symbol for part in parts for symbol in _operands(part)]

@@ -231,9 +231,7 @@ def _rotation(ring: Facts, multiple: Fraction, unit: Form) -> Form:
     if unit == ring.pi:
         return _root_of_unity(ring, multiple % 2)
     if count.is_integer and multiple.denominator == 1:
-        parity = ring.atom("parity", count, build=lambda t: (-1) ** t, relation=(2, ring.one))
-        ring.learn(parity, NONZERO)
-        return parity ** int(multiple % 2)
+        return parity(ring, count) ** int(multiple % 2)
     if atom and atom.op in ("atan", "atan2") and multiple.denominator <= 2:
         point = (atom.args[1] if atom.op == "atan2" else 1) + ring.i * atom.args[0]
         if ring.is_nonzero(point) and (atom.op == "atan" or multiple.denominator == 1):
@@ -244,6 +242,13 @@ def _rotation(ring: Facts, multiple: Fraction, unit: Form) -> Form:
     grain = ring.grain(("turn", unit), multiple)
     cosine, sine = _turn(ring, unit * grain)
     return integer_power(ring, cosine + ring.i * sine, int(multiple / grain))
+
+
+def parity(ring: Facts, count: Form) -> Form:
+    """(-1) ** count, for a count that is an integer."""
+    result = ring.atom("parity", count, build=lambda t: (-1) ** t, relation=(2, ring.one))
+    ring.learn(result, NONZERO)
+    return result
 
 
 def _turn(ring: Facts, angle: Form) -> tuple[Form, Form]:
@@ -280,6 +285,8 @@ def power(ring: Facts, base: Form, exponent: Form) -> Form | None:
             ring.learn(base, NONZERO)
         if constant.denominator == 1:
             return integer_power(ring, base, int(constant))
+        if ring.sign(base) <= NONNEGATIVE:
+            return modulus(ring, base, constant)
         return modulus(ring, base, constant) * exp(ring, ring.i * argument(ring, base) * constant)
     if ring.is_nonzero(base):
         return exp(ring, exponent * log(ring, base))

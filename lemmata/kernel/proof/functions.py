@@ -11,8 +11,8 @@ from flint import fmpq
 
 from ...terms import Term, apply
 from . import elementary
-from .algebra import Form, GiveUp
-from .elementary import HALF, arctan, argument, exp, indicator, modulus
+from .algebra import Form, GiveUp, summands
+from .elementary import HALF, arctan, argument, exp, indicator, modulus, parity
 from .signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE
 
 if TYPE_CHECKING:
@@ -58,8 +58,31 @@ def power(case: Case, base: Form, exponent: Form) -> Form:
         if ratio.denominator % 2:
             return _real_root(case, base, ratio)
         case.learn(base, NONNEGATIVE)
+    if not case.is_complex and ratio is None and base.is_real and base:
+        if case.sign(base) == NEGATIVE:
+            return _alternation(case, exponent) * power(case, -base, exponent)
+        if case.sign(base) != POSITIVE and not exponent.is_integer:
+            case.wish(base)
+            return unknown(case, "pow", base, exponent)
     result = elementary.power(case, base, exponent)
     return unknown(case, "pow", base, exponent) if result is None else result
+
+
+def _alternation(case: Case, exponent: Form) -> Form:
+    """(-1) ** exponent over the reals, where it is defined only for integers."""
+    whole = _integer_part(case, _real(exponent))
+    rest = exponent - whole
+    rest = -rest if rest.leading < 0 else rest
+    if rest.atom:
+        case.whole.add(rest.atom)
+        case.progress += 1
+    return exp(case, case.i * case.pi * whole) * (parity(case, rest) if rest else 1)
+
+
+def _integer_part(case: Case, x: Form) -> Form:
+    """Those summands that are known to be integers."""
+    terms = (unit * c for c, unit in summands(x) if unit.atoms)
+    return sum((term for term in terms if term.is_integer), case.lift(math.floor(x.offset)))
 
 
 def _real_root(case: Case, base: Form, ratio: Fraction) -> Form:
@@ -103,10 +126,7 @@ def _extreme(case: Case, side: int, best: Form, *others: Form) -> Form:
 
 
 def floor(case: Case, x: Form) -> Form:
-    whole = case.lift(math.floor(_real(x).offset))
-    if x.bottom.is_one():
-        terms = (case.power_product(powers) * c for c, powers in x.monomials if powers)
-        whole = sum((term for term in terms if term.is_integer), whole)
+    whole = _integer_part(case, _real(x))
     x -= whole
     if x.constant is not None:
         return whole + math.floor(x.constant)
@@ -120,19 +140,19 @@ def floor(case: Case, x: Form) -> Form:
 
 
 def _cosh(case: Case, x: Form) -> Form:
-    return (exp(case, x) + exp(case, -x)) / 2
+    return (exp(case, x) + exp(case, -x)) * HALF
 
 
 def _sinh(case: Case, x: Form) -> Form:
-    return (exp(case, x) - exp(case, -x)) / 2
+    return (exp(case, x) - exp(case, -x)) * HALF
 
 
 def _cos(case: Case, x: Form) -> Form:
-    return _cosh(case, case.i * x)
+    return exp(case, case.i * x).parts()[0] if x.is_real else _cosh(case, case.i * x)
 
 
 def _sin(case: Case, x: Form) -> Form:
-    return -case.i * _sinh(case, case.i * x)
+    return exp(case, case.i * x).parts()[1] if x.is_real else -case.i * _sinh(case, case.i * x)
 
 
 def _asin(case: Case, x: Form) -> Form:

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from ...terms import RELATIONS, ZERO, Claim, Result, Term, apply, num, substitute, sym
 from ...terms.context import Context
 from ..verdicts import proved
-from . import sums
-from .algebra import Atom, Form, GiveUp, Impossible, Singular
+from . import matrices, sums
+from .algebra import Atom, Crowded, Form, GiveUp, Impossible, Singular
 from .case import Case
 from .domains import is_total
 from .signs import NONNEGATIVE, NULL, OF_RELATION, Signs
 
 WORK = 30_000
+ROOMS = (24, 128)
 MAX_PASSES = 4
 MAX_SPLITS = 8
 """Along one path."""
@@ -46,21 +47,25 @@ def argue(
 ) -> tuple[str, tuple[str, ...]] | None:
     """The name of the argument, and the conditions that it needs."""
     for strategy in (_directly, _by_induction):
-        prover = _Prover(context, oracle)
-        try:
-            if strategy(prover, claim.statement):
-                names = ["rational normal form", *prover.case.methods]
-                return ", ".join(names), tuple(prover.case.provisos)
-        except (GiveUp, Impossible, RecursionError):
-            continue
+        for room in ROOMS:
+            prover = _Prover(Case(context, WORK, room), oracle)
+            try:
+                if strategy(prover, claim.statement):
+                    names = ["rational normal form", *prover.case.methods]
+                    return ", ".join(names), tuple(prover.case.provisos)
+            except Crowded:
+                continue
+            except (GiveUp, Impossible, RecursionError):
+                pass
+            break
     return None
 
 
 class _Prover:
-    def __init__(self, context: Context, oracle: Oracle | None) -> None:
-        self.case = Case(context, WORK)
+    def __init__(self, case: Case, oracle: Oracle | None) -> None:
+        self.case = case
         self.oracle = oracle
-        self.differentiates = context.statement.has("diff", "guard")
+        self.differentiates = case.context.statement.has("diff", "guard")
         self.met = False
         """Whether some case had points: a claim that is defined nowhere is not proved."""
 
@@ -107,8 +112,10 @@ class _Prover:
         for _ in range(MAX_PASSES):
             before = case.progress
             case.restart()
-            gap = case.form(goal.args[0]) - case.form(goal.args[1])
-            if not gap or case.progress == before:
+            gap = matrices.gap(case, goal)
+            if not gap or (
+                case.progress == before and (case.passes > 1 or not self.differentiates)
+            ):
                 break
         if not gap:
             return None if 0 in wanted else gap

@@ -46,8 +46,8 @@ def is_definite(signs: Signs) -> bool:
 class Facts(Ring):
     """Signs of polynomials, each true at every point of the present case."""
 
-    def __init__(self, work: int) -> None:
-        super().__init__(work)
+    def __init__(self, work: int, room: int) -> None:
+        super().__init__(work, room)
         self.facts: dict[Form, Signs] = {}
         self.wishes: list[Form] = []
         """Polynomials whose signs would have let a rule apply: the case can be split on them."""
@@ -57,6 +57,8 @@ class Facts(Ring):
 
     def sign(self, form: Form, depth: int = QUICK_DEPTH) -> Signs:
         """For a form that is not real this only tells whether it can be zero."""
+        if form.constant is not None:
+            return of_number(form.constant)
         if not form.is_real:
             return ANY if 0 in self.sign(form.norm(), depth) else NONZERO
         known, unknown = self._peel(form, depth)
@@ -77,6 +79,8 @@ class Facts(Ring):
             self.wishes += [factor for factor, _ in self._peel(part, QUICK_DEPTH)[1]]
 
     def learn(self, form: Form, signs: Signs) -> None:
+        if signs == ANY or (form.atom and self.facts.get(form, ANY) <= signs):
+            return
         if not form.is_real:
             if signs in (NULL, NONZERO):
                 for part in form.parts() if signs == NULL else (form.norm(),):
@@ -155,7 +159,7 @@ class Facts(Ring):
 
     def _reluctance(self, atom: Atom, zero: Form) -> tuple[int, ...]:
         simple = atom.op not in ("sum", "prod", "expect")
-        return not atom.free, zero.degree(atom), simple, atom.integer, -atom.position
+        return not atom.free, zero.degree(atom), simple, atom in self.whole, -atom.position
 
     def _of_factor(self, polynomial: Form, depth: int) -> Signs:
         signs = self.facts.get(polynomial, ANY)
