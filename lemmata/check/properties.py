@@ -96,8 +96,8 @@ class _Property:
             # Otherwise a typing slip would keep a negative control green for ever.
             reason = f"a negative control must fail an assertion, but this one raised {what}"
             return Result(self.header, "open", method=self.method, reason=reason)
-        example = Counterexample(failure.at, what, "the property holds")
-        return refuted(self.header, example, self.method, ("python",), reason=what)
+        example = Counterexample(failure.at, "the property holds", what)
+        return refuted(self.header, example, self.method, ("python",))
 
 
 def for_all(

@@ -1,0 +1,113 @@
+"""From what the points showed to a result."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...kernel.verdicts import refuted
+from ...terms import Counterexample, Header, Result
+from . import spelling
+from .diagnosis import Diagnosis, diagnose, survey
+from .plots import error_plots
+from .subject import Part, Subject
+
+_FEWEST_POINTS = 20
+_PLOTTED_POINTS = 100
+
+
+def replay(subject: Subject, at: Mapping[str, str]) -> Part | None:
+    """An earlier counterexample, if it still is one."""
+    for position, bench in enumerate(subject.benches):
+        point = spelling.point_from(bench, at)
+        trial = None if point is None else bench.trial(point)
+        if trial and trial.symptom:
+            return Part(0, False, (position, trial), replayed=True)
+    return None
+
+
+def conclude(
+    header: Header,
+    subject: Subject,
+    parts: Sequence[Part],
+    wanted: int,
+    target: tuple[str, str] | None,
+) -> Result:
+    passed = 0
+    details: dict[str, Any] = {"tolerance": str(subject.tolerance)}
+    if subject.formula.positions:
+        details["positions count from"] = subject.benches[0].caller.convention.first_position
+    for part in parts:
+        passed += part.passed
+        if part.failure:
+            found = diagnose(subject, *part.failure, keep=part.replayed)
+            return _refutation(header, found, passed + 1, details, target)
+        if part.exhausted:  # the other parts could only repeat its points
+            break
+    benches = subject.benches
+    if passed < (1 if all(b.is_discrete for b in benches) else min(wanted, _FEWEST_POINTS)):
+        return Result(header, "open", reason=_why_so_few(parts, passed), points=passed)
+    if names := list(benches[0].layout.sizes):
+        tested = [benches[k].layout.sizes for k in sorted({k for p in parts for k in p.layouts})]
+        spans = ((n, min(s[n] for s in tested), max(s[n] for s in tested)) for n in names)
+        details["sizes"] = ", ".join(f"{name} from {low} to {high}" for name, low, high in spans)
+    calls = "whole arrays" if subject.takes_arrays else "one point at a time"
+    trials = survey(subject.probe, subject.rng(2), _PLOTTED_POINTS)
+    for trial in trials:
+        if trial.symptom:
+            found = diagnose(subject, benches.index(subject.probe), trial)
+            return _refutation(header, found, passed + 1, details, target)
+    return Result(
+        header,
+        "tested",
+        method=f"NumPy screen and ball arithmetic, {calls}",
+        points=passed,
+        details=details,
+        figures=tuple(error_plots(subject.probe, trials)),
+    )
+
+
+def _why_so_few(parts: Sequence[Part], passed: int) -> str:
+    if any(part.lacks_enclosure for part in parts):
+        return "the formula has an improper integral or a series: give its closed form"
+    return (
+        f"only {passed} points were found that meet the assumptions and at which the formula has "
+        "a finite value: check the assumptions, and bound the inputs"
+    )
+
+
+def _refutation(
+    header: Header,
+    found: Diagnosis,
+    points: int,
+    details: dict[str, Any],
+    target: tuple[str, str] | None,
+) -> Result:
+    bench, failure = found.bench, found.failure
+    at = spelling.at(bench, failure.point)
+    if bench.layout.shape and not failure.trouble:
+        place = np.unravel_index(failure.judgement.entry, bench.layout.shape)
+        at["entry"] = str([int(k) for k in place])
+    answer = failure.trouble.text if failure.trouble else spelling.number(failure.judgement.answer)
+    fault = "wrong formula" if found.is_wrong_formula else "lost accuracy"
+    where = "at ordinary points"
+    if not found.is_wrong_formula:
+        where = f"where {found.region}" if found.region else "near the point shown"
+        where += ", though not at ordinary points"
+    details = {
+        "fault": fault,
+        **({"region": found.region} if found.region else {}),
+        "reproduce": spelling.reproduction(bench, failure.point, target),
+        **details,
+    }
+    return refuted(
+        header,
+        Counterexample(at, spelling.number(failure.judgement.formula), answer),
+        "ball arithmetic",
+        reason=f"{fault}: the code gives {failure.symptom} {where}",
+        points=points,
+        details=details,
+        figures=tuple(error_plots(bench, found.trials)),
+    )

@@ -1,0 +1,75 @@
+"""Which parameter of the function is which symbol of the formula."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from inspect import Parameter, signature
+from typing import Any
+
+from ...read.names import symbol_name
+from ...terms import Term, UsageError, rewrite, sym
+
+_FONTS = re.compile(r"\\(?:math[a-z]+|boldsymbol|bm|vec|text|operatorname|var(?=[a-z]))|[\\{}_, ]")
+_ABBREVIATIONS = {"eps": "epsilon", "lam": "lambda", "lmbda": "lambda", "lambd": "lambda"}
+_VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+
+
+def parameters_of(function: Callable[..., Any]) -> list[Parameter]:
+    try:
+        listed = signature(function).parameters.values()
+    except (TypeError, ValueError):  # a built-in, of which only one argument can be assumed
+        listed = ()  # type: ignore[assignment]
+    named = [p for p in listed if p.kind not in _VARIADIC]
+    return named or [Parameter("x", Parameter.POSITIONAL_ONLY)]
+
+
+def _bare(symbol: str) -> str:
+    r"""`\mathbf{x}_0`, `x_0` and `x0` are all `x0`."""
+    bare = _FONTS.sub("", symbol)
+    return _ABBREVIATIONS.get(bare, bare)
+
+
+def _spellings(parameter: Parameter) -> set[str]:
+    return {_bare(parameter.name), _bare(symbol_name(parameter.name))}
+
+
+def name_subscripted(term: Term, parameters: list[Parameter]) -> Term:
+    r"""Read `\mu_q` as one symbol, not as an entry of a sequence, if a parameter is `mu_q`."""
+    wanted = {spelling for parameter in parameters for spelling in _spellings(parameter)}
+
+    def rule(node: Term) -> Term:
+        if node.op != "index" or any(part.op not in ("sym", "num") for part in node.args):
+            return node
+        base, *subscripts = (str(part.value) for part in node.args)
+        name = f"{base}_{{{' '.join(subscripts)}}}"
+        return sym(name) if _bare(name) in wanted and _bare(base) not in wanted else node
+
+    return rewrite(term, rule)
+
+
+def match(parameters: list[Parameter], symbols: Iterable[str]) -> dict[str, str]:
+    """The symbol of each parameter that has one."""
+    symbols = sorted(symbols)
+    matched = {p.name: symbol_name(p.name) for p in parameters if symbol_name(p.name) in symbols}
+    for parameter in parameters:
+        alike = [s for s in symbols if _bare(s) in _spellings(parameter)]
+        alike = [s for s in alike if s not in matched.values()]
+        if parameter.name not in matched and len(alike) == 1:
+            matched[parameter.name] = alike[0]
+    return matched
+
+
+def complete(
+    parameters: list[Parameter], matched: dict[str, str], needed: set[str]
+) -> dict[str, str]:
+    """The match in the order of the signature, if it leaves no symbol or parameter over."""
+    missing = sorted(needed - set(matched.values()))
+    spare = [p.name for p in parameters if p.default is p.empty and p.name not in matched]
+    if not matched and len(missing) == len(spare) == 1:
+        return {spare[0]: missing[0]}
+    problems = [f"the function has no parameter for {', '.join(missing)}"] if missing else []
+    problems += [f"the formula has no symbol for {', '.join(spare)}"] if spare else []
+    if problems:
+        raise UsageError(f"{', and '.join(problems)}: they are matched by name")
+    return {p.name: matched[p.name] for p in parameters if p.name in matched}
