@@ -11,14 +11,13 @@ import pytest
 if TYPE_CHECKING:
     from .items import Collection
 
-_SIGNS = {
-    ".py": rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:from|import) +lemmata\b(?!\.numerics)",
-    ".md": rb"<!--\s*audit:",
-    ".markdown": rb"<!--\s*audit:",
-    ".ipynb": rb"<!--\s*audit:",
-    ".tex": rb"%\s*audit:",
-    ".toml": rb"tool\.lemmata",
-}
+# A word to look for quickly, and the pattern that confirms it.
+_IMPORT = b"lemmata", rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:from|import) +lemmata\b(?!\.numerics)"
+_DIRECTIVE = b"audit", rb"(?:%|<!--)\s*audit\s*:"
+_TABLE = b"lemmata", rb"tool\.lemmata"
+_SIGNS = {".py": _IMPORT} | dict.fromkeys(
+    (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd", ".ipynb"), _DIRECTIVE
+)
 _COLLECTION = pytest.StashKey["Collection"]()
 
 
@@ -43,27 +42,27 @@ def pytest_configure(config: pytest.Config) -> None:
         from .recording import Recorder
 
         config.pluginmanager.register(Recorder(config, _collection(config)))
-    elif _shows_sign(config.rootpath / "pyproject.toml"):
+    elif _shows_sign(config.rootpath / "pyproject.toml", *_TABLE):
         _collection(config)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     config = parent.config
-    if file_path.suffix not in _SIGNS or file_path.suffix == ".toml":
+    sign = _SIGNS.get(file_path.suffix.lower())
+    if sign is None:
         return None
-    marked = config.getini("lemmata_discover") and _shows_sign(file_path)
+    marked = config.getini("lemmata_discover") and _shows_sign(file_path, *sign)
     if marked or _COLLECTION in config.stash:
         return _collection(config).collector(file_path, parent, marked)
     return None
 
 
-def _shows_sign(file: Path) -> bool:
+def _shows_sign(file: Path, word: bytes, pattern: bytes) -> bool:
     try:
         text = file.read_bytes()
     except OSError:
         return False
-    quick = b"lemmata" if file.suffix in (".py", ".toml") else b"audit:"
-    return quick in text and re.search(_SIGNS[file.suffix], text) is not None
+    return word in text and re.search(pattern, text) is not None
 
 
 def _collection(config: pytest.Config) -> Collection:

@@ -15,7 +15,6 @@ from typing import Literal
 from ..terms import UsageError
 
 CASEBOOK = ("lemmata.derivations", "lemmata.properties")
-_NOT_SOURCES = {"__pycache__", "build", "dist", "node_modules", "site-packages"}
 NOT_MODULES = {"__main__.py", "conftest.py", "setup.py"}
 _IMPORT = re.compile(r"(?m)(?:^|[;:])[ \t]*(?:from [\w. ]+ )?import\b *(?:\([^)]*\)|[\w., *]*)")
 
@@ -98,9 +97,7 @@ def _installed(name: str) -> Path:
 
 
 def _documents(folder: Path) -> list[Path]:
-    if not any(not file.name.endswith(".py") for file in _walk(folder)):
-        return []
-    from ..read.documents import documents_in
+    from ..read.documents.folders import documents_in
 
     return [file for file in documents_in(folder) if not is_report(file)]
 
@@ -109,23 +106,11 @@ def is_report(file: Path) -> bool:
     return file.name == "report.md" and file.with_name("report.json").exists()
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise UsageError(f"cannot read {error.filename}: {error.strerror}")
-
-    for parent, folders, files in os.walk(folder, onerror=refuse):
-        folders[:] = [
-            name
-            for name in folders
-            if not name.startswith(".")
-            and name not in _NOT_SOURCES
-            and not os.path.exists(os.path.join(parent, name, "pyvenv.cfg"))
-        ]
-        yield from (Path(parent, name) for name in files if not name.startswith("."))
-
-
 def _modules(folder: Path) -> list[Path]:
-    return sorted(f for f in _walk(folder) if f.suffix == ".py" and f.name not in NOT_MODULES)
+    from ..read.documents.folders import files_under
+
+    files = (f for f in files_under(folder) if f.suffix == ".py" and f.name not in NOT_MODULES)
+    return sorted(filter(Path.is_file, files))
 
 
 def _claim_modules(folder: Path) -> list[Path]:
