@@ -1,0 +1,32 @@
+"""The discriminator's objective in code, against SciPy's Jensen-Shannon and the derivation."""
+
+import numpy as np
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from lemmata import crosscheck, for_all
+from lemmata.derivations.ggd import jensen_shannon as derived
+from lemmata.numerics import ggd
+
+counts = st.lists(st.tuples(st.integers(0, 50), st.integers(0, 50)), min_size=1, max_size=8)
+laws = counts.map(np.array).filter(lambda c: c.sum(axis=0).all()).map(lambda c: (c / c.sum(0)).T)
+
+
+@for_all("ggd-js-identity/code", laws, examples=60)
+def optimum_is_scipys_divergence(pair):
+    """At the optimal discriminator, the objective is twice SciPy's JS divergence less 2 log 2."""
+    from scipy.spatial.distance import jensenshannon
+
+    p, q = pair
+    divergence = 0 if np.allclose(p, q) else jensenshannon(p, q) ** 2
+    best = ggd.objective(p, q, ggd.optimal_discriminator(p, q))
+    assert_allclose(best, 2 * divergence - 2 * np.log(2), atol=1e-9)
+    assert_allclose(ggd.jensen_shannon(p, q), divergence, atol=1e-9)
+
+
+discriminator = crosscheck(
+    "ggd-scalar-optimum/code",
+    derived.stationary.result,
+    lambda a, b: ggd.optimal_discriminator(a, b),
+    assume=[derived.a > 0, derived.b > 0],
+)
