@@ -75,7 +75,7 @@ class Search:
 
     def glance(self) -> Result | None:
         """A few generic points at the smallest sizes, which is enough for most slips."""
-        for probe in islice(self._more_probes(), _GLANCE_INSTANCES):
+        for probe in islice(self.more_probes(), _GLANCE_INSTANCES):
             if result := self._examine(probe, POINT_WORK // 8, 1 if probe.is_analytic else 3):
                 return self._smaller(result)
         return None
@@ -118,9 +118,9 @@ class Search:
 
     def _all_probes(self) -> Iterator[Probe]:
         yield from list(self.probes)
-        yield from self._more_probes()
+        yield from self.more_probes()
 
-    def _more_probes(self) -> Iterator[Probe]:
+    def more_probes(self) -> Iterator[Probe]:
         for instance in self._instances:
             size = max(instance.integers.values(), default=0)
             spent = self._grounding + sum(probe.work for probe in self.probes) // 8
@@ -203,6 +203,6 @@ class Search:
     def _smaller(self, result: Result) -> Result:
         """The search starts at size two; a counterexample of size one is simpler still."""
         if len(self.probes) == 1 and self.probes[0].problem.instance.integers:
-            for probe in islice(self._more_probes(), 1):
+            for probe in islice(self.more_probes(), 1):
                 return self._examine(probe, POINT_WORK // 16, 2) or result
         return result

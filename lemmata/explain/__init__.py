@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ..check.decide import decide
 from ..terms import Claim, Result, Settings
 
 
 def audit_claim(claim: Claim, settings: Settings) -> Result:
-    return decide(claim, settings)
+    """The verdict, with the likeliest repair if it is `refuted`."""
+    result = decide(claim, settings)
+    if result.verdict != "refuted":
+        return result
+    from .fixes import find_fixes
+
+    return replace(result, fixes=find_fixes(claim, settings))

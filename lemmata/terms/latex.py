@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 
 from .tree import Term
@@ -51,9 +51,12 @@ _SETS = {"reals": "R", "complexes": "C", "integers": "Z", "naturals": "N"}
 _TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin|left)(?![a-z])")
 
 
-def to_latex(term: Term) -> str:
-    """Numbers aside (a fraction reads back as a quotient), the reader undoes this exactly."""
-    return _Printer(term).text(term)
+def to_latex(term: Term, quoted: Mapping[int, str] | None = None) -> str:
+    """Numbers aside (a fraction reads back as a quotient), the reader undoes this exactly.
+
+    `quoted` gives the author's own text for some nodes, by their `id`.
+    """
+    return _Printer(term, quoted or {}).text(term)
 
 
 def _fence(text: str, left: str = "(", right: str = ")") -> str:
@@ -91,7 +94,8 @@ def _may_be_function(term: Term) -> bool:
 
 
 class _Printer:
-    def __init__(self, root: Term) -> None:
+    def __init__(self, root: Term, quoted: Mapping[int, str]) -> None:
+        self.quoted = quoted
         self.symbols = {node.value for node in root.walk() if node.op == "sym"}
 
     def text(self, term: Term, level: int = IMPLIES) -> str:
@@ -102,6 +106,14 @@ class _Printer:
         return ", ".join(self.text(t) for t in terms)
 
     def piece(self, term: Term) -> Piece:
+        text, binding = self.printed(term)
+        own = self.quoted.get(id(term))
+        is_bracketed = (
+            own and term.op == "add" and own.endswith((")", "]")) and text[-1] not in ")]"
+        )
+        return own or text, ATOM if is_bracketed else binding
+
+    def printed(self, term: Term) -> Piece:
         op, args = term.op, term.args
         method: Callable[[Term], Piece] | None = getattr(self, "_" + op, None)
         if method:

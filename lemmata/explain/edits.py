@@ -1,0 +1,333 @@
+"""The small changes that undo common slips."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ..terms import BINDERS, ONE, Term, apply, num
+from ..terms.context import INDEXED_BINDERS, Context
+from ..terms.latex import to_latex
+
+Path = tuple[int, ...]
+
+_REVERSED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
+_LOOSENED = {"lt": "le", "gt": "ge"}
+_CONFUSED = (
+    ("sin", "cos"), ("sinh", "cosh"), ("sin", "sinh"), ("cos", "cosh"), ("tan", "cot"),
+    ("tan", "tanh"), ("sec", "csc"), ("asin", "acos"), ("atan", "atanh"), ("erf", "erfc"),
+    ("erf", "erfi"), ("floor", "ceil"), ("max", "min"), ("bigmax", "bigmin"), ("sum", "prod"),
+    ("re", "im"), ("trace", "det"), ("gamma", "factorial"), ("exp", "log"), ("big_o", "little_o"),
+    ("variance", "expect"), ("besselj", "besseli"),
+)  # fmt: skip
+_WRAPPERS = ("log", "exp", "sqrt", "abs", "transpose", "conj", "factorial")
+_NOT_VALUES = frozenset({"true", "false", "and", "or", "not", "in", "set", "range", "interval"})
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """A node of the statement, with its ancestors from the root down."""
+
+    node: Term
+    path: Path
+    ancestors: tuple[Term, ...]
+
+    @property
+    def parent(self) -> Term:
+        return self.ancestors[-1]
+
+    @property
+    def role(self) -> str:
+        """How the node is used: as a `bound`, `subscript`, `exponent`, or plain `value`."""
+        op, position = self.parent.op, self.path[-1]
+        if op in (*INDEXED_BINDERS, "integral") and position in (2, 3):
+            return "bound"
+        if op == "index" and position > 0:
+            return "subscript"
+        return "exponent" if op == "pow" and position == 1 else "value"
+
+    @property
+    def bound_symbols(self) -> list[Term]:
+        steps = zip(self.ancestors, self.path, strict=True)
+        return [node.args[1] for node, k in steps if node.op in BINDERS and k == 0]
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    site: Site | None
+    """None for the relation itself."""
+    new: Term
+    verb: str = ""
+
+    def applied(self, statement: Term) -> Term:
+        return replaced(statement, self.site, self.new) if self.site else self.new
+
+    @property
+    def description(self) -> str:
+        if self.verb or not self.site:
+            return self.verb
+        return f"write ${to_latex(self.new)}$ for ${to_latex(self.site.node)}$"
+
+
+def replaced(statement: Term, site: Site, new: Term) -> Term:
+    """An argument of a definition stands once in the text, but perhaps often in the tree."""
+
+    def visit(node: Term, path: Path | None) -> Term:
+        if path == () or (node.span and node.span == site.node.span and node == site.node):
+            return new
+        if path is None and not site.node.span:
+            return node
+        children = (
+            visit(a, path[1:] if path and path[0] == k else None) for k, a in enumerate(node.args)
+        )
+        args = tuple(children)
+        return node if all(map(_is, args, node.args)) else node.with_args(args)
+
+    return visit(statement, site.path)
+
+
+def _is(one: Term, other: Term) -> bool:
+    return one is other
+
+
+def sites(statement: Term, written: bool) -> list[Site]:
+    """The nodes that stand for values: right side first, outermost first.
+
+    In a `written` claim only those that the author typed, and not the insides of definitions.
+    """
+    found, seen = [], set()
+    queue = [
+        Site(side, (k,), (statement,)) for k, side in reversed(list(enumerate(statement.args)))
+    ]
+    for site in queue:
+        node = site.node
+        is_value = node.op not in _NOT_VALUES and node.op not in (*_REVERSED, "eq", "ne")
+        if is_value and (not written or (node.span and (node.span, node.op) not in seen)):
+            seen.add((node.span, node.op))
+            found.append(site)
+        for k, child in enumerate(node.args):
+            is_name = (k == 1 and node.op in (*BINDERS, "diff")) or (k == 0 and node.op == "index")
+            if not is_name:
+                queue.append(Site(child, (*site.path, k), (*site.ancestors, node)))
+    return found
+
+
+def negated(term: Term) -> Term:
+    if term.op == "neg":
+        return term.args[0]
+    if term.op == "num" and term.value < 0:
+        return num(-term.value)
+    if term.op in ("mul", "div") and term.args[0].op == "neg":
+        return Term(term.op, (term.args[0].args[0], *term.args[1:]))
+    return Term("neg", (term,))
+
+
+def literal(term: Term) -> Fraction | None:
+    """The value of a number written with signs and one fraction bar at most."""
+    if term.op == "num":
+        return Fraction(term.value)
+    parts = (
+        [p for p in map(literal, term.args) if p is not None] if term.op in ("neg", "div") else []
+    )
+    if term.op == "neg" and parts:
+        return -parts[0]
+    return parts[0] / parts[1] if len(parts) == 2 and parts[1] else None
+
+
+def number(value: Fraction) -> Term:
+    if value < 0:
+        return -number(-value)
+    return num(value) if value.denominator == 1 else num(value.numerator) / value.denominator
+
+
+def shifted(term: Term, amount: Fraction | int) -> Term:
+    """`term + amount`, merged with a constant that is there already."""
+    if (value := literal(term)) is not None:
+        return number(value + amount)
+    parts = list(term.args) if term.op == "add" else [term]
+    place = next((k for k, part in enumerate(parts) if literal(part) is not None), len(parts))
+    total = Fraction(amount) + sum(literal(part) or 0 for part in parts[place : place + 1])
+    parts[place : place + 1] = [number(total)] if total else []
+    return parts[0] if len(parts) == 1 else Term("add", tuple(parts))
+
+
+def times(factor: Term, term: Term) -> Term:
+    if term.op == "neg":
+        return -times(factor, term.args[0])
+    if term == ONE:
+        return factor
+    if term.op == "div":
+        return times(factor, term.args[0]) / term.args[1]
+    parts = [*(factor.args if factor.op == "mul" else [factor])]
+    parts += term.args if term.op == "mul" else [term]
+    return Term("mul", tuple(sorted(parts, key=lambda part: part.op != "num")))
+
+
+def over(term: Term, divisor: Term) -> Term:
+    return term.args[0] / times(divisor, term.args[1]) if term.op == "div" else term / divisor
+
+
+def scaled(term: Term, factor: Fraction) -> Term:
+    if (value := literal(term)) is not None:
+        return number(value * factor)
+    if factor < 0:
+        return negated(scaled(term, -factor))
+    if factor.numerator != 1:
+        term = times(num(factor.numerator), term)
+    return term if factor.denominator == 1 else over(term, num(factor.denominator))
+
+
+def plus(term: Term, extra: Term) -> Term:
+    return Term("add", (*(term.args if term.op == "add" else (term,)), extra))
+
+
+def relation_edits(statement: Term) -> Iterator[Edit]:
+    if statement.op in _LOOSENED:
+        yield Edit(None, Term(_LOOSENED[statement.op], statement.args), "allow equality")
+    if statement.op in _REVERSED:
+        yield Edit(None, Term(_REVERSED[statement.op], statement.args), "reverse the inequality")
+
+
+def sign_edits(site: Site) -> Iterator[Edit]:
+    node, parent = site.node, site.parent
+    is_factor = parent.op in ("mul", "div", "neg")  # its sign is the whole product's
+    if (not is_factor or node.op == "neg") and literal(node) != 0:
+        yield Edit(site, negated(node), f"change the sign of ${to_latex(node)}$")
+
+
+def constant_edits(site: Site) -> Iterator[Edit]:
+    """A constant off by one or by a factor of two, and an exponent off by one."""
+    node, value = site.node, literal(site.node)
+    news = []
+    if value is not None and site.parent.op != "neg":
+        news = [number(v) for v in (value * 2, value / 2, value + 1, value - 1) if v != value]
+    elif site.role != "value":
+        news = [shifted(node, 1), shifted(node, -1)]
+    for new in news:
+        if site.role == "exponent" and new == ONE:
+            whole = Site(site.parent, site.path[:-1], site.ancestors[:-1])
+            yield Edit(whole, site.parent.args[0])
+        elif (
+            site.role == "value"
+            or literal(new) is None
+            or "div" not in (new.op, node.op)
+            or site.role == "exponent"
+        ):
+            yield Edit(site, new)
+
+
+def factor_edits(site: Site) -> Iterator[Edit]:
+    """A lost factor of two, a lost square, and an argument off by one."""
+    node = site.node
+    if literal(node) is not None or site.role == "subscript":
+        return
+    if site.parent.op not in ("mul", "div", "neg"):
+        yield from (Edit(site, scaled(node, factor)) for factor in (Fraction(2), Fraction(1, 2)))
+    if node.op not in ("pow", "neg"):
+        yield Edit(site, node**2)
+    if site.role == "value" and site.parent.op not in ("add", "neg"):
+        yield from (Edit(site, shifted(node, amount)) for amount in (1, -1))
+
+
+def structure_edits(site: Site, context: Context) -> Iterator[Edit]:
+    news = [*_reordered(site.node, context), *_rebracketed(site.node), *_rewrapped(site, context)]
+    yield from (Edit(site, new) for new in news)
+
+
+def _reordered(node: Term, context: Context) -> Iterator[Term]:
+    args = node.args
+    for one, other in _CONFUSED:
+        if node.op in (one, other):
+            yield Term(other if node.op == one else one, args, node.value)
+    if len(args) == 2 and node.op in ("div", "pow", "binomial", "atan2"):
+        yield node.with_args(args[::-1])
+    if node.op == "index" and len(args) == 3:
+        yield node.with_args((args[0], args[2], args[1]))
+    if node.op == "indicator" and args[0].op in _REVERSED:
+        strictness = _LOOSENED | {loose: strict for strict, loose in _LOOSENED.items()}
+        for table in (strictness, _REVERSED):
+            yield apply("indicator", Term(table[args[0].op], args[0].args))
+    if node.op in ("add", "mul"):
+        for k in range(len(args)):
+            rest = args[:k] + args[k + 1 :]
+            yield rest[0] if len(rest) == 1 else Term(node.op, rest)
+        if len(args) == 2:
+            yield Term("add" if node.op == "mul" else "mul", args)
+    if node.op == "div":
+        yield from (args[0], args[0] * args[1])
+    if node.op == "mul" and not node.free.isdisjoint(context.shapes):
+        yield Term("mul", args[::-1])
+        for k in range(len(args) - 1):
+            yield Term("mul", (*args[:k], args[k + 1], args[k], *args[k + 2 :]))
+
+
+def _rebracketed(node: Term) -> Iterator[Term]:
+    """A bracket that closes one term too early or too late."""
+    args = node.args
+    if node.op == "add":
+        for k in range(len(args) - 1):
+            for merged in _extended(args[k], args[k + 1]):
+                rest = (*args[:k], merged, *args[k + 2 :])
+                yield rest[0] if len(rest) == 1 else Term("add", rest)
+    for position, inner in enumerate(args):
+        if inner.op == "add" and node.op not in ("add", "index") and position in (0, len(args) - 1):
+            head = inner.args[0] if len(inner.args) == 2 else Term("add", inner.args[:-1])
+            if node.op not in BINDERS or position == 0:
+                yield plus(
+                    node.with_args((*args[:position], head, *args[position + 1 :])), inner.args[-1]
+                )
+    if node.op == "div" and args[0].op == "div":
+        yield args[0].args[0] / (args[0].args[1] / args[1])
+    if node.op == "div" and args[1].op == "div":
+        yield args[0] / args[1].args[0] / args[1].args[1]
+    if node.op == "pow" and args[0].op == "mul":
+        yield Term("mul", (*args[0].args[:-1], args[0].args[-1] ** args[1]))
+    if node.op == "mul" and args[-1].op == "pow":
+        yield Term("mul", (*args[:-1], args[-1].args[0])) ** args[-1].args[1]
+
+
+def _extended(left: Term, right: Term) -> Iterator[Term]:
+    """`left + right`, with `right` drawn into the last bracket, factor or argument of `left`."""
+    if not left.args or left.op in ("index", "add"):
+        return
+    position = 0 if left.op in (*BINDERS, "diff") else len(left.args) - 1
+    inner = left.args[position]
+    for new in (plus(inner, right), *_extended(inner, right)):
+        yield left.with_args((*left.args[:position], new, *left.args[position + 1 :]))
+
+
+def _rewrapped(site: Site, context: Context) -> Iterator[Term]:
+    node = site.node
+    if site.role in ("bound", "subscript") or node.op == "neg":
+        return
+    if node.op in _WRAPPERS:
+        yield node.args[0]
+    if not node.free.isdisjoint(context.shapes) and node.op != "index":
+        yield from (apply("transpose", node), node ** number(Fraction(-1)), apply("trace", node))
+    if literal(node) is None:
+        yield from (apply(op, node) for op in ("log", "exp", "sqrt", "abs"))
+        yield 1 / node
+        yield 1 - node
+        if context.is_complex:
+            yield apply("conj", node)
+        if node.free <= context.integers:
+            yield apply("factorial", node)
+
+
+def symbol_edits(site: Site, statement: Term) -> Iterator[Edit]:
+    """A wrong letter, and a lost factor, divisor or term that is a single letter."""
+    node = site.node
+    sequences = {n.args[0] for n in statement.walk() if n.op == "index" and n.args[0].op == "sym"}
+    everything = sorted(statement.free - {name.value for name in sequences})
+    letters = [*site.bound_symbols, *(Term("sym", (), name) for name in everything)][:8]
+    news = [letter for letter in letters if letter != node] if node.op in ("sym", "num") else []
+    if node.op == "index":
+        others = sorted(sequences - {node.args[0]}, key=repr)
+        news += [node.with_args((name, *node.args[1:])) for name in others]
+    if site.role in ("value", "exponent") and node.op != "neg":
+        if site.parent.op not in ("mul", "div", "neg") or node.op == "num":
+            news += [new for s in letters for new in (times(s, node), over(node, s))]
+        if site.parent.op not in ("add", "neg"):
+            news += [plus(node, extra) for s in letters for extra in (s, -s)]
+    yield from (Edit(site, new) for new in news)

@@ -1,0 +1,144 @@
+"""Points at which a refuted claim fails or holds, and the repairs that they leave standing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from ..check.probe import Probe
+from ..check.search import Search
+from ..kernel.certify import Outcome
+from ..kernel.ground import NeedsInteger
+from ..kernel.matrices import ShapeError, scalar
+from ..kernel.numbers import NoValue, Unsupported
+from ..kernel.problem import Point
+from ..terms import Claim, Term
+from ..terms.context import Context
+from .edits import Edit
+from .screen import Sample
+
+SCREEN_WORK = 120_000
+_FIRST_FAILURES = 3
+_WIDE_WORK = 5000
+_MAX_RANKED = 3
+
+
+class Evidence:
+    def __init__(self, claim: Claim, context: Context, seed: int) -> None:
+        self.statement = claim.statement
+        self.failing: list[Sample] = []
+        """Generic points first."""
+        self.holding: list[Sample] = []
+        self._spans = Counter(node.span for node in _occurrences(claim.statement) if node.span)
+        self._repeated = frozenset(span for span, times in self._spans.items() if times > 1)
+        probes = list(islice(Search(claim.header, context, seed).more_probes(), 5))
+        # At size one, most wrong repairs look right.
+        telling = [p for p in probes if min(p.problem.instance.integers.values(), default=2) > 1]
+        self._probes = [*telling, *(p for p in probes if p not in telling)]
+        self._gather(_FIRST_FAILURES, _WIDE_WORK)
+        self.holds_in_part = bool(self.holding)
+        self._is_wide = False
+
+    def _gather(self, failures: int, budget: int) -> None:
+        """Take points from each instance in turn."""
+        start = sum(probe.work for probe in self._probes)
+        for _ in range(80):
+            for probe in self._probes:
+                with suppress(Unsupported):
+                    self._take(probe)
+                spent = sum(probe.work for probe in self._probes) - start
+                enough = len(self.failing) >= (min(failures, 2) if probe.is_analytic else failures)
+                if enough or spent > budget * (1 if len(self.failing) > 1 else 8):
+                    return
+            if all(probe.repeats > 8 for probe in self._probes):
+                return
+
+    def _take(self, probe: Probe) -> None:
+        point, _ = next(probe.stream)
+        if point is None:
+            return
+        judgement = None if probe.problem.shape_error else probe.judge(point)
+        if judgement is None or judgement.outcome is Outcome.FAILS:
+            self.failing.append(self._sample(probe, point))
+        elif judgement.outcome is Outcome.HOLDS:
+            self.holding.append(self._sample(probe, point))
+        if judgement and judgement.outcome in (Outcome.HOLDS, Outcome.FAILS):
+            probe.valid.append((point, judgement))
+
+    def _sample(self, probe: Probe, point: Point) -> Sample:
+        return Sample(probe.problem, point, self._repeated)
+
+    def _widen(self) -> None:
+        if not self._is_wide:
+            self._is_wide = True
+            self._gather(60, _WIDE_WORK)
+
+    def allows(self, relation: str) -> bool:
+        self._widen()
+        return all(
+            sample.holds(relation, *map(sample.world.value, self.statement.args)) is not False
+            for sample in (*self.failing, *self.holding)
+        )
+
+    def _sides(self, sample: Sample, edit: Edit) -> tuple[object, object]:
+        assert edit.site
+        own, other = sample.side(edit.site, edit.new), sample.other_side(edit.site, edit.new)
+        return (own, other) if edit.site.path[0] == 0 else (other, own)
+
+    def passing(self, candidates: Iterable[Edit]) -> Iterator[Edit]:
+        """The edits that fail at no sample, and hold at one where the claim failed."""
+        relation, samples = self.statement.op, (*self.failing, *self.holding)
+        for edit in candidates if self.failing else ():
+            if sum(sample.work for sample in self.failing[:_FIRST_FAILURES]) > SCREEN_WORK:
+                return
+            repaired = 0
+            for k, sample in enumerate(samples):
+                holds = sample.holds(relation, *self._sides(sample, edit))
+                repaired += bool(holds) and k < len(self.failing)
+                if holds is False or (k > 1 and not repaired):
+                    break
+            else:
+                if repaired:
+                    yield edit
+
+    def tightest(self, candidates: Iterable[Edit]) -> Iterator[Edit]:
+        """Many edits repair an inequality; the one that was meant leaves the least room."""
+        self._widen()
+
+        def room(edit: Edit) -> float:
+            gaps = []
+            for sample in (*self.failing[:8], *self.holding[:8]):
+                left, right = self._sides(sample, edit)
+                share = float((abs(left - right) / (abs(left) + abs(right))).mid())  # type: ignore[operator,arg-type]
+                gaps.append(share if share >= 0 else 1)
+            return sum(gaps)
+
+        yield from sorted(self.passing(candidates), key=room)[: 2 * _MAX_RANKED]
+
+    def separating(self, conditions: Iterable[Term]) -> Iterator[Term]:
+        """The conditions that exclude every failure, those that keep most points first."""
+        self._widen()
+        kept = {}
+        for condition in conditions if self.holding else ():
+            if all(_meets(sample, condition) is False for sample in self.failing):
+                kept[condition] = sum(bool(_meets(sample, condition)) for sample in self.holding)
+        yield from sorted((c for c in kept if kept[c]), key=lambda c: -kept[c])
+
+
+def _meets(sample: Sample, condition: Term) -> bool | None:
+    problem = sample.problem
+    with suppress(NoValue, Unsupported, ShapeError, NeedsInteger):
+        lowered = problem.resolve(scalar(problem.grounder.lower(condition)))
+        return bool(problem.value(lowered, sample.world.values))
+    return None
+
+
+def _occurrences(term: Term) -> Iterator[Term]:
+    yield term
+    for argument in term.args:
+        if argument.span != term.span or term.span is None:
+            yield from _occurrences(argument)
+        else:
+            yield from islice(_occurrences(argument), 1, None)

@@ -1,0 +1,164 @@
+"""The likeliest repair of a refuted claim. Each one offered has been decided like any claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+from flint import ctx
+
+from ..check.decide import HOLDS, decide
+from ..terms import RELATIONS, Claim, Fix, Settings, Term
+from ..terms.context import Context
+from ..terms.latex import to_latex
+from . import edits
+from .conditions import scalar_conditions, structural_conditions
+from .edits import Edit
+from .evidence import Evidence
+from .residuals import Residuals
+from .screen import PRECISION
+from .splice import spliced
+
+_MAX_DECISIONS = 5
+_MAX_ASYMPTOTIC_EDITS = 120
+_MAX_STRUCTURAL = 10
+
+
+def find_fixes(claim: Claim, settings: Settings) -> tuple[Fix, ...]:
+    """The first repair found; with more effort, up to three."""
+    if claim.statement.op not in RELATIONS:
+        return ()
+    with ctx.workprec(PRECISION):
+        repairs = _Repairs(claim, replace(settings, replay={}))
+        return tuple(islice(repairs.checked(), 1 if settings.effort < 2 else 3))
+
+
+class _Repairs:
+    def __init__(self, claim: Claim, settings: Settings) -> None:
+        self.claim, self.settings = claim, settings
+        self.context = Context(claim)
+        self.sites = edits.sites(claim.statement, written=claim.text is not None)
+        self.decisions = 0
+        self.tried: set[Term] = set()
+
+    def checked(self) -> Iterator[Fix]:
+        if self.claim.statement.has("big_o", "little_o", "limit"):
+            yield from self._asymptotic()
+            return
+        evidence = Evidence(self.claim, self.context, self.settings.seed)
+        steps = [self._edited(evidence), self._assumed(evidence)]
+        # A claim that holds on part of its domain more likely lacks a condition than has a slip.
+        if evidence.holds_in_part:
+            steps.reverse()
+        for edit in edits.relation_edits(self.claim.statement):
+            if evidence.allows(edit.new.op):
+                yield from self._check_edit(edit)
+        yield from chain(*steps)
+
+    def _small_edits(self) -> Iterator[Edit]:
+        for family in (edits.sign_edits, edits.constant_edits):
+            yield from (edit for site in self.sites for edit in family(site))
+
+    def _other_edits(self) -> Iterator[Edit]:
+        yield from (edit for site in self.sites for edit in edits.factor_edits(site))
+        for site in self.sites:
+            yield from edits.structure_edits(site, self.context)
+        for site in self.sites:
+            yield from edits.symbol_edits(site, self.claim.statement)
+
+    def _edited(self, evidence: Evidence) -> Iterator[Fix]:
+        if self.claim.statement.op == "eq":
+            solved = Residuals(evidence.failing, self.sites) if evidence.failing else None
+            stages = [
+                self._small_edits(),
+                solved.constants() if solved else (),
+                self._other_edits(),
+            ]
+            candidates = evidence.passing(chain(*stages, solved.pieces() if solved else ()))
+        else:
+            candidates = evidence.tightest(chain(self._small_edits(), self._other_edits()))
+        for edit in candidates:
+            yield from self._check_edit(edit)
+
+    def _assumed(self, evidence: Evidence) -> Iterator[Fix]:
+        for condition in islice(evidence.separating(scalar_conditions(self.context)), 3):
+            yield from self._check_assumption(condition)
+        for condition in islice(
+            dict.fromkeys(structural_conditions(self.context)), _MAX_STRUCTURAL
+        ):
+            yield from self._check_assumption(condition)
+
+    def _asymptotic(self) -> Iterator[Fix]:
+        from ..check.asymptotics import plausible
+
+        for edit in islice(chain(self._small_edits(), self._other_edits()), _MAX_ASYMPTOTIC_EDITS):
+            edited = replace(self.claim, statement=edit.applied(self.claim.statement))
+            if self.decisions < _MAX_DECISIONS and plausible(
+                edited, Context(edited), self.settings
+            ):
+                yield from self._check_edit(edit)
+
+    def _check_edit(self, edit: Edit) -> Iterator[Fix]:
+        statement = edit.applied(self.claim.statement)
+        if statement in self.tried or self.decisions >= _MAX_DECISIONS or _is_empty(statement):
+            return
+        self.tried.add(statement)
+        edited = self._as_written(edit, statement)
+        if edited is not None:
+            self.decisions += 1
+            result = decide(edited, self.settings)
+            if result.verdict in HOLDS:
+                yield Fix(edit.description, result.statement, result.verdict)
+
+    def _as_written(self, edit: Edit, statement: Term) -> Claim | None:
+        """The edited claim; if it came from text, read back from the text that will be shown."""
+        if self.claim.text is None:
+            return replace(self.claim, statement=statement, readings=(), trivial=False)
+        from ..read.latex import read_claims
+
+        for text in spliced(self.claim, edit):
+            claims = read_claims(text, self.claim.scope, self.claim.header)
+            if len(claims) == 1 and isinstance(claims[0], Claim):
+                if _flat(claims[0].statement) == _flat(statement):
+                    return claims[0]
+        return None
+
+    def _check_assumption(self, condition: Term) -> Iterator[Fix]:
+        narrowed = replace(self.claim, assumptions=(*self.claim.assumptions, condition))
+        result = decide(narrowed, self.settings)
+        if result.verdict in HOLDS:
+            text = to_latex(condition)
+            yield Fix(f"assume ${text}$", result.statement, result.verdict, (text,))
+
+
+def _is_empty(statement: Term) -> bool:
+    """An edit that makes one side a copy of the other repairs nothing."""
+    left, right = map(_flat, statement.args)
+    return left == right
+
+
+def _flat(term: Term) -> object:
+    """The same for two trees that differ only in grouping, or in where a product's sign stands."""
+    is_negative, body = _signed(term)
+    return ("neg", body) if is_negative else body
+
+
+def _signed(term: Term) -> tuple[bool, object]:
+    if term.op == "neg":
+        is_negative, body = _signed(term.args[0])
+        return not is_negative, body
+    if (value := edits.literal(term)) is not None:
+        return value < 0, abs(value)
+    if term.op in ("mul", "div"):
+        signs, parts = zip(*map(_signed, term.args), strict=True)
+        return sum(signs) % 2 == 1, (term.op, *_merged(term.op, parts))
+    return False, (term.op, term.value, *_merged(term.op, map(_flat, term.args)))
+
+
+def _merged(op: str, parts: Iterable[object]) -> Iterator[object]:
+    for part in parts:
+        if op in ("add", "mul") and isinstance(part, tuple) and part[0] == op:
+            yield from part[1 if op == "mul" else 2 :]
+        else:
+            yield part

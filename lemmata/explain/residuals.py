@@ -1,0 +1,253 @@
+"""Solve for the value that a node should have, and recognise it.
+
+What is missing is usually a constant, or a constant times something that the claim already holds.
+"""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+from flint import arb
+
+from ..kernel.numbers import Value
+from ..terms import IMAGINARY, ONE, PI, Term, apply, num
+from .edits import Edit, Site, literal, negated, over, plus, scaled, shifted, times
+from .screen import Sample, World
+
+_MAX_PIECES = 60
+_UNITS = (
+    (ONE, 1),
+    (PI, math.pi),
+    (IMAGINARY, 1j),
+    (PI * IMAGINARY, math.pi * 1j),
+    (apply("sqrt", 2), math.sqrt(2)),
+    (apply("sqrt", PI), math.sqrt(math.pi)),
+    (apply("sqrt", 2 * PI), math.sqrt(2 * math.pi)),
+    (apply("log", 2), math.log(2)),
+    (apply("sqrt", 3), math.sqrt(3)),
+)
+
+
+def _fraction(x: complex) -> Fraction | None:
+    """The short fraction that x is, if it is one."""
+    if not cmath.isfinite(x) or abs(x.imag) > 1e-10 * abs(x) or not 1e-5 < abs(x) < 1e7:
+        return None
+    top, bottom, last_top, last_bottom, rest = 1, 0, 0, 1, x.real
+    while bottom <= 1000:
+        whole = round(rest)
+        top, bottom, last_top, last_bottom = (
+            whole * top + last_top,
+            whole * bottom + last_bottom,
+            top,
+            bottom,
+        )
+        if abs(top - x.real * bottom) < 1e-11 * abs(top):
+            return Fraction(top, bottom)
+        rest, bottom_size = 1 / (rest - whole or 1e-30), abs(bottom)
+        if bottom_size > 1000:
+            break
+    return None
+
+
+def _solve(residual: Callable[[Value], Value], start: Value, step: Value) -> complex | None:
+    """A zero near `start`, by the secant method."""
+    x0, x1 = start, start + step
+    f0, f1 = residual(x0), residual(x1)
+    for _ in range(12):
+        if not f1.is_finite() or not f1 - f0 != 0:  # noqa: SIM202
+            return None
+        x0, x1, f0 = x1, (x1 - f1 * (x1 - x0) / (f1 - f0)).mid(), f1
+        if not abs(x1) < 1e30:
+            return None
+        f1 = residual(x1)
+        if abs(x1 - x0) <= 1e-9 * abs(x1) or f1.contains(0) or abs(f1) < 1e-15 * abs(f0):
+            return complex(x1)
+    return None
+
+
+class Residuals:
+    def __init__(self, samples: Sequence[Sample], sites: Sequence[Site]) -> None:
+        self.samples = samples[:2]
+        self.sites = [s for s in sites if all(sample.is_quick(s) for sample in self.samples)]
+        self._wanted: dict[tuple[int, ...], list[complex] | None] = {}
+
+    def constants(self) -> Iterator[Edit]:
+        """A wrong number, then a lost constant factor or term."""
+        for site in sorted(self.sites, key=lambda site: literal(site.node) is None):
+            is_literal = literal(site.node) is not None
+            if site.node.op == "neg" or site.parent.op == "div" and literal(site.parent):  # noqa: RUF021
+                continue
+            if is_literal or site.parent.op not in ("mul", "div", "neg"):
+                for unit, size in self._constant(site, lambda own, t: own * t):
+                    if size != 1 or unit != ONE:
+                        new = scaled(site.node, size)
+                        yield Edit(site, new if unit == ONE else times(unit, new))
+            if not is_literal and site.parent.op not in ("add", "neg"):
+                for unit, size in self._constant(site, lambda own, t: own + t - 1, origin=1):
+                    extra = scaled(unit, size)
+                    yield Edit(
+                        site, shifted(site.node, size) if unit == ONE else plus(site.node, extra)
+                    )
+
+    def _constant(
+        self, site: Site, vary: Callable[[Value, Value], Value], origin: int = 0
+    ) -> Iterator[tuple[Term, Fraction]]:
+        found = self._parameter(self.samples[0], site, lambda w, t: vary(w.value(site.node), t))
+        for unit, value in _UNITS if found is not None else ():
+            if size := _fraction(((found or 0) - origin) / value):
+                yield unit, size
+                return
+
+    def _parameter(
+        self, sample: Sample, site: Site, vary: Callable[[World, Value], Value]
+    ) -> complex | None:
+        side, target = sample.varied(site), sample.other_side(site)
+        sample.work += 6 * len(site.path)
+        return _solve(
+            lambda t: side(lambda w: vary(w, t)) - target, sample.lift(arb(1)), arb(0.125)
+        )
+
+    def pieces(self) -> Iterator[Edit]:
+        """A lost factor or term, or a wrong one, that is built from the claim's own pieces."""
+        for site in self.sites:
+            if site.node.op == "neg":
+                continue
+            if any(node.op == "diff" for node in site.ancestors):
+                yield from self._under_derivative(site)
+                continue
+            own = [complex(sample.world.value(site.node)) for sample in self.samples]
+            wanted = [self._wanted_value(sample, site) for sample in self.samples]
+            if None in wanted or not all(map(cmath.isfinite, own)):
+                continue
+            pairs = [(w or 0j, o) for w, o in zip(wanted, own, strict=True)]
+            if site.parent.op not in ("add", "neg"):
+                for piece, size in self._recognise([w - o for w, o in pairs]):
+                    yield Edit(site, plus(site.node, scaled(piece, size)))
+            if all(own) and (site.parent.op not in ("mul", "div", "neg") or site.node.op == "num"):
+                for piece, size in self._recognise([w / o for w, o in pairs]):
+                    whole = times(piece.args[0], site.node) if piece.op == "div" else None
+                    if whole is None:
+                        yield Edit(site, scaled(times(piece, site.node), size))
+                    else:
+                        whole = site.node if piece.args[0] == ONE else whole
+                        yield Edit(site, scaled(over(whole, piece.args[1]), size))
+            if len(site.path) > 1:
+                for piece, size in self._recognise([w for w, _ in pairs]):
+                    yield Edit(site, scaled(piece, size))
+
+    def _wanted_value(self, sample: Sample, site: Site) -> complex | None:
+        own = sample.world.value(site.node)
+        found = self._parameter(sample, site, lambda _, t: own + (abs(own).mid() + 1e-3) * (t - 1))
+        return None if found is None else complex(own) + (abs(complex(own)) + 1e-3) * (found - 1)
+
+    def _under_derivative(self, site: Site) -> Iterator[Edit]:
+        """No single value is wanted here, so try each likely term with an unknown coefficient."""
+        if site.parent.op in ("add", "neg") or (site.parent.op == "mul" and site.node.op != "add"):
+            return
+        for piece in self._small_pieces:
+
+            def vary(world: World, t: Value, piece: Term = piece) -> Value:
+                return world.value(site.node) + (t - 1) * world.value(piece)
+
+            found = self._parameter(self.samples[0], site, vary)
+            if found is not None and (size := _fraction(found - 1)):
+                yield Edit(site, plus(site.node, scaled(piece, size)))
+
+    @cached_property
+    def _small_pieces(self) -> list[Term]:
+        statement = self.samples[0].statement
+        terms = (t for node in statement.walk() if node.op == "add" for t in node.args)
+        bare = (_without_coefficient(term) for term in terms if term.free)
+        by = [node.args[1] for node in statement.walk() if node.op == "diff"]
+        pieces = dict.fromkeys((*by, *(x**2 for x in by), *sorted(bare, key=_length)))
+        return [piece for piece in pieces if _length(piece) < 8][:8]
+
+    def _recognise(self, values: list[complex]) -> Iterator[tuple[Term, Fraction]]:
+        if not all(values) or not all(map(cmath.isfinite, values)):
+            return
+        for make, first in self._bank.get(_signature(values), ())[:400]:
+            for unit, value in _UNITS[: 4 if len(values) > 1 else 1]:
+                size = _fraction(values[0] / first / value)
+                if size and abs(size.numerator * size.denominator) < (
+                    1000 if len(values) > 1 else 50
+                ):
+                    yield (make() if unit == ONE else times(unit, make())), size
+                    return
+
+    @cached_property
+    def _bank(self) -> dict[object, list[tuple[Callable[[], Term], complex]]]:
+        """Small expressions, filed under the ratio of their values at the two samples."""
+        statement = self.samples[0].statement
+        inner = [n for n in statement.walk() if n.op not in ("neg", "num") and n is not statement]
+        usable = [n for n in inner if n.free <= statement.free and not n.has("diff", "integral")]
+        pieces = sorted(dict.fromkeys(usable), key=_length)[:_MAX_PIECES]
+        letters = [piece for piece in pieces if piece.op == "sym"][:6]
+        pieces += [
+            new for piece in pieces[: _MAX_PIECES // 2] for new in _relatives(piece, letters)
+        ]
+
+        def valued(terms: list[Term]) -> list[tuple[Term, list[complex]]]:
+            rows = ((t, [complex(s.world.value(t)) for s in self.samples]) for t in terms)
+            return [(t, v) for t, v in rows if all(1e-100 < abs(x) < 1e100 for x in v)]
+
+        bank: dict[object, list[tuple[Callable[[], Term], complex]]] = {}
+
+        def file(make: Callable[[], Term], values: list[complex]) -> None:
+            bank.setdefault(_signature(values), []).append((make, values[0]))
+
+        rows = valued(pieces)
+        for term, values in rows:
+            file(lambda t=term: t, values)  # type: ignore[misc]
+            file(lambda t=term: 1 / t, [1 / v for v in values])  # type: ignore[misc]
+        for other, factors in rows[: 14 if len(rows) < 80 else 6]:
+            for term, values in rows:
+                both = list(zip(values, factors, strict=True))
+                file(lambda t=term, o=other: times(o, t), [v * f for v, f in both])  # type: ignore[misc]
+                file(lambda t=term, o=other: t / o, [v / f for v, f in both])  # type: ignore[misc]
+                file(lambda t=term, o=other: o / t, [f / v for v, f in both])  # type: ignore[misc]
+        return bank
+
+
+def _relatives(piece: Term, letters: list[Term]) -> Iterator[Term]:
+    """What tends to stand beside a piece: the other sign, the other letter, the partner function."""
+    if piece.op == "sym":
+        yield from (piece**2, piece**3, piece + 1, piece - 1)
+        yield from (apply(op, piece) for op in ("sqrt", "log", "exp", "sin", "cos"))
+    elif len(piece.args) == 1:
+        (inside,) = piece.args
+        yield piece.with_args((negated(inside),))
+        yield from (piece.with_args((letter,)) for letter in letters[:3] if letter != inside)
+        partner = {
+            "sin": "cos",
+            "cos": "sin",
+            "sinh": "cosh",
+            "cosh": "sinh",
+            "re": "im",
+            "im": "re",
+        }
+        yield apply(partner[piece.op], inside) if piece.op in partner else piece ** num(2)
+    elif piece.op == "add":
+        yield Term("add", (*piece.args[:-1], negated(piece.args[-1])))
+    elif piece.op == "pow":
+        yield piece.with_args((piece.args[0], shifted(piece.args[1], 1)))
+
+
+def _signature(values: list[complex]) -> object:
+    ratio = values[0] / values[-1]
+    size = abs(ratio)
+    return round(math.log(size), 7) if 0 < size < math.inf else None
+
+
+def _without_coefficient(term: Term) -> Term:
+    if term.op == "neg":
+        return _without_coefficient(term.args[0])
+    rest = [a for a in term.args if a.free] if term.op == "mul" else [term]
+    return rest[0] if len(rest) == 1 else Term("mul", tuple(rest))
+
+
+def _length(term: Term) -> int:
+    return 1 + sum(map(_length, term.args))
