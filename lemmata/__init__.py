@@ -6,6 +6,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .check import statistics as statistical  # noqa: F401
+    from .check.code import crosscheck as crosscheck
+    from .check.properties import for_all as for_all
+    from .check.properties import for_each as for_each
     from .read.claims import claim as claim
     from .read.claims import erratum as erratum
     from .read.claims import external as external
@@ -30,4 +34,5 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name], __name__), name)
+    home = import_module(_HOMES[name], __name__)
+    return home if name == "statistical" else getattr(home, name)
