@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import gammaln, softmax, xlogy
 
 from .arrays import Floats, Integers, best_blocks
 from .counts import Counts
@@ -18,6 +18,9 @@ BORROWED_EVENTS = 5
 HOMOGENEOUS_SHAPE = 1e6
 # When moving all nodes at once overshoots, these shares of them are tried.
 MOVED_SHARES = (1, 0.5, 0.2)
+# Labellings are averaged only if the likeliest one is expected to have more errors than this.
+DOUBTFUL_SHARE = 0.005
+SAMPLING_ROUNDS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +35,15 @@ class BlockFit:
     def sizes(self) -> Floats:
         return np.bincount(self.labels, minlength=self.k).astype(float)
 
+    @property
+    def layers(self) -> tuple[Floats, ...]:
+        """The four kinds of event."""
+        return self.counts.first, self.counts.new, self.counts.vanished, self.counts.persistent
+
     @cached_property
     def events(self) -> Floats:
-        """First, new, vanished and persistent edges between each node and each block."""
-        c = self.counts
-        layers = (c.first, c.new, c.vanished, c.persistent)
-        return np.stack([c.pairs.block_sums(layer, self.labels, self.k) for layer in layers])
+        """The events of each kind between each node and each block."""
+        return self.counts.pairs.block_sums(self.layers, self.labels, self.k)
 
     @cached_property
     def totals(self) -> Floats:
@@ -84,24 +90,68 @@ class BlockFit:
         edges = (self.totals * np.log(self.rates)).sum() + self.mean_degrees @ self.sizes
         return float(nodes.sum() + edges / 2)
 
+    @cached_property
+    def scores(self) -> Floats:
+        """Each node's log-probability of each block, given the others, up to a constant."""
+        return np.asarray((self.events @ np.log(self.rates)).sum(axis=0) + self.node_terms)
+
+    @property
+    def blocks(self) -> int:
+        return int(np.count_nonzero(self.sizes))
+
+    def relabelled(self, labels: Integers) -> BlockFit:
+        return BlockFit(self.counts, labels, self.k)
+
     def improved(self, rounds: int, rng: np.random.Generator) -> BlockFit:
         """Move nodes to their likeliest blocks for as long as that raises the likelihood."""
         fit = self
         for _ in range(rounds):
-            scores = (fit.events @ np.log(fit.rates)).sum(axis=0) + fit.node_terms
-            wanted = best_blocks(scores, fit.labels)
+            wanted = best_blocks(fit.scores, fit.labels)
             if np.array_equal(wanted, fit.labels):
                 break
             for share in MOVED_SHARES:
                 labels = np.where(rng.random(len(wanted)) < share, wanted, fit.labels)
-                trial = BlockFit(fit.counts, labels, fit.k)
-                keeps_blocks = np.count_nonzero(trial.sizes) >= np.count_nonzero(fit.sizes)
-                if keeps_blocks and trial.log_likelihood > fit.log_likelihood:
+                trial = fit.relabelled(labels)
+                if trial.blocks >= fit.blocks and trial.log_likelihood > fit.log_likelihood:
                     fit = trial
                     break
             else:
                 break
         return fit
+
+    def consensus(self, rng: np.random.Generator) -> Integers:
+        """Each node's commonest block among labellings drawn by their likelihood.
+
+        Where the signal is weak, the likeliest labelling fits the noise and is less accurate.
+        """
+        fit, votes = self, softmax(self.scores, axis=1)
+        if 1 - votes.max(axis=1).mean() < DOUBTFUL_SHARE:
+            return self.labels
+        for weight in range(SAMPLING_ROUNDS):  # later draws have forgotten more of the start
+            drawn = (fit.scores + rng.gumbel(size=votes.shape)).argmax(axis=1)
+            fit = fit.relabelled(np.where(rng.random(len(drawn)) < 0.5, drawn, fit.labels))
+            votes += weight * softmax(fit.scores, axis=1)
+        agreed = self.relabelled(votes.argmax(axis=1))
+        return agreed.labels if agreed.blocks >= self.blocks else self.labels
+
+    def most_alike(self) -> tuple[int, int]:
+        """The two blocks whose events are spread most alike over the kinds and the blocks."""
+
+        def log_likelihood(events: Floats) -> Floats:
+            total = events.sum(axis=-1)
+            return np.asarray(xlogy(events, events).sum(axis=-1) - xlogy(total, total))
+
+        rows = np.hstack(list(self.totals))
+        a, b = np.triu_indices(self.k, 1)
+        loss = log_likelihood(rows[a]) + log_likelihood(rows[b]) - log_likelihood(rows[a] + rows[b])
+        return int(a[loss.argmin()]), int(b[loss.argmin()])
+
+    def affinity(self) -> Floats:
+        """For each pair that met, how much its events favour lying inside a block over across."""
+        log_rates = np.log(self.rates)
+        inside = np.einsum("ekk->ek", log_rates).mean(axis=1)
+        across = log_rates[:, ~np.eye(self.k, dtype=bool)].mean(axis=1)
+        return np.asarray((inside - across) @ np.stack(self.layers))
 
     def overdispersion(self) -> float:
         """How much pairs differ beyond their blocks and weights: a squared coefficient of

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from heapq import nlargest
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from .snapshots import Network, Pairs
 SCREENING_ROUNDS = 2
 FINALISTS = 2
 FINAL_ROUNDS = 30
+# A merge and split must raise the log-likelihood by this much to be worth another.
+SMALLEST_GAIN = 1
 # Above this, pairs differ so much that a few friendships would outvote a node's other contacts.
 TOLERATED_OVERDISPERSION = 0.5
 # Mixtures of the two signals, births and persistence. Both ends of each spectrum are used, so
@@ -40,26 +43,49 @@ def cluster(snapshots: Network, k: int, *, seed: Seed = 0) -> Integers:
     active = pairs.degrees(np.ones(len(pairs))) > 0
     if active.sum() < k:
         raise ValueError(f"only {active.sum()} nodes ever have an edge, fewer than k = {k}")
-    number = np.cumsum(active) - 1
-    counts = replace(counts, pairs=Pairs(int(active.sum()), number[pairs.i], number[pairs.j]))
+    counts = replace(counts, pairs=pairs.among(active)[0])
     fit = _search(counts, k, rng)
     if (spread := fit.overdispersion()) > TOLERATED_OVERDISPERSION:
         fit = _search(_discounted(counts, spread), k, rng)
     labels = np.full(pairs.n, fit.sizes.argmax())
-    labels[active] = fit.labels
+    labels[active] = fit.consensus(rng)
     return labels
 
 
 def _search(counts: Counts, k: int, rng: np.random.Generator) -> BlockFit:
-    best: list[BlockFit] = []
-    for labels in _starts(counts, k, rng):
-        best.append(BlockFit(counts, labels, k).improved(SCREENING_ROUNDS, rng))
-        best = sorted(best, key=_merit)[-FINALISTS:]
-    return max((fit.improved(FINAL_ROUNDS, rng) for fit in best), key=_merit)
+    def best_of(starts: Iterator[Integers]) -> BlockFit:
+        screened = (BlockFit(counts, z, k).improved(SCREENING_ROUNDS, rng) for z in starts)
+        finalists = nlargest(FINALISTS, screened, key=_merit)
+        return max((fit.improved(FINAL_ROUNDS, rng) for fit in finalists), key=_merit)
+
+    fit = best_of(_starts(counts, k, rng))
+    for _ in range(k):
+        trial = best_of(_merged_and_split(fit, rng))
+        if _merit(trial) <= (fit.blocks, fit.log_likelihood + SMALLEST_GAIN):
+            break
+        fit = trial
+    return fit
+
+
+def _merged_and_split(fit: BlockFit, rng: np.random.Generator) -> Iterator[Integers]:
+    """With unequal blocks, k-means often halves a large one and joins two small ones, and no move
+    of single nodes undoes that. So merge two blocks, and try splitting each in turn."""
+    kept, freed = fit.most_alike()
+    merged = np.where(fit.labels == freed, kept, fit.labels)
+    affinity, spells = fit.affinity(), fit.counts.first + fit.counts.new
+    yield fit.labels
+    for block in np.unique(merged):
+        members = merged == block
+        pairs, inside = fit.counts.pairs.among(members)
+        if len(pairs):
+            vector = _spectrum(pairs, affinity[inside], spells[inside], 1, rng)[:, 1:]
+            labels = merged.copy()
+            labels[members] = np.where(kmeans(vector, 2, rng), freed, block)
+            yield labels
 
 
 def _merit(fit: BlockFit) -> tuple[int, float]:
-    return int(np.count_nonzero(fit.sizes)), fit.log_likelihood
+    return fit.blocks, fit.log_likelihood
 
 
 def _discounted(counts: Counts, spread: float) -> Counts:
@@ -89,9 +115,7 @@ def _starts(counts: Counts, k: int, rng: np.random.Generator) -> Iterator[Intege
         signal = births * spells + persistence * surplus / (size or 1)
         vectors = _spectrum(counts.pairs, signal, spells, k - 1, rng)
         for end in (slice(k - 1), slice(k - 1, None)):
-            points = vectors[:, end]
-            yield kmeans(unit_rows(points), k, rng, 3)
-            yield kmeans(points, k, rng, 3)
+            yield kmeans(unit_rows(vectors[:, end]), k, rng, 3)
 
 
 def _spectrum(
@@ -109,4 +133,4 @@ def _spectrum(
         return np.asarray(scale * (product - share * product.sum(axis=0)))
 
     _, vectors = extreme_eigenvectors(operator, pairs.n, count, rng)
-    return np.asarray(vectors / (scale * degrees))
+    return np.asarray(scale * vectors)

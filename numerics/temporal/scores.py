@@ -36,7 +36,7 @@ class PairScores:
 
     def by_block(self, labels: Integers, k: int) -> Floats:
         """For each node and block, the node's total score with the other members of the block."""
-        sums = self.pairs.block_sums(self.values, labels, k)
+        sums: Floats = self.pairs.block_sums([self.values], labels, k)[0]
         sums += self.left @ block_totals(self.right, labels, k).T
         sums[np.arange(len(labels)), labels] -= self.excluded_diagonal
         return sums

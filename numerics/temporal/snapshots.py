@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from .arrays import Floats, Integers, check_count
@@ -37,12 +37,18 @@ class Pairs:
         data = np.asarray(values, dtype=np.float64)
         return sparse.csr_array((data, self.j, self._row_starts), shape=(self.n, self.n))
 
-    def block_sums(self, values: Floats, labels: Integers, k: int) -> Floats:
-        """For each node and block, the sum of the values of the node's pairs with that block."""
-        sums = np.zeros(self.n * k)
+    def block_sums(self, layers: Sequence[Floats], labels: Integers, k: int) -> Floats:
+        """For each layer, node and block: the sum over the node's pairs with the block."""
+        sums = np.zeros((len(layers), self.n * k))
         for node, other in ((self.i, self.j), (self.j, self.i)):
-            sums += np.bincount(node * k + labels[other], values, self.n * k)
-        return sums.reshape(self.n, k)
+            cells = node * k + labels[other]
+            sums += [np.bincount(cells, values, self.n * k) for values in layers]
+        return sums.reshape(-1, self.n, k)
+
+    def among(self, nodes: NDArray[np.bool_]) -> tuple[Pairs, NDArray[np.bool_]]:
+        """The pairs of the chosen nodes, renumbered, and which of all the pairs they are."""
+        kept, number = nodes[self.i] & nodes[self.j], np.cumsum(nodes) - 1
+        return Pairs(int(nodes.sum()), number[self.i[kept]], number[self.j[kept]]), kept
 
     def degrees(self, values: Floats) -> Floats:
         sums = np.bincount(self.i, values, self.n) + np.bincount(self.j, values, self.n)

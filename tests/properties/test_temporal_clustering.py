@@ -1,0 +1,138 @@
+"""The clustering algorithms against dense versions of their steps, and against planted blocks."""
+
+import numpy as np
+from hypothesis import strategies as st
+from lemmata.derivations.temporal.model import notes
+from lemmata.numerics import temporal
+from lemmata.numerics.temporal import MarkovSBM
+from lemmata.numerics.temporal.blockfit import BlockFit
+from lemmata.numerics.temporal.embedding import extreme_eigenvectors, kmeans
+from scipy.special import gammaln
+
+from lemmata import for_all, for_each
+
+from . import temporal_reference as reference
+from .temporal_reference import close, models, planted, seeds
+
+
+@for_all("temporal-very-sparse-recovery/steps", st.none() | models(7), seeds, examples=15)
+def online_steps(model, seed):
+    """Each step of Algorithms 15 and 16 moves every node to its likeliest block."""
+    graphs, start = reference.random_graphs(7, 5, seed), np.arange(7) % 3
+    result = temporal.online(graphs, 3, model, start=start)
+    close(result.history[0], start)
+    for t in range(1, 5):
+        seen, before, after = graphs[: t + 1], result.history[t - 1], result.history[t]
+        used = model or MarkovSBM(*reference.pooled_chains(seen, before, 0.5))
+        scores = reference.pair_log_ratios(seen, used) @ np.eye(3)[before]
+        close(scores[np.arange(7), after], scores.max(axis=1))
+        close(result.moved[t - 1], np.mean(before != after))
+    close(result.labels, after)
+    assert result.converged == (np.array_equal(before, after) and len(set(after)) == 3)
+
+
+def very_sparse_accuracy(seed, wrong_share):
+    network, truth, _ = planted([200, 200], 70, (0.005, 0.6), (0.005, 0.3), seed)
+    start = truth ^ (np.random.default_rng(seed).random(400) < wrong_share)
+    return temporal.accuracy(truth, temporal.online(network, 2, start=start).labels)
+
+
+@for_each("temporal-very-sparse-recovery", range(3), source=notes("Proposition 6.1, item 3"))
+def from_a_good_start(seed):
+    """At mean degree 2, 400 nodes and 70 snapshots, Algorithm 16 finds 99% of the labels from a
+    start that is 80% right."""
+    return very_sparse_accuracy(seed, 0.2) >= 0.99
+
+
+@for_each("temporal-very-sparse-recovery/unconditional", range(30), expected="refuted")
+def from_a_random_start(seed):
+    """In the same setting, Algorithm 16 finds 75% of the labels from a random start."""
+    accuracy = very_sparse_accuracy(seed, 0.5)
+    assert accuracy >= 0.75, f"the accuracy is {accuracy}"
+
+
+@for_each("temporal-weights-may-be-negative/eigenvectors", [60, 260])
+def eigenvectors(n):
+    """Both ends of a spectrum with repeated eigenvalues are found."""
+    rng = np.random.default_rng(n)
+    values = np.r_[-3, -2, np.linspace(-1, 1, n - 4), 2, 2]
+    basis = np.linalg.qr(rng.standard_normal((n, n)))[0]
+    matrix = basis * values @ basis.T
+    found, vectors = extreme_eigenvectors(lambda block: matrix @ block, n, 2, rng)
+    close(found, [-3, -2, 2, 2], 1e-6)
+    close(matrix @ vectors, vectors * found, 1e-4)
+    close(vectors.T @ vectors, np.eye(4))
+
+
+@for_each("temporal-weights-may-be-negative/k-means", range(3))
+def k_means(seed):
+    """k-means finds clouds of very unequal sizes, and always ends at a fixed point."""
+    rng = np.random.default_rng(seed)
+    truth = np.repeat(np.arange(6), [200, 60, 20, 5, 5, 5])
+    noise = rng.standard_normal((len(truth), 6))
+    assert temporal.accuracy(truth, kmeans(np.eye(6)[truth] + noise / 50, 6, rng)) == 1
+    points = noise[:60, :2]
+    labels = kmeans(points, 3, rng)
+    centres = np.array([points[labels == block].mean(axis=0) for block in range(3)])
+    close(np.linalg.norm(points[:, None] - centres, axis=2).argmin(axis=1), labels)
+
+
+@for_each("temporal-weights-may-be-negative/code", [0])
+def spectral_methods(seed):
+    """When only persistence differs, Algorithm 17 needs persistent edges to weigh more; the
+    signed variant also finds blocks whose edges are shorter-lived."""
+    network, truth, _ = planted([120, 100, 80], 30, (0.04, 0.8), (0.04, 0.2), seed, spread=0.8)
+    assert temporal.accuracy(truth, temporal.spectral(network, 3, 0, 1)) >= 0.98
+    assert temporal.accuracy(truth, temporal.spectral(network, 3)) < 0.6
+    network, truth, model = planted([120, 100, 80], 6, (0.04, 0.2), (0.04, 0.8), seed)
+    assert temporal.accuracy(truth, temporal.signed_spectral(network, 3, model)) >= 0.98
+    network, truth, model = planted([100, 100], 2, (0.15, 0.5), (0.02, 0.5), seed)
+    assert temporal.accuracy(truth, temporal.online(network, 2, model).history[0]) >= 0.98
+
+
+@for_all("temporal-mle-objective/block-fit", seeds, examples=5)
+def block_likelihood(seed):
+    """The likelihood that ranks labellings is that of Poisson starts, coin flips, block sizes and
+    gamma weights, at rates near the observed ones."""
+    network, labels, _ = planted([25, 15], 12, (0.2, 0.7), (0.1, 0.4), seed, spread=0.5)
+    fit, graphs = BlockFit(temporal.transition_counts(network), labels, 2), reference.dense(network)
+    (_, new), (vanished, persistent) = reference.count_matrices(graphs)
+    events, members = np.array([graphs[0], new, vanished, persistent]), np.eye(2)[labels]
+    rates = fit.rates[:, labels][:, :, labels] * (1 - np.eye(40))
+    exposures = np.array([1 - np.eye(40)] * 2 + [vanished + persistent] * 2)
+    seen, fitted = (members.T @ counts @ members for counts in (events, rates * exposures))
+    np.testing.assert_allclose(fitted, seen, rtol=0.01, atol=5)
+    degrees, means, a = events[:2].sum(axis=(0, 2)), rates[:2].sum(axis=(0, 2)), fit.shape
+    close(1 / a, max(np.mean((degrees / means - 1) ** 2 - degrees / means**2), 1e-6))
+    weights = gammaln(a + degrees) - gammaln(a) + a * np.log(a) - (a + degrees) * np.log(a + means)
+    sizes = members.sum(axis=0)
+    nodes = weights.sum() + means.sum() / 2 + sizes @ np.log((sizes + 1) / 42)
+    close(fit.log_likelihood, nodes + (events * np.log(rates + np.eye(40))).sum() / 2, 1e-8)
+
+
+SCENARIOS = {
+    "denser": ([90, 60, 30], 3, (0.12, 0.5), (0.03, 0.5)),
+    "sparser": ([60, 60, 60], 3, (0.02, 0.5), (0.12, 0.5)),
+    "longer-lived": ([150, 50], 6, (0.05, 0.7), (0.05, 0.3)),
+    "shorter-lived": ([50, 50, 50, 50], 10, (0.08, 0.3), (0.08, 0.7)),
+    "with hubs": ([100, 100], 8, (0.05, 0.7), (0.05, 0.3), 0, 1),
+}
+
+
+@for_each("temporal-mle-objective/cluster", list(SCENARIOS))
+def general_method(scenario):
+    """With no parameter known, 97% of the planted labels are found, however the blocks differ."""
+    network, truth, _ = planted(*SCENARIOS[scenario])
+    return temporal.accuracy(truth, temporal.cluster(network, truth.max() + 1)) >= 0.97
+
+
+@for_each("temporal-mle-objective/friendships", [0])
+def friendships(seed):
+    """Friends in other blocks who meet very often do not outvote the blocks, and isolated nodes
+    join the largest block."""
+    network, truth, _ = planted([80, 50], 60, (0.01, 0.5), (0.002, 0.5), seed)
+    graphs = np.pad(reference.dense(network), ((0, 0), (10, 0), (10, 0)))
+    friends = 10 + np.random.default_rng(seed).permutation(130).reshape(-1, 2)
+    graphs[::2, friends[:, 0], friends[:, 1]] = 1
+    labels = temporal.cluster(graphs, 2)
+    assert temporal.accuracy(np.r_[np.zeros(10), truth], labels) >= 0.98
