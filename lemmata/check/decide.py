@@ -10,6 +10,7 @@ from ..kernel.proof import prove
 from ..terms import Claim, Result, Settings
 from ..terms.context import Context
 from ..terms.latex import to_latex
+from . import divergence
 from .forms import plain_forms
 from .search import MIN_POINTS, Search
 
@@ -49,6 +50,8 @@ def _decide(claim: Claim, settings: Settings) -> Result:
     search = Search(claim.header, context, settings.seed)
     earlier = settings.replay.get(claim.header.id)
     result = (earlier and search.recall(earlier)) or _settle(claim, search, settings)
+    if result.verdict == "open" and not search.points and claim.statement.has("sum", "integral"):
+        result = divergence.decide(claim, settings.seed) or result
     leaves_the_reals = search.gap or result.verdict == "open"
     if leaves_the_reals and context.is_complex and not context.has_complex_symbol:
         # Beside i, a root or logarithm of a negative number is likely meant as a principal value.
@@ -79,8 +82,6 @@ def _settle(claim: Claim, search: Search, settings: Settings) -> Result:
 
 
 def _prove_with_tools(claim: Claim, context: Context, settings: Settings) -> Result | None:
-    if not __import__("importlib.util").util.find_spec("lemmata.check.z3_prover"):  # TEMP
-        return None
     from . import z3_prover
 
     proof = z3_prover.prove(claim, context, settings)

@@ -26,6 +26,7 @@ class Estimates(Arithmetic):
 
     def __init__(self) -> None:
         super().__init__()
+        self.max_calls = MAX_CALLS
         self._depth = 0
         self._limit = 0
 
@@ -60,7 +61,7 @@ class Estimates(Arithmetic):
 
     def _nested(self, compute: Callable[[], Value]) -> Value:
         if not self._depth:
-            self._limit = self.work + MAX_CALLS
+            self._limit = self.work + self.max_calls
         self._depth += 1
         try:
             return compute()

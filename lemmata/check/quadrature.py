@@ -28,6 +28,8 @@ class Diverges(Undefined):
 
 
 def integrate(body: Body, low: End, high: End) -> Value:
+    if type(low) is type(high) is float and low == high:
+        raise Undefined
     if _position(low) > _position(high):
         return -integrate(body, high, low)
     total, mass, error = arb(0), arb(0), arb(0)

@@ -31,6 +31,8 @@ POINT_WORK = 16_000
 """The work spent on the points of a claim, in operations on balls; an inequality gets more."""
 GROUND_WORK = 12_000
 """The terms written out before only one instance of each further size is tried."""
+TOTAL_WORK = 2_000_000
+"""No further point is begun beyond this, however few there are. Nested integrals reach it."""
 MIN_POINTS = 6
 _GLANCE_INSTANCES = 3
 _MAX_CONFIRMATIONS = 5
@@ -76,13 +78,27 @@ class Search:
     def glance(self) -> Result | None:
         """A few generic points at the smallest sizes, which is enough for most slips."""
         for probe in islice(self.more_probes(), _GLANCE_INSTANCES):
+            if probe.is_analytic and self.points:
+                continue  # too slow for a glance
             if result := self._examine(probe, POINT_WORK // 8, 1 if probe.is_analytic else 3):
                 return self._smaller(result)
         return None
 
+    def fails_at_a_glance(self) -> bool:
+        """Without certifying anything: whether it fails, or has no point, at the first few tried."""
+        outcomes = {
+            probe.judge(point).outcome if not probe.problem.shape_error else Outcome.FAILS
+            for turn, probe in enumerate(islice(self.more_probes(), _GLANCE_INSTANCES))
+            for point, _ in islice(probe.stream, int(turn == 0) if probe.is_analytic else 2)
+            if point
+        }
+        return not outcomes or Outcome.FAILS in outcomes
+
     def survey(self) -> Result | None:
-        """For a claim that is already proved: enough points to show it means something, and gaps."""
+        """For a proved claim: enough points to show that it means something, and any gap."""
         for probe in self.probes:
+            if probe.is_analytic and self.context.laws and self.points:
+                continue
             if result := self._examine(probe, POINT_WORK // 6, 2 if probe.is_analytic else 16):
                 return result
         return None if self.points else self.finish()
@@ -153,7 +169,10 @@ class Search:
     def _examine(self, probe: Probe, budget: int, most: int, least: int = 1) -> Result | None:
         """Draw until `most` more points hold, or the budget is spent and `least` do."""
         limit, before = probe.work + budget, len(probe.valid)
+        allowed = probe.work + TOTAL_WORK - sum(other.work for other in self.probes)
         for point, generic in probe.stream:
+            if probe.work > allowed:
+                break
             if point and probe.problem.shape_error:
                 return refute(self.header, probe.problem, point, PRECISION)
             if point:

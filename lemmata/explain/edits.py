@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ..terms import BINDERS, ONE, Term, apply, num
+from ..terms import BINDERS, INFINITY, ONE, Term, apply, num
 from ..terms.context import INDEXED_BINDERS, Context
 from ..terms.latex import to_latex
 
@@ -103,7 +103,11 @@ def sites(statement: Term, written: bool) -> list[Site]:
     for site in queue:
         node = site.node
         is_value = node.op not in _NOT_VALUES and node.op not in (*_REVERSED, "eq", "ne")
-        if is_value and (not written or (node.span and (node.span, node.op) not in seen)):
+        if (
+            is_value
+            and node not in (INFINITY, -INFINITY)
+            and (not written or (node.span and (node.span, node.op) not in seen))
+        ):
             seen.add((node.span, node.op))
             found.append(site)
         for k, child in enumerate(node.args):

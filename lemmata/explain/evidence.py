@@ -34,6 +34,8 @@ class Evidence:
         self._spans = Counter(node.span for node in _occurrences(claim.statement) if node.span)
         self._repeated = frozenset(span for span, times in self._spans.items() if times > 1)
         probes = list(islice(Search(claim.header, context, seed).more_probes(), 5))
+        if not all(probe.is_analytic for probe in probes):
+            probes = [probe for probe in probes if not probe.is_analytic]
         # At size one, most wrong repairs look right.
         telling = [p for p in probes if min(p.problem.instance.integers.values(), default=2) > 1]
         self._probes = [*telling, *(p for p in probes if p not in telling)]

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from flint import ctx
 
 from ..check.decide import HOLDS, decide
+from ..check.search import Search
 from ..terms import RELATIONS, Claim, Fix, Settings, Term
 from ..terms.context import Context
 from ..terms.latex import to_latex
@@ -34,6 +35,14 @@ def find_fixes(claim: Claim, settings: Settings) -> tuple[Fix, ...]:
         return tuple(islice(repairs.checked(), 1 if settings.effort < 2 else 3))
 
 
+def find_slips(claim: Claim, settings: Settings) -> tuple[Fix, ...]:
+    """A repair of an equation by one sign, factor of two, constant off by one, or power."""
+    if claim.statement.op != "eq" or claim.statement.has("big_o", "little_o", "limit"):
+        return ()
+    with ctx.workprec(PRECISION):
+        return tuple(islice(_Repairs(claim, replace(settings, replay={})).slips(), 1))
+
+
 class _Repairs:
     def __init__(self, claim: Claim, settings: Settings) -> None:
         self.claim, self.settings = claim, settings
@@ -55,6 +64,12 @@ class _Repairs:
             if evidence.allows(edit.new.op):
                 yield from self._check_edit(edit)
         yield from chain(*steps)
+
+    def slips(self) -> Iterator[Fix]:
+        evidence = Evidence(self.claim, self.context, self.settings.seed)
+        factors = (edit for site in self.sites for edit in edits.factor_edits(site))
+        for edit in evidence.passing(chain(self._small_edits(), factors)):
+            yield from self._check_edit(edit)
 
     def _small_edits(self) -> Iterator[Edit]:
         for family in (edits.sign_edits, edits.constant_edits):
@@ -115,6 +130,10 @@ class _Repairs:
         """The edited claim; if it came from text, read back from the text that will be shown."""
         if self.claim.text is None:
             return replace(self.claim, statement=statement, readings=(), trivial=False)
+        if self.claim.scope is None:  # its tree was rewritten after reading
+            return replace(
+                self.claim, statement=statement, text=next(spliced(self.claim, edit)), readings=()
+            )
         from ..read.latex import read_claims
 
         for text in spliced(self.claim, edit):
@@ -126,6 +145,12 @@ class _Repairs:
 
     def _check_assumption(self, condition: Term) -> Iterator[Fix]:
         narrowed = replace(self.claim, assumptions=(*self.claim.assumptions, condition))
+        if condition in self.claim.assumptions or self.decisions >= 2 * _MAX_DECISIONS:
+            return
+        search = Search(narrowed.header, Context(narrowed), self.settings.seed)
+        if search.fails_at_a_glance():
+            return
+        self.decisions += 1
         result = decide(narrowed, self.settings)
         if result.verdict in HOLDS:
             text = to_latex(condition)

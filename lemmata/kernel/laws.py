@@ -20,6 +20,8 @@ class Law:
     """(k, *parameters) to E[X^k]."""
     average: Callable[..., Term]
     """(f, dummy symbol, *parameters) to E[f(X)], as a sum or an integral."""
+    tilt: Callable[..., tuple[Term, tuple[Term, ...]]] | None = None
+    """(a, *parameters) to E[e^{aX}], and the parameters of the law reweighted by e^{aX}."""
 
 
 def _rising(x: Term, k: int) -> Term:
@@ -65,6 +67,11 @@ def _gamma_moment(k: int, shape: Term, rate: Term) -> Term:
     return div(_rising(shape, k), power(rate, num(k)))
 
 
+def _gamma_tilt(a: Term, shape: Term, rate: Term) -> tuple[Term, tuple[Term, ...]]:
+    converges = apply("lt", apply("re", a), rate)
+    return apply("guard", (rate / (rate - a)) ** shape, converges), (shape, rate - a)
+
+
 def _beta(f: Substituted, x: Term, a: Term, b: Term) -> Term:
     return _integral(f(x), x ** (a - 1) * (1 - x) ** (b - 1) / apply("beta", a, b), x, ZERO, ONE)
 
@@ -89,6 +96,7 @@ NAMED_LAWS: dict[str, Law] = {
             lambda j, v: mul((num(factorial(j) // factorial(j // 2)), power(v / 2, num(j // 2))))
         ),
         _normal,
+        lambda a, mean, v: (_exp(a * mean + a * a * v / 2), (mean + a * v, v)),
     ),
     "laplace": Law(
         _symmetric(lambda j, scale: mul((num(factorial(j)), power(scale, num(j))))),
@@ -102,9 +110,11 @@ NAMED_LAWS: dict[str, Law] = {
         lambda k, a, b: (b ** (k + 1) - a ** (k + 1)) / ((k + 1) * (b - a)),
         lambda f, x, a, b: _integral(f(x), 1 / (b - a), x, a, b),
     ),
-    "gamma": Law(_gamma_moment, _gamma),
+    "gamma": Law(_gamma_moment, _gamma, _gamma_tilt),
     "exponential": Law(
-        lambda k, rate: _gamma_moment(k, ONE, rate), lambda f, x, rate: _gamma(f, x, ONE, rate)
+        lambda k, rate: _gamma_moment(k, ONE, rate),
+        lambda f, x, rate: _gamma(f, x, ONE, rate),
+        lambda a, rate: (_gamma_tilt(a, ONE, rate)[0], (rate - a,)),
     ),
     "chi2": Law(
         lambda k, n: _gamma_moment(k, n / 2, _HALF), lambda f, x, n: _gamma(f, x, n / 2, _HALF)
@@ -117,7 +127,11 @@ NAMED_LAWS: dict[str, Law] = {
     "binomial": Law(
         _from_factorial_moments(lambda j, n, p: _rising(n - (j - 1), j) * p**j), _binomial
     ),
-    "poisson": Law(_from_factorial_moments(lambda j, rate: rate**j), _poisson),
+    "poisson": Law(
+        _from_factorial_moments(lambda j, rate: rate**j),
+        _poisson,
+        lambda a, rate: (_exp(rate * (_exp(a) - 1)), (rate * _exp(a),)),
+    ),
     "geometric": Law(
         _from_factorial_moments(lambda j, p: factorial(j) * (1 - p) ** (j - 1) / p**j),
         lambda f, k, p: apply("sum", f(k) * p * (1 - p) ** (k - 1), k, ONE, INFINITY),

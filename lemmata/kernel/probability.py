@@ -14,11 +14,11 @@ from itertools import permutations
 from ..terms import LAWS, ONE, ZERO, Term, apply, num, substitute, sym
 from ..terms.context import Context, covers
 from . import build
+from .averages import average
 from .laws import NAMED_LAWS
 from .matrices import Identity, Lowered, Matrix, aligned, matrix, scalar
 from .numbers import Unsupported
 
-MAX_DEGREE = 24
 _SCALE_FAMILIES = {
     "uniform": lambda a, b: (a, b - a),
     "exponential": lambda rate: (ZERO, 1 / rate),
@@ -174,7 +174,7 @@ class Randomness:
                     weighted = zip(map(num, self.coupling.weights), cases, strict=True)
                     term = build.add(map(build.mul, weighted))
             elif name in term.free:
-                term = _average(term, name, source)
+                term = average(term, name, NAMED_LAWS[source.law], source.parameters)
         return term
 
     def surely(self, condition: Term) -> Term:
@@ -205,69 +205,3 @@ class Randomness:
             elif name in term.free and source.law != "normal":
                 raise Unsupported(f"a {source.law} variable stands outside every expectation")
         return term
-
-
-def _average(term: Term, name: str, source: _Source) -> Term:
-    law = NAMED_LAWS[source.law or ""]
-    coefficients = _Expansion(name).of(term)
-    if coefficients is not None:
-        moments = (law.moment(k, *source.parameters) if k else ONE for k in coefficients)
-        return build.add(map(build.mul, zip(coefficients.values(), moments, strict=True)))
-    if term.op == "mul":
-        constant = [factor for factor in term.args if name not in factor.free]
-        if constant:
-            varying = build.mul(factor for factor in term.args if name in factor.free)
-            return build.mul([*constant, _average(varying, name, source)])
-    dummy = sym(f"{name}#{sum(node.op in ('sum', 'integral') for node in term.walk())}")
-    return law.average(lambda x: substitute(term, {name: x}), dummy, *source.parameters)
-
-
-Polynomial = dict[int, Term]
-
-
-class _Expansion:
-    """A term as a polynomial in one symbol, if it is one."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.done: dict[int, Polynomial | None] = {}
-
-    def of(self, term: Term) -> Polynomial | None:
-        if self.name not in term.free:
-            return {0: term}
-        if id(term) not in self.done:
-            self.done[id(term)] = self._expand(term)
-        return self.done[id(term)]
-
-    def _expand(self, term: Term) -> Polynomial | None:
-        op, args = term.op, term.args
-        if op == "sym":
-            return {1: ONE}
-        if op == "pow" and args[1].op == "num" and args[1].value in range(MAX_DEGREE):
-            op, args = "mul", (args[0],) * int(args[1].value)
-            if term.args[0].op == "sqrt" and len(args) % 2 == 0 and _is_sum_of_squares(args[0]):
-                args = args[0].args * (len(args) // 2)
-        elif op == "div" and self.name not in args[1].free:
-            op, args = "mul", (args[0], build.div(ONE, args[1]))
-        elif op == "neg":
-            op, args = "mul", (args[0], num(-1))
-        if op not in ("add", "mul"):
-            return None
-        total: Polynomial = {} if op == "add" else {0: ONE}
-        for part in map(self.of, args):
-            if part is None or (op == "mul" and max(total) + max(part) > MAX_DEGREE):
-                return None
-            if op == "add":
-                pieces = [*total.items(), *part.items()]
-            else:
-                pieces = [
-                    (i + j, build.mul((a, b))) for i, a in total.items() for j, b in part.items()
-                ]
-            total = {k: build.add(c for j, c in pieces if j == k) for k in dict(pieces)}
-        return total
-
-
-def _is_sum_of_squares(root: Term) -> bool:
-    inside = root.args[0]
-    parts = inside.args if inside.op == "add" else (inside,)
-    return all(part.op == "pow" and part.args[1] == num(2) for part in parts)

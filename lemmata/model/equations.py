@@ -27,7 +27,7 @@ class Equations:
         self._residuals = {equation: _residual(equation) for equation in self.equations}
 
     def solve(self, point: Point) -> bool:
-        """One equation at a time, in variables that the earlier ones do not use; else all at once."""
+        """One equation at a time, in variables that no earlier one uses; else all at once."""
         used: set[str] = set()
         for equation in self.equations:
             if not self.problem.meets(equation, point):
@@ -50,7 +50,9 @@ class Equations:
         for names in [*self._by_symbol(free), free, *singles] if free else []:
             if degree(residual, set(names)) in (1, 2):
                 path = _scaling(values, names) if len(names) > 1 else _setting(values, names[0])
-                if self._accept(equation, point, self._polynomial_root(residual, path)):
+                root = self._polynomial_root(residual, path)
+                collapses = root and len(names) > 1 and all(root[name] == 0 for name in names)
+                if not collapses and self._accept(equation, point, root):
                     return True
         if degree(residual, set(free)) == 2 and self._chord(equation, free, point):
             return True

@@ -140,7 +140,7 @@ def _function(constrained: str | None, arity: int, turn: int, which: int, random
     arguments = [argument(k) for k in range(arity)]
     t = arguments[0]
     if arity > 1:
-        t = apply("add", *(num(k + 1) * x for k, x in enumerate(arguments))) + t * arguments[-1]
+        t = apply("add", t, *(k * x for k, x in enumerate(arguments[1:], 2)), t * arguments[-1])
     a, b, c = (num(Fraction(random.choice((-3, -2, -1, 1, 2, 3)), 2)) for _ in range(3))
     shapes = [
         t**3 + t**2 + t + 1,

@@ -59,6 +59,10 @@ class Sampler:
 
     def complete(self, values: dict[str, Value], style: Style | None = None) -> Point | None:
         """Move the values onto the equations and, if a style is given, into the inequalities."""
+        if self.equations.equations:  # an earlier root is only a place to start from
+            values = {
+                k: dyadic(x.mid().fmpq(), 30) if type(x) is arb else x for k, x in values.items()
+            }
         for _ in range(_REPAIRS if style else 1):
             self.work += 1 + len(self._unsure) * (1 + 10 * bool(self.equations.equations))
             point = Point(dict(values))
