@@ -14,6 +14,7 @@ from .outcome import POWER, Bound, Undecidable
 
 Array = NDArray[np.floating[Any]]
 _FEWEST_FOR_STUDENT = 30
+_HEAVIEST = 4
 _ROUNDING = 1e-12
 
 
@@ -46,17 +47,23 @@ class Tails:
 
     def interval(self, draws: Array, level: float) -> Interval:
         """An interval that misses the true mean with a probability of at most `level`."""
-        unsteady = 0.0  # how much wider the interval may be on another run
-        if self.bounds:
-            centre, radius = _within_bounds(draws, *self.bounds, level)
-        elif self.variance:
+        per_spread = float(ndtri(POWER)) / math.sqrt(len(draws))
+        noise = per_spread * math.sqrt(self.variance or draws.var(ddof=1))
+        # A radius that is worked out from the draws varies from run to run, like their mean.
+        if self.variance:
             centre, radius = _catoni(draws, self.variance, level)
+        elif self.bounds:
+            centre, radius = _within_bounds(draws, *self.bounds, level)
+            noise += per_spread * radius * math.sqrt(_moment(draws, 4)) / 4
         else:
             centre, radius = _student(draws, level)
-            unsteady = _skew_term(draws, level)
-        spread = math.sqrt(self.variance) if self.variance else draws.std(ddof=1)
-        noise = float(ndtri(POWER) * spread / math.sqrt(len(draws))) + unsteady
+            noise += _skew_term(draws, level) * _heaviness(draws) ** 2
         return Interval(centre, radius + _ROUNDING * abs(centre), noise)
+
+
+def _moment(draws: Array, order: int) -> float:
+    """The standardised moment: skewness for 3, kurtosis for 4."""
+    return float(np.mean(((draws - draws.mean()) / (draws.std() or 1)) ** order))
 
 
 def _within_bounds(draws: Array, low: float, high: float, level: float) -> tuple[float, float]:
@@ -103,6 +110,12 @@ def _skew_term(draws: Array, level: float) -> float:
     """A term in the range, as in Bernstein's inequality.
 
     A skewed sample that is short of large values has both a low mean and a low variance, so
-    Student's tail alone is far too thin.
+    Student's tail alone is far too thin. The more skewed, the more its range understates the law's.
     """
-    return float(np.abs(draws - draws.mean()).max()) * math.log(2 / level) / len(draws)
+    reach = _heaviness(draws) * np.abs(draws - draws.mean()).max()
+    return float(reach * math.log(2 / level) / len(draws))
+
+
+def _heaviness(draws: Array) -> float:
+    """1 for a sample that is no more skewed than the exponential law."""
+    return min(max(abs(_moment(draws, 3)) / 2, 1), _HEAVIEST)
