@@ -139,6 +139,13 @@ class Form:
         whole = self.bottom.is_one() and all(c.q == 1 for c in self.top.coeffs())
         return whole and all(atom in self.ring.whole for atom in self.atoms)
 
+    def reachable(self) -> list[Atom]:
+        """Its atoms, and those of their arguments."""
+        found = list(self.atoms)
+        for atom in found:
+            found += dict.fromkeys(a for arg in atom.args for a in arg.atoms if a not in found)
+        return found
+
     def degree(self, atom: Atom) -> int:
         return int(self.top.degrees()[atom.position])
 

@@ -40,7 +40,9 @@ class Case(Facts):
         """What the rules used need, and no assumption can state; in LaTeX."""
         self.rewrites: dict[Word, list[tuple[Word, Form]]] = {}
         self.inverses: list[Letter] = []
-        self.by_entries = context.statement.op != "eq" or any(
+        self.compares = context.statement.op != "eq"
+        """Whether bounds on functions are worth noting."""
+        self.by_entries = self.compares or any(
             node.op == "index" and node.args[0].value in context.shapes
             for node in context.statement.walk()
         )
@@ -209,7 +211,8 @@ class Case(Facts):
 
     def _instantiate(self, use: Term) -> None:
         """Assume of one entry, or one value of a function, what is assumed of all."""
-        if use.op not in ("index", "call") or self._depth == MAX_INSTANTIATION_DEPTH:
+        is_covered = use.op == "index" or (use.op == "call" and not self.is_complex)
+        if not is_covered or self._depth == MAX_INSTANTIATION_DEPTH:
             return
         self._depth += 1
         try:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...terms import BINDERS, Term, apply, rewrite, substitute, sym
 from ...terms.context import base_name, covers
 from ..calculus import derivative
 from ..laws import NAMED_LAWS
-from .algebra import Form
+from .algebra import Form, GiveUp
 from .domains import free_index, is_total
 from .elementary import exp
 from .signs import is_definite
@@ -20,8 +21,7 @@ if TYPE_CHECKING:
 
 MAX_MOMENT = 24
 _SMOOTH = frozenset(
-    {"num", "sym", "const", "index", "add", "mul", "neg", "div", "pow", "call"}
-    | {"exp", "sin", "cos", "erf", "atan"}
+    {"sym", "add", "mul", "neg", "div", "pow", "call", "exp", "sin", "cos", "erf", "atan"}
 )
 _POINT = sym("@point")
 _EXISTS = r"\text{every expectation that linearity separates is finite}"
@@ -76,18 +76,12 @@ def _of_monomial(case: Case, unit: Form) -> Form:
 
 def _under_sum(case: Case, factor: Form, body: Form, names: tuple[str, ...]) -> Form:
     if any(end.free & case.random for name in names for end in case.ranges[name]):
-        return case.opaque(apply("expect", factor.term * _nest(case, body.term, names)))
+        raise GiveUp
     indices = {name: free_index(case) for name in names}
     term = apply("expect", factor.term * substitute(body.term, indices))
     for name, index in indices.items():
         term = apply("sum", term, index, *(end.term for end in case.ranges[name]))
     return case.form(term)
-
-
-def _nest(case: Case, term: Term, names: tuple[str, ...]) -> Term:
-    for name in names:
-        term = apply("sum", term, sym(name), *(end.term for end in case.ranges[name]))
-    return term
 
 
 def _are_independent(case: Case, variables: list[Term]) -> bool:
@@ -172,11 +166,11 @@ def _by_law(case: Case, unit: Form, variables: list[Term]) -> Form | None:
         body = _replace((unit.split(atom)[0] if degree else unit).term, variable, _POINT)
         if name in ("bernoulli", "rademacher"):
             whole = _replace(unit.term, variable, _POINT)
-            average = NAMED_LAWS[name].average(_as_function(whole), _POINT, *parameters)
+            average = NAMED_LAWS[name].average(partial(_at, whole), _POINT, *parameters)
             if is_total(case, average):
                 return _mean(case, case.form(average))
         elif name == "poisson" and degree:
-            shifted = parameters[0] * substitute(body, {_POINT.value: variable + 1})
+            shifted = parameters[0] * _at(body, variable + 1)
             if is_total(case, shifted):
                 case.methods["the Chen-Stein identity"] = None
                 return _mean(case, case.form(shifted))
@@ -187,27 +181,23 @@ def _by_law(case: Case, unit: Form, variables: list[Term]) -> Form | None:
     return None
 
 
-def _as_function(body: Term):  # type: ignore[no-untyped-def]
-    return lambda point: substitute(body, {_POINT.value: point})
+def _at(body: Term, point: Term) -> Term:
+    return substitute(body, {_POINT.value: point})
 
 
 def _is_smooth(case: Case, body: Term) -> bool:
-    for node in body.walk():
-        if node.op == "pow" and not case.form(node.args[1]).is_integer:
-            return False
-    return all(node.op in _SMOOTH for node in body.walk())
+    """At every real point: what is known of the variable itself holds only almost surely."""
+    moving = [node for node in body.walk() if _POINT.value in node.free]
+    exponents = (node.args[1] for node in moving if node.op == "pow")
+    is_analytic = all(node.op in _SMOOTH for node in moving) and is_total(case, body)
+    return is_analytic and all(k.op == "num" and k.value.denominator == 1 for k in exponents)
 
 
 def _stein(case: Case, body: Term, variable: Term, mean: Term, variance: Term) -> Form | None:
     """E[X g(X)] = mean E[g(X)] + variance E[g'(X)], where that lowers the degree in X."""
-    with case.branch():
-        # The dummy is any real number: what is known of X holds only almost surely.
-        if not (all(node.op in _SMOOTH for node in body.walk()) and is_total(case, body)):
-            return None
-        if not _is_smooth(case, body):
-            return None
-    at = {_POINT.value: variable}
-    value, slope = (case.form(substitute(g, at)) for g in (body, derivative(body, _POINT.value)))
+    if not _is_smooth(case, body):
+        return None
+    value, slope = (case.form(_at(g, variable)) for g in (body, derivative(body, _POINT.value)))
     (atom,) = case.form(variable).atoms
     if slope.degree(atom) > value.degree(atom):
         return None
@@ -219,7 +209,7 @@ def _generating_function(
     case: Case, body: Term, variable: Term, mean: Term, variance: Term
 ) -> Form | None:
     """E[exp(a X + b)] = exp(a mean + a^2 variance / 2 + b)."""
-    unit, (atom,) = case.form(substitute(body, {_POINT.value: variable})), case.form(variable).atoms
+    unit, (atom,) = case.form(_at(body, variable)), case.form(variable).atoms
     constant, factors = case.factors(unit)
     exponents = [f.atom.args[0] * k for f, k in factors if f.atom and f.atom.op == "exp"]
     rate, rest = sum(exponents, case.zero).split(atom)

@@ -13,7 +13,7 @@ from ...terms import Term, apply
 from . import elementary
 from .algebra import Form, GiveUp, summands
 from .elementary import HALF, arctan, argument, exp, indicator, modulus, parity
-from .signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE
+from .signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Signs
 
 if TYPE_CHECKING:
     from .case import Case
@@ -49,7 +49,34 @@ def divide(case: Case, top: Form, bottom: Form) -> Form:
 def log(case: Case, x: Form) -> Form:
     if not case.is_complex and x.is_real:
         case.learn(x, POSITIVE)
-    return elementary.log(case, x)
+    result = elementary.log(case, x)
+    for atom in result.atoms:
+        product = atom.args[0].atom if atom.op == "log" else None
+        if product and product.op == "prod":
+            body, *scope = product.term.args
+            weight, rest = result.split(atom)
+            result = rest + weight * case.form(
+                apply("sum", apply("log", apply("abs", body)), *scope)
+            )
+    if case.compares and case.sign(x) == POSITIVE:
+        case.learn(x - 1 - result, NONNEGATIVE)
+        case.learn(result - 1 + x.inverse(), NONNEGATIVE)
+    return result
+
+
+def _exp(case: Case, x: Form) -> Form:
+    result = exp(case, x)
+    if case.compares and x.is_real:
+        case.learn(result - 1 - x, POSITIVE if case.is_nonzero(x) else NONNEGATIVE)
+    return result
+
+
+def _bounded(case: Case, value: Form, bound: Form, signs: Signs = NONNEGATIVE) -> Form:
+    """Note that |value| is below the bound, if the claim is an inequality."""
+    if case.compares and value.is_real:
+        case.learn(bound - value, signs)
+        case.learn(bound + value, signs)
+    return value
 
 
 def power(case: Case, base: Form, exponent: Form) -> Form:
@@ -148,11 +175,19 @@ def _sinh(case: Case, x: Form) -> Form:
 
 
 def _cos(case: Case, x: Form) -> Form:
-    return exp(case, case.i * x).parts()[0] if x.is_real else _cosh(case, case.i * x)
+    if not x.is_real:
+        return _cosh(case, case.i * x)
+    return _bounded(case, exp(case, case.i * x).parts()[0], case.one)
 
 
 def _sin(case: Case, x: Form) -> Form:
-    return exp(case, case.i * x).parts()[1] if x.is_real else -case.i * _sinh(case, case.i * x)
+    if not x.is_real:
+        return -case.i * _sinh(case, case.i * x)
+    return _below_identity(case, x, _bounded(case, exp(case, case.i * x).parts()[1], case.one))
+
+
+def _below_identity(case: Case, x: Form, value: Form) -> Form:
+    return _bounded(case, value, modulus(case, x)) if case.compares else value
 
 
 def _asin(case: Case, x: Form) -> Form:
@@ -164,7 +199,11 @@ def _atanh(case: Case, x: Form) -> Form:
 
 
 def _atan(case: Case, x: Form) -> Form:
-    return arctan(case, x) if x.is_real else -case.i * _atanh(case, case.i * x)
+    if not x.is_real:
+        return -case.i * _atanh(case, case.i * x)
+    result = _bounded(case, arctan(case, x), case.pi / 2, POSITIVE)
+    case.learn(result, case.sign(x, 0))
+    return _below_identity(case, x, result)
 
 
 def rising(case: Case, x: Form, count: int) -> Form:
@@ -262,7 +301,8 @@ def _erf(case: Case, x: Form) -> Form:
         return -_erf(case, -x)
     if not real:
         return case.i * unknown(case, "erfi", imaginary) if imaginary else case.zero
-    return unknown(case, "erf", x)
+    result = unknown(case, "erf", x)
+    return _bounded(case, result, case.one, POSITIVE) if x.is_real else result
 
 
 RULES: dict[str, Callable[..., Form]] = {
@@ -273,7 +313,7 @@ RULES: dict[str, Callable[..., Form]] = {
     "pow": power,
     "sqrt": sqrt,
     "root": _root,
-    "exp": exp,
+    "exp": _exp,
     "log": log,
     "abs": modulus,
     "sign": _sign,
@@ -285,7 +325,7 @@ RULES: dict[str, Callable[..., Form]] = {
     "re": lambda c, x: x.parts()[0],
     "im": lambda c, x: x.parts()[1],
     "conj": lambda c, x: x.conjugate(),
-    "arg": argument,
+    "arg": lambda c, x: _bounded(c, argument(c, x), c.pi),
     "atan2": lambda c, y, x: argument(c, _real(x, y) + c.i * y),
     "sin": _sin,
     "cos": _cos,

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
 
 from ...terms import RELATIONS, ZERO, Claim, Result, Term, apply, num, substitute, sym
 from ...terms.context import Context
 from ..verdicts import proved
 from . import matrices, sums
-from .algebra import Atom, Crowded, Form, GiveUp, Impossible, Singular
+from .algebra import Crowded, Form, GiveUp, Impossible, Singular
 from .case import Case
 from .domains import is_total
-from .signs import NONNEGATIVE, NULL, OF_RELATION, Signs
+from .elementary import exp
+from .signs import NONNEGATIVE, NULL, OF_RELATION, POSITIVE, Signs
 
 WORK = 30_000
 ROOMS = (24, 128)
@@ -119,21 +122,34 @@ class _Prover:
                 break
         if not gap:
             return None if 0 in wanted else gap
-        if wanted != NULL or any(atom.op in ("radical", "abs") for atom in gap.atoms):
-            parts = gap.parts() if wanted == NULL else (gap,)
-            if all(case.sign(part, FINAL_DEPTH) <= wanted for part in parts):
-                case.methods["sign inference"] = None
+        if _has_sign(case, gap, wanted):
+            return None
+        with suppress(GiveUp):
+            if (image := _exponentiated(case, gap)) is not None and _has_sign(case, image, wanted):
                 return None
         return None if self.oracle and self.oracle(case, gap, wanted) else gap
 
 
-def _reachable(form: Form, found: dict[Atom, None]) -> dict[Atom, None]:
-    for atom in form.atoms:
-        if atom not in found:
-            found[atom] = None
-            for argument in atom.args:
-                _reachable(argument, found)
-    return found
+def _has_sign(case: Case, gap: Form, wanted: Signs) -> bool:
+    if wanted == NULL and not any(atom.op in ("radical", "abs") for atom in gap.atoms):
+        return not gap
+    parts = gap.parts() if wanted == NULL else (gap,)
+    if all(case.sign(part, FINAL_DEPTH) <= wanted for part in parts):
+        case.methods["sign inference" if gap.free else "ball arithmetic"] = None
+        return True
+    return False
+
+
+def _exponentiated(case: Case, gap: Form) -> Form | None:
+    """A form with the sign of `gap`, and without its logarithms or its angles."""
+    kinds = {powers[0][0].op for _, powers in gap.monomials if len(powers) == 1}
+    if not (gap.is_real and gap.bottom.is_one() and kinds & {"log", "atan"}):
+        return None
+    whole = gap * math.lcm(*(c.denominator for c, _ in gap.monomials))
+    if "log" in kinds:
+        return exp(case, whole) - 1
+    is_small = not gap.free and case.sign(1 - whole * whole) == POSITIVE
+    return exp(case, case.i * whole).parts()[1] if is_small else None
 
 
 def _best_wish(case: Case, gap: Form) -> Form | None:
@@ -145,7 +161,7 @@ def _best_wish(case: Case, gap: Form) -> Form | None:
         and not wish.free & (case.random | case.ranges.keys())
         and len(case.sign(wish)) > 1
     ]
-    inside = {a.args[0] for a in _reachable(gap, {}) if a.op in ("abs", "gt", "eq")}
+    inside = {a.args[0] for a in gap.reachable() if a.op in ("abs", "gt", "eq")}
     return min(wishes, key=lambda wish: wish not in inside, default=None)
 
 

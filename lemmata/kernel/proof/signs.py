@@ -6,10 +6,9 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from ...terms import BINDERS, PI, Term, apply, rewrite
-from .. import numbers
-from ..evaluate import Program
+from ...terms import PI
 from .algebra import MAX_FACTORED_TERMS, Atom, Form, Impossible, Ring, Singular
+from .constants import closed_sign
 
 Signs = frozenset[int]
 """The signs that a real quantity may have."""
@@ -22,7 +21,6 @@ OF_RELATION = {
 
 QUICK_DEPTH = 2
 MAX_SEARCHED_TERMS = 30
-PRECISION = 512
 
 
 def times(left: Signs, right: Signs) -> Signs:
@@ -92,8 +90,10 @@ class Facts(Ring):
         known, unknown = self._peel(form, 1)
         if not signs & (possible := self.sign(form, 1)):
             raise Singular if possible == NULL else Impossible
-        if unknown:
-            signs = times(signs, known) if known != NULL else ANY
+        if signs == NULL:
+            unknown = [(f, 1) for f, _ in unknown if 0 in self._of_factor(f, 1)]
+        if unknown and known != NULL:
+            signs = times(signs, known)
             (first, power), *others = unknown
             if power == 2 and not others:
                 self._record(first, NULL if 1 not in signs else ANY)
@@ -109,6 +109,8 @@ class Facts(Ring):
                 self._record(factor, NONZERO)
             parity = 2 - power % 2
             signs = Signs(s**parity for s in self._of_factor(factor, depth))
+            if signs == NULL:
+                self._record(factor, NULL)
             if len(signs) == 1:
                 known = times(known, signs)
             else:
@@ -123,9 +125,9 @@ class Facts(Ring):
         old = self.facts.get(polynomial, ANY)
         if old <= signs:
             return
-        signs &= old & self._by_monomials(polynomial)
+        signs &= (possible := self._of_factor(polynomial, 1))
         if not signs:
-            raise Impossible
+            raise Singular if possible == NULL else Impossible
         self.facts[polynomial] = signs
         self._inferred.clear()
         self.progress += 1
@@ -142,6 +144,9 @@ class Facts(Ring):
 
     def _equate(self, zero: Form) -> None:
         """Turn `zero = 0` into a rule that lowers the powers of one atom."""
+        if (reduced := self.make(zero.top, zero.bottom)) != zero:
+            self.learn(reduced, NULL)
+            return
         terms = [self._of_monomial(c, powers) for c, powers in zero.monomials]
         if len(terms) > 1 and is_definite(Signs().union(*terms)):
             for _, powers in zero.monomials:
@@ -181,21 +186,12 @@ class Facts(Ring):
             return
         yield self._by_monomials(polynomial)
         if not polynomial.free:
-            yield self._by_balls(polynomial)
+            sign = closed_sign(polynomial)
+            yield ANY if sign is None else Signs({sign})
         if depth and len(polynomial.top) <= MAX_SEARCHED_TERMS:
             yield from self._by_facts(polynomial, depth - 1)
             for atom in polynomial.atoms:
                 yield self._by_squares(polynomial, atom, depth - 1)
-
-    def _by_balls(self, closed: Form) -> Signs:
-        term = rewrite(closed.term, _spell_reciprocal_gamma)
-        if term.has("call", "expect", *BINDERS):
-            return ANY
-        self.spend(20)
-        try:
-            return Signs({numbers.sign(Program([term]).run({}, PRECISION)[0])})
-        except (numbers.NoValue, numbers.Unsupported):
-            return ANY
 
     def _of_monomial(self, coefficient: Fraction, powers: list[tuple[Atom, int]]) -> Signs:
         signs = of_number(coefficient)
@@ -250,7 +246,3 @@ class Facts(Ring):
             return ANY
         completed = of_number(square.constant) | NULL
         return plus(completed, self.sign(rest - linear * linear / (square * 4), depth))
-
-
-def _spell_reciprocal_gamma(node: Term) -> Term:
-    return 1 / apply("gamma", *node.args) if node.op == "rgamma" else node

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 from flint import fmpq_poly
 
 from ...terms import INFINITY, ONE, TRUE, ZERO, Term, apply, substitute, sym
+from ..laws import NAMED_LAWS
 from .algebra import Atom, Form, GiveUp, summands
-from .domains import free_index
+from .domains import free_index, is_total
 from .elementary import exp
 from .functions import power
 from .signs import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, is_definite
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 MAX_WRITTEN_OUT = 200
 MAX_PEELED = 4
 MAX_INDICES = 4
+_WAVES = frozenset({"exp", "cos", "sin", "parity"})
 
 
 def normalise(case: Case, term: Term) -> Form:
@@ -54,7 +56,37 @@ def normalise(case: Case, term: Term) -> Form:
     case.methods["linearity of sums"] = None
     (name,) = _names(case, [(low, high)], case.dependencies(term))
     inner = case.form(substitute(body, {variable.value: sym(name)}))
-    return (_sum if term.op == "sum" else _product)(case, inner, (name,))
+    if term.op == "prod":
+        return _product(case, inner, (name,))
+    closed = _by_binomial_theorem(case, inner, name)
+    return _sum(case, inner, (name,)) if closed is None else closed
+
+
+def _by_binomial_theorem(case: Case, body: Form, name: str) -> Form | None:
+    """The sum of binomial(n, k) k^m c r^k, for k from 0 or 1 to n."""
+    k, (low, n) = case.form(sym(name)), case.ranges[name]
+    if low.constant not in (0, 1) or not k.atom or all(a.op != "rgamma" for a in body.atoms):
+        return None
+    rest = body / case.form(apply("binomial", n.term, k.term))
+    degree = max(rest.degree(k.atom), 0)
+    rest, remainder = rest.split(k.atom, degree)
+    anywhere = free_index(case)
+    at = [substitute(rest.term, {name: place}) for place in (ZERO, anywhere, anywhere + 1)]
+    moving = (atom.op for atom in rest.atoms if name in atom.free)
+    if remainder or not _WAVES.issuperset(moving) or not is_total(case, at[1]):
+        return None
+    first, this, following = map(case.form, at)
+    if not case.is_nonzero(this) or anywhere.value in (ratio := following / this).free:
+        return None
+    total = power(case, 1 + ratio, n)
+    if degree:
+        if not case.is_nonzero(1 + ratio):
+            return None
+        total *= case.form(
+            NAMED_LAWS["binomial"].moment(degree, n.term, (ratio / (1 + ratio)).term)
+        )
+    case.methods["the binomial theorem"] = None
+    return first * (total if degree else total - low)
 
 
 def _names(

@@ -201,7 +201,7 @@ def _inverse_letter(matrix: Matrix) -> Letter:
         case.inverses.append(letter)
         case.learn(matrix.determinant(), NONZERO)
         for side in (1, -1):
-            parts = [((w + (letter,) if side > 0 else (letter, *w)), c) for w, c in matrix.parts]
+            parts = [(((*w, letter) if side > 0 else (letter, *w)), c) for w, c in matrix.parts]
             orient(Matrix(case, shape, [*parts, ((), -case.one)]))
     return letter
 
