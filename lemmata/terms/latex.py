@@ -259,6 +259,9 @@ class _Printer:
     def _index(self, term: Term) -> Piece:
         base, *indices = term.args
         texts = [self.text(i) for i in indices]
+        if base.op == "sym" and base.value.endswith("^{()}"):  # an iterate, as in x^{(t)}
+            below = f"_{_script(','.join(texts[1:]))}" if texts[1:] else ""
+            return f"{base.value[:-2]}{texts[0]})}}{below}", POWER
         joint = "" if all(t in ("i", "j", "k") for t in texts) else ","
         return f"{self.base(base, '_')}_{_script(joint.join(texts))}", ATOM
 

@@ -1,0 +1,224 @@
+"""Notation whose meaning depends on whether it stands on a scalar, a vector or a matrix."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...terms import ONE, ZERO, Term, apply, fresh, sym
+from ...terms.context import base_name
+from ...terms.latex import to_latex
+from .dots import UNKNOWN
+from .meanings import is_complex
+
+if TYPE_CHECKING:
+    from .resolve import Resolver
+
+_BOLD = (r"\mathbf", r"\boldsymbol", r"\vec")
+
+
+def _undeclared(r: Resolver, term: Term) -> list[Term]:
+    """The symbols in a term that have neither a shape nor any other assumption on their values."""
+    facts, found = r.facts, []
+    known = facts.reals | facts.complexes | facts.random | facts.usage.sizes | facts.usage.counters
+    stack = [term]
+    while stack:
+        node = stack.pop()
+        name = base_name(node)
+        if name is None:
+            stack += reversed(node.args[:1] if node.op in ("pow", "div") else node.args)
+        elif name in term.free and name not in known and not r.shapes.of(node):
+            found.append(node)
+    return list(dict.fromkeys(found))
+
+
+def _looks_like_array(symbol: Term) -> bool:
+    name = base_name(symbol) or ""
+    return name.startswith(_BOLD) or name.lstrip("\\")[:1].isupper()
+
+
+def require_declared(r: Resolver, raw: Term, term: Term, what: str, square: bool = False) -> None:
+    """Read as scalars, such symbols would let a slip through."""
+    missing = _undeclared(r, term)
+    if term.has("identity", "ones", "matrix") or any(map(r.shapes.of, term.walk())):
+        signed = r.facts.declared
+        missing = [
+            s for s in missing if _looks_like_array(s) and s.op == "sym" and s.value not in signed
+        ]
+    if missing:
+        likely = [s for s in missing if _looks_like_array(s)] if square else missing
+        advice = [
+            to_latex(s)
+            + (
+                r" \in \mathbb{R}^{n \times n}"
+                if square or _is_capital(s)
+                else r" \in \mathbb{R}^n"
+            )
+            for s in likely or missing
+        ]
+        raise r.error(f"{what} needs the shape of what it acts on", raw, *advice)
+
+
+def _is_capital(symbol: Term) -> bool:
+    name = base_name(symbol) or ""
+    return (
+        name.rpartition("{")[2].lstrip("\\")[:1].isupper()
+        if name.startswith(_BOLD)
+        else _looks_like_array(symbol)
+    )
+
+
+def multiplied(r: Resolver, raw: Term) -> Term:
+    factors = r.values(raw)
+    bold = {s for f in factors if (base_name(f) or "").startswith(_BOLD) for s in _undeclared(r, f)}
+    if len(bold) > 1:
+        require_declared(r, raw, apply("mul", *(f for f in factors if f in bold)), "this product")
+    for position, sign in (raw.value or ()) if r.shapes.arrays or r.shapes.entries else ():
+        left, right = (_joined(part) for part in (factors[:position], factors[position:]))
+        if r.shapes.is_vector(left) and r.shapes.is_vector(right):
+            if sign != r"\cdot":
+                raise r.error(r"between vectors, write \cdot or \odot", raw)
+            return r.made("inner", (left, right), raw)
+    return r.made("mul", factors, raw)
+
+
+def _joined(factors: tuple[Term, ...]) -> Term:
+    first, last = factors[0].span, factors[-1].span
+    span = (first[0], last[1]) if first and last else None
+    return factors[0] if len(factors) == 1 else Term("mul", factors, None, span)
+
+
+def marked(r: Resolver, raw: Term) -> Term:
+    mark = raw.value
+    if mark in ("T", "-T", "t", "H"):
+        return _letter_mark(r, raw)
+    base = r.value(raw.args[0])
+    shaped = r.shapes.of(base) is not None
+    if mark in (r"\top", r"\mathrm{H}") or (mark == "'" and shaped):
+        require_declared(r, raw, base, "a transpose")
+        return r.made("adjoint" if mark == r"\mathrm{H}" else "transpose", (base,), raw)
+    if mark in ("+", "-") and not shaped:
+        return r.made("max", (base if mark == "+" else -base, ZERO), raw)
+    if mark in ("*", r"\bar", r"\dagger") and is_complex(r, base):
+        return r.made("adjoint" if shaped and mark != r"\bar" else "conj", (base,), raw)
+    if mark == "'":
+        variables = sorted(base.free & r.facts.usage.moving or base.free)
+        if len(variables) == 1:
+            return r.made("diff", (base, sym(variables[0])), raw)
+        require_declared(
+            r,
+            raw,
+            base,
+            r"a prime is a transpose here (for a derivative, write \frac{d}{dx}), which",
+        )
+        return r.made("transpose", (base,), raw)
+    if shaped:
+        raise r.error("this mark on a real matrix is not supported", raw)
+    advice = [rf"{to_latex(s)} \in \mathbb{{C}}" for s in _undeclared(r, base)]
+    raise r.error("a conjugate needs complex symbols", raw, *advice)
+
+
+def _letter_mark(r: Resolver, raw: Term) -> Term:
+    """T, t and H are exponents on scalars, and may also be marks on matrices."""
+    base, letter = r.value(raw.args[0]), raw.value[-1]
+    facts, shape = r.facts, r.shapes.of(base)
+    usage = facts.usage
+    elsewhere = (
+        letter in r.frame.values
+        or letter in facts.definitions
+        or any(
+            letter in names
+            for names in (usage.variables, usage.sizes, usage.subscripts, usage.counters)
+        )
+    )
+    has_arrays = any(map(r.shapes.of, base.walk()))
+    if shape is None and (elsewhere or not has_arrays):
+        if letter == "T" and not elsewhere and not base.free <= facts.declared:
+            require_declared(r, raw, base, "a transpose")
+        is_power = True
+    elif elsewhere and shape and shape[0] == shape[1]:
+        doubt = rf"the T of A^T may be a power: write A^\top for the transpose"
+        is_power = letter == "t" or r.reading.other_way(doubt)
+    else:
+        is_power = False
+    if is_power:
+        return r.plain(Term("pow", raw.args, None, raw.span))
+    require_declared(r, raw, base, "a transpose")
+    operand = base**-ONE if raw.value == "-T" else base
+    return r.made("adjoint" if letter == "H" else "transpose", (operand,), raw)
+
+
+def bars(r: Resolver, raw: Term) -> Term:
+    (body,) = r.values(raw)
+    shape = r.shapes.of(body)
+    if shape is None:
+        if any((base_name(s) or "").startswith(_BOLD) for s in _undeclared(r, body)):
+            require_declared(r, raw, body, "this pair of bars")
+        return r.made("abs", (body,), raw)
+    return r.made("norm", (body,), raw, "2") if ONE in shape else r.made("det", (body,), raw)
+
+
+def norm(r: Resolver, raw: Term) -> Term:
+    body, *kind = r.values(raw)
+    require_declared(r, raw, body, "a norm")
+    shape = r.shapes.of(body)
+    if kind and r.shapes.of(kind[0]):
+        return r.made("sqrt", (apply("mul", apply("transpose", body), kind[0], body),), raw)
+    if kind:
+        if _looks_like_array(kind[0]):
+            require_declared(r, raw, kind[0], "this norm", square=True)
+        return r.made("norm", (body, *kind), raw)
+    doubt = r"the norm of a matrix may be spectral or Frobenius: write \|A\|_2 or \|A\|_F"
+    frobenius = not raw.value and shape and ONE not in shape and r.reading.other_way(doubt)
+    return r.made("norm", (body,), raw, raw.value or ("F" if frobenius else "2"))
+
+
+def of_matrix(r: Resolver, raw: Term) -> Term:
+    args = r.values(raw)
+    if raw.op == "diag" and len(args) > 1:
+        args = (Term("matrix", args, (len(args), 1)),)
+    else:
+        what = {"trace": "a trace", "diag": "diag"}.get(raw.op, "a determinant")
+        require_declared(r, raw, args[0], what, square=raw.op != "diag")
+    if raw.op == "logdet":
+        return r.made("log", (apply("det", *args),), raw)
+    return r.made(raw.op, args, raw)
+
+
+def inner(r: Resolver, raw: Term) -> Term:
+    args = r.values(raw)
+    require_declared(r, raw, apply("add", *args), "this product")
+    for side in args:
+        require_declared(r, raw, side, "this product")
+    return r.made(raw.op, args, raw)
+
+
+def ordered(r: Resolver, raw: Term) -> Term:
+    left, right = r.values(raw)
+    require_declared(r, raw, left - right, "this order", square=True)
+    if r.shapes.is_vector(left - right):
+        return r.made("gt" if raw.op == "succ" else "ge", (left, right), raw)
+    return r.made(raw.op, (left, right), raw)
+
+
+def matrix(r: Resolver, raw: Term) -> Term:
+    entries = r.values(raw)
+    if any(map(r.shapes.of, entries)):
+        raise r.error("block matrices are not supported", raw)
+    return r.made("matrix", entries, raw, raw.value)
+
+
+def of_vector(r: Resolver, raw: Term) -> Term:
+    """softmax, logsumexp, and the largest or smallest entry."""
+    (vector,) = r.values(raw)
+    require_declared(r, raw, vector, "this function")
+    shape = r.shapes.of(vector)
+    if not shape or shape[1] != ONE or shape[0] == UNKNOWN:
+        raise r.error("this function needs a vector, or several arguments", raw)
+    k = sym(fresh("k", vector.free | shape[0].free))
+    entry = apply("index", vector, k)
+    if raw.op == "extreme":
+        return r.made("big" + raw.value, (entry, k, ONE, shape[0]), raw)
+    total = apply("sum", apply("exp", entry), k, ONE, shape[0])
+    if raw.op == "logsumexp":
+        return r.made("log", (total,), raw)
+    return r.made("div", (apply("exp", vector), total), raw)

@@ -1,0 +1,251 @@
+"""Bound variables and derivatives, among definitions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ...terms import ONE, Term, apply, fresh, sym
+from ...terms.context import INDEXED_BINDERS, base_name
+from ...terms.latex import to_latex
+from .binders import MAYBE
+from .derivatives import QUOTIENT
+from .dots import UNKNOWN
+from .facts import Definition, base_of, labelled
+
+if TYPE_CHECKING:
+    from .resolve import Resolver
+
+_COUNTS = frozenset("nNmMKdDT")
+
+
+def binder(r: Resolver, raw: Term) -> Term:
+    raw = _without_fixed_index(r, raw)
+    variable, frame = raw.args[1], r.frame
+    if variable.op not in ("sym", "sub"):
+        raise r.error("this must be a symbol", variable if variable.span else raw)
+    name = labelled(variable)
+    if variable.op == "sub" and r.facts.naming.indices(
+        base_of(variable) or "", variable, frame.indices
+    ):
+        raise r.error("an entry of a sequence cannot be a bound variable", variable)
+    # What the parameters stand for must not be captured.
+    incoming = {k for other, value in frame.values.items() if other != name for k in value.free}
+    taken = incoming | raw.free | r.facts.usage.variables | r.facts.usage.counters
+    own = fresh(name, taken) if name in incoming else name
+    mark = len(r.leaked)
+    scoped = _scoped(r, raw, name, own)
+    if own in r.leaked[mark:] and not _captures(r, raw, own):
+        own = fresh(name, taken | set(r.leaked[mark:]))
+        scoped = _scoped(r, raw, name, own)
+    r.leaked[mark:] = [k for k in r.leaked[mark:] if k != own]
+    bounds = [UNKNOWN if a is UNKNOWN else r.value(a) for a in raw.args[2:4]]
+    if UNKNOWN in bounds:
+        found = _range(r, raw, own, scoped[0], open_above=bounds[1] is UNKNOWN)
+        bounds = [default if b is UNKNOWN else b for b, default in zip(bounds, found, strict=True)]
+    parts = (scoped[0], r.made("sym", (), variable, own), *bounds, *scoped[1:])
+    return r.made(raw.op, parts, raw, None if raw.value == MAYBE else raw.value)
+
+
+def _scoped(r: Resolver, raw: Term, name: str, own: str) -> list[Term]:
+    frame = r.frame
+    counts = raw.op in (*INDEXED_BINDERS, "forall") or name in "ijklmn"
+    indices = frame.indices | {name} if counts else frame.indices - {name}
+    held = frame.held | {name} if raw.op == "subs" else frame.held
+    inner = replace(frame, values={**frame.values, name: sym(own)}, indices=indices, held=held)
+    with r.within(inner):
+        body = r.condition(raw.args[0]) if raw.op == "forall" else r.value(raw.args[0])
+        return [body, *map(r.condition, raw.args[4:])]
+
+
+def _captures(r: Resolver, raw: Term, name: str) -> bool:
+    r"""With `y := x^2`, `\int y dx` means the x inside y. Under a sum that is less sure."""
+    if raw.op in ("limit", "subs"):
+        return True
+    if r.frame.expanding or name in r.facts.stated:
+        return False
+    doubt = (
+        f"a definition uses {name}, which is also bound where it is used: make {name} its argument"
+    )
+    return (raw.op == "integral" and not raw.args[0].has("apply")) or r.reading.other_way(doubt)
+
+
+def _without_fixed_index(r: Resolver, raw: Term) -> Term:
+    r"""`\sum_{j \ne i}` sums over i too, unless i stands elsewhere in the formula."""
+    inner = raw.args[0]
+    if inner.op != raw.op or inner.value != MAYBE:
+        return raw
+    name, usage = inner.args[1].value, r.frame.formula.usage
+    fixed = name in r.frame.values or name in usage.variables | usage.subscripts | usage.sizes
+    if fixed or name not in inner.args[0].free:
+        return raw.with_args((inner.args[0], *raw.args[1:4], *inner.args[4:]))
+    return raw
+
+
+def _range(r: Resolver, raw: Term, name: str, body: Term, *, open_above: bool) -> tuple[Term, Term]:
+    """The bounds of a sum that names none: declared, or those that its sequences have elsewhere."""
+    facts, letter = r.facts, raw.args[1].value
+    if letter in facts.ranges:
+        low, high = r.elsewhere(facts.ranges[letter].term, facts.ranges[letter]).args
+        return low, high
+    slots = [
+        (node.args[0], position)
+        for node in body.walk()
+        if node.op == "index"
+        for position, index in enumerate(node.args[1:])
+        if index == sym(name)
+    ]
+    for array, position in slots:
+        if (shape := r.shapes.of(array)) and shape[position % 2] != UNKNOWN:
+            return ONE, shape[position % 2]
+    keys = [*((array.value, position) for array, position in slots), *[letter] * bool(slots)]
+    for key in keys:
+        if key in facts.usage.extents:
+            low, high = facts.usage.extents[key]
+            return r.elsewhere(low), r.elsewhere(high)
+    # Any range will do, unless the formula may be speaking of its length or its ends.
+    counted = _COUNTS & (facts.usage.variables | facts.usage.sizes | facts.usage.subscripts)
+    if open_above and (counted or not slots or _stands_alone(body, name) or letter == "n"):
+        advice = rf"{letter} \in \{{1, \dots, {min(counted & set('nN') or counted or 'n')}\}}"
+        raise r.error(f"the range of {letter} is not given", raw, advice)
+    return ONE, sym("n")
+
+
+def _stands_alone(term: Term, name: str) -> bool:
+    if term.op in ("index", "indicator") or name not in term.free:
+        return False
+    return term.op == "sym" or any(_stands_alone(a, name) for a in term.args[:4])
+
+
+def derivative(r: Resolver, raw: Term) -> Term:
+    top, below = raw.args
+    name = labelled(below) if below.op in ("sym", "sub") else ""
+    if name in r.facts.definitions and name not in r.frame.held and name not in r.frame.values:
+        return _through_definition(r, raw, name)
+    variable = r.value(below)
+    body = _differentiable(r, top, variable)
+    moving = base_name(variable)
+    if moving is None:
+        return _in_expression(r, raw, body, variable)
+    if raw.value == QUOTIENT and top.op in ("sym", "sub") and base_name(body) not in (None, moving):
+        advice = rf"{to_latex(body)} := \dots"
+        raise r.error(f"say how {to_latex(body)} depends on {to_latex(variable)}", raw, advice)
+    for formula in r.facts.conditions:
+        equation = formula.term
+        if equation.op == "eq" and equation.args[0].op == "sym" and moving in equation.args[1].free:
+            if (other := equation.args[0].value) in body.free and other != moving:
+                raise r.error(f"{other} depends on {moving}: define it with := instead of =", raw)
+    if name in r.frame.values and variable.op != "sym":
+        raise r.error("cannot differentiate with respect to a parameter that is set", raw)
+    return r.made("diff", (body, variable), raw)
+
+
+def _differentiable(r: Resolver, top: Term, variable: Term) -> Term:
+    """In `df/dx`, f may stand without its arguments."""
+    name = top.value if top.op == "sym" and top.value not in r.frame.values else ""
+    if r.facts.functions.get(name) == 1:
+        return r.made("call", (variable.at(None),), top, (name, (0,)))
+    for definition in r.facts.definitions.get(name, ())[-1:]:
+        if definition.parameters and not definition.indices:
+            own = tuple(map(sym, definition.parameters))
+            lone = len(own) == 1 and base_name(variable) not in r.facts.usage.variables - {
+                variable.value
+            }
+            known = base_name(variable) in {*definition.parameters, *definition.body.term.free}
+            return r.expand(definition, (variable.at(None),) if lone and not known else own, top)
+    return r.value(top)
+
+
+def _through_definition(r: Resolver, raw: Term, name: str) -> Term:
+    """With `z := wx + b`, dL/dz keeps z whole, differentiates, and only then sets it."""
+    value = r.value(raw.args[1])
+    _declare_like(r, name, value)
+    with r.within(replace(r.frame, held=r.frame.held | {name})):
+        slope = derivative(r, raw)
+    if name not in slope.args[0].free:
+        raise r.error(f"this is not written in terms of {name}", raw)
+    r.leaked[:] = [k for k in r.leaked if k != name]
+    return r.made("subs", (slope.at(None), sym(name), value), raw)
+
+
+def _declare_like(r: Resolver, name: str, value: Term) -> None:
+    if (shape := r.shapes.of(value)) and name not in r.shapes.arrays:
+        r.shapes.arrays[name] = shape[:1] if shape[1] == ONE else shape
+        r.implied.append(apply("in", sym(name), apply("reals", *r.shapes.arrays[name])))
+
+
+def _in_expression(r: Resolver, raw: Term, body: Term, variable: Term) -> Term:
+    r"""A derivative in `\sigma^2` or `\log \sigma`, by the chain rule."""
+    if len(variable.free) != 1 or r.shapes.of(variable) or variable.has("index"):
+        raise r.error("a derivative must be taken with respect to one symbol", raw)
+    inner = sym(min(variable.free))
+    return r.made("div", (apply("diff", body, inner), apply("diff", variable, inner)), raw)
+
+
+def derivative_of(
+    r: Resolver,
+    definition: Definition,
+    indices: tuple[Term, ...],
+    arguments: tuple[Term, ...],
+    raw: Term,
+) -> Term:
+    """A defined function at its arguments, differentiated as often as `raw.value` says."""
+    varied = any(
+        n.op == "diff" and n.args[1].free & set(definition.parameters)
+        for n in definition.body.term.walk()
+    )
+    if not (any(raw.value) or varied):
+        return r.expand(definition, (*indices, *arguments), raw)
+    taken = r.facts.usage.variables.union(
+        r.shapes.arrays, *(a.free for a in (*indices, *arguments))
+    )
+    dummies = []
+    for parameter, argument in zip(definition.parameters, arguments, strict=True):
+        dummies.append(sym(fresh(parameter, taken)))
+        taken.add(dummies[-1].value)
+        _declare_like(r, dummies[-1].value, argument)
+    term = r.expand(definition, (*indices, *dummies), raw).at(None)
+    for dummy, order in zip(dummies, raw.value, strict=True):
+        for _ in range(order):
+            term = apply("diff", term, dummy)
+    for dummy, argument in zip(dummies, arguments, strict=True):
+        term = apply("subs", term, dummy, argument)
+    return term.at(r.span(raw))
+
+
+def slope(r: Resolver, raw: Term) -> Term:
+    r"""`\frac{\partial f}{\partial x}(a, b)`: x names one of f's arguments."""
+    head, variables, point = raw.args[0], raw.args[1 : 1 + raw.value], raw.args[1 + raw.value :]
+    definitions = [d for d in r.facts.definitions.get(head.value, ()) if d.parameters]
+    slots = tuple(map(sym, definitions[-1].parameters)) if definitions else point
+    if len(point) == 1 and (
+        not definitions or variables[0].free.isdisjoint(definitions[-1].body.term.free)
+    ):
+        slots = variables[:1]
+    if not set(variables) <= set(slots) or len(slots) != len(point):
+        if not definitions:
+            raise r.error("cannot tell which argument this derivative is taken in", raw)
+        term = Term("apply", (head, *point), (0,) * len(point))
+        for variable in variables:
+            term = Term("diff", (term, variable), None, raw.span)
+        return r.term(term)
+    orders = tuple(variables.count(slot) for slot in slots)
+    return r.term(Term("apply", (head, *point), orders, raw.span))
+
+
+def gradient(r: Resolver, raw: Term) -> Term:
+    r"""`\nabla f(x)` is taken in f's argument, and `\nabla (...)` in its only vector."""
+    (body,) = raw.args
+    if body.op == "apply" and body.value == (0,):
+        return r.term(Term("apply", body.args, (raw.value,), raw.span))
+    definitions = r.facts.definitions.get(body.value, ()) if body.op == "sym" else ()
+    if definitions and len(definitions[-1].parameters) == 1:
+        point = sym(definitions[-1].parameters[0])
+        return r.term(Term("apply", (body, point), (raw.value,), raw.span))
+    term = r.value(body)
+    candidates = term.free & set(r.shapes.arrays) or term.free
+    if len(candidates) != 1 or term.op == "sym":
+        raise r.error(r"name the variable, as in \nabla_x", raw)
+    for _ in range(raw.value):
+        term = apply("diff", term, sym(min(candidates)))
+    return term.at(r.span(raw))

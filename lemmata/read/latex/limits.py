@@ -1,0 +1,11 @@
+"""What the reader refuses outright. Each limit is far above what real papers need."""
+
+MAX_CHARACTERS = 100_000
+MAX_NESTING = 60
+"""Brackets, scripts and operators inside one another."""
+MAX_DIGITS = 1_000
+MAX_NODES = 100_000
+"""The size of a formula once its definitions are expanded."""
+MAX_DEPTH = 150
+MAX_AMBIGUITIES = 5
+"""Every combination of readings is checked, so each further one doubles the work."""

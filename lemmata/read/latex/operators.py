@@ -1,0 +1,281 @@
+"""Named operators, and how far an argument without brackets reaches."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...terms import FUNCTIONS, Term, apply, fresh, sym
+from . import binders, relations
+from .brackets import split_at_bar
+from .dots import DOTS, close_dots
+from .spellings import OPERATOR_WORDS, STANDARD_DEFINITIONS
+from .tokens import DIGIT, Token, upright, word_of
+
+if TYPE_CHECKING:
+    from .parser import Parser
+
+_BRACKETS = ("(", "[", r"\{")
+_CIRCULAR = frozenset({"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth"})
+_FONTS = ("{}", r"\mathbb{{{}}}", r"\mathrm{{{}}}", r"\mathbf{{{}}}")
+_LETTER_OPERATORS = {
+    font.format(letter): op
+    for letter, op in (("E", "expect"), ("P", "probability"), ("V", "variance"), ("H", "entropy"))
+    for font in _FONTS
+}
+_NOUNS = frozenset({"variance", "deviation", "covariance", "correlation", "logsumexp", "kl", "js"})
+"""Operators whose names may also be given to values."""
+_ARITIES = {op: f.arity for op, f in FUNCTIONS.items()} | {"correlation": 2, "lcm": 2}
+
+
+def operator(p: Parser, token: Token) -> Term | None:
+    """What the operator just taken is applied to; None if the name is no operator here."""
+    name, start = token.text, token.start
+    word = word_of(name)
+    if word in STANDARD_DEFINITIONS:
+        return _applied(p, "apply", start, sym(name))
+    op = OPERATOR_WORDS.get(word) or _letter_operator(p, name)
+    if op == "limit":
+        return binders.limit(p, start)
+    if op in ("max", "min") and p.next.text == "_":
+        return binders.big_operator(p, token, "big" + op)
+    if op == "entropy" or (op in ("kl", "js") and p.next.text in _BRACKETS):
+        return _information(p, op, start)
+    if op == "probability":
+        return _probability(p, start)
+    if op == "density":
+        return _normal_density(p, start)
+    if op in _NOUNS and word and not (p.starts_factor() or p.next.text in ("_", "^")):
+        return None
+    return _applied(p, op, start) if op and op not in ("kl", "js") else None
+
+
+def _letter_operator(p: Parser, name: str) -> str | None:
+    """E, P, V, H, D and N are operators only where they cannot be symbols."""
+    op, letters = _LETTER_OPERATORS.get(name), p.reading.letters
+    if not (op or name in ("D", upright("D"), r"\mathcal{D}", r"\mathbb{D}", r"\mathcal{N}")):
+        return None
+    if name.startswith(r"\mathbb") and op:
+        return op
+    back = p.position
+    below, _ = p.scripts()
+    label = "".join(word_of(text) or text for text in below.texts) if below else ""
+    inside = p.inside() if p.next.text in _BRACKETS else None
+    square = p.next.text == "["
+    if inside and not op and label in ("KL", "JS"):
+        return label.lower()
+    p.move_to(back)
+    free = name + "_" * bool(below) not in letters.values
+    if inside is None:
+        return op if name == upright("E") and p.starts_factor() else None
+    if name == r"\mathcal{N}":
+        return "density"
+    if op == "probability":
+        return op if inside.holds(relations.CONDITION_SIGNS) else None
+    if op == "entropy":
+        return op if free and letters.has_distributions and not below else None
+    if op == "variance":
+        return op if free and (square or letters.has_distributions) and not below else None
+    if op == "expect":
+        return op if free or (square and letters.has_distributions) else None
+    return "kl" if free and not below and len(split_at_bar(inside)) == 2 else None
+
+
+def _applied(p: Parser, op: str, start: int, *head: Term) -> Term:
+    primes = 0
+    while p.accept("'"):
+        primes += 1
+    below, above = p.scripts()
+    if below and op not in ("log", "expect", "variance", "covariance"):
+        raise p.error("cannot read this subscript", below.span)
+    if above and above.texts == ["-", "1"]:
+        if op not in _CIRCULAR or "a" + op not in FUNCTIONS:
+            raise p.error("this may be an inverse or a reciprocal: write it out", above.span)
+        op, above = "a" + op, None
+    if op in ("expect", "variance", "covariance"):
+        term = _moment(p, op, below, start)
+    else:
+        arguments = _arguments(p, op)
+        if op in ("max", "min"):
+            term = close_dots(p, op, arguments, start)
+        elif len(arguments) != _ARITIES.get(op, 1) and op != "diag" or DOTS in arguments:
+            raise p.error(f"expected {_ARITIES.get(op, 1)} argument(s)", (start, p.end))
+        else:
+            term = p.node(op, (*head, *arguments), start, (0,) if head else None)
+    if primes:
+        term = derivative_at(p, term, primes)
+    if below and op == "log":
+        term = p.node("div", (term.at(None), apply("log", below.whole())), start)
+    return p.node("pow", (term.at(None), above.whole()), start) if above else term
+
+
+def derivative_at(p: Parser, call: Term, order: int) -> Term:
+    """`\\Gamma'(a)` from `\\Gamma(a)`: the derivative in the last argument."""
+    if order > 20:
+        raise p.error("the order of a derivative must be a number up to 20", call.span)
+    dummy = sym(fresh("u", call.free))
+    term = Term(call.op, (*call.args[:-1], dummy), call.value)
+    for _ in range(order):
+        term = apply("diff", term, dummy)
+    return Term("subs", (term, dummy, call.args[-1]), None, call.span)
+
+
+def _arguments(p: Parser, op: str) -> list[Term]:
+    start, back = p.next.start, p.position
+    if p.next.text not in _BRACKETS:
+        if op in ("max", "min"):
+            raise p.error("put the arguments in brackets, or the range below")
+        return [_bare_argument(p, op)]
+    inside = p.group()
+    arguments = inside.listed()
+    compound = arguments[0].op not in ("sym", "sub", "num")
+    if op == "log" and len(arguments) == 1 and p.next.text in ("^", "!") and compound:
+        doubt = r"\log(a+b)^2 may be the square of a logarithm, or the logarithm of a square"
+        if p.next.text == "!" or p.reading.other_way(doubt + ": add brackets"):
+            return [p.postfixed(arguments[0].at((start, p.end)), start)]
+    if op == "trace" and p.next.text == "^" and p.tokens[back].text == "(" and compound:
+        doubt = r"\operatorname{tr}(AB)^2 may raise the trace or the matrix: add brackets"
+        if p.reading.other_way(doubt):
+            return [p.postfixed(arguments[0].at((start, p.end)), start)]
+    return arguments
+
+
+def _bare_argument(p: Parser, op: str) -> Term:
+    start, braced = p.next.start, p.next.text == "{"
+    numeral = p.next.kind == DIGIT
+    term = p.signed_factor()
+    if braced:
+        return term
+    if p.starts_factor() and not p.at_operator():
+        # Convention settles `\sin 2x`, `\cos \omega t`, `\log 2\pi`, `\operatorname{tr} AB`.
+        joined = not p.next.gap and p.next.text not in _BRACKETS
+        simple = term.op in ("sym", "num", "sub") and _is_plain_letter(p)
+        settled = op in ("trace", "expect", "variance") or (
+            joined and simple and (op in _CIRCULAR or numeral)
+        )
+        doubt = r"\log a b may be \log(a b) or (\log a) b: add brackets"
+        if settled or p.reading.other_way(doubt) != joined:
+            term = p.run(term, until_operator=True)
+    if p.next.text == "/":
+        back, before = p.position, term
+        p.take()
+        if not p.at_operator() and (divisor := p.signed_factor()) != term:
+            doubt = r"\log a/b may be \log(a/b) or (\log a)/b: add brackets"
+            if p.reading.other_way(doubt):
+                return p.node("div", (before, divisor), start)
+        p.move_to(back)
+    return term
+
+
+def _is_plain_letter(p: Parser) -> bool:
+    return p.next.kind == "name" and not (p.next.text == "e" and p.peek(1).text == "^")
+
+
+def _moment(p: Parser, op: str, below: Parser | None, start: int) -> Term:
+    """`value` counts the leading arguments; the others are the variables named below the sign."""
+    over = [] if below is None else _random_variables(below)
+    first, given = p.next, None
+    if first.text not in _BRACKETS:
+        arguments = [_bare_argument(p, op)]
+    else:
+        body, *condition = split_at_bar(p.group())
+        arguments = body.listed()
+        given = _given(condition[0]) if condition else None
+        if op == "expect" and len(arguments) == 1 and _continues(p, first, arguments[0]):
+            inner = p.postfixed(arguments[0].at((first.start, p.end)), first.start)
+            arguments = [p.run(inner, until_operator=True)]
+    op = "variance" if op == "covariance" and len(arguments) == 1 else op
+    if len(arguments) != 1 + (op == "covariance") or (given and op != "expect"):
+        raise p.error("cannot read the arguments of this operator", (start, p.end))
+    if given:
+        weight = apply("indicator", given)
+        parts = apply(op, arguments[0] * weight, *over, value=1), apply(op, weight, *over, value=1)
+        return p.node("div", parts, start)
+    if over and op == arguments[0].op == "expect" and arguments[0].args[1:]:
+        arguments, over = [arguments[0].args[0]], [*over, *arguments[0].args[1:]]
+    return p.node(op, (*arguments, *over), start, len(arguments))
+
+
+def _continues(p: Parser, opening: Token, body: Term) -> bool:
+    r"""Whether an expectation reaches past its bracket, as in `E(X - \mu)^2`."""
+    squared = p.next.text == "^" and p.peek(1).text not in (r"\top", "T")
+    if body.op in ("sym", "sub") or not (squared or p.next.text == "(" or p.next.text == "^"):
+        return False
+    if opening.text == "(" and body.op == "add" and squared:
+        return True
+    if opening.text != "(" and not (body.op == "add" and squared):
+        return False
+    return p.reading.other_way("an expectation may end at its bracket or not: add square brackets")
+
+
+def _random_variables(below: Parser) -> list[Term]:
+    variables: list[Term] = []
+    waiting = 0
+    for part in below.split(","):
+        name, *law = part.split(r"\sim", r"\iid")
+        variables.append(name.whole())
+        if law:
+            drawn = relations.law(law[0])
+            law[0].finish()
+            variables[waiting:] = [apply("sim", v, drawn) for v in variables[waiting:]]
+            waiting = len(variables)
+    return variables
+
+
+def _given(condition: Parser) -> Term:
+    if not condition.holds(relations.CONDITION_SIGNS):
+        raise condition.error("conditioning on a random variable is not supported", condition.span)
+    return relations.event(condition)
+
+
+def _probability(p: Parser, start: int) -> Term:
+    below, _ = p.scripts() if p.next.text == "_" else (None, None)
+    over = [] if below is None else _random_variables(below)
+    if p.next.text not in _BRACKETS:
+        raise p.error("put the event in brackets")
+    inside = p.group()
+    if not inside.holds(relations.CONDITION_SIGNS):
+        raise p.error(
+            "an event must be a condition on random variables, such as X > 0", inside.span
+        )
+    event, *condition = split_at_bar(inside)
+
+    def chance(happens: Term) -> Term:
+        return apply("expect", apply("indicator", happens), *over, value=1)
+
+    if not condition:
+        return chance(relations.event(event)).at((start, p.end))
+    given = _given(condition[0])
+    both = apply("and", relations.event(event), given)
+    return p.node("div", (chance(both), chance(given)), start)
+
+
+def _information(p: Parser, op: str, start: int) -> Term:
+    if p.next.text not in _BRACKETS:
+        raise p.error("put the distributions in brackets")
+    inside = p.group()
+    parts = split_at_bar(inside)
+    if op == "entropy" and len(parts) > 1:
+        raise p.error("conditional entropy is not supported: write it as a sum", inside.span)
+    parts = parts if len(parts) > 1 else inside.split(",", ";")
+    if len(parts) != 2 and not (op == "entropy" and len(parts) == 1):
+        raise p.error("expected two distributions", inside.span)
+    return p.node("information", [_distribution(part) for part in parts], start, op)
+
+
+def _distribution(part: Parser) -> Term:
+    named = part.next.text in (r"\mathcal{N}", "N") or word_of(part.next.text)[1:]
+    if not (named and part.peek(1).text == "("):
+        return part.whole()
+    law = relations.law(part)
+    part.finish()
+    return law
+
+
+def _normal_density(p: Parser, start: int) -> Term:
+    inside = p.group()
+    parts = [part for side in split_at_bar(inside) for part in side.split(";", ",")]
+    if len(parts) != 3:
+        raise p.error(
+            r"a law cannot stand here; its density is \mathcal{N}(x; m, v)", (start, p.end)
+        )
+    return p.node("density", [part.whole() for part in parts], start)

@@ -1,0 +1,51 @@
+"""One way to read a formula: what is known of its letters, and the side taken in each doubt."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Letters:
+    """What the parser must know of names. `f_` stands for f with any subscript."""
+
+    functions: frozenset[str] = frozenset()
+    """Declared or defined."""
+    arbitrary: frozenset[str] = frozenset()
+    """Declared only."""
+    values: frozenset[str] = frozenset()
+    """Written somewhere without a bracket after them."""
+    primed: frozenset[str] = frozenset()
+    """Written with a prime before a bracket, as only a function is."""
+    dimensions: frozenset[str] = frozenset()
+    has_distributions: bool = False
+
+    def __or__(self, other: Letters) -> Letters:
+        return Letters(
+            self.functions | other.functions,
+            self.arbitrary | other.arbitrary,
+            self.values | other.values,
+            self.primed | other.primed,
+            self.dimensions | other.dimensions,
+            self.has_distributions or other.has_distributions,
+        )
+
+
+@dataclass(slots=True)
+class Reading:
+    letters: Letters
+    flipped: frozenset[str] = frozenset()
+    doubts: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each doubt met, in words, with the assumptions that would remove it."""
+    consulted: bool = False
+    """Whether other `letters` could have given another result."""
+    in_assumption: bool = False
+
+    def other_way(self, doubt: str, *assume: str) -> bool:
+        """Note a doubt, and say whether this reading takes its less likely side.
+
+        Doubts in the same words are settled together: an author keeps to one habit.
+        """
+        self.consulted = True
+        self.doubts.setdefault(doubt, assume)
+        return doubt in self.flipped

@@ -1,0 +1,293 @@
+"""Relations, logic, sets and laws."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ...terms import INFINITY, LAWS, ONE, ZERO, Term, apply, num
+from .dots import DOTS
+from .spellings import LAW_WORDS, RELATION_SIGNS
+from .tokens import NAME, Token
+
+if TYPE_CHECKING:
+    from .parser import Parser
+
+CONDITION_SIGNS = frozenset(RELATION_SIGNS) | {
+    "even",
+    "odd",
+    r"\neg",
+    r"\land",
+    r"\lor",
+    "or",
+    "and",
+}
+CONDITIONS = frozenset({
+    "eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not", "implies", "in", "true", "false", "succ",
+    "succeq", "approx", "propto", "sim", "tends", "independent", "forall", "function",
+})  # fmt: skip
+_NUMBERS = {"R": "reals", "C": "complexes", "Z": "integers", "N": "naturals"}
+_SIGN_MARKS = {
+    "+": "gt", "++": "gt", ">0": "gt", r"\ge0": "ge", "-": "lt", "--": "lt", "<0": "lt",
+    r"\le0": "le", "*": "ne", r"\ne0": "ne", "0+": "ge", "+0": "ge", "*+": "gt", "+*": "gt",
+}  # fmt: skip
+
+
+def _joined(p: Parser, op: str, signs: tuple[str, ...], operand: Callable[[Parser], Term]) -> Term:
+    start = p.next.start
+    parts = [operand(p)]
+    while p.accept(*signs):
+        parts.append(operand(p))
+    if len(parts) == 1:
+        return parts[0]
+    if op != "implies" and not any(part.op in CONDITIONS for part in parts):
+        op = "min" if op == "and" else "max"  # as probabilists write them
+    if op == "implies" and len(parts) > 2:
+        raise p.error("put brackets round one of the implications", (start, p.end))
+    return p.node(op, parts, start)
+
+
+def implication(p: Parser) -> Term:
+    return _joined(p, "implies", (r"\implies",), _disjunction)
+
+
+def _disjunction(p: Parser) -> Term:
+    return _joined(p, "or", (r"\lor", "or"), _conjunction)
+
+
+def _conjunction(p: Parser) -> Term:
+    return _joined(p, "and", (r"\land", "and"), _chain)
+
+
+def event(p: Parser) -> Term:
+    """All the tokens as a condition, in which a comma means "and"."""
+    parts = [part.statement() for part in p.split(",")]
+    return parts[0] if len(parts) == 1 else Term("and", tuple(parts), None, p.span)
+
+
+def _chain(p: Parser) -> Term:
+    start = p.next.start
+    if p.accept(r"\neg", "not"):
+        p.deepen()
+        negated = p.node("not", (_chain(p),), start)
+        p.depth -= 1
+        return negated
+    left, links = p.expression(), []
+    p.accept("is")
+    if p.next.text in ("even", "odd"):
+        return p.node("eq", (apply("mod", left, 2), num(p.take().text == "odd")), start)
+    while p.next.text in RELATION_SIGNS:
+        link, left = relate(p, left, p.take())
+        links.append(link)
+    return left if not links else links[0] if len(links) == 1 else p.node("and", links, start)
+
+
+def relate(p: Parser, left: Term, sign: Token) -> tuple[Term, Term]:
+    """Read what follows a relation sign. Returns the relation and its right side."""
+    op, start = RELATION_SIGNS[sign.text], left.span[0] if left.span else sign.start
+    if op in ("in", "notin"):
+        member = membership(p, left).at((start, p.end))
+        return (member if op == "in" else p.node("not", (member,), start)), left
+    if op == "tends":
+        point, side = target(p, sign)
+        return p.node(op, (left, point), start, side), point
+    varying = None
+    if op == "propto" and p.next.text == "_":
+        varying = tuple(token.text for token in p.script().tokens if token.kind == NAME)
+    if op in ("eq", "ne") and p.reading.in_assumption and p.accept(r"\pm"):
+        right = p.expression()
+        member = p.node("in", (left, apply("set", -right, right)), start)
+        return (member if op == "eq" else apply("not", member)), right
+    first = p.next.start
+    right = p.expression()
+    if op == "approx":
+        typed = re.fullmatch(r"[-+]?\s*\d*(?:\.(\d+))?", p.text[first : p.end])
+        closed = left.free <= {"e", r"\pi"}
+        places = len(typed[1] or "") if typed and (typed[1] or closed) else None
+        return p.node(op, (left, right), start, places), right
+    if modulus := _modulus(p):
+        return p.node(op, (apply("mod", left - right, modulus), ZERO), start), right
+    if sign.text == r"\equiv" and right.op == "mod":
+        return p.node(op, (apply("mod", left - right.args[0], right.args[1]), ZERO), start), right
+    if op in ("prec", "preceq"):
+        return p.node(op.replace("prec", "succ"), (right, left), start), right
+    return p.node(op, (left, right), start, varying), right
+
+
+def _modulus(p: Parser) -> Term | None:
+    return p.argument().whole() if p.accept(r"\pmod") else None
+
+
+def target(p: Parser, arrow: Token) -> tuple[Term, str | None]:
+    """The point after an arrow, and the side from which it is approached."""
+    side = {r"\downarrow": "+", r"\uparrow": "-"}.get(arrow.text)
+    if p.tokens[-1].text in ("+", "-") and p.tokens[-2].text not in ("^", "_"):
+        point, side = p.part(p.position, -1).whole(), p.tokens[-1].text
+        p.move_to(len(p.tokens))
+    else:
+        point = p.expression()
+    if point.op == "marked" and point.value in ("+", "-"):
+        point, side = point.args[0], point.value
+    elif point.op == "sym" and point.value.endswith(("^{+}", "^{-}")):
+        point, side = Term("sym", (), point.value[:-4]), point.value[-2]
+    return point, None if INFINITY in (point, *point.args[:1]) else side
+
+
+def membership(p: Parser, element: Term) -> Term:
+    """The condition that `element` is in the set that begins here."""
+    facts = _set(p, element)
+    if p.accept(r"\setminus"):
+        excluded = _set(p, element)
+        if len(excluded) == 1 and excluded[0].args[1].op == "set":
+            facts += [apply("ne", element, value) for value in excluded[0].args[1].args]
+        else:
+            facts.append(apply("not", _all(excluded)))
+    if p.accept(r"\cup"):
+        other = _all(_set(p, element))
+        if other == apply("in", element, apply("set", 0)) and facts[0].args[1].op == "naturals":
+            return facts[0]
+        return apply("or", _all(facts), other)
+    return _all(facts)
+
+
+def _all(facts: list[Term]) -> Term:
+    return facts[0] if len(facts) == 1 else apply("and", *facts)
+
+
+def _set(p: Parser, element: Term) -> list[Term]:
+    if p.next.text in ("(", "[", r"\{"):
+        where = _bracketed_set(p)
+        if p.next.text != "^":
+            return [apply("in", element, where)]
+        sizes = _sizes(p.script())
+        entry = _entry(element, len(sizes))
+        return [apply("in", element, apply("reals", *sizes)), apply("in", entry, where)]
+    token = p.take()
+    letter = re.fullmatch(r"\\math(?:bb|bf|cal|rm)\{(\w+)\}|([RCZNS])", token.text)
+    name = (letter[1] or letter[2]) if letter else token.text
+    below, above = p.scripts()
+    if name == r"\Delta" and (size := below or above):
+        return _simplex(element, size.whole())
+    if name == "O" and p.next.text == "(":
+        n = p.group().whole()
+        gram = apply("marked", element, value=r"\top") * element
+        return [apply("in", element, apply("reals", n, n)), apply("eq", gram, Term("identity"))]
+    if name not in _NUMBERS and name != "S":
+        raise p.error("cannot read this set", (token.start, token.end))
+    mark, sizes = "", []
+    for script in filter(None, (below, above)):
+        typed = "".join(script.texts)
+        if script is below or typed in _SIGN_MARKS:
+            mark += typed
+        else:
+            sizes = _sizes(script)
+    if name == "S":
+        if len(sizes) != 1 or mark not in ("", "+", "++"):
+            raise p.error("cannot read this set", (token.start, p.end))
+        facts = [apply("in", element, apply("reals", *sizes * 2))]
+        if mark:
+            return [*facts, apply("succ" if mark == "++" else "succeq", element, ZERO)]
+        return [*facts, apply("eq", element, apply("marked", element, value=r"\top"))]
+    entry = _entry(element, len(sizes))
+    if sizes and name in "ZN":
+        facts = [
+            apply("in", element, apply("reals", *sizes)),
+            apply("in", entry, Term(_NUMBERS[name])),
+        ]
+    else:
+        facts = [apply("in", element, apply(_NUMBERS[name], *sizes))]
+    # Authors disagree on whether 0 is in a set marked with a plus. Leaving it out proves less
+    # than they may mean, where letting it in would refute what they do mean.
+    if mark in _SIGN_MARKS:
+        facts.append(apply(_SIGN_MARKS[mark], entry, ZERO))
+    elif below and below.next.text in (r"\ge", ">"):
+        facts.append(apply(RELATION_SIGNS[below.next.text], entry, below.part(1).whole()))
+    elif (name, mark) == ("N", "1"):
+        facts.append(apply("ge", entry, ONE))
+    elif mark and (name, mark) != ("N", "0"):
+        raise p.error("cannot read this set", (token.start, p.end))
+    return facts
+
+
+def _sizes(script: Parser) -> list[Term]:
+    sizes = [part.whole() for part in script.split(r"\times")]
+    if len(sizes) > 2:
+        raise script.error("arrays of more than two dimensions are not supported", script.span)
+    return sizes
+
+
+def _entry(array: Term, dimensions: int) -> Term:
+    letters = [k for k in "ijklab" if k not in array.free][:dimensions]
+    return apply("index", array, *(Term("sym", (), k) for k in letters)) if letters else array
+
+
+def _simplex(element: Term, size: Term) -> list[Term]:
+    if size.op == "add" and size.args[1:] == (-ONE,):
+        size = size.args[0]  # the simplex of n probabilities has n - 1 dimensions
+    entry = _entry(element, 1)
+    total = apply("sum", entry, entry.args[1], ONE, size)
+    shape = apply("in", element, apply("reals", size))
+    return [shape, apply("ge", entry, ZERO), apply("eq", total, ONE)]
+
+
+def _bracketed_set(p: Parser) -> Term:
+    opening = p.next
+    inside = p.group(any_closing=opening.text != r"\{")
+    ends = opening.text + p.tokens[p.position - 1].text
+    if opening.text == r"\{":
+        if inside.accept(r"\pm"):
+            size = inside.whole()
+            return apply("set", -size, size)
+        return enumerated(inside, inside.listed()).at((opening.start, p.end))
+    bounds = inside.listed()
+    if ends == "[]" and len(bounds) == 1:
+        return p.node("range", (ONE, *bounds), opening.start)
+    if len(bounds) != 2 or ends[1:] not in (")", "]") or DOTS in bounds:
+        raise p.error("cannot read this interval", (opening.start, p.end))
+    return p.node("interval", bounds, opening.start, ends)
+
+
+def enumerated(p: Parser, elements: list[Term]) -> Term:
+    """A finite set, or the range that `1, 2, \\dots, n` stands for."""
+    if DOTS not in elements:
+        return apply("set", *elements)
+    cut = elements.index(DOTS)
+    head, tail = elements[:cut], elements[cut + 1 :]
+    steady = all(
+        b == a + ONE or (a.op == b.op == "num" and b.value == a.value + 1) or (a, b) == (-ONE, ZERO)
+        for a, b in zip(head, head[1:], strict=False)
+    )
+    fractional = any(a.op == "num" and a.value.denominator != 1 for a in head)
+    if not head or not steady or fractional or DOTS in tail:
+        raise p.error("only consecutive integers can be listed with dots", p.span)
+    return apply("range", head[0], tail[-1] if tail else INFINITY)
+
+
+def law(p: Parser) -> Term:
+    """A named law with its parameters, or a bare name for any law."""
+    token = p.next
+    if token.kind != NAME:
+        raise p.unexpected()
+    p.take()
+    word = re.sub(r"\\math\w+|[^A-Za-z]", "", token.text)
+    name = LAW_WORDS.get(word.lower()) if word[1:] or word.isupper() else None
+    below, above = p.scripts()
+    parameters = [below.whole()] if name == "chi2" and below else []
+    if name == "uniform" and p.next.text == "[":
+        parameters = p.group().listed()
+    elif p.next.text == "(":
+        inside = p.group()
+        boxed = name == "uniform" and inside.next.text == "[" and not inside.holds(",")
+        parameters = (inside.group() if boxed else inside).listed()
+    if name == "chi2" and not (above and above.texts == ["2"]):
+        name = None
+    if name and (parameters or not LAWS[name] or word[1:]):
+        if len(parameters) != len(LAWS[name]):
+            needed = ", ".join(LAWS[name]) or "nothing"
+            raise p.error(f"the {name} law takes: {needed}", (token.start, p.end))
+        return p.node("law", parameters, token.start, name)
+    if parameters or word[1:] and token.text.startswith(r"\mathrm") or (below and word == "t"):
+        raise p.error(f"unknown law; the named ones are {', '.join(LAWS)}", (token.start, p.end))
+    label = f"_{{{''.join(below.texts)}}}" if below else ""
+    return p.node("law", (), token.start, token.text + label)

@@ -1,0 +1,364 @@
+"""A name with its scripts, and whether the bracket after it is an argument or a factor."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from ...terms import ZERO, Term, num, sym
+from ...terms.latex import BESSEL_LETTERS
+from . import operators, relations
+from .brackets import split_at_bar, with_power
+from .cursor import group_end
+from .dots import DOTS
+from .reading import Letters
+from .spellings import RELATION_SIGNS
+from .tokens import DIGIT, NAME, WORD, Token, upright, word_of
+
+if TYPE_CHECKING:
+    from .parser import Parser
+
+ITERATE = "^{()}"
+"""Ends the name of a sequence whose index is written above, as in `x^{(t)}`."""
+
+_ONES = (r"\mathbb{1}", r"\mathbf{1}")
+_INDICATORS = (*_ONES, r"\mathbb{I}", r"\mathbf{I}", "I", r"\chi", upright("I"))
+_LIKELY_FUNCTIONS = frozenset("fghFGHLpqu") | {
+    r"\phi",
+    r"\varphi",
+    r"\sigma",
+    r"\ell",
+    r"\mathcal{L}",
+}
+_SPECIAL = {
+    (r"\Gamma", 1): "gamma", (r"\Gamma", 2): "gamma_upper", (r"\gamma", 2): "gamma_lower",
+    (r"\psi", 1): "digamma", (r"\zeta", 1): "zeta", (upright("B"), 2): "beta", ("B", 2): "beta",
+    (upright("Beta"), 2): "beta", (r"\Phi", 1): "normal_cdf", ("O", 1): "big_o",
+    (r"\mathcal{O}", 1): "big_o", (upright("O"), 1): "big_o", ("o", 1): "little_o",
+}  # fmt: skip
+_BESSEL = {letter: op for op, letter in BESSEL_LETTERS.items()}
+_UNSUPPORTED = frozenset({r"\Theta", r"\Omega", r"\tilde{O}", r"\tilde{\mathcal{O}}", "O_", "o_"})
+_LABEL_SIGNS = frozenset({"*", "+", "-", r"\infty", r"\perp", r"\|", r"\pm", r"\top"})
+_DIFFERENTIALS = ("d", upright("d"), r"\partial", r"\nabla")
+
+
+def letters_of(tokens: Sequence[Token]) -> Letters:
+    """Which names stand without a bracket after them, and which are differentiated by a prime."""
+    values, primed = set(), set()
+    skip_to = 0
+    for k, token in enumerate(tokens):
+        if token.kind != NAME or k < skip_to:
+            continue
+        end, key, primes, mark = k + 1, token.text, "", False
+        while end < len(tokens) and (text := tokens[end].text) in ("_", "^", "'"):
+            after = end + 1 if text == "'" else group_end(tokens, end + 1) or len(tokens)
+            if text == "_" and end == k + 1 and not word_of(token.text):
+                skip_to = after
+            key += "_" * (text == "_")
+            primes += "'" * (text == "'")
+            mark |= text == "^" and not _may_follow_function(tokens[end + 1 : after])
+            end = after
+        following = tokens[end] if end < len(tokens) else None
+        if following and following.text in ("(", "[") and not mark:
+            if primes:
+                primed.add((key, key + primes))
+        elif k and _is_differentiated(tokens, k):
+            continue
+        elif not (key == r"\Delta" and following and following.kind == NAME):
+            values.add(key + primes)
+    functions = {key for key, name in primed if key not in values and name not in values}
+    return Letters(values=frozenset(values), primed=frozenset(functions))
+
+
+def _is_differentiated(tokens: Sequence[Token], k: int) -> bool:
+    """Whether this is the f of `\\frac{df}{dx}` or `\\nabla f`, which may well be a function."""
+    before = [token.text for token in tokens[max(k - 5, 0) : k]]
+    if before[-2:-1] == ["^"]:
+        del before[-2:]
+    return (
+        bool(before)
+        and before[-1] in _DIFFERENTIALS
+        and (before[-1] != "d" or before[-3:-1] == [r"\frac", "{"])
+    )
+
+
+def _may_follow_function(above: Sequence[Token]) -> bool:
+    typed = "".join(token.text for token in above)
+    return bool(re.fullmatch(r"\{?(\d+|-1|\(.*\)|\*|(\\prime)+|\\mathrm\{\w\w+\})\}?", typed))
+
+
+def indicator(p: Parser, start: int) -> Term | None:
+    """The condition after an indicator's sign, in brackets or as a subscript, if there is one."""
+    back = p.position
+    if p.next.text == "_":
+        inside = p.script()
+        if inside.tokens and group_end(inside.tokens, 0) == len(inside.tokens) > 1:
+            inside = inside.group(any_closing=True)
+    elif p.next.text in ("(", "[", r"\{"):
+        inside = p.group()
+    else:
+        return None
+    if inside.holds(relations.CONDITION_SIGNS):
+        return p.node("indicator", (relations.event(inside),), start)
+    after = p.position
+    p.move_to(back)
+    if p.next.text == "_" and p.peek(2).text in ("(", "[") and p.peek(after - back).text == "(":
+        where = p.script()
+        member = relations.membership(where, p.group().whole())
+        where.finish()
+        return p.node("indicator", (member,), start)
+    return None
+
+
+def symbol(p: Parser) -> Term:
+    token = p.take()
+    name, start, letters = token.text, token.start, p.reading.letters
+    if name in _INDICATORS and (found := indicator(p, start)):
+        return found
+    if len(name) > 1 or name in "EPVDH":
+        p.reading.consulted = True
+        key = name + "_" * (p.next.text == "_")
+        if key not in letters.functions and (found := operators.operator(p, token)):
+            return found
+        if name == r"\Delta" and p.next.kind == NAME and not word_of(p.next.text):
+            name += "" if name in letters.values else " " + p.take().text
+    if p.next.text not in ("_", "^", "'", "(", "["):
+        return _plain(p, name, start)
+    return _Scripted(p, name, start).term()
+
+
+def _plain(p: Parser, name: str, start: int) -> Term:
+    if name in _ONES:
+        return p.node("ones", (), start)
+    if name == r"\mathbf{0}":
+        return p.node("num", (), start, Fraction(0))
+    if name in (upright("e"), upright("i")):
+        return p.node("const", (), start, word_of(name))
+    if name == upright("d"):
+        raise p.error(
+            "a differential can only stand in an integral or a derivative", (start, p.end)
+        )
+    if re.fullmatch(r"\\mathbb\{[RCZNQ]\}", name):
+        raise p.error("a set cannot stand here", (start, p.end))
+    return p.node("sym", (), start, name)
+
+
+def with_label(name: str, label: str) -> str:
+    """The name of a symbol whose subscript is part of its name."""
+    if name.endswith(ITERATE):
+        return f"{name.removesuffix(ITERATE)}^{{({label})}}"
+    stem, marks = re.fullmatch(r"(.*?)((?:\^\{.*\})?'*)", name).groups()  # type: ignore[union-attr]
+    return f"{stem}_{{{label}}}{marks}"
+
+
+def _label(tokens: Sequence[Token]) -> str:
+    label = ""
+    for token in tokens:
+        text = word_of(token.text) or token.text
+        label += " " * bool(text[0].isalpha() and re.search(r"\\[A-Za-z]+$", label)) + text
+    return label
+
+
+def subscripted(p: Parser, base: Term, below: Parser, start: int) -> Term:
+    """A subscript that is plainly a label joins the name. Any other is left to `Naming`."""
+    if base.op != "sym" and below.texts in (["+"], ["-"]):
+        return p.node("max", (base if below.texts == ["+"] else -base, ZERO), start)
+    pieces = below.split(",")
+    labels = [piece for piece in pieces if _is_label(piece.tokens)]
+    if labels and base.op != "sym":
+        raise p.error("cannot read this subscript", below.span)
+    if labels:
+        label = ",".join(_label(piece.tokens) for piece in labels)
+        if (base.value, label) == (r"\gamma", "E") and word_of(below.next.text):
+            return p.node("const", (), start, "euler")
+        base = p.node("sym", (), start, with_label(base.value, label))
+        pieces = [piece for piece in pieces if piece not in labels]
+        if not pieces:
+            return base
+    if below.next.text == "(" and group_end(below.tokens, 0) == len(below.tokens):
+        raise p.error("order statistics are not supported", below.span)
+    label = ",".join(_label(piece.tokens) for piece in pieces)
+    together = _run_together(pieces[0]) if len(pieces) == 1 else None
+    parts = together or [piece.whole() for piece in pieces]
+    return p.node("sub", (base, *parts), start, (label, together is not None))
+
+
+def _is_label(tokens: Sequence[Token]) -> bool:
+    if any(token.text in ("(", "+", "-", "_") for token in tokens[1:]):
+        return False
+    worded = any(t.kind == WORD or word_of(t.text) for t in tokens)
+    return worded or (len(tokens) == 1 and tokens[0].text in _LABEL_SIGNS)
+
+
+def _run_together(piece: Parser) -> list[Term] | None:
+    """The letters and numbers of a subscript that has nothing else, such as `ij`, `i1` or `kk'`."""
+    if not piece.tokens or any(t.kind not in (NAME, DIGIT) and t.text != "'" for t in piece.tokens):
+        return None
+    parts = []
+    while piece.next.text:
+        start = piece.next.start
+        if piece.next.kind == DIGIT:
+            digits = piece.digits()
+            if len(digits) > 18:
+                raise piece.error("this subscript is too long", piece.span)
+            parts.append(piece.node("num", (), start, Fraction(digits)))
+        elif piece.next.kind == NAME:
+            name = piece.take().text
+            while piece.accept("'"):
+                name += "'"
+            parts.append(piece.node("sym", (), start, name))
+        else:
+            raise piece.unexpected()
+    return parts
+
+
+class _Scripted:
+    """A name and the scripts after it, until it is known what they mean."""
+
+    def __init__(self, p: Parser, name: str, start: int) -> None:
+        self.p, self.name, self.start = p, name, start
+        self.bare = (start, p.end)
+        self.primes = self.take_primes()
+        self.below, self.above = p.scripts()
+        self.primes += 0 if self.above else self.take_primes()
+        if self.above is None and p.next.text == "^":
+            self.above = p.script()
+        texts = self.above.texts if self.above else []
+        if texts and set(texts) == {r"\prime"}:
+            self.primes, self.above = self.primes + len(texts), None
+        elif self.above and len(texts) == 1 and _is_decoration(self.above.next):
+            self.name += f"^{{{texts[0]}}}"
+            self.above = None
+        self.key = name + "_" * bool(self.below)
+
+    def take_primes(self) -> int:
+        count = 0
+        while self.p.accept("'"):
+            count += 1
+        return count
+
+    def term(self) -> Term:
+        p = self.p
+        if p.next.text in ("(", "[") and (called := self.called()):
+            return called
+        name, below, above = self.name + "'" * self.primes, self.below, self.above
+        if name == r"\delta" and below and above and {*below.texts, *above.texts} <= set("ijklmn"):
+            return p.node("sub", (sym(name), below.whole(), above.whole()), self.start, ("", False))
+        term = _plain(p, name, self.start)
+        if term.op == "ones":
+            term = p.node("ones", [below.whole()] if below else [], self.start)
+            term = p.node("marked", (term,), self.start, "'") if self.primes else term
+        elif term.op == "num":
+            pass
+        elif above and self.is_iterate(above):
+            index = above.inside()
+            term = subscripted(p, sym(name + ITERATE), index, self.start)
+            term, above = subscripted(p, term, below, self.start) if below else term, None
+        elif below:
+            term = subscripted(
+                p, term.at(self.bare if name == self.key[:-1] else None), below, self.start
+            )
+        return with_power(p, term, below, above, self.start)
+
+    def is_iterate(self, above: Parser) -> bool:
+        typed = "".join("a" if t.kind == NAME else t.text for t in above.tokens)
+        if self.name == "e" or not re.fullmatch(r"\((\d+|a([-+]\d+)?)\)", typed):
+            return False
+        self.p.reading.consulted = True
+        shifted = "+" in typed or "-" in typed
+        doubt = f"{self.name}^{{(...)}} may be a power or an iterate: drop the brackets of a power"
+        plain = self.name in self.p.reading.letters.values
+        return not (shifted and plain and not self.p.reading.other_way(doubt))
+
+    def called(self) -> Term | None:
+        """The application, if the bracket holds arguments."""
+        p, letters = self.p, self.p.reading.letters
+        p.reading.consulted = True
+        if self.above and not _may_follow_function(self.above.tokens):
+            return None
+        is_value = (self.key in letters.values or self.key in p.bound) and self.key != "d"
+        dotted = re.fullmatch(r"\\(d?)dot\{(.*)\}", self.name)
+        if dotted and not is_value and dotted[2] not in letters.values:
+            self.name, self.primes = dotted[2], self.primes + 1 + len(dotted[1])
+            return self.application()
+        if self.key in letters.functions and self.key not in p.bound:
+            return self.application()
+        if is_value or self.key + "'" * self.primes in letters.values:
+            return None
+        if self.key in ("e", "i", r"\pi", r"\mathbf{I}", upright("e"), upright("i"), *_ONES):
+            return None
+        if self.key == "I_" and self.below and set(self.below.texts) <= letters.dimensions:
+            return None
+        if found := self.special():
+            return found
+        if self.key in _UNSUPPORTED or (self.key == r"\delta" and p.integrals):
+            raise p.error(f"{self.name}(...) is not supported", (self.start, p.end))
+        evident = self.primes or self.key in letters.primed or word_of(self.name)[1:]
+        if evident or p.reading.in_assumption or p.inside().holds((",", ";")):
+            return self.application()
+        shown = self.name + "_{...}" * bool(self.below)
+        doubt = (
+            f"{shown} before a bracket may be a function or a factor (for a factor, write \\cdot)"
+        )
+        other = p.reading.other_way(doubt, rf"{self.name} : \mathbb{{R}} \to \mathbb{{R}}")
+        return self.application() if other != (self.name in _LIKELY_FUNCTIONS) else None
+
+    def special(self) -> Term | None:
+        p, below = self.p, self.below
+        count = len(p.inside().split(","))
+        op = _BESSEL.get(self.name) if below and count == 1 else _SPECIAL.get((self.name, count))
+        if below and self.name == r"\psi" and count == 1 and below.next.kind == DIGIT:
+            op = "polygamma"
+        elif not op or (below and op not in BESSEL_LETTERS) or (p.next.text == "[" and below):
+            return None
+        arguments = [*([below.whole()] if below else []), *self.arguments()]
+        above = self.above
+        if op == "digamma" and (self.primes or (above and above.next.text == "(")):
+            order = above.whole().at(None) if above and not self.primes else num(self.primes)
+            term = p.node("polygamma", (order, *arguments), self.start)
+            return term if not (above and self.primes) else self.powered(term)
+        term = p.node(op, arguments, self.start)
+        if self.primes:
+            term = operators.derivative_at(p, term, self.primes)
+        return self.powered(term)
+
+    def arguments(self) -> list[Term]:
+        inside = self.p.group()
+        sides = split_at_bar(inside)
+        known = self.key in self.p.reading.letters.functions
+        if (sides[1:] and not known) or inside.holds(RELATION_SIGNS):
+            raise self.p.error("densities and conditional laws are not supported", inside.span)
+        arguments = [argument for side in sides for argument in side.listed()]
+        if DOTS in arguments:
+            raise self.p.error("a function needs a fixed number of arguments", inside.span)
+        return arguments
+
+    def application(self) -> Term:
+        p, above = self.p, self.above
+        head = sym(self.name)
+        if self.below:
+            head = subscripted(p, head, self.below, self.start)
+        arguments = self.arguments()
+        orders = (self.primes,) * bool(self.primes)
+        if above and above.next.text == "(":
+            counts = above.inside().listed()
+            if self.primes or any(k.op != "num" or k.value not in range(21) for k in counts):
+                raise p.error("the order of a derivative must be a number up to 20", above.span)
+            orders, self.above = tuple(int(k.value) for k in counts), None
+        if orders and len(orders) != len(arguments):
+            raise p.error("say which argument the derivative is taken in", (self.start, p.end))
+        orders = orders or (0,) * len(arguments)
+        return self.powered(p.node("apply", (head, *arguments), self.start, orders))
+
+    def powered(self, term: Term) -> Term:
+        if self.above is None:
+            return term
+        if self.above.texts == ["-", "1"]:
+            raise self.p.error("inverse functions are not supported", self.above.span)
+        return self.p.node("pow", (term.at(None), self.above.whole()), self.start)
+
+
+def _is_decoration(token: Token) -> bool:
+    return token.text in ("*", "+", "-") or token.kind == WORD or len(word_of(token.text)) > 1

@@ -1,0 +1,220 @@
+"""Formulas and a scope, read together in every way that is open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from ...terms import Term, apply, rewrite, sym
+from ...terms.context import base_name
+from ...terms.latex import to_latex
+from ...terms.quantifiers import strip_for_all
+from .conditions import read_conditions
+from .errors import Unreadable
+from .facts import Facts, Formula
+from .limits import MAX_AMBIGUITIES, MAX_DEPTH, MAX_NODES
+from .naming import Usage
+from .parser import Parser
+from .reading import Letters, Reading
+from .resolve import Resolver
+from .scope import Scope, names_in, subjects_of
+
+Parse = Callable[[Reading], Sequence[tuple[Term, str]]]
+"""Gives the raw terms of the formulas under one reading, each with its text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Understood:
+    terms: tuple[Term, ...]
+    assumptions: tuple[Term, ...]
+    definitions: tuple[str, ...]
+    others: tuple[tuple[Term, ...], ...] = ()
+    """The terms under each other reading."""
+    doubt: Unreadable | None = None
+    """What would settle between them."""
+
+
+def understand(
+    parse: Parse, scope: Scope, letters: Letters, *, keep_all: bool = False
+) -> Understood:
+    """Only the assumptions that bear on the formulas are returned, unless `keep_all`."""
+    letters |= scope.all_letters()
+    doubts: dict[str, tuple[str, ...]] = {}
+    first = _read(parse, scope, Reading(letters, doubts=doubts), keep_all)
+    others: dict[tuple[Term, ...], None] = {}
+    tried: set[frozenset[str]] = {frozenset()}
+    telling: set[str] = set()
+    while untried := [
+        flipped
+        for size in range(1, min(len(doubts), MAX_AMBIGUITIES + 1) + 1)
+        for flipped in map(frozenset, combinations(list(doubts)[: MAX_AMBIGUITIES + 1], size))
+        if flipped not in tried
+    ]:
+        if len(doubts) > MAX_AMBIGUITIES:
+            raise _doubt(doubts, set(doubts))
+        for flipped in untried:
+            tried.add(flipped)
+            try:
+                other = _read(parse, scope, Reading(letters, flipped, doubts), keep_all)
+            except Unreadable:
+                raise _doubt(doubts, set(flipped)) from None
+            if _essential(other.assumptions) != _essential(first.assumptions):
+                raise _doubt(doubts, set(flipped))
+            if other.terms != first.terms and other.terms not in others:
+                others[other.terms] = None
+                telling |= flipped
+    doubt = _doubt(doubts, telling) if others else None
+    return Understood(first.terms, first.assumptions, first.definitions, tuple(others), doubt)
+
+
+def _essential(assumptions: tuple[Term, ...]) -> set[Term]:
+    return {a for a in assumptions if a.op != "function"}
+
+
+def _doubt(doubts: dict[str, tuple[str, ...]], chosen: set[str]) -> Unreadable:
+    said = [doubt for doubt in doubts if doubt in chosen]
+    return Unreadable("; ".join(said), assume=tuple(a for doubt in said for a in doubts[doubt]))
+
+
+def _assumed(scope: Scope, reading: Reading) -> list[tuple[Term, str]]:
+    """Each entry's raw term, parsed again if what is now known of the letters could change it."""
+    found: list[tuple[Term, str]] = []
+    again = Reading(reading.letters, reading.flipped, reading.doubts, in_assumption=True)
+    parsed: dict[int, list[Term]] = {}
+    for entry in scope.entries:
+        term = entry.term
+        if entry.tokens:
+            if id(entry.tokens) not in parsed:
+                parsed[id(entry.tokens)] = read_conditions(Parser(entry.text, entry.tokens, again))
+            term = parsed[id(entry.tokens)][entry.position : entry.position + 1][0]
+        found.append((term, entry.text))
+    return found
+
+
+def _read(parse: Parse, scope: Scope, reading: Reading, keep_all: bool) -> Understood:
+    formulas = [Formula(term, text, Usage.of(term)) for term, text in parse(reading)]
+    facts = Facts(formulas, _assumed(scope, reading), scope.usage)
+    r = Resolver(facts, reading)
+    for condition in facts.conditions:
+        _learn_shape(r, condition)
+    terms = [r.formula(formula) for formula in formulas]
+    shown = list(r.used)
+    assumptions = _bearing_on(r, terms, shown, keep_all)
+    for term, formula in zip(terms, formulas, strict=True):
+        if r.used or len(formula.text) > MAX_DEPTH:
+            _require_small(term, formula.text)
+    everything = _with_distinct_sequences(r, [*terms, *assumptions])
+    count = len(terms)
+    return Understood(
+        tuple(everything[:count]), tuple(everything[count:]), tuple(dict.fromkeys(shown))
+    )
+
+
+def _is_shape(term: Term) -> bool:
+    return term.op == "in" and term.args[1].op in ("reals", "complexes")
+
+
+def _learn_shape(r: Resolver, condition: Formula) -> None:
+    term = strip_for_all(condition.term)[1]
+    if not (_is_shape(term) and term.args[1].args):
+        return
+    try:
+        element, where = r.formula(Formula(term, condition.text, condition.usage)).args
+    except Unreadable:
+        return  # it is reported if the claim turns out to need it
+    if name := base_name(element):
+        sizes = tuple(size.at(None) for size in where.args)
+        (r.shapes.arrays if element.op == "sym" else r.shapes.entries)[name] = sizes
+
+
+def _bearing_on(r: Resolver, terms: list[Term], shown: list[str], keep_all: bool) -> list[Term]:
+    """The assumptions that are connected to the terms' symbols, in the order given."""
+    read: list[tuple[list[Term] | Unreadable, set[str], list[str]]] = []
+    for condition in r.facts.conditions:
+        before, r.used = r.used, {}
+        try:
+            facts = _as_conditions(r, condition, r.formula(condition))
+            read.append((facts, {k for fact in facts for k in subjects_of(fact)}, list(r.used)))
+        except Unreadable as error:
+            read.append((error, subjects_of(condition.term), []))
+        r.used = before | r.used
+    needed = {name for term in (*terms, *r.implied) for name in names_in(term)}
+    needed |= {
+        node.args[1].value for t in terms for node in t.walk() if node.op in ("limit", "subs")
+    }
+    if any(term.has("big_o", "little_o", "sim", "tends", "approx") for term in terms):
+        needed |= {
+            k for c in r.facts.conditions if c.term.op == "tends" for k in subjects_of(c.term)
+        }
+    chosen: dict[int, list[Term]] = {}
+    while found := [
+        k
+        for k, (_, subjects, _) in enumerate(read)
+        if k not in chosen and (keep_all or not subjects or subjects & needed)
+    ]:
+        for k in found:
+            outcome = read[k][0]
+            if isinstance(outcome, Unreadable):
+                raise outcome
+            chosen[k] = outcome
+            needed.update(*map(names_in, outcome))
+            shown += read[k][2]
+    return list(dict.fromkeys([*(fact for k in sorted(chosen) for fact in chosen[k]), *r.implied]))
+
+
+def _as_conditions(r: Resolver, source: Formula, term: Term) -> list[Term]:
+    if _is_shape(term) and not base_name(term.args[0]):
+        return []  # a defined symbol has the shape of its definition
+    if term.op == "sim" and not base_name(term.args[0]):
+        raise Unreadable("only a symbol can be given a law", source.text, source.term.args[0].span)
+    if term.op in ("lt", "le", "gt", "ge") and any(map(r.shapes.of, term.args)):
+        # An order between arrays holds entry by entry.
+        rank = 1 if r.shapes.is_vector(apply("add", *term.args)) else 2
+        letters = [sym(k) for k in "ijklab" if k not in term.free][:rank]
+        sides = (apply("index", a, *letters) if r.shapes.of(a) else a for a in term.args)
+        return [apply(term.op, *sides)]
+    return [term]
+
+
+def _with_distinct_sequences(r: Resolver, terms: list[Term]) -> list[Term]:
+    """A number x and a sequence x_i are two things. The sequence becomes `{x}`, which looks alike."""
+    bases: set[str] = set()
+    alone: set[str] = set()
+    for term in terms:
+        for node in term.walk():
+            if node.op == "index" and node.args[0].op == "sym":
+                bases.add(node.args[0].value)
+            alone.update([a.value for a in node.args[node.op == "index" :] if a.op == "sym"])
+    arrays, entries = r.shapes.arrays, r.shapes.entries
+    shared = {name for name in bases & alone if name not in arrays or name in entries}
+    for name in sorted(shared & set(entries) - set(arrays) - r.facts.declared):
+        advice = to_latex(apply("in", sym(name), apply("reals", *entries[name])))
+        raise Unreadable(f"{name} is not declared, though its namesakes are", assume=(advice,))
+
+    def rename(node: Term) -> Term:
+        if node.op == "index" and node.args[0].op == "sym" and node.args[0].value in shared:
+            base = Term("sym", (), f"{{{node.args[0].value}}}", node.args[0].span)
+            return node.with_args((base, *node.args[1:]))
+        return node
+
+    return [rewrite(term, rename) for term in terms] if shared else terms
+
+
+def _require_small(term: Term, text: str) -> None:
+    measures: dict[int, tuple[int, int]] = {}
+
+    def measure(node: Term) -> tuple[int, int]:
+        if id(node) not in measures:
+            parts = [measure(a) for a in node.args]
+            measures[id(node)] = (
+                1 + sum(p[0] for p in parts),
+                1 + max((p[1] for p in parts), default=0),
+            )
+        return measures[id(node)]
+
+    size, depth = measure(term)
+    if size > MAX_NODES:
+        raise Unreadable(f"the formula has over {MAX_NODES:,} parts once expanded", text, (0, 1))
+    if depth > MAX_DEPTH:
+        raise Unreadable("the formula is nested too deeply", text, (0, 1))
