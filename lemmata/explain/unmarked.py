@@ -1,0 +1,247 @@
+"""Unmarked steps. Most equations in a paper are no identities, so one that fails is flagged only
+if it passes every gate below and one small edit repairs it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from ..check.decide import decide
+from ..read.documents import shapes
+from ..read.documents.steps import Step
+from ..terms import Claim, Fix, Result, Settings, Term, Verdict, apply, num, rewrite
+from ..terms.context import Context
+from ..terms.outcome import HOLDS
+from . import edits
+from .edits import Edit, Site
+
+_DECIMAL = re.compile(r"\d*\.(\d+)")
+
+
+def judge_unmarked(step: Step, claim: Claim | Result, settings: Settings) -> Result:
+    if isinstance(claim, Result):
+        if _is_lone(step.left) and not step.antecedents and not claim.details.get("assume"):
+            return replace(claim, verdict="given", reason=f"It is taken as stated: {claim.reason}")
+        return claim
+    if name := _hidden_dependence(claim):
+        reason = f"It is differentiated in {name}, but nothing says how it depends on {name}."
+        return step.result("given" if _has_lone_side(step) else "open", reason)
+    result = decide(claim, settings)
+    if result.verdict == "open" and _is_premise(step, claim):
+        return _as("given", result, "It is taken as a definition or premise.")
+    if result.verdict != "refuted":
+        return result
+    if rounded := _within_rounding(step, claim, settings):
+        return rounded
+    if reason := _is_premise(step, claim):
+        return _as("given", result, reason)
+    if reason := _other_reading(step, claim, settings):
+        return _as("open", result, reason)
+    is_closed = (
+        not claim.statement.free and not claim.statement.has("call") and not step.antecedents
+    )
+    fix = _small_fix(claim, settings)
+    if not (fix or is_closed):
+        return _as("open", result, "It is no identity, and no small edit makes it one.")
+    if premise := _spared_by(step, claim, settings):
+        return _as("open", result, f"It is no identity, but may follow from {premise}.")
+    if is_closed and not fix:
+        from .fixes import find_fixes
+
+        return replace(result, verdict="suspect", fixes=find_fixes(claim, settings))
+    return replace(result, verdict="suspect", fixes=(fix,) if fix else ())
+
+
+def _as(verdict: Verdict, result: Result, reason: str) -> Result:
+    """A failure that is not held against the author keeps its point, but as no counterexample."""
+    details = {}
+    if (example := result.counterexample) and verdict == "open":
+        point = ", ".join(f"{name} = {value}" for name, value in example.at.items())
+        details["fails at"] = f"{point}: {example.lhs} against {example.rhs}"
+    shown = {"statement": result.statement, "understood": result.understood}
+    assumptions = result.assumptions if verdict == "open" else ()
+    return Result(
+        result.header, verdict, reason=reason, assumptions=assumptions, details=details, **shown
+    )
+
+
+def _is_lone(side: str) -> bool:
+    return shapes.is_lone(side) or shapes.is_number(side)
+
+
+def _has_lone_side(step: Step) -> bool:
+    return _is_lone(step.left) or _is_lone(step.right)
+
+
+def _symbols(term: Term) -> frozenset[str]:
+    return term.free | {node.value[0] for node in term.walk() if node.op == "call"}
+
+
+def _is_premise(step: Step, claim: Claim) -> str | None:
+    """Why the step reads as a definition, constraint or bound, which nobody means as an identity."""
+    if claim.statement.op != "eq" and (claim.statement.free or claim.statement.op == "approx"):
+        return "It is taken as a premise, since only equations are held to be identities."
+    if len(claim.statement.args) != 2:
+        return "It is taken as a premise."
+    left, right = claim.statement.args
+    known = frozenset().union(*map(_symbols, claim.assumptions)) if step.antecedents else None
+    if known is not None:
+        is_new = not _symbols(claim.statement) <= known
+        return "It has symbols that the line before it lacks." if is_new else None
+    for text, term in ((step.left, left), (step.right, right)):
+        if _is_bare(text, term, step) and (_symbols(claim.statement) or claim.definitions):
+            return "It is taken as a definition or constraint."
+    if _symbols(left) != _symbols(right):
+        return "Its sides have different symbols, so it is taken as a premise."
+    return None
+
+
+def _is_bare(text: str, term: Term, step: Step) -> bool:
+    """A lone symbol, number or application; the derivative of a defined function is not bare."""
+    if not _is_lone(text):
+        return False
+    return not (term.has("diff") and any(fact.slot[0] == "definition" for fact in step.facts))
+
+
+def _hidden_dependence(claim: Claim) -> str | None:
+    """`dy/dx` is 0 for a plain symbol y, which is never what a paper means."""
+    for node in claim.statement.walk():
+        if node.op == "diff" and node.span and node.args[0].free:
+            variable = node.args[1].args[0] if node.args[1].op == "index" else node.args[1]
+            if variable.free.isdisjoint(node.args[0].free) and not claim.definitions:
+                return str(variable.value)
+    return None
+
+
+def _within_rounding(step: Step, claim: Claim, settings: Settings) -> Result | None:
+    """Each decimal that is printed may be off by one in its last digit."""
+    places = [len(digits) for digits in _DECIMAL.findall(step.text)]
+    if not places or claim.statement.op != "eq":
+        return None
+    if _symbols(claim.statement):
+        return step.result("open", "It is no identity, but its decimals may be rounded.")
+    left, right = claim.statement.args
+    slack = num(0)
+    for site in edits.sites(claim.statement, written=True):
+        printed = site.node.span and _DECIMAL.fullmatch((claim.text or "")[slice(*site.node.span)])
+        if site.node.op == "num" and printed:
+            moved = Edit(site, num(site.node.value + Fraction(1, 10 ** len(printed[1]))))
+            a, b = moved.applied(claim.statement).args
+            slack += apply("abs", (a - b) - (left - right))
+    close = replace(claim, statement=apply("lt", apply("abs", left - right), slack), readings=())
+    result = decide(close, settings)
+    if result.verdict == "refuted":
+        return None
+    if result.verdict not in HOLDS:
+        return step.result("open", "It is not exact, but its decimals may be rounded.")
+    return replace(result, verdict="tested", method="right to the digits printed", understood=None)
+
+
+def _other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
+    """Why the failure may be ours: a meaning or a condition that the step has only in the prose."""
+    if step.excuse:
+        return f"It is no identity. {step.excuse}"
+    used = step.used(claim)
+    if fault := next((fact.fault for fact in used if fact.fault), None):
+        return f"It cannot be checked, because {fault}"
+    if any(fact.doubtful for fact in used):
+        other = step.claim(trusting=False)
+        if isinstance(other, Result) or decide(other, settings).verdict != "refuted":
+            return "It depends on whether an earlier equation is a definition."
+    context = Context(claim)
+    for name in sorted(claim.statement.free):
+        if re.fullmatch(r"(\\math\w+\{)?I\}?", name) and name not in context.shapes:
+            return f"It is no identity of numbers; if {name} is the identity matrix, declare the shapes."
+        if (bar := re.match(r"\\bar\{(.*)\}", name)) and bar[1] in claim.statement.free:
+            return f"It is no identity unless {name} is a mean; if it is, define it."
+    if any(node.op in ("sum", "prod") for node in claim.statement.walk()):
+        filled = tuple(
+            apply("le", node.args[2], node.args[3])
+            for node in claim.statement.walk()
+            if node.op in ("sum", "prod")
+            and (node.args[2].free | node.args[3].free) <= claim.statement.free
+            and not node.args[3].has("const")
+        )
+        if (
+            filled
+            and decide(replace(claim, assumptions=claim.assumptions + filled), settings).verdict
+            != "refuted"
+        ):
+            return "It fails only where a sum is empty."
+    return None
+
+
+def _small_edits(site: Site) -> Iterator[Edit]:
+    """A sign, a factor of 2, a constant off by 1 or a power. No symbol is swapped, no term lost."""
+    if site.role == "subscript" or any(node.op == "index" for node in site.ancestors):
+        return
+    yield from edits.sign_edits(site)
+    for edit in edits.constant_edits(site):
+        if edits.literal(edit.new) != 0 or site.role == "bound":
+            yield edit
+    shifts = (edits.shifted(site.node, 1), edits.shifted(site.node, -1))
+    yield from (edit for edit in edits.factor_edits(site) if edit.new not in shifts)
+
+
+def _small_fix(claim: Claim, settings: Settings) -> Fix | None:
+    from .fixes import find_slips
+
+    return next(iter(find_slips(claim, settings)), None)
+
+
+def _spared_by(step: Step, claim: Claim, settings: Settings) -> str | None:
+    """An earlier equation under which the step may hold. One that is a slip itself spares only the
+    steps that carry it on, since nearly anything follows from it."""
+    symbols = _symbols(claim.statement).union(*map(_symbols, claim.assumptions))
+    own = {shapes.compact(text) for text in (step.text, *step.antecedents)}
+    together: list[Term] = []
+    for text in dict.fromkeys(reversed(step.premises)):
+        premise = replace(step, conditions=(), antecedents=()).claim(text)
+        if shapes.compact(text) in own or isinstance(premise, Result):
+            continue
+        if not _symbols(premise.statement) & symbols and (symbols or _symbols(premise.statement)):
+            continue
+        if decide(premise, settings).verdict in HOLDS:
+            continue
+        if _carries_on(claim, premise, settings):
+            return f"${text}$"
+        if premise.statement.op == "eq" and _is_slip(step, premise, settings):
+            continue
+        together += [premise.statement, *premise.assumptions]
+        assumed = replace(
+            claim, assumptions=(*claim.assumptions, *premise.assumptions, premise.statement)
+        )
+        if decide(assumed, settings).verdict != "refuted":
+            return f"${text}$"
+    assumed = replace(claim, assumptions=tuple(dict.fromkeys((*claim.assumptions, *together))))
+    return (
+        "the equations before it"
+        if together and decide(assumed, settings).verdict in HOLDS
+        else None
+    )
+
+
+def _is_slip(step: Step, premise: Claim, settings: Settings) -> bool:
+    left, right = premise.statement.args
+    text = premise.text or ""
+    lone = any(
+        side.span and _is_lone(text[slice(*side.span)]) and not side.has("diff")
+        for side in (left, right)
+    )
+    return (
+        not lone and _symbols(left) == _symbols(right) and _small_fix(premise, settings) is not None
+    )
+
+
+def _carries_on(claim: Claim, premise: Claim, settings: Settings) -> bool:
+    """Whether the step holds once one side of the premise is written for the other."""
+    if premise.statement.op != "eq":
+        return False
+    for old, new in (premise.statement.args, premise.statement.args[::-1]):
+        statement = rewrite(claim.statement, lambda n, old=old, new=new: new if n == old else n)
+        if old.op != "num" and statement != claim.statement:
+            if decide(replace(claim, statement=statement, readings=()), settings).verdict in HOLDS:
+                return True
+    return False

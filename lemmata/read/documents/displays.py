@@ -1,0 +1,293 @@
+"""Decides what each relation of one display is: a definition, a premise or a step to check."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
+
+from ...terms import Header, Result
+from . import cues, densities, learning, shapes
+from .chains import Chain, Relation
+from .facts import Fact, Knowledge
+from .layout import Layout
+from .lint import bracket_remark
+from .pieces import Display
+from .steps import Implementation, Step
+
+PREMISES_KEPT = 30
+"""How many earlier equations can spare a step."""
+_DECLARING = frozenset(
+    r"\sim \in \notin \subset \subseteq \supset \supseteq \leftarrow \gets \mapsto ∈ ∼".split()
+)
+_EQUALS = ("=", ":=", "=:", "\\equiv")
+
+
+@dataclass
+class DisplayReader:
+    knowledge: Knowledge
+    display: Display
+    header: Header
+    comment: str
+    last: Chain | None
+    """The end of the display before, which this one may continue."""
+    _premises: list[str] = field(default_factory=list)
+    _nearby: list[str] = field(default_factory=list)
+
+    def implementation(self, chains: list[Chain], target: str) -> Implementation | Result:
+        chain = chains[0]
+        header = self._header(chain.line)
+        self._learn_conditions(chains)
+        for other in chains[1:]:
+            if not (other.relations and self._define(other, other.relations[0], "named")):
+                chain.relations.clear()
+        if not chain.relations or chain.relations[0].sign not in _EQUALS:
+            reason = "`code` needs a display of the form name = formula."
+            return Result(header, "open", "code", chain.text, reason=reason)
+        step = self._step(chain, chain.relations[-1], chain.sides[0], chain.sides[-1])
+        head = shapes.head(step.left)
+        # An earlier definition of the name would make the left side a formula too.
+        own = ("definition", shapes.identity(head[0])) if head else None
+        facts = tuple(fact for fact in step.facts if fact.slot != own)
+        return Implementation(replace(step, sign="=", facts=facts), target)
+
+    def premises(self, chains: list[Chain]) -> list[Step | Result]:
+        """The results of a display marked `given`, which later claims may rest on."""
+        self._learn_conditions(chains)
+        results: list[Step | Result] = []
+        for chain in chains:
+            self._continue(chain)
+            whole = [(Relation("", chain.line), (chain.text, ""))]
+            for k, (relation, sides) in enumerate(
+                [*zip(chain.relations, pairwise(chain.sides), strict=True)] or whole
+            ):
+                text = f" {relation.sign} ".join(sides).strip()
+                place = self.display.place.below(relation.line)
+                fact = self._define(chain, relation, "stated", k) if relation.sign else None
+                if fact:
+                    fault = fact.fault
+                elif k and densities.spelled_out(text, self.knowledge.about(text)) != text:
+                    fault = None  # a consequence; random tables would never be shown to meet it
+                else:
+                    fault = learning.assume(self.knowledge, text, place, self._local(chain))
+                given = self._given(relation, text, fault or "It is a premise.")
+                results.append(
+                    replace(given, verdict="open", details={"lint": [fault]}) if fault else given
+                )
+        return self._numbered(results)
+
+    def steps(self, chains: list[Chain], layout: Layout) -> list[Step | Result]:
+        self._learn_conditions(chains)
+        self._premises = self.knowledge.equations[-PREMISES_KEPT:]
+        self._nearby = [*self._premises, *(chain.text for chain in chains)]
+        for chain in chains[1:]:  # `..., \quad y := x^2` explains what comes before it
+            if chain.relations and chain.relations[0].sign == ":=":
+                self._define(chain, chain.relations[0], "stated")
+        items = [item for k in range(len(chains)) for item in self._chain(chains, k)]
+        for chain in chains:
+            relations = _relations(chain)
+            self.knowledge.equations += relations
+            self.knowledge.mention(shapes.mentioned(chain.text))
+            self._premises += relations[-PREMISES_KEPT:] if len(chains) > 1 else []
+        if self.header.expected and not any(isinstance(item, Step) for item in items):
+            reason = "It only defines or declares, so there is nothing to check."
+            statement = r", \quad ".join(chain.text for chain in chains)
+            return [
+                Result(self._header(chains[0].line), "open", statement=statement, reason=reason)
+            ]
+        for token in layout.unbalanced[:1]:
+            line = self.display.place.line + token.line
+            k = max((k for k, item in enumerate(items) if item.header.line <= line), default=0)
+            items[k] = _with_lint(items[k], bracket_remark(token.text, line))
+        return self._numbered(items)
+
+    def _chain(self, chains: list[Chain], position: int) -> Iterator[Step | Result]:
+        chain = chains[position]
+        self._continue(chain)
+        antecedents = self._antecedents(chains, position)
+        is_antecedent = _feeds_implication(chains, position)
+        if not chain.relations:
+            if not is_antecedent or chain.arrow:
+                yield self._formula(chain, antecedents)
+            return
+        if is_antecedent and not chain.arrow and len(chain.relations) == 1:
+            return  # it is shown in the implication
+        previous: Step | None = None
+        for k, relation in enumerate(chain.relations):
+            left, right = chain.sides[k : k + 2]
+            step = self._step(chain, relation, left, right, antecedents, previous)
+            if is_antecedent and not chain.arrow:
+                step = replace(
+                    step, header=replace(step.header, expected=None), excuse="It is a hypothesis."
+                )
+            elif k == 0 and not antecedents and cues.supposes(self.display.lead):
+                step = replace(step, excuse=step.excuse or "The text gives it as a hypothesis.")
+            item = step if antecedents else self._classified(chain, k, step)
+            previous = item if isinstance(item, Step) and item.sign == "=" else None
+            yield item
+        if chain.arrow and chain.arrow.sign == "\\iff" and self.header.expected:
+            for text in antecedents:
+                converse = self._step(chain, replace(chain.arrow, sign=""), text, "")
+                yield replace(converse, antecedents=tuple(_relations(chain)), facts=step.facts)
+
+    def _classified(self, chain: Chain, k: int, step: Step) -> Step | Result:
+        """Definitions and declarations are recorded. What restates a definition is checked too."""
+        relation, is_asserted = chain.relations[k], self.header.expected is not None
+        if relation.sign in (":=", "=:"):
+            fact = self._define(chain, relation, "stated", k)
+            return self._definition(relation, step, fact)
+        if relation.sign in _DECLARING and not is_asserted:
+            place = self.display.place.below(relation.line)
+            learning.declare(self.knowledge, step.text, place, "display", fixed=False)
+            return self._given(relation, step.text, "It is a declaration or a rule.")
+        head = shapes.head(step.left)
+        if k or relation.sign not in _EQUALS or not head:
+            return step
+        name = shapes.identity(head[0])
+        is_new = not any(fact.slot == ("definition", name) for fact in step.facts)
+        if is_asserted:
+            # In `L = a = b`, a name that nothing else mentions only labels the chain.
+            used = any(
+                name in shapes.mentioned(text)
+                for text in (
+                    *chain.sides[1:],
+                    *(f.text for f in step.facts if f.slot[0] != "densities"),
+                )
+            )
+            if len(chain.relations) == 1 or used:
+                return step
+        named = cues.names(self.display.lead) or relation.sign == "\\equiv" or is_asserted
+        fact = self._define(chain, relation, "named" if named else "plain")
+        is_settled = fact and is_new and not learning.has_standard_meaning(step.left)
+        return self._definition(relation, step, fact) if is_settled else step
+
+    def _define(
+        self, chain: Chain, relation: Relation, strength: learning.Strength, k: int = 0
+    ) -> Fact | None:
+        if relation.sign not in _EQUALS or (k and relation.sign in ("=", "\\equiv")):
+            return None
+        name, body = chain.sides[k : k + 2][:: -1 if relation.sign == "=:" else 1]
+        if k and relation.sign == ":=" and not shapes.head(name):
+            name, body = body, name  # `... \triangleq S` at the end of a chain
+        place = self.display.place.below(relation.line)
+        fact = learning.define(self.knowledge, name, body, place, "display", strength)
+        if fact and self._restricts(chain):
+            fault = (
+                f"the definition at {place} covers only one case; write it with \\begin{{cases}}"
+            )
+            self.knowledge.learn(fact := replace(fact, fault=fault))
+        return fact
+
+    def _restricts(self, chain: Chain) -> bool:
+        return any(c.is_case for c in chain.conditions)
+
+    def _definition(self, relation: Relation, step: Step, fact: Fact | None) -> Result:
+        if fact and not fact.fault:
+            return self._given(relation, step.text, "It is a definition.")
+        cause = f": {fact.fault.partition(': ')[2] or fact.fault}" if fact and fact.fault else "."
+        reason = f"It is a definition that later steps cannot use{cause}"
+        return self._given(relation, step.text, reason, unread=True)
+
+    def _formula(self, chain: Chain, antecedents: tuple[str, ...]) -> Step | Result:
+        relation = Relation("", chain.line)
+        if self.header.expected or shapes.may_relate(shapes.outside_brackets(chain.text)):
+            return self._step(chain, relation, chain.text, "", antecedents)
+        return self._given(relation, chain.text, "It states no relation.")
+
+    def _continue(self, chain: Chain) -> None:
+        """A display that opens with a relation sign goes on from the one before."""
+        if not chain.sides[0] and self.last:
+            chain.sides[0] = self.last.sides[-1]
+
+    def _antecedents(self, chains: list[Chain], position: int) -> tuple[str, ...]:
+        """The relations before the arrow that governs this chain: one row of them, or one clause."""
+        while position and not chains[position].arrow and not chains[position].starts_row:
+            position -= 1
+        if not chains[position].arrow:
+            return ()
+        before = chains[:position] or ([self.last] if self.last else [])
+        start = len(before) - 1
+        while start > 0 and not before[start].arrow and not before[start].starts_row:
+            start -= 1
+        return tuple(text for chain in before[max(start, 0) :] for text in _relations(chain))
+
+    def _learn_conditions(self, chains: list[Chain]) -> None:
+        for chain in chains:
+            for condition in list(chain.conditions):
+                place = self.display.place.below(chain.line)
+                name, sign, body = condition.text.replace(":=", "=").partition(" = ")
+                if (
+                    sign
+                    and (condition.defines or ":=" in condition.text)
+                    and not shapes.is_range(condition.text)
+                ):
+                    if learning.define(self.knowledge, name, body, place, "display", "named"):
+                        chain.conditions.remove(condition)
+                elif not condition.is_case:
+                    learning.declare(self.knowledge, condition.text, place, "display", fixed=False)
+
+    def _local(self, chain: Chain) -> tuple[str, ...]:
+        """Its conditions, without a bare "for all x", which is what a claim means anyway."""
+        return tuple(c.text for c in chain.conditions if not shapes.is_list_of_names(c.text))
+
+    def _step(
+        self,
+        chain: Chain,
+        relation: Relation,
+        left: str,
+        right: str,
+        antecedents: tuple[str, ...] = (),
+        previous: Step | None = None,
+    ) -> Step:
+        conditions = self._local(chain)
+        note = relation.note or (chain.arrow and chain.arrow.note)
+        return Step(
+            self._header(relation.line),
+            left,
+            relation.spelled,
+            right,
+            self.knowledge.about(left, right, *conditions, *antecedents),
+            conditions,
+            antecedents,
+            previous,
+            self._premises,
+            self._nearby,
+            "It cites a reason that is not checked." if note else None,
+            comment=self.comment,
+        )
+
+    def _header(self, line: int) -> Header:
+        return replace(self.header, line=self.display.place.line + line)
+
+    def _given(self, relation: Relation, statement: str, reason: str, **details: Any) -> Result:
+        header = replace(self._header(relation.line), expected=None)
+        return Result(header, "given", statement=statement, reason=reason, details=details)
+
+    def _numbered(self, items: list[Step | Result]) -> list[Step | Result]:
+        if len(items) == 1:
+            return items
+        return [
+            replace(item, header=replace(item.header, id=f"{item.header.id}/{number}"))
+            for number, item in enumerate(items, 1)
+        ]
+
+
+def _relations(chain: Chain) -> list[str]:
+    pairs = zip(chain.relations, pairwise(chain.sides), strict=True)
+    signs = {":=": "=", "=:": "="}
+    return [f"{a} {signs.get(r.sign, r.spelled)} {b}" for r, (a, b) in pairs] or [chain.text]
+
+
+def _feeds_implication(chains: list[Chain], position: int) -> bool:
+    """Whether an arrow follows in the same row, or opens the next."""
+    for k in range(position + 1, len(chains)):
+        if chains[k].arrow or chains[k].starts_row:
+            return chains[k].arrow is not None
+    return False
+
+
+def _with_lint(item: Step | Result, remark: str) -> Step | Result:
+    if isinstance(item, Step):
+        return replace(item, lint=(remark,))
+    return replace(item, details=item.details | {"lint": [remark]})

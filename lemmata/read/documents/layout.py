@@ -1,0 +1,182 @@
+"""Takes a display's typesetting away, and marks what stands outside all brackets."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+
+from .pieces import DISPLAY_ENVIRONMENTS, Place
+from .stream import Stream, Token, joined, tokens_of
+
+_LAYOUTS = DISPLAY_ENVIRONMENTS | set(
+    "aligned alignedat split gathered multlined subequations".split()
+)
+_DROPPED = frozenset(
+    r"""\nonumber \notag \displaystyle \textstyle \qedhere \qed \allowbreak \xspace \hfill \relax
+    \small \footnotesize \scriptsize \normalsize \large \Large \MoveEqLeft \displaybreak \protect
+    \allowdisplaybreaks \noindent \centering \eqno \strut \mathstrut \IEEEnonumber""".split()
+)
+_DROPPED_WITH_ARGUMENT = frozenset(
+    r"""\tag \vspace \phantom \hphantom \vphantom \color \textcolor \mathcolor \colorbox \footnote \cancelto
+    \require \refstepcounter \stepcounter \noalign \index""".split()
+)
+# What follows these is an argument that reads the same without its command.
+_WRAPPERS = frozenset(
+    r"""\boxed \Aboxed \lefteqn \shoveleft \shoveright \ensuremath \textcolor \mathcolor \colorbox \smash
+    \mathclap \mathllap \mathrlap \mathrel \cancel \bcancel \xcancel \cancelto""".split()
+)
+_CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "\\langle": "\\rangle", "\\lbrace": "\\rbrace"}
+_CLOSERS |= {"\\lfloor": "\\rfloor", "\\lceil": "\\rceil", "\\lbrack": "\\rbrack"}
+_SPELLINGS = {"\\cr": "\\\\", "\\newline": "\\\\", "\\thicksim": "\\sim", "，": ",", "。": "."}
+
+
+@dataclass(slots=True)
+class Layout:
+    tokens: list[Token] = field(default_factory=list)
+    outermost: list[bool] = field(default_factory=list)
+    """For each token, whether it is outside every group, environment and pair of brackets."""
+    unbalanced: list[Token] = field(default_factory=list)
+    label: str | None = None
+
+
+def lay_out(text: str) -> Layout:
+    """Lines count from 0."""
+    layout = Layout()
+    _strip(Stream(text, Place("", 0)), layout)
+    layout.tokens = _without_system_brace(_without_row_delimiters(layout.tokens))
+    _match_brackets(layout, by_row=False)
+    if layout.unbalanced:
+        _match_brackets(layout, by_row=True)
+    return layout
+
+
+def _strip(stream: Stream, layout: Layout) -> None:
+    tokens = layout.tokens
+    dropped: list[bool] = []
+    while token := stream.next():
+        name = token.text
+        if name in _SPELLINGS:
+            stream.push([token._replace(text=_SPELLINGS[name])])
+        elif name == "\\label":
+            label = stream.word()
+            layout.label = layout.label or label
+        elif name in ("\\hspace", "\\intertext", "\\shortintertext"):
+            stream.accept("*")
+            width = stream.word()
+            if name != "\\hspace" or not width.startswith("-"):
+                tokens.append(token._replace(text="\\quad" if name == "\\hspace" else "\\\\"))
+        elif name in _DROPPED_WITH_ARGUMENT or name in _WRAPPERS:
+            if name in _DROPPED_WITH_ARGUMENT:
+                stream.accept("*")
+                stream.optional()
+                stream.argument()
+            wraps = name in _WRAPPERS or (name == "\\color" and stream.peek() == "{")
+            if wraps and not (tokens and tokens[-1].text in ("^", "_")):
+                stream.push(stream.argument())
+        elif name == "\\\\":
+            tokens.append(token)
+            stream.match(re.compile(r"\*?\[\s*-?[\d.]*\s*(?:[a-z]{2}|\\[a-z]+)\s*\]"))
+        elif name in ("\\begin", "\\end"):
+            environment = stream.word()
+            if name == "\\begin":
+                dropped.append(_is_layout(environment, tokens, dropped))
+                if dropped[-1] and environment in ("alignedat", "array", "alignat", "alignat*"):
+                    stream.optional()
+                    stream.argument()
+                elif dropped[-1]:
+                    stream.match(re.compile(r"\[[tcb]\]"))
+            if not (dropped and (dropped[-1] if name == "\\begin" else dropped.pop())):
+                tokens.append(token._replace(text=f"{name}{{{environment}}}"))
+        elif name not in _DROPPED and name[0] != "%":
+            tokens.append(token)
+
+
+def _is_layout(environment: str, before: list[Token], enclosing: list[bool]) -> bool:
+    """An `array` or `cases` that opens the display holds equations, not entries."""
+    if environment in ("array", "cases"):
+        return all(enclosing) and joined(before).replace(" ", "") in ("", "\\left\\{")
+    return environment in _LAYOUTS
+
+
+def _without_row_delimiters(tokens: list[Token]) -> list[Token]:
+    r"""A bracket that spans rows is closed by `\right.` and reopened by `\left.`."""
+    visible = [k for k, token in enumerate(tokens) if not token.text.isspace()]
+    removed: set[int] = set()
+    opened: list[tuple[int, int]] = []
+    suspended: list[tuple[int, int]] = []
+    for pair in pairwise(visible):
+        command, delimiter = (tokens[k].text for k in pair)
+        if command == "\\left":
+            opened.append(pair)
+        elif command == "\\right" and opened:
+            left = opened.pop()
+            is_blank = tokens[left[1]].text == "."
+            if is_blank and delimiter == ".":
+                removed.update(left, pair)
+            elif delimiter == ".":
+                suspended.append(pair)
+            elif is_blank and suspended and delimiter in _CLOSERS.values():
+                removed.update(left, suspended.pop())
+    return [token for k, token in enumerate(tokens) if k not in removed]
+
+
+def _without_system_brace(tokens: list[Token]) -> list[Token]:
+    visible = [k for k, token in enumerate(tokens) if not token.text.isspace()]
+    texts = [tokens[k].text for k in visible]
+    if texts[:2] == ["\\left", "\\{"] and "\\right" in texts[-3:-1] and texts[-1] in ".,":
+        last = len(texts) - 1 - texts[::-1].index("\\right")
+        if texts[last + 1] == ".":
+            return tokens[visible[1] + 1 : visible[last]]
+    return tokens
+
+
+def _match_brackets(layout: Layout, by_row: bool) -> None:
+    """Brackets without a partner are noted, and hide nothing. With `by_row`, none spans an `&=`."""
+    tokens = layout.tokens
+    change = [0] * (len(tokens) + 1)
+    groups: list[int] = []
+    brackets: list[int] = []
+    strays: list[int] = []
+    words_depth = 0
+    previous = ""
+    for k, (text, _, _) in enumerate(tokens):
+        if text.isspace():
+            continue
+        closes = None
+        if text == "{" or text.startswith("\\begin"):
+            groups.append(k)
+            if not words_depth and previous.startswith(("\\text", "\\mbox")):
+                words_depth = len(groups)
+        elif text == "}" or text.startswith("\\end"):
+            words_depth *= words_depth != len(groups)
+            closes = groups
+        elif words_depth:
+            pass
+        elif previous == "\\left" or (text in _CLOSERS and previous != "\\right"):
+            brackets.append(k)
+        elif previous == "\\right" or text in _CLOSERS.values():
+            closes = [] if brackets and _mismatched(tokens, brackets[-1], k) else brackets
+        elif by_row and not groups and text == "=" and previous in ("&", "\\\\"):
+            strays += brackets
+            brackets.clear()
+        if closes:
+            change[closes.pop() + 1] += 1
+            change[k] -= 1
+        elif closes is not None:
+            strays.append(k)
+        previous = text
+    layout.unbalanced = [tokens[k] for k in sorted([*strays, *groups, *brackets])]
+    layout.outermost = [not depth for depth in accumulate(change[:-1])]
+
+
+def _mismatched(tokens: list[Token], opening: int, closing: int) -> bool:
+    """Whether `(` meets `]` or the like, other than round an interval."""
+    left, right = tokens[opening].text, tokens[closing].text
+    if {left, right} not in ({"(", "]"}, {"[", ")"}):
+        return False
+    return not any(token.text in ",;" for token in tokens[opening:closing])
+
+
+def as_tokens(text: str, like: Token) -> list[Token]:
+    return [token._replace(line=like.line) for token in tokens_of(text)]

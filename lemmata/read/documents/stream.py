@@ -1,0 +1,130 @@
+"""TeX's tokens, read one at a time, each with its line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .pieces import Place
+
+TOKEN = re.compile(r"\\[A-Za-z]+|\\.|%[^\n]*|#+\d|[A-Za-z]+|\s+|.", re.DOTALL)
+_TOKEN_WITH_AT = re.compile(rf"\\[A-Za-z@]+|{TOKEN.pattern}", re.DOTALL)
+_PROSE = re.compile(r"[^\\$%]+")
+
+
+class Token(NamedTuple):
+    text: str
+    line: int
+    depth: int = 0
+    """How many macro expansions made it."""
+
+
+def joined(tokens: Iterable[Token]) -> str:
+    """The text of tokens on one line, with a space wherever a command would swallow a letter."""
+    parts: list[str] = []
+    for text, _, _ in tokens:
+        if text.isspace():
+            text = " " * (parts[-1:] != [" "])
+        elif text[:1].isalpha() and parts and parts[-1][0] == "\\" and parts[-1][-1].isalpha():
+            parts.append(" ")
+        if text:
+            parts.append("\\ " if text == "\\\n" else text)
+    while parts and parts[-1] in (" ", "\\ "):
+        parts.pop()
+    return "".join(parts).lstrip(" ")
+
+
+class Stream:
+    def __init__(self, text: str, place: Place) -> None:
+        self._text, self._position = text, 0
+        self._start = place
+        self._line = place.line
+        self._pattern = TOKEN
+        self._waiting: list[Token] = []
+
+    def place(self, token: Token) -> Place:
+        return self._start.below(token.line - self._start.line)
+
+    def at_is_letter(self, is_letter: bool) -> None:
+        self._pattern = _TOKEN_WITH_AT if is_letter else TOKEN
+
+    def next(self) -> Token | None:
+        if self._waiting:
+            return self._waiting.pop()
+        line = self._line
+        text = self.match(self._pattern)
+        return Token(text, line) if text else None
+
+    def push(self, tokens: list[Token]) -> None:
+        self._waiting += reversed(tokens)
+
+    def match(self, pattern: re.Pattern[str]) -> str:
+        """Take what the pattern matches in the source itself, where `%` may mean nothing."""
+        match = None if self._waiting else pattern.match(self._text, self._position)
+        if not match:
+            return ""
+        self._position = match.end()
+        self._line += match[0].count("\n")
+        return match[0]
+
+    def prose(self) -> str:
+        return self.match(_PROSE)
+
+    def close(self) -> None:
+        self._waiting.clear()
+        self._position = len(self._text)
+
+    def peek(self) -> str:
+        """The next token that is neither space nor comment; those stay in the stream."""
+        passed = []
+        while (token := self.next()) is not None:
+            passed.append(token)
+            if not token.text.isspace() and token.text[0] != "%":
+                break
+        self.push(passed)
+        return token.text if token else ""
+
+    def visible(self) -> Token | None:
+        while (token := self.next()) and (token.text.isspace() or token.text[0] == "%"):
+            pass
+        return token
+
+    def accept(self, text: str) -> bool:
+        return self.peek() == text and self.visible() is not None
+
+    def until(self, closing: str) -> list[Token]:
+        """The tokens before the next `closing` outside braces, which is dropped."""
+        tokens: list[Token] = []
+        depth = 0
+        while (token := self.next()) and (depth or token.text != closing):
+            depth = max(depth + (token.text == "{") - (token.text == "}"), 0)
+            if token.text[0] != "%":
+                tokens.append(token)
+        return tokens
+
+    def argument(self) -> list[Token]:
+        token = self.visible()
+        if token is None:
+            return []
+        if token.text == "{":
+            return self.until("}")
+        if token.text.isalpha() and len(token.text) > 1:
+            self.push([token._replace(text=token.text[1:])])
+            return [token._replace(text=token.text[0])]
+        return [token]
+
+    def optional(self) -> list[Token] | None:
+        return self.until("]") if self.accept("[") else None
+
+    def word(self) -> str:
+        return joined(self.argument())
+
+
+def tokens_of(text: str, line: int = 0) -> list[Token]:
+    tokens = []
+    for piece in TOKEN.findall(text):
+        if piece[0] != "%":
+            tokens.append(Token(piece, line))
+        line += piece.count("\n")
+    return tokens
