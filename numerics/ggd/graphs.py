@@ -65,6 +65,8 @@ def normalize_features(features: Any) -> Matrix:
         return matrix / np.sqrt(matrix.power(2).sum() / matrix.shape[0])
     matrix = matrix.toarray() if is_sparse(matrix) else matrix
     varies = np.ptp(matrix, axis=0) > 0
+    if not varies.any():  # centring would leave nothing to propagate
+        return np.ones_like(matrix) / matrix.shape[1]
     spread = np.where(varies, matrix.std(axis=0), np.inf)
     return (matrix - matrix.mean(axis=0)) / (spread * np.sqrt(matrix.shape[1]))
 

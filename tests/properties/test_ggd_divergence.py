@@ -2,11 +2,11 @@
 
 import numpy as np
 from hypothesis import strategies as st
+from lemmata.derivations.ggd import jensen_shannon as derived
+from lemmata.numerics import ggd
 from numpy.testing import assert_allclose
 
 from lemmata import crosscheck, for_all
-from lemmata.derivations.ggd import jensen_shannon as derived
-from lemmata.numerics import ggd
 
 counts = st.lists(st.tuples(st.integers(0, 50), st.integers(0, 50)), min_size=1, max_size=8)
 laws = counts.map(np.array).filter(lambda c: c.sum(axis=0).all()).map(lambda c: (c / c.sum(0)).T)

@@ -5,12 +5,12 @@ from itertools import product
 
 import numpy as np
 import sympy as sp
+from lemmata.derivations.vamp import stein
+from lemmata.numerics import vamp
 from numpy.testing import assert_allclose
 
 from lemmata import crosscheck, for_each
-from lemmata.derivations.vamp import stein
 from lemmata.notation import expect
-from lemmata.numerics import vamp
 
 m = sp.Symbol("m", positive=True)
 update = stein.variance.result.subs(expect(stein.f(stein.P, stein.W) ** 2), m)

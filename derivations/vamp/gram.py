@@ -1,0 +1,166 @@
+"""Lemmas 6 to 8: the Gram limits, the regression of V_k on its past, and what is Gaussian."""
+
+from typing import Any
+
+import sympy as sp
+
+from lemmata import claim, derive, erratum
+from lemmata.notation import distributed, expect, independent
+
+from .expectations import linearity
+from .fixtures import COSINE
+from .stein import tau
+
+N, d = sp.symbols("N d", integer=True, positive=True)
+n = sp.Symbol("n", integer=True)
+a, b, beta = sp.symbols("a b beta", real=True)
+m, rho = sp.symbols("m rho", positive=True)
+Q, U, W, Z, S = sp.symbols("Q U W Z S", real=True)
+
+
+def eventually(expression: Any) -> Any:
+    return sp.Limit(expression, N, sp.oo)
+
+
+# An instance that meets the hypotheses: every entry of u_0 and of w^p is m, f_p = w and C_1 = 1.
+# Then every entry of every v_k is m too, and each inner product of these vectors is this sum.
+inner = sp.Sum(m * m, (n, 1, N)).doit()
+CONSTANT = "Take f_p(p, w) = w and C = 1, with every entry of u_0 and w equal to m."
+
+BASE, LEMMA_6 = "the notes, base case", "the notes, Lemma 6"
+scaling = [
+    erratum("vamp-init-norm", eventually(inner), m**2, source=BASE, note=CONSTANT),
+    claim("vamp-init-norm/corrected", eventually(inner / N), m**2, source=BASE),
+    erratum(
+        "vamp-missing-1-over-n", eventually(inner), m**2, source="the notes, (115)", note=CONSTANT
+    ),
+    claim(
+        "vamp-missing-1-over-n/corrected", eventually(inner / N), m**2, source="the notes, (115)"
+    ),
+]
+
+# A^T A and A^T v, with one column of each kind. Their cross terms are of the order sqrt(N).
+gram = sp.Matrix([[N * tau, a * sp.sqrt(N)], [a * sp.sqrt(N), N * m]])
+coefficient = sp.cancel(gram.solve(sp.Matrix([a * sp.sqrt(N), N * b]))[1])
+extra_factor = [
+    erratum("vamp-extra-1-over-n", eventually(coefficient / N), b / m, source="the notes, (117)"),
+    claim(
+        "vamp-extra-1-over-n/corrected", eventually(coefficient), b / m, source="the notes, (117)"
+    ),
+]
+
+# With u_0 = 1 and cosines on both sides, Q_0 has the variance E cos^2 P_0.
+side = COSINE[0]
+square = side.mean(side.f**2)
+u_index = erratum(
+    "vamp-u-index",
+    1,
+    square.subs(tau, square.subs(tau, 1)),
+    source="the notes, (103)",
+    note="E[U_0^2] against E[g_q(Q_0)^2], for u_0 = 1 and f = cos. g_q(Q_l) is U_(l+1), not U_l.",
+)
+
+X, Y = sp.symbols("V_0 V_1", real=True)
+ANY_LAWS = [distributed(X, "R"), distributed(Y, "T")]
+
+
+def moment_determinant(first: Any, second: Any) -> Any:
+    pair = sp.Matrix([first, second])
+    return sp.Determinant((pair * pair.T).applyfunc(expect))
+
+
+slope = expect(X * Y) / expect(X**2)
+residual = linearity(X, Y)(expect((Y - beta * X) ** 2)).subs(beta, slope)
+invertible = [
+    claim(
+        "vamp-gram-invertible",
+        sp.Gt(moment_determinant(X, Y), 0, evaluate=False),
+        assume=[*ANY_LAWS, sp.Gt(expect(X**2), 0), sp.Gt(residual, 0)],
+        source=LEMMA_6,
+        note="For two iterations: V_0 is not 0, and V_1 is no multiple of it.",
+    ),
+    erratum(
+        "vamp-gram-invertible/unconditional",
+        sp.Gt(moment_determinant(W, W), 0, evaluate=False),
+        assume=[distributed(W, "bernoulli", sp.Rational(1, 2))],
+        source=LEMMA_6,
+        note="f_p(p, w) = w meets the hypotheses and makes every V_k equal to W.",
+    ),
+]
+least_residual = (
+    derive(
+        "vamp-lemma7-symbol/regression",
+        expect((Y - slope * X) ** 2),
+        assume=ANY_LAWS,
+        source="the notes, (120)",
+    )
+    .step(residual, "expand the square")
+    .conclude(expect(Y**2) - expect(X * Y) ** 2 / expect(X**2), "rho_1, with v_k for s_k")
+)
+
+# Q_1 from Q_0 = Q, when E V_0^2 = m, E V_0 V_1 = b and E V_1^2 = tau.
+AFTER_8 = "the notes, after Lemma 8"
+following = b / m * Q + U
+FRESH = [
+    m * tau > b**2,
+    distributed(Q, "normal", 0, m),
+    distributed(U, "normal", 0, tau - b**2 / m),
+    independent(Q, U),
+]
+COIN = distributed(W, "bernoulli", sp.Rational(1, 2))
+centred = W - expect(W)
+recursion = [
+    claim("vamp-q-recursion", expect(following**2), tau, assume=FRESH, source=AFTER_8),
+    claim("vamp-q-recursion/covariance", expect(following * Q), b, assume=FRESH, source=AFTER_8),
+    erratum(
+        "vamp-all-gaussian",
+        expect(centred**4),
+        3 * expect(centred**2) ** 2,
+        assume=[COIN],
+        source=AFTER_8,
+        note="A Gaussian W would have the kurtosis 3. W is arbitrary, such as a fair coin.",
+    ),
+    claim(
+        "vamp-all-gaussian/corrected",
+        expect((following + a * Q) ** 4),
+        3 * expect((following + a * Q) ** 2) ** 2,
+        assume=FRESH,
+        source=AFTER_8,
+        note="Combinations of the Q's alone have the Gaussian kurtosis.",
+    ),
+]
+
+# A Gaussian vector is a uniform direction times an independent length, whose square is S. So a
+# coordinate of a uniform point on a sphere in d dimensions has the moments E Z^(2k) / E S^k.
+sphere_kurtosis = derive(
+    "vamp-always-gaussian/sphere",
+    (expect(Z**4) / expect(S**2)) / (expect(Z**2) / expect(S)) ** 2,
+    assume=[distributed(Z, "normal", 0, 1), distributed(S, "chi2", d)],
+).step(3 * d / (d + 2), "the moments of the normal and chi-squared laws")
+kurtosis = sphere_kurtosis.result
+
+SUMMARY = "the notes, closing summary"
+only_in_the_limit = [
+    claim(
+        "vamp-always-gaussian",
+        eventually(kurtosis.subs(d, N)),
+        3,
+        source=SUMMARY,
+        note="The kurtosis of an entry of p_0 is Gaussian only as N grows.",
+    ),
+    erratum("vamp-always-gaussian/unconditional", kurtosis.subs(d, N), 3, source=SUMMARY),
+    erratum(
+        "vamp-qran-exact",
+        kurtosis.subs(d, N - 1),
+        3,
+        assume=[N >= 2],
+        source="the notes, proof of Lemma 8",
+        note="The random part of q_0 is uniform on a sphere in N - 1 dimensions: compare kurtoses.",
+    ),
+    claim(
+        "vamp-qran-exact/corrected",
+        eventually(kurtosis.subs(d, N - 1)),
+        3,
+        source="the notes, proof of Lemma 8",
+    ),
+]
