@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from itertools import product
 
 import sympy as sp
@@ -11,14 +12,10 @@ from lemmata import claim, derive, erratum
 from lemmata.notation import one_of
 
 from .model import (
-    ACROSS,
     BINARY_STEP,
     BITS,
     DENSITIES,
-    INSIDE,
-    LABELS,
     P01,
-    PERSISTENCES,
     Q01,
     TRANSITIONS,
     Chain,
@@ -30,10 +27,8 @@ from .model import (
     choose,
     i,
     j,
-    mu1,
     n,
     notes,
-    nu1,
     over_all,
     over_ordered_pairs,
     over_pairs,
@@ -41,7 +36,7 @@ from .model import (
     t,
     x,
     z,
-)  # fmt: skip
+)
 
 STEPS = list(product(BITS, BITS))
 rho = sp.symbols("rho0 rho1", real=True)
@@ -68,10 +63,14 @@ def interpolated(expression: sp.Expr) -> sp.Expr:
 
 
 A = sp.Symbol("A", integer=True)
+first_ratio: sp.Expr = sum(sp.KroneckerDelta(A, a) * rho[a] for a in BITS)
+step_ratio = sum(
+    sp.KroneckerDelta(before, a) * sp.KroneckerDelta(after, b) * R[a, b] for a, b in STEPS
+)
 e1 = (
     derive(
         "temporal-expansion-e1",
-        sum(sp.KroneckerDelta(A, a) * rho[a] for a in BITS),
+        first_ratio,
         assume=one_of(A, *BITS),
         source=notes("Proposition 6.2, step 4 (E1)"),
     )
@@ -83,7 +82,7 @@ interaction = ell[1, 1] - ell[0, 1] - ell[1, 0]
 e2 = (
     derive(
         "temporal-expansion-e2",
-        sum(sp.KroneckerDelta(before, a) * sp.KroneckerDelta(after, b) * R[a, b] for a, b in STEPS),
+        step_ratio,
         assume=BINARY_STEP,
         source=notes("Proposition 6.2, step 4 (E2)"),
     )
@@ -115,7 +114,6 @@ regrouped = (
 )
 
 path = sp.IndexedBase("A", integer=True)
-BINARY_PATH = one_of(path[t], *BITS)
 
 
 def over_steps(term: sp.Expr) -> sp.Expr:
@@ -135,23 +133,29 @@ first_term = e1.result.subs(A, path[1])
 boundary = path[1] * (rho[1] - rho[0]) + rho[0] + ends * ell[1, 0]
 printed_r00 = -sp.log(Q.step(0, 0) / P.step(0, 0))
 printed_step = (ell[0, 1] + ell[1, 0]) * (after - before * after) + ell[1, 1] * before * after
-printed_pair_term = in_model(boundary + over_steps(printed_step + printed_r00))
+printed_pair_term = boundary + over_steps(printed_step + R[0, 0])
 pair_ratio = (
     derive(
         "temporal-mle-objective",
-        sp.log(P.first(path[1]) / Q.first(path[1]))
-        + over_steps(sp.log(P.step(before, after) / Q.step(before, after))),
-        assume=[BINARY_PATH, *DENSITIES, *TRANSITIONS],
+        first_ratio.subs(A, path[1]) + over_steps(step_ratio),
+        assume=[one_of(path[t], *BITS), T >= 2],
         source=notes("Proposition 6.2"),
         note="One pair's log-likelihood ratio. temporal-ordered-pairs-half sums it by block.",
     )
-    .step(in_model(first_term + over_steps(e2.result)), "E1 and E2")
-    .step(
-        in_model(first_term + ends * ell[1, 0] + over_steps(regrouped.result)),
-        "shift the index, and regroup",
-    )
+    .step(first_term + over_steps(e2.result), "E1 and E2")
+    .step(first_term + ends * ell[1, 0] + over_steps(regrouped.result), "shift the index; regroup")
     .conclude(printed_pair_term)
 )
+
+
+@cache
+def pair_term(length: int) -> sp.Expr:
+    """The derived term, written out for this many snapshots."""
+    written_out = pair_ratio.result.xreplace({T: sp.Integer(length)})
+    return written_out.replace(
+        sp.Sum, lambda term, _: sum(term.subs(t, s + 2) for s in range(length - 1))
+    )
+
 
 f, g = sp.IndexedBase("f", positive=True), sp.IndexedBase("g", positive=True)
 time_factorisation = claim(
@@ -162,47 +166,43 @@ time_factorisation = claim(
     note="Pair i starts with probability f_i, and makes its step t with probability g_it.",
 )
 
-theta = sp.IndexedBase("theta", positive=True)
-old, new = sp.IndexedBase("A", integer=True), sp.IndexedBase("B", integer=True)
-Law = Callable[[Chain, sp.Expr, sp.Expr], sp.Expr]
+
+def log_probability() -> sp.Expr:
+    """The model's definition. What a pair did has probability f inside a block, and g across."""
+    return over_pairs(lambda a, b: sp.log(choose(same_block(a, b), f[a, b], g[a, b])))
 
 
-def edge(graph: sp.IndexedBase, a: sp.Expr, b: sp.Expr) -> sp.Expr:
-    return (1 - sp.KroneckerDelta(a, b)) * graph[a, b]
+def gain(a: sp.Expr, b: sp.Expr) -> sp.Expr:
+    return same_block(a, b) * sp.log(f[a, b] / g[a, b])
 
 
-def first_law(chain: Chain, a: sp.Expr, b: sp.Expr) -> sp.Expr:
-    return chain.scaled(theta[a] * theta[b]).first(edge(old, a, b))
+def half_split(a: sp.Expr, b: sp.Expr) -> sp.Expr:
+    return (gain(a, b) + sp.log(g[a, b])) / 2
 
 
-def step_law(chain: Chain, a: sp.Expr, b: sp.Expr) -> sp.Expr:
-    return chain.scaled(theta[a] * theta[b]).step(edge(old, a, b), edge(new, a, b))
+together = sp.Symbol("s", integer=True)
 
 
-def log_probability(law: Law, labels: sp.IndexedBase = z) -> sp.Expr:
-    """The model's definition: pairs are independent, and the labels choose each pair's chain."""
-    return over_pairs(
-        lambda a, b: sp.log(choose(same_block(a, b, labels), law(INSIDE, a, b), law(ACROSS, a, b)))
-    )
-
-
-def gain(law: Law, a: sp.Expr, b: sp.Expr, labels: sp.IndexedBase = z) -> sp.Expr:
-    return same_block(a, b, labels) * sp.log(law(INSIDE, a, b) / law(ACROSS, a, b))
-
-
-def split(id: str, law: Law, assume: list[object], place: str) -> list[object]:
-    def term(a: sp.Expr, b: sp.Expr) -> sp.Expr:
-        return (gain(law, a, b) + sp.log(law(ACROSS, a, b))) / 2
-
-    whole, assume = log_probability(law), [LABELS, one_of(old[i, j], *BITS), *assume]
+def split(
+    id: str, law: Callable[[Chain], sp.Expr], ratio: sp.Expr, assume: list[object], place: str
+) -> list[object]:
+    source = notes(f"Proposition 6.2, {place}")
     return [
-        claim(id, whole, over_ordered_pairs(term), assume=assume, source=notes(place)),
+        claim(
+            f"{id}/1",
+            sp.log(choose(together, law(P), law(Q))),
+            together * in_model(ratio) + sp.log(law(Q)),
+            assume=[one_of(together, *BITS), *assume],
+            source=source,
+            note="For one pair; s says whether its nodes share a block.",
+        ),
+        claim(f"{id}/2", log_probability(), over_ordered_pairs(half_split), source=source),
         erratum(
             f"{id}/unconditional",
-            whole,
-            over_all(term),
-            assume=assume,
-            source=notes(place),
+            log_probability(),
+            over_all(half_split),
+            assume=[f[i, j] < 1, g[i, j] < 1],
+            source=source,
             note="The notes' sum includes i = j, which adds a constant and breaks the equality.",
         ),
     ]
@@ -210,26 +210,18 @@ def split(id: str, law: Law, assume: list[object], place: str) -> list[object]:
 
 initial_split = split(
     "temporal-initial-split",
-    first_law,
-    [theta[i] ** 2 * mu1 < 1, theta[i] ** 2 * nu1 < 1],
-    "Proposition 6.2, step 2",
+    lambda chain: chain.first(A),
+    e1.result,
+    [one_of(A, *BITS), *DENSITIES],
+    "step 2",
 )
 transition_split = split(
     "temporal-transition-split",
-    step_law,
-    [one_of(new[i, j], *BITS), theta[i] ** 2 * P01 < 1, theta[i] ** 2 * Q01 < 1, *PERSISTENCES],
-    "Proposition 6.2, step 3",
+    lambda chain: chain.step(before, after),
+    e2.result,
+    [*BINARY_STEP, *TRANSITIONS],
+    "step 3",
 )
-
-
-def path_law(chain: Chain, a: sp.Expr, b: sp.Expr) -> sp.Expr:
-    """Any probabilities of a pair's whole path: f inside blocks, g across."""
-    return (f if chain is INSIDE else g)[a, b]
-
-
-def remainder(labels: sp.IndexedBase) -> sp.Expr:
-    gains = over_pairs(lambda a, b: gain(path_law, a, b, labels))
-    return log_probability(path_law, labels) - gains
 
 
 def cross_part(labels: sp.IndexedBase) -> sp.Expr:
@@ -241,7 +233,6 @@ def idle_total(labels: sp.IndexedBase) -> sp.Expr:
 
 
 w = sp.IndexedBase("w", integer=True)
-TWO_LABELLINGS = [LABELS, one_of(w[i], 1, 2, 3)]
 constant = over_pairs(lambda a, b: sp.log(g[a, b]))
 summed_over_pairs = [
     claim(
@@ -251,9 +242,8 @@ summed_over_pairs = [
     ),
     claim(
         "temporal-ordered-pairs-half",
-        over_ordered_pairs(lambda a, b: gain(path_law, a, b)),
-        2 * (log_probability(path_law) - constant),
-        assume=LABELS,
+        over_ordered_pairs(gain),
+        2 * (log_probability() - constant),
         source=notes("Proposition 6.2, step 6"),
         note="Without the half the value doubles, and the maximiser stays.",
     ),
@@ -261,22 +251,19 @@ summed_over_pairs = [
         "temporal-cross-part-constant",
         cross_part(z),
         cross_part(w),
-        assume=TWO_LABELLINGS,
         source=notes("Proposition 6.2, idea of the proof"),
         note="Which pairs lie across blocks depends on the labels.",
     ),
     claim(
         "temporal-cross-part-constant/corrected",
-        remainder(z),
-        remainder(w),
-        assume=TWO_LABELLINGS,
+        log_probability() - over_pairs(gain),
+        constant,
         note="What is constant is the log-probability of all pairs under the across chain.",
     ),
     claim(
         "temporal-cross-part-constant/value",
         cross_part(z),
         constant - over_pairs(lambda a, b: same_block(a, b) * sp.log(g[a, b])),
-        assume=LABELS,
     ),
     claim(
         "temporal-r00-term",
@@ -289,7 +276,6 @@ summed_over_pairs = [
         "temporal-r00-term/dropped",
         idle_total(z),
         idle_total(w),
-        assume=TWO_LABELLINGS,
         note="The term could be dropped only if its total were the same for all labellings.",
     ),
 ]

@@ -33,7 +33,7 @@ from .model import (
     nu1,
     t,
     x,
-)  # fmt: skip
+)
 from .sparse_limit import SPARSE, WEIGHTS, alpha, beta, epsilon, sparse
 
 S, s_in, s_out, gamma = sp.symbols("S s_in s_out gamma", real=True)
@@ -244,7 +244,7 @@ PATH_MODEL = at({P01: "1/50", Q01: "1/100", P11: "1/2", Q11: "1/2"})
 
 def path_score(joined: bool) -> sp.Expr:
     states = {likelihood.path[s + 1]: state for s, state in enumerate((0, int(joined), 0))}
-    return likelihood.pair_ratio.result.subs({T: 3, x: 1}).doit().subs(states)
+    return likelihood.in_model(likelihood.pair_term(3).xreplace(states)).subs(x, 1)
 
 
 likelihood_of_merging = in_model(sum(path_score(pair in PATH_EDGES) for pair in CUT))

@@ -29,7 +29,7 @@ from .model import (
     over_pairs,
     same_block,
     z,
-)  # fmt: skip
+)
 
 rho, omega, slip = sp.symbols("rho omega c", positive=True)
 reward = sp.Symbol("lambda", real=True)

@@ -61,6 +61,7 @@ visits = [
 ]
 
 a, b, c, d = sp.symbols("a b c d", integer=True)
+share = sp.Symbol("pi_1", positive=True)
 
 
 def surprise(row: sp.Expr, column: sp.Expr, old: int, new: int) -> sp.Expr:
@@ -71,14 +72,14 @@ def surprise(row: sp.Expr, column: sp.Expr, old: int, new: int) -> sp.Expr:
 covariance = derive(
     "temporal-transition-clt",
     sum(
-        bernoulli(old, limit_density)
+        bernoulli(old, share)
         * INSIDE.step(old, new)
         * surprise(a, b, old, new)
         * surprise(c, d, old, new)
         for old, new in product(BITS, BITS)
     )
-    / bernoulli(a, limit_density),
-    assume=[*ERGODIC, *(one_of(state, *BITS) for state in (a, b, c, d))],
+    / bernoulli(a, share),
+    assume=[share < 1, *(one_of(state, *BITS) for state in (a, b, c, d))],
     source=STEP_1,
     note="The martingale's covariance for each visit. Its normal limit is checked by simulation.",
 ).step(

@@ -28,7 +28,7 @@ from .model import (
     notes,
     nu1,
     x,
-)  # fmt: skip
+)
 
 epsilon, p, q, y = sp.symbols("epsilon p q y", positive=True)
 alpha, beta, density = sp.symbols("alpha beta pi_1", real=True)
@@ -156,8 +156,8 @@ coefficients = [
 rho0, rho1 = likelihood.rho
 boundary_is_bounded = claim(
     "temporal-boundary-negligible",
-    sp.Abs(likelihood.boundary.subs({likelihood.path[1]: before, likelihood.path[T]: after}))
-    <= sp.Max(sp.Abs(rho0), sp.Abs(rho1)) + sp.Abs(ell[1, 0]),
+    likelihood.boundary.subs({likelihood.path[1]: before, likelihood.path[T]: after}) ** 2
+    <= 2 * (rho0**2 + rho1**2 + ell[1, 0] ** 2),
     assume=BINARY_STEP,
     source=notes("Lemma 6.1, step 2"),
     note="In the first and last states. The bound is free of T; the rest sums T - 1 steps.",

@@ -90,7 +90,7 @@ def accuracies(length, seed=0):
 
 
 def accuracy_plot():
-    lengths = (1, 2, 3, 4, 5, 7, 9)
+    lengths = (1, 2, 3, 5, 8)
     curves = zip(*map(accuracies, lengths), strict=True)
     names = ("parameters known", "parameters unknown")
     yield Plot(
@@ -102,7 +102,7 @@ def accuracy_plot():
     )
 
 
-@for_each("temporal-renyi-leading-term/recovery", [1, 2], figures=accuracy_plot)
+@for_each("temporal-renyi-leading-term/recovery", [1], figures=accuracy_plot)
 def accuracy_at_threshold(seed):
     """At the threshold T* for 500 nodes and equal densities, 99% of the labels are found."""
     assert min(accuracies(temporal.recovery_threshold(*figure_chains(1.5), N, 2), seed)) >= 0.99

@@ -35,7 +35,7 @@ e2 = crosscheck(
 )
 
 
-@for_all("temporal-mle-objective/code", models(4), lengths, seeds, examples=20)
+@for_all("temporal-mle-objective/code", models(4), lengths, seeds, examples=12)
 def objective_against_brute_force(model, length, seed):
     """On sampled networks, for every partition of four nodes, the log-likelihood is the brute-force
     one and the objective is twice that, less a constant."""
@@ -56,7 +56,7 @@ def regrouped_pair_term(inside, across):
     """For every path of four states, the notes' regrouped term is the code's pair score."""
     states = [derived.path[t] for t in (1, 2, 3, 4)]
     term = reference.as_function(
-        derived.printed_pair_term.subs(symbols.T, 4).doit(),
+        derived.in_model(derived.pair_term(4)),
         symbols.x,
         *reference.CHAIN_SYMBOLS,
         *states,

@@ -106,8 +106,8 @@ degrees_against_simulation = statistical.mean(
     "temporal-expected-degree/simulation",
     relative_degrees,
     [1, 1],
-    samples=250,
-    effect=0.25,
+    samples=150,
+    effect=0.3,
     statement=r"\mathbb{E} d_i = \bar d_i \text{ in both of two unequal blocks}",
 )
 

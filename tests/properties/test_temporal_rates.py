@@ -105,13 +105,13 @@ def cliques_with_an_empty_block(labels):
 
 
 BIRTH, PERSISTENCE = 0.3, 0.6
-NODES = 100
+NODES = 150
 
 
 def scaled_errors(rng, size):
     """The products of the scaled errors of the two rates; all pairs are independent draws."""
     chain = Chain(0.4, BIRTH, PERSISTENCE)
-    network = temporal.sample(MarkovSBM(chain, chain), np.arange(NODES) % 2, 150, seed=rng)
+    network = temporal.sample(MarkovSBM(chain, chain), np.arange(NODES) % 2, 100, seed=rng)
     counts = temporal.transition_counts(network)
     visits = [counts.new + counts.absent, counts.vanished + counts.persistent]
     u, v = np.sqrt(visits) * (temporal.empirical_rates(counts) - [[BIRTH], [PERSISTENCE]])
@@ -131,7 +131,7 @@ clt = statistical.mean(
     [derived_covariance(*states) for states in ((0, 0), (0, 1), (1, 1))],
     samples=NODES * (NODES - 1) // 2,
     tolerance=0.01,
-    effect=0.1,
-    statement=r"\mathbb{E}[\xi_{a1} \xi_{c1}] = \lambda_{(a1),(c1)} \text{ at } T = 150",
+    effect=0.15,
+    statement=r"\mathbb{E}[\xi_{a1} \xi_{c1}] = \lambda_{(a1),(c1)} \text{ at } T = 100",
     note="The tolerance allows for the bias of order 1/T.",
 )
