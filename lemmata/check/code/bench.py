@@ -16,7 +16,7 @@ from .judge import Judge, Judgement
 from .layouts import Layout
 from .tolerance import Array, Tolerance
 
-_UNSCREENED_COST = 20_000
+_ARB_COST, _LOOP_COST = 10, 1000
 _NUMBERS_IN_MEMORY = 2_000_000
 _LARGEST_CHUNK = 16_384
 _POINTS_TO_COMPARE = 256
@@ -64,7 +64,10 @@ class Bench:
         self.caller = Caller(function, formula.parameters, layout, convention)
         self.judge = Judge(layout, tolerance)
         screen = self.judge.screen
-        self.cost = screen.size + len(layout.variables) if screen.is_complete else _UNSCREENED_COST
+        self.cost = screen.size + len(layout.variables)
+        """Of one point, in operations."""
+        if not screen.is_complete:
+            self.cost *= _LOOP_COST if layout.has_loops else _ARB_COST
         self._chunk = int(np.clip(_NUMBERS_IN_MEMORY // self.cost, 64, _LARGEST_CHUNK))
         domains = self.sampler.domains
         integers = set(layout.integer_rows)
@@ -127,7 +130,7 @@ class Bench:
             gained = tally.passed - before
             drawn, useful = drawn + count, useful + (gained if gained < wanted else count)
             fruitless += gained <= count / 500 and gained < wanted
-            if fruitless >= _FRUITLESS_ROUNDS or self.judge.lacks_enclosure:
+            if fruitless >= _FRUITLESS_ROUNDS or self.judge.gave_up:
                 tally.exhausted = True
                 break
         return tally
@@ -157,7 +160,7 @@ class Bench:
                 tally.failure = Trial(point[:, 0].copy(), judgement, answers.troubles.get(k))
             else:  # a failure must show in a call on that point alone
                 self._count(tally, self.trials(point))
-            if tally.failure or self.judge.lacks_enclosure:
+            if tally.failure or self.judge.gave_up:
                 return
 
     def _count(self, tally: Tally, trials: Iterator[Trial | None]) -> None:
@@ -167,7 +170,7 @@ class Bench:
             else:
                 tally.passed += trial is not None
                 tally.undecided += trial is None
-            if tally.failure or self.judge.lacks_enclosure:
+            if tally.failure or self.judge.gave_up:
                 return
 
 

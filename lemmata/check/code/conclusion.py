@@ -11,6 +11,7 @@ from ...kernel.verdicts import refuted
 from ...terms import Counterexample, Header, Result
 from . import spelling
 from .diagnosis import Diagnosis, diagnose, survey
+from .opinion import mpmath_disagrees
 from .plots import error_plots
 from .subject import Part, Subject
 
@@ -59,10 +60,14 @@ def conclude(
         if trial.symptom:
             found = diagnose(subject, benches.index(subject.probe), trial)
             return _refutation(header, found, passed + 1, details, target)
+    way = "NumPy screen and ball arithmetic"
+    if not subject.probe.judge.screen.is_complete:
+        is_estimate = any(trial.judgement.is_estimate for trial in trials)
+        way = "numerical estimates" if is_estimate else "ball arithmetic"
     return Result(
         header,
         "tested",
-        method=f"NumPy screen and ball arithmetic, {calls}",
+        method=f"{way}, {calls}",
         points=passed,
         details=details,
         figures=tuple(error_plots(subject.probe, trials)),
@@ -70,8 +75,8 @@ def conclude(
 
 
 def _why_so_few(parts: Sequence[Part], passed: int) -> str:
-    if any(part.lacks_enclosure for part in parts):
-        return "the formula has an improper integral or a series: give its closed form"
+    if any(part.gave_up for part in parts):
+        return "an integral or series in the formula could not be evaluated: bound the inputs"
     return (
         f"only {passed} points were found that meet the assumptions and at which the formula has "
         "a finite value: check the assumptions, and bound the inputs"
@@ -87,6 +92,10 @@ def _refutation(
 ) -> Result:
     bench, failure = found.bench, found.failure
     at = spelling.at(bench, failure.point)
+    if mpmath_disagrees(bench.layout, failure.point.tolist(), failure.judgement):
+        reason = f"the code seems wrong at {at}, but mpmath does not confirm the formula's value"
+        return Result(header, "open", reason=reason, points=points)
+    is_estimate = failure.judgement.is_estimate
     if bench.layout.shape and not failure.trouble:
         place = np.unravel_index(failure.judgement.entry, bench.layout.shape)
         at["entry"] = str([int(k) for k in place])
@@ -105,7 +114,8 @@ def _refutation(
     return refuted(
         header,
         Counterexample(at, spelling.number(failure.judgement.formula), answer),
-        "ball arithmetic",
+        "two numerical estimates that agree" if is_estimate else "ball arithmetic",
+        ("mpmath",) * is_estimate,
         reason=f"{fault}: the code gives {failure.symptom} {where}",
         points=points,
         details=details,

@@ -95,7 +95,7 @@ class Sampler:
         kinship = np.where(plain, _FREE, rng.choice(_KINSHIPS, count))
         is_array = bool(own.shape)
         if is_array and self._is_gentle:
-            kinship[~plain & (kinship != _NEAR_OTHER_ARGUMENT)] = _SHARED_SCALE
+            kinship[~plain & ~((kinship == _NEAR_OTHER_ARGUMENT) & bool(alike))] = _SHARED_SCALE
         shares_scale = np.flatnonzero(kinship == _SHARED_SCALE if is_array else [])
         scale = _log_uniform(rng, 1e-3, 1e3, len(shares_scale)) ** (1 if self._is_gentle else 2)
         copies = np.flatnonzero(kinship == _NEAR_OTHER_ARGUMENT if alike else [])

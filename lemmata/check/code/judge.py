@@ -13,6 +13,7 @@ from ...kernel.arithmetic import NoEnclosure
 from ...kernel.evaluate import Program
 from ...kernel.numbers import NoValue, Undefined, Unknown, Value, ball
 from ...terms import RELATIONS, Term
+from ..estimates import Estimates
 from .enclosure import Box, inputs
 from .layouts import Layout
 from .screen import Screen, Screened
@@ -20,6 +21,8 @@ from .tolerance import Array, Tolerance
 
 _PRECISIONS = (128, 512, 2560)
 _CORNERS = 2
+_FAILED_ESTIMATES = 8
+_ESTIMATE_MARGIN = 1e-9
 _HAS_LONG_DOUBLES = np.finfo(np.longdouble).eps < np.finfo(float).eps
 
 
@@ -34,13 +37,16 @@ class Judgement:
     ulps: float
     excess: float = 0.0
     """For a failure, the error as a multiple of what is allowed."""
+    is_estimate: bool = False
+    """The formula has an improper integral or a series, and so no enclosure."""
 
 
 class Judge:
     def __init__(self, layout: Layout, tolerance: Tolerance) -> None:
         self.layout, self.tolerance = layout, tolerance
         self.screen = Screen(layout.outputs, layout.variables)
-        self._program = Program(layout.outputs)
+        self._arithmetic = Estimates()
+        self._program = Program(layout.outputs, arithmetic=self._arithmetic)
         self._jumps = Term("list", layout.outputs).has(*RELATIONS, "sign", "floor", "ceil", "mod")
         self._moves = np.ones((len(layout.variables), 1))
         self._moves[layout.integer_rows] = 0
@@ -49,7 +55,12 @@ class Judge:
         steps = rng.uniform(0.5, 0.99, (len(self._moves), _CORNERS))
         steps *= rng.choice([-1, 1], steps.shape)
         self._steps = np.hstack([0 * self._moves, steps, -steps])[..., None]
-        self.lacks_enclosure = False
+        self._patience = _FAILED_ESTIMATES
+
+    @property
+    def gave_up(self) -> bool:
+        """An integral or series has defeated the estimates at many more points than not."""
+        return self._patience <= 0
 
     def in_domain(self, points: Array, most: int | None = None) -> tuple[Array, list[Screened]]:
         """The first points at which the formula may have a value, and its screened values there."""
@@ -112,17 +123,17 @@ class Judge:
     def rigorously(self, point: Array, answer: Array) -> Judgement | None:
         """None if the point decides nothing: the formula is undefined there, or overflows."""
         centre = inputs(self.layout.variables, point.tolist())
+        self._arithmetic.estimated = False
         for precision in _PRECISIONS:
             try:
                 with ctx.workprec(precision):
                     return self._at_precision(point, centre, answer.tolist())
-            except NoEnclosure:
-                self.lacks_enclosure = True
-                return None
-            except Unknown:
-                continue
-            except NoValue:
-                return None
+            except NoValue as error:
+                if isinstance(error, NoEnclosure) or self._arithmetic.estimated:
+                    self._patience -= 1
+                    return None
+                if not isinstance(error, Unknown):
+                    return None
         return None
 
     def _at_precision(
@@ -133,16 +144,27 @@ class Judge:
             raise Undefined
         sizes = [float(abs(value)) for value in values]
         allowed = [self.tolerance.allowed(size) for size in sizes]
-        if not all(value.rad() * 1e4 < a for value, a in zip(values, allowed, strict=True)):
+        is_estimate = self._arithmetic.estimated
+        sharpness = 1 if is_estimate else 1e4
+        if not all(value.rad() * sharpness < a for value, a in zip(values, allowed, strict=True)):
             raise Unknown
+        self._patience += is_estimate
         errors = [_distance(a, value) for a, value in zip(answers, values, strict=True)]
         ulps = [e / self.tolerance.ulp(size) for e, size in zip(errors, sizes, strict=True)]
 
         def judgement(k: int, excess: float = 0.0) -> Judgement:
-            return Judgement(not excess, k, complex(values[k]), answers[k], ulps[k], excess)
+            value = complex(values[k])
+            return Judgement(not excess, k, value, answers[k], ulps[k], excess, is_estimate)
 
         off = sorted((k for k, e in enumerate(errors) if e > allowed[k]), key=lambda k: -ulps[k])
-        if off and not self._between_corners(point, off, answers, values):
+        if off and is_estimate:
+            k = off[0]
+            leeway = allowed[k] + self._estimated_variation(point, k, values[k])
+            if errors[k] > leeway + _ESTIMATE_MARGIN * sizes[k]:
+                return judgement(k, errors[k] / leeway)
+            if errors[k] > leeway:
+                raise Unknown
+        elif off and not self._between_corners(point, off, answers, values):
             box = Box(centre, self._reach(point[:, None])[:, 0].tolist(), self.tolerance)
             for k in off:
                 range = ball(box.enclose(self.layout.outputs[k]).range)
@@ -154,6 +176,15 @@ class Judge:
                         raise Undefined
                     return judgement(k, max(errors[k] / (leeway + float(range.rad())), 1.0))
         return judgement(ulps.index(max(ulps)))
+
+    def _estimated_variation(self, point: Array, entry: int, value: Value) -> float:
+        """Twice the sum of the changes that moving each input alone brings about."""
+        total = 0.0
+        for move in np.diag(self._reach(point[:, None])[:, 0]):
+            if move.any():
+                moved = inputs(self.layout.variables, (point + move).tolist())
+                total += float(abs(ball(self._program.run(moved)[entry] - value)).upper())
+        return 2 * total
 
     def _between_corners(
         self, point: Array, entries: list[int], answers: Sequence[complex], values: list[Value]

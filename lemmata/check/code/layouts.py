@@ -12,7 +12,7 @@ from ...kernel.evaluate import Program
 from ...kernel.ground import UNDEFINED, Grounder, Instance, NeedsInteger, TooLarge
 from ...kernel.matrices import matrix, scalar
 from ...kernel.numbers import NoValue, Unsupported
-from ...terms import FALSE, IMAGINARY, Term, UsageError, num, substitute, sym
+from ...terms import BINDERS, FALSE, IMAGINARY, Term, UsageError, num, substitute, sym
 from .formula import Formula, connected
 
 _LENGTHS = (0, 1, 2, 3, 4, 5, 8, 12, 17, 32, 64, 130)
@@ -51,6 +51,11 @@ class Layout:
     @property
     def integer_rows(self) -> list[int]:
         return [row for a in self.arguments if a.kind is int for row in a.rows]
+
+    @property
+    def has_loops(self) -> bool:
+        """Whether it has an integral, or a sum too long to write out."""
+        return Term("list", self.outputs).has(*BINDERS)
 
     @property
     def solves(self) -> bool:

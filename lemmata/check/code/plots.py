@@ -8,7 +8,7 @@ import numpy as np
 
 from ...terms import Plot, Series
 from .bench import Bench, Trial
-from .diagnosis import features
+from .regions import summaries
 
 _FLOOR, _CEILING = 0.1, 1e18
 _MOST_PLOTS, _MOST_POINTS = 6, 300
@@ -21,7 +21,7 @@ def error_plots(bench: Bench, trials: list[Trial]) -> Iterator[Plot]:
         return
     errors = np.clip([trial.judgement.ulps for trial in trials], _FLOOR, _CEILING)
     passes = np.array([trial.judgement.passes for trial in trials])
-    named = features(bench, np.array([trial.point for trial in trials]).T)
+    named = summaries(bench, np.array([trial.point for trial in trials]).T)
     for name, x in list(named.items())[:_MOST_PLOTS]:
         groups = {"passes": passes, "fails": ~passes}
         sizes = np.abs(x[x != 0])

@@ -23,7 +23,7 @@ _CONSTANTS = {
     "e": "2.71828182845904523536028747135266250",
     "euler": "0.57721566490153286060651209008240243",
 }
-_EXTRA_NAMES = {"log1p": "log1p", "expm1": "expm1", "log_gamma": "gammaln", "cbrt": "cbrt"}
+_EXTRA_NAMES = frozenset({"log1p", "expm1", "cbrt", "gammaln", "gammainc", "gammaincc"})
 _COMPOSED: dict[str, Callable[..., Term]] = {
     "cot": lambda x: 1 / apply("tan", x),
     "sec": lambda x: 1 / apply("cos", x),
@@ -33,6 +33,8 @@ _COMPOSED: dict[str, Callable[..., Term]] = {
     "csch": lambda x: 1 / apply("sinh", x),
     "acot": lambda x: apply("atan", 1 / x),
     "acoth": lambda x: apply("atanh", 1 / x),
+    "gamma_lower": lambda s, x: apply("gammainc", s, x) * apply("gamma", s),
+    "gamma_upper": lambda s, x: apply("gammaincc", s, x) * apply("gamma", s),
     "factorial": lambda x: apply("gamma", x + 1),
 }
 # The error of f(a), from a, its error e and the value v. Other functions are tried at a +- e.
@@ -61,7 +63,7 @@ class Screened(NamedTuple):
 
 
 def _array_name(op: str) -> str | None:
-    return FUNCTIONS[op].array if op in FUNCTIONS else _EXTRA_NAMES.get(op)
+    return FUNCTIONS[op].array if op in FUNCTIONS else op if op in _EXTRA_NAMES else None
 
 
 def _stabler(term: Term) -> Term:
@@ -74,15 +76,27 @@ def _stabler(term: Term) -> Term:
     if op == "root":
         return args[0] ** (1 / args[1])
     if op == "log" and args[0].op == "gamma":
-        return apply("guard", apply("log_gamma", *args[0].args), apply("ge", args[0], 0))
+        return apply("guard", apply("gammaln", *args[0].args), apply("ge", args[0], 0))
     if op == "log" and args[0].op == "add" and len(args[0].args) == 2 and args[0].args[1] == ONE:
         return apply("log1p", args[0].args[0])
+    if op == "log" and (split := _exponent_and_factor(args[0])):
+        return split[0] if split[1] == ONE else split[0] + apply("log", split[1])
     if op == "add" and len(args) == 2 and args[1].op == "num":
         if args[0].op == "exp" and args[1].value == -1:
             return apply("expm1", *args[0].args)
         if args[0].op == "neg" and args[0].args[0].op == "exp" and args[1] == ONE:
             return -apply("expm1", *args[0].args[0].args)
     return term
+
+
+def _exponent_and_factor(term: Term) -> tuple[Term, Term] | None:
+    """The a and b of a term that is exp(a) * b."""
+    if term.op == "exp":
+        return term.args[0], ONE
+    for k, part in enumerate({"mul": term.args, "div": term.args[:1]}.get(term.op, ())):
+        if split := _exponent_and_factor(part):
+            return split[0], term.with_args((*term.args[:k], split[1], *term.args[k + 1 :]))
+    return None
 
 
 class Screen:

@@ -19,7 +19,7 @@ from .layouts import layouts_of
 from .tolerance import ULPS, Tolerance
 
 CANNOT_COMPARE = (UsageError, Unsupported, ShapeError)
-_ARRAY_POINTS, _SINGLE_POINTS, _UNSCREENED_POINTS = 100_000, 10_000, 200
+_ARRAY_POINTS, _SINGLE_POINTS, _INTEGRAL_POINTS = 100_000, 10_000, 200
 _PROBE_POINTS = 128
 _CHEAP = 40
 """A layout of up to this many operations gets a full share of the points."""
@@ -35,7 +35,7 @@ class Part:
     """With the position of its layout."""
     layouts: tuple[int, ...] = ()
     """The positions of those at which a point passed."""
-    lacks_enclosure: bool = False
+    gave_up: bool = False
     replayed: bool = False
 
 
@@ -85,10 +85,13 @@ class Subject:
             troubles = len(caller.one_by_one(points).troubles)
             self._use(wraps_scalars=True)
             self._use(wraps_scalars=not caller.one_by_one(points).troubles and troubles > 0)
-        if self.formula.positions:
-            trials = self.probe.trials(self.probe.sample(self.rng(0), 8, ordinary=True))
-            if any(trial and trial.symptom for trial in trials):
-                self._use(first_position=1)
+        if self.formula.positions and self._fails_plainly():
+            self._use(first_position=1)
+            self._use(first_position=0 if self._fails_plainly() else 1)
+
+    def _fails_plainly(self) -> bool:
+        trials = self.probe.trials(self.probe.sample(self.rng(0), 8, ordinary=True))
+        return any(trial and trial.symptom for trial in trials)
 
     @cached_property
     def takes_arrays(self) -> bool:
@@ -96,8 +99,8 @@ class Subject:
 
     @property
     def default_points(self) -> int:
-        if not any(bench.judge.screen.is_complete for bench in self.benches):
-            return _UNSCREENED_POINTS
+        if all(bench.layout.has_loops for bench in self.benches):
+            return _INTEGRAL_POINTS
         return _ARRAY_POINTS if self.takes_arrays else _SINGLE_POINTS
 
     def test(self, part: int, quota: int) -> Part:
@@ -115,5 +118,5 @@ class Subject:
             layouts += [position] * bool(tally.passed)
             if tally.failure:
                 return Part(passed, False, (position, tally.failure))
-        lacks_enclosure = any(bench.judge.lacks_enclosure for bench in self.benches)
-        return Part(passed, exhausted, None, tuple(layouts), lacks_enclosure)
+        gave_up = any(bench.judge.gave_up for bench in self.benches)
+        return Part(passed, exhausted, None, tuple(layouts), gave_up)
