@@ -47,8 +47,10 @@ def show(text: str) -> None:
     try:
         sys.stdout.write(text)
         sys.stdout.flush()
-    except BrokenPipeError:  # `| head` must not change the exit status
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # `| head` must not change the exit status
+            raise UsageError(f"cannot write the output: {error.strerror}") from error
 
 
 def _parse(words: list[str]) -> argparse.Namespace:

@@ -55,8 +55,10 @@ def audit(arguments: Namespace) -> int:
             earlier = _update(Path(config["baseline"]), results, earlier, scope, options)
         results = baseline.compare(results, earlier, scope)
     report = Report(options.settings.seed, results)
-    show(terminal.render(report, terminal.wants_colour(sys.stdout)))
-    write_reports(report, out, formats)
+    try:
+        write_reports(report, out, formats)
+    finally:
+        show(terminal.render(report, terminal.wants_colour(sys.stdout)))
     if arguments.github:
         _tell_github(report)
     return running.exit_code(results)
@@ -96,7 +98,7 @@ def _update(
     scope: baseline.Scope,
     options: Options,
 ) -> list[Result]:
-    if errors := [result for result in results if result.verdict == "error"]:
+    if errors := [r for r in results if r.verdict == "error" or baseline.is_unloaded(r)]:
         first = errors[0]
         raise UsageError(f"the baseline is unchanged: {first.header.id}: {first.reason}")
     if not any(map(counts_as_checked, results)):

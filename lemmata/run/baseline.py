@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +11,9 @@ from dataclasses import dataclass, replace
 from ..terms import Result
 from ..terms.outcome import HOLDS, counts_as_checked, is_finding
 from .sources import relative
+
+_VANISHED = "restore it, or accept its removal with --update-baseline"
+_REAL = re.compile(r"[^,]+\\in\\mathbb\{R\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +35,7 @@ def compare(results: Sequence[Result], baseline: Sequence[Result], scope: Scope)
     pairs, unmatched = _match(results, baseline, scope)
     judged = [_judge(new, pairs[n]) if n in pairs else new for n, new in enumerate(results)]
     # The claims of a file that did not load are accounted for by its one finding.
-    unread = {new.header.file for new in results if new.header.id == new.header.file}
+    unread = {new.header.file for new in results if is_unloaded(new)}
     gone = [old for old in unmatched if scope.covers(old) and old.header.file not in unread]
     return judged + [_vanished(old) for old in gone if counts_as_checked(old) or is_finding(old)]
 
@@ -60,7 +64,14 @@ def to_folder(results: Iterable[Result], root: str) -> list[Result]:
 
 
 def from_folder(results: Iterable[Result], root: str) -> list[Result]:
-    return _moved(results, lambda file: relative(os.path.join(root, file)))
+    """A report may serve as a baseline, without the marks that its own baseline left on it."""
+    present = (replace(r, details={}) for r in results if r.reason != _VANISHED)
+    return _moved(present, lambda file: relative(os.path.join(root, file)))
+
+
+def is_unloaded(result: Result) -> bool:
+    """Whether the result stands for a whole file that could not be loaded."""
+    return result.header.id == result.header.file and not result.statement
 
 
 def _moved(results: Iterable[Result], move: Callable[[str], str]) -> list[Result]:
@@ -128,10 +139,12 @@ def _judge(new: Result, old: Result) -> Result:
 
 def _is_same_finding(new: Result, old: Result) -> bool:
     """A claim that was edited and still fails has a new slip, for all we know."""
+    better = new.verdict in HOLDS and old.verdict != "proved"
     return (
         is_finding(old)
         and new.verdict != "error"
-        and (new.verdict == old.verdict or (new.verdict in HOLDS and old.verdict not in HOLDS))
+        and not is_unloaded(new)
+        and (new.verdict == old.verdict or better)
         and _content(new) == _content(old)
     )
 
@@ -148,7 +161,10 @@ def _regression(new: Result, old: Result) -> str | None:
     if old.verdict in HOLDS and new.verdict not in ("proved", old.verdict):
         return f"it was {old.verdict} in the baseline"
     before = set(map(_bare, old.assumptions))
-    if new.verdict in HOLDS and (added := [a for a in new.assumptions if _bare(a) not in before]):
+    added = [assumption for assumption in new.assumptions if _bare(assumption) not in before]
+    if _content(new) != _content(old):  # a new symbol is real by default, which narrows nothing
+        added = [assumption for assumption in added if not _REAL.fullmatch(_bare(assumption))]
+    if new.verdict in HOLDS and added:
         return f"it assumes more than in the baseline: {', '.join(added)}"
     return None
 
@@ -164,6 +180,6 @@ def _vanished(old: Result) -> Result:
         "open",
         old.kind,
         old.statement,
-        reason="restore it, or accept its removal with --update-baseline",
+        reason=_VANISHED,
         details={"regression": regression},
     )

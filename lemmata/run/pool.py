@@ -22,6 +22,8 @@ from .process import ENDED, Process
 from .sources import Source
 
 _TICK = 0.05
+_SUSPENDED_SECONDS = 1
+"""A longer gap between ticks, as after Ctrl-Z, is not charged to the jobs."""
 _BATCH = 32
 _BATCH_SECONDS = 0.05
 _LOAD_FACTOR = 3
@@ -71,7 +73,10 @@ class Pool:
                 raise InterruptedError
             self._dispatch()
             answers = self._receive()
-            if monotonic() >= next_watch:
+            if (late := monotonic() - next_watch) >= 0:
+                if late > _SUSPENDED_SECONDS:
+                    for worker in self._workers:
+                        worker.since = min(worker.since + late, monotonic())
                 answers += self._enforce_limits()
                 next_watch = monotonic() + _TICK
             remaining -= len(answers)

@@ -27,6 +27,11 @@ _THREAD_LIMITS = (
     "VECLIB_MAXIMUM_THREADS",
     "NUMEXPR_NUM_THREADS",
 )
+_ENVIRONMENT = {
+    **dict.fromkeys(_THREAD_LIMITS, "1"),
+    "PYTHONHASHSEED": "0",
+    "PYTHONOPTIMIZE": "",  # it would strip the `assert` from every property
+}
 _LAST_WORDS = 200
 
 
@@ -42,7 +47,7 @@ class Process:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             cwd=options.folder,
-            env={**os.environ, **dict.fromkeys(_THREAD_LIMITS, "1"), "PYTHONHASHSEED": "0"},
+            env={**os.environ, **_ENVIRONMENT},
             pass_fds=inherited,
             start_new_session=True,
         )

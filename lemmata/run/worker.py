@@ -25,6 +25,8 @@ def main() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
+    if hasattr(os, "register_at_fork"):  # a fork that kept the pipe would hide our death
+        os.register_at_fork(after_in_child=lambda: os.dup2(nowhere, answers.fileno()))
     faulthandler.enable()
     options, lifeline = pickle.load(requests)
     _die_with_parent(lifeline)

@@ -29,6 +29,7 @@ def findings(new, old, scope=Scope()):  # noqa: B008
         (result("c", "refuted"), result("c", "open")),
         (result("c", "refuted"), result("c", "refuted", "a = 2 b")),
         (result("c", "error"), result("c", "error")),
+        (result("c", "proved"), result("c", "proved", assumptions=(r"a \in \mathbb{R}",))),
     ],
 )
 def test_what_got_worse_is_a_finding(old, new):
@@ -41,6 +42,7 @@ def test_what_got_worse_is_a_finding(old, new):
         (result("c", "refuted"), result("c", "refuted", "a=b", line=90)),
         (result("a.md:1", "suspect"), result("b.md:7", "suspect", file="b.md")),
         (result("c", "tested"), result("c", "proved")),
+        (result("c", "proved"), result("c", "proved", "x = b", (r"x \in \mathbb{R}",))),
         (result("c", "proved", assumptions=("a > 0",)), result("c", "proved")),
         (result("c", "refuted"), result("c", "proved", assumptions=("a > 0",))),
     ],
@@ -83,13 +85,15 @@ def test_a_baseline_changes_only_when_asked(project):
     accepted = (project.folder / "known.json").read_text()
     assert project.lemmata(*gate) == 0
     assert project.verdicts() == {"true": "proved", "slip": "refuted"}
+    assert project.lemmata("audit", "a.py", "--baseline", "audit_reports/report.json") == 2
+    (project.folder / "audit_reports/report.json").rename("copy.json")
+    assert project.lemmata("audit", "a.py", "--baseline", "copy.json") == 0
     project.edit("a.py", 'claim("true"', '# claim("true"')
     assert project.lemmata(*gate) == 1
     assert "vanished" in project.out
     project.edit("a.py", "# claim", "1 / 0  #")
     assert project.lemmata(*gate, "--update-baseline") == 2
     assert (project.folder / "known.json").read_text() == accepted
-    assert project.lemmata("audit", "a.py", "--baseline", "audit_reports/report.json") == 2
 
 
 def test_the_counterexamples_of_a_baseline_are_replayed(project):

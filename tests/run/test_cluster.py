@@ -9,7 +9,7 @@ distributed = pytest.importorskip("distributed")
 @pytest.fixture
 def cluster(tmp_path):
     """A scheduler and two worker processes on loopback."""
-    options = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp://"}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
     with distributed.LocalCluster(n_workers=0, scheduler_port=0, **options) as scheduler:
         address = scheduler.scheduler_address
         call = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--host", "127.0.0.1"]

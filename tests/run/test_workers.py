@@ -52,6 +52,12 @@ def test_results_do_not_depend_on_the_number_of_workers(project):
     assert list(project.results("1").items()) == list(project.results("3").items())
 
 
+def test_assertions_survive_an_optimised_python(project, monkeypatch):
+    monkeypatch.setenv("PYTHONOPTIMIZE", "1")
+    project.probes("a.py", "def fails():\n    assert False\nProbe('a', fails)")
+    assert project.lemmata("audit", "a.py") == 1
+
+
 def test_a_large_check_is_split_and_merged_in_order(project):
     project.probes(
         "a.py",
