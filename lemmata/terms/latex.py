@@ -84,18 +84,32 @@ def _places(value: Fraction) -> int | None:
     return next(k for k in range(limit + 1) if 10**k % value.denominator == 0)
 
 
-def _may_be_function(term: Term) -> bool:
+def _may_be_function(term: Term, values: set[Term]) -> bool:
     """Whether a bracket straight after this factor could be taken for its argument."""
-    if term.op == "mul":
-        return _may_be_function(term.args[-1])
-    if term.op in ("pow", "index"):
-        return _may_be_function(term.args[0])
-    return term.op in ("sym", "identity", "ones")
+    if term.op == "pow":
+        return not term.args[1].free and _may_be_function(term.args[0], values)
+    named = term.op in ("sym", "index", "identity", "ones") or term.value == "euler"
+    return named and term not in values
+
+
+def _plain_values(root: Term) -> set[Term]:
+    """The symbols that stand somewhere with no bracket after them, which makes them factors."""
+    found, stack, seen = set(), [root], set()
+    while stack:
+        node = stack.pop()
+        if node.op not in ("index", "diff") and node not in seen:
+            seen.add(node)
+            stack += node.args
+            last = node.op == "mul" and node.span
+            plain = node.args if node.op in ("add", "div", *SIGNS) else node.args[-1:] * bool(last)
+            found.update(a for a in plain if a.op in ("sym", "index"))
+    return found
 
 
 class _Printer:
     def __init__(self, root: Term, quoted: Mapping[int, str]) -> None:
         self.quoted = quoted
+        self.values = _plain_values(root)
         self.symbols = {node.value for node in root.walk() if node.op == "sym"}
 
     def text(self, term: Term, level: int = IMPLIES) -> str:
@@ -184,7 +198,7 @@ class _Printer:
         text, level = "", PRODUCT
         for k, factor in enumerate(factors):
             piece, binding = self.piece(factor)
-            if binding == OPERATOR and k == len(factors) - 1:
+            if binding == OPERATOR and k == len(factors) - 1 and factor.op != "mul":
                 level = OPERATOR
             elif k == 0 and factor.op == "num" and binding == SIGNED:
                 level = SIGNED
@@ -195,7 +209,9 @@ class _Printer:
                 dotted = (
                     piece[0].isdigit()
                     or (before.op == "num" and re.match(r"\\frac\{\d+\}\{\d+\}", piece))
-                    or (piece.startswith(("(", r"\left(")) and _may_be_function(before))
+                    or (
+                        piece.startswith(("(", r"\left(")) and _may_be_function(before, self.values)
+                    )
                 )
                 text += r" \cdot " if dotted else " "
             text += piece
@@ -210,6 +226,8 @@ class _Printer:
         named = base.op in FUNCTIONS and _HEADS.get(base.op, "")[1:] in _COMMANDS - {"exp"}
         if named and power.op == "num" and exponent.isdigit():
             return f"{_HEADS[base.op]}^{_script(exponent)}{_fence(self.listed(base.args))}", POWER
+        if power.op == "sym" and exponent.startswith(r"\mathrm"):
+            exponent = r"\," + exponent  # or it would be a label
         return f"{self.base(base)}^{_script(exponent)}", POWER
 
     def _exp(self, term: Term) -> Piece:
@@ -236,7 +254,10 @@ class _Printer:
         return rf"\binom{{{self.text(term.args[0])}}}{{{self.text(term.args[1])}}}", ATOM
 
     def _rising(self, term: Term) -> Piece:
-        return rf"{self.base(term.args[0])}^{{\overline{{{self.text(term.args[1])}}}}}", POWER
+        base, count = term.args
+        if count.op != "sym" or count.value not in ("k", "m", "n"):
+            return r"\operatorname{rf}" + _fence(self.listed(term.args)), POWER
+        return rf"{self.base(base)}^{{\overline{{{count.value}}}}}", POWER
 
     def _polygamma(self, term: Term) -> Piece:
         return rf"\psi^{{({self.text(term.args[0])})}}{_fence(self.text(term.args[1]))}", POWER

@@ -136,7 +136,7 @@ def _letter_mark(r: Resolver, raw: Term) -> Term:
             require_declared(r, raw, base, "a transpose")
         is_power = True
     elif elsewhere and shape and shape[0] == shape[1]:
-        doubt = rf"the T of A^T may be a power: write A^\top for the transpose"
+        doubt = r"the T of A^T may be a power: write A^\top for the transpose"
         is_power = letter == "t" or r.reading.other_way(doubt)
     else:
         is_power = False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ...terms import TRUE, Term, apply, sym
@@ -35,7 +36,7 @@ def bracketed(p: Parser) -> Term:
         return p.node("inner" if parts[1:] else "expect", [a.whole() for a in parts], start)
     if opening.text in (r"\lfloor", r"\lceil"):
         return p.node(opening.text[2:], (inside.whole(),), start)
-    signs = {token.text for _, token in outermost(inside.tokens)}
+    signs = {token.text for _, token in inside.outer}
     if not signs.isdisjoint(relations.CONDITION_SIGNS):
         condition = relations.event(inside)
         is_iverson = opening.text == "["
@@ -64,7 +65,7 @@ def _are_bounds(below: Parser, above: Parser) -> bool:
 
 def split_at_bar(inside: Parser) -> list[Parser]:
     """The two sides of a bar that has no partner, as in `P(A | B)` and `KL(p \\| q)`."""
-    bars = [k for k, token in outermost(inside.tokens) if token.text in BARS]
+    bars = [k for k, token in inside.outer if token.text in BARS or token.text == r"\left."]
     if len(bars) == 2 and bars[1] == bars[0] + 1:
         return [inside.part(0, bars[0]), inside.part(bars[1] + 1)]
     if len(bars) % 2 == 0:
@@ -77,8 +78,9 @@ def split_at_bar(inside: Parser) -> list[Parser]:
 
 
 def _later_bars(p: Parser, kinds: tuple[str, ...]) -> list[int]:
-    rest = p.tokens[p.position + 1 :]
-    return [k + 1 for k, token in outermost(rest) if token.text in kinds][:4]
+    """The positions of the next few."""
+    rest = (p.tokens[k] for k in range(p.position + 1, len(p.tokens)))
+    return list(islice((k for k, token in outermost(rest) if token.text in kinds), 3))
 
 
 def bar_opens(p: Parser) -> bool:
@@ -129,7 +131,7 @@ def with_power(
     if below and below.span > above.span:
         return p.raised(term.at(None), above, start)
     caret = p.text.rfind("^", start, above.span[0])
-    end = len(p.text[:caret].rstrip()) if caret > start else above.span[0]
+    end = start + len(p.text[start:caret].rstrip()) if caret > start else above.span[0]
     return p.raised(term.at((start, end)), above, start)
 
 

@@ -98,7 +98,10 @@ def _range(r: Resolver, raw: Term, name: str, body: Term, *, open_above: bool) -
     for array, position in slots:
         if (shape := r.shapes.of(array)) and shape[position % 2] != UNKNOWN:
             return ONE, shape[position % 2]
-    keys = [*((array.value, position) for array, position in slots), *[letter] * bool(slots)]
+    keys = [
+        *((array.value, position) for array, position in slots),
+        *[letter] * (not _stands_alone(body, name)),
+    ]
     for key in keys:
         if key in facts.usage.extents:
             low, high = facts.usage.extents[key]
@@ -132,9 +135,11 @@ def derivative(r: Resolver, raw: Term) -> Term:
         raise r.error(f"say how {to_latex(body)} depends on {to_latex(variable)}", raw, advice)
     for formula in r.facts.conditions:
         equation = formula.term
-        if equation.op == "eq" and equation.args[0].op == "sym" and moving in equation.args[1].free:
-            if (other := equation.args[0].value) in body.free and other != moving:
-                raise r.error(f"{other} depends on {moving}: define it with := instead of =", raw)
+        if equation.op != "eq" or equation.args[0].op != "sym":
+            continue
+        other = equation.args[0].value
+        if other != moving and other in body.free and moving in equation.args[1].free:
+            raise r.error(f"{other} depends on {moving}: define it with := instead of =", raw)
     if name in r.frame.values and variable.op != "sym":
         raise r.error("cannot differentiate with respect to a parameter that is set", raw)
     return r.made("diff", (body, variable), raw)
@@ -196,6 +201,8 @@ def derivative_of(
     )
     if not (any(raw.value) or varied):
         return r.expand(definition, (*indices, *arguments), raw)
+    if direct := _differentiated_in_place(r, definition, indices, arguments, raw):
+        return direct
     taken = r.facts.usage.variables.union(
         r.shapes.arrays, *(a.free for a in (*indices, *arguments))
     )
@@ -211,6 +218,25 @@ def derivative_of(
     for dummy, argument in zip(dummies, arguments, strict=True):
         term = apply("subs", term, dummy, argument)
     return term.at(r.span(raw))
+
+
+def _differentiated_in_place(
+    r: Resolver,
+    definition: Definition,
+    indices: tuple[Term, ...],
+    arguments: tuple[Term, ...],
+    raw: Term,
+) -> Term | None:
+    """No dummy is needed if the arguments are symbols that the definition does not know."""
+    names = {a.value for a in arguments if a.op == "sym"}
+    if len(names) < len(arguments) or any(index.free & names for index in indices):
+        return None
+    mark = len(r.leaked)
+    term = r.expand(definition, (*indices, *arguments), raw).at(None)
+    for argument, order in zip(arguments, raw.value, strict=True):
+        for _ in range(order):
+            term = apply("diff", term, argument.at(None))
+    return term.at(r.span(raw)) if names.isdisjoint(r.leaked[mark:]) else None
 
 
 def slope(r: Resolver, raw: Term) -> Term:

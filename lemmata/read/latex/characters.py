@@ -65,7 +65,7 @@ def _as_latex(character: str) -> str:
         name = unicodedata.name(character)
         font = next((font for style, font in _STYLES.items() if style in name), "")
         return f"{font} {_plain(character)}"
-    letter, *marks = unicodedata.normalize("NFD", character)
-    if len(marks) == 1 and marks[0] in COMBINING:
-        return f"{COMBINING[marks[0]]} {_plain(letter)}"
+    parts = unicodedata.normalize("NFD", character)
+    if parts[1:] in COMBINING:
+        return f"{COMBINING[parts[1:]]} {_plain(parts[0])}"
     return greek_letter(character) or character

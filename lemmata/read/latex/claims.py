@@ -41,11 +41,11 @@ def read_claims(text: str, scope: Scope, header: Header) -> list[Claim | Result]
                 scope = _with_evidence(scope, text, steps, letters)
     except Unreadable as error:
         return [_open(header, text, error)]
-    results = []
+    results: list[Claim | Result] = []
     for number, step in enumerate(steps, 1):
         id = f"{header.id}/{number}" if len(steps) > 1 else header.id
         own = replace(header, id=id, line=header.line + text.count("\n", 0, step.sign.start))
-        shown = text if len(steps) == 1 else _text_of(step, text)
+        shown, own_tokens = (text, step.tokens) if len(steps) == 1 else _extracted(step, text)
         try:
             with guarded(shown):
                 if step.sign.text in (":=", "=:"):
@@ -55,10 +55,9 @@ def read_claims(text: str, scope: Scope, header: Header) -> list[Claim | Result]
                 local = scope
                 for premise in step.premises:
                     local = local.assume_tokens(text, premise)
-                if len(steps) == 1:
-                    results.append(_claim(own, text, step.tokens, local, stated, letters))
-                else:
-                    results.append(_claim(own, shown, tokenize(shown), local, local, letters))
+                # The text of a single step is the whole display, with its own conditions.
+                kept = stated if len(steps) == 1 else local
+                results.append(_claim(own, shown, own_tokens, local, kept, letters))
         except Unreadable as error:
             results.append(_open(own, shown, error))
     return results
@@ -105,21 +104,15 @@ def _narrowed(scope: Scope, tokens: Sequence[Token]) -> Scope:
 
 def _defining(condition: Sequence[Token]) -> list[Token]:
     """After "where", `z = x^2` defines z."""
-    tokens = list(condition)
-    for k in range(1, len(tokens) - 1):
-        lone = tokens[k - 1].kind == NAME and (
-            k == 1 or tokens[k - 2].text in ("where", "with", ",", "and")
-        )
-        rest = [token.text for token in tokens[k + 1 :]]
-        own = rest[: rest.index(",")] if "," in rest else rest
-        if (
-            tokens[k].text == "="
-            and lone
-            and r"\dots" not in rest[:12]
-            and tokens[k - 1].text not in own
-        ):
-            if any(token.kind == NAME for token in tokens[k + 1 : k + 1 + len(own)]):
-                tokens[k] = tokens[k]._replace(text=":=")
+    tokens, texts = list(condition), [token.text for token in condition]
+    for k, token in enumerate(condition):
+        if token.text != "=" or not k or condition[k - 1].kind != NAME:
+            continue
+        end = texts.index(",", k) if "," in texts[k:] else len(texts)
+        names = {t.text for t in condition[k + 1 : end] if t.kind == NAME}
+        lone = k == 1 or texts[k - 2] in ("where", "with", ",", "and")
+        if lone and names and texts[k - 1] not in names and r"\dots" not in texts[end : end + 8]:
+            tokens[k] = token._replace(text=":=")
     return tokens
 
 
@@ -139,21 +132,20 @@ def _with_each_sign(step: Step) -> list[Step]:
     ]
 
 
-def _text_of(step: Step, text: str) -> str:
-    """The author's own text for one step, with alignment marks and line breaks taken out."""
-    if len(step.tokens) < 2:
-        return text[step.sign.start : step.sign.end]
-    pieces, end = [], step.tokens[0].start
+def _extracted(step: Step, text: str) -> tuple[str, list[Token]]:
+    """The author's own text for one step, on one line and unaligned, and its tokens there."""
+    shown, tokens, end = "", [], step.tokens[0].start
     for token in step.tokens:
         between = text[end : token.start]
-        # Only spacing and `\right.` can matter there.
-        pieces.append(
-            between if not between.strip() else " " + " ".join(_KEPT.findall(between)) + " "
-        )
+        if "&" in between or "\\\\" in between or "%" in between:
+            between = " ".join(["", *_KEPT.findall(between), ""])
+        shown += re.sub(r"\s+", " ", between)
+        start = len(shown) - max(end - token.start, 0)  # one character may be several tokens
         typed = text[max(end, token.start) : token.end]
-        pieces.append(token.text if token.kind == "chosen" else typed)
+        shown += token.text if token.kind == "chosen" else typed.replace("\n", " ")
+        tokens.append(token._replace(start=start, end=len(shown)))
         end = max(end, token.end)
-    return re.sub(r"\s+", " ", "".join(pieces))
+    return shown, tokens
 
 
 _KEPT = re.compile(r"\\right\.|\\left\.|(?<!\\)\\[,;:]")

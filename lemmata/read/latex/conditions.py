@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...terms import Term, apply, sym
 from ...terms.quantifiers import for_all
 from . import relations
-from .cursor import group_end, outermost
+from .cursor import group_end
 from .dots import DOTS, close_dots
 from .parser import Parser
 from .properties import described
@@ -24,7 +24,7 @@ _EVERY = ("all", "each", "every", "any")
 def read_conditions(p: Parser) -> list[Term]:
     """Raw terms; a definition is `define(head, body)`, and its value is its text."""
     p = trimmed(p)
-    marks = [k for k, token in outermost(p.tokens) if token.text in (r"\forall", "for")]
+    marks = [k for k, token in p.outer if token.text in (r"\forall", "for")]
     found = _quantified(p, marks) if marks else _listed(p)
     return [part for term in found for part in _flattened(term)]
 
@@ -74,7 +74,7 @@ def _quantified(p: Parser, marks: list[int]) -> list[Term]:
 
 def _end_of_prefix(clause: Parser) -> int | None:
     r"""Where the condition begins in `\forall x : ...` and `\forall i, p_i > 0`."""
-    for k, token in outermost(clause.tokens):
+    for k, token in clause.outer:
         rest = clause.part(k + 1)
         subscripted = token.text == "," and "_" in rest.texts[:2] and r"\dots" not in rest.texts
         if token.text == ":" or subscripted or (k and token.gap == WIDE):
@@ -83,7 +83,7 @@ def _end_of_prefix(clause: Parser) -> int | None:
 
 
 def _sign_position(item: Parser) -> int | None:
-    for k, token in outermost(item.tokens):
+    for k, token in item.outer:
         if token.text in RELATION_SIGNS or token.text in (":", *_LOGIC) or token.kind == WORD:
             return k
     return 0 if item.next.text == "(" and item.inside().holds(RELATION_SIGNS) else None
@@ -91,7 +91,7 @@ def _sign_position(item: Parser) -> int | None:
 
 def spaced_items(p: Parser) -> list[Parser]:
     r"""Split at each `\quad` that has a relation on both sides and an operand next to it."""
-    signs = [k for k, token in outermost(p.tokens) if token.text in RELATION_SIGNS]
+    signs = [k for k, token in p.outer if token.text in RELATION_SIGNS]
     for k, token in enumerate(p.tokens):
         if token.gap == WIDE and signs and signs[0] < k - 1 and _are_apart(p, k):
             rest = p.part(k)
@@ -101,8 +101,7 @@ def spaced_items(p: Parser) -> list[Parser]:
 
 
 def _is_outside(p: Parser, position: int) -> bool:
-    probe = [*p.tokens[:position], p.tokens[position]._replace(text=",")]
-    return any(k == position for k, _ in outermost(probe))
+    return not sum(token.step for token in p.tokens[:position])
 
 
 def _are_apart(p: Parser, k: int) -> bool:
@@ -123,7 +122,7 @@ def _listed(p: Parser) -> list[Term]:
         cut = _sign_position(item)
         if cut is None:
             waiting.append(item)
-        elif item.holds(_LOGIC) or item.next.text == "(" and not cut:
+        elif item.holds(_LOGIC) or (item.next.text == "(" and not cut):
             found.append(item.statement())
         else:
             subjects = [*waiting, item.part(0, cut)] if cut else waiting or subjects

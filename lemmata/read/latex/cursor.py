@@ -2,49 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from typing import Self
 
 from ...terms import Span, Term
 from .errors import Unreadable
-from .limits import MAX_NESTING
+from .limits import MAX_NESTING, TOO_DEEP
 from .reading import Reading
 from .spellings import CLOSING
 from .tokens import DIGIT, Token
 
-_STEPS = dict.fromkeys(CLOSING, 1) | dict.fromkeys(CLOSING.values(), -1)
 _ARGUMENT_COUNTS = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1}
 
 
-def nesting_step(text: str) -> int:
-    """1 for an opening bracket, -1 for a closing one. Bars, which look alike, do not count."""
-    if text[-1:] == "}" and text not in _STEPS:
-        return text.startswith(r"\begin{") - text.startswith(r"\end{")
-    return _STEPS.get(text, 0)
-
-
-def outermost(tokens: Sequence[Token]) -> Iterator[tuple[int, Token]]:
+def outermost(tokens: Iterable[Token]) -> Iterator[tuple[int, Token]]:
     """The tokens that are in no bracket and are no script, with their positions."""
     depth, scripted = 0, False
     for position, token in enumerate(tokens):
-        step = nesting_step(token.text)
-        if not (depth or step or scripted):
-            yield position, token
-        depth += step
-        scripted = token.text in ("^", "_")
+        if token.step:
+            depth, scripted = depth + token.step, False
+        elif not depth:
+            if not scripted:
+                yield position, token
+            scripted = token.text in ("^", "_")
 
 
 def group_end(tokens: Sequence[Token], position: int) -> int | None:
     """The position after the group, or the single token, that begins here."""
     depth = 0
     for k in range(position, len(tokens)):
-        depth += nesting_step(tokens[k].text)
+        depth += tokens[k].step
         if depth <= 0:
             return k + 1
     return None
 
 
 class Cursor:
+    _outer: list[tuple[int, Token]] | None = None
+
     def __init__(
         self,
         text: str,
@@ -106,7 +101,7 @@ class Cursor:
         typed = self.text[token.start : token.end][:40] or token.text
         if not token.text:
             return self.error("something is missing here")
-        if nesting_step(token.text) < 0:
+        if token.step < 0:
             return self.error("this bracket closes nothing")
         if token.text in ("|", r"\|", r"\lvert", r"\rvert"):
             return self.error("this bar has no partner, and a condition cannot be read here")
@@ -125,8 +120,8 @@ class Cursor:
 
     def deepen(self) -> None:
         self.depth += 1
-        if self.depth > 2 * MAX_NESTING:  # a bracket counts twice: as a factor, and for its inside
-            raise self.error(f"the formula is nested more than {MAX_NESTING} deep")
+        if self.depth > 2 * MAX_NESTING + 1:  # a bracket counts as a factor and for its inside
+            raise self.error(TOO_DEEP)
 
     def over(self, tokens: Sequence[Token]) -> Self:
         return type(self)(self.text, tokens, self.reading, self.bound, self.depth + 1, self.end - 1)
@@ -160,7 +155,7 @@ class Cursor:
             first, inside = self.position, self.group()
             braced = self.tokens[first].text == "{"
             return inside if braced else self.over(self.tokens[first : self.position])
-        if not self.next.text or nesting_step(self.next.text):
+        if not self.next.text or self.next.step:
             raise self.unexpected()
         first = self.position
         self.deepen()
@@ -174,10 +169,10 @@ class Cursor:
         self.take()
         first = self.next
         inside = self.argument()
-        if self.next.kind == DIGIT and self.next.start == first.end:
-            if first.kind == DIGIT or first.text == "-":
-                message = "TeX takes one character here: put the script in braces"
-                raise self.error(message, (first.start, self.next.end))
+        runs_on = self.next.kind == DIGIT and self.next.start == first.end
+        if runs_on and (first.kind == DIGIT or first.text == "-"):
+            message = "TeX takes one character here: put the script in braces"
+            raise self.error(message, (first.start, self.next.end))
         return inside
 
     def scripts(self) -> tuple[Self | None, Self | None]:
@@ -187,12 +182,18 @@ class Cursor:
             found[sign] = self.script()
         return found.get("_"), found.get("^")
 
-    def holds(self, texts: Collection[str]) -> bool:
+    @property
+    def outer(self) -> list[tuple[int, Token]]:
+        if self._outer is None:
+            self._outer = list(outermost(self.tokens))
+        return self._outer
+
+    def holds(self, texts: Container[str]) -> bool:
         """Whether one of these stands outside all inner brackets."""
-        return any(token.text in texts for _, token in outermost(self.tokens))
+        return bool([token for _, token in self.outer if token.text in texts])
 
     def split(self, *separators: str) -> list[Self]:
-        cuts = [k for k, token in outermost(self.tokens) if token.text in separators]
+        cuts = [k for k, token in self.outer if token.text in separators]
         if not cuts:
             return [self]
         ends = zip([-1, *cuts], [*cuts, len(self.tokens)], strict=True)
@@ -200,6 +201,7 @@ class Cursor:
 
     def part(self, first: int, last: int | None = None) -> Self:
         place = self.tokens[first - 1].end if 0 < first <= len(self.tokens) else self.span[0]
-        return type(self)(
-            self.text, self.tokens[first:last], self.reading, self.bound, self.depth, place
-        )
+        tokens = self.tokens[first:last]
+        part = type(self)(self.text, tokens, self.reading, self.bound, self.depth, place)
+        part._outer = self._outer if len(tokens) == len(self.tokens) else None
+        return part

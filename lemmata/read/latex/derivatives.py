@@ -1,8 +1,8 @@
 """Derivatives in Leibniz's notation, and gradients.
 
 `diff` has the value QUOTIENT where the differentiated thing stands on top, as in dy/dx, and
-`slope(f, variable..., point...)` is `\\frac{\\partial f}{\\partial x}(a, b)`, its value the number of
-variables. `gradient(apply)` is taken in the function's argument.
+`slope(f, variable..., point...)` is `\\frac{\\partial f}{\\partial x}(a, b)`; its value counts
+the variables. `gradient(apply)` is taken in the function's argument.
 """
 
 from __future__ import annotations
@@ -88,9 +88,10 @@ def quotient(p: Parser, above: Parser, below: Parser, start: int) -> Term:
     body = above.part(above.position).whole()
     letters = p.reading.letters
     p.reading.consulted = True
-    if body.op == "sym" and body.value not in letters.values and p.next.text == "(":
-        point = p.inside()
-        if body.value in letters.functions or not point.holds("+-"):
+    if body.op == "sym" and p.next.text == "(":
+        is_function = body.value in letters.functions or body.value not in letters.values
+        doubt = r"a bracket after df/dx may be its argument or a factor (for a factor, write \cdot)"
+        if is_function and not (p.inside().holds("+-") and p.reading.other_way(doubt)):
             return p.node("slope", (body, *variables, *p.group().listed()), start, len(variables))
     return _differentiated(p, body, variables, start, QUOTIENT)
 
@@ -156,5 +157,5 @@ def _prefixed(p: Parser, variables: list[Term], start: int) -> Term:
 
 
 def _begins_side(p: Parser, start: int) -> bool:
-    earlier = [token.text for token in p.tokens[: p.position] if token.start < start]
-    return not earlier or earlier[-1] == "="
+    earlier = (p.tokens[k] for k in reversed(range(p.position)) if p.tokens[k].start < start)
+    return next((token.text for token in earlier), "=") == "="

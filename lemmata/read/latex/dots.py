@@ -80,14 +80,10 @@ def _patterns(head: list[Term], tail: list[Term], k: Term, op: str) -> Iterator[
         # One term fixes a pattern only if it is a subscript that moves, or nothing else is shown.
         enough = 3 if not tail else 1 if len(head) == 1 or _moves_subscript(general, k) else 2
         if count >= enough and position is not None:
-            low = (
-                num(position - count + 1)
-                if not last.free
-                else last - (count - 1)
-                if count > 1
-                else last
-            )
-            yield _Pattern(general, low, high, count)
+            first = position - count + 1
+            typed = (node for _, node in _places(shown[-count]) if _value(node, {}) == first)
+            low = next(typed, last - (count - 1)) if last.free else num(first)
+            yield _Pattern(general, low.at(None), high, count)
 
 
 def _moves_subscript(general: Term, k: Term) -> bool:
@@ -174,7 +170,7 @@ def _replaced(term: Term, values: Mapping[Path, Term], path: Path = ()) -> Term:
 
 
 def _value(term: Term, at: Mapping[str, Fraction]) -> Fraction | None:
-    """A fingerprint that respects arithmetic: letters and unknown operations get arbitrary values."""
+    """A fingerprint that respects arithmetic: letters and other operations get any value."""
     if term.op == "num":
         return Fraction(term.value)
     if term.op == "sym":

@@ -161,20 +161,17 @@ class Facts:
             is_entry = head.op == "sub" and not (
                 definitions[-1].indices or definitions[-1].parameters
             )
-            if (
-                is_entry
-                and base not in self.definitions
-                and self.naming.indices(base, head, frozenset())
-            ):
-                if base not in self.naming.declared or head.value[0] != "0":
-                    del self.definitions[name]
-                    self.conditions.append(
-                        Formula(Term("eq", (head, body.term)), body.text, body.usage)
-                    )
+            if not is_entry or base in self.definitions:
+                continue
+            is_own_vector = base in self.naming.declared and head.value[0] == "0"
+            if not is_own_vector and self.naming.indices(base, head, frozenset()):
+                del self.definitions[name]
+                equation = Term("eq", (head, body.term))
+                self.conditions.append(Formula(equation, body.text, body.usage))
 
 
 def _subjects(term: Term) -> Iterator[str]:
-    """`x` of `x > 0`, `0 < x` and `x \\in S`, but neither of `x > e` or `V^T V = I`'s right side."""
+    """The x of `x > 0`, `0 < x` and `x \\in S`; not the e of `x > e` or the I of `V^T V = I`."""
     if not term.args or term.op in ("independent", "and", "or", "not", "implies"):
         return
     left, right = term.args[0], term.args[-1]

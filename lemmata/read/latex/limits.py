@@ -1,8 +1,9 @@
 """What the reader refuses outright. Each limit is far above what real papers need."""
 
-MAX_CHARACTERS = 100_000
+MAX_CHARACTERS = 50_000
 MAX_NESTING = 60
 """Brackets, scripts and operators inside one another."""
+TOO_DEEP = f"the formula is nested more than {MAX_NESTING} deep"
 MAX_DIGITS = 1_000
 MAX_NODES = 100_000
 """The size of a formula once its definitions are expanded."""

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 _CONSTANTS = {"e": E, "i": IMAGINARY, r"\pi": PI}
 _IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", upright("I"), upright("Id"))
-_MARKED = re.compile(r"\\bar\{(?P<barred>.*)\}|(?P<plain>.*?)(?:\^\{(?P<mark>[*+-])\}|')")
+_MARKED = re.compile(
+    r"\\bar\{(?P<barred>.*)\}|(?P<plain>.*?)(?:(?:\^|_(?=\{[+-]))\{(?P<mark>[*+-])\}|')"
+)
 _DECORATED = re.compile(r"(?:\\(?:hat|tilde|dot|ddot)\{(.*)\}|(.*?))(?:_\{.*\}|\^\{.*\}|')*")
 _NORMAL_DENSITY = r"\frac{e^{-t^2/2}}{\sqrt{2\pi}}"
 
@@ -61,7 +63,7 @@ def _is_identity(r: Resolver, name: str) -> bool:
     if name in r.facts.declared or name + "_" in r.facts.declared:
         return False
     among_matrices = r.shapes.arrays or r.shapes.entries or name != "I"
-    return bool(among_matrices) or r.frame.formula.term.has("matrix", "trace", "det")
+    return bool(among_matrices) or r.frame.formula.term.has("matrix", "trace", "det", "norm")
 
 
 def _defined(r: Resolver, raw: Term, definitions: list[Definition]) -> Term:
@@ -111,7 +113,7 @@ def _operation(r: Resolver, raw: Term, name: str) -> Term | None:
     shaped = {plain, known} & {*r.shapes.arrays, *r.shapes.entries}
     if mark in "+-":
         applies = plain in facts.stated and not shaped
-    elif not (defined or shaped or {plain, known} & facts.complexes):
+    elif not (defined or shaped or known == "i" or {plain, known} & facts.complexes):
         applies = False
     elif mark == "'":
         applies = r.shapes.of(r.term(inner)) is not None

@@ -13,8 +13,8 @@ from .dots import UNKNOWN
 INDEX_LETTERS = frozenset("ijklmnt")
 _MAY_BE_INDICES = INDEX_LETTERS | frozenset("rsKMNT") | {r"\ell"}
 _WORDS = frozenset({
-    "in", "out", "min", "max", "int", "ext", "net", "tot", "kin", "lin", "init", "old", "new", "ref",
-    "opt", "eff", "avg", "mix", "lim", "sim", "th", "eq", "lo", "hi", "KL", "JS", "ML",
+    "in", "out", "min", "max", "int", "ext", "net", "tot", "kin", "lin", "init", "old", "new",
+    "ref", "opt", "eff", "avg", "mix", "lim", "sim", "th", "eq", "lo", "hi", "KL", "JS", "ML",
 })  # fmt: skip
 _COUNTING = ("sum", "prod", "bigmax", "bigmin")
 _VALUE, _SUBSCRIPT, _SIZE = range(3)
@@ -36,7 +36,8 @@ class Use(NamedTuple):
         parts = node.args[1:]
         letters = tuple([part.value for part in parts if part.op == "sym"])
         computed = any(part.op not in ("sym", "num") for part in parts)
-        return cls(*node.value, letters, len(parts), computed, bound.intersection(letters))
+        label, together = node.value
+        return cls(label, together, letters, len(parts), computed, bound.intersection(letters))
 
 
 @dataclass(slots=True)
@@ -116,6 +117,9 @@ class Usage:
             self.uses.add((base.value, use))
             if role == _SIZE and not (use.bound or use.computed):
                 self.labelled.add((base.value, use.label))
+                return
+            spelled = use.together and len(use.letters) > 2 and set(use.letters) - INDEX_LETTERS
+            if not use.bound and (spelled or use.label in _WORDS):
                 return
         for position, part in enumerate(parts):
             self._visit(part, indices, dummies, _SUBSCRIPT)

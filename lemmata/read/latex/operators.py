@@ -97,7 +97,7 @@ def _applied(p: Parser, op: str, start: int, *head: Term) -> Term:
         arguments = _arguments(p, op)
         if op in ("max", "min"):
             term = close_dots(p, op, arguments, start)
-        elif len(arguments) != _ARITIES.get(op, 1) and op != "diag" or DOTS in arguments:
+        elif (len(arguments) != _ARITIES.get(op, 1) and op != "diag") or DOTS in arguments:
             raise p.error(f"expected {_ARITIES.get(op, 1)} argument(s)", (start, p.end))
         else:
             term = p.node(op, (*head, *arguments), start, (0,) if head else None)

@@ -7,6 +7,7 @@ It builds `Term`s with a few operations of its own, for what only the declaratio
     apply(head, a, ...)      a named function; value: the orders of its derivative
     marked(a)                value: a mark such as T or *, which may be an operation or not
     mul(...)                 value: the (position, sign) of each explicit multiplication sign
+    group(a)                 a symbol in brackets, before a subscript
     unknown                  a bound that was left out
 """
 
@@ -17,11 +18,11 @@ from fractions import Fraction
 
 from ...terms import INFINITY, PI, ZERO, Term, num
 from . import binders, brackets, derivatives, relations, symbols
-from .cursor import Cursor
+from .cursor import Cursor, group_end
 from .dots import DOTS, close_dots
 from .limits import MAX_DIGITS
-from .spellings import OPERATOR_WORDS, STANDARD_DEFINITIONS
-from .tokens import DIGIT, NAME, word_of
+from .spellings import CLOSING, OPERATOR_WORDS, STANDARD_DEFINITIONS
+from .tokens import DIGIT, NAME, Token, word_of
 
 TIMES = (r"\cdot", r"\times", "*")
 _INFIX = {
@@ -33,8 +34,9 @@ _INFIX = {
 }
 _BIG = (r"\sum", r"\prod", r"\int")
 _MARKS = {
-    r"\top": r"\top", r"\mathrm{T}": r"\top", "T": "T", "t": "t", "H": "H", r"\mathrm{H}": r"\mathrm{H}",
-    "*": "*", r"\dagger": r"\dagger", r"\prime": "'", "+": "+", "-": "-",
+    r"\top": r"\top", r"\mathrm{T}": r"\top", "T": "T", "t": "t", "H": "H",
+    r"\mathrm{H}": r"\mathrm{H}", "*": "*", r"\dagger": r"\dagger", r"\prime": "'",
+    "+": "+", "-": "-",
 }  # fmt: skip
 
 
@@ -82,7 +84,7 @@ class Parser(Cursor):
 
     def addend(self, earlier: list[Term] | None = None) -> Term:
         start = self.next.start
-        signs = []
+        signs: list[Token] = []
         while self.next.text in ("+", "-") and len(signs) < 2:
             signs.append(self.take())
         if self.next.text == r"\dots" and signs:
@@ -162,7 +164,7 @@ class Parser(Cursor):
         return token.kind == DIGIT or token.text in _PRIMARIES or token.text.startswith(r"\begin")
 
     def at_operator(self) -> bool:
-        """Whether a function, sum or derivative begins here. It ends an argument without brackets."""
+        """Whether a function, sum or derivative begins here, to end a bracketless argument."""
         word = word_of(self.next.text)
         named = word in OPERATOR_WORDS or word in STANDARD_DEFINITIONS
         return named or self.next.text in (*_BIG, r"\mathbb{E}") or derivatives.at_derivative(self)
@@ -253,7 +255,8 @@ class Parser(Cursor):
             if self.next.text in ("^", "_"):
                 below, above = self.scripts()
                 if below:
-                    term = symbols.subscripted(self, term, below, start)
+                    whole = Term("group", (term,)) if term.op == "sym" else term
+                    term = symbols.subscripted(self, whole, below, start)
                 if above:
                     term = self.raised(term, above, start)
                 if self.next.text == "^":
@@ -297,10 +300,12 @@ def _factorial_order(above: Parser) -> Term | None:
     first = above.next
     if not above.text.startswith((r"\overline", r"\underline"), first.start):
         return None
-    if first.kind != NAME:
-        return above.part(1).whole()
-    letter = first.text.partition("{")[2][:-1]
-    return Term("sym", (), letter) if len(above.tokens) == 1 and letter in "ijklmnr" else None
+    if first.kind == NAME:
+        order = Term("sym", (), first.text.partition("{")[2][:-1]) if not above.tokens[1:] else None
+    else:
+        alone = group_end(above.tokens, 1) == len(above.tokens)
+        order = above.part(1).whole() if alone else None
+    return order if order and order.free <= set("jklmnr") else None
 
 
 def _fraction(p: Parser) -> Term:
@@ -340,4 +345,4 @@ _PRIMARIES: dict[str, Callable[[Parser], Term]] = {
     r"\infty": _infinity, r"\sum": binders.big_operator, r"\prod": binders.big_operator,
     r"\int": binders.integral, r"\partial": derivatives.partial, r"\nabla": derivatives.gradient,
     r"\left.": brackets.invisible,
-} | dict.fromkeys(("(", "[", "{", r"\{", r"\langle", r"\lfloor", r"\lceil"), brackets.bracketed)  # fmt: skip
+} | dict.fromkeys(CLOSING, brackets.bracketed)  # fmt: skip

@@ -135,13 +135,11 @@ def density(r: Resolver, raw: Term) -> Term:
     return r.made("div", (apply("exp", -(distance / 2)), scale), raw)
 
 
-def _surprise(op: str, p: Term, q: Term | None) -> Term:
-    """One term of the sum, or the integrand."""
-    if op == "entropy":
-        return p * apply("log", q or p)
-    assert q is not None
-    if op == "kl":
-        return p * apply("log", p / q)
+def _surprise(op: str, *chances: Term) -> Term:
+    """One term of the sum, or the integrand. An entropy of two distributions is their cross one."""
+    p, q = chances[0], chances[-1]
+    if op != "js":
+        return p * apply("log", q if op == "entropy" else p / q)
     middle = (p + q) / 2
     return (_surprise("kl", p, middle) + _surprise("kl", q, middle)) / 2
 
@@ -163,11 +161,10 @@ def _between_laws(r: Resolver, raw: Term, x: Term) -> Term:
             "only scalar normal and Bernoulli laws can be compared: write the integral", raw
         )
     if kinds == {"bernoulli"}:
-        p, q = [*(law.args[0] for law in laws), None][:2]
-        return _surprise(raw.value, p, q) + _surprise(raw.value, 1 - p, q and 1 - q)
-    p, q = [*(_normal(x, *law.args) for law in laws), None][:2]
-    assert p is not None
-    return apply("integral", _surprise(raw.value, p, q), x, -INFINITY, INFINITY)
+        chances = [law.args[0] for law in laws]
+        return _surprise(raw.value, *chances) + _surprise(raw.value, *(1 - p for p in chances))
+    densities = (_normal(x, *law.args) for law in laws)
+    return apply("integral", _surprise(raw.value, *densities), x, -INFINITY, INFINITY)
 
 
 def _between_vectors(r: Resolver, raw: Term, k: Term) -> Term:
@@ -184,9 +181,7 @@ def _between_vectors(r: Resolver, raw: Term, k: Term) -> Term:
     for name in sorted({name for entry in entries for name in entry.free}):
         if name in facts.simplexes:
             total = r.elsewhere(facts.simplexes[name].term, facts.simplexes[name])
-            p, q = [*entries, None][:2]
-            assert p is not None
-            return apply("sum", _surprise(raw.value, p, q), k, *total.args[2:4])
+            return apply("sum", _surprise(raw.value, *entries), k, *total.args[2:4])
     raise r.error("these must be probability vectors", raw, r"\sum_{i=1}^n p_i = 1")
 
 

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 _FILLERS = frozenset({
     "is", "are", "be", "a", "an", "and", "mutually", "jointly", "matrix", "matrices", "number",
-    "numbers", "random", "variable", "variables", "smooth", "differentiable", "constant", "constants",
+    "numbers", "random", "variable", "variables", "smooth", "differentiable", "constant",
+    "constants",
 })  # fmt: skip
 _PHRASES = {
     "positive semi definite": "psd", "positive semidefinite": "psd", "positive definite": "spd",

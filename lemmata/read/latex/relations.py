@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ...terms import INFINITY, LAWS, ONE, ZERO, Term, apply, num
@@ -24,8 +25,8 @@ CONDITION_SIGNS = frozenset(RELATION_SIGNS) | {
     "and",
 }
 CONDITIONS = frozenset({
-    "eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not", "implies", "in", "true", "false", "succ",
-    "succeq", "approx", "propto", "sim", "tends", "independent", "forall", "function",
+    "eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not", "implies", "in", "true", "false",
+    "succ", "succeq", "approx", "propto", "sim", "tends", "independent", "forall", "function",
 })  # fmt: skip
 _NUMBERS = {"R": "reals", "C": "complexes", "Z": "integers", "N": "naturals"}
 _SIGN_MARKS = {
@@ -197,9 +198,9 @@ def _set(p: Parser, element: Term) -> list[Term]:
         ]
     else:
         facts = [apply("in", element, apply(_NUMBERS[name], *sizes))]
-    # Authors disagree on whether 0 is in a set marked with a plus. Leaving it out proves less
-    # than they may mean, where letting it in would refute what they do mean.
-    if mark in _SIGN_MARKS:
+    if name == "R" and below and mark in ("+", "-"):
+        facts.append(apply("ge" if mark == "+" else "le", entry, ZERO))  # strict is ++ or ^+
+    elif mark in _SIGN_MARKS:
         facts.append(apply(_SIGN_MARKS[mark], entry, ZERO))
     elif below and below.next.text in (r"\ge", ">"):
         facts.append(apply(RELATION_SIGNS[below.next.text], entry, below.part(1).whole()))
@@ -256,7 +257,7 @@ def enumerated(p: Parser, elements: list[Term]) -> Term:
     head, tail = elements[:cut], elements[cut + 1 :]
     steady = all(
         b == a + ONE or (a.op == b.op == "num" and b.value == a.value + 1) or (a, b) == (-ONE, ZERO)
-        for a, b in zip(head, head[1:], strict=False)
+        for a, b in pairwise(head)
     )
     fractional = any(a.op == "num" and a.value.denominator != 1 for a in head)
     if not head or not steady or fractional or DOTS in tail:
@@ -287,7 +288,7 @@ def law(p: Parser) -> Term:
             needed = ", ".join(LAWS[name]) or "nothing"
             raise p.error(f"the {name} law takes: {needed}", (token.start, p.end))
         return p.node("law", parameters, token.start, name)
-    if parameters or word[1:] and token.text.startswith(r"\mathrm") or (below and word == "t"):
+    if parameters or (word[1:] and token.text.startswith(r"\mathrm")) or (below and word == "t"):
         raise p.error(f"unknown law; the named ones are {', '.join(LAWS)}", (token.start, p.end))
     label = f"_{{{''.join(below.texts)}}}" if below else ""
     return p.node("law", (), token.start, token.text + label)

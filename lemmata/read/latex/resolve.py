@@ -137,6 +137,7 @@ def _without_spans(term: Term) -> Term:
 
 _NAMES = ("sym", "index", "call")
 _RULES: dict[str, Callable[[Resolver, Term], Term]] = {
+    "group": lambda r, raw: r.value(raw.args[0]),
     "sym": meanings.symbol, "sub": meanings.subscripted, "index": meanings.indexed,
     "apply": meanings.applied, "call": meanings.called, "function": meanings.declared_function,
     "lcm": meanings.least_multiple,

@@ -62,9 +62,11 @@ SYNONYMS = _table({
     r"\succeq": r"\succcurlyeq ⪰ ≽",
     r"\preceq": r"\preccurlyeq ⪯ ≼",
     r"\dagger": r"\dag †",
-    r"\mu": "µ", r"\epsilon": "ϵ", r"\phi": "ϕ", r"\vartheta": "ϑ", r"\ell": "ℓ", r"\hbar": "ℏ",
+    r"\mu": "µ", r"\epsilon": "ϵ", r"\phi": "ϕ",
+    r"\vartheta": "ϑ", r"\ell": "ℓ", r"\hbar": "ℏ",
     r"\Delta": r"\varDelta ∆", r"\Gamma": r"\varGamma", r"\Sigma": r"\varSigma",
-    r"\in": "∈ ∊", r"\notin": "∉", r"\infty": "∞", r"\sum": "∑", r"\prod": "∏", r"\int": "∫",
+    r"\in": "∈ ∊", r"\notin": "∉", r"\infty": "∞",
+    r"\sum": "∑", r"\prod": "∏", r"\int": "∫",
     r"\partial": "∂", r"\nabla": "∇", r"\sqrt": "√", r"\pm": "±", r"\mp": "∓", r"\sim": "∼",
     r"\propto": "∝", r"\equiv": "≡", r"\forall": "∀", r"\succ": "≻", r"\prec": "≺",
     r"\odot": "⊙", r"\otimes": "⊗", r"\circ": "∘", r"\langle": "⟨ 〈", r"\rangle": "⟩ 〉",
@@ -140,6 +142,7 @@ OPERATOR_WORDS = {word: op for op, f in FUNCTIONS.items() for word in f.latex} |
     "probability": "Pr Prob", "kl": "KL", "js": "JS JSD", "abs": "abs", "sqrt": "sqrt",
     "floor": "floor", "ceil": "ceil", "log": "Log", "sign": "Sign", "conj": "conj",
     "softmax": "softmax Softmax", "logsumexp": "logsumexp LSE lse LogSumExp", "lcm": "lcm",
+    "rising": "rf poch",
 })  # fmt: skip
 """The operation that each operator name stands for."""
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .conditions import spaced_items, trimmed
-from .cursor import nesting_step, outermost
+from .cursor import outermost
 from .parser import Parser
 from .spellings import CLAUSE_WORDS, LAYOUTS, RELATION_SIGNS
 from .tokens import NAME, WIDE, WORD, Token
 
-_ROW = "\\\\"
+_ROW, _MARK = "\\\\", "mark"
 _CONTINUING = frozenset({*RELATION_SIGNS, "+", "-", r"\cdot", r"\times", "/", r"\implies", r"\iff"})
 _DECLARING = (
     r"\in",
@@ -45,25 +45,24 @@ def without_layout(tokens: Sequence[Token]) -> list[Token]:
     tables: list[bool] = []
     for token in tokens:
         text = token.text
-        if text.startswith((r"\begin{", r"\end{")) and text.partition("{")[2][:-1] in LAYOUTS:
-            continue
-        if step := nesting_step(text):
-            is_table = text.startswith(r"\begin") or bool(kept and kept[-1].text == r"\substack")
-            tables[len(tables) - (step < 0) :] = [is_table] * (step > 0)
-        if text == "&" and not any(tables):
-            # A second mark in a row begins a remark or a condition.
-            if kept and kept[-1].text == "&":
-                kept[-1] = token._replace(text="&&")
+        if token.step:
+            if text.partition("{")[2][:-1] in LAYOUTS:
                 continue
+            is_table = text.startswith(r"\begin") or bool(kept and kept[-1].text == r"\substack")
+            tables[len(tables) - (token.step < 0) :] = [is_table] * (token.step > 0)
+            if text == "}" and kept and kept[-1].text == "{" and not _is_argument(kept):
+                kept.pop()  # the `{}` that spaces a sign at the start of a row
+                continue
+        elif text == "&" and not any(tables):
+            # Two marks together begin a remark or a condition.
+            doubled = bool(kept) and kept[-1].kind == _MARK
+            kept[len(kept) - doubled :] = [token._replace(text="&" + "&" * doubled, kind=_MARK)]
+            continue
         elif text == _ROW and tables and not any(tables):
             continue
-        if text == "}" and kept and kept[-1].text == "{" and not _is_argument(kept):
-            kept.pop()  # the `{}` that spaces a sign at the start of a row
-            continue
-        kept.append(
-            token._replace(text="&", kind="mark") if text == "&" and not any(tables) else token
-        )
-    return list(_joined_rows(kept))
+        kept.append(token)
+    kept = [token for token in kept if token.kind != _MARK or token.text == "&&"]
+    return list(_joined_rows(kept)) if _ROW in [token.text for token in kept] else kept
 
 
 def _is_argument(kept: list[Token]) -> bool:
@@ -71,7 +70,6 @@ def _is_argument(kept: list[Token]) -> bool:
 
 
 def _joined_rows(tokens: list[Token]) -> Iterator[Token]:
-    tokens = [token for token in tokens if token.kind != "mark" or token.text == "&&"]
     breaks = {k for k, token in outermost(tokens) if token.text == _ROW}
     for k, token in enumerate(tokens):
         following = tokens[k + 1].text if k + 1 < len(tokens) else ""
@@ -85,7 +83,7 @@ def _joined_rows(tokens: list[Token]) -> Iterator[Token]:
 def split_display(p: Parser) -> tuple[list[Step], list[Sequence[Token]]]:
     """The steps, and the conditions that apply to them all."""
     p = _without_remarks(p)
-    clause = next((k for k, token in outermost(p.tokens) if _opens_clause(token)), len(p.tokens))
+    clause = next((k for k, token in p.outer if _opens_clause(token)), len(p.tokens))
     conditions = [p.tokens[clause:]] if clause < len(p.tokens) else []
     p = p.part(0, clause)
     if not clause and conditions and (cut := _end_of_opening(conditions[0])):
@@ -126,9 +124,8 @@ def _without_remarks(p: Parser) -> Parser:
     r"""Drop a reason such as `\quad \text{(by Jensen)}`. Only "by" and its like show one."""
     tokens, k = list(p.tokens), 0
     while k < len(tokens) - 1:
-        opens = tokens[k].text == "(" and tokens[k + 1].kind == WORD
         apart = tokens[k].gap == WIDE or (k > 0 and tokens[k - 1].text == "&&")
-        if apart and tokens[k + opens].kind == WORD and tokens[k + opens].text in _REASONS:
+        if apart and tokens[k + (tokens[k].text == "(")].text in _REASONS:
             end = k + 1
             while end < len(tokens) and (tokens[end].kind == WORD or tokens[end].text in "().,"):
                 end += 1
@@ -143,17 +140,13 @@ _REASONS = frozenset({"by", "using", "from", "definition", "linearity", "chain",
 def _begins_conditions(items: list[Parser], k: int) -> bool:
     r"""After `, \quad` may come another claim, or `x > 0`, `i = 1, \dots, n` or `z = x^2`."""
     item = trimmed(items[k])
-    cut = next(
-        (j for j, token in outermost(item.tokens) if token.text in {*RELATION_SIGNS, ":"}), None
-    )
+    cut = next((j for j, token in item.outer if token.text in {*RELATION_SIGNS, ":"}), None)
     if cut is None:
         return True
     sign, sides = item.tokens[cut].text, item.split(*RELATION_SIGNS)
     earlier = {token.text for other in items[:k] for token in other.tokens}
-    if (
-        sign in _DECLARING
-        or items[k].next.text == "("
-        and len(item.tokens) < len(items[k].tokens) - 1
+    if sign in _DECLARING or (
+        items[k].next.text == "(" and len(item.tokens) < len(items[k].tokens) - 1
     ):
         return True
     lone = [side for side in sides if _is_lone(side)]
@@ -167,7 +160,7 @@ def _begins_conditions(items: list[Parser], k: int) -> bool:
 
 def _is_lone(side: Parser, name: str = "") -> bool:
     """One symbol, perhaps with a subscript or between bars."""
-    names = [t for _, t in outermost(side.tokens) if t.text not in ("|", r"\lvert", r"\rvert", "_")]
+    names = [t for _, t in side.outer if t.text not in ("|", r"\lvert", r"\rvert", "_")]
     return (
         len(names) == 1
         and names[0].kind == NAME
@@ -177,10 +170,8 @@ def _is_lone(side: Parser, name: str = "") -> bool:
 
 
 def _implications(p: Parser) -> Iterator[Step]:
-    """What follows an arrow is claimed under all that stands before it; `\\iff` claims both ways."""
-    arrows = [
-        token.text for _, token in outermost(p.tokens) if token.text in (r"\implies", r"\iff")
-    ]
+    """What follows an arrow is claimed under all before it; `\\iff` claims both ways."""
+    arrows = [token.text for _, token in p.outer if token.text in (r"\implies", r"\iff")]
     parts = [trimmed(part) for part in p.split(r"\implies", r"\iff")]
     for k, arrow in enumerate(arrows):
         if not parts[k].tokens:
@@ -199,7 +190,7 @@ def _chain(item: Parser) -> Iterator[Step]:
     tokens = list(item.tokens)
     while tokens and tokens[-1].text == ".":
         tokens.pop()
-    signs = [k for k, token in outermost(tokens) if token.text in RELATION_SIGNS]
+    signs = [k for k, token in item.outer if token.text in RELATION_SIGNS]
     if not signs:
         item.part(0, len(tokens)).whole()
         raise item.error("there is no relation here, such as = or \\le", item.span)

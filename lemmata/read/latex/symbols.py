@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from ...terms import ZERO, Term, num, sym
+from ...terms import Term, num, sym
 from ...terms.latex import BESSEL_LETTERS
 from . import operators, relations
 from .brackets import split_at_bar, with_power
@@ -58,11 +58,14 @@ def letters_of(tokens: Sequence[Token]) -> Letters:
                 skip_to = after
             key += "_" * (text == "_")
             primes += "'" * (text == "'")
-            mark |= text == "^" and not _may_follow_function(tokens[end + 1 : after])
+            if text == "^":
+                mark = not _may_follow_function(tokens[end + 1 : after])
+                iterate = not mark and "(" in [t.text for t in tokens[end + 1 : end + 3]]
+                primes += ITERATE * iterate
             end = after
         following = tokens[end] if end < len(tokens) else None
         if following and following.text in ("(", "[") and not mark:
-            if primes:
+            if "'" in primes:
                 primed.add((key, key + primes))
         elif k and _is_differentiated(tokens, k):
             continue
@@ -104,7 +107,8 @@ def indicator(p: Parser, start: int) -> Term | None:
         return p.node("indicator", (relations.event(inside),), start)
     after = p.position
     p.move_to(back)
-    if p.next.text == "_" and p.peek(2).text in ("(", "[") and p.peek(after - back).text == "(":
+    is_interval = p.peek(1).text == "{" and p.peek(2).text in ("(", "[") and inside.holds(",")
+    if p.next.text == "_" and is_interval and p.peek(after - back).text == "(":
         where = p.script()
         member = relations.membership(where, p.group().whole())
         where.finish()
@@ -164,7 +168,7 @@ def _label(tokens: Sequence[Token]) -> str:
 def subscripted(p: Parser, base: Term, below: Parser, start: int) -> Term:
     """A subscript that is plainly a label joins the name. Any other is left to `Naming`."""
     if base.op != "sym" and below.texts in (["+"], ["-"]):
-        return p.node("max", (base if below.texts == ["+"] else -base, ZERO), start)
+        return p.node("marked", (base,), start, below.next.text)
     pieces = below.split(",")
     labels = [piece for piece in pieces if _is_label(piece.tokens)]
     if labels and base.op != "sym":
@@ -228,7 +232,7 @@ class _Scripted:
         texts = self.above.texts if self.above else []
         if texts and set(texts) == {r"\prime"}:
             self.primes, self.above = self.primes + len(texts), None
-        elif self.above and len(texts) == 1 and _is_decoration(self.above.next):
+        elif self.above and len(texts) == 1 and name != "e" and _is_decoration(self.above.next):
             self.name += f"^{{{texts[0]}}}"
             self.above = None
         self.key = name + "_" * bool(self.below)
@@ -278,18 +282,21 @@ class _Scripted:
         p.reading.consulted = True
         if self.above and not _may_follow_function(self.above.tokens):
             return None
-        is_value = (self.key in letters.values or self.key in p.bound) and self.key != "d"
+        is_value = self.key in letters.values or self.key in p.bound
+        if self.above and self.above.next.text == "(" and self.key not in letters.functions:
+            is_value |= self.key + ITERATE in letters.values
         dotted = re.fullmatch(r"\\(d?)dot\{(.*)\}", self.name)
         if dotted and not is_value and dotted[2] not in letters.values:
             self.name, self.primes = dotted[2], self.primes + 1 + len(dotted[1])
             return self.application()
         if self.key in letters.functions and self.key not in p.bound:
             return self.application()
+        if self.key == "I_" and self.below and letters.dimensions:
+            is_identity = set(self.below.texts) <= letters.dimensions | set("ijk")
+            return None if is_identity or r"\times" in self.below.texts else self.special()
         if is_value or self.key + "'" * self.primes in letters.values:
             return None
         if self.key in ("e", "i", r"\pi", r"\mathbf{I}", upright("e"), upright("i"), *_ONES):
-            return None
-        if self.key == "I_" and self.below and set(self.below.texts) <= letters.dimensions:
             return None
         if found := self.special():
             return found
@@ -361,4 +368,6 @@ class _Scripted:
 
 
 def _is_decoration(token: Token) -> bool:
-    return token.text in ("*", "+", "-") or token.kind == WORD or len(word_of(token.text)) > 1
+    """A word is a label, as in `x^{\\text{new}}`, unless a space sets it apart as an exponent."""
+    worded = token.kind == WORD or len(word_of(token.text)) > 1
+    return token.text in ("*", "+", "-") or (worded and not token.gap)

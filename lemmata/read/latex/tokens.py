@@ -9,7 +9,7 @@ from ..names import LETTERS
 from . import spellings as known
 from .characters import Lexeme, lexemes
 from .errors import Unreadable
-from .limits import MAX_CHARACTERS, MAX_NESTING
+from .limits import MAX_CHARACTERS, MAX_NESTING, TOO_DEEP
 
 NAME, DIGIT, WORD, SIGN = "name", "digit", "word", "sign"
 THIN, WIDE = 1, 2
@@ -23,6 +23,8 @@ class Token(NamedTuple):
     kind: str = SIGN
     gap: int = 0
     """The explicit space before it: THIN, WIDE or none."""
+    step: int = 0
+    """1 for an opening bracket, -1 for a closing one. Bars, which look alike, do not count."""
 
 
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:(?:-|\\_)[A-Za-z0-9]+)*")
@@ -31,13 +33,20 @@ _FUNCTION_WORDS = frozenset(known.OPERATOR_WORDS) | frozenset(known.STANDARD_DEF
 _NEVER_PRODUCTS = frozenset({"sin", "cos", "tan", "log", "exp", "det", "lim", "max", "min"})
 _SIDED_BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": (r"\langle",) * 2,
                ">": (r"\rangle",) * 2}  # fmt: skip
+_STEPS = dict.fromkeys([*known.CLOSING, r"\begin"], 1)
+_STEPS |= dict.fromkeys([*known.CLOSING.values(), r"\end"], -1)
 _TAKES_ARGUMENT = frozenset({"^", "_", "}", "]", r"\frac", r"\binom", r"\sqrt", r"\pmod"})
 
 
 def tokenize(text: str) -> list[Token]:
     if len(text) > MAX_CHARACTERS:
         raise Unreadable(f"the formula is longer than {MAX_CHARACTERS:,} characters")
-    return _Tokenizer(text, lexemes(text), 0).run()
+    pieces, depth = lexemes(text), 0
+    for piece, start, end in pieces if len(pieces) > MAX_NESTING else ():
+        depth = max(depth + _STEPS.get(piece, 0), 0)
+        if depth > MAX_NESTING:
+            raise Unreadable(TOO_DEEP, text, (start, end))
+    return _Tokenizer(text, pieces, 0).run()
 
 
 def upright(word: str) -> str:
@@ -80,8 +89,8 @@ class _Tokenizer:
                 self.emit(piece, start, end, DIGIT if "0" <= piece <= "9" else SIGN)
         return self.tokens
 
-    def emit(self, text: str, start: int, end: int, kind: str = SIGN) -> None:
-        self.tokens.append(Token(text, start, end, kind, self.gap))
+    def emit(self, text: str, start: int, end: int, kind: str = SIGN, step: int = 0) -> None:
+        self.tokens.append(Token(text, start, end, kind, self.gap, _STEPS.get(text, step)))
         self.gap = 0
 
     def peek(self) -> str:
@@ -128,14 +137,14 @@ class _Tokenizer:
 
     def inner(self, pieces: list[Lexeme]) -> list[Token]:
         if self.depth >= MAX_NESTING:
-            message = f"the formula is nested more than {MAX_NESTING} deep"
-            raise Unreadable(message, self.text, self.pieces[0][1:])
+            raise Unreadable(TOO_DEEP, self.text, self.pieces[0][1:])
         return _Tokenizer(self.text, pieces, self.depth + 1).run()
 
     def wrap(self, tokens: list[Token], start: int, opening: str = "{", closing: str = "}") -> None:
-        self.emit(opening, start, start)
+        """The two brackets cover all that was typed round the tokens."""
+        self.emit(opening, start, tokens[0].start if tokens else start)
         self.tokens += tokens
-        self.emit(closing, self.end, self.end)
+        self.emit(closing, tokens[-1].end if tokens else self.end, self.end)
 
     def letters(self, run: str, start: int, end: int) -> None:
         if len(run) > 1:
@@ -198,7 +207,7 @@ class _Tokenizer:
         elif name == r"\dd":
             self.emit(upright("d"), start, end, NAME)
         elif name == "\\\\" and (
-            skip := re.match(r"\[[-\d. ]+(pt|em|ex|mm|cm)\]", self.text[end:][:20])
+            skip := re.match(r"\[[-\d. ]+(pt|em|ex|mm|cm)\]", self.text[end : end + 20])
         ):
             while self.peek() and self.end < end + skip.end():
                 self.position += 1
@@ -227,7 +236,7 @@ class _Tokenizer:
         name = "".join(piece for piece, _, _ in self.argument()).rstrip("*")
         if command == r"\begin" and name in ("array", "subarray", "alignat", "alignedat"):
             self.argument()
-        self.emit(f"{command}{{{name}}}", start, self.end)
+        self.emit(f"{command}{{{name}}}", start, self.end, step=_STEPS[command])
 
     def annotated(self, command: str, start: int) -> None:
         note, inside = self.argument(), self.inner(self.argument())

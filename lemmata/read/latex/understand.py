@@ -178,7 +178,7 @@ def _as_conditions(r: Resolver, source: Formula, term: Term) -> list[Term]:
 
 
 def _with_distinct_sequences(r: Resolver, terms: list[Term]) -> list[Term]:
-    """A number x and a sequence x_i are two things. The sequence becomes `{x}`, which looks alike."""
+    """A number x and a sequence x_i are two things: the sequence becomes `{x}`, alike in print."""
     bases: set[str] = set()
     alone: set[str] = set()
     for term in terms:
