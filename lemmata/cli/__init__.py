@@ -33,14 +33,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = getattr(commands, arguments.command)(arguments)
         return status
     except UsageError as error:
-        for message in error.args:
-            print(f"lemmata: {one_line(str(message))}", file=sys.stderr)
+        print(describe(error), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("lemmata: interrupted", file=sys.stderr)
         return _INTERRUPTED
     finally:
         signal.signal(signal.SIGTERM, earlier)
+
+
+def describe(error: UsageError) -> str:
+    """Each cause on its own line. A quoted formula keeps its carets under it."""
+    causes = ("\n  | ".join(map(one_line, str(cause).split("\n"))) for cause in error.args)
+    return "\n".join(f"lemmata: {cause}" for cause in causes)
 
 
 def show(text: str) -> None:

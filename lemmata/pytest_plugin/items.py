@@ -9,6 +9,7 @@ from typing import Any
 
 import pytest
 
+from ..cli import describe
 from ..report.terminal import render_result
 from ..report.wording import one_line
 from ..run import baseline
@@ -26,7 +27,7 @@ def usage_errors_as(kind: type[Exception]) -> Iterator[None]:
     try:
         yield
     except UsageError as error:
-        raise kind("\n".join(f"lemmata: {one_line(str(line))}" for line in error.args)) from None
+        raise kind(describe(error)) from None
 
 
 class Collection:
