@@ -94,14 +94,19 @@ def _may_be_function(term: Term, values: set[Term]) -> bool:
 
 def _plain_values(root: Term) -> set[Term]:
     """The symbols that stand somewhere with no bracket after them, which makes them factors."""
-    found, stack, seen = set(), [root], set()
+    found: set[Term] = set()
+    stack, seen = [root], set()
     while stack:
         node = stack.pop()
         if node.op not in ("index", "diff") and node not in seen:
             seen.add(node)
             stack += node.args
             last = node.op == "mul" and node.span
-            plain = node.args if node.op in ("add", "div", *SIGNS) else node.args[-1:] * bool(last)
+            plain = (
+                node.args
+                if node.op in ("add", "div", "transpose", *SIGNS)
+                else node.args[-1:] * bool(last)
+            )
             found.update(a for a in plain if a.op in ("sym", "index"))
     return found
 

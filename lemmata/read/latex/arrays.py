@@ -19,7 +19,7 @@ _BOLD = (r"\mathbf", r"\boldsymbol", r"\vec")
 def _undeclared(r: Resolver, term: Term) -> list[Term]:
     """The symbols in a term that have neither a shape nor any other assumption on their values."""
     facts, found = r.facts, []
-    known = facts.reals | facts.complexes | facts.random | facts.usage.sizes | facts.usage.counters
+    known = facts.reals | facts.complexes | facts.usage.sizes | facts.usage.counters
     stack = [term]
     while stack:
         node = stack.pop()
@@ -96,6 +96,8 @@ def marked(r: Resolver, raw: Term) -> Term:
     if mark in (r"\top", r"\mathrm{H}") or (mark == "'" and shaped):
         require_declared(r, raw, base, "a transpose")
         return r.made("adjoint" if mark == r"\mathrm{H}" else "transpose", (base,), raw)
+    if mark in ("+", "-") and base.op == "num":
+        raise r.error("a side can only be given where a limit is taken", raw)
     if mark in ("+", "-") and not shaped:
         return r.made("max", (base if mark == "+" else -base, ZERO), raw)
     if mark in ("*", r"\bar", r"\dagger") and is_complex(r, base):
@@ -132,7 +134,7 @@ def _letter_mark(r: Resolver, raw: Term) -> Term:
     )
     has_arrays = any(map(r.shapes.of, base.walk()))
     if shape is None and (elsewhere or not has_arrays):
-        if letter == "T" and not elsewhere and not base.free <= facts.declared:
+        if letter == "T" and not elsewhere and not base.free <= facts.declared - facts.random:
             require_declared(r, raw, base, "a transpose")
         is_power = True
     elif elsewhere and shape and shape[0] == shape[1]:

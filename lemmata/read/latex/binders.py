@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...terms import INFINITY, ONE, ZERO, Term, apply, num, sym
 from . import relations
 from .brackets import split_at_bar
-from .cursor import group_end
+from .cursor import group_end, is_enclosed
 from .dots import DOTS, UNKNOWN
 from .spellings import RELATION_SIGNS
 from .tokens import NAME, Token, upright, word_of
@@ -71,7 +71,7 @@ def _body(p: Parser, op: str, names: set[str]) -> tuple[Term, tuple[Term, ...]]:
     """The body, and the factors after it that are not part of it."""
     start = p.next.start
     body = p.node("neg", (p.product(),), start) if p.accept("-") else p.product()
-    if op in ("sum", "limit") or body.op != "mul" or _is_enclosed(body):
+    if op in ("sum", "limit") or body.op != "mul" or is_enclosed(body):
         return body, ()
     using = [k for k, factor in enumerate(body.args) if factor.free & names]
     rest = body.args[using[-1] + 1 :] if using else ()
@@ -81,11 +81,6 @@ def _body(p: Parser, op: str, names: set[str]) -> tuple[Term, tuple[Term, ...]]:
     kept = body.args[: using[-1] + 1]
     span = (start, kept[-1].span[1]) if kept[-1].span else None
     return (kept[0] if len(kept) == 1 else Term("mul", kept, None, span)), rest
-
-
-def _is_enclosed(product: Term) -> bool:
-    first = product.args[0].span
-    return bool(product.span and first and product.span[0] < first[0])
 
 
 class _Range:
@@ -228,7 +223,7 @@ def _shifted(bound: Term, step: int) -> Term:
 
 def reaching_operator(p: Parser, term: Term) -> Term | None:
     """The operator that ends a term, if no bracket ends its body."""
-    while term.op in ("neg", "mul") and not (term.op == "mul" and _is_enclosed(term)):
+    while term.op in ("neg", "mul") and not (term.op == "mul" and is_enclosed(term)):
         term = term.args[-1]
     return term if term is p.last_operator else None
 
@@ -289,7 +284,7 @@ def numerator(p: Parser, above: Parser) -> Term:
     above.integrals = 1
     term = ONE if at_differential(above) else above.expression()
     if at_differential(above):
-        if term.op == "add" and not _is_enclosed(term):
+        if term.op == "add" and not is_enclosed(term):
             return above.part(0).whole()  # c + d x
         back = above.position
         variable = _differential(above)
@@ -310,7 +305,7 @@ def integral(p: Parser) -> Term:
     if below and above:
         bounds = [below.split("=")[-1].whole(), above.whole()]
     else:
-        bounds = _domain(p, below, sign)
+        bounds = _domain(p, below, above, sign)
     p.integrals += 1
     leading = _differential(p) if at_differential(p) else None
     p.integrals -= bool(leading)
@@ -328,7 +323,9 @@ def integral(p: Parser) -> Term:
     return p.node("integral", (body, variable, *bounds), sign.start)
 
 
-def _domain(p: Parser, below: Parser | None, sign: Token) -> list[Term]:
+def _domain(p: Parser, below: Parser | None, above: Parser | None, sign: Token) -> list[Term]:
+    if not (below or above):
+        return [UNKNOWN, UNKNOWN]
     if below:
         where = relations.membership(below, sym("x"))
         below.finish()
@@ -339,5 +336,4 @@ def _domain(p: Parser, below: Parser | None, sign: Token) -> list[Term]:
             return [-INFINITY, INFINITY]
         elif where.op == "in" and where.args[1].op == "interval":
             return list(where.args[1].args)
-    message = "an integral needs both bounds; for an antiderivative, differentiate the other side"
-    raise p.error(message, (sign.start, p.end))
+    raise p.error("cannot read the bounds of this integral", (sign.start, p.end))

@@ -26,8 +26,8 @@ _MATRICES = ("matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array", 
 def bracketed(p: Parser) -> Term:
     opening = p.next
     start = opening.start
-    if opening.text == r"\{" and p.peek(1).text.startswith(r"\begin"):
-        return _cases(p, p.group(any_closing=True).group(), start)
+    if opening.text == r"\{" and p.peek(1).text == r"\begin{array}":
+        return _cases(p, p.group().group(), start)
     inside = p.group()
     if opening.text == r"\langle":
         parts = inside.split(",") if inside.holds(",") else split_at_bar(inside)

@@ -16,7 +16,7 @@ from .facts import Definition, base_of, labelled
 if TYPE_CHECKING:
     from .resolve import Resolver
 
-_COUNTS = frozenset("nNmMKdDT")
+COUNTS = frozenset("nNmMKdDT")
 
 
 def binder(r: Resolver, raw: Term) -> Term:
@@ -40,11 +40,24 @@ def binder(r: Resolver, raw: Term) -> Term:
         scoped = _scoped(r, raw, name, own)
     r.leaked[mark:] = [k for k in r.leaked[mark:] if k != own]
     bounds = [UNKNOWN if a is UNKNOWN else r.value(a) for a in raw.args[2:4]]
+    if UNKNOWN in bounds and raw.op == "integral":
+        raise r.error("this integral needs its bounds", raw)
     if UNKNOWN in bounds:
         found = _range(r, raw, own, scoped[0], open_above=bounds[1] is UNKNOWN)
         bounds = [default if b is UNKNOWN else b for b, default in zip(bounds, found, strict=True)]
     parts = (scoped[0], r.made("sym", (), variable, own), *bounds, *scoped[1:])
     return r.made(raw.op, parts, raw, None if raw.value == MAYBE else raw.value)
+
+
+def equation(r: Resolver, raw: Term) -> Term:
+    r"""`\int f \, dx = F` says that F' = f."""
+    for k, side in enumerate(raw.args):
+        if side.op == "integral" and side.args[2] is UNKNOWN:
+            (integrand, x), other = side.args[:2], raw.args[1 - k]
+            if r.value(x).op == "sym" and r.value(x).free <= r.value(other).free:
+                sides = [integrand, Term("diff", (other, x))]
+                return r.plain(raw.with_args(tuple(sides[::-1] if k else sides)))
+    return r.plain(raw)
 
 
 def _scoped(r: Resolver, raw: Term, name: str, own: str) -> list[Term]:
@@ -77,7 +90,7 @@ def _without_fixed_index(r: Resolver, raw: Term) -> Term:
         return raw
     name, usage = inner.args[1].value, r.frame.formula.usage
     fixed = name in r.frame.values or name in usage.variables | usage.subscripts | usage.sizes
-    if fixed or name not in inner.args[0].free:
+    if fixed or name not in inner.args[0].free | set("ijkl"):
         return raw.with_args((inner.args[0], *raw.args[1:4], *inner.args[4:]))
     return raw
 
@@ -107,7 +120,7 @@ def _range(r: Resolver, raw: Term, name: str, body: Term, *, open_above: bool) -
             low, high = facts.usage.extents[key]
             return r.elsewhere(low), r.elsewhere(high)
     # Any range will do, unless the formula may be speaking of its length or its ends.
-    counted = _COUNTS & (facts.usage.variables | facts.usage.sizes | facts.usage.subscripts)
+    counted = COUNTS & (facts.usage.variables | facts.usage.sizes | facts.usage.subscripts)
     if open_above and (counted or not slots or _stands_alone(body, name) or letter == "n"):
         advice = rf"{letter} \in \{{1, \dots, {min(counted & set('nN') or counted or 'n')}\}}"
         raise r.error(f"the range of {letter} is not given", raw, advice)
@@ -175,7 +188,7 @@ def _through_definition(r: Resolver, raw: Term, name: str) -> Term:
 
 def _declare_like(r: Resolver, name: str, value: Term) -> None:
     if (shape := r.shapes.of(value)) and name not in r.shapes.arrays:
-        r.shapes.arrays[name] = shape[:1] if shape[1] == ONE else shape
+        r.shapes.declare(name, shape[:1] if shape[1] == ONE else shape)
         r.implied.append(apply("in", sym(name), apply("reals", *r.shapes.arrays[name])))
 
 

@@ -37,6 +37,12 @@ def group_end(tokens: Sequence[Token], position: int) -> int | None:
     return None
 
 
+def is_enclosed(term: Term) -> bool:
+    """Whether a sum or product was typed in brackets: its span then begins before its parts."""
+    first = term.args[0].span
+    return bool(term.span and first and term.span[0] < first[0])
+
+
 class Cursor:
     _outer: list[tuple[int, Token]] | None = None
 

@@ -5,7 +5,7 @@ MAX_NESTING = 60
 """Brackets, scripts and operators inside one another."""
 TOO_DEEP = f"the formula is nested more than {MAX_NESTING} deep"
 MAX_DIGITS = 1_000
-MAX_NODES = 100_000
+MAX_NODES = 50_000
 """The size of a formula once its definitions are expanded."""
 MAX_DEPTH = 150
 MAX_AMBIGUITIES = 5

@@ -63,7 +63,7 @@ def _is_identity(r: Resolver, name: str) -> bool:
     if name in r.facts.declared or name + "_" in r.facts.declared:
         return False
     among_matrices = r.shapes.arrays or r.shapes.entries or name != "I"
-    return bool(among_matrices) or r.frame.formula.term.has("matrix", "trace", "det", "norm")
+    return bool(among_matrices) or r.frame.formula.term.has("matrix", "trace", "det", "norm", "law")
 
 
 def _defined(r: Resolver, raw: Term, definitions: list[Definition]) -> Term:
@@ -96,7 +96,7 @@ def _undeclared(r: Resolver, raw: Term, name: str) -> Term | None:
     changing = plain in facts.definitions or (facts.usage.moving and plain in facts.stated)
     if changing and (name.endswith("'") or name.startswith((r"\dot", r"\ddot"))):
         raise r.error(
-            rf"write this derivative with its variable, as in \frac{{d}}{{dx}} {plain}", raw
+            rf"write this derivative with its variable, as in \frac{{d {plain}}}{{dt}}", raw
         )
     return None
 
@@ -150,6 +150,10 @@ def subscripted(r: Resolver, raw: Term) -> Term:
     own = labelled(raw)
     if own in frame.values or (own in facts.definitions and not use.bound):
         return symbol(r, Term("sym", (), own, raw.span))
+    known = facts.definitions.get(name, ())
+    is_function = name in facts.functions or any(d.parameters and not d.indices for d in known)
+    if is_function and use.letters and not use.bound and set(use.letters) <= set("xyzt"):
+        raise r.error(rf"{name} is a function: write a partial derivative with \partial", raw)
     if found := _special(r, raw, name, use) or _defined_entry(r, raw, name, use):
         return found
     if len(name) > 1 and (found := _undeclared(r, raw, name)):
@@ -237,6 +241,8 @@ def _array_behind(r: Resolver, raw: Term, name: str) -> Term | None:
     if facts.naming.is_word(name, use) or use.label == "0":
         return None
     plain = [d for d in facts.definitions.get(name, ()) if not (d.indices or d.parameters)]
+    if any(d is other for d in plain for other in r.frame.expanding):
+        return None  # as in n := \sum_k n_k
     if name in r.frame.values or plain:
         value = symbol(r, raw.args[0])
         is_sequence = value.op == "sym" and name not in Usage.of(r.frame.formula.term).variables

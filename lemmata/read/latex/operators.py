@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ...terms import FUNCTIONS, Term, apply, fresh, sym
 from . import binders, relations
-from .brackets import split_at_bar
+from .brackets import BARS, split_at_bar
 from .dots import DOTS, close_dots
 from .spellings import OPERATOR_WORDS, STANDARD_DEFINITIONS
 from .tokens import DIGIT, Token, upright, word_of
@@ -65,8 +65,11 @@ def _letter_operator(p: Parser, name: str) -> str | None:
         return label.lower()
     p.move_to(back)
     free = name + "_" * bool(below) not in letters.values
+    among_laws = letters.has_distributions and name + "_" * bool(below) not in letters.assumed
     if inside is None:
-        return op if name == upright("E") and p.starts_factor() else None
+        before_variable = p.next.text.isupper() or p.next.text in BARS
+        is_operator = name == upright("E") or (op == "expect" and among_laws and before_variable)
+        return op if is_operator and p.starts_factor() else None
     if name == r"\mathcal{N}":
         return "density"
     if op == "probability":
@@ -76,7 +79,7 @@ def _letter_operator(p: Parser, name: str) -> str | None:
     if op == "variance":
         return op if free and (square or letters.has_distributions) and not below else None
     if op == "expect":
-        return op if free or (square and letters.has_distributions) else None
+        return op if free or among_laws else None
     return "kl" if free and not below and len(split_at_bar(inside)) == 2 else None
 
 

@@ -15,6 +15,8 @@ class Letters:
     """Declared only."""
     values: frozenset[str] = frozenset()
     """Written somewhere without a bracket after them."""
+    assumed: frozenset[str] = frozenset()
+    """Those of them that an assumption has."""
     primed: frozenset[str] = frozenset()
     """Written with a prime before a bracket, as only a function is."""
     dimensions: frozenset[str] = frozenset()
@@ -25,6 +27,7 @@ class Letters:
             self.functions | other.functions,
             self.arbitrary | other.arbitrary,
             self.values | other.values,
+            self.assumed | other.assumed,
             self.primed | other.primed,
             self.dimensions | other.dimensions,
             self.has_distributions or other.has_distributions,

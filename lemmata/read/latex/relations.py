@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ...terms import INFINITY, LAWS, ONE, ZERO, Term, apply, num
+from .cursor import is_enclosed
 from .dots import DOTS
 from .spellings import LAW_WORDS, RELATION_SIGNS
 from .tokens import NAME, Token
@@ -42,8 +43,6 @@ def _joined(p: Parser, op: str, signs: tuple[str, ...], operand: Callable[[Parse
         parts.append(operand(p))
     if len(parts) == 1:
         return parts[0]
-    if op != "implies" and not any(part.op in CONDITIONS for part in parts):
-        op = "min" if op == "and" else "max"  # as probabilists write them
     if op == "implies" and len(parts) > 2:
         raise p.error("put brackets round one of the implications", (start, p.end))
     return p.node(op, parts, start)
@@ -61,6 +60,37 @@ def _conjunction(p: Parser) -> Term:
     return _joined(p, "and", (r"\land", "and"), _chain)
 
 
+def _side(p: Parser) -> Term:
+    r"""Where no second relation could be joined, `a \land b` is a minimum and `\lor` a maximum."""
+    start = p.next.start
+    term = p.expression()
+    sign = p.next.text
+    if (
+        sign not in (r"\land", r"\lor")
+        or term.op in CONDITIONS
+        or len(p.split(*RELATION_SIGNS)) > 2
+    ):
+        return term
+    parts = [term]
+    while p.accept(sign):
+        parts.append(p.expression())
+    if any(part.op in CONDITIONS or (part.op == "add" and not is_enclosed(part)) for part in parts):
+        raise p.error("put brackets round this minimum or maximum", (start, p.end))
+    return p.node("min" if sign == r"\land" else "max", parts, start)
+
+
+def _varying(p: Parser, left: Term) -> tuple[str, ...] | None:
+    r"""In `p(x \mid y) \propto ...` the constant may depend on anything but x."""
+    if left.op not in ("apply", "density", "sub") or not left.span:
+        return None
+    arguments = left.args[left.op != "density" :]
+    if left.op == "density" or re.search(r"[|;]|\\mid|\\vert", p.text[slice(*left.span)]):
+        arguments = arguments[:1]
+    plain = all(argument.op == "sym" for argument in arguments)
+    is_label = left.op == "sub" and not {a.value for a in arguments} <= set("ijk")
+    return tuple(argument.value for argument in arguments) if plain and not is_label else None
+
+
 def event(p: Parser) -> Term:
     """All the tokens as a condition, in which a comma means "and"."""
     parts = [part.statement() for part in p.split(",")]
@@ -74,7 +104,7 @@ def _chain(p: Parser) -> Term:
         negated = p.node("not", (_chain(p),), start)
         p.depth -= 1
         return negated
-    left, links = p.expression(), []
+    left, links = _side(p), []
     p.accept("is")
     if p.next.text in ("even", "odd"):
         return p.node("eq", (apply("mod", left, 2), num(p.take().text == "odd")), start)
@@ -93,7 +123,7 @@ def relate(p: Parser, left: Term, sign: Token) -> tuple[Term, Term]:
     if op == "tends":
         point, side = target(p, sign)
         return p.node(op, (left, point), start, side), point
-    varying = None
+    varying = _varying(p, left) if op == "propto" else None
     if op == "propto" and p.next.text == "_":
         varying = tuple(token.text for token in p.script().tokens if token.kind == NAME)
     if op in ("eq", "ne") and p.reading.in_assumption and p.accept(r"\pm"):
@@ -101,38 +131,33 @@ def relate(p: Parser, left: Term, sign: Token) -> tuple[Term, Term]:
         member = p.node("in", (left, apply("set", -right, right)), start)
         return (member if op == "eq" else apply("not", member)), right
     first = p.next.start
-    right = p.expression()
+    right = _side(p)
     if op == "approx":
         typed = re.fullmatch(r"[-+]?\s*\d*(?:\.(\d+))?", p.text[first : p.end])
         closed = left.free <= {"e", r"\pi"}
         places = len(typed[1] or "") if typed and (typed[1] or closed) else None
         return p.node(op, (left, right), start, places), right
-    if modulus := _modulus(p):
-        return p.node(op, (apply("mod", left - right, modulus), ZERO), start), right
-    if sign.text == r"\equiv" and right.op == "mod":
-        return p.node(op, (apply("mod", left - right.args[0], right.args[1]), ZERO), start), right
+    modulus = p.argument().whole() if op in ("eq", "ne") and p.accept(r"\pmod") else None
+    if sign.text == r"\equiv" and right.op == "mod" and not modulus:
+        right, modulus = right.args
+    if modulus:
+        difference = left if right == ZERO else left - right
+        return p.node(op, (apply("mod", difference, modulus), ZERO), start), right
     if op in ("prec", "preceq"):
         return p.node(op.replace("prec", "succ"), (right, left), start), right
     return p.node(op, (left, right), start, varying), right
 
 
-def _modulus(p: Parser) -> Term | None:
-    return p.argument().whole() if p.accept(r"\pmod") else None
-
-
 def target(p: Parser, arrow: Token) -> tuple[Term, str | None]:
     """The point after an arrow, and the side from which it is approached."""
     side = {r"\downarrow": "+", r"\uparrow": "-"}.get(arrow.text)
-    if p.tokens[-1].text in ("+", "-") and p.tokens[-2].text not in ("^", "_"):
-        point, side = p.part(p.position, -1).whole(), p.tokens[-1].text
+    ending = re.search(r"(?:\^|_)?([+-])$|[\^_]\{([+-])\}$", "".join(p.texts[p.position :]))
+    if ending:
+        point, side = p.part(p.position, -len(ending[0])).whole(), ending[1] or ending[2]
         p.move_to(len(p.tokens))
     else:
         point = p.expression()
-    if point.op == "marked" and point.value in ("+", "-"):
-        point, side = point.args[0], point.value
-    elif point.op == "sym" and point.value.endswith(("^{+}", "^{-}")):
-        point, side = Term("sym", (), point.value[:-4]), point.value[-2]
-    return point, None if INFINITY in (point, *point.args[:1]) else side
+    return point, None if point in (INFINITY, -INFINITY) else side
 
 
 def membership(p: Parser, element: Term) -> Term:

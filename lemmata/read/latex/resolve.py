@@ -74,8 +74,8 @@ class Resolver:
         return Term(op, args, value, self.span(raw))
 
     def term(self, raw: Term) -> Term:
-        self._work += 1
-        if self._work > 2 * MAX_NODES:
+        self._work += bool(self.frame.expanding)
+        if self._work > MAX_NODES:
             raise self.error(f"the formula has over {MAX_NODES:,} parts once expanded", raw)
         if raw.op in BINDERS:
             return calculus.binder(self, raw)
@@ -147,6 +147,7 @@ _RULES: dict[str, Callable[[Resolver, Term], Term]] = {
     "kron": arrays.inner, "softmax": arrays.of_vector, "logsumexp": arrays.of_vector,
     "extreme": arrays.of_vector, "succ": arrays.ordered, "succeq": arrays.ordered,
     "matrix": arrays.matrix,
+    "eq": calculus.equation,
     "diff": calculus.derivative, "slope": calculus.slope, "gradient": calculus.gradient,
     "expect": probability.moment, "variance": probability.moment, "covariance": probability.moment,
     "correlation": probability.derived, "deviation": probability.derived,

@@ -92,7 +92,7 @@ class Scope:
         reading = Reading(known | own, in_assumption=True)
         terms = read_conditions(Parser(text, tokens, reading))
         dummies = {name for t in terms if t.op == "define" for name in parameters(t.args[0])}
-        own = replace(own, values=own.values - dummies)
+        own = replace(own, values=own.values - dummies, assumed=own.values - dummies)
         kept = tokens if reading.consulted else ()
         return self._with(
             [replace(_entry(t, own, text), tokens=kept, position=k) for k, t in enumerate(terms)]
@@ -139,9 +139,9 @@ class Scope:
 def letters_in(term: Term) -> Letters:
     """What a ready-made term shows about its names."""
     nodes = list(term.walk())
-    values = {_key(n) for n in nodes if n.op in ("sym", "index")}
+    values = frozenset(_key(n) for n in nodes if n.op in ("sym", "index"))
     functions = frozenset(_key_of_name(n.value[0]) for n in nodes if n.op in ("call", "function"))
-    return Letters(functions, functions, frozenset(values), has_distributions=term.op == "sim")
+    return Letters(functions, functions, values, values, has_distributions=term.op == "sim")
 
 
 def _entry(term: Term, letters: Letters, text: str = "") -> Entry:

@@ -22,6 +22,10 @@ class Shapes:
         """For sequences of vectors or matrices."""
         self._known: dict[Term, Shape] = {}
 
+    def declare(self, name: str, dimensions: tuple[Term, ...], is_sequence: bool = False) -> None:
+        (self.entries if is_sequence else self.arrays)[name] = dimensions
+        self._known.clear()
+
     def of(self, term: Term) -> Shape:
         if term.op == "sym":
             return as_shape(self.arrays.get(term.value, ()))

@@ -62,15 +62,13 @@ SYNONYMS = _table({
     r"\succeq": r"\succcurlyeq ⪰ ≽",
     r"\preceq": r"\preccurlyeq ⪯ ≼",
     r"\dagger": r"\dag †",
-    r"\mu": "µ", r"\epsilon": "ϵ", r"\phi": "ϕ",
-    r"\vartheta": "ϑ", r"\ell": "ℓ", r"\hbar": "ℏ",
-    r"\Delta": r"\varDelta ∆", r"\Gamma": r"\varGamma", r"\Sigma": r"\varSigma",
-    r"\in": "∈ ∊", r"\notin": "∉", r"\infty": "∞",
-    r"\sum": "∑", r"\prod": "∏", r"\int": "∫",
-    r"\partial": "∂", r"\nabla": "∇", r"\sqrt": "√", r"\pm": "±", r"\mp": "∓", r"\sim": "∼",
-    r"\propto": "∝", r"\equiv": "≡", r"\forall": "∀", r"\succ": "≻", r"\prec": "≺",
-    r"\odot": "⊙", r"\otimes": "⊗", r"\circ": "∘", r"\langle": "⟨ 〈", r"\rangle": "⟩ 〉",
-    r"\lfloor": "⌊", r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉",
+    r"\mu": "µ", r"\epsilon": "ϵ", r"\phi": "ϕ", r"\vartheta": "ϑ", r"\ell": "ℓ", r"\hbar": "ℏ",
+    r"\Delta": r"\varDelta ∆", r"\Gamma": r"\varGamma", r"\Sigma": r"\varSigma", r"\in": "∈ ∊",
+    r"\notin": "∉", r"\infty": "∞", r"\sum": "∑", r"\prod": "∏", r"\int": "∫", r"\partial": "∂",
+    r"\nabla": "∇", r"\sqrt": "√", r"\pm": "±", r"\mp": "∓", r"\sim": "∼", r"\propto": "∝",
+    r"\equiv": "≡", r"\forall": "∀", r"\succ": "≻", r"\prec": "≺", r"\odot": "⊙", r"\otimes": "⊗",
+    r"\circ": "∘", r"\langle": "⟨ 〈", r"\rangle": "⟩ 〉", r"\lfloor": "⌊", r"\rfloor": "⌋",
+    r"\lceil": "⌈", r"\rceil": "⌉",
 })  # fmt: skip
 NEGATED = {"=": r"\ne", r"\in": r"\notin", r"\equiv": r"\ne"}
 

@@ -292,7 +292,7 @@ class _Scripted:
         if self.key in letters.functions and self.key not in p.bound:
             return self.application()
         if self.key == "I_" and self.below and letters.dimensions:
-            is_identity = set(self.below.texts) <= letters.dimensions | set("ijk")
+            is_identity = set(self.below.texts) <= letters.dimensions
             return None if is_identity or r"\times" in self.below.texts else self.special()
         if is_value or self.key + "'" * self.primes in letters.values:
             return None
@@ -300,6 +300,8 @@ class _Scripted:
             return None
         if found := self.special():
             return found
+        if self.below and self.name in _BESSEL and p.next.text == "(" and not p.inside().holds(","):
+            return None  # the Bessel function is its other reading
         if self.key in _UNSUPPORTED or (self.key == r"\delta" and p.integrals):
             raise p.error(f"{self.name}(...) is not supported", (self.start, p.end))
         evident = self.primes or self.key in letters.primed or word_of(self.name)[1:]
@@ -319,6 +321,9 @@ class _Scripted:
         if below and self.name == r"\psi" and count == 1 and below.next.kind == DIGIT:
             op = "polygamma"
         elif not op or (below and op not in BESSEL_LETTERS) or (p.next.text == "[" and below):
+            return None
+        doubt = f"{self.name} with an index may be a Bessel function or a factor (write \\cdot)"
+        if below and below.texts in (["i"], ["j"], ["t"]) and not p.reading.other_way(doubt):
             return None
         arguments = [*([below.whole()] if below else []), *self.arguments()]
         above = self.above

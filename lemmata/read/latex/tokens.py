@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..names import LETTERS
@@ -223,7 +224,9 @@ class _Tokenizer:
         """A bracket's token begins at its `\\left`, so that spans cover both."""
         bracket = self.argument()[0][0] if self.peek() not in ("{", "") else "."
         opens, closes = size.endswith(("left", "l")), size.endswith(("right", "r"))
-        if bracket == ".":
+        if bracket == "." and closes and self.ends_cases():
+            self.emit(r"\}", start, self.end)
+        elif bracket == ".":
             # `\right.` and a later `\left.` carry a bracket over a line break.
             if opens and not self.split_bracket:
                 self.emit(r"\left.", start, self.end)
@@ -231,6 +234,10 @@ class _Tokenizer:
         else:
             sided = bracket in _SIDED_BARS and (opens or closes)
             self.emit(_SIDED_BARS[bracket][closes] if sided else bracket, start, self.end)
+
+    def ends_cases(self) -> bool:
+        texts = [token.text for token in self.tokens]
+        return texts[-1:] == [r"\end{array}"] and (r"\{", r"\begin{array}") in pairwise(texts)
 
     def environment(self, command: str, start: int) -> None:
         name = "".join(piece for piece, _, _ in self.argument()).rstrip("*")
@@ -273,6 +280,9 @@ class _Tokenizer:
             self.emit(upright("d"), start, first + 1, NAME)
             self.emit(word[1], first + 1, self.end, NAME)
         elif is_word and (plain or word in _FUNCTION_WORDS or (font == r"\mathit" and word[1:])):
+            initial = self.tokens[-1] if self.tokens and word in ("ar", "ov", "r") else None
+            if initial and initial.text in (r"\mathbb{V}", r"\mathbb{C}", r"\mathbb{P}"):
+                word, start = self.tokens.pop().text[-2] + word, initial.start
             self.emit(upright(word), start, self.end, NAME)
         elif is_text:
             self.prose(content, first)

@@ -9,8 +9,8 @@ from itertools import combinations
 from ...terms import Term, apply, rewrite, sym
 from ...terms.context import base_name
 from ...terms.latex import to_latex
-from ...terms.quantifiers import strip_for_all
 from .conditions import read_conditions
+from .declarations import is_shape, learn_shapes
 from .errors import Unreadable
 from .facts import Facts, Formula
 from .limits import MAX_AMBIGUITIES, MAX_DEPTH, MAX_NODES
@@ -96,11 +96,11 @@ def _read(parse: Parse, scope: Scope, reading: Reading, keep_all: bool) -> Under
     formulas = [Formula(term, text, Usage.of(term)) for term, text in parse(reading)]
     facts = Facts(formulas, _assumed(scope, reading), scope.usage)
     r = Resolver(facts, reading)
-    for condition in facts.conditions:
-        _learn_shape(r, condition)
+    shapes = learn_shapes(r)
+    r.used.clear()
     terms = [r.formula(formula) for formula in formulas]
     shown = list(r.used)
-    assumptions = _bearing_on(r, terms, shown, keep_all)
+    assumptions = _bearing_on(r, terms, shapes, shown, keep_all)
     for term, formula in zip(terms, formulas, strict=True):
         if r.used or len(formula.text) > MAX_DEPTH:
             _require_small(term, formula.text)
@@ -111,30 +111,15 @@ def _read(parse: Parse, scope: Scope, reading: Reading, keep_all: bool) -> Under
     )
 
 
-def _is_shape(term: Term) -> bool:
-    return term.op == "in" and term.args[1].op in ("reals", "complexes")
-
-
-def _learn_shape(r: Resolver, condition: Formula) -> None:
-    term = strip_for_all(condition.term)[1]
-    if not (_is_shape(term) and term.args[1].args):
-        return
-    try:
-        element, where = r.formula(Formula(term, condition.text, condition.usage)).args
-    except Unreadable:
-        return  # it is reported if the claim turns out to need it
-    if name := base_name(element):
-        sizes = tuple(size.at(None) for size in where.args)
-        (r.shapes.arrays if element.op == "sym" else r.shapes.entries)[name] = sizes
-
-
-def _bearing_on(r: Resolver, terms: list[Term], shown: list[str], keep_all: bool) -> list[Term]:
+def _bearing_on(
+    r: Resolver, terms: list[Term], shapes: dict[int, list[Term]], shown: list[str], keep_all: bool
+) -> list[Term]:
     """The assumptions that are connected to the terms' symbols, in the order given."""
     read: list[tuple[list[Term] | Unreadable, set[str], list[str]]] = []
-    for condition in r.facts.conditions:
+    for position, condition in enumerate(r.facts.conditions):
         before, r.used = r.used, {}
         try:
-            facts = _as_conditions(r, condition, r.formula(condition))
+            facts = shapes.get(position, []) + _as_conditions(r, condition, r.formula(condition))
             read.append((facts, {k for fact in facts for k in subjects_of(fact)}, list(r.used)))
         except Unreadable as error:
             read.append((error, subjects_of(condition.term), []))
@@ -164,10 +149,17 @@ def _bearing_on(r: Resolver, terms: list[Term], shown: list[str], keep_all: bool
 
 
 def _as_conditions(r: Resolver, source: Formula, term: Term) -> list[Term]:
-    if _is_shape(term) and not base_name(term.args[0]):
+    if is_shape(term) and not base_name(term.args[0]):
         return []  # a defined symbol has the shape of its definition
+    if term.op == "function" and term.value[0] in r.facts.definitions:
+        return []
     if term.op == "sim" and not base_name(term.args[0]):
         raise Unreadable("only a symbol can be given a law", source.text, source.term.args[0].span)
+    if term.op == "sim" and term.args[1].has("identity") and not r.shapes.of(term.args[0]):
+        advice = rf"{to_latex(term.args[0])} \in \mathbb{{R}}^n"
+        raise Unreadable(
+            "the size of this is not given", source.text, source.term.args[0].span, (advice,)
+        )
     if term.op in ("lt", "le", "gt", "ge") and any(map(r.shapes.of, term.args)):
         # An order between arrays holds entry by entry.
         rank = 1 if r.shapes.is_vector(apply("add", *term.args)) else 2

@@ -44,6 +44,8 @@ class Terms:
 
         def function():
             op = self.random.choice(sorted(set(FUNCTIONS) - {"conj"}))
+            if op.startswith("bessel"):
+                return apply(op, self.random.choice([num(0), sym("x"), n + 1]), s())
             return apply(op, *(s() for _ in range(FUNCTIONS[op].arity)))
 
         def power():
@@ -57,7 +59,8 @@ class Terms:
 
         t = sym("t")
         return self.pick(
-            *[lambda: self.several("add", s(), s(), -s()), lambda: self.several("mul", s(), s())] * 4,
+            *[lambda: self.several("add", s(), s(), -s())] * 4,
+            *[lambda: self.several("mul", s(), s())] * 4,
             lambda: -s(), lambda: s() / s(), power, power, function, function, function, counted,
             lambda: apply("conj", sym("z") + s()),
             lambda: apply("max", s(), s(), s()),
@@ -72,7 +75,7 @@ class Terms:
             lambda: apply(self.random.choice(["expect", "variance"]), self.several("mul", s(), X)),
             lambda: apply("expect", apply("indicator", apply("gt", X, s()))),
             lambda: apply(self.random.choice(["trace", "det"]), self.matrix(depth - 1)),
-            lambda: apply("norm", self.matrix(depth - 1), value=self.random.choice(["2", "F", "inf"])),
+            lambda: apply("norm", self.matrix(depth - 1), value=self.random.choice("2F1")),
             lambda: apply("inner", sym("u"), self.several("mul", self.matrix(depth - 1), sym("v"))),
         )  # fmt: skip
 
