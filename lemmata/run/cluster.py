@@ -34,7 +34,8 @@ class Cluster:
             import distributed
         except ImportError as error:
             raise UsageError("--scheduler needs Dask: pip install 'lemmata[dask]'") from error
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "distributed.client"):  # we report its failures ourselves
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._options, self._address, self._audit = options, address, uuid4().hex
         try:
             self._client = distributed.Client(address, timeout=_CONNECT_SECONDS)
