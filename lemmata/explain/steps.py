@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
+from typing import Any
 
 from ..check.decide import decide
-from ..read.documents import densities, lint
+from ..read.documents import densities, lint, opaque, shapes
+from ..read.documents.advice import advice
 from ..read.documents.steps import Step
 from ..terms import Claim, Result, Settings
 from ..terms.outcome import HOLDS
@@ -15,7 +16,6 @@ from .unmarked import judge_unmarked
 
 _LINES_BACK = 4
 """How far a chain is searched for the last sound line."""
-_DENSITY = re.compile(r"(?<![A-Za-z\\])([pq])(?:_\S{1,12}?)?\s*(?:\\left)?\(")
 
 
 def judge(step: Step, settings: Settings) -> Result:
@@ -49,11 +49,12 @@ def reading_of(step: Step) -> Claim | Result:
 
 
 def _verdict(step: Step, settings: Settings) -> Result:
-    if step.header.expected:
-        claim = reading_of(step)
-        result = audit_claim(claim, settings) if isinstance(claim, Claim) else claim
+    claim = reading_of(step) if step.header.expected else step.claim()
+    if isinstance(claim, Result):
+        result = _unread(step, claim, settings)
+    elif step.header.expected:
+        result = audit_claim(claim, settings)
     else:
-        claim = step.claim()
         result = judge_unmarked(step, claim, settings)
     # A chain's middle sides are in two steps; each is linted with the step that it ends.
     sides = [step.right] if step.previous else [step.left, step.right]
@@ -91,29 +92,56 @@ def _past_the_slip(step: Step, settings: Settings) -> Result | None:
         if earlier is None:
             break
         direct = replace(step, left=earlier.left, facts=step.with_facts_of(earlier), previous=None)
-        if _holds(reading_of(direct), settings):
-            if _verdict(earlier, settings).verdict not in ("refuted", "suspect"):
-                return None
+        if _verdict(earlier, settings).verdict in ("refuted", "suspect"):
             note = f"Compared with the formula before the slip on line {earlier.header.line}."
-            return _verdict(replace(direct, header=replace(step.header, note=note)), settings)
+            result = _verdict(replace(direct, header=replace(step.header, note=note)), settings)
+            if result.verdict in HOLDS:
+                return result
         earlier = earlier.previous
     return None
 
 
+def _unread(step: Step, refusal: Result, settings: Settings) -> Result:
+    """What can be said of a step that cannot be read as it stands."""
+    if "unread" not in refusal.details:
+        return refusal
+    comments, is_enough = advice(step, refusal)
+    details: dict[str, Any] = {} if is_enough else {"unread": True}
+    if comments:
+        details["paste"] = [step.comment.format(f"assume {text}") for text in comments]
+    refusal = replace(refusal, statement=step.text, details=details)
+    if step.header.expected:
+        return refusal
+    for simpler in opaque.simplified(step):
+        if isinstance(claim := simpler.claim(), Claim):
+            result = judge_unmarked(simpler, claim, settings)
+            if result.verdict in (*HOLDS, "suspect") or not (
+                comments or "unread" in result.details
+            ):
+                return _revealed(replace(result, statement=step.text))
+            break
+    if not comments and not step.antecedents and shapes.is_lone(step.left):
+        return replace(refusal, verdict="given", reason=f"It is taken as stated: {refusal.reason}")
+    return refusal
+
+
+def _revealed(result: Result) -> Result:
+    show, example = opaque.revealed, result.counterexample
+    return replace(
+        result,
+        understood=None,
+        domain_gap=None,
+        reason=result.reason and show(result.reason),
+        assumptions=tuple(map(show, result.assumptions)),
+        counterexample=example
+        and replace(example, at={show(k): show(v) for k, v in example.at.items()}),
+        fixes=tuple(
+            replace(f, edit=show(f.edit), statement=show(f.statement)) for f in result.fixes
+        ),
+        details={k: show(v) if isinstance(v, str) else v for k, v in result.details.items()},
+    )
+
+
 def _presented(step: Step, result: Result) -> Result:
-    details = dict(result.details)
-    conditions = details.pop("assume", None) or []
-    if result.verdict == "open" or "unread" in details:
-        names = sorted(set(_DENSITY.findall(step.text)))
-        is_declared = any(fact.slot[0] == "densities" for fact in step.facts)
-        if (
-            names
-            and not is_declared
-            and re.search(r"\\mid|\||\\int|\\sum|\\mathbb\{E\}", step.text)
-        ):
-            conditions = [f"{', '.join(names)} {'densities' if names[1:] else 'density'}"]
-        if conditions:
-            details["paste"] = [step.comment.format(f"assume {', '.join(conditions)}")]
     fixes = tuple(replace(fix, statement=step.stating(fix.statement)) for fix in result.fixes)
-    statement = step.stating(result.statement or step.text)
-    return replace(result, statement=statement, fixes=fixes, details=details)
+    return replace(result, statement=step.stating(result.statement or step.text), fixes=fixes)

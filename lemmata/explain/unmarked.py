@@ -17,17 +17,20 @@ from ..terms.outcome import HOLDS
 from . import edits
 from .edits import Edit, Site
 
+# A name whose definition looks like this must not be taken for a number.
+_ARRAY = re.compile(
+    r"\^\{?(?:\\top|\\intercal|\\math\w+\{T|T)|matrix\}|\\(?:bm|mathbf|boldsymbol|vec)\b"
+)
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 
 
-def judge_unmarked(step: Step, claim: Claim | Result, settings: Settings) -> Result:
-    if isinstance(claim, Result):
-        if _is_lone(step.left) and not step.antecedents and not claim.details.get("assume"):
-            return replace(claim, verdict="given", reason=f"It is taken as stated: {claim.reason}")
-        return claim
+def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
     if name := _hidden_dependence(claim):
         reason = f"It is differentiated in {name}, but nothing says how it depends on {name}."
         return step.result("given" if _has_lone_side(step) else "open", reason)
+    if unread := next((f for f in step.used(claim) if f.fault and _ARRAY.search(f.text)), None):
+        reason = f"It cannot be checked, because {unread.fault}"
+        return step.result("given" if _has_lone_side(step) else "open", reason, unread=True)
     result = decide(claim, settings)
     if result.verdict == "open" and _is_premise(step, claim):
         return _as("given", result, "It is taken as a definition or premise.")
@@ -39,9 +42,7 @@ def judge_unmarked(step: Step, claim: Claim | Result, settings: Settings) -> Res
         return _as("given", result, reason)
     if reason := _other_reading(step, claim, settings):
         return _as("open", result, reason)
-    is_closed = (
-        not claim.statement.free and not claim.statement.has("call") and not step.antecedents
-    )
+    is_closed = not (_symbols(claim.statement) or claim.definitions or step.antecedents)
     fix = _small_fix(claim, settings)
     if not (fix or is_closed):
         return _as("open", result, "It is no identity, and no small edit makes it one.")
@@ -81,11 +82,12 @@ def _symbols(term: Term) -> frozenset[str]:
 
 def _is_premise(step: Step, claim: Claim) -> str | None:
     """Why the step reads as a definition, constraint or bound, which nobody means as an identity."""
-    if claim.statement.op != "eq" and (claim.statement.free or claim.statement.op == "approx"):
+    is_rounded = claim.statement.op == "approx" and claim.statement.value
+    if claim.statement.op != "eq" and (_symbols(claim.statement) or not is_rounded):
         return "It is taken as a premise, since only equations are held to be identities."
-    if len(claim.statement.args) != 2:
-        return "It is taken as a premise."
     left, right = claim.statement.args
+    if left.op == right.op == "num":
+        return "It is taken as a deliberate contradiction."
     known = frozenset().union(*map(_symbols, claim.assumptions)) if step.antecedents else None
     if known is not None:
         is_new = not _symbols(claim.statement) <= known
@@ -118,10 +120,11 @@ def _hidden_dependence(claim: Claim) -> str | None:
 def _within_rounding(step: Step, claim: Claim, settings: Settings) -> Result | None:
     """Each decimal that is printed may be off by one in its last digit."""
     places = [len(digits) for digits in _DECIMAL.findall(step.text)]
-    if not places or claim.statement.op != "eq":
+    if not places or claim.statement.op not in ("eq", "approx"):
         return None
     if _symbols(claim.statement):
-        return step.result("open", "It is no identity, but its decimals may be rounded.")
+        reason = "It is no identity, but its decimals may be rounded."
+        return None if _is_premise(step, claim) else step.result("open", reason)
     left, right = claim.statement.args
     slack = num(0)
     for site in edits.sites(claim.statement, written=True):

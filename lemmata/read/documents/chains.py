@@ -13,10 +13,62 @@ from .shapes import is_condition
 from .stream import Token, joined
 
 _RELATIONS = frozenset(
-    r"""= < > \le \leq \leqslant \leqq \ge \geq \geqslant \geqq \ne \neq \lt \gt \approx \simeq \cong
-    \equiv \propto \sim \in \notin \subset \subseteq \supset \supseteq \succ \succeq \prec \preceq
-    \succcurlyeq \preccurlyeq \ll \gg \lesssim \gtrsim \asymp \to \rightarrow \longrightarrow
-    \leftarrow \gets \mapsto ≤ ≥ ≠ ≈ ∝ ∈ ∼ → ⩽ ⩾""".split()
+    [
+        r"=",
+        r"<",
+        r">",
+        r"\le",
+        r"\leq",
+        r"\leqslant",
+        r"\leqq",
+        r"\ge",
+        r"\geq",
+        r"\geqslant",
+        r"\geqq",
+        r"\ne",
+        r"\neq",
+        r"\lt",
+        r"\gt",
+        r"\approx",
+        r"\simeq",
+        r"\cong",
+        r"\equiv",
+        r"\propto",
+        r"\sim",
+        r"\in",
+        r"\notin",
+        r"\subset",
+        r"\subseteq",
+        r"\supset",
+        r"\supseteq",
+        r"\succ",
+        r"\succeq",
+        r"\prec",
+        r"\preceq",
+        r"\succcurlyeq",
+        r"\preccurlyeq",
+        r"\ll",
+        r"\gg",
+        r"\lesssim",
+        r"\gtrsim",
+        r"\asymp",
+        r"\to",
+        r"\rightarrow",
+        r"\longrightarrow",
+        r"\leftarrow",
+        r"\gets",
+        r"\mapsto",
+        r"≤",
+        r"≥",
+        r"≠",
+        r"≈",
+        r"∝",
+        r"∈",
+        r"∼",
+        r"→",
+        r"⩽",
+        r"⩾",
+    ]
 )
 _DEFINING = {"\\coloneqq", "\\coloneq", "\\triangleq", "\\doteq", "\\defeq", "≔", "≜"}
 _IMPLIES = {"\\implies", "\\Rightarrow", "\\Longrightarrow", "\\therefore", "⇒", "⟹"}

@@ -13,7 +13,16 @@ from dataclasses import replace
 from ...terms import BINDERS, ONE, ZERO, Claim, Header, Result, Term, apply, num, sym
 from ..latex import Scope, Unreadable, read_claims
 from . import shapes
-from .density_notation import DRAWN, EVERYTHING, GIVEN, Notation, Pattern, decoded, is_table
+from .density_notation import (
+    DRAWN,
+    EVERYTHING,
+    GIVEN,
+    Notation,
+    Pattern,
+    call_of,
+    decoded,
+    is_table,
+)
 from .facts import Fact
 
 MAX_VARIABLES = 5
@@ -55,18 +64,25 @@ def read_claim(
     if not any(notation.has_density for notation in notations):
         return None
     variables = set().union(*(notation.variables for notation in notations))
+
+    def spelled(notation: Notation) -> str:
+        return notation.respelled(variables) if notation.has_density else notation.text
+
     scope = Scope()
+    vectors: set[str] = set()
     for notation in others:
-        scope = scope.assume(
-            notation.respelled(variables) if notation.has_density else notation.text
-        )
+        declaration = shapes.declaration(notation.text)
+        if declaration and "^" in declaration[2] and (own_names := notation.names & variables):
+            vectors |= own_names  # a table does not care what its variables range over
+        else:
+            scope = scope.assume(spelled(notation))
     hints = [f.text for f in facts if f.slot[0] == "densities"]
     usage = [[own], others, *([n] for n in _readable([*hints, *reversed(nearby)], names))]
     claim, *more = read_claims(own.respelled(variables | _all_variables(usage)), scope, header)
     if isinstance(claim, Result) or more:
         reason = (isinstance(claim, Result) and claim.reason) or "it holds several relations"
         raise Unreadable(decoded(reason.partition("\n")[0]))
-    tables = _Tables(usage, own)
+    tables = _Tables(usage, own, vectors)
     statements = [tables.resolved(s) for s in (claim.statement, *claim.readings)]
     assumptions = [tables.resolved(a) for a in claim.assumptions]
     if not tables.slots:
@@ -130,28 +146,28 @@ def _split(arguments: Sequence[Term], marker: str) -> tuple[list[Term], list[Ter
 
 
 class _Tables:
-    def __init__(self, usage: list[list[Notation]], own: Notation) -> None:
-        self._usage, self._own = usage, own
+    def __init__(self, usage: list[list[Notation]], own: Notation, vectors: set[str]) -> None:
+        self._usage, self._own, self._vectors = usage, own, vectors
         self.slots: dict[str, set[str]] = defaultdict(set)
         """The variables of each table."""
 
     def resolved(self, term: Term, variables: Sequence[Term] = ()) -> Term:
         """With `density` nodes and sums in place of the calls, and spans in the author's text."""
         span = term.span and self._own.original(term.span)
-        name = term.value[0].removeprefix(r"\mathrm{")[:-1] if term.op == "call" else None
+        name, arguments = call_of(term)
         if term.op == "sym" and is_table(term.value):
             return self._used(term.value, *self._pattern(term.value, variables)).at(span)
         if name == "density":
-            return self._used(term.args[0].value, *_split(term.args[1:], GIVEN)).at(span)
+            return self._used(arguments[0].value, *_split(arguments[1:], GIVEN)).at(span)
         if name == "information":
-            return self._information(term.args[0].value, term.args[1:]).at(span)
+            return self._information(arguments[0].value, arguments[1:]).at(span)
         if name == "average":
-            drawn, weights = _split(term.args[:-1], DRAWN)
+            drawn, weights = _split(arguments[:-1], DRAWN)
             weight = self.resolved(apply("mul", *(weights or drawn)), drawn if weights else ())
-            body = self.resolved(term.args[-1], over := self._drawn(weight))
+            body = self.resolved(arguments[-1], over := self._drawn(weight))
             return _total(self._unwritten(weight) * body, over).at(span)
         if name in ("divergence", "shannon", "surprise"):
-            return self._comparison(name, term.args).at(span)
+            return self._comparison(name, arguments).at(span)
         return Term(
             term.op, tuple(self.resolved(a, variables) for a in term.args), term.value, span
         )
@@ -229,13 +245,15 @@ class _Tables:
             raise Unreadable(f"densities may have at most {MAX_VARIABLES} variables in one step")
         return num(3 if len(self._variables) < 3 else 2)
 
-    def lowered(self, term: Term) -> Term:
+    def lowered(self, term: Term, is_argument: bool = False) -> Term:
         """A variable becomes an index; where it is used as a number, that is its value there."""
         if term.op == "density":
             table, count = term.value
             ratio = self._marginal(table, term.args) / self._marginal(table, term.args[count:])
             return ratio.at(term.span)
         if term.op == "sym" and _slot(term) in self._variables:
+            if _slot(term) in self._vectors and not is_argument:
+                raise Unreadable("a density's variable that is a vector cannot be computed with")
             values = sym(rf"\mathrm{{value}}_{{{decoded(_slot(term))}}}")
             return apply("index", values, self._index(term)).at(term.span)
         if term.op in BINDERS and _OVER_ALL in term.args:
@@ -250,7 +268,7 @@ class _Tables:
         if term.op == "index":
             subscripts = (self._index(a) if a.op == "sym" else a for a in term.args[1:])
             return term.with_args((self.lowered(term.args[0]), *subscripts))
-        return term.with_args(tuple(map(self.lowered, term.args)))
+        return term.with_args(tuple(self.lowered(a, term.op == "call") for a in term.args))
 
     def _index(self, variable: Term) -> Term:
         return sym(decoded(variable.value))

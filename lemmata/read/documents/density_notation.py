@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ...terms import Span
+from ...terms import Span, Term
 from ..latex import Unreadable, tokenize
 from ..latex.cursor import group_end
 from ..latex.spellings import RELATION_SIGNS
@@ -28,6 +28,17 @@ def decoded(name: str) -> str:
     return _ENCODED.sub(lambda match: bytes.fromhex(match[1] or match[2]).decode(), name)
 
 
+def _call(name: str) -> str:
+    """The comma after the 0 tells the reader that the bracket is no factor."""
+    return rf" \mathfrak{{F}}_{{\mathrm{{{name}}}}}(0, "
+
+
+def call_of(term: Term) -> tuple[str | None, tuple[Term, ...]]:
+    """The name and arguments, if the term is one of the calls made here."""
+    match = term.op == "call" and re.fullmatch(r"\\mathfrak\{F\}_\{(\w+)\}", term.value[0])
+    return (match[1], term.args[1:]) if match else (None, ())
+
+
 def is_table(name: str) -> bool:
     return name.startswith(r"\mathrm{table")
 
@@ -42,14 +53,17 @@ class Notation:
         self._declared = list(declared)
         self._edits: list[tuple[int, int, str]] = []
         self.patterns: dict[str, set[Pattern]] = defaultdict(set)
-        for k, end, table in self._densities():
+        for _, end, table in self._densities():
             if self._texts[end] == "(":
                 self.patterns[table].add(self._pattern(end))
-            del k
 
     @property
     def first_name(self) -> str:
         return self._name(0)[0] if self._tokens else ""
+
+    @property
+    def names(self) -> set[str]:
+        return {token.text for token in self._tokens if token.kind == NAME}
 
     @property
     def variables(self) -> set[str]:
@@ -176,7 +190,7 @@ class Notation:
         if self._texts[end] != "(":
             self._replace(k, end, f" {table} ")
             return end
-        self._replace(k, end + 1, rf" \mathrm{{density}}({table}, ")
+        self._replace(k, end + 1, f"{_call('density')}{table}, ")
         closing = self._end(end) - 1
         marks = self._top(end, {",", ";", *_BARS})
         for n in [end, *marks]:
@@ -220,7 +234,7 @@ class Notation:
         if not any(k < start < end for start in tables):
             return k + 1
         is_braced = self._texts[k + 2] == "{"
-        self._replace(k, k + 2 + is_braced, r" \mathrm{average}(")
+        self._replace(k, k + 2 + is_braced, _call("average"))
         self._replace(end - is_braced, end, ", ")
         for n in self._top(k + 2, {r"\sim"}) if is_braced else ():
             self._replace(n, n + 1, f", {DRAWN}, ")
@@ -249,7 +263,7 @@ class Notation:
             return False
         inside = self._texts[found[1] + 1 : self._end(found[1]) - 1]
         return all(
-            t in _BARS or re.fullmatch("[A-Z,;]", t) and t not in self._declared for t in inside
+            t in _BARS or (re.fullmatch("[A-Z,;]", t) and t not in self._declared) for t in inside
         )
 
     def _operator(self, k: int, tables: dict[int, tuple[int, str]]) -> int | None:
@@ -262,11 +276,11 @@ class Notation:
             table = rf"\mathrm{{table{self._declared[0].encode().hex()}}}"
             marks = {";": f", {DRAWN}, "} | dict.fromkeys(_BARS, f", {GIVEN}, ")
             inside = "".join(marks.get(t, t.lower()) for t in self._texts[opening + 1 : end - 1])
-            self._replace(k, end, rf" \mathrm{{information}}({table}, {inside})")
+            self._replace(k, end, f"{_call('information')}{table}, {inside})")
             return end
         if name == "I" or not any(opening < start < end for start in tables):
             return None
-        self._replace(k, opening + 1, rf" \mathrm{{{_CALLS[name]}}}(")
+        self._replace(k, opening + 1, _call(_CALLS[name]))
         self._replace(end - 1, end, ")")
         bars = self._top(opening, _BARS)
         if bars:

@@ -8,19 +8,32 @@ from itertools import pairwise
 from typing import Any
 
 from ...terms import Header, Result
-from . import cues, densities, learning, shapes
+from . import cues, densities, learning, lint, shapes
 from .chains import Chain, Relation
 from .facts import Fact, Knowledge
 from .layout import Layout
-from .lint import bracket_remark
 from .pieces import Display
 from .steps import Implementation, Step
 
 PREMISES_KEPT = 30
 """How many earlier equations can spare a step."""
 _DECLARING = frozenset(
-    r"\sim \in \notin \subset \subseteq \supset \supseteq \leftarrow \gets \mapsto ∈ ∼".split()
+    [
+        r"\sim",
+        r"\in",
+        r"\notin",
+        r"\subset",
+        r"\subseteq",
+        r"\supset",
+        r"\supseteq",
+        r"\leftarrow",
+        r"\gets",
+        r"\mapsto",
+        r"∈",
+        r"∼",
+    ]
 )
+_ARROWS = ("\\to", "\\rightarrow", "\\longrightarrow")
 _EQUALS = ("=", ":=", "=:", "\\equiv")
 
 
@@ -99,7 +112,7 @@ class DisplayReader:
         for token in layout.unbalanced[:1]:
             line = self.display.place.line + token.line
             k = max((k for k, item in enumerate(items) if item.header.line <= line), default=0)
-            items[k] = _with_lint(items[k], bracket_remark(token.text, line))
+            items[k] = _with_lint(items[k], lint.bracket_remark(token.text, line))
         return self._numbered(items)
 
     def _chain(self, chains: list[Chain], position: int) -> Iterator[Step | Result]:
@@ -137,7 +150,8 @@ class DisplayReader:
         if relation.sign in (":=", "=:"):
             fact = self._define(chain, relation, "stated", k)
             return self._definition(relation, step, fact)
-        if relation.sign in _DECLARING and not is_asserted:
+        is_signature = relation.sign in _ARROWS and ":" in step.left
+        if (relation.sign in _DECLARING or is_signature) and not is_asserted:
             place = self.display.place.below(relation.line)
             learning.declare(self.knowledge, step.text, place, "display", fixed=False)
             return self._given(relation, step.text, "It is a declaration or a rule.")
@@ -183,14 +197,19 @@ class DisplayReader:
         return any(c.is_case for c in chain.conditions)
 
     def _definition(self, relation: Relation, step: Step, fact: Fact | None) -> Result:
+        claim = step.claim(f"{step.left} = {step.right}") if "\\sum" in step.text else None
+        remarks = lint.remarks((step.left, step.right), claim)
+        details = {"lint": remarks} if remarks else {}
         if fact and not fact.fault:
-            return self._given(relation, step.text, "It is a definition.")
+            return self._given(relation, step.text, "It is a definition.", **details)
         cause = f": {fact.fault.partition(': ')[2] or fact.fault}" if fact and fact.fault else "."
         reason = f"It is a definition that later steps cannot use{cause}"
-        return self._given(relation, step.text, reason, unread=True)
+        return self._given(relation, step.text, reason, unread=True, **details)
 
     def _formula(self, chain: Chain, antecedents: tuple[str, ...]) -> Step | Result:
         relation = Relation("", chain.line)
+        if not self.header.expected and shapes.declaration(chain.text):
+            return self._given(relation, chain.text, "It is a declaration.")
         if self.header.expected or shapes.may_relate(shapes.outside_brackets(chain.text)):
             return self._step(chain, relation, chain.text, "", antecedents)
         return self._given(relation, chain.text, "It states no relation.")

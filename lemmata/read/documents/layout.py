@@ -10,21 +10,80 @@ from .pieces import DISPLAY_ENVIRONMENTS, Place
 from .stream import Stream, Token, joined, tokens_of
 
 _LAYOUTS = DISPLAY_ENVIRONMENTS | set(
-    "aligned alignedat split gathered multlined subequations".split()
+    ["aligned", "alignedat", "split", "gathered", "multlined", "subequations"]
 )
 _DROPPED = frozenset(
-    r"""\nonumber \notag \displaystyle \textstyle \qedhere \qed \allowbreak \xspace \hfill \relax
-    \small \footnotesize \scriptsize \normalsize \large \Large \MoveEqLeft \displaybreak \protect
-    \allowdisplaybreaks \noindent \centering \eqno \strut \mathstrut \IEEEnonumber""".split()
+    [
+        r"\nonumber",
+        r"\notag",
+        r"\displaystyle",
+        r"\textstyle",
+        r"\qedhere",
+        r"\qed",
+        r"\allowbreak",
+        r"\xspace",
+        r"\hfill",
+        r"\relax",
+        r"\small",
+        r"\footnotesize",
+        r"\scriptsize",
+        r"\normalsize",
+        r"\large",
+        r"\Large",
+        r"\MoveEqLeft",
+        r"\displaybreak",
+        r"\protect",
+        r"\allowdisplaybreaks",
+        r"\noindent",
+        r"\centering",
+        r"\eqno",
+        r"\strut",
+        r"\mathstrut",
+        r"\IEEEnonumber",
+    ]
 )
 _DROPPED_WITH_ARGUMENT = frozenset(
-    r"""\tag \vspace \phantom \hphantom \vphantom \color \textcolor \mathcolor \colorbox \footnote \cancelto
-    \require \refstepcounter \stepcounter \noalign \index""".split()
+    [
+        r"\tag",
+        r"\vspace",
+        r"\phantom",
+        r"\hphantom",
+        r"\vphantom",
+        r"\color",
+        r"\textcolor",
+        r"\mathcolor",
+        r"\colorbox",
+        r"\footnote",
+        r"\cancelto",
+        r"\require",
+        r"\refstepcounter",
+        r"\stepcounter",
+        r"\noalign",
+        r"\index",
+    ]
 )
 # What follows these is an argument that reads the same without its command.
 _WRAPPERS = frozenset(
-    r"""\boxed \Aboxed \lefteqn \shoveleft \shoveright \ensuremath \textcolor \mathcolor \colorbox \smash
-    \mathclap \mathllap \mathrlap \mathrel \cancel \bcancel \xcancel \cancelto""".split()
+    [
+        r"\boxed",
+        r"\Aboxed",
+        r"\lefteqn",
+        r"\shoveleft",
+        r"\shoveright",
+        r"\ensuremath",
+        r"\textcolor",
+        r"\mathcolor",
+        r"\colorbox",
+        r"\smash",
+        r"\mathclap",
+        r"\mathllap",
+        r"\mathrlap",
+        r"\mathrel",
+        r"\cancel",
+        r"\bcancel",
+        r"\xcancel",
+        r"\cancelto",
+    ]
 )
 _CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "\\langle": "\\rangle", "\\lbrace": "\\rbrace"}
 _CLOSERS |= {"\\lfloor": "\\rfloor", "\\lceil": "\\rceil", "\\lbrack": "\\rbrack"}
@@ -58,6 +117,8 @@ def _strip(stream: Stream, layout: Layout) -> None:
         name = token.text
         if name in _SPELLINGS:
             stream.push([token._replace(text=_SPELLINGS[name])])
+        elif name in (")", "]") and tokens and tokens[-1].text == "{" and stream.accept("}"):
+            tokens[-1] = token  # converters write `(a{)}^2`
         elif name == "\\label":
             label = stream.word()
             layout.label = layout.label or label

@@ -22,7 +22,7 @@ def bracket_remark(bracket: str, line: int) -> str:
     return f"unbalanced brackets: the {bracket} on line {line} {fate}"
 
 
-def remarks(sides: Sequence[str], claim: Claim | Result) -> list[str]:
+def remarks(sides: Sequence[str], claim: Claim | Result | None) -> list[str]:
     found = [remark for side in sides for remark in _integral_remarks(side)][:1]
     if isinstance(claim, Claim) and claim.statement.op in RELATIONS:
         found += _index_remarks(*claim.statement.args)

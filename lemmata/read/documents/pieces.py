@@ -9,8 +9,21 @@ from ...terms import UsageError
 
 DISPLAY_ENVIRONMENTS = frozenset(
     f"{name}{star}"
-    for name in """equation align alignat flalign xalignat xxalignat gather multline eqnarray
-        displaymath dmath IEEEeqnarray empheq""".split()
+    for name in [
+        "equation",
+        "align",
+        "alignat",
+        "flalign",
+        "xalignat",
+        "xxalignat",
+        "gather",
+        "multline",
+        "eqnarray",
+        "displaymath",
+        "dmath",
+        "IEEEeqnarray",
+        "empheq",
+    ]
     for star in ("", "*")
 )
 DIRECTIVES = ("assume", "claim", "erratum", "given", "skip", "code")
