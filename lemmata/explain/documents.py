@@ -58,7 +58,7 @@ class _ErratumCheck:
         return replace(self.steps[0].header, expected="refuted")
 
     def run(self, settings: Settings) -> Sequence[Result]:
-        """The refuted steps carry the expectation; if there is none, the last one that was checked."""
+        """The refuted steps carry the expectation; if there is none, the last step does."""
         results = [judge(s, settings) if isinstance(s, Step) else s for s in self.steps]
         blamed = [r for r in results if r.verdict == "refuted"]
         blamed = blamed or [r for r in results if r.header.expected][-1:]

@@ -25,6 +25,7 @@ _DECIMAL = re.compile(r"\d*\.(\d+)")
 
 
 def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
+    reason: str | None
     if name := _hidden_dependence(claim):
         reason = f"It is differentiated in {name}, but nothing says how it depends on {name}."
         return step.result("given" if _has_lone_side(step) else "open", reason)
@@ -61,10 +62,14 @@ def _as(verdict: Verdict, result: Result, reason: str) -> Result:
     if (example := result.counterexample) and verdict == "open":
         point = ", ".join(f"{name} = {value}" for name, value in example.at.items())
         details["fails at"] = f"{point}: {example.lhs} against {example.rhs}"
-    shown = {"statement": result.statement, "understood": result.understood}
-    assumptions = result.assumptions if verdict == "open" else ()
     return Result(
-        result.header, verdict, reason=reason, assumptions=assumptions, details=details, **shown
+        result.header,
+        verdict,
+        statement=result.statement,
+        assumptions=result.assumptions if verdict == "open" else (),
+        understood=result.understood,
+        reason=reason,
+        details=details,
     )
 
 
@@ -81,7 +86,7 @@ def _symbols(term: Term) -> frozenset[str]:
 
 
 def _is_premise(step: Step, claim: Claim) -> str | None:
-    """Why the step reads as a definition, constraint or bound, which nobody means as an identity."""
+    """Why the step reads as a definition, constraint or bound, and not as an identity."""
     is_rounded = claim.statement.op == "approx" and claim.statement.value
     if claim.statement.op != "eq" and (_symbols(claim.statement) or not is_rounded):
         return "It is taken as a premise, since only equations are held to be identities."
@@ -156,7 +161,7 @@ def _other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
     context = Context(claim)
     for name in sorted(claim.statement.free):
         if re.fullmatch(r"(\\math\w+\{)?I\}?", name) and name not in context.shapes:
-            return f"It is no identity of numbers; if {name} is the identity matrix, declare the shapes."
+            return f"It fails for numbers; if {name} is the identity matrix, declare shapes."
         if (bar := re.match(r"\\bar\{(.*)\}", name)) and bar[1] in claim.statement.free:
             return f"It is no identity unless {name} is a mean; if it is, define it."
     if any(node.op in ("sum", "prod") for node in claim.statement.walk()):
@@ -243,8 +248,12 @@ def _carries_on(claim: Claim, premise: Claim, settings: Settings) -> bool:
     if premise.statement.op != "eq":
         return False
     for old, new in (premise.statement.args, premise.statement.args[::-1]):
-        statement = rewrite(claim.statement, lambda n, old=old, new=new: new if n == old else n)
-        if old.op != "num" and statement != claim.statement:
-            if decide(replace(claim, statement=statement, readings=()), settings).verdict in HOLDS:
-                return True
+        statement = _written(new, old, claim.statement)
+        edited = replace(claim, statement=statement, readings=())
+        if statement != claim.statement and decide(edited, settings).verdict in HOLDS:
+            return True
     return False
+
+
+def _written(new: Term, old: Term, term: Term) -> Term:
+    return rewrite(term, lambda node: new if node == old and old.op != "num" else node)

@@ -13,7 +13,8 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "paper" / "paper.tex"
 
 def results_of(path, run_code=False):
     items = document_items(path, run_code=run_code)
-    return [r for i in items for r in ([i] if isinstance(i, Result) else i.run(Settings(points=200)))]
+    settings = Settings(points=200)
+    return [r for i in items for r in ([i] if isinstance(i, Result) else i.run(settings))]
 
 
 @pytest.fixture
@@ -62,7 +63,10 @@ def test_code_runs_only_when_allowed():
         (r"Solve \[ 2x + 3 = 3x + 3 \]", "open"),
         (r"\[ ab = 0 \] \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "given open"),
         (r"\[ (a-b)^2 = a^2 + 2ab + b^2 \] since $ab = 0$.", "open"),
-        (r"\begin{proof} \[ ab = 0 \] \end{proof} \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "given suspect"),
+        (
+            r"\begin{proof} \[ ab = 0 \] \end{proof} \[ (a-b)^2 = a^2 + 2ab + b^2 \]",
+            "given suspect",
+        ),
         (r"\[ (a+b)^2 = a^2 + ab + b^2 \] \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "suspect suspect"),
         (r"\[ f(x) = x^2 e^x \] \[ f'(x) = 2x e^x - x^2 e^x \]", "given suspect"),
         (r"Let $g(t) = t^3$. \[ g(2x) - x = 8x^3 - x \]", "holds"),
@@ -234,7 +238,14 @@ def test_a_missing_file_fails_a_gate_only(audit):
 
 
 def test_a_file_as_people_save_it(audit):
-    lines = ["<!-- audit: assume x > 0 -->", "所以", "$$", r"\log x^2 = -2 \log x。", "$$", "成立。"]
+    lines = [
+        "<!-- audit: assume x > 0 -->",
+        "所以",
+        "$$",
+        r"\log x^2 = -2 \log x。",
+        "$$",
+        "成立。",
+    ]
     clean = audit(*lines, name="my notes.md")
     assert verdicts(clean) == "suspect"
     assert audit("\ufeff" + "\r\n".join(lines), name="my notes.md") == clean

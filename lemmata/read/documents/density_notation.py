@@ -1,4 +1,4 @@
-r"""Respells `p(x \mid z)`, `\mathbb{E}_q`, KL and entropy as calls that the formula reader takes."""
+r"""Respells `p(x \mid z)`, `\mathbb{E}_q`, KL and entropy as calls for the formula reader."""
 
 from __future__ import annotations
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from ...terms import Header, Result
 from . import cues, densities, learning, lint, shapes
-from .chains import Chain, Relation
+from .chains import Chain
 from .facts import Fact, Knowledge
 from .layout import Layout
+from .marks import Relation
 from .pieces import Display
 from .steps import Implementation, Step
 
@@ -186,15 +187,14 @@ class DisplayReader:
             name, body = body, name  # `... \triangleq S` at the end of a chain
         place = self.display.place.below(relation.line)
         fact = learning.define(self.knowledge, name, body, place, "display", strength)
-        if fact and self._restricts(chain):
+        if fact and any(condition.is_case for condition in chain.conditions):
             fault = (
                 f"the definition at {place} covers only one case; write it with \\begin{{cases}}"
             )
             self.knowledge.learn(fact := replace(fact, fault=fault))
+        elif fact and (bounds := [c.text for c in chain.conditions if shapes.is_bound(c.text)]):
+            self.knowledge.learn(fact := replace(fact, text=", ".join((fact.text, *bounds))))
         return fact
-
-    def _restricts(self, chain: Chain) -> bool:
-        return any(c.is_case for c in chain.conditions)
 
     def _definition(self, relation: Relation, step: Step, fact: Fact | None) -> Result:
         claim = step.claim(f"{step.left} = {step.right}") if "\\sum" in step.text else None
@@ -220,7 +220,7 @@ class DisplayReader:
             chain.sides[0] = self.last.sides[-1]
 
     def _antecedents(self, chains: list[Chain], position: int) -> tuple[str, ...]:
-        """The relations before the arrow that governs this chain: one row of them, or one clause."""
+        """The relations before the arrow that governs this chain, back to a row or an arrow."""
         while position and not chains[position].arrow and not chains[position].starts_row:
             position -= 1
         if not chains[position].arrow:

@@ -7,11 +7,9 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 from .pieces import DISPLAY_ENVIRONMENTS, Place
-from .stream import Stream, Token, joined, tokens_of
+from .stream import Stream, Token, joined, names, tokens_of
 
-_LAYOUTS = DISPLAY_ENVIRONMENTS | set(
-    ["aligned", "alignedat", "split", "gathered", "multlined", "subequations"]
-)
+_LAYOUTS = DISPLAY_ENVIRONMENTS | names("aligned alignedat split gathered multlined subequations")
 _DROPPED = frozenset(
     [
         r"\nonumber",
@@ -95,6 +93,8 @@ class Layout:
     tokens: list[Token] = field(default_factory=list)
     outermost: list[bool] = field(default_factory=list)
     """For each token, whether it is outside every group, environment and pair of brackets."""
+    closing: dict[int, int] = field(default_factory=dict)
+    """Where each group, environment or bracket ends, by where it starts."""
     unbalanced: list[Token] = field(default_factory=list)
     label: str | None = None
 
@@ -199,6 +199,7 @@ def _match_brackets(layout: Layout, by_row: bool) -> None:
     groups: list[int] = []
     brackets: list[int] = []
     strays: list[int] = []
+    layout.closing = {}
     words_depth = 0
     previous = ""
     for k, (text, _, _) in enumerate(tokens):
@@ -222,6 +223,7 @@ def _match_brackets(layout: Layout, by_row: bool) -> None:
             strays += brackets
             brackets.clear()
         if closes:
+            layout.closing[closes[-1]] = k
             change[closes.pop() + 1] += 1
             change[k] -= 1
         elif closes is not None:

@@ -30,7 +30,7 @@ def remarks(sides: Sequence[str], claim: Claim | Result | None) -> list[str]:
 
 
 def _integral_remarks(side: str) -> list[str]:
-    r"""`\int_\Omega f` is a usual shorthand, so only an integral with two limits is held to this."""
+    r"""`\int_\Omega f` is a usual shorthand, so only integrals with two limits count."""
     text = _NOT_DIFFERENTIALS.sub(" ", compact(side))
     if (match := _DEFINITE_INTEGRAL.search(text)) and not _DIFFERENTIAL.search(text, match.end()):
         return ["an integral has no differential, such as dx"]

@@ -45,7 +45,7 @@ _MARKS = re.compile(
     | \\[^\n]""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-# A display may hold a blank line, but not the prose, heading or comment that shows it was left open.
+# A display may hold a blank line, but prose, a heading or a comment shows it was left open.
 _RUNAWAY = re.compile(
     r"<!--|\n[ \t]*\n(?:#+ |```|[^\n\\]*(?:[A-Za-z]{3} [A-Za-z]{2}|[^\W\x00-\u2fff]))"
 )

@@ -12,15 +12,22 @@ _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _ROUND = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 _SQUARE = r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]"
 LETTER = rf"(?:\\(?:{'|'.join(sorted(LETTERS))})(?![A-Za-z]) ?|[^\W\d_])"
-_FONT = r"\\(?:math(?!op)[a-z]+|bm|boldsymbol|pmb|bar|overline|underline|hat|widehat|tilde|widetilde|vec|check)"
+_FONT = (
+    r"\\(?:math(?!op)[a-z]+|bm|boldsymbol|pmb"
+    r"|bar|overline|underline|hat|widehat|tilde|widetilde|vec|check)"
+)
 _WORD = r"\\(?:text[a-z]*|operatorname\*?|mathop|mbox)"
-_STEM = rf"(?:(?:{_FONT} ?)*(?:{LETTER}|\{{(?:{_FONT}|\\bf|\\rm|\\cal|{LETTER}|[{{}} _\d])*\}})|(?:{_FONT}|{_WORD}){_GROUP})"
+_BRACED = rf"\{{(?:{_FONT}|\\bf|\\rm|\\cal|{LETTER}|[{{}} _\d])*\}}"
+_STEM = rf"(?:(?:{_FONT} ?)*(?:{LETTER}|{_BRACED})|(?:{_FONT}|{_WORD}){_GROUP})"
 _SCRIPT = rf"(?:{_GROUP}|\\[a-z]+{_GROUP}|\\[A-Za-z]+ ?|[^\\{{}}])"
 NAME = rf"{_STEM}(?:_{_SCRIPT}|\^(?!\{{?-?\d){_SCRIPT}|')*"
 _LONE = re.compile(
     rf"(?:[A-Z]{{2,}}|[A-Za-z]{{3,}}(?=[(_\[])|{NAME})(?:_{_SCRIPT})?(?:{_ROUND}|{_SQUARE})?"
 )
-_NUMBER = r"[-+]?(?:[\d.]+(?:/\d+)?|\\[dt]?frac(?:\{\d+\}|\d){2}|\\infty|\\(?:mathbf|bm|boldsymbol|vec)\{?[01]\}?)"
+_NUMBER = (
+    r"[-+]?(?:[\d.]+(?:/\d+)?|\\[dt]?frac(?:\{\d+\}|\d){2}|\\infty"
+    r"|\\(?:mathbf|bm|boldsymbol|vec)\{?[01]\}?)"
+)
 _SIMPLE = rf"(?:{_NUMBER}|-?{NAME}(?:[-+]\d+)?|\|{NAME}\|)"
 _ORDER = r"(?:[<>≤≥≠]|\\(?:[lg]eq?(?:slant)?|neq?|succ(?:eq)?)(?![A-Za-z]) ?)"
 _NAMES = rf"{NAME}(?:,(?:\\[lc]?dots,)?{NAME})*"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...terms import Claim, Header, Result, UsageError, apply
+from ...terms import Claim, Header, Result, UsageError, Verdict, apply
 from ..latex import Unreadable, read_claims
 from . import densities
 from .facts import Fact, scope_of
@@ -45,13 +45,13 @@ class Step:
         given = r" \land ".join(self.antecedents)
         return rf"{given} \implies {text}" if given else text
 
-    def result(self, verdict: Any, reason: str | None, **details: Any) -> Result:
+    def result(self, verdict: Verdict, reason: str | None, **details: Any) -> Result:
         return Result(self.header, verdict, statement=self.text, reason=reason, details=details)
 
     def claim(self, text: str | None = None, *, trusting: bool = True) -> Claim | Result:
-        """The step, or other text in its place. Unless `trusting`, doubtful definitions are undone."""
+        """The step, or other text in its place; unless `trusting`, without doubtful facts."""
         text = text or self.text
-        facts = [fact for fact in map(lambda f: _trusted(f, trusting), self.facts) if fact]
+        facts = [kept for fact in self.facts if (kept := _trusted(fact, trusting))]
         local = (*self.conditions, *self.antecedents)
         try:
             if any(fact.slot[0] == "densities" for fact in facts) and (

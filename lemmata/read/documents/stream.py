@@ -20,6 +20,10 @@ class Token(NamedTuple):
     """How many macro expansions made it."""
 
 
+def names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def joined(tokens: Iterable[Token]) -> str:
     """The text of tokens on one line, with a space wherever a command would swallow a letter."""
     parts: list[str] = []
