@@ -14,16 +14,20 @@ from flint import acb, arb, fmpq
 
 from ...kernel import build, numbers, operations
 from ...kernel.numbers import Value
-from ...terms import ZERO, Term, apply, num, sym
+from ...terms import INFINITY, ZERO, Term, apply, num, sym
 
 PRECISION = 320
-_MAX_PRODUCTS = 60_000
+_MAX_PRODUCTS = 20_000
 _NEGLIGIBLE = arb(2) ** -160
 _SIGNS = {1: "gt", 0: "eq", -1: "lt"}
 
 
 class NoExpansion(Exception):
     """The series cannot be found this way. The message says why."""
+
+
+class Doubt(NoExpansion):
+    """Something speaks against the claim, short of a refutation."""
 
 
 class OutsideDomain(Exception):
@@ -125,6 +129,11 @@ def function(op: str, *arguments: Coefficient) -> Coefficient:
     values = [a.value for a in arguments]
     value = operations.evaluate(op, values, acb in map(type, values))
     return Coefficient(value, Term(op, tuple(a.term for a in arguments)))
+
+
+def infinity_sign(term: Term) -> int:
+    """1 for infinity, -1 for minus infinity, and 0 for any other term."""
+    return -infinity_sign(term.args[0]) if term.op == "neg" else int(term == INFINITY)
 
 
 def satisfies(relation: str, sign: int) -> bool:

@@ -73,6 +73,14 @@ class Expander:
     def with_moving(self, moving: Mapping[str, Series]) -> Expander:
         return Expander(self.algebra, self.motion, moving)
 
+    def on_its_own(self, algebra: Algebra, body: Term, name: str, value: Series) -> Series:
+        """The series of a summand or integrand in its own variable, which is on no path."""
+        motion = Motion(self.motion.constant, False, NIL)
+        series = Expander(algebra, motion, {name: value})(body)
+        if motion.angles:
+            raise NoExpansion("a summand or integrand that oscillates")
+        return series
+
     def unrecorded(self) -> Expander:
         """One whose findings at the guiding point are no part of a proof."""
         algebra = Algebra(self.algebra.length, Ledger(self.ledger.is_complex))
@@ -115,6 +123,8 @@ class Expander:
                 return self._power(*args)
             case "guard":
                 return self._guarded(*args)
+            case "entry" if args[0].op == "matrix_exp":
+                return self(formulas.exponential_entry(term, algebra.length, self._vanishes))
             case "det" | "entry":
                 return self(formulas.by_cofactors(term))
             case "exp":
@@ -159,7 +169,7 @@ class Expander:
                         return self(value)
                 raise OutsideDomain
             case "integral":
-                return self._integral(*args)
+                return sums.expand_integral(self, *args)
             case "sum" if len(args) == 4:
                 return sums.expand_sum(self, *args)
             case "prod" if len(args) == 4:
@@ -167,6 +177,10 @@ class Expander:
         if op not in OPERATIONS:
             raise NoExpansion(f"no series is known for '{op}' here")
         return self._special(op, [self(a) for a in args])
+
+    def _vanishes(self, term: Term) -> bool:
+        large, constant, _ = self.algebra.split(self(term))
+        return not large.terms and self.ledger.is_zero(constant)
 
     def _guarded(self, value: Term, *guards: Term) -> Series:
         for guard in guards:
@@ -247,18 +261,21 @@ class Expander:
         return algebra.compose(algebra.taylor(cycle), small)
 
     def _phase(self, large: Series) -> Coefficient:
-        """An angle that grows, modulo 2 pi. Different angles get phases that are not related."""
+        """An angle that grows, modulo 2 pi. Only multiples of the first get a related phase."""
         if self.ledger.is_complex:
             raise NoExpansion("a complex angle that grows")
         angles = self.motion.angles
+        multiple = angles and (large.terms[0][1] / angles[0].terms[0][1]).fraction
+        if multiple:
+            rest = self.algebra.mul(angles[0], Series.of(Coefficient.rational(-multiple)))
+            if self.algebra.add(large, rest).size is None:
+                return self._phase_number(0) * multiple
         if large not in angles:
             angles.append(large)
-        phase = self.motion.phase
-        return (
-            Coefficient.rational(1).as_symbol(f"{PHASE}{angles.index(large)}")
-            if phase is None
-            else phase
-        )
+        return self._phase_number(angles.index(large))
+
+    def _phase_number(self, position: int) -> Coefficient:
+        return self.motion.phase or UNIT.as_symbol(f"{PHASE}{position}")
 
     def _call(
         self, name: str, orders: tuple[int, ...], moving: list[Series], fixed: list[Coefficient]
@@ -302,7 +319,7 @@ class Expander:
         if algebra.length > 1 and small.size is not None and (partials := OPERATIONS[op].partials):
             slope = partials(*(c.term for c in fixed), X)[-1]
             assert slope is not None
-            taylor += [c / (k + 1) for k, c in enumerate(self._taylor(slope, X.value, centre, 1))]
+            taylor += [c / (k + 1) for k, c in enumerate(self.taylor(slope, X.value, centre, 1))]
         return algebra.compose(taylor, small)
 
     def _at_infinity(self, op: str, fixed: list[Coefficient], argument: Series) -> Term:
@@ -334,14 +351,11 @@ class Expander:
                 return formulas.bessel_at_zero(op, self.algebra.length)
         raise NoExpansion(f"no series is known for '{op}' at this point")
 
-    def _taylor(self, body: Term, name: str, centre: Coefficient, side: int) -> list[Coefficient]:
+    def taylor(self, body: Term, name: str, centre: Coefficient, side: int) -> list[Coefficient]:
         """The coefficients of `body` in powers of a step from `centre` to one side."""
         shorter = self.algebra.shortened()
         start = shorter.add(Series.of(centre), _STEP if side > 0 else -_STEP)
-        motion = Motion(self.motion.constant, False, NIL)
-        series = Expander(shorter, motion, {name: start})(body)
-        if motion.angles:
-            return []
+        series = self.on_its_own(shorter, body, name, start)
         known = dict(series.terms)
         steps = [level(0, -k) for k in range(shorter.length)]
         others = [s for s, c in series.terms if s not in steps and not self.ledger.is_zero(c)]
@@ -350,31 +364,6 @@ class Expander:
             rest is None or shorter.compare(rest, level(0, -k - 1)) <= 0 for k in range(len(steps))
         )
         return [known.get(scale, NIL) for scale in steps[:count]]
-
-    def _integral(self, body: Term, variable: Term, low: Term, high: Term) -> Series:
-        """An integral with finite ends that move, by the fundamental theorem of calculus."""
-        if not (body.free - variable.free).isdisjoint(self.moving):
-            raise NoExpansion("an integrand that depends on the moving variable")
-        algebra, centres, parts = self.algebra, [], []
-        for sign, end in ((-1, low), (1, high)):
-            if end.free.isdisjoint(self.moving):
-                centres.append(end)
-                continue
-            large, centre, small = algebra.split(self(end))
-            if large.terms:
-                raise NoExpansion("an integral with an end that tends to infinity")
-            side = algebra.sign(small) or 1
-            slopes = self._taylor(body, variable.value, centre, side)
-            if not slopes:
-                raise NoExpansion("an integrand that is not smooth at an end")
-            taylor = [NIL, *(c * (sign * side) / (k + 1) for k, c in enumerate(slopes))]
-            parts.append(algebra.compose(taylor, small if side > 0 else -small))
-            centres.append(centre.term)
-        if centres[0] != centres[1]:
-            parts.append(
-                Series.of(self.motion.constant(apply("integral", body, variable, *centres)))
-            )
-        return algebra.add(*parts)
 
 
 def as_constant(series: Series) -> Coefficient | None:

@@ -6,14 +6,15 @@ expansion keeps about `length` terms and ends in its remainder.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache
 from math import factorial, prod
 
 from flint import fmpq
 
-from ...terms import ONE, PI, Term, apply, sym
+from ...kernel.matrices import dot
+from ...terms import ONE, PI, Term, apply, num, sym
 from .coefficients import NoExpansion
 
 X, Y = sym("#x"), sym("#y")
@@ -153,6 +154,20 @@ def by_cofactors(term: Term) -> Term:
     i, j = term.value
     cofactor = minor(_without(every, j), _without(every, i))
     return (-cofactor if (i + j) % 2 else cofactor) / minor(every, every)
+
+
+def exponential_entry(term: Term, length: int, vanishes: Callable[[Term], bool]) -> Term:
+    """An entry of the exponential of a ground matrix whose entries all vanish."""
+    size, entries = term.args[0].value, term.args[0].args
+    if not all(map(vanishes, entries)):
+        raise NoExpansion("the exponential of a matrix that does not tend to 0")
+    i, j = term.value
+    row = [num(int(k == i)) for k in range(size)]
+    parts = []
+    for power in range(length):
+        parts.append(row[j] / factorial(power))
+        row = [dot(row, entries[column::size]) for column in range(size)]
+    return apply("add", *parts, *(apply("big_o", entry**length) for entry in entries))
 
 
 def _without(indices: tuple[int, ...], index: int) -> tuple[int, ...]:

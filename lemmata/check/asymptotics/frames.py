@@ -22,7 +22,7 @@ from .coefficients import PRECISION, UNIT, Coefficient, Ledger, NoExpansion, Out
 from .expand import PHASE, Expander, Motion, NeedsResidues
 from .paths import Path, W
 from .remainders import UNITY
-from .series import Algebra, Series, TooFewTerms, level
+from .series import GROWING, Algebra, Series, TooFewTerms
 
 T = TypeVar("T")
 _LENGTHS = (4, 7, 12, 20)
@@ -97,6 +97,7 @@ class Frame:
             name: Coefficient(v).term for name, v in self.values.items() if type(v) is fmpq
         }
         self._shortest = 0
+        self._ledgers: list[Ledger] = []
 
     def lower(self, term: Term, scope: Mapping[str, Term]) -> Lowered:
         lowered = self.problem.grounder.lower(term, {UNITY.value: UNITY, W.value: W, **scope})
@@ -126,7 +127,12 @@ class Frame:
         return self.problem.value(ground, self.values, PRECISION)
 
     def ledger(self) -> Ledger:
-        return Ledger(self.problem.context.is_complex)
+        self._ledgers.append(Ledger(self.problem.context.is_complex))
+        return self._ledgers[-1]
+
+    @property
+    def work(self) -> int:
+        return sum(ledger.work for ledger in self._ledgers)
 
     def follow(self, path: Path, task: Callable[[Expander, Path], T]) -> Iterator[T]:
         """The task's answer on the path, or on each of its parts if it oscillates.
@@ -160,7 +166,7 @@ class Frame:
     ) -> tuple[list[T], Ledger, Motion]:
         while True:
             ledger, motion = self.ledger(), Motion(self.constant, path.along_integers, phase)
-            known = {W.value: Series.of(UNIT, level(0)), UNITY.value: Series.of(UNIT)}
+            known = {W.value: GROWING, UNITY.value: Series.of(UNIT)}
             root = Expander(Algebra(_LENGTHS[self._shortest], ledger), motion, known)
             try:
                 moving = {name: root(value) for name, value in path.values.items()}

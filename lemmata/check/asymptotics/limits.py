@@ -10,10 +10,10 @@ from ...kernel.display import show_value
 from ...kernel.numbers import Value
 from ...terms import PI, RELATIONS, Claim, Counterexample, Term, apply, num, sym
 from ...terms.context import INDEXED_BINDERS, Context
-from .coefficients import Coefficient, NoExpansion, OutsideDomain, satisfies
+from .coefficients import Coefficient, NoExpansion, OutsideDomain, infinity_sign, satisfies
 from .expand import PHASE, Expander
 from .frames import Failure, Frame
-from .paths import Approach, Path, Wording, infinity_sign, paths_of, written_name
+from .paths import Approach, Path, Wording, paths_of, written_name
 from .trends import Ratio
 
 _COUNTING_LETTERS = frozenset("jkmnKMN")

@@ -16,10 +16,10 @@ from ...model.bounds import degree
 from ...terms import ONE, ZERO, Claim, Counterexample, Term, apply, rewrite, substitute, sym
 from ...terms.context import Context
 from ...terms.latex import to_latex
-from .coefficients import NoExpansion, OutsideDomain, looks_zero
+from .coefficients import Doubt, NoExpansion, OutsideDomain, infinity_sign, looks_zero
 from .expand import Expander, without_abs
 from .frames import Failure, Frame
-from .paths import Approach, Path, W, Wording, infinity_sign, path_in, paths_of
+from .paths import Approach, Path, W, Wording, path_in, paths_of
 from .remainders import REMAINDERS, UNITY, Goal, goal_of
 from .series import VANISHING, Scale, TooFewTerms
 from .trends import Ratio
@@ -203,7 +203,7 @@ class Orders:
             differences = [expand(term) for term in case.differences]
         except OutsideDomain:
             if goal.rearranged:
-                raise NoExpansion("the equation cannot be solved for its remainder") from None
+                raise Doubt("no value of the remainder seems to make the sides equal") from None
             raise
         sizes = [(b.op, algebra.stripped(expand(without_abs(b.args[0]))).size) for b in case.bounds]
         limits = [
@@ -336,7 +336,7 @@ def _untied(context: Context) -> tuple[Term, list[Term], list[Term]]:
 
 
 def _solved(equation: Term, moving: set[str], context: Context) -> dict[str, Term]:
-    """Solve for a second moving variable if there is one, and else for a symbol that stands alone."""
+    """Solve for a second moving variable if there is one, else for a symbol that stands alone."""
     both = sorted(equation.free & moving)
     unknowns = set(both) if len(both) > 1 else equation.free - moving
     unknowns -= context.integers | context.shapes.keys()

@@ -9,9 +9,9 @@ from itertools import product
 
 from ...kernel import build
 from ...kernel.display import show_value
-from ...terms import IMAGINARY, INFINITY, ONE, ZERO, Term, num, substitute, sym
+from ...terms import IMAGINARY, ONE, ZERO, Term, num, substitute, sym
 from ...terms.latex import to_latex
-from .coefficients import Coefficient
+from .coefficients import Coefficient, infinity_sign
 from .series import CONSTANT, Scale
 
 W = sym("#w")
@@ -40,11 +40,6 @@ class Approach:
     def moving(self, direction: Term, speed: int = 1) -> Term:
         step = build.power(W, num(speed if self.infinite else -speed))
         return build.add((ZERO if self.infinite else self.point, build.mul((direction, step))))
-
-
-def infinity_sign(term: Term) -> int:
-    """1 for infinity, -1 for minus infinity, and 0 for any other term."""
-    return -infinity_sign(term.args[0]) if term.op == "neg" else int(term == INFINITY)
 
 
 @dataclass(frozen=True, slots=True)

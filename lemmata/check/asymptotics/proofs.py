@@ -19,6 +19,7 @@ from .remainders import REMAINDERS
 
 _MAX_SPLITS = 2
 _MAX_CONDITIONS = 80
+_OPPOSITES = {"ne": ["eq"], "gt": ["eq", "lt"], "lt": ["eq", "gt"]}
 _NEEDS = {"div": (1, "ne"), "log": (0, "gt"), "sqrt": (0, "ge")}
 
 
@@ -50,6 +51,8 @@ class Prover:
     guide: Sample
     assumptions: tuple[Term, ...]
     values: dict[str, Value]
+    doubts: list[list[Term]]
+    """Collects the regions in which a sign that the proof needs could not be shown."""
 
     def covers(self, signs: dict[str, str]) -> bool:
         """Whether the claim holds wherever these parameters have these signs."""
@@ -66,6 +69,9 @@ class Prover:
         failed = next((c for c in frame.conditions if not _follows(c, known)), None)
         if failed is None:
             return True
+        if failed.op in _OPPOSITES and failed.args[1] == ZERO:
+            case = known[len(self.assumptions) :]
+            self.doubts.extend([*case, apply(op, *failed.args)] for op in _OPPOSITES[failed.op])
         if failed.op == "eq" or len(signs) >= _MAX_SPLITS:
             return False
         # A coefficient that vanishes or changes sign with one parameter: take its signs in turn.
@@ -85,7 +91,10 @@ class Prover:
                 continue
 
 
-def holds_everywhere(question: Orders | Limits, samples: Sequence[Sample]) -> bool:
+def holds_everywhere(
+    question: Orders | Limits, samples: Sequence[Sample], doubts: list[list[Term]]
+) -> bool:
+    """If not, `doubts` gets conditions on the parameters under which to look for a failure."""
     context, generality = question.context, question.generality()
     if (
         generality is None
@@ -96,10 +105,14 @@ def holds_everywhere(question: Orders | Limits, samples: Sequence[Sample]) -> bo
     ):
         return False
     integers = [apply("in", sym(name), Term("integers")) for name in sorted(context.integers)]
-    given = [*integers, *question.assumptions, *_domain(question.statement, question.moving)]
+    given = [
+        *integers,
+        *question.assumptions,
+        *domain_conditions(question.statement, question.moving),
+    ]
     first = [sample for sample in samples if sample.problem is samples[0].problem]
     guide = max(first, key=_genericity)
-    return Prover(question, guide, (*given, *generality[1]), generality[0]).covers({})
+    return Prover(question, guide, (*given, *generality[1]), generality[0], doubts).covers({})
 
 
 def _genericity(sample: Sample) -> tuple[int, int]:
@@ -107,7 +120,7 @@ def _genericity(sample: Sample) -> tuple[int, int]:
     return len(sizes), min(sample.intricacy, 16 * len(sample.point.values))
 
 
-def _domain(term: Term, moving: frozenset[str]) -> Iterator[Term]:
+def domain_conditions(term: Term, moving: frozenset[str]) -> Iterator[Term]:
     """Conditions on the parameters without which the statement is defined nowhere."""
     if term.op in ("cases", "indicator", *REMAINDERS) or (
         term.op in BINDERS and term.op != "limit"
@@ -125,4 +138,4 @@ def _domain(term: Term, moving: frozenset[str]) -> Iterator[Term]:
         ):
             yield apply(relation, operand, ZERO)
     for part in term.args:
-        yield from _domain(part, moving)
+        yield from domain_conditions(part, moving)

@@ -64,6 +64,10 @@ class Series:
         return Series(tuple((scale, -c) for scale, c in self.terms), self.error)
 
 
+GROWING = Series.of(UNIT, level(0))
+"""w itself."""
+
+
 class Algebra:
     """Arithmetic on series that keeps `length` terms of each."""
 

@@ -1,30 +1,21 @@
-"""Sums whose upper bound grows, by the Euler-Maclaurin formula."""
+"""Sums and integrals whose bounds move."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from fractions import Fraction
 from math import factorial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from ...terms import INFINITY, ONE, PI, Term, apply, num, rewrite, substitute
-from .coefficients import NIL, UNIT, Coefficient, NoExpansion, function
+from ...terms import INFINITY, ONE, PI, Term, apply, num, rewrite, substitute, sym
+from .coefficients import NIL, UNIT, Coefficient, NoExpansion, function, infinity_sign
 from .formulas import bernoulli
-from .series import CONSTANT, LOGARITHMS, Algebra, Scale, Series, level
+from .primitives import composed, primitive, slope, step
+from .series import CONSTANT, GROWING, Algebra, Series
 
 if TYPE_CHECKING:
     from .expand import Expander
 
 _MAX_PIECES = 64
 _FIRST_TERMS = 12
-
-
-class _Power(NamedTuple):
-    """c * k^a * (log k)^b."""
-
-    c: Coefficient
-    a: Coefficient
-    b: int | Fraction
 
 
 def expand_sum(expand: Expander, body: Term, index: Term, low: Term, high: Term) -> Series:
@@ -108,30 +99,37 @@ def _replaced(kernel: Term, node: Term, index: Term) -> Term | None:
 
 def _sum(expand: Expander, kernel: Term, low: Term, high: Term, k: str) -> Series:
     algebra = expand.algebra
-    terms = expand.with_moving({k: Series.of(UNIT, level(0))})(kernel)
+    partial = primitive(algebra, expand.on_its_own(algebra, kernel, k, GROWING), step)
     start = expand(low - 1)
     if algebra.grows(start):
-        lower = -_growing_part(algebra, terms, start)
+        lower = -_at_infinite_end(expand, partial, low - 1)
     else:
-        lower = _constant(expand, kernel, k, expand(low), terms)
-    if high != INFINITY:
-        return algebra.add(lower, _growing_part(algebra, terms, expand(high)))
-    if not _converges(algebra, terms):
-        raise NoExpansion("a series that may diverge")
-    return lower
+        lower = _constant(expand, kernel, k, start)
+    return algebra.add(lower, _at_infinite_end(expand, partial, high))
 
 
-def _converges(algebra: Algebra, terms: Series) -> bool:
-    return terms.size is None or algebra.compare(terms.size, level(0, Fraction(-101, 100))) < 0
+def _at_infinite_end(expand: Expander, partial: Series, end: Term) -> Series:
+    algebra = expand.algebra
+    if end == INFINITY:
+        if not _vanishes(algebra, partial):
+            raise NoExpansion("a series or integral that may diverge")
+        return Series()
+    if not algebra.grows(expand(end)) or algebra.sign(expand(end)) < 0:
+        raise NoExpansion("a bound that does not tend to plus infinity")
+    return composed(algebra, partial, expand(end))
 
 
-def _constant(expand: Expander, kernel: Term, k: str, low: Series, terms: Series) -> Series:
-    """What the sum from `low` adds to its growing part."""
+def _vanishes(algebra: Algebra, series: Series) -> bool:
+    return series.size is None or algebra.compare(series.size, CONSTANT) < 0
+
+
+def _constant(expand: Expander, kernel: Term, k: str, before: Series) -> Series:
+    """What the sum of the terms after `before` adds to the series of its partial sums."""
     algebra, evaluate = expand.algebra, expand.motion.constant
-    large, first, small = algebra.split(low)
-    if large.terms or small.size is not None or first.fraction is None:
+    large, last, small = algebra.split(before)
+    if large.terms or small.size is not None or last.fraction is None:
         raise NoExpansion("a sum whose lower bound is not a number")
-    start = int(first.fraction)
+    start = int(last.fraction) + 1
 
     def term(at: int) -> Coefficient:
         return evaluate(substitute(kernel, {k: num(at)}))
@@ -140,34 +138,34 @@ def _constant(expand: Expander, kernel: Term, k: str, low: Series, terms: Series
     for at in range(start, start + _FIRST_TERMS):
         term(at)
     known = _known_constant(expand, kernel, k)
-    if known is not None and abs(start) <= _FIRST_TERMS:
-        extra = sum((term(at) for at in range(start, 1)), NIL)
-        return Series.of(known + extra - sum((term(at) for at in range(1, start)), NIL))
-    if _converges(algebra, terms):
-        try:
-            return Series.of(evaluate(apply("sum", kernel, Term("sym", (), k), start, INFINITY)))
-        except NoExpansion:
-            pass
-    return Series((), CONSTANT)
+    if known is None or abs(start) > _FIRST_TERMS:
+        return Series((), CONSTANT)
+    extra = sum((term(at) for at in range(start, 1)), NIL)
+    return Series.of(known + extra - sum((term(at) for at in range(1, start)), NIL))
 
 
 def _known_constant(expand: Expander, kernel: Term, k: str) -> Coefficient | None:
-    """The constant for a sum from 1 of log k, or of a power of k."""
+    """The constant for a sum from 1 of log k, of r^k, or of a power of k."""
     evaluate = expand.motion.constant
-    if kernel.op == "log" and _exponent(kernel.args[0], k) == ONE:
+    if kernel == apply("log", sym(k)):
         return evaluate(apply("log", 2 * PI) / 2)
+    if kernel.op == "pow" and kernel.args[1] == sym(k) and k not in kernel.args[0].free:
+        ratio = evaluate(kernel.args[0])
+        return NIL if expand.ledger.is_zero(ratio - 1) else ratio / (UNIT - ratio)
     exponent = _exponent(kernel, k)
     if exponent is None:
         return None
     a = evaluate(exponent)
     if expand.ledger.is_zero(a + 1):
         return evaluate(Term("const", (), "euler"))
-    if a.fraction is not None and a.fraction.denominator == 1:
-        n = int(a.fraction)
-        if n >= 0:
-            return Coefficient.rational((-1) ** n * bernoulli(n + 1) / (n + 1))
-        if n % 2 == 0:
-            return evaluate(abs(bernoulli(-n)) / (2 * factorial(-n)) * (2 * PI) ** -n)
+    if a.fraction is None or a.fraction.denominator > 1:
+        # For a whole power the value of zeta is cancelled by a constant in the series.
+        if expand.ledger.sign(a) >= 0 and expand.ledger.is_zero(function("floor", a) - a):
+            return NIL
+    elif (n := int(a.fraction)) >= 0:
+        return NIL
+    elif n % 2 == 0:
+        return evaluate(abs(bernoulli(-n)) / (2 * factorial(-n)) * (2 * PI) ** -n)
     return function("zeta", -a)
 
 
@@ -191,64 +189,51 @@ def _exponent(kernel: Term, k: str) -> Term | None:
     return parts[0] / 2 if kernel.op == "sqrt" else None
 
 
-def _growing_part(algebra: Algebra, terms: Series, end: Series) -> Series:
-    """The sum of `terms` up to `end`, less its constant."""
-    if not algebra.grows(end) or algebra.sign(end) < 0:
-        raise NoExpansion("a sum whose bound does not tend to infinity")
-
-    def value(power: _Power) -> Series:
-        result = algebra.mul(Series.of(power.c), algebra.power(end, power.a))
-        logarithms = (
-            algebra.power(algebra.log(end), Coefficient.rational(power.b)) if power.b else None
-        )
-        return algebra.mul(result, logarithms) if logarithms else result
-
-    def bound(powers: list[_Power]) -> Series:
-        return Series((), algebra.largest(value(p._replace(c=UNIT)).size for p in powers))
-
-    def integral(power: _Power) -> Iterator[Series]:
-        c, a, b = power
-        if algebra.ledger.is_zero(a + 1):
-            yield (
-                value(_Power(c / (b + 1), NIL, b + 1))
-                if b != -1
-                else algebra.mul(Series.of(c), algebra.log(algebra.log(end)))
-            )
-            return
-        for _ in range(algebra.length):
-            yield value(_Power(c / (a + 1), a + 1, b))
-            if b == 0:
-                return
-            c, b = -c * b / (a + 1), b - 1
-        yield bound([_Power(c, a + 1, b)])
-
-    parts: list[Series] = []
-    for scale, c in terms.terms:
-        power = _as_power(scale, c)
-        parts += [*integral(power), value(power._replace(c=c / 2))]
-        slopes = _derivative([power])
-        for order in range(2, algebra.length + 1, 2):
-            weight = bernoulli(order) / factorial(order)
-            parts += [value(p._replace(c=p.c * weight)) for p in slopes]
-            slopes = _derivative(_derivative(slopes))
-        parts.append(bound(slopes))
-    if terms.error is not None:
-        parts.append(Series((), next(integral(_as_power(terms.error, UNIT))).size))
+def expand_integral(expand: Expander, body: Term, variable: Term, low: Term, high: Term) -> Series:
+    """By the fundamental theorem of calculus, with the factors that move taken out."""
+    algebra, name = expand.algebra, variable.value
+    if (body.free - {name}).isdisjoint(expand.moving):
+        return _integral(expand, body, name, low, high)
+    parts = []
+    for factor, kernel in _pieces(body, name):
+        if not (kernel.free - {name}).isdisjoint(expand.moving):
+            raise NoExpansion("an integrand that depends on the moving variable")
+        parts.append(algebra.mul(expand(factor), _integral(expand, kernel, name, low, high)))
     return algebra.add(*parts)
 
 
-def _as_power(scale: Scale, c: Coefficient) -> _Power:
-    if any(scale.powers[2:]) or any(s != LOGARITHMS[0] for s, _ in scale.exponent):
-        raise NoExpansion("a sum whose terms are not powers and logarithms")
-    a = sum((d for _, d in scale.exponent), Coefficient.rational(scale.powers[0]))
-    return _Power(c, a, scale.powers[1])
+def _integral(expand: Expander, body: Term, name: str, low: Term, high: Term) -> Series:
+    algebra, centres, parts = expand.algebra, [], []
+    for orientation, end in ((-1, low), (1, high)):
+        way = infinity_sign(end) or (algebra.grows(expand(end)) and algebra.sign(expand(end)))
+        if way:
+            outwards = body if way > 0 else substitute(body, {name: -sym(name)})
+            partial = primitive(algebra, expand.on_its_own(algebra, outwards, name, GROWING), slope)
+            part = _at_infinite_end(expand, partial, INFINITY if infinity_sign(end) else way * end)
+            centre = INFINITY if way > 0 else -INFINITY
+        else:
+            _, value, small = algebra.split(expand(end))
+            way, centre, part = algebra.sign(small), value.term, Series()
+            if way:
+                slopes = expand.taylor(body, name, value, way)
+                if not slopes:
+                    raise NoExpansion("an integrand that is not smooth at an end")
+                taylor = [NIL, *(c / (k + 1) for k, c in enumerate(slopes))]
+                part = algebra.compose(taylor, small if way > 0 else -small)
+        parts.append(part if orientation * way > 0 else -part)
+        centres.append(centre)
+    if centres[0] != centres[1]:
+        parts.append(_between(expand, apply("integral", body, sym(name), *centres)))
+    return algebra.add(*parts)
 
 
-def _derivative(powers: list[_Power]) -> list[_Power]:
-    """The powers share their a, so that those with the same b can be merged."""
-    merged: dict[int | Fraction, _Power] = {}
-    for c, a, b in powers:
-        for factor, logarithms in ((a, b), (Coefficient.rational(b), b - 1)):
-            earlier = merged[logarithms].c if logarithms in merged else NIL
-            merged[logarithms] = _Power(earlier + c * factor, a - 1, logarithms)
-    return [power for power in merged.values() if not power.c.is_exactly(0)]
+def _between(expand: Expander, integral: Term) -> Series:
+    """The constant of an integral: known for finite ends, and else only bounded."""
+    body, variable, *ends = integral.args
+    if not any(map(infinity_sign, ends)):
+        return Series.of(expand.motion.constant(integral))
+    # Unless the integrand is seen to be regular on the way out, the integral may not exist at all.
+    for way, end in ((infinity_sign(b), a) for a, b in (ends, ends[::-1]) if infinity_sign(b)):
+        start = num(0) if infinity_sign(end) else end
+        expand.motion.constant(apply("integral", body, variable, start, start + way * _FIRST_TERMS))
+    return Series((), CONSTANT)

@@ -15,15 +15,16 @@ from flint import arb, fmpq
 from ...kernel.evaluate import Program
 from ...kernel.numbers import NoValue, Undefined, Unsupported, ball
 from ...terms import Counterexample, Term, UsageError, substitute
-from .coefficients import NoExpansion, OutsideDomain
+from ..estimates import Estimates
+from .coefficients import Doubt, NoExpansion, OutsideDomain, infinity_sign
 from .frames import Failure, Frame
-from .paths import Path, W, Wording, infinity_sign
+from .paths import Path, W, Wording
 
 _BITS = 512
 _FAR = tuple(2**k for k in range(8, 41, 4))
 _NEAR = tuple(2**k for k in range(4, 12))
 _VERY_NEAR = tuple(2**k for k in range(1, 7))
-_NEGLIGIBLE = 1e-18
+_NEGLIGIBLE = 1e-14
 _COSTLY = ("sum", "prod", "integral", "bigmax", "bigmin")
 
 
@@ -74,30 +75,33 @@ def judge_by_trend(frame: Frame, ratio: Ratio, *, ask_sympy: bool) -> Failure | 
     return Failure(example, f"The limit differs from the stated value by {shown}.")
 
 
-class Doubt(NoExpansion):
-    """The values speak against the claim."""
-
-
 def _values(frame: Frame, term: Term) -> list[Any]:
     """The larger of the values at each w and at w + 1, as w grows geometrically."""
     try:
-        program = Program([term], frame.problem.field)
+        program = Program([term], frame.problem.field, Estimates())
     except Unsupported as error:
         raise NoExpansion(str(error)) from None
 
     def at(w: int) -> Any:
-        bits = _BITS // 4 if term.has("integral") else _BITS
         value = ball(program.run({**frame.values, W.value: fmpq(w)}, bits)[0])
         if not (abs(value) < _NEGLIGIBLE or value.rel_accuracy_bits() > 20):
             raise NoValue
         return value
 
-    undefined = True
-    for ladder in (_NEAR, _VERY_NEAR) if term.has(*_COSTLY) else (_FAR, _NEAR):
+    def climb(ladder: tuple[int, ...]) -> list[Any]:
+        values: list[Any] = []
+        for w in ladder:
+            values.append(max(at(w), at(w + 1), key=lambda value: abs(value).mid()))
+            # The terms of a long sum that has converged are dear, and tell nothing new.
+            if is_costly and len(values) >= 4 and abs(values[-1] - values[-2]) < _NEGLIGIBLE:
+                break
+        return values
+
+    is_costly, undefined = term.has(*_COSTLY), True
+    bits = _BITS // 4 if is_costly else _BITS
+    for ladder in (_NEAR, _VERY_NEAR) if is_costly else (_FAR, _NEAR):
         try:
-            return [max(at(w), at(w + 1), key=lambda v: abs(v).mid()) for w in reversed(ladder)][
-                ::-1
-            ]
+            return climb(ladder)
         except (NoValue, Unsupported) as trouble:
             undefined &= isinstance(trouble, Undefined)
     raise OutsideDomain if undefined else NoExpansion("it cannot be evaluated along the way")
@@ -106,7 +110,7 @@ def _values(frame: Frame, term: Term) -> list[Any]:
 def _vanishes(sizes: list[float]) -> bool:
     """Whether the values fall, and extrapolate (by Aitken's rule) to about zero."""
     a, b, c = sizes[-3:]
-    if max(b, c) <= _NEGLIGIBLE * max(1.0, min(sizes[0], 1e6)):
+    if c <= _NEGLIGIBLE * max(1.0, min(sizes[0], 1e6)):
         return True
     return a > b > c and (
         c < b / 8 or (a - 2 * b + c > 0 and abs(c - (b - c) ** 2 / (a - 2 * b + c)) < c / 5)
@@ -130,8 +134,11 @@ def _sympy_limit(term: Term, path: Path) -> Any:
     w = sympy.Symbol("w", positive=True, **({"integer": True} if path.along_integers else {}))
     try:
         expression = to_sympy(_unguarded(term))
-        expression = expression.subs({s: w for s in expression.free_symbols if s.name == W.value})
-        limit = sympy.limit(expression.doit(), w, sympy.oo)
+        # Starting a little way along lets SymPy see that 1/w is within a radius of convergence.
+        expression = expression.subs(
+            {s: w + 2 for s in expression.free_symbols if s.name == W.value}
+        )
+        limit = sympy.limit(_with_riemann_sums(expression, w).doit(), w, sympy.oo)
     except (
         UsageError,
         NotImplementedError,
@@ -145,6 +152,22 @@ def _sympy_limit(term: Term, path: Path) -> Any:
         limit.is_number and limit.is_extended_real and not limit.has(sympy.AccumBounds, sympy.Limit)
     )
     return limit if usable else None
+
+
+def _with_riemann_sums(expression: Any, w: Any) -> Any:
+    """A lone sum of about w terms g(k/w)/w, less a constant, tends to the integral of g."""
+    import sympy
+
+    constant, moving = expression.as_independent(w, as_Add=True)
+    factor, total = moving.as_independent(sympy.Sum, as_Add=False)
+    if not isinstance(total, sympy.Sum) or len(total.limits) > 1 or not total.function.has(w):
+        return expression
+    (k, *ends), s = total.limits[0], sympy.Symbol("s", positive=True)
+    low, high = (sympy.limit(end / w, w, sympy.oo) for end in ends)
+    density = sympy.limit(w * factor * total.function.subs(k, s * w), w, sympy.oo)
+    if density.is_zero or density.has(sympy.oo, -sympy.oo, sympy.Limit) or not high.is_finite:
+        return expression
+    return constant + sympy.Integral(density, (s, low, high))
 
 
 def _unguarded(term: Term) -> Term:
@@ -165,4 +188,5 @@ def _approaches(values: list[Any], limit: Any) -> bool:
     target = arb(str(limit.evalf(40)))
     gaps = [abs(value - target) for value in last]
     closing = gaps[-1] < _NEGLIGIBLE or all(b < a for a, b in pairwise(gaps))
-    return bool(closing and (limit.is_zero or gaps[-1] < abs(target) / 4))
+    # Towards zero the fall may be as slow as 1/log w, but it must be seen.
+    return bool(closing and gaps[-1] < (0.85 * gaps[0] if limit.is_zero else abs(target) / 4))

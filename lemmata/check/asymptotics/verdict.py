@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any, TypeVar
@@ -12,19 +15,22 @@ from ...kernel.display import show_point
 from ...kernel.matrices import ShapeError
 from ...kernel.numbers import NoValue, Undefined, Unsupported
 from ...kernel.verdicts import proved, refuted
-from ...terms import Claim, DomainGap, Result, Settings
+from ...terms import Claim, DomainGap, Result, Settings, Term
 from ...terms.context import Context
-from .coefficients import PRECISION, NoExpansion, OutsideDomain
+from .coefficients import PRECISION, Doubt, NoExpansion, OutsideDomain
 from .frames import Failure, Frame, Sample, draw_samples
 from .limits import Limits
 from .orders import Orders
 from .proofs import confirm_zeros, holds_everywhere
 from .remainders import REMAINDERS
-from .trends import Doubt, judge_by_trend
+from .trends import judge_by_trend
 
 T = TypeVar("T")
 _SAMPLES = 24
+_WORK = 20_000
+"""Products of coefficients, after which no further sample is begun."""
 _BEFORE_PROOF = 4
+_MAX_REGIONS = 4
 _SCREENING_SAMPLES = 4
 _TREND_SAMPLES = 5
 _MAX_TRENDS = 8
@@ -61,6 +67,7 @@ def _sentence(text: str) -> str:
 @dataclass(slots=True)
 class _Tally:
     held: list[Sample] = field(default_factory=list)
+    work: int = 0
     paths: int = 0
     trends: int = 0
     without_series: list[Sample] = field(default_factory=list)
@@ -73,7 +80,8 @@ class _Inquiry:
     def __init__(self, claim: Claim, context: Context, settings: Settings, count: int) -> None:
         self.header = claim.header
         self.question = (Orders if claim.statement.has(*REMAINDERS) else Limits)(claim, context)
-        self.samples = draw_samples(self.question.context, Random(settings.seed), count)
+        self.random = Random(settings.seed)
+        self.samples = draw_samples(self.question.context, self.random, count)
         self.tally = _Tally()
         if not self.samples:
             raise NoExpansion("no values of the parameters were found that meet the assumptions")
@@ -91,14 +99,14 @@ class _Inquiry:
         tally = self.tally
         if refutation := self._search(self.samples[:_BEFORE_PROOF]):
             return refutation
-        is_proved = not (tally.doubt or tally.divergent) and holds_everywhere(
-            self.question, self.samples
-        )
-        # A proof says nothing of whether any path meets the assumptions; a sample that held does.
-        if not (is_proved and tally.held) and (
-            refutation := self._search(self.samples[_BEFORE_PROOF:])
-        ):
-            return refutation
+        doubts: list[list[Term]] = []
+        is_clear = not (tally.doubt or tally.divergent)
+        is_proved = is_clear and holds_everywhere(self.question, self.samples, doubts)
+        # A proof does not show that any path meets the assumptions; a sample that held does.
+        if not (is_proved and tally.held):
+            further = [*self._within(doubts), *self.samples[_BEFORE_PROOF:]]
+            if refutation := self._search(further):
+                return refutation
         if is_proved and tally.held:
             return proved(self.header, f"{_SERIES} with exact coefficients", **self._extent())
         undecided = len(tally.without_series)
@@ -109,13 +117,26 @@ class _Inquiry:
                 )
         return self._without_counterexample(undecided)
 
+    def _within(self, regions: list[list[Term]]) -> Iterator[Sample]:
+        """Points at which a leading coefficient vanishes or changes sign. Chance finds few."""
+        context = self.question.context
+        for region in regions[:_MAX_REGIONS]:
+            if all(condition.free <= context.statement.free for condition in region):
+                narrowed = copy(context)
+                narrowed.conditions = [*context.conditions, *region]
+                with suppress(Unsupported):
+                    yield from draw_samples(narrowed, self.random, _BEFORE_PROOF)
+
     def _search(self, samples: list[Sample]) -> Result | None:
         tally = self.tally
         for sample in samples:
             if len(tally.without_series) >= _MAX_WITHOUT_SERIES and not tally.held:
                 break
+            if tally.work > _WORK and len(tally.held) >= _BEFORE_PROOF:
+                break
             frame = Frame(sample)
             failure = self._by_series(frame, sample)
+            tally.work += frame.work
             if failure is None:
                 continue
             trusts = confirm_zeros(frame.conditions)
@@ -135,6 +156,9 @@ class _Inquiry:
                     return failure
                 paths += 1
         except Undefined:
+            return None
+        except Doubt as doubt:
+            self.tally.doubt = str(doubt)
             return None
         except (NoExpansion, NoValue, Unsupported) as trouble:
             self.tally.obstacle = (
