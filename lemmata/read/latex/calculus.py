@@ -39,11 +39,11 @@ def binder(r: Resolver, raw: Term) -> Term:
         own = fresh(name, taken | set(r.leaked[mark:]))
         scoped = _scoped(r, raw, name, own)
     r.leaked[mark:] = [k for k in r.leaked[mark:] if k != own]
-    bounds = [UNKNOWN if a is UNKNOWN else r.value(a) for a in raw.args[2:4]]
+    bounds = [UNKNOWN if a == UNKNOWN else r.value(a) for a in raw.args[2:4]]
     if UNKNOWN in bounds and raw.op == "integral":
         raise r.error("this integral needs its bounds", raw)
     if UNKNOWN in bounds:
-        found = _range(r, raw, own, scoped[0], open_above=bounds[1] is UNKNOWN)
+        found = _range(r, raw, own, scoped[0], open_above=bounds[1] == UNKNOWN)
         bounds = [default if b is UNKNOWN else b for b, default in zip(bounds, found, strict=True)]
     parts = (scoped[0], r.made("sym", (), variable, own), *bounds, *scoped[1:])
     return r.made(raw.op, parts, raw, None if raw.value == MAYBE else raw.value)
@@ -52,7 +52,7 @@ def binder(r: Resolver, raw: Term) -> Term:
 def equation(r: Resolver, raw: Term) -> Term:
     r"""`\int f \, dx = F` says that F' = f."""
     for k, side in enumerate(raw.args):
-        if side.op == "integral" and side.args[2] is UNKNOWN:
+        if side.op == "integral" and side.args[2] == UNKNOWN:
             (integrand, x), other = side.args[:2], raw.args[1 - k]
             if r.value(x).op == "sym" and r.value(x).free <= r.value(other).free:
                 sides = [integrand, Term("diff", (other, x))]

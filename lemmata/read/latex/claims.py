@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ...terms import ONE, Claim, Header, Result, Term, apply
 from ...terms.tree import Span
+from .cursor import without_spans
 from .errors import Unreadable, guarded
 from .naming import Usage
 from .parser import Parser
@@ -203,7 +204,7 @@ def _stated(term: Term, read: Understood, text: str) -> Term:
         if term.op == "independent":
             raise Unreadable("independence can be assumed, but not checked", text, term.span)
         return term
-    limits = [a for a in read.assumptions if a.op == "tends"]
+    limits = [without_spans(a) for a in read.assumptions if a.op == "tends"]
     if len(limits) != 1:
         message = "this needs the limit that it refers to; a law can be assumed, but not checked"
         raise Unreadable(message, text, term.span, (r"x \to \infty",))

@@ -43,6 +43,11 @@ def is_enclosed(term: Term) -> bool:
     return bool(term.span and first and term.span[0] < first[0])
 
 
+def without_spans(term: Term) -> Term:
+    """For a term that is moved out of the text that its spans point into."""
+    return Term(term.op, tuple(map(without_spans, term.args)), term.value)
+
+
 class Cursor:
     _outer: list[tuple[int, Token]] | None = None
 

@@ -10,6 +10,7 @@ from ...terms import ONE, Term, apply, sym
 from ...terms.context import base_name
 from ...terms.quantifiers import strip_for_all
 from .calculus import COUNTS
+from .cursor import without_spans
 from .dots import UNKNOWN
 from .errors import Unreadable
 
@@ -47,7 +48,7 @@ def learn_shapes(r: Resolver) -> dict[int, list[Term]]:
 
 def _record(r: Resolver, element: Term, sizes: tuple[Term, ...]) -> Term:
     if name := base_name(element):
-        r.shapes.declare(name, tuple(size.at(None) for size in sizes), element.op == "index")
+        r.shapes.declare(name, tuple(map(without_spans, sizes)), element.op == "index")
         r.facts.reals.add(name)
     return apply("in", element, apply("reals", *sizes))
 

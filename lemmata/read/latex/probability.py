@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ...terms import INFINITY, ONE, PI, ZERO, Term, apply, fresh, sym
 from ...terms.context import base_name
 from ...terms.latex import to_latex
+from .cursor import without_spans
 from .facts import base_of, labelled
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ def _letter(name: str) -> str:
 
 
 def _weighted_sum(r: Resolver, raw: Term, body: Term, index: Term, law: Term) -> Term:
-    total = r.facts.simplexes[law.value].term
+    total = without_spans(r.facts.simplexes[law.value].term)
     weight = apply("index", sym(law.value), index)
     return r.term(Term("sum", (weight * body, index, *total.args[2:4]), None, raw.span))
 

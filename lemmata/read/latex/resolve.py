@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from ...terms import BINDERS, E, Span, Term
 from . import arrays, calculus, meanings, probability
+from .cursor import without_spans
 from .errors import Unreadable
 from .facts import Definition, Facts, Formula
 from .limits import MAX_NODES
@@ -62,7 +63,7 @@ class Resolver:
     def elsewhere(self, term: Term, formula: Formula | None = None) -> Term:
         """A raw term from another place, which has no span here."""
         with self.within(Frame(formula or self.frame.formula, expanding=self.frame.expanding)):
-            return _without_spans(self.term(term))
+            return without_spans(self.term(term))
 
     def error(self, message: str, raw: Term, *assume: str) -> Unreadable:
         return Unreadable(message, self.frame.formula.text, raw.span, assume)
@@ -129,10 +130,6 @@ class Resolver:
         if definition.shown:
             self.used[definition.shown] = None
         return body.at(self.span(raw))
-
-
-def _without_spans(term: Term) -> Term:
-    return Term(term.op, tuple(map(_without_spans, term.args)), term.value)
 
 
 _NAMES = ("sym", "index", "call")

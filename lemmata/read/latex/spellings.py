@@ -90,9 +90,9 @@ THIN_SPACES = _words(r"\, \; \: \> ~ \thinspace \medspace \thickspace \enspace \
 }
 WIDE_SPACES = _words(r"\quad \qquad \hfill")
 INVISIBLE = _words(
-    r"\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \mathstrut \strut "
+    r"\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \mathstrut "
     r"\allowbreak \negthinspace \qedhere \relax \small \mathop \mathbin \mathrel \mathord \boxed "
-    r"\smash \mathclap \ensuremath \lefteqn \displaybreak \hline "
+    r"\smash \mathclap \ensuremath \lefteqn \displaybreak \hline \strut "
     "\u200b \u2061 \u2062 \ufeff"
 )
 INVISIBLE_WITH_ARGUMENT = _words(
