@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -177,6 +178,22 @@ class Caller:
             if array.shape[:1] != (count,) or not self._fits(array.shape[1:]):
                 return None
             return _in_doubles(array).reshape(count, -1).T
+
+    def calls_made(self, points: Array) -> float:
+        """Function calls for each point: a measure of its cost that is the same on every run."""
+        events = 0
+
+        def count(*_: object) -> None:
+            nonlocal events
+            events += 1
+
+        if sys.getprofile() is None:
+            sys.setprofile(count)
+            try:
+                self.one_by_one(points)
+            finally:
+                sys.setprofile(None)
+        return float(events / 2 / max(points.shape[1], 1))
 
     def refuses_scalars(self, points: Array) -> bool:
         """Whether it fails on numbers in the way of code that indexes its arguments."""

@@ -8,24 +8,26 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...read import claims
 from ...read.inputs import STATEMENTS, caller_header, read_inputs
-from ...read.names import symbol_name
 from ...terms import Claim, Expected, Header, Kind, Result, Settings, UsageError, apply, sym
 from ...terms.latex import to_latex
 from ..authored import describe_error, seed_for, words
 from .loading import load
+from .naming import PLACEHOLDER, split_name
 
 if TYPE_CHECKING:
     from .subject import Part, Subject
 
 _POINTS_IN_A_PART = 250_000
-_ANONYMOUS = sym(symbol_name("code"))
 
 
 @dataclass(frozen=True, slots=True)
 class CrossCheck:
     claim: Claim
-    """Its statement is `name = formula`."""
+    """The right side of its statement is the formula."""
+    name: str
+    """The left side, in LaTeX."""
     function: Callable[..., Any] | tuple[str, str]
     """The function, or the file or module and the name to load it by."""
     points: int | None = None
@@ -60,7 +62,7 @@ class CrossCheck:
     def _subject(self, settings: Settings) -> Subject | Result:
         import numpy as np
 
-        from .formula import Formula
+        from .formula import formula_of
         from .subject import CANNOT_COMPARE, Subject
         from .tolerance import Tolerance
 
@@ -71,7 +73,7 @@ class CrossCheck:
             return Result(self.header, "error", reason=reason)
         tolerance = Tolerance(np.dtype(self.dtype), self.rtol, self.atol)
         try:
-            formula = Formula(self.claim, function)
+            formula = formula_of(self.claim, self.name, function)
             return Subject(function, formula, tolerance, seed_for(self.header, settings))
         except CANNOT_COMPARE as error:
             return Result(self.header, "open", reason=str(error))
@@ -99,7 +101,7 @@ class CrossCheck:
         from .conclusion import conclude
 
         tested = [part for part in parts if not isinstance(part, Result)]
-        assumptions = list(self.claim.assumptions)
+        assumptions, body = list(self.claim.assumptions), self.claim.statement.args[-1]
         if isinstance(subject, Result):
             result = subject
         elif len(tested) < len(parts) and not any(part.failure for part in tested):
@@ -108,12 +110,14 @@ class CrossCheck:
             target = None if callable(self.function) else self.function
             result = conclude(self.header, subject, tested, self._wanted(subject, settings), target)
             assumptions = [*subject.formula.assumptions, *subject.formula.defaults]
-        statement = to_latex(self.claim.statement)
+            body = subject.formula.body
+        statement = f"{self.name} = {to_latex(body)}"
+        text = self.claim.text and f"{self.name} = {split_name(self.claim.text)[1]}"
         return replace(
             result,
             kind=self.kind,
-            statement=self.claim.text or statement,
-            understood=statement if self.claim.text else None,
+            statement=text or statement,
+            understood=text and statement,
             assumptions=(*map(to_latex, assumptions), *self.claim.definitions),
         )
 
@@ -147,20 +151,40 @@ def crosscheck(
     dtype = str(getattr(dtype, "__name__", dtype))
     if dtype not in ("float", "float64", "float32", "float16"):
         raise UsageError(f"{id}: dtype must be float64, float32 or float16, not {dtype}")
+    name, claim = _read(header, formula, assume)
+    if name is None:
+        own = getattr(function, "__name__", "")
+        name = words(own if own.isidentifier() else "code")
+    if isinstance(claim, Result):
+        return replace(claim, kind="code")
+    return CrossCheck(claim, name, function, points, rtol, atol, dtype)
+
+
+def _read(header: Header, formula: Any, assume: Any) -> tuple[str | None, Claim | Result]:
+    """The name that the formula comes with, if any, and the formula as a claim."""
+    if isinstance(formula, str):
+        name, text = split_name(formula)
+        read = claims.claim(header.id, f"{PLACEHOLDER} = {text}", assume=assume)
+        if isinstance(read, claims.Chain):
+            read = Result(header, "open", reason="give one formula, not a chain of equations")
+        if isinstance(read, Result):
+            read = replace(read, statement=formula)
+        return name, replace(read, header=header)
     try:
-        read = read_inputs([formula], assume)
+        given = read_inputs([formula], assume)
     except UsageError as error:
-        statement = words(str(formula))
-        return Result(header, "open", "code", statement, reason=str(error))
-    (term,) = read.terms
-    if term.op not in STATEMENTS:
-        name = getattr(function, "__name__", "")
-        term = apply("eq", sym(words(name)) if name.isidentifier() else _ANONYMOUS, term)
-    claim = Claim(header, term, read.assumptions, definitions=read.definitions)
-    return CrossCheck(claim, function, points, rtol, atol, dtype)
+        return None, Result(header, "open", statement=words(str(formula)), reason=str(error))
+    (term,) = given.terms
+    statement = term if term.op in STATEMENTS else apply("eq", sym(PLACEHOLDER), term)
+    claim = Claim(header, statement, given.assumptions, definitions=given.definitions)
+    return to_latex(term.args[0]) if term.op == "eq" else None, claim
 
 
-def directive_check(claim: Claim, target: str, folder: Path) -> CrossCheck:
-    """The check for `code FILE.py:NAME` or `code MODULE:NAME`, with FILE relative to `folder`."""
-    home, _, name = target.rpartition(":")
-    return CrossCheck(claim, (str(folder / home) if home.endswith(".py") else home, name))
+def directive_check(claim: Claim, target: str, folder: Path, name: str | None = None) -> CrossCheck:
+    """The check for `code FILE.py:NAME` or `code MODULE:NAME`, with FILE relative to `folder`.
+
+    `name` is the display's left side, if the claim was read with `PLACEHOLDER` in its place.
+    """
+    home, _, function = target.rpartition(":")
+    home = str(folder / home) if home.endswith(".py") else home
+    return CrossCheck(claim, name or to_latex(claim.statement.args[0]), (home, function))

@@ -78,8 +78,8 @@ def _why_so_few(parts: Sequence[Part], passed: int) -> str:
     if any(part.gave_up for part in parts):
         return "an integral or series in the formula could not be evaluated: bound the inputs"
     return (
-        f"only {passed} points were found that meet the assumptions and at which the formula has "
-        "a finite value: check the assumptions, and bound the inputs"
+        f"{'too few' if passed else 'no'} points were found that meet the assumptions and at which "
+        "the formula has a finite value: check the assumptions, and bound the inputs"
     )
 
 

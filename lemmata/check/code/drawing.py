@@ -219,9 +219,19 @@ class Sampler:
             moved = np.repeat(points[:, None, active], len(rows), 1)
             moved[rows, range(len(rows))] += steps
             changed = _stacked(self._equations.run(moved), moved.shape[1:])[0]
-            jacobian = np.nan_to_num((changed - residual[:, None]) / steps, posinf=0, neginf=0)
-            correction = np.linalg.pinv(jacobian.transpose(2, 0, 1), 1e-6) @ residual.T[..., None]
-            points[np.ix_(rows, active)] -= correction[..., 0].T
+            jacobian = np.nan_to_num((changed - residual[:, None]) / steps).clip(-1e100, 1e100)
+            points[np.ix_(rows, active)] -= _shortest_step(
+                jacobian.transpose(2, 0, 1), residual.T
+            ).T
+
+
+def _shortest_step(jacobian: Array, residual: Array) -> Array:
+    """Damped a little, since equations repeat: Q^T Q = I states most of them twice."""
+    gram = jacobian @ jacobian.mT
+    damping = 1e-9 * np.trace(gram, axis1=1, axis2=2) + 1e-200
+    gram += damping[:, None, None] * np.eye(gram.shape[-1])
+    step: Array = jacobian.mT @ np.linalg.solve(gram, residual[..., None])
+    return step[..., 0]
 
 
 def _stacked(results: Sequence[Any], shape: tuple[int, ...]) -> tuple[Array, Array]:

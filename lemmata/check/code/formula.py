@@ -9,9 +9,12 @@ from typing import Any
 from ...terms import Claim, Term, UsageError, apply, sym
 from ...terms.context import Context, base_name
 from ...terms.quantifiers import subscript_letters
-from .parameters import complete, match, name_subscripted, parameters_of
+from .naming import letters, subscripts
+from .parameters import complete, match, parameters_of, settle_subscripts
 
 _ANSWER = sym("#answer")
+_LENGTH_LETTERS = frozenset("dmnDKMNT")
+"""A sum up to n is one number, even if it is named S_n; sums up to i are running sums."""
 
 
 def connected(
@@ -29,35 +32,47 @@ def _subjects(assumption: Term) -> frozenset[str]:
     return assumption.free - subscript_letters(assumption)
 
 
-class Formula:
-    """From a claim whose statement is `name = formula`. Raises `UsageError`."""
+def formula_of(claim: Claim, name: str, function: Callable[..., Any]) -> Formula:
+    """The one reading of the claim's right side that fits the function. Raises `UsageError`."""
+    fitting, misfits = [], []
+    for statement in dict.fromkeys((claim.statement, *claim.readings)):
+        try:
+            fitting.append(Formula(replace(claim, statement=statement), name, function))
+        except UsageError as error:
+            misfits.append(error)
+    if not fitting:
+        raise misfits[0]
+    if len({formula.body for formula in fitting}) > 1:
+        raise UsageError(claim.ambiguity or "the formula can be read in several ways")
+    return fitting[0]
 
-    def __init__(self, claim: Claim, function: Callable[..., Any]) -> None:
+
+class Formula:
+    def __init__(self, claim: Claim, name: str, function: Callable[..., Any]) -> None:
         self.parameters = parameters_of(function)
         if claim.statement.op != "eq":
-            raise UsageError("code is checked against an equation: name = formula")
-        left = claim.statement.args[0]
+            raise UsageError("code is checked against an expression, or against name = expression")
         self.body, *assumptions = (
-            name_subscripted(term, self.parameters)
+            settle_subscripts(term, self.parameters, subscripts(name))
             for term in (claim.statement.args[1], *claim.assumptions)
         )
-        if self.body.has("call"):
-            name = next(node.value[0] for node in self.body.walk() if node.op == "call")
-            raise UsageError(f"the function {name} in the formula is not defined")
+        for node in self.body.walk():
+            if node.op == "call":
+                raise UsageError(f"the function {node.value[0]} in the formula is not defined")
 
         self.assumptions = assumptions = connected(assumptions, self.body.free, _subjects)
-        mentioned = self.body.free.union(*(term.free for term in assumptions), left.free)
-        matched = match(self.parameters, mentioned - ({base_name(left)} - self.body.free))
-        subscripts = left.args[1:] if left.op == "index" else ()
-        self.indices: list[str] = [
-            s.value
-            for s in subscripts
-            if s.op == "sym" and s.value in self.body.free - set(matched.values())
-        ]
+        mentioned = self.body.free.union(*(term.free for term in assumptions))
+        matched = match(self.parameters, mentioned)
+        # In f(x, y) = x, the y that the formula does not use is an input all the same.
+        unmatched = [p for p in self.parameters if p.name not in matched and p.default is p.empty]
+        matched |= match(unmatched, set(letters(name)[1:]) - mentioned)
+        free = self.body.free - set(matched.values())
+        self.indices = [letter for letter in subscripts(name) if letter in free]
         """The free indices on the left, which make the answer an array."""
         context = self._context(claim, assumptions)
-        dimensions = {n for shape in context.shapes.values() for size in shape for n in size.free}
-        self.indices = [name for name in self.indices if name not in dimensions]
+        lengths = {n for shape in context.shapes.values() for size in shape for n in size.free}
+        lengths |= context.sizes & _LENGTH_LETTERS
+        self.indices = [index for index in self.indices if index not in lengths]
         self.context = context = self._context(claim, assumptions)
 
         self.sequences = {base_name(n) for n in self.body.walk() if n.op == "index"}
@@ -73,7 +88,9 @@ class Formula:
 
         self.positions = context.indices & set(self.symbols.values())
         """Parameters that pick an entry, as y does in p_y."""
-        self.sizes = sorted(context.sizes - set(self.indices) | self.positions)
+        ranges = [c for c in context.conditions if not c.free.isdisjoint(self.indices)]
+        limits = {name for c in ranges if not c.has("index") for name in c.free}
+        self.sizes = sorted((context.sizes | limits) - set(self.indices) | self.positions)
 
     def _context(self, claim: Claim, assumptions: list[Term]) -> Context:
         answer = apply("index", _ANSWER, *map(sym, self.indices)) if self.indices else _ANSWER

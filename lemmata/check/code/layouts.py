@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 
 from ...kernel.assumptions import ground_conditions
@@ -47,6 +47,8 @@ class Layout:
     conditions: tuple[Term, ...]
     outputs: tuple[Term, ...]
     shape: tuple[int, ...]
+    solves: bool
+    """Whether the formula has a determinant, an inverse or the like."""
 
     @property
     def integer_rows(self) -> list[int]:
@@ -56,11 +58,6 @@ class Layout:
     def has_loops(self) -> bool:
         """Whether it has an integral, or a sum too long to write out."""
         return Term("list", self.outputs).has(*BINDERS)
-
-    @property
-    def solves(self) -> bool:
-        """Whether it has a determinant, an inverse or the like."""
-        return Term("list", self.outputs).has("det", "entry", "spectral_norm")
 
 
 def layouts_of(formula: Formula) -> list[Layout]:
@@ -83,8 +80,23 @@ def layouts_of(formula: Formula) -> list[Layout]:
                 f"{error.name} is an array's entry, and cannot serve as a subscript or a bound"
             ) from error
     if not layouts:
-        raise UsageError("no sizes were found that meet the assumptions")
-    return layouts
+        raise UsageError(
+            "no sizes were found that meet the assumptions and keep every subscript in range "
+            "(declared vectors count from 1)"
+        )
+    _require_visible_sizes(layouts)
+    solves = any(layout.solves for layout in layouts)  # at size 1 an inverse is a quotient
+    return [replace(layout, solves=solves) for layout in layouts]
+
+
+def _require_visible_sizes(layouts: list[Layout]) -> None:
+    """Two layouts that look the same to the function must ask the same of it."""
+    seen: dict[object, Layout] = {}
+    for layout in layouts:
+        twin = seen.setdefault(tuple((a.shape, a.fixed) for a in layout.arguments), layout)
+        if twin.outputs != layout.outputs:
+            names = [name for name, size in layout.sizes.items() if twin.sizes[name] != size]
+            raise UsageError(f"the function has no parameter for {', '.join(names) or 'a length'}")
 
 
 def _is_false(condition: Term) -> bool:
@@ -107,7 +119,7 @@ def _admits(formula: Formula, values: dict[str, int]) -> bool:
 
 
 def _choices(formula: Formula) -> list[dict[str, int]]:
-    names = formula.sizes or (["#length"] if formula.indices else [])
+    names = formula.sizes or (["#length"] if formula.indices and not formula.context.shapes else [])
     options = [_candidates(formula, name) for name in names]
     if not all(options):
         return []
@@ -171,6 +183,7 @@ class _Builder:
             tuple(substitute(term, self.complexes) for term in conditions),
             tuple(substitute(term, self.complexes) for term in outputs),
             shape,
+            Term("list", outputs).has("det", "entry", "spectral_norm"),
         )
         longest = max((size for a in self.arguments for size in a.shape), default=0)
         if not self.is_first and (
@@ -215,9 +228,15 @@ class _Builder:
         def admits(k: int) -> bool:
             return _admits(self.formula, {**self.sizes, index: k})
 
-        longest = max(self.sizes.values(), default=1)
-        last = longest if admits(_LARGEST_INDEX) else 2 * max(longest, 32) + 2
-        return [k for k in range(last + 1) if admits(k)]
+        shapes = self.context.shapes.values()
+        longest = max(
+            [*self.sizes.values(), *(self.grounder.integer(n) for s in shapes for n in s)]
+        )
+        if not admits(_LARGEST_INDEX):
+            longest = 2 * max(longest, 32) + 2
+        elif not self.formula.sequences:
+            raise UsageError(f"the range of {index} is not known: assume, say, 1 <= {index} <= n")
+        return [k for k in range(longest + 1) if admits(k)]
 
     def _axes(self, symbol: str) -> list[range]:
         """The subscripts of a parameter: those declared, or else those that the formula uses."""

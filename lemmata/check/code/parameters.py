@@ -8,20 +8,22 @@ from inspect import Parameter, signature
 from typing import Any
 
 from ...read.names import symbol_name
-from ...terms import Term, UsageError, rewrite, sym
+from ...terms import Term, UsageError, apply, rewrite, sym
+from .naming import letters
 
 _FONTS = re.compile(r"\\(?:math[a-z]+|boldsymbol|bm|vec|text|operatorname|var(?=[a-z]))|[\\{}_, ]")
 _ABBREVIATIONS = {"eps": "epsilon", "lam": "lambda", "lmbda": "lambda", "lambd": "lambda"}
+_SUBSCRIPTED = re.compile(r"(.+)_\{([^{}]+)\}")
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
 
 def parameters_of(function: Callable[..., Any]) -> list[Parameter]:
+    unnamed = [Parameter("x", Parameter.POSITIONAL_ONLY)]
     try:
-        listed = signature(function).parameters.values()
+        listed = list(signature(function).parameters.values())
     except (TypeError, ValueError):  # a built-in, of which only one argument can be assumed
-        listed = ()  # type: ignore[assignment]
-    named = [p for p in listed if p.kind not in _VARIADIC]
-    return named or [Parameter("x", Parameter.POSITIONAL_ONLY)]
+        return unnamed
+    return [p for p in listed if p.kind not in _VARIADIC] or (unnamed if listed else [])
 
 
 def _bare(symbol: str) -> str:
@@ -34,11 +36,19 @@ def _spellings(parameter: Parameter) -> set[str]:
     return {_bare(parameter.name), _bare(symbol_name(parameter.name))}
 
 
-def name_subscripted(term: Term, parameters: list[Parameter]) -> Term:
-    r"""Read `\mu_q` as one symbol, not as an entry of a sequence, if a parameter is `mu_q`."""
+def settle_subscripts(term: Term, parameters: list[Parameter], indices: list[str]) -> Term:
+    r"""The parameters tell a label from an index: `\mu_q` for `mu_q`, but entry i of `x`."""
     wanted = {spelling for parameter in parameters for spelling in _spellings(parameter)}
 
     def rule(node: Term) -> Term:
+        if node.op == "sym" and (found := _SUBSCRIPTED.fullmatch(node.value)):
+            base, label = found.groups()
+            picks_entry = _bare(base) in wanted and _bare(node.value) not in wanted
+            if picks_entry and _bare(label).isdigit():
+                return apply("index", sym(base), *map(int, label.split(",")))
+            is_lettered = letters(label) and not re.search(r"[^A-Za-z\\, ]", label)
+            if picks_entry and is_lettered and set(letters(label)) <= set(indices):
+                return apply("index", sym(base), *map(sym, letters(label)))
         if node.op != "index" or any(part.op not in ("sym", "num") for part in node.args):
             return node
         base, *subscripts = (str(part.value) for part in node.args)

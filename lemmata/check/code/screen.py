@@ -73,6 +73,8 @@ def _stabler(term: Term) -> Term:
         return _COMPOSED[op](*args)
     if op == "root" and args[1].value == 3:
         return apply("cbrt", args[0])
+    if op == "pow" and args[1].op == "num" and args[1].value.denominator == 3:
+        return apply("cbrt", args[0]) ** int(args[1].value.numerator)
     if op == "root":
         return args[0] ** (1 / args[1])
     if op == "log" and args[0].op == "gamma":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +20,9 @@ from .layouts import layouts_of
 from .tolerance import ULPS, Tolerance
 
 CANNOT_COMPARE = (UsageError, Unsupported, ShapeError)
-_ARRAY_POINTS, _SINGLE_POINTS, _INTEGRAL_POINTS = 100_000, 10_000, 200
+_MOST_POINTS, _VECTOR_POINTS, _INTEGRAL_POINTS = 100_000, 10_000, 200
+_CALLS = 10_000_000
+"""The default work for a function that is called point by point."""
 _PROBE_POINTS = 128
 _CHEAP = 40
 """A layout of up to this many operations gets a full share of the points."""
@@ -101,7 +104,14 @@ class Subject:
     def default_points(self) -> int:
         if all(bench.layout.has_loops for bench in self.benches):
             return _INTEGRAL_POINTS
-        return _ARRAY_POINTS if self.takes_arrays else _SINGLE_POINTS
+        if self.takes_arrays:
+            return _MOST_POINTS
+        caller = self.probe.caller
+        calls = caller.calls_made(self._probe_points[:, :32])
+        # Powers of ten, so that another version of a library seldom changes the number.
+        affordable = 10 ** max(int(math.log10(_CALLS / max(calls, 1))), 2)
+        has_arrays = any(argument.shape for argument in caller.arguments)
+        return int(min(affordable, _VECTOR_POINTS if has_arrays else _MOST_POINTS))
 
     def test(self, part: int, quota: int) -> Part:
         """Share the points among the layouts. One that runs out leaves its share to the rest."""

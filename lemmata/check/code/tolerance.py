@@ -38,7 +38,10 @@ class Tolerance:
 
     @cached_property
     def _absolute(self) -> float:
-        return max(self.atol or 0.0, ULPS * self.smallest)
+        """The floor is the size below which an underflow on the way can cost digits."""
+        return max(
+            self.atol or 0.0, self.smallest / self.epsilon if self.epsilon < 1e-4 else self.smallest
+        )
 
     @property
     def window(self) -> float:
