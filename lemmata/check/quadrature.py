@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import count, pairwise
 
-from flint import arb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from ..kernel.arithmetic import Body, NoEnclosure
 from ..kernel.numbers import NoValue, Undefined, Value, ball, real, sign
@@ -44,7 +44,7 @@ def integrate(body: Body, low: End, high: End) -> Value:
 def blur(is_complex: bool, error: Value) -> Value:
     """A ball round zero that stands for an estimated error."""
     radius = arb(0, error.upper())
-    return radius + radius * 1j if is_complex else radius
+    return acb(radius, radius) if is_complex else radius
 
 
 def _position(end: End) -> float:

@@ -130,7 +130,7 @@ _AS_THEY_ARE: dict[str, Callable[..., Any]] = {
 _COMPOSED: dict[str, Callable[..., Any]] = {
     "root": _root,
     "binomial": _binomial,
-    "gamma_lower": lambda s, x: mpmath.gammainc(s, 0, x),
+    "gamma_lower": lambda s, x: x**s / s * mpmath.hyp1f1(s, s + 1, -x),
     "normal_cdf": lambda x: mpmath.erfc(-x / mpmath.sqrt(2)) / 2,
     "polygamma": lambda n, x: mpmath.psi(int(n), x),
 }

@@ -319,11 +319,13 @@ def _rewrapped(site: Site, context: Context) -> Iterator[Term]:
             yield apply("factorial", node)
 
 
-def symbol_edits(site: Site, statement: Term) -> Iterator[Edit]:
+def symbol_edits(site: Site, context: Context) -> Iterator[Edit]:
     """A wrong letter, and a lost factor, divisor or term that is a single letter."""
-    node = site.node
+    node, statement = site.node, context.statement
     sequences = {n.args[0] for n in statement.walk() if n.op == "index" and n.args[0].op == "sym"}
-    everything = sorted(statement.free - {name.value for name in sequences})
+    declared = (*context.laws.values(), *(n for shape in context.shapes.values() for n in shape))
+    names = statement.free.union(*(term.free for term in declared))
+    everything = sorted(names - {name.value for name in sequences})
     letters = [*site.bound_symbols, *(Term("sym", (), name) for name in everything)][:8]
     news = [letter for letter in letters if letter != node] if node.op in ("sym", "num") else []
     if node.op == "index":

@@ -70,7 +70,7 @@ class Evidence:
             probe.valid.append((point, judgement))
 
     def _sample(self, probe: Probe, point: Point) -> Sample:
-        return Sample(probe.problem, point, self._repeated)
+        return Sample(probe, point, self._repeated)
 
     def _widen(self) -> None:
         if not self._is_wide:

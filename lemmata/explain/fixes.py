@@ -80,7 +80,7 @@ class _Repairs:
         for site in self.sites:
             yield from edits.structure_edits(site, self.context)
         for site in self.sites:
-            yield from edits.symbol_edits(site, self.claim.statement)
+            yield from edits.symbol_edits(site, self.context)
 
     def _edited(self, evidence: Evidence) -> Iterator[Fix]:
         if self.claim.statement.op == "eq":

@@ -12,12 +12,13 @@ from typing import Any
 
 from flint import acb, arb, fmpq
 
+from ..check.probe import Probe
 from ..kernel.build import COMPARE
 from ..kernel.ground import NeedsInteger
 from ..kernel.matrices import Identity, ShapeError, matrix
 from ..kernel.numbers import NoValue, Unsupported, Value, ball, rational
 from ..kernel.operations import OPERATIONS
-from ..kernel.problem import Point, Problem
+from ..kernel.problem import Point
 from ..terms import Term
 from .edits import Site, replaced
 
@@ -109,12 +110,14 @@ class World:
 class Sample:
     """One point of one instance."""
 
-    def __init__(self, problem: Problem, point: Point, repeated_spans: frozenset[object]) -> None:
+    def __init__(self, probe: Probe, point: Point, repeated_spans: frozenset[object]) -> None:
         self.repeated_spans = repeated_spans
         """Of the arguments that a definition uses more than once."""
+        problem = probe.problem
         self.problem, self.statement = problem, problem.context.statement
         self.lift: Callable[[Value], Value] = acb if problem.context.is_complex else ball
         self.work = 0
+        self._is_analytic = not problem.context.laws or probe.is_analytic
         self._plain: dict[int, tuple[Term, bool]] = {}
         self._rules: dict[Any, Callable[..., Value]] = {}
         self._probes: dict[tuple[int, ...], Callable[[Callable[[World], Value]], Value]] = {}
@@ -164,6 +167,8 @@ class Sample:
         if isinstance(lowered, Identity):
             lowered = lowered.sized(problem.left.rows or 2)
         whole = matrix(lowered).map(problem.resolve)
+        if not self._is_analytic and whole.entries[0].has("integral", "sum"):
+            return NAN  # an edit that turns a moment into a quadrature is neither small nor quick
         program = problem.compile(*whole.entries)
         try:
             entries = program.run(values, PRECISION)

@@ -1,0 +1,148 @@
+"""Every entry of the operation table, against mpmath."""
+
+from random import Random
+
+import mpmath
+import pytest
+from flint import acb, arb, ctx, fmpq
+
+from lemmata.check.estimates import from_mpmath, to_mpmath
+from lemmata.check.replay import Mpmath, lift, lower
+from lemmata.kernel.calculus import derivative
+from lemmata.kernel.evaluate import Field, Program
+from lemmata.kernel.numbers import NoValue, Undefined, Unknown, Unsupported, ball
+from lemmata.kernel.operations import OPERATIONS, evaluate
+from lemmata.terms import FUNCTIONS, Term, sym
+
+NAMES = sorted(OPERATIONS)
+REAL_ONLY = {"floor", "ceil", "mod", "gcd", "atan2"}
+
+
+def arity(name):
+    return 2 if name == "pow" else FUNCTIONS[name].arity
+
+
+def draw(random, is_complex):
+    def part():
+        kind = random.randrange(4)
+        if kind == 0:
+            return fmpq(random.randint(-4, 6))
+        return fmpq(random.randint(-12, 12), 4 if kind == 1 else 16 if is_complex else 13)
+
+    return acb(part(), part()) if is_complex and random.random() < 0.7 else part()
+
+
+def reference(name, arguments, over_complexes):
+    with mpmath.workprec(300), ctx.workprec(300):
+        return ball(lower(Mpmath().rule(name, None, over_complexes)(*map(lift, arguments))))
+
+
+def test_the_table_covers_the_vocabulary():
+    assert set(OPERATIONS) == {*FUNCTIONS, "pow"}
+
+
+@pytest.mark.parametrize("over_complexes", [False, True])
+@pytest.mark.parametrize("name", NAMES)
+def test_enclosure_contains_the_value_of_mpmath(name, over_complexes):
+    random, compared = Random(0), 0
+    for _ in range(400):
+        is_complex = over_complexes and name not in REAL_ONLY
+        arguments = [draw(random, is_complex) for _ in range(arity(name))]
+        try:
+            with ctx.workprec(100):
+                value = evaluate(name, arguments, over_complexes)
+        except NoValue:
+            continue
+        assert over_complexes or type(value) is not acb
+        with ctx.workprec(300):
+            expected = reference(name, arguments, over_complexes)
+            slack = arb(0, 1) * (abs(expected) + 1) * arb(2) ** -200
+            assert acb(value - expected + acb(slack, slack)).contains(0), (arguments, value)
+        compared += 1
+        if compared == 40:
+            break
+    assert compared >= 20
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_wide_ball_encloses_the_values_inside_it(name):
+    random = Random(1)
+    for _ in range(40):
+        centres = [draw(random, False) for _ in range(arity(name))]
+        try:
+            wide = evaluate(name, [*centres[:-1], arb(centres[-1], 0.125)], False)
+        except NoValue:
+            continue
+        for offset in (-3, 0, 3):
+            inside = evaluate(name, [*centres[:-1], centres[-1] + fmpq(offset, 32)], False)
+            assert ball(wide).overlaps(ball(inside)), (centres, offset)
+
+
+@pytest.mark.parametrize("over_complexes", [False, True])
+@pytest.mark.parametrize("name", NAMES)
+def test_derivative_matches_difference_quotients_from_every_side(name, over_complexes):
+    random, names = Random(2), ["a", "b"][: arity(name)]
+    term = Term(name, tuple(map(sym, names)))
+    field = Field(over_complexes, frozenset(names if over_complexes else ()))
+    step = fmpq(1, 2**60)
+    steps = [step, -step, *([acb(0, step), acb(0, -step)] if over_complexes else [])]
+    for variable in names:
+        try:
+            slope = Program([derivative(term, variable, over_complexes)], field)
+        except Unsupported:
+            continue
+        function = Program([term], field)
+        for _ in range(25):
+            point = {key: draw(random, over_complexes) for key in names}
+            try:
+                (claimed,), (centre,) = slope.run(point, 256), function.run(point, 256)
+            except NoValue:
+                continue
+            for h in steps:
+                with ctx.workprec(256):
+                    try:
+                        (moved,) = function.run({**point, variable: point[variable] + h}, 256)
+                    except NoValue:
+                        continue  # the edge of the domain
+                    error = abs(ball((moved - centre) / h - claimed))
+                    assert not error > 1e-4 * (1 + abs(ball(claimed))), (variable, point, h)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("log", [0]), ("log", [-1]), ("sqrt", [-1]), ("asin", [2]), ("acos", [-2]), ("acosh", [0]),
+        ("atanh", [1]), ("atanh", [-1]), ("atanh", [2]), ("acoth", [fmpq(1, 2)]), ("acoth", [1]),
+        ("pow", [0, -1]), ("pow", [0, fmpq(-1, 2)]), ("pow", [-8, fmpq(1, 3)]), ("root", [-1, 2]),
+        ("root", [2, 0]), ("gamma", [0]), ("gamma", [-3]), ("factorial", [-1]), ("digamma", [0]),
+        ("beta", [0, 1]), ("beta", [1, -1]), ("zeta", [1]), ("cot", [0]), ("csc", [0]),
+        ("coth", [0]), ("csch", [0]), ("acot", [0]), ("arg", [0]), ("atan2", [0, 0]),
+        ("mod", [1, 0]), ("gcd", [fmpq(1, 2), 1]), ("lambertw", [-1]), ("bessely", [0, 0]),
+        ("besselk", [0, -1]), ("besselj", [fmpq(1, 2), -1]), ("besselj", [fmpq(-1, 2), 0]),
+        ("binomial", [-1, fmpq(1, 2)]), ("polygamma", [-1, 1]), ("polygamma", [fmpq(1, 2), 1]),
+    ],
+)  # fmt: skip
+def test_outside_the_real_domain_there_is_no_value(name, arguments):
+    with pytest.raises(Undefined):
+        evaluate(name, list(map(fmpq, arguments)), False)
+
+
+@pytest.mark.parametrize("name", ["log", "sqrt", "sign", "floor", "ceil", "gamma", "arg", "cot"])
+def test_a_ball_across_a_boundary_is_unknown(name):
+    with pytest.raises(Unknown):
+        evaluate(name, [arb(0, 1e-9)], False)
+
+
+def test_integer_power_of_a_ball_round_zero_is_finite():
+    assert evaluate("pow", [arb(0, 1), fmpq(2)], False).contains(1)
+
+
+def test_huge_powers_become_balls_or_unknown():
+    tower = evaluate("pow", [fmpq(9), fmpq(9**9)], False)
+    assert type(tower) is arb
+    with pytest.raises(Unknown):
+        evaluate("pow", [fmpq(9), tower], False)
+
+
+def test_conversion_to_mpmath_and_back_keeps_the_value():
+    assert from_mpmath(to_mpmath(mpmath, acb(0.5, -3))) == acb(0.5, -3)
