@@ -1,4 +1,4 @@
-"""Real inequalities that are polynomial in the kernel's atoms, decided by z3.
+"""Inequalities between algebraic and piecewise terms, decided by z3.
 
 The kernel normalises the claim and splits it into cases. z3 then sees only polynomials with exact
 rational coefficients: the known signs, the atoms' relations, and the negated goal.
@@ -14,7 +14,7 @@ from ..kernel.proof.case import Case
 from ..kernel.proof.goals import argue
 from ..kernel.proof.signs import ANY, NONZERO, NULL, Signs
 from ..kernel.verdicts import proved
-from ..terms import Claim, Result, Settings
+from ..terms import RELATIONS, Claim, Result, Settings, Term
 from ..terms.context import Context
 
 RESOURCE_LIMIT = 60_000
@@ -22,10 +22,15 @@ RESOURCE_LIMIT = 60_000
 MAX_ATOMS = 10
 MAX_DEGREE = 12
 MAX_TERMS = 120
+_ALGEBRAIC = RELATIONS.union(
+    ("num", "sym", "const", "index", "add", "neg", "mul", "div", "sqrt", "root"),
+    ("re", "im", "conj"),
+    ("abs", "sign", "max", "min", "cases", "indicator", "true", "and", "or", "not", "implies"),
+)
 
 
 def prove(claim: Claim, context: Context, settings: Settings) -> Result | None:
-    if not claim.statement.has("lt", "le", "gt", "ge", "ne"):
+    if claim.statement.op == "eq" or not all(map(_is_algebraic, claim.statement.walk())):
         return None
     solver = _Solver(RESOURCE_LIMIT * 20 ** (settings.effort - 1))
     found = argue(claim, context, solver.has_sign)
@@ -33,6 +38,10 @@ def prove(claim: Claim, context: Context, settings: Settings) -> Result | None:
         return None
     method, provisos = found
     return proved(claim.header, f"{method}, real arithmetic", ("z3",), assumptions=provisos)
+
+
+def _is_algebraic(node: Term) -> bool:
+    return not node.args[1].free if node.op == "pow" else node.op in _ALGEBRAIC
 
 
 class _Solver:

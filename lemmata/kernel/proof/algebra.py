@@ -80,7 +80,7 @@ class Form:
 
     @cached_property
     def atoms(self) -> list[Atom]:
-        degrees = zip(self.ring.atoms, self.top.degrees(), self.bottom.degrees(), strict=False)
+        degrees = zip(self.ring.atoms, self._degrees, self.bottom.degrees(), strict=False)
         return [atom for atom, above, below in degrees if above > 0 or below > 0]
 
     @cached_property
@@ -146,12 +146,18 @@ class Form:
             found += dict.fromkeys(a for arg in atom.args for a in arg.atoms if a not in found)
         return found
 
+    @cached_property
+    def _degrees(self) -> tuple[int, ...]:
+        return tuple(self.top.degrees())
+
     def degree(self, atom: Atom) -> int:
-        return int(self.top.degrees()[atom.position])
+        return int(self._degrees[atom.position])
 
     def split(self, atom: Atom, power: int = 1) -> tuple[Form, Form]:
         """`high` and `low` with self = high * atom**power + low."""
         high, low = divmod(self.top, atom.form.top**power)
+        if self.bottom.is_one():
+            return Form(self.ring, high), Form(self.ring, low)
         return self.ring.make(high, self.bottom), self.ring.make(low, self.bottom)
 
     def parts(self) -> tuple[Form, Form]:
@@ -171,6 +177,8 @@ class Form:
 
     def inverse(self) -> Form:
         """Only for a form that is nowhere zero."""
+        if self.constant:
+            return self.ring.lift(1 / self.constant)
         if not self.is_real:
             return self.conjugate() / self.norm()
         scale, content = self.ring.unit, self.top.term_content().degrees()
@@ -195,6 +203,9 @@ class Form:
         other, times = self.ring.lift(operand), self.ring.times
         if not (self and other):
             return self or other
+        if self.bottom.is_one() and other.bottom.is_one():
+            self.ring.spend(len(self.top) // TERMS_PER_STEP)
+            return Form(self.ring, self.top + other.top)
         if self.bottom == other.bottom:
             return self.ring.make(self.top + other.top, self.bottom)
         shared = self.bottom.gcd(other.bottom)
@@ -206,8 +217,9 @@ class Form:
         other, times = self.ring.lift(operand), self.ring.times
         if not (self and other):
             return self and other
-        if self is self.ring.one or other is self.ring.one:
-            return other if self is self.ring.one else self
+        for scale, scaled in ((self, other), (other, self)):
+            if scale.bottom.is_one() and scale.top.is_constant():
+                return Form(self.ring, times(scaled.top, scale.top), scaled.bottom)
         return self.ring.make(times(self.top, other.top), times(self.bottom, other.bottom))
 
     __radd__, __rmul__ = __add__, __mul__
@@ -383,7 +395,7 @@ class Ring:
         powers = [(atom.form, monomial.degree(atom)) for atom in monomial.atoms]
         whole /= monomial.top
         if 1 < whole.total_degree() <= MAX_FACTORED_DEGREE and len(whole) <= MAX_FACTORED_TERMS:
-            self.spend(10 + len(whole))
+            self.spend(self.room // 2 + len(whole))
             constant, factors = whole.factor()
         else:
             top = math.gcd(*(int(c.p) for c in whole.coeffs()))

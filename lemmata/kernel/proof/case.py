@@ -13,14 +13,15 @@ from contextlib import contextmanager, suppress
 from ...terms import BINDERS, FALSE, FUNCTIONS, RELATIONS, TRUE, Term, rewrite, substitute, sym
 from ...terms.context import Context, base_name
 from ...terms.quantifiers import strip_for_all, subscript_letters
-from . import derivatives, expectations, matrices, sums
+from . import derivatives, expectations, functions, matrices, special, sums
 from .algebra import Form, GiveUp, Impossible
 from .domains import is_total
 from .elementary import exp, indicator
-from .functions import RULES, unknown
+from .functions import unknown
 from .signs import NONNEGATIVE, NULL, OF_RELATION, Facts
 from .words import Letter, Word
 
+RULES = functions.RULES | special.RULES
 MAX_INSTANTIATION_DEPTH = 2
 _OPAQUE = frozenset({"integral", "bigmax", "bigmin"})
 
@@ -57,7 +58,7 @@ class Case(Facts):
         """Begin another pass over the hypotheses, keeping what has been learned."""
         self.passes += 1
         self._forms, self._instantiated, self.wishes = {}, set(), []
-        self.rewrites, self.inverses = {}, []
+        self.rewrites, self.inverses, self._inferred = {}, [], {}
         self._universal = [h for h in self.hypotheses if h.op == "forall"]
         self._universal += matrices.entry_conditions(self)
         for hypothesis in self.hypotheses:

@@ -183,7 +183,10 @@ def argument(ring: Facts, form: Form) -> Form:
     if side in (POSITIVE, NEGATIVE):
         return ring.pi * HALF * min(side) - arctan(ring, x / y)
     ring.wish(form)
-    return ring.atom("atan2", y, x)
+    constant, factors = ring.factors(y)
+    positive = (f**k for f, k in factors if ring.sign(f) == POSITIVE)
+    scale = math.prod(positive, start=ring.lift(abs(constant)))
+    return ring.atom("atan2", y / scale, x / scale)
 
 
 def arctan(ring: Facts, slope: Form) -> Form:

@@ -14,10 +14,12 @@ from .algebra import Crowded, Form, GiveUp, Impossible, Singular
 from .case import Case
 from .domains import is_total
 from .elementary import exp
-from .signs import NONNEGATIVE, NULL, OF_RELATION, POSITIVE, Signs
+from .signs import NONNEGATIVE, NULL, OF_RELATION, POSITIVE, QUICK_DEPTH, Signs
 
-WORK = 30_000
-ROOMS = (24, 128)
+WORK = 9_000
+WORK_ON_INEQUALITY = 4_500
+"""Signs are searched for, so a failure tends to spend all that it is given."""
+ROOMS = (32, 96)
 MAX_PASSES = 4
 MAX_SPLITS = 8
 """Along one path."""
@@ -49,9 +51,10 @@ def argue(
     claim: Claim, context: Context, oracle: Oracle | None = None
 ) -> tuple[str, tuple[str, ...]] | None:
     """The name of the argument, and the conditions that it needs."""
+    work = WORK if claim.statement.op == "eq" else WORK_ON_INEQUALITY
     for strategy in (_directly, _by_induction):
         for room in ROOMS:
-            prover = _Prover(Case(context, WORK, room), oracle)
+            prover = _Prover(Case(context, work, room), oracle)
             try:
                 if strategy(prover, claim.statement):
                     names = ["rational normal form", *prover.case.methods]
@@ -122,19 +125,19 @@ class _Prover:
                 break
         if not gap:
             return None if 0 in wanted else gap
-        if _has_sign(case, gap, wanted):
+        if (self.oracle and self.oracle(case, gap, wanted)) or _has_sign(case, gap, wanted):
             return None
         with suppress(GiveUp):
             if (image := _exponentiated(case, gap)) is not None and _has_sign(case, image, wanted):
                 return None
-        return None if self.oracle and self.oracle(case, gap, wanted) else gap
+        return gap
 
 
 def _has_sign(case: Case, gap: Form, wanted: Signs) -> bool:
     if wanted == NULL and not any(atom.op in ("radical", "abs") for atom in gap.atoms):
         return not gap
-    parts = gap.parts() if wanted == NULL else (gap,)
-    if all(case.sign(part, FINAL_DEPTH) <= wanted for part in parts):
+    parts, depth = (gap.parts(), QUICK_DEPTH) if wanted == NULL else ((gap,), FINAL_DEPTH)
+    if all(case.sign(part, depth) <= wanted for part in parts):
         case.methods["sign inference" if gap.free else "ball arithmetic"] = None
         return True
     return False
@@ -218,6 +221,5 @@ def _is_defined_below(case: Case, term: Term, name: str) -> bool:
     if term.op in ("sum", "prod") and is_total(case, term.args[3]):
         others = (*term.args[:3], *term.args[4:])
         grows = (case.form(term.args[3]) - case.form(sym(name))).constant is not None
-        if grows and all(name not in part.free for part in others):
-            return True
+        return grows and all(name not in part.free for part in others)
     return is_total(case, term)

@@ -63,6 +63,9 @@ def value(case: Case, term: Term) -> Matrix:
     case.methods["non-commutative normal form"] = None
     if op in ("sym", "index", "variation"):
         return Matrix.of_letter(case, _letter(case, term))
+    if op == "ones" and len(args) == 1:
+        size = case.form(args[0])
+        return Matrix.of_letter(case, Letter(f"ones {size.key}", False, term, (size, case.one)))
     if op == "identity":
         return Matrix(case, (case.form(args[0]),) * 2 if args else None, [((), case.one)])
     if op == "diff":
@@ -188,7 +191,9 @@ def gap(case: Case, equation: Term) -> Form:
     """A form that is zero only where the two sides are the same matrix."""
     if not occur_in(case, equation):
         return case.form(equation.args[0]) - case.form(equation.args[1])
-    zero = value(case, equation.args[0]) - value(case, equation.args[1])
+    # The right side comes first: that it is defined may be what a derivative on the left needs.
+    right, left = (value(case, side) for side in reversed(equation.args))
+    zero = left - right
     if zero.is_scalar:
         return zero.scalar
     if equation.op != "eq":

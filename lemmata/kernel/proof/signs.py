@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache
 
 from ...terms import PI
 from .algebra import MAX_FACTORED_TERMS, Atom, Form, Impossible, Ring, Singular
@@ -23,10 +24,12 @@ QUICK_DEPTH = 2
 MAX_SEARCHED_TERMS = 30
 
 
+@cache
 def times(left: Signs, right: Signs) -> Signs:
     return Signs(a * b for a in left for b in right)
 
 
+@cache
 def plus(left: Signs, right: Signs) -> Signs:
     if any(a * b < 0 for a in left for b in right):
         return ANY
@@ -34,7 +37,7 @@ def plus(left: Signs, right: Signs) -> Signs:
 
 
 def of_number(value: Fraction) -> Signs:
-    return Signs({(value > 0) - (value < 0)})
+    return POSITIVE if value.numerator > 0 else NEGATIVE if value else NULL
 
 
 def is_definite(signs: Signs) -> bool:
@@ -99,6 +102,16 @@ class Facts(Ring):
                 self._record(first, NULL if 1 not in signs else ANY)
             else:
                 self._record(self._product(unknown), signs)
+            if [power for _, power in unknown] == [1, 1] and signs <= NONPOSITIVE:
+                self._separate(unknown[0][0], unknown[1][0], signs)
+
+    def _separate(self, left: Form, right: Form, signs: Signs) -> None:
+        """Of two factors with opposite signs, as in x^2 - 1 <= 0, the greater is positive."""
+        step = (left / left.leading - right / right.leading).constant
+        if step:
+            lower, upper = (right, left) if step > 0 else (left, right)
+            self._record(lower, signs | NEGATIVE)
+            self._record(upper, times(signs, NEGATIVE) | POSITIVE)
 
     def _peel(self, form: Form, depth: int) -> tuple[Signs, list[tuple[Form, int]]]:
         """The joint sign of the factors whose sign is known, and the others to power 1 or 2."""
@@ -129,7 +142,9 @@ class Facts(Ring):
         if not signs:
             raise Singular if possible == NULL else Impossible
         self.facts[polynomial] = signs
-        self._inferred.clear()
+        # Inferences about other atoms still hold; the next pass draws them afresh.
+        touched = set(polynomial.atoms)
+        self._inferred = {k: v for k, v in self._inferred.items() if touched.isdisjoint(k[0].atoms)}
         self.progress += 1
         if signs == NULL:
             self._equate(polynomial)
@@ -156,7 +171,10 @@ class Facts(Ring):
             power = zero.degree(atom)
             old = self.rules.get(atom.position)
             high, low = zero.split(atom, power)
-            if (old is None or power < old[0]) and high and self.is_nonzero(high):
+            inside = (a for other in zero.atoms for arg in other.args for a in arg.reachable())
+            if (old and old[0] <= power) or atom in inside:
+                continue
+            if self.is_nonzero(high):
                 self.rules[atom.position] = (power, -low / high)
                 if old:
                     self.learn(self.power_product([(atom, old[0])]) - old[1], NULL)
@@ -171,6 +189,7 @@ class Facts(Ring):
         if len(signs) == 1:
             return signs
         if (polynomial, depth) not in self._inferred:
+            self.spend(2)
             for bound in self._bounds(polynomial, depth):
                 signs &= bound
                 if len(signs) <= 1:
@@ -214,13 +233,15 @@ class Facts(Ring):
             shared = [atom for atom in fact.atoms if atom in polynomial.atoms]
             if not shared or not is_definite(signs) or signs == NULL:
                 continue
+            self.spend(1)
             if 0 not in signs and fact.is_integer:
                 fact, signs = fact - min(signs), signs | NULL
-            for atom in shared if len(fact.top) > 1 or not fact.atom else ():
-                power = max(1, fact.degree(atom))
+            for atom in () if fact.atom else shared:
+                power = fact.degree(atom)
                 lead, high = fact.split(atom, power)[0], polynomial.split(atom, power)[0]
-                if lead and high and not divmod(high.top, lead.top)[1]:
-                    multiple = self.make(high.top / lead.top, self.one.top)
+                quotient, remainder = divmod(high.top, lead.top)
+                if high and remainder.is_zero():
+                    multiple = Form(self, quotient)
                     part = times(self.sign(multiple, min(depth, 1)), signs)
                     if is_definite(part):
                         yield plus(part, self.sign(polynomial - multiple * fact, depth))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ...terms import ZERO, Term, apply
+from ...terms import ONE, ZERO, Term, apply
 from .algebra import Form, GiveUp
 from .domains import free_index
 from .functions import power
@@ -231,7 +231,7 @@ def _trace(case: Case, word: Word) -> Form:
         if simpler and all(len(w) < len(word) for w, _ in simpler):
             return Matrix(case, (turn[0].shape[0],) * 2, simpler).trace()
     best = min(turns)
-    if case.by_entries and all(a.plain.op == "sym" for a in best):
+    if {a.plain.op for a in best} <= ({"ones", "sym"} if case.by_entries else {"ones"}):
         return case.form(_trace_by_entries(case, best))
     result = _invariant(case, "trace", best, apply("mul", *_terms(best)))
     half = len(word) // 2
@@ -252,9 +252,10 @@ def _trace_by_entries(case: Case, word: Word) -> Term:
     entries = []
     for letter, row, column in zip(word, indices, indices[1:] + indices[:1], strict=True):
         place = (column, row) if letter.transposed else (row, column)
-        rank = len(case.context.shapes[letter.plain.value])
-        entries.append(apply("index", letter.plain, *place[:rank]))
-    term = apply("mul", *entries)
+        if letter.plain.op == "sym":
+            rank = len(case.context.shapes[letter.plain.value])
+            entries.append(apply("index", letter.plain, *place[:rank]))
+    term = apply("mul", ONE, *entries)
     for letter, index in zip(word, indices, strict=True):
         term = apply("sum", term, index, 1, letter.shape[0].term)
     return term
