@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 
 MAYBE = "maybe"
 r"""Marks the binder of the j in `\sum_{i \ne j}`, which is dropped if j is fixed elsewhere."""
+MEMBER = "member"
+"""Marks the binder of a sum over a set of which nothing is known."""
+_SET = re.compile(r"\\mathcal\{[A-Z]\}|[ABD-MOPS-Y]|\\Omega")
 DIFFERENTIALS = ("d", upright("d"))
 _OPEN_ENDED = ("sum", "prod", "bigmax", "bigmin", "limit")
 _RISING = ("<", r"\le")
@@ -64,20 +68,26 @@ def big_operator(p: Parser, token: Token | None = None, op: str = "") -> Term:
 def _is_discrete(indices: list[_Index], body: Term, below: Parser) -> bool:
     subscripts = {k for n in body.walk() if n.op == "sub" for a in n.args[1:] for k in a.free}
     listed = r"\dots" in below.texts or "=" in below.texts
-    return listed or all(i.variable.value in subscripts | set("ijklmn") for i in indices)
+    return (
+        listed
+        or all(i.mark == MEMBER for i in indices)
+        or all(i.variable.value in subscripts | set("ijklmn") for i in indices)
+    )
 
 
 def _body(p: Parser, op: str, names: set[str]) -> tuple[Term, tuple[Term, ...]]:
     """The body, and the factors after it that are not part of it."""
     start = p.next.start
     body = p.node("neg", (p.product(),), start) if p.accept("-") else p.product()
-    if op in ("sum", "limit") or body.op != "mul" or is_enclosed(body):
+    if op in ("sum", "limit") or body.op not in ("mul", "div") or is_enclosed(body):
         return body, ()
     using = [k for k, factor in enumerate(body.args) if factor.free & names]
     rest = body.args[using[-1] + 1 :] if using else ()
     doubt = r"\prod_i a_i b may or may not take in b: add brackets"
     if not rest or not (rest[0].op in _OPEN_ENDED or p.reading.other_way(doubt)):
         return body, ()
+    if body.op == "div":
+        return body.args[0], (ONE / rest[0],)
     kept = body.args[: using[-1] + 1]
     span = (start, kept[-1].span[1]) if kept[-1].span else None
     return (kept[0] if len(kept) == 1 else Term("mul", kept, None, span)), rest
@@ -153,6 +163,12 @@ class _Range:
 
     def relation(self, part: Parser) -> None:
         signs = [text for text in part.texts if text in RELATION_SIGNS]
+        if part.texts[1:2] == [r"\in"] and len(part.tokens) == 3 and _SET.fullmatch(part.texts[2]):
+            # The members of any finite set can be numbered, and its name then stands for its size.
+            self.bind(part.part(0, 1).whole(), ONE, part.part(2).whole())
+            for index in self.indices:
+                index.mark = MEMBER if index.high == self.indices[-1].high else index.mark
+            return
         condition = part.statement()
         links = condition.args if condition.op == "and" else (condition,)
         first = links[0].args[0] if links[0].args else ZERO

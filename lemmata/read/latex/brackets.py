@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from ...terms import TRUE, Term, apply, sym
 from . import relations
 from .cursor import outermost
 from .dots import DOTS
-from .tokens import word_of
+from .tokens import tokenize, upright, word_of
 
 if TYPE_CHECKING:
     from .parser import Parser
@@ -174,6 +174,11 @@ def _at(p: Parser, body: Term, place: Parser, variable: Term | None) -> Term:
     for setting in place.split(","):
         *name, value = (side.whole() for side in setting.split("="))
         candidates = body.free - value.free - {"e", r"\pi"}
+        if len(candidates) > 1 and not (
+            name or variable
+        ):  # the variable of the integral that this evaluates
+            pairs = pairwise(token.text for token in tokenize(p.text))
+            candidates &= {second for first, second in pairs if first in ("d", upright("d"))}
         if len(name) > 1 or not (name or variable or len(candidates) == 1):
             raise p.error("name the variable, as in |_{x=a}^{b}", place.span)
         points.append((name[0] if name else variable or sym(min(candidates)), value))

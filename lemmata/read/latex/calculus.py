@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...terms import ONE, Term, apply, fresh, sym
 from ...terms.context import INDEXED_BINDERS, base_name
 from ...terms.latex import to_latex
-from .binders import MAYBE
+from .binders import MAYBE, MEMBER
 from .derivatives import QUOTIENT
 from .dots import UNKNOWN
 from .facts import Definition, base_of, labelled
@@ -40,13 +40,16 @@ def binder(r: Resolver, raw: Term) -> Term:
         scoped = _scoped(r, raw, name, own)
     r.leaked[mark:] = [k for k in r.leaked[mark:] if k != own]
     bounds = [UNKNOWN if a == UNKNOWN else r.value(a) for a in raw.args[2:4]]
+    if raw.value == MEMBER and (_stands_alone(scoped[0], own) or bounds[1].free & r.facts.declared):
+        advice = rf"{name} \in \{{1, \dots, n\}}"
+        raise r.error(f"the members of this set are not known: write {advice} below the sum", raw)
     if UNKNOWN in bounds and raw.op == "integral":
         raise r.error("this integral needs its bounds", raw)
     if UNKNOWN in bounds:
         found = _range(r, raw, own, scoped[0], open_above=bounds[1] == UNKNOWN)
         bounds = [default if b is UNKNOWN else b for b, default in zip(bounds, found, strict=True)]
     parts = (scoped[0], r.made("sym", (), variable, own), *bounds, *scoped[1:])
-    return r.made(raw.op, parts, raw, None if raw.value == MAYBE else raw.value)
+    return r.made(raw.op, parts, raw, None if raw.op in INDEXED_BINDERS else raw.value)
 
 
 def equation(r: Resolver, raw: Term) -> Term:
@@ -130,7 +133,10 @@ def _range(r: Resolver, raw: Term, name: str, body: Term, *, open_above: bool) -
 def _stands_alone(term: Term, name: str) -> bool:
     if term.op in ("index", "indicator") or name not in term.free:
         return False
-    return term.op == "sym" or any(_stands_alone(a, name) for a in term.args[:4])
+    parts = list(term.args) if term.op != "call" else [a for a in term.args if a.op != "sym"]
+    if term.op in INDEXED_BINDERS:
+        parts = [term.args[0], *term.args[2:4]]
+    return term.op == "sym" or any(_stands_alone(a, name) for a in parts)
 
 
 def derivative(r: Resolver, raw: Term) -> Term:
@@ -146,6 +152,9 @@ def derivative(r: Resolver, raw: Term) -> Term:
     if raw.value == QUOTIENT and top.op in ("sym", "sub") and base_name(body) not in (None, moving):
         advice = rf"{to_latex(body)} := \dots"
         raise r.error(f"say how {to_latex(body)} depends on {to_latex(variable)}", raw, advice)
+    entries = [n for n in body.walk() if n.op == "index" and n.args[0] == variable]
+    if entries and not r.shapes.of(variable) and not _stands_alone(body, moving):
+        raise r.error(f"the entries of {moving} are used", raw, rf"{moving} \in \mathbb{{R}}^n")
     for formula in r.facts.conditions:
         equation = formula.term
         if equation.op != "eq" or equation.args[0].op != "sym":

@@ -59,10 +59,15 @@ class Facts:
         """The free symbols of the claim itself."""
         self.definitions: dict[str, list[Definition]] = {}
         self.conditions: list[Formula] = []
-        for term, text in assumed:
+        for term, text in _with_implied_definitions(assumed):
             self._record(term, text)
         self.mentioned = {name for c in self.conditions for name in c.term.free}
-        self.declared: set[str] = set(self.definitions)
+        self.declared = {
+            name + "_" * bool(definition.indices)
+            for name, definitions in self.definitions.items()
+            for definition in definitions
+            if not definition.parameters
+        }
         """Names that an assumption is about, so that `e`, `I` or `\\delta_{ij}` is no constant."""
         self.ranges: dict[str, Formula] = {}
         self.simplexes: dict[str, Formula] = {}
@@ -170,6 +175,27 @@ class Facts:
                 self.conditions.append(Formula(equation, body.text, body.usage))
 
 
+def _with_implied_definitions(assumed: Sequence[tuple[Term, str]]) -> Iterator[tuple[Term, str]]:
+    """`Z = m + sX` defines an undeclared Z if X is random or an array: Z is then no real number."""
+    declarations = [term for term, _ in assumed if term.op in ("in", "sim", "define")]
+    typed = {base_of(term.args[0]) for term in declarations} | {"I", r"\mathbf{I}", None}
+    special = {
+        base_of(term.args[0])
+        for term in declarations
+        if term.op == "sim" or (term.args[1].op in ("reals", "complexes") and term.args[1].args)
+    }
+    for term, text in assumed:
+        if term.op in ("eq", "define") and text and term.args[1].free & special:
+            (head, body), name = term.args, base_of(term.args[0])
+            shown = " ".join(text[slice(*term.span)].split()) if term.span else ""
+            is_number = body.op in ("expect", "variance", "trace", "det", "norm", "sum")
+            if term.op == "eq" and name not in typed | body.free and not is_number:
+                term = Term("define", (head, body), shown, term.span)
+                typed.add(name)
+            special |= {name} if term.op == "define" else set()
+        yield term, text
+
+
 def _subjects(term: Term) -> Iterator[str]:
     """The x of `x > 0`, `0 < x` and `x \\in S`; not the e of `x > e` or the I of `V^T V = I`."""
     if not term.args or term.op in ("independent", "and", "or", "not", "implies"):
@@ -182,7 +208,7 @@ def _subjects(term: Term) -> Iterator[str]:
             if side is left or not other.free:
                 yield from (base + "_", labelled(side))
         elif term.op in ("in", "sim", "function", "tends"):
-            yield from (base,) * (side is left)
+            yield from (base,) * (side is left and term.op != "function")
         elif base == "i":
             yield from (base,) * (term.op in _ORDERS or other.value in ("j", "k", "l"))
         elif not other.free - {"e", r"\pi"} or (side is left and term.op == "eq" and base != "I"):

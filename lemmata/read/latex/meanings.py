@@ -34,11 +34,11 @@ def symbol(r: Resolver, raw: Term) -> Term:
     if name in frame.values:
         value = frame.values[name]
         return value if frame.expanding else value.at(raw.span)
+    if name in _CONSTANTS and frame.formula.text and _is_constant(r, name):
+        return _CONSTANTS[name].at(r.span(raw))
     if name in facts.definitions and name not in frame.held:
         return _defined(r, raw, facts.definitions[name])
     if frame.formula.text:
-        if name in _CONSTANTS and _is_constant(r, name):
-            return _CONSTANTS[name].at(r.span(raw))
         if name in _IDENTITIES and _is_identity(r, name):
             return r.made("identity", (), raw)
         if name in facts.functions:
@@ -56,6 +56,8 @@ def symbol(r: Resolver, raw: Term) -> Term:
 def _is_constant(r: Resolver, name: str) -> bool:
     usage = r.frame.formula.usage
     as_index = name in usage.subscripts or name in usage.counters or name in usage.sizes
+    if r.frame.entry and name in r.facts.naming.sequences:
+        return False  # as in KL(\pi \| q)
     return not (name in r.facts.declared or name in usage.moving or (name == "i" and as_index))
 
 
@@ -63,7 +65,9 @@ def _is_identity(r: Resolver, name: str) -> bool:
     if name in r.facts.declared or name + "_" in r.facts.declared:
         return False
     among_matrices = r.shapes.arrays or r.shapes.entries or name != "I"
-    return bool(among_matrices) or r.frame.formula.term.has("matrix", "trace", "det", "norm", "law")
+    return bool(among_matrices) or r.frame.formula.term.has(
+        "matrix", "trace", "det", "norm", "law", "ones"
+    )
 
 
 def _defined(r: Resolver, raw: Term, definitions: list[Definition]) -> Term:
@@ -189,7 +193,7 @@ def _is_own_array(r: Resolver, raw: Term, name: str, use: Use) -> bool:
 
 
 def _special(r: Resolver, raw: Term, name: str, use: Use) -> Term | None:
-    if name + "_" in r.facts.declared or name in r.facts.definitions or name in r.frame.values:
+    if name + "_" in r.facts.declared or name in r.frame.values:
         return None
     if name == r"\delta" and name not in r.shapes.arrays and use.label not in ("in", "th", "eq"):
         parts = split(raw, 2)

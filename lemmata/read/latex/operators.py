@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _BRACKETS = ("(", "[", r"\{")
 _CIRCULAR = frozenset({"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth"})
+_FREQUENCIES = frozenset("abkmn") | {r"\omega", r"\pi", r"\lambda", r"\Omega"}
 _FONTS = ("{}", r"\mathbb{{{}}}", r"\mathrm{{{}}}", r"\mathbf{{{}}}")
 _LETTER_OPERATORS = {
     font.format(letter): op
@@ -52,7 +53,7 @@ def operator(p: Parser, token: Token) -> Term | None:
 def _letter_operator(p: Parser, name: str) -> str | None:
     """E, P, V, H, D and N are operators only where they cannot be symbols."""
     op, letters = _LETTER_OPERATORS.get(name), p.reading.letters
-    if not (op or name in ("D", upright("D"), r"\mathcal{D}", r"\mathbb{D}", r"\mathcal{N}")):
+    if not (op or name in ("D", upright("D"), r"\mathcal{D}", r"\mathbb{D}", r"\mathcal{N}", "N")):
         return None
     if name.startswith(r"\mathbb") and op:
         return op
@@ -72,6 +73,8 @@ def _letter_operator(p: Parser, name: str) -> str | None:
         return op if is_operator and p.starts_factor() else None
     if name == r"\mathcal{N}":
         return "density"
+    if name == "N":
+        return "density" if inside.holds(",") and inside.holds((";", "|")) else None
     if op == "probability":
         return op if inside.holds(relations.CONDITION_SIGNS) else None
     if op == "entropy":
@@ -151,9 +154,9 @@ def _bare_argument(p: Parser, op: str) -> Term:
     if p.starts_factor() and not p.at_operator():
         # Convention settles `\sin 2x`, `\cos \omega t`, `\log 2\pi`, `\operatorname{tr} AB`.
         joined = not p.next.gap and p.next.text not in _BRACKETS
-        simple = term.op in ("sym", "num", "sub") and _is_plain_letter(p)
+        simple = term.op in ("sym", "num") and _is_plain_letter(p)
         settled = op in ("trace", "expect", "variance") or (
-            joined and simple and (op in _CIRCULAR or numeral)
+            joined and simple and (numeral or (op in _CIRCULAR and term.value in _FREQUENCIES))
         )
         doubt = r"\log a b may be \log(a b) or (\log a) b: add brackets"
         if settled or p.reading.other_way(doubt) != joined:

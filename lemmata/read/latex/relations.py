@@ -301,7 +301,7 @@ def law(p: Parser) -> Term:
     below, above = p.scripts()
     parameters = [below.whole()] if name == "chi2" and below else []
     if name == "uniform" and p.next.text == "[":
-        parameters = p.group().listed()
+        parameters = p.group(any_closing=True).listed()
     elif p.next.text == "(":
         inside = p.group()
         boxed = name == "uniform" and inside.next.text == "[" and not inside.holds(",")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from .conditions import spaced_items, trimmed
 from .cursor import outermost
@@ -61,8 +62,9 @@ def without_layout(tokens: Sequence[Token]) -> list[Token]:
         elif text == _ROW and tables and not any(tables):
             continue
         kept.append(token)
-    kept = [token for token in kept if token.kind != _MARK or token.text == "&&"]
-    return list(_joined_rows(kept)) if _ROW in [token.text for token in kept] else kept
+    if _ROW in [token.text for token in kept]:
+        kept = list(_joined_rows(kept))
+    return [token for token in kept if token.kind != _MARK or token.text == "&&"]
 
 
 def _is_argument(kept: list[Token]) -> bool:
@@ -70,14 +72,26 @@ def _is_argument(kept: list[Token]) -> bool:
 
 
 def _joined_rows(tokens: list[Token]) -> Iterator[Token]:
-    breaks = {k for k, token in outermost(tokens) if token.text == _ROW}
-    for k, token in enumerate(tokens):
-        following = tokens[k + 1].text if k + 1 < len(tokens) else ""
-        if k in breaks and (following in _CONTINUING or (k and tokens[k - 1].text in _CONTINUING)):
-            continue
-        closes_row = token.text in (",", ".", ";") and k + 1 in breaks and k + 2 < len(tokens)
-        if not (closes_row and tokens[k + 2].text in RELATION_SIGNS):
-            yield token
+    breaks = [k for k, token in outermost(tokens) if token.text == _ROW]
+    rows = (tokens[a + 1 : b] for a, b in pairwise([-1, *breaks, len(tokens)]))
+    done = next(rows)
+    for k, row in zip(breaks, rows, strict=True):
+        texts = [token.text for _, token in outermost(row)]
+        first = next((token.text for token in row if token.kind != _MARK), "")
+        # `-x &= y` is a relation of its own, where `& - x = y` and `- x` go on with the last row.
+        stands_alone = (
+            first in ("+", "-")
+            and row[0].kind != _MARK
+            and not RELATION_SIGNS.keys().isdisjoint(texts)
+        )
+        if first in RELATION_SIGNS and done and done[-1].text in (",", ".", ";"):
+            done.pop()
+        goes_on = (first in _CONTINUING and not stands_alone) or (
+            done and done[-1].text in _CONTINUING
+        )
+        yield from done if goes_on else [*done, tokens[k]]
+        done = row
+    yield from done
 
 
 def split_display(p: Parser) -> tuple[list[Step], list[Sequence[Token]]]:

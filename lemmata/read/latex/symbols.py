@@ -39,7 +39,20 @@ _SPECIAL = {
     (r"\mathcal{O}", 1): "big_o", (upright("O"), 1): "big_o", ("o", 1): "little_o",
 }  # fmt: skip
 _BESSEL = {letter: op for op, letter in BESSEL_LETTERS.items()}
-_UNSUPPORTED = frozenset({r"\Theta", r"\Omega", r"\tilde{O}", r"\tilde{\mathcal{O}}", "O_", "o_"})
+_UNSUPPORTED = frozenset(
+    {
+        r"\Theta",
+        r"\Omega",
+        r"\tilde{O}",
+        r"\tilde{\mathcal{O}}",
+        "O_",
+        "o_",
+        r"\zeta",
+        r"\Gamma",
+        upright("B"),
+        upright("B") + "_",
+    }
+)
 _LABEL_SIGNS = frozenset({"*", "+", "-", r"\infty", r"\perp", r"\|", r"\pm", r"\top"})
 _DIFFERENTIALS = ("d", upright("d"), r"\partial", r"\nabla")
 
@@ -121,7 +134,7 @@ def symbol(p: Parser) -> Term:
     name, start, letters = token.text, token.start, p.reading.letters
     if name in _INDICATORS and (found := indicator(p, start)):
         return found
-    if len(name) > 1 or name in "EPVDH":
+    if len(name) > 1 or name in "EPVDHN":
         p.reading.consulted = True
         key = name + "_" * (p.next.text == "_")
         if key not in letters.functions and (found := operators.operator(p, token)):
@@ -303,9 +316,10 @@ class _Scripted:
         if self.below and self.name in _BESSEL and p.next.text == "(" and not p.inside().holds(","):
             return None  # the Bessel function is its other reading
         if self.key in _UNSUPPORTED or (self.key == r"\delta" and p.integrals):
-            raise p.error(f"{self.name}(...) is not supported", (self.start, p.end))
+            raise p.error(f"this use of {self.name} is not supported", (self.start, p.end))
         evident = self.primes or self.key in letters.primed or word_of(self.name)[1:]
-        if evident or p.reading.in_assumption or p.inside().holds((",", ";")):
+        beside_cdf = self.key in (r"\phi", r"\varphi") and re.search(r"\\Phi|Φ", p.text)
+        if evident or beside_cdf or p.reading.in_assumption or p.inside().holds((",", ";")):
             return self.application()
         shown = self.name + "_{...}" * bool(self.below)
         doubt = (
@@ -316,7 +330,7 @@ class _Scripted:
 
     def special(self) -> Term | None:
         p, below = self.p, self.below
-        count = len(p.inside().split(","))
+        count = len(p.inside().split(",", ";"))
         op = _BESSEL.get(self.name) if below and count == 1 else _SPECIAL.get((self.name, count))
         if below and self.name == r"\psi" and count == 1 and below.next.kind == DIGIT:
             op = "polygamma"
@@ -331,6 +345,8 @@ class _Scripted:
             order = above.whole().at(None) if above and not self.primes else num(self.primes)
             term = p.node("polygamma", (order, *arguments), self.start)
             return term if not (above and self.primes) else self.powered(term)
+        if len(arguments) != count + bool(below):
+            raise p.error("cannot read these arguments", (self.start, p.end))
         term = p.node(op, arguments, self.start)
         if self.primes:
             term = operators.derivative_at(p, term, self.primes)
