@@ -27,12 +27,13 @@ def _check(item: Step | Erratum | Implementation, run_code: bool) -> Check | Res
     if not run_code:
         reason = f"{item.target} was not run: a document's code runs only under --run-code."
         return replace(item.step.result("open", reason), kind="code")
-    claim = reading_of(item.step)
-    if not isinstance(claim, Claim):
-        return replace(claim, kind="code")
-    from ..check.code import directive_check
+    from ..check.code import PLACEHOLDER, directive_check
 
-    return directive_check(claim, item.target, Path(claim.header.file).parent)
+    # The left side is only a name, so it need not be readable.
+    claim = reading_of(replace(item.step, left=PLACEHOLDER))
+    if not isinstance(claim, Claim):
+        return replace(claim, kind="code", statement=item.step.text)
+    return directive_check(claim, item.target, Path(claim.header.file).parent, name=item.step.left)
 
 
 @dataclass(frozen=True, slots=True)

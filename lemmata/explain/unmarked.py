@@ -4,18 +4,30 @@ if it passes every gate below and one small edit repairs it."""
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
 from ..check.decide import decide
 from ..read.documents import shapes
 from ..read.documents.steps import Step
-from ..terms import Claim, Fix, Result, Settings, Term, Verdict, apply, num, rewrite
-from ..terms.context import Context
+from ..terms import (
+    RELATIONS,
+    ZERO,
+    Claim,
+    Fix,
+    Result,
+    Settings,
+    Term,
+    Verdict,
+    apply,
+    num,
+    rewrite,
+)
+from ..terms.context import INDEXED_BINDERS, Context
 from ..terms.outcome import HOLDS
 from . import edits
-from .edits import Edit, Site
+from .edits import Edit
+from .fixes import find_fixes, find_slips
 
 # A name whose definition looks like this must not be taken for a number.
 _ARRAY = re.compile(
@@ -32,6 +44,12 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
     if unread := next((f for f in step.used(claim) if f.fault and _ARRAY.search(f.text)), None):
         reason = f"It cannot be checked, because {unread.fault}"
         return step.result("given" if _has_lone_side(step) else "open", reason, unread=True)
+    if _is_about_one_function(claim) and (reason := _is_premise(step, claim)):
+        return step.result("given", reason)
+    if (plain := _without_definitions(step, claim)) and (
+        result := decide(plain, settings)
+    ).verdict in HOLDS:
+        return result
     result = decide(claim, settings)
     if result.verdict == "open" and _is_premise(step, claim):
         return _as("given", result, "It is taken as a definition or premise.")
@@ -44,16 +62,37 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
     if reason := _other_reading(step, claim, settings):
         return _as("open", result, reason)
     is_closed = not (_symbols(claim.statement) or claim.definitions or step.antecedents)
-    fix = _small_fix(claim, settings)
+    fix = _small_fix(step, claim, settings)
     if not (fix or is_closed):
         return _as("open", result, "It is no identity, and no small edit makes it one.")
     if premise := _spared_by(step, claim, settings):
         return _as("open", result, f"It is no identity, but may follow from {premise}.")
     if is_closed and not fix:
-        from .fixes import find_fixes
-
         return replace(result, verdict="suspect", fixes=find_fixes(claim, settings))
     return replace(result, verdict="suspect", fixes=(fix,) if fix else ())
+
+
+def _is_about_one_function(claim: Claim) -> bool:
+    """An arbitrary function on one side only makes no identity, and is slow to show so."""
+    if claim.statement.op not in RELATIONS:
+        return False
+    left, right = map(_functions, claim.statement.args)
+    constrained = frozenset().union(*map(_functions, claim.assumptions))
+    is_slow = claim.statement.op != "eq" or claim.statement.has("integral", "sum", "expect")
+    return is_slow and bool((left ^ right) - constrained)
+
+
+def _without_definitions(step: Step, claim: Claim) -> Claim | None:
+    """Plain algebra holds whatever its letters stand for, and is then quicker to prove."""
+    if not claim.definitions or claim.statement.has(
+        "diff", "expect", "variance", "integral", "limit"
+    ):
+        return None
+    if Context(claim).shapes or any(map(_ARRAY.search, claim.definitions)) or claim.scope is None:
+        return None
+    stated = tuple(fact for fact in step.facts if fact.slot[0] != "definition")
+    plain = replace(step, facts=stated).claim()
+    return plain if isinstance(plain, Claim) and not _is_premise(step, plain) else None
 
 
 def _as(verdict: Verdict, result: Result, reason: str) -> Result:
@@ -81,8 +120,12 @@ def _has_lone_side(step: Step) -> bool:
     return _is_lone(step.left) or _is_lone(step.right)
 
 
+def _functions(term: Term) -> frozenset[str]:
+    return frozenset(node.value[0] for node in term.walk() if node.op == "call")
+
+
 def _symbols(term: Term) -> frozenset[str]:
-    return term.free | {node.value[0] for node in term.walk() if node.op == "call"}
+    return term.free | _functions(term)
 
 
 def _is_premise(step: Step, claim: Claim) -> str | None:
@@ -181,22 +224,30 @@ def _other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
     return None
 
 
-def _small_edits(site: Site) -> Iterator[Edit]:
-    """A sign, a factor of 2, a constant off by 1 or a power. No symbol is swapped, no term lost."""
-    if site.role == "subscript" or any(node.op == "index" for node in site.ancestors):
-        return
-    yield from edits.sign_edits(site)
-    for edit in edits.constant_edits(site):
-        if edits.literal(edit.new) != 0 or site.role == "bound":
-            yield edit
-    shifts = (edits.shifted(site.node, 1), edits.shifted(site.node, -1))
-    yield from (edit for edit in edits.factor_edits(site) if edit.new not in shifts)
+def _small_fix(step: Step, claim: Claim, settings: Settings) -> Fix | None:
+    """A sign, a factor of 2, a constant off by 1 or a power. No term may come or go, and no index
+    move: such edits "repair" constraints and recurrences."""
+    for fix in find_slips(claim, settings):
+        repaired = step.claim(fix.statement)
+        if isinstance(repaired, Claim) and _outline(repaired.statement) == _outline(
+            claim.statement
+        ):
+            return fix
+    return None
 
 
-def _small_fix(claim: Claim, settings: Settings) -> Fix | None:
-    from .fixes import find_slips
+def _outline(statement: Term) -> tuple[set[Term], int]:
+    """The entries that it uses, and how many terms its sums have beyond their first."""
+    entries = {node for node in statement.walk() if node.op == "index"}
 
-    return next(iter(find_slips(claim, settings)), None)
+    def addends(term: Term) -> int:
+        if term.op in INDEXED_BINDERS:
+            return addends(term.args[0])
+        parts = [part for part in term.args if part not in (ZERO, -ZERO)]
+        own = len(parts) - 1 if term.op == "add" else 0
+        return own + sum(map(addends, parts[:1] if term.op == "pow" else parts))
+
+    return entries, addends(statement)
 
 
 def _spared_by(step: Step, claim: Claim, settings: Settings) -> str | None:
@@ -239,7 +290,9 @@ def _is_slip(step: Step, premise: Claim, settings: Settings) -> bool:
         for side in (left, right)
     )
     return (
-        not lone and _symbols(left) == _symbols(right) and _small_fix(premise, settings) is not None
+        not lone
+        and _symbols(left) == _symbols(right)
+        and _small_fix(step, premise, settings) is not None
     )
 
 

@@ -16,6 +16,7 @@ from .wording import Fact, Literal, Math, one_line
 SUMMARY_BYTES = 1_000_000
 # `:`, `.` and `@` are escaped only where they would make a link, an emoji or a mention.
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|$~#!@]|:(?=//|\w+:)|(?<=www)\.")
+_FIXED_SPACE = "\u00a0"
 _OPERATOR_NAME = re.compile(r"\\operatorname\*?\s*\{([^{}]*)\}")
 
 
@@ -69,7 +70,12 @@ def _in_brief(result: Result) -> str:
 
 
 def _items(facts: Iterable[Fact]) -> list[str]:
-    return [f"- {_text(fact.label)}: {''.join(map(_piece, fact.pieces))}" for fact in facts]
+    return [
+        f"- {_text(fact.label)}: {''.join(map(_piece, fact.pieces))}"
+        if fact.label
+        else f"  <br>{_code(fact.text.replace(' ', _FIXED_SPACE))}"
+        for fact in facts
+    ]
 
 
 def _piece(piece: str) -> str:

@@ -60,7 +60,7 @@ def _block(result: Result, status: str, facts: list[Fact], colour: bool) -> str:
 def _aligned(facts: list[Fact], colour: bool) -> Iterable[str]:
     width = max((len(fact.label) for fact in facts), default=0) + 1
     for fact in facts:
-        label = one_line(f"{fact.label}:").ljust(width)
+        label = fact.lead.ljust(width) if fact.label else fact.lead.rjust(width)
         yield f"    {_paint(label, _GREEN if fact.label == 'fix' else _DIM, colour)} {fact.text}"
 
 

@@ -15,7 +15,9 @@ from .record import Report
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _LINE_BREAK = re.compile(r"[ \t]*[\r\n\t][ \t\r\n]*")
 _SIDES = {"code": ("formula", "code"), "formula": ("left", "right")}
-_PRESENTED_ELSEWHERE = frozenset({"lint", "paste", "skipped", "known", "regression", "assume"})
+_PRESENTED_ELSEWHERE = frozenset(
+    {"lint", "paste", "skipped", "known", "regression", "assume", "unread"}
+)
 
 
 class Math(str):
@@ -32,6 +34,11 @@ class Fact:
 
     label: str
     pieces: tuple[str, ...]
+
+    @property
+    def lead(self) -> str:
+        """A line without a label continues the one before."""
+        return one_line(f"{self.label}:") if self.label else "|"
 
     @property
     def text(self) -> str:
@@ -122,7 +129,9 @@ def evidence(result: Result) -> Iterator[Fact]:
         if remark != result.reason:
             yield Fact("lint", (remark,))
     if result.reason:
-        yield Fact("reason", (result.reason,))
+        first, *rest = result.reason.split("\n")
+        yield Fact("reason", (first,))
+        yield from (Fact("", (Literal(line),)) for line in rest)  # a caret keeps its column
     if example := result.counterexample:
         if example.at:
             yield Fact("at", _point(example.at))
@@ -177,7 +186,7 @@ def facts(result: Result) -> list[Fact]:
 def message(result: Result) -> str:
     """A result in plain lines, for the formats that have one field for it."""
     lines = [f"{one_line(result.header.id)}: {status(result)}", one_line(result.statement)]
-    lines += [f"{fact.label}: {fact.text}" for fact in (*evidence(result), *context(result))]
+    lines += [f"{fact.lead} {fact.text}" for fact in (*evidence(result), *context(result))]
     return "\n".join(filter(None, lines))
 
 

@@ -158,6 +158,12 @@ def test_an_empty_report(name):
     assert FORMATS[name].render(Report(0, [])).endswith("\n")
 
 
+def test_a_caret_stays_under_its_place():
+    result = Result(Header("a"), "open", reason="cannot read ?\nx + ?\n    ^")
+    _, _, formula, caret = terminal.render_result(result).splitlines()
+    assert formula.index("?") == caret.index("^")
+
+
 def test_a_baseline_adds_and_removes_findings():
     worse = Result(Header("a"), "tested", details={"regression": "it was proved"})
     known = Result(Header("b"), "refuted", details={"known": True})

@@ -152,7 +152,7 @@ def _continues(last: _Run, run: _Run, following: _Run | None) -> bool:
             return True
         return not relates and not run.after & {"comma", "stop"}
     if not last.relates:
-        return run.edge(0) in OPERATORS or "gap" not in run.after or not relates
+        return run.edge(0) in OPERATORS or "wide" not in run.after or not relates
     if relates or "comma" not in run.after:
         return not relates
     # The n of `i = 1, \dots, n` continues; the a of `x = 1, a, b > 0` does not.
@@ -199,10 +199,14 @@ def _runs(layout: Layout) -> Iterator[_Run]:
                 run = _Run(after={"words", "row"})
                 continue
             run = _Run(role=run.role, after={"stop"} if stopped else set())
-        if mark in ("aside", "reason"):
+        if mark == "column":
+            run.after.add("gap")
+        elif mark == "gap":
+            run.after |= {"gap", "wide"}
+        elif mark in ("aside", "reason"):
             yield _Run([item], role="aside")
         else:
-            run.after.add(mark if mark in ("row", "gap", "comma") else "words")
+            run.after.add(mark if mark in ("row", "comma") else "words")
         if mark == "row" and "words" not in run.after:
             run.role = "item"
         elif mark == "arrow" and isinstance(item, Relation):
@@ -216,7 +220,7 @@ def _runs(layout: Layout) -> Iterator[_Run]:
 
 def _ends_preamble(run: _Run, separator: str) -> bool:
     r"""Whether `\forall x > 0,` is complete, so that the statement comes next."""
-    return separator == "gap" or (separator == "comma" and run.relates)
+    return separator in ("gap", "column") or (separator == "comma" and run.relates)
 
 
 def _trim(run: _Run) -> bool:

@@ -60,11 +60,7 @@ class DisplayReader:
             reason = "`code` needs a display of the form name = formula."
             return Result(header, "open", "code", chain.text, reason=reason)
         step = self._step(chain, chain.relations[-1], chain.sides[0], chain.sides[-1])
-        head = shapes.head(step.left)
-        # An earlier definition of the name would make the left side a formula too.
-        own = ("definition", shapes.identity(head[0])) if head else None
-        facts = tuple(fact for fact in step.facts if fact.slot != own)
-        return Implementation(replace(step, sign="=", facts=facts), target)
+        return Implementation(replace(step, sign="="), target)
 
     def premises(self, chains: list[Chain]) -> list[Step | Result]:
         """The results of a display marked `given`, which later claims may rest on."""

@@ -85,6 +85,7 @@ _WRAPPERS = frozenset(
 )
 _CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "\\langle": "\\rangle", "\\lbrace": "\\rbrace"}
 _CLOSERS |= {"\\lfloor": "\\rfloor", "\\lceil": "\\rceil", "\\lbrack": "\\rbrack"}
+_SUBJECT_TO = re.compile(r"\\\w+\{ *s\. ?t\.? *\}|(?<![\w{])(?<!\{ )s\.t\.")
 _SPELLINGS = {"\\cr": "\\\\", "\\newline": "\\\\", "\\thicksim": "\\sim", "，": ",", "。": "."}
 
 
@@ -102,7 +103,7 @@ class Layout:
 def lay_out(text: str) -> Layout:
     """Lines count from 0."""
     layout = Layout()
-    _strip(Stream(text, Place("", 0)), layout)
+    _strip(Stream(_SUBJECT_TO.sub(r"\\text{ s.t. }", text), Place("", 0)), layout)
     layout.tokens = _without_system_brace(_without_row_delimiters(layout.tokens))
     _match_brackets(layout, by_row=False)
     if layout.unbalanced:
@@ -119,6 +120,9 @@ def _strip(stream: Stream, layout: Layout) -> None:
             stream.push([token._replace(text=_SPELLINGS[name])])
         elif name in (")", "]") and tokens and tokens[-1].text == "{" and stream.accept("}"):
             tokens[-1] = token  # converters write `(a{)}^2`
+        elif name == "}" and joined(tokens[-3:]).replace(" ", "").endswith(("_{", "^{")):
+            while tokens.pop().text not in ("_", "^"):  # left by an absent optional argument
+                pass
         elif name == "\\label":
             label = stream.word()
             layout.label = layout.label or label

@@ -92,6 +92,9 @@ def define(
         return None
     if _mentions(head[0], body, left, right):
         return None
+    laws = (fact.text for fact in knowledge.about(body) if fact.slot[0] == "law")
+    if strength != "stated" and any(slot[1] in shapes.mentioned(law) for law in laws):
+        return None  # it solves for a parameter of the law
     if earlier and earlier.origin == "comment" and strength == "plain":
         return None
     is_value = shapes.is_number(body) or shapes.is_lone(body)

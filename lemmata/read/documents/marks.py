@@ -11,7 +11,7 @@ from .layout import Layout, as_tokens
 from .stream import Token, joined, names
 
 Mark = Literal[
-    "item", "or", "arrow", "row", "gap", "comma", "and", "aside",
+    "item", "or", "arrow", "row", "column", "gap", "comma", "and", "aside",
     "condition", "definition", "case", "reason",
 ]  # fmt: skip
 """The last four say what the formula after them is. An `aside` is a remark complete in itself."""
@@ -36,7 +36,7 @@ _PAIRS = {
     **{"=:": "=:", "<=": r"\le", ">=": r"\ge", r"\not=": r"\ne"},
 }
 _SEPARATORS: dict[str, Mark] = {
-    "\\\\": "row", "&": "gap", r"\quad": "gap", r"\qquad": "gap", ",": "comma", ";": "comma",
+    "\\\\": "row", "&": "column", r"\quad": "gap", r"\qquad": "gap", ",": "comma", ";": "comma",
     r"\forall": "condition", r"\because": "reason", r"\triangleright": "reason",
     r"\blacktriangleright": "reason",
 }  # fmt: skip
