@@ -284,11 +284,7 @@ def _spared_by(step: Step, claim: Claim, settings: Settings) -> str | None:
 
 def _is_slip(step: Step, premise: Claim, settings: Settings) -> bool:
     left, right = premise.statement.args
-    text = premise.text or ""
-    lone = any(
-        side.span and _is_lone(text[slice(*side.span)]) and not side.has("diff")
-        for side in (left, right)
-    )
+    lone = any(side.op in ("sym", "index", "call", "num") for side in (left, right))
     return (
         not lone
         and _symbols(left) == _symbols(right)

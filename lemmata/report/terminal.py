@@ -74,7 +74,8 @@ def _hints(report: Report, colour: bool) -> str:
     if not first:
         return ""
     lines = [_paint("To check an open step, put its comment above the display:", _DIM, colour)]
-    for comment, result in list(first.items())[:_HINTS_SHOWN]:
+    complete_first = sorted(first.items(), key=lambda hint: r":= \dots" in hint[0])
+    for comment, result in complete_first[:_HINTS_SHOWN]:
         lines.append(f"    {one_line(wording.location(result))}: {one_line(comment)}")
     if len(first) > _HINTS_SHOWN:
         lines.append(f"    and {len(first) - _HINTS_SHOWN:,} more in the reports")

@@ -47,5 +47,5 @@ def _density_names(step: Step) -> list[str]:
     own = shapes.compact(step.text)
     if any(fact.slot[0] == "densities" for fact in step.facts) or not _PROBABILISTIC.search(own):
         return []
-    subscripts = re.findall(r"(?:E\}?_\{?|\\sim ?)([pq])", own)
+    subscripts = re.findall(r"(?:E\}?_\{?|\\sim ?)([pq]|[PQ](?=_))", own)
     return sorted({*_CONDITIONAL.findall(own), *_LIKELY_DENSITY.findall(text), *subscripts})

@@ -53,10 +53,14 @@ class DisplayReader:
         chain = chains[0]
         header = self._header(chain.line)
         self._learn_conditions(chains)
-        for other in chains[1:]:
-            if not (other.relations and self._define(other, other.relations[0], "named")):
-                chain.relations.clear()
-        if not chain.relations or chain.relations[0].sign not in _EQUALS:
+        explained = all(
+            c.relations and self._define(c, c.relations[0], "named") for c in chains[1:]
+        )
+        if (
+            not explained
+            or not chain.relations
+            or any(r.sign not in _EQUALS for r in chain.relations)
+        ):
             reason = "`code` needs a display of the form name = formula."
             return Result(header, "open", "code", chain.text, reason=reason)
         step = self._step(chain, chain.relations[-1], chain.sides[0], chain.sides[-1])

@@ -135,6 +135,13 @@ def identity(name: str) -> str:
     return re.sub(r"_[a-z](?:,?[a-z])?(?![A-Za-z])", "_", re.sub(r"[{} ]", "", name))
 
 
+def may_use(text: str, defined: str) -> bool:
+    r"""False only if the text lacks a label of the name: `L` is no use of `L_{BCE}`."""
+    name = (head(defined) or (defined,))[0]
+    labels = re.findall(r"(?![i-n]+\b)[A-Za-z]{3,}|[A-Z]{2}", re.sub(r"\\[A-Za-z]+", " ", name))
+    return all(label in text.replace(" ", "") for label in labels)
+
+
 def mentioned(text: str) -> set[str]:
     return {identity(name) for name in _names(compact(text))}
 

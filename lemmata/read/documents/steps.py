@@ -9,8 +9,8 @@ from typing import Any
 from ...terms import Claim, Header, Result, UsageError, Verdict, apply
 from ..latex import Unreadable, read_claims
 from . import densities
-from .facts import Fact, scope_of
-from .shapes import keys
+from .facts import EVERY_STEP, Fact, scope_of
+from .shapes import keys, may_use
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +76,13 @@ class Step:
 
     def used(self, claim: Claim) -> list[Fact]:
         """The facts that bear on the claim; `facts` may hold more."""
-        present = keys(" ".join((self.stating(self.text), *self.conditions, *claim.definitions)))
-        return [fact for fact in self.facts if fact.subjects & present]
+        text = " ".join((self.stating(self.text), *self.conditions, *claim.definitions))
+        return [
+            fact
+            for fact in self.facts
+            if fact.subjects & (keys(text) | {EVERY_STEP})
+            and (fact.slot[0] != "definition" or may_use(text, fact.text.partition(":=")[0]))
+        ]
 
 
 @dataclass(frozen=True, slots=True)
