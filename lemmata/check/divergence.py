@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..kernel.certify import Outcome
 from ..kernel.display import show_point, show_value
 from ..kernel.verdicts import proved, refuted
-from ..terms import INFINITY, ZERO, Claim, Counterexample, Result, Term
+from ..terms import INFINITY, ZERO, Claim, Counterexample, Result, Term, UsageError
 from ..terms.context import Context
 from .quadrature import Diverges
 from .search import Search
@@ -52,12 +52,12 @@ def _sympy_value(node: Term, context: Context) -> Term | None:
 
     from ..read.sympy_export import to_sympy
 
-    expression = to_sympy(node, context)
     try:
+        expression = to_sympy(node, context)
         value = expression.doit()
         if value in (sympy.oo, -sympy.oo):
             return INFINITY if value == sympy.oo else -INFINITY
         is_closed_series = node.op == "sum" and not node.free
         return node if is_closed_series and expression.is_convergent() is sympy.false else None
-    except NotImplementedError:
+    except (NotImplementedError, UsageError):
         return None

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import pairwise
+from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import Any
 
 from flint import acb, arb, ctx, fmpq
@@ -12,11 +13,12 @@ from flint import acb, arb, ctx, fmpq
 from ..kernel.arithmetic import Arithmetic, Body, NoEnclosure
 from ..kernel.numbers import NoValue, Unknown, Unsupported, Value, ball
 from ..kernel.operations import evaluate
-from . import quadrature, summation
+from . import oscillation, quadrature, summation
 
 MAX_CALLS = 60_000
 """Evaluations of integrands and terms at one point, nested ones included."""
 _CORE = 2**12
+_HALF_PERIODS = 21
 _MARGIN = fmpq(1, 64)
 Function = Callable[[Value], Value]
 
@@ -26,7 +28,6 @@ class Estimates(Arithmetic):
 
     def __init__(self) -> None:
         super().__init__()
-        self.max_calls = MAX_CALLS
         self._depth = 0
         self._limit = 0
 
@@ -36,7 +37,7 @@ class Estimates(Arithmetic):
         if not self._depth and not body.switches:
             with suppress(NoValue):
                 return self._nested(lambda: _tight(Arithmetic.integral(self, body, low, high)))
-        counted = Body(self._counted(body.at), body.is_complex, body.switches)
+        counted = replace(body, at=self._counted(body.at))
         return self._estimate(lambda: self._integrate(counted, low, high))
 
     def series(self, op: str, term: Function, low: int) -> Value:
@@ -50,7 +51,12 @@ class Estimates(Arithmetic):
         return product if type(term(fmpq(low))) is acb else product.real
 
     def _integrate(self, body: Body, low: Value, high: Value) -> Value:
-        return quadrature.integrate(body, low, high)
+        try:
+            return quadrature.integrate(body, low, high)
+        except (NoEnclosure, quadrature.Diverges):
+            if not body.phases or float not in (type(low), type(high)):
+                raise
+        return oscillation.integrate_waves(body, low, high)
 
     def _sum(self, term: Function, low: int) -> Value:
         return summation.series(term, low)
@@ -61,7 +67,7 @@ class Estimates(Arithmetic):
 
     def _nested(self, compute: Callable[[], Value]) -> Value:
         if not self._depth:
-            self._limit = self.work + self.max_calls
+            self._limit = self.work + MAX_CALLS
         self._depth += 1
         try:
             return compute()
@@ -110,8 +116,18 @@ class SecondEstimates(Estimates):
         last = (
             max(quadrature.exact(first), fmpq(0)) + _CORE if type(high) is float else high - margin
         )
-        total = arb(0)
+        if finite and (self._depth > 1 or body.is_nested):
+            with suppress(NoEnclosure):  # a smooth multiple integral is cheap this way
+                return _tight(self._gauss(mpmath, body, low, high, [0, 1]))
+        total, waves = arb(0), oscillation.frequencies(body)
+        if waves and not finite:
+            reach = 16 / quadrature.exact(arb(waves[0])) + 32
+            first = first + _CORE - reach if type(low) is float else first
+            last = last - _CORE + reach if type(high) is float else last
         for anchor, end, side in ((low, first, 1), (high, last, -1)):
+            if waves and type(anchor) is float:
+                total += self._wavy_tail(mpmath, body, end, -side, waves[0])
+                continue
             # From the open end inwards, in a variable that resolves a singularity or a slow tail.
             start, way = (end, -side) if type(anchor) is float else (anchor, side)
             scale = fmpq(_CORE) if type(anchor) is float else margin
@@ -127,16 +143,28 @@ class SecondEstimates(Estimates):
         if self._depth == 1:
             with suppress(NoValue):
                 return total + _tight(Arithmetic.integral(self, body, first, last), total)
-        width = last - first
-        shares = [0, *(2.0**-k for k in range(14, 0, -2)), 0.5] if not finite else [0, 0.25, 0.5]
-
-        def inside(u: Any) -> Any:
-            x = first + width * quadrature.exact(from_mpmath(u))
-            return to_mpmath(mpmath, body.at(x))
-
+        shares = [0, 0.25, 0.5] if finite else [0, *(2.0**-k for k in range(14, 0, -2)), 0.5]
         shares += [1 - share for share in reversed(shares[:-1])]
-        core = mpmath.quad(inside, shares, error=True, method="gauss-legendre", maxdegree=4)
-        return total + _with_error(*core) * width
+        return total + self._gauss(mpmath, body, first, last, shares)
+
+    def _wavy_tail(self, mpmath: Any, body: Body, start: Value, way: int, wave: float) -> Value:
+        """Half periods alternate in sign, and Shanks's transform sums them."""
+        ends = [start + way * k * arb.pi().mid() / wave for k in range(_HALF_PERIODS + 1)]
+        parts = [way * self._gauss(mpmath, body, a, b, [0, 1]) for a, b in pairwise(ends)]
+        if abs(parts[-1]) < arb(2) ** -70:
+            return sum(parts)
+        with mpmath.workdps(40):
+            row = mpmath.shanks([to_mpmath(mpmath, total) for total in accumulate(parts)])[-1]
+        return _with_error(row[-1], abs(row[-1] - row[max(-3, -len(row))]))
+
+    def _gauss(
+        self, mpmath: Any, body: Body, low: Value, high: Value, shares: list[float]
+    ) -> Value:
+        def at(u: Any) -> Any:
+            return to_mpmath(mpmath, body.at(low + (high - low) * quadrature.exact(from_mpmath(u))))
+
+        found = mpmath.quad(at, shares, error=True, method="gauss-legendre", maxdegree=4)
+        return _with_error(*found) * (high - low)
 
     def _sum(self, term: Function, low: int) -> Value:
         import mpmath

@@ -12,7 +12,8 @@ from ..terms.context import Context
 
 def plain_forms(claim: Claim) -> tuple[list[Claim], str | None]:
     """The forms, and what to declare if their verdicts differ."""
-    forms, doubt = [], claim.ambiguity
+    forms: list[Claim] = []
+    doubt = claim.ambiguity
     for statement in (claim.statement, *claim.readings):
         form = replace(claim, statement=statement)
         while form.statement.op == "implies":
@@ -22,7 +23,10 @@ def plain_forms(claim: Claim) -> tuple[list[Claim], str | None]:
             forms += _proportional(form)
             doubt = doubt or "It is proportional in some of its symbols only; state the constant."
         elif form.statement.op == "approx" and any(a.op == "tends" for a in form.assumptions):
-            forms.append(_asymptotically_equal(form))
+            forms += _asymptotically_equal(form)
+            doubt = (
+                doubt or "The leading terms agree but a later one does not; state the remainder."
+            )
         else:
             forms.append(form)
             if other := _other_jacobian_layout(form):
@@ -38,7 +42,8 @@ def _proportional(claim: Claim) -> Iterator[Claim]:
     taken = claim.statement.free.union(*(a.free for a in claim.assumptions))
     shared = sorted((right.free or left.free) - context.sizes) or sorted(claim.statement.free)
     stated = claim.statement.value
-    for names in [stated] if stated else [(name,) for name in shared] or [()]:
+    choices: list[tuple[str, ...]] = [stated] if stated else [(name,) for name in shared]
+    for names in choices or [()]:
         second = {name: sym(fresh(name, taken)) for name in names}
         again = [substitute(a, second) for a in claim.assumptions]
         again += [substitute(d, second) for d in context.defaults if d.free & set(names)]
@@ -48,11 +53,15 @@ def _proportional(claim: Claim) -> Iterator[Claim]:
         yield replace(claim, statement=crossed, assumptions=assumptions)
 
 
-def _asymptotically_equal(claim: Claim) -> Claim:
+def _asymptotically_equal(claim: Claim) -> list[Claim]:
+    """The ratio tends to one; and an expansion is right as far as its last term."""
     left, right = claim.statement.args
     if claim.statement.value is not None and not left.free:
-        return claim
-    return replace(claim, statement=apply("eq", left, right + apply("little_o", right)))
+        return [claim]
+    scales = [right, right.args[-1]] if right.op == "add" else [right]
+    return [
+        replace(claim, statement=apply("eq", left, right + apply("little_o", s))) for s in scales
+    ]
 
 
 def _other_jacobian_layout(claim: Claim) -> Claim | None:

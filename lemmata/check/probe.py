@@ -14,8 +14,9 @@ from ..kernel.numbers import Value
 from ..kernel.problem import Point, Problem
 from ..model.points import Sampler
 from ..model.values import GENERIC, SPECIAL, SPECIAL_COMPLEX, Style
+from ..terms import Term
 
-_STYLES = (*GENERIC, Style.SPECIAL, Style.TIED, Style.EXTREME, Style.SPECIAL)
+_STYLES = (*GENERIC, Style.SPECIAL, Style.TIED, Style.EXTREME, Style.SPECIAL, Style.CORNER)
 _MAX_GRID = 400
 _SLOW = ("gamma", "factorial", "digamma", "polygamma", "zeta", "beta", "binomial", "erf", "erfc")
 _SLOWER = ("besselj", "bessely", "besseli", "besselk", "gamma_lower", "gamma_upper", "erfi")
@@ -29,6 +30,8 @@ class Probe:
         self.sampler = Sampler(problem, random)
         self.valid: list[tuple[Point, Judgement]] = []
         """Where the claim was seen to hold."""
+        self.close_calls: list[Point] = []
+        """Where both sides have a value, but the balls overlap."""
         self.repeats = 0
         """Draws in a row that gave nothing new."""
         self._seen: set[str] = set()
@@ -37,12 +40,20 @@ class Probe:
         self.stream = self._points()
         """Pairs of a point, or None where a draw failed, and whether it is a generic one."""
         entries = (*problem.left.entries, *problem.right.entries)
-        ops = {node.op for entry in entries[:: len(entries) // 2 or 1] for node in entry.walk()}
+        self.ops = ops = frozenset().union(
+            *(entry.ops for entry in entries[:: len(entries) // 2 or 1])
+        )
         self.is_analytic = not ops.isdisjoint(("integral", "sum", "prod"))
         self.is_slow = not ops.isdisjoint((*_SLOW, *_SLOWER))
         size = 0 if problem.shape_error else sum(program.size for program in problem.sides)
         self._size = size + 10 * len(ops.intersection(_SLOW)) + 60 * len(ops.intersection(_SLOWER))
         self._spent_on_calls = 0
+
+    @property
+    def has_real_power(self) -> bool:
+        sides = Term("add", (*self.problem.left.entries, *self.problem.right.entries))
+        exponents = (node.args[1] for node in sides.walk() if node.op == "pow")
+        return any(e.op != "num" or e.value.denominator > 1 for e in exponents)
 
     @property
     def work(self) -> int:
@@ -72,6 +83,8 @@ class Probe:
         # A quadrature cannot be trusted at extreme scales, and the search can afford few.
         styles = (*GENERIC[:3], Style.SPECIAL, Style.WIDE) if self.is_analytic else _STYLES
         for turn, style in zip(count(), cycle(styles)):
+            if style is Style.CORNER and not self.problem.conditions:
+                continue
             keep = None
             if turn >= len(styles) and self.valid and self.random.random() < 0.3:
                 # Where the sides are defined on a small region only, move within it.

@@ -15,13 +15,14 @@ from ..kernel.display import show_point
 from ..kernel.evaluate import PRECISION
 from ..kernel.ground import Instance, TooLarge
 from ..kernel.numbers import NoValue, Unsupported
+from ..kernel.operations import OPERATIONS
 from ..kernel.problem import Inadmissible, Point
 from ..model.instances import LEVELS, instances, pose
 from ..model.recall import recalled_instance, recalled_values
 from ..model.values import Style
 from ..terms import DomainGap, Header, Result, apply
 from ..terms.context import Context
-from . import slack
+from . import slack, ties
 from .estimates import Estimates
 from .gaps import gap_at
 from .probe import HIGH_PRECISION, Probe
@@ -36,6 +37,9 @@ TOTAL_WORK = 2_000_000
 MIN_POINTS = 6
 _GLANCE_INSTANCES = 3
 _MAX_CONFIRMATIONS = 5
+_PARTIAL = {name for name, rule in OPERATIONS.items() if rule.is_partial} - {"pow"}
+_PARTIAL |= {"integral", "sum", "cases", "guard", "inverse"}
+"""Beside real powers, these can be undefined on a whole region."""
 _ONE_SIDED = (Outcome.LEFT_UNDEFINED, Outcome.RIGHT_UNDEFINED)
 
 
@@ -99,7 +103,9 @@ class Search:
         for probe in self.probes:
             if probe.is_analytic and self.context.laws and self.points:
                 continue
-            if result := self._examine(probe, POINT_WORK // 6, 2 if probe.is_analytic else 16):
+            if self.points and probe.ops.isdisjoint(_PARTIAL) and not probe.has_real_power:
+                continue
+            if result := self._examine(probe, POINT_WORK // 10, 2 if probe.is_analytic else 10):
                 return result
         return None if self.points else self.finish()
 
@@ -116,6 +122,8 @@ class Search:
                 for point, judgement in slack.minimise(probe, 2 * budget):
                     if result := self._record(probe, point, judgement, generic=False):
                         return result
+                if result := ties.find(self.header, probe):
+                    return result
         for probe in self.probes[:_GLANCE_INSTANCES]:
             if self.points < 2 * MIN_POINTS and (
                 result := self._examine(probe, 4 * POINT_WORK, 12)
@@ -196,6 +204,8 @@ class Search:
     ) -> Result | None:
         outcome = judgement.outcome
         self.outcomes[outcome] += 1
+        if outcome is Outcome.UNRESOLVED and judgement.left:
+            probe.close_calls.append(point)
         if outcome is Outcome.HOLDS:
             probe.valid.append((point, judgement))
         elif outcome is Outcome.FAILS and self.unconfirmed < _MAX_CONFIRMATIONS:

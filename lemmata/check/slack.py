@@ -18,7 +18,7 @@ _STARTS = 4
 
 
 def minimise(probe: Probe, budget: int) -> Iterator[tuple[Point, Judgement]]:
-    """The points visited, from a few starts. Relative and absolute slack lead to different places."""
+    """The points visited, from a few starts. Relative and absolute slack lead different ways."""
     problem = probe.problem
     names = [v for v in problem.variables if not probe.sampler.bounds[v].choices]
     if not names or not probe.valid:
@@ -61,7 +61,7 @@ def _descend(
         values = dict(best.values)
         for name, amount in direction.items():
             values[name] = _shifted(probe, name, values[name], step * amount)
-        point = probe.sampler.complete(values)
+        point = probe.sampler.complete(probe.sampler.clipped(values))
         if point is not None:
             judgement = probe.judge(point)
             yield point, judgement

@@ -1,4 +1,4 @@
-"""Infinite series and products, by direct summation or Levin's transform. The error is estimated."""
+"""Infinite series, by direct summation or Levin's transform. The error is estimated."""
 
 from __future__ import annotations
 

@@ -25,6 +25,9 @@ def scalar_conditions(context: Context) -> Iterator[Term]:
             x.has("const") and context.is_complex
         )
         part = apply("re", x) if is_complex else x
+        if x.value in context.integers:  # an upper bound would all but pin it
+            yield from (apply("ge", x, k) for k in range(6))
+            continue
         for op, bound in (("ge", 0), ("gt", 0), ("le", 0), ("ge", 1), ("gt", 1), ("ge", 2)):
             yield apply(op, part, bound)
         yield from (apply("le", apply("abs", x), ONE), apply("lt", apply("abs", x), ONE))
@@ -36,13 +39,14 @@ def scalar_conditions(context: Context) -> Iterator[Term]:
             yield apply("lt", apply("abs", height), PI)
         else:
             yield from (apply("le", x, ONE), apply("gt", x, -ONE), apply("ge", x, ONE / 2))
-            yield from (apply("ge", x, k) for k in (3, 4, 5))
+            yield from (apply("ge", x, k) for k in (3, -ONE / 2))
         yield apply("lt", apply("abs", part), PI / 2)
-        if x.op == "sym" and x.value not in context.integers:
+        if x.op == "sym":
             yield from (apply("in", x, Term(name)) for name in ("integers", "naturals"))
     reals = [x for x in letters if x.value not in context.complexes][:5]
     for x, y in permutations(reals, 2):
         yield from (apply("le", x, y), apply("lt", x, y))
+        yield apply("lt", apply("abs", x), apply("abs", y))
     for x, y in combinations(reals, 2):
         yield from (apply("ne", x, y), apply("lt", x * y, ONE), apply("ge", x * y, ZERO))
     complexes = [x for x in letters if x.value in context.complexes]

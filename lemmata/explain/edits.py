@@ -206,6 +206,8 @@ def constant_edits(site: Site) -> Iterator[Edit]:
     news = []
     if value is not None and site.parent.op != "neg":
         news = [number(v) for v in (value * 2, value / 2, value + 1, value - 1) if v != value]
+        if site.parent.op in ("add", "mul"):  # a term or factor that goes is dropped, not zeroed
+            news = [new for new in news if literal(new) != 0]
     elif site.role != "value":
         news = [shifted(node, 1), shifted(node, -1)]
     for new in news:
@@ -303,7 +305,7 @@ def _extended(left: Term, right: Term) -> Iterator[Term]:
 
 def _rewrapped(site: Site, context: Context) -> Iterator[Term]:
     node = site.node
-    if site.role in ("bound", "subscript") or node.op == "neg":
+    if site.role in ("bound", "subscript") or node.op in ("neg", "big_o", "little_o"):
         return
     if node.op in _WRAPPERS:
         yield node.args[0]
@@ -312,7 +314,8 @@ def _rewrapped(site: Site, context: Context) -> Iterator[Term]:
     if literal(node) is None:
         yield from (apply(op, node) for op in ("log", "exp", "sqrt", "abs"))
         yield 1 / node
-        yield 1 - node
+        is_complement = node.op == "add" and len(node.args) == 2 and node.args[0] == ONE
+        yield negated(node.args[1]) if is_complement else 1 - node
         if context.is_complex:
             yield apply("conj", node)
         if node.free <= context.integers:

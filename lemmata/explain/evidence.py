@@ -126,7 +126,7 @@ class Evidence:
         for condition in conditions if self.holding else ():
             if all(_meets(sample, condition) is False for sample in self.failing):
                 kept[condition] = sum(bool(_meets(sample, condition)) for sample in self.holding)
-        yield from sorted((c for c in kept if kept[c]), key=lambda c: -kept[c])
+        yield from sorted((c for c in kept if kept[c] >= 2), key=lambda c: -kept[c])
 
 
 def _meets(sample: Sample, condition: Term) -> bool | None:

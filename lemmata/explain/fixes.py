@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -35,12 +36,14 @@ def find_fixes(claim: Claim, settings: Settings) -> tuple[Fix, ...]:
         return tuple(islice(repairs.checked(), 1 if settings.effort < 2 else 3))
 
 
-def find_slips(claim: Claim, settings: Settings) -> tuple[Fix, ...]:
+def find_slips(
+    claim: Claim, settings: Settings, allowed: Callable[[Edit], bool] = bool
+) -> tuple[Fix, ...]:
     """A repair of an equation by one sign, factor of two, constant off by one, or power."""
     if claim.statement.op != "eq" or claim.statement.has("big_o", "little_o", "limit"):
         return ()
     with ctx.workprec(PRECISION):
-        return tuple(islice(_Repairs(claim, replace(settings, replay={})).slips(), 1))
+        return tuple(islice(_Repairs(claim, replace(settings, replay={})).slips(allowed), 1))
 
 
 class _Repairs:
@@ -65,10 +68,10 @@ class _Repairs:
                 yield from self._check_edit(edit)
         yield from chain(*steps)
 
-    def slips(self) -> Iterator[Fix]:
+    def slips(self, allowed: Callable[[Edit], bool]) -> Iterator[Fix]:
         evidence = Evidence(self.claim, self.context, self.settings.seed)
         factors = (edit for site in self.sites for edit in edits.factor_edits(site))
-        for edit in evidence.passing(chain(self._small_edits(), factors)):
+        for edit in evidence.passing(filter(allowed, chain(self._small_edits(), factors))):
             yield from self._check_edit(edit)
 
     def _small_edits(self) -> Iterator[Edit]:
@@ -116,7 +119,11 @@ class _Repairs:
 
     def _check_edit(self, edit: Edit) -> Iterator[Fix]:
         statement = edit.applied(self.claim.statement)
-        if statement in self.tried or self.decisions >= _MAX_DECISIONS or _is_empty(statement):
+        if (
+            statement in self.tried
+            or self.decisions >= _MAX_DECISIONS
+            or _is_empty(edit, statement)
+        ):
             return
         self.tried.add(statement)
         edited = self._as_written(edit, statement)
@@ -157,10 +164,20 @@ class _Repairs:
             yield Fix(f"assume ${text}$", result.statement, result.verdict, (text,))
 
 
-def _is_empty(statement: Term) -> bool:
-    """An edit that makes one side a copy of the other repairs nothing."""
+def _is_empty(edit: Edit, statement: Term) -> bool:
+    """An edit that copies in the other side, or cancels what it edits, repairs nothing."""
     left, right = map(_flat, statement.args)
-    return left == right
+    if left == right or not edit.site:
+        return left == right
+    old, other = edit.site.node, edit.site.ancestors[0].args[1 - edit.site.path[0]]
+    added = Counter(_parts(edit.new)) - Counter(_parts(old))
+    return any(added[part] and part.args for part in (other, old))
+
+
+def _parts(term: Term) -> Iterator[Term]:
+    yield term
+    for argument in term.args:
+        yield from _parts(argument)
 
 
 def _flat(term: Term) -> object:

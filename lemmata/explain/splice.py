@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ..terms import Claim, Term
 from ..terms.latex import SIGNS, to_latex
 from .edits import Edit, replaced
+
+_BARE_ARGUMENT = re.compile(r"(\\[dt]?frac\s*(\w|\{[^{}]*\})?|\\sqrt)\s*$")
 
 
 def spliced(claim: Claim, edit: Edit) -> Iterator[str]:
@@ -35,7 +38,8 @@ def spliced(claim: Claim, edit: Edit) -> Iterator[str]:
         elif text[start:end].startswith(("(", r"\left(")) and edit.new.op == "add":
             new = _bracketed(new, text[start:end].startswith("("))
         yield _joined(before, new, after)
-        yield _joined(before, f"{{{new}}}", after)
+        if _BARE_ARGUMENT.search(before):  # elsewhere, braces would group without showing it
+            yield _joined(before, f"{{{new}}}", after)
         yield _joined(before, _bracketed(new, r"\frac" not in new), after)
         for depth in range(len(site.ancestors) - 1, 0, -1):
             if span := site.ancestors[depth].span:

@@ -11,6 +11,7 @@ from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
+from ..terms import RELATIONS
 from . import numbers
 from .linear import MATRIX_RULES
 from .numbers import NoValue, Undefined, Unknown, Unsupported, Value, ball, real, settle, sign
@@ -30,8 +31,12 @@ class Body:
 
     at: Callable[[Value], Value]
     is_complex: bool
+    is_nested: bool
+    """It holds a further integral or series."""
     switches: Sequence[Callable[[Value], Value]]
     """Functions at whose zeros it may jump or bend."""
+    phases: Sequence[Callable[[Value], Value]]
+    """The arguments of its sines and cosines, and the imaginary parts of its exponents."""
 
 
 def _divide(top: Value, bottom: Value) -> Value:
@@ -111,25 +116,25 @@ class Arithmetic:
         if op == "holomorphic":
             return partial(_is_holomorphic, value) if over_complexes else lambda *_: True
         if op in MATRIX_RULES:
-            plain: Callable[..., Value] = partial(MATRIX_RULES[op], value)
+            plain: Callable[..., Value] | None = partial(MATRIX_RULES[op], value)
             if op in ("det", "inverse", "entry", "matrix_exp"):
-                return plain
+                return partial(MATRIX_RULES[op], value)
         elif op in _ORDERED:
             plain = _ORDERED[op]
         elif op in OPERATIONS:
-            plain = partial(_named, op, over_complexes)
+            plain = None
         else:
             raise Unsupported(f"{'infinity' if op == 'const' else op} cannot be evaluated here")
 
         def rule(*arguments: Value) -> Value:
             if self._continuing and acb in map(type, arguments):
-                return _continue(op, plain, arguments, over_complexes)
-            return plain(*arguments)
+                return _continue(op, arguments, over_complexes)
+            return plain(*arguments) if plain else evaluate(op, arguments, over_complexes)
 
         return rule
 
     def integral(self, body: Body, low: Value, high: Value) -> Value:
-        if self._continuing or float in (type(low), type(high)):
+        if body.is_nested or self._continuing or float in (type(low), type(high)):
             raise NoEnclosure
 
         def integrand(z: Value, analytic: bool) -> Value:
@@ -137,7 +142,7 @@ class Arithmetic:
             self._continuing = analytic
             try:
                 return acb(body.at(z if analytic else z.real))
-            except NoValue:
+            except (NoValue, Unsupported):  # no exception may pass through Arb
                 return acb("nan")
             finally:
                 self._continuing = False
@@ -156,10 +161,6 @@ class Arithmetic:
         raise NoEnclosure
 
 
-def _named(op: str, over_complexes: bool, *arguments: Value) -> Value:
-    return evaluate(op, list(arguments), over_complexes)
-
-
 def _is_holomorphic(op: str, *arguments: Value) -> bool:
     test = OPERATIONS[op].holomorphic
     if test is None or not test(*map(acb, arguments)):
@@ -167,9 +168,7 @@ def _is_holomorphic(op: str, *arguments: Value) -> bool:
     return True
 
 
-def _continue(
-    op: str, plain: Callable[..., Value], arguments: tuple[Value, ...], over_complexes: bool
-) -> Value:
+def _continue(op: str, arguments: tuple[Value, ...], over_complexes: bool) -> Value:
     """The continuation of a real operation to a box round the real axis, if it is holomorphic."""
     if op in OPERATIONS and OPERATIONS[op].holomorphic:
         _is_holomorphic(op, *arguments)
@@ -183,8 +182,10 @@ def _continue(
         return _strict_sign(parts[0]) * arguments[0]
     if op in ("max", "min") and len(parts) == 2:
         return arguments[(_strict_sign(parts[0] - parts[1]) > 0) != (op == "max")]
-    if op in ("sign", "floor", "ceil", "eq", "ne", "lt", "le", "gt", "ge"):
-        return plain(*parts)
+    if op in ("sign", "floor", "ceil"):
+        return evaluate(op, parts, False)
+    if op in RELATIONS:
+        return _ORDERED[op](*parts)
     raise Unknown
 
 

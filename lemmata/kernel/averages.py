@@ -1,8 +1,8 @@
-"""The expectation of a scalar term over one variable with a named law."""
+"""Expectations and integrals of scalar terms in one variable, exact where possible."""
 
 from __future__ import annotations
 
-from ..terms import ONE, ZERO, Term, apply, num, substitute, sym
+from ..terms import INFINITY, ONE, ZERO, Term, apply, num, substitute, sym
 from . import build
 from .laws import Law
 
@@ -36,6 +36,18 @@ def average(term: Term, name: str, law: Law, parameters: tuple[Term, ...]) -> Te
         return build.add([*constant, average(varying, name, law, parameters)])
     dummy = sym(f"{name}#{sum(node.op in ('sum', 'integral') for node in term.walk())}")
     return law.average(lambda x: substitute(term, {name: x}), dummy, *parameters)
+
+
+def polynomial_integral(term: Term, name: str, low: Term, high: Term) -> Term | None:
+    """The exact integral over a finite range, if the integrand is a polynomial."""
+    expansion = _Expander(name, exponentials=False).of(term)
+    if expansion is None or INFINITY in (*low.walk(), *high.walk()):
+        return None
+    parts = []
+    for (k, _), coefficient in expansion.items():
+        rise = build.sub(*(build.power(end, num(k + 1)) for end in (high, low)))
+        parts.append(build.mul((coefficient, build.div(rise, num(k + 1)))))
+    return build.add(parts)
 
 
 class _Expander:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from flint import arb, ctx, fmpq
 
-from ..terms import Counterexample, Header, Result
+from ..terms import Counterexample, Header, Result, Term, apply, substitute
+from ..terms.latex import to_latex
 from .display import show_point, show_side
 from .evaluate import PRECISION
 from .numbers import NoValue, Undefined, Value, ball, is_nonnegative, rational, real
-from .problem import Point, Problem
+from .problem import Point, Problem, is_provable
 from .verdicts import refuted
 
 _AGREEMENT = arb(2) ** -30
@@ -122,6 +123,25 @@ def refute(header: Header, problem: Problem, point: Point, precision: int) -> Re
         return None
     method = "exact arithmetic" if judgement.is_exact else "ball arithmetic"
     return refuted(header, _example(problem, point, judgement), method)
+
+
+def refute_by_tie(header: Header, problem: Problem, forms: dict[str, Term]) -> Result | None:
+    """A strict inequality fails where, at a point given in closed form, its sides are equal."""
+    point = Point({name: problem.value(form, {}) for name, form in forms.items()})
+    judgement = judge(problem, point)
+    is_strict = problem.relation in ("lt", "gt", "ne")
+    if not (
+        is_strict and len(judgement.left) == len(judgement.right) == 1 and problem.admits(point)
+    ):
+        return None
+    tie = substitute(apply("eq", *problem.left.entries, *problem.right.entries), forms)
+    if not is_provable(tie, over_complexes=problem.field.everywhere):
+        return None
+    example = _example(problem, point, judgement)
+    closed = {
+        name: to_latex(form) for name, form in forms.items() if type(point.values[name]) is arb
+    }
+    return refuted(header, replace(example, at=example.at | closed), "an exact tie")
 
 
 def refute_by_agreement(

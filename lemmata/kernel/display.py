@@ -70,7 +70,7 @@ def _array(texts: Sequence[str], columns: int) -> str:
 
 def show_point(problem: Problem, point: Point) -> dict[str, str]:
     """The point in the claim's own symbols; an array is shown whole if every entry is in use."""
-    values = {name: fmpq(k) for name, k in problem.instance.integers.items()} | point.values
+    values = {name: fmpq(k) for name, k in problem.grounder.fixed.items()} | point.values
     for name, term in problem.solved.items():
         with suppress(NoValue):
             values[name] = problem.value(term, point.values)
@@ -78,7 +78,7 @@ def show_point(problem: Problem, point: Point) -> dict[str, str]:
     for name, value in values.items():
         base, subscripts = problem.grounder.entries.get(name, (name, ()))
         groups.setdefault(base, {})[subscripts] = show_exactly(value)
-    shown = {}
+    shown: dict[str, str] = {}
     for base, entries in groups.items():
         if base.startswith("~"):
             shown |= _show_arbitrary(problem, base, entries)

@@ -13,7 +13,7 @@ from typing import Any
 
 from flint import ctx
 
-from ..terms import INFINITY, RELATIONS, Term, num
+from ..terms import IMAGINARY, INFINITY, RELATIONS, Term, num
 from ..terms.quantifiers import bound_names, scoped_nodes
 from .arithmetic import Arithmetic, Body
 from .numbers import NoValue, Undefined, Unknown, Unsupported, Value
@@ -208,9 +208,11 @@ class _Block:
         arithmetic = program._arithmetic
         at, output = self._function(body, variable.value, hoist=term.op == "integral")
         is_complex = self._is_complex((output,))
-        switches = _switches(body, variable.value) if term.op == "integral" else []
-        program._terms += switches
-        integrand = Body(at, is_complex, [self._function(s, variable.value)[0] for s in switches])
+        features = _features(body, variable.value) if term.op == "integral" else ([], [])
+        program._terms += [*features[0], *features[1]]
+        switches, phases = ([self._function(t, variable.value)[0] for t in ts] for ts in features)
+        is_nested = body.has("integral") or INFINITY in body.walk()
+        integrand = Body(at, is_complex, is_nested, switches, phases)
         infinite = [{INFINITY: 1, -INFINITY: -1}.get(end, 0) for end in ends]
         finite = tuple(self.compile(e) for e, i in zip(ends, infinite, strict=True) if not i)
 
@@ -228,17 +230,21 @@ class _Block:
         return self._emit(rule, finite, is_complex)
 
 
-def _switches(body: Term, variable: str) -> list[Term]:
-    """Terms at whose zeros the body may jump or bend."""
-    found = []
+def _features(body: Term, variable: str) -> tuple[list[Term], list[Term]]:
+    """The switches and the phases of an integrand."""
+    switches, phases = [], []
     for node, binders in scoped_nodes(body):
         if variable not in node.free or not node.free.isdisjoint(bound_names(binders)):
             continue
         if node.op in ("abs", "sign"):
-            found.append(node.args[0])
+            switches.append(node.args[0])
         elif node.op in RELATIONS or (node.op in ("max", "min") and len(node.args) == 2):
-            found.append(node.args[0] - node.args[1])
-    return list(dict.fromkeys(found))
+            switches.append(node.args[0] - node.args[1])
+        elif node.op in ("sin", "cos"):
+            phases.append(node.args[0])
+        elif node.op == "exp" and IMAGINARY in node.walk():
+            phases.append(Term("im", node.args))
+    return list(dict.fromkeys(switches)), list(dict.fromkeys(phases))
 
 
 def _fold(arithmetic: Arithmetic, op: str, at: Callable[..., Value], low: int, high: int) -> Value:

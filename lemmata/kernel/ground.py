@@ -13,6 +13,7 @@ from ..terms import FALSE, INFINITY, LAWS, ONE, RELATIONS, TRUE, ZERO, Term, app
 from ..terms import substitute as replace
 from ..terms.context import INDEXED_BINDERS, Context
 from . import build, matrices
+from .averages import polynomial_integral
 from .calculus import derivative
 from .evaluate import Program
 from .matrices import Identity, Lowered, Matrix, combine, entrywise, matrix, scalar
@@ -33,10 +34,10 @@ class TooLarge(Unsupported):
 
 
 class NeedsInteger(Exception):
-    """A subscript or a size depends on a variable, which must be fixed in the instance."""
+    """A subscript or a size depends on a symbol, whose values must be fixed in the instance."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, symbol: str) -> None:
+        self.name, self.symbol = name, symbol
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,8 @@ class Instance:
     functions: Mapping[str, Term] = field(default_factory=dict)
     """Each arbitrary function, in terms of `argument(0)`, `argument(1)`, ..."""
     coupling: Coupling = field(default_factory=Coupling)
+    subscripts: Mapping[str, Callable[[str], int]] = field(default_factory=dict)
+    """For a sequence whose entries are subscripts themselves: each entry, by its ground name."""
 
 
 def argument(position: int) -> Term:
@@ -59,6 +62,7 @@ class Grounder:
         self.randomness = Randomness(context, instance.coupling)
         self.entries: dict[str, tuple[str, tuple[int, ...]]] = {}
         """The symbol and the subscripts behind each ground name."""
+        self.fixed = dict(instance.integers)
         self.work = 0
         self._budget = budget
         self._done: dict[object, Lowered] = {}
@@ -85,7 +89,7 @@ class Grounder:
         for name in sorted(value.free):
             if name not in self.entries:
                 raise Unsupported("a subscript or size runs over infinitely many values")
-            raise NeedsInteger(name)
+            raise NeedsInteger(name, self.entries[name][0])
         return as_integer(Program([value]).run({})[0])
 
     def _spend(self, work: int) -> None:
@@ -148,7 +152,9 @@ class Grounder:
     def _variable(self, base: str, subscripts: tuple[int, ...]) -> Term:
         name = f"{base}{list(subscripts)}" if subscripts else base
         self.entries[name] = base, subscripts
-        value = self.instance.integers.get(name)
+        if base in self.instance.subscripts and name not in self.fixed:
+            self.fixed[name] = self.instance.subscripts[base](name)
+        value = self.fixed.get(name)
         return sym(name) if value is None else num(value)
 
     def _array(self, base: str, subscripts: tuple[int, ...], shape: tuple[Term, ...]) -> Lowered:
@@ -266,7 +272,14 @@ class Grounder:
         dummy = self._dummy(term.args[1])
         rest = [scalar(self.lower(end, scope), "a bound") for end in term.args[2:]]
         body = self.lower(term.args[0], {**scope, term.args[1].value: dummy})
-        return entrywise(body, lambda entry: Term(term.op, (entry, dummy, *rest), term.value))
+
+        def bound(entry: Term) -> Term:
+            exact = (
+                polynomial_integral(entry, dummy.value, *rest) if term.op == "integral" else None
+            )
+            return exact or Term(term.op, (entry, dummy, *rest), term.value)
+
+        return entrywise(body, bound)
 
     def _subs(self, term: Term, scope: Scope) -> Lowered:
         point = self.lower(term.args[2], scope)
@@ -339,7 +352,7 @@ class Grounder:
             return Identity().sized(sizes[0]) if sizes else Identity()
         if not sizes and len(shapes) != 1:
             raise Unsupported("the size of the vector of ones is not known; write it as 1_n")
-        rows, columns, *_ = [*(sizes or [self.integer(*shapes)]), 1]
+        rows, columns, *_ = [*(sizes or [self.integer(shapes.pop())]), 1]
         return Matrix.of(rows, columns, lambda i, j: ONE)
 
 

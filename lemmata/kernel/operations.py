@@ -6,7 +6,7 @@ arguments, or `NoValue` is raised.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -59,17 +59,21 @@ class Operation:
     """Whether complex balls are certainly clear of the branch cuts. None: it never is."""
 
     @property
+    def is_partial(self) -> bool:
+        return self.real_domain is not _always
+
+    @property
     def has_branch_cut(self) -> bool:
         return self.holomorphic not in (_always, None)
 
 
-def evaluate(name: str, arguments: list[Value], over_complexes: bool) -> Value:
+def evaluate(name: str, arguments: Sequence[Value], over_complexes: bool) -> Value:
     operation = OPERATIONS[name]
-    arguments = [settle(a) for a in arguments]
-    if not operation.domain(*arguments):
+    arguments = list(map(settle, arguments))
+    if operation.domain is not _always and not operation.domain(*arguments):
         raise Undefined
     is_real = acb not in map(type, arguments)
-    if is_real:
+    if is_real and operation.real_domain is not _always:
         try:
             is_real = operation.real_domain(*arguments)
         except Unknown:
@@ -176,9 +180,9 @@ def _exact_gamma(x: Value) -> Value | None:
 
 
 def _exact_beta(a: Value, b: Value) -> Value | None:
-    factors = [_exact_gamma(a), _exact_gamma(b)]
-    total = None if None in factors else _exact_gamma(a + b)
-    return None if total is None else factors[0] * factors[1] / total
+    if not is_exact_integer(a) or not is_exact_integer(b) or a + b > MAX_EXACT_FACTORS:
+        return None
+    return (a + b) / (a * b * _exact_binomial(a + b, a))
 
 
 def _bessel_is_real(order: Value, x: Value) -> bool:

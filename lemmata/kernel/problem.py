@@ -9,15 +9,16 @@ from functools import cached_property
 
 from flint import acb, arb
 
-from ..terms import FALSE, ONE, RELATIONS, TRUE, ZERO, Claim, Header, Term, apply, substitute
+from ..terms import FALSE, ONE, RELATIONS, TRUE, ZERO, Claim, Header, Term, apply, substitute, sym
 from ..terms.context import Context
 from . import build
 from .arithmetic import Arithmetic
 from .assumptions import ground_conditions
 from .evaluate import PRECISION, Field, Program
 from .ground import MAX_NODES, Grounder, Instance
-from .matrices import Lowered, Matrix, ShapeError, aligned, describe, matrix, scalar
+from .matrices import Lowered, Matrix, ShapeError, aligned, describe, matrix
 from .numbers import NoValue, Unsupported, Value, is_exact_integer, sign
+from .proof import prove
 
 
 class Inadmissible(Exception):
@@ -62,7 +63,7 @@ class Problem:
             conditions, everywhere = ground_conditions(self.grounder)
         except (ShapeError, NoValue):
             raise Inadmissible from None
-        if FALSE in conditions or not all(map(_holds_everywhere, everywhere)):
+        if FALSE in conditions or not all(map(is_provable, everywhere)):
             raise Inadmissible
         self.solved: dict[str, Term] = {}
         """Variables that an equation gives in terms of the others."""
@@ -183,8 +184,8 @@ class Problem:
         return {sign(self.value(residual, end, 2 * PRECISION)) for end in ends} == {-1, 1}
 
 
-def _holds_everywhere(condition: Term) -> bool:
-    from .proof import prove  # most claims never need it
-
-    claims = (Claim(Header("assumption"), part) for part in build.conjuncts(scalar(condition)))
+def is_provable(condition: Term, over_complexes: bool = False) -> bool:
+    """Whether a ground condition is proved for all real values of its symbols."""
+    setting = (apply("in", sym("z#"), Term("complexes")),) if over_complexes else ()
+    claims = (Claim(Header("condition"), part, setting) for part in build.conjuncts(condition))
     return all(prove(claim, Context(claim)) for claim in claims)

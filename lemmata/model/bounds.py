@@ -68,8 +68,9 @@ class Bounds:
                 return True
             if other.op == "num" and own.op == "abs" and own.args[0] == variable:
                 self.magnitude.narrow(rational(other.value), is_low, strict)
-        if degree(condition, {self.name}) == 1:
-            self.linear.append((build.sub(large, small), strict))
+        for part in (small.args[0], build.neg(small.args[0])) if small.op == "abs" else (small,):
+            if degree(slack := build.sub(large, part), {self.name}) == 1:
+                self.linear.append((slack, strict))
         return False
 
     def interval(self, problem: Problem, values: dict[str, Value]) -> Interval:

@@ -19,16 +19,19 @@ from ..kernel.matrices import ShapeError, matrix
 from ..kernel.numbers import NoValue, Unsupported, Value
 from ..kernel.probability import Coupling
 from ..kernel.problem import Inadmissible, Problem
-from ..terms import ONE, Term, apply, num, sym
-from ..terms.context import Context
+from ..terms import FALSE, ONE, Term, apply, num, rewrite, substitute, sym
+from ..terms.context import Context, base_name
+from ..terms.quantifiers import strip_for_all
 from .points import Sampler
 from .values import Interval, Style, landmarks
 
-LEVELS = (2, 1, 3, 4, 5, 6, 7, 8)
-"""The largest size of an instance. Two comes first: most slips vanish at one."""
+LEVELS = (2, 1, 3, 0, 4, 5, 6, 7, 8)
+"""The largest size of an instance. Two comes first: most slips vanish at one.
+
+Level 0 has the empty and negative ranges, where the assumptions allow them.
+"""
 LARGER_LEVELS = (9, 10, 11, 12, 13, 16, 24, 41)
 _WEIGHTS = ((1, 2), (1, 1), (2, 3, 5), (1, 1, 1), (1, 19), (1, 2, 3, 4))
-_MAX_FIXED_ENTRIES = 80
 
 
 def instances(context: Context, random: Random) -> Iterator[Instance]:
@@ -54,16 +57,39 @@ def instances(context: Context, random: Random) -> Iterator[Instance]:
 
 def pose(context: Context, instance: Instance, random: Random, **options: Any) -> Problem:
     """The problem at an instance, with any entries that serve as subscripts fixed too."""
-    top = max([2, *instance.integers.values()])
-    for _ in range(_MAX_FIXED_ENTRIES):
+    while True:
         try:
             return Problem(context, instance, **options)
         except NeedsInteger as missing:
-            name = missing.name
-            bounded = [v for v in instance.integers.values() if v > 0] or [top]
-            value = random.randint(1, min(bounded) if random.random() < 0.9 else top)
-            instance = replace(instance, integers={**instance.integers, name: value})
-    raise Inadmissible
+            allowed = _allowed_subscripts(context, instance, missing.symbol)
+            if not allowed or missing.symbol in instance.subscripts:
+                raise Inadmissible from None
+            subscripts = {
+                **instance.subscripts,
+                missing.symbol: partial(_pick, allowed, random.random()),
+            }
+            instance = replace(instance, subscripts=subscripts)
+
+
+def _pick(allowed: list[int], seed: float, name: str) -> int:
+    return Random(f"{seed}{name}").choice(allowed)
+
+
+def _allowed_subscripts(context: Context, instance: Instance, symbol: str) -> list[int]:
+    """The values that no condition on a single entry of the symbol rules out."""
+    conditions = [strip_for_all(c)[1] for c in context.conditions if symbol in c.free]
+    simple = [c for c in conditions if not c.has("sum", "prod", "implies", "call")]
+    grounder = Grounder(context, instance)
+
+    def allows(value: int) -> bool:
+        def fill(node: Term) -> Term:
+            return num(value) if node.op == "index" and base_name(node) == symbol else node
+
+        filled = (substitute(rewrite(c, fill), {symbol: num(value)}) for c in simple)
+        return all(grounder.lower(c) != FALSE for c in filled if c.free <= instance.integers.keys())
+
+    top = max([2, *instance.integers.values()])
+    return [value for value in range(0 if simple else 1, top + 1) if allows(value)]
 
 
 def shape_of(context: Context, term: Term) -> tuple[int, int] | None:
@@ -111,8 +137,7 @@ def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
                     seen.add(key)
                     found += 1
                     yield values
-            # At the lowest level a second value is wanted too: the zero, where that is allowed.
-            if found >= wanted + (level == 1) or (len(names) == 1 and attempt > 2 and point):
+            if found >= wanted + (level == 0) or (len(names) == 1 and attempt > 4 and point):
                 break
 
 
@@ -122,16 +147,17 @@ def _size(
     """The level-th positive value for one size, and a lower one for the others."""
     low, high = where.integers()
     first = 1 if low is None else max(low, 1)
-    if name == longest and (level > 1 or turn == 0):
-        value = first + level - 1
+    start = -2 if low is None else low
+    if name == longest:
+        value = first + level - 1 if level else max(start, -turn)
     else:
-        start = -1 if low is None else low
-        stop = first + level - 1 if name in sizes or high is None else high
+        level = level or 3
+        stop = first + level - 1 if name in sizes else first + level + 1 if high is None else high
         value = random.randint(start, max(start, stop))
         if turn == 0 and level == LEVELS[0] and name in sizes:
             value = first + level
     if high is not None and value > high:
-        value = high - random.randrange(level if low is None else max(high - low, 0) + 1)
+        value = high - random.randrange(level + 1 if low is None else max(high - low, 0) + 1)
     return fmpq(value)
 
 

@@ -74,6 +74,13 @@ class Sampler:
                 self._repair(values, broken, style)
         return None
 
+    def clipped(self, values: dict[str, Value]) -> dict[str, Value]:
+        """The values, drawn back to any boundary that they have crossed."""
+        for name, bounds in self.bounds.items():
+            if type(values[name]) is fmpq and name not in self.problem.complexes:
+                values[name] = bounds.interval(self.problem, values).clip(values[name])
+        return values
+
     def _within_bounds(self, point: Point) -> bool:
         values, problem = point.values, self.problem
         return all(
@@ -93,7 +100,7 @@ class Sampler:
             return numbers.integer(style, where)
         if tie is not None and tie in where and self.random.random() < 0.75:
             return tie
-        if bounds.magnitude.low is not None or bounds.magnitude.high is not None:
+        if bounds.magnitude.low is not None:
             size = Interval(fmpq(0), bounds.magnitude.high, False, bounds.magnitude.open_high)
             size.narrow(bounds.magnitude.low or fmpq(0), True, bounds.magnitude.open_low)
             x = numbers.real(style, size) * self.random.choice((1, -1))

@@ -32,6 +32,8 @@ class Style(Enum):
     SPECIAL = auto()
     TIED = auto()
     EXTREME = auto()
+    CORNER = auto()
+    """On as many boundaries of the assumptions as it can be."""
 
 
 GENERIC = (Style.ORDINARY, Style.POSITIVE, Style.SMALL, Style.WIDE)
@@ -57,6 +59,12 @@ class Interval:
         return (self.low is None or (x > self.low if self.open_low else x >= self.low)) and (
             self.high is None or (x < self.high if self.open_high else x <= self.high)
         )
+
+    def clip(self, x: Value) -> Value:
+        """x, or the end of the interval that it has passed."""
+        if self.low is not None and x < self.low:
+            return self.low
+        return self.high if self.high is not None and x > self.high else x
 
     def integers(self) -> tuple[int | None, int | None]:
         low = high = None
@@ -105,8 +113,13 @@ class Numbers:
         x, low, high = self._free(style), where.low, where.high
         if low is None and high is None:
             return x
-        if style is Style.SPECIAL and not self._below(3):
+        if (style is Style.SPECIAL and not self._below(3)) or (
+            style is Style.CORNER and self._below(5)
+        ):
             x = high if low is None or (high is not None and self._below(2)) else low
+            if x not in where:  # an open end: just inside it
+                reach = fmpq(1) if low is None or high is None else high - low
+                x += reach * fmpq(1 if x == low else -1, 10 ** (1 + self._below(4)))
         if x in where:
             return x
         distance = abs(x) or fmpq(1)

@@ -267,6 +267,5 @@ def _slots(node: Term) -> Iterator[tuple[object, str]]:
         for position, subscript in enumerate(node.args[1:]):
             if subscript.op == "sym":
                 yield (base_name(node), position), subscript.value
-    elif node.op == "indicator" and node.args[0].op == "eq":
-        if all(side.op == "sym" for side in node.args[0].args):
-            yield from ((node, side.value) for side in node.args[0].args)
+    elif node.op == "indicator" and node.args[0].ops == {"eq", "sym"}:
+        yield from ((node, side.value) for side in node.args[0].args)

@@ -17,7 +17,7 @@ _SCOPED_POSITIONS = (0, 1, 4)
 class Term:
     """One node. `vocabulary.py` lists the operations. Equality and hashing ignore the span."""
 
-    __slots__ = ("_free", "_hash", "args", "op", "span", "value")
+    __slots__ = ("_free", "_hash", "_ops", "args", "op", "span", "value")
 
     op: str
     args: tuple[Term, ...]
@@ -33,6 +33,7 @@ class Term:
         self.span = span
         self._hash = hash((op, args, value))
         self._free: frozenset[str] | None = None
+        self._ops: frozenset[str] | None = None
 
     def __hash__(self) -> int:
         return self._hash
@@ -88,8 +89,15 @@ class Term:
                 yield node
                 stack.extend(reversed(node.args))
 
+    @property
+    def ops(self) -> frozenset[str]:
+        """The operations that occur in the term."""
+        if self._ops is None:
+            self._ops = frozenset([node.op for node in self.walk()])
+        return self._ops
+
     def has(self, *ops: str) -> bool:
-        return any(node.op in ops for node in self.walk())
+        return not self.ops.isdisjoint(ops)
 
     # Arithmetic builds the node as written: nothing is simplified, so no domain is lost.
     def __add__(self, other: Operand) -> Term:

@@ -2,7 +2,7 @@
 
 Leaves
     num       value: a Fraction. A negative literal may also be written neg(num).
-    sym       value: the symbol in canonical LaTeX: `x`, `\\alpha`, `\\bar{y}`, `\\mathbf{A}`, `s_{in}`.
+    sym       value: the symbol in canonical LaTeX: `x`, `\\alpha`, `\\bar{y}`, `s_{in}`.
     const     value: "pi", "e", "i", "inf" or "euler" (the Euler-Mascheroni constant).
     true, false
 
