@@ -304,15 +304,22 @@ def numerator(p: Parser, above: Parser) -> Term:
             return above.part(0).whole()  # c + d x
         back = above.position
         variable = _differential(above)
-        later = [t.text for t in p.tokens[p.position :]]
-        spare = sum(t in DIFFERENTIALS for t in later[:-1]) - later.count(r"\int")
-        if above.next.text or (
-            above.tokens[back].text == "d" and spare >= p.integrals and "=" not in later
-        ):
+        if above.next.text or (above.tokens[back].text == "d" and _has_own_differential(p)):
             return above.part(0).whole()
         p.differential = variable
     above.finish()
     return term
+
+
+def _has_own_differential(p: Parser) -> bool:
+    r"""Whether enough differentials are still to come, as in `\int \frac{d x}{2} \, dx`."""
+    count = 0
+    for k in range(p.position, len(p.tokens) - 1):
+        text = p.tokens[k].text
+        if text == r"\int" or text in RELATION_SIGNS:
+            break
+        count += text in DIFFERENTIALS and p.tokens[k + 1].kind == NAME
+    return count >= p.integrals
 
 
 def integral(p: Parser) -> Term:

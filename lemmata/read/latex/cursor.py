@@ -131,6 +131,9 @@ class Cursor:
 
     def deepen(self) -> None:
         self.depth += 1
+        self.reading.work[self.text] += 1
+        if self.reading.work[self.text] > 1000 + 4 * len(self.text):
+            raise self.error("the formula is nested too deeply")
         if self.depth > 2 * MAX_NESTING + 1:  # a bracket counts as a factor and for its inside
             raise self.error(TOO_DEEP)
 

@@ -30,6 +30,8 @@ class _Pattern(NamedTuple):
 
 def close_dots(p: Parser, op: str, terms: list[Term], start: int) -> Term:
     """The sum, product, maximum or minimum of the terms, with any dots made into a binder."""
+    if terms.count(DOTS) > _MOST_SHOWN:
+        raise p.error(r"there are too many dots here: write \sum or \prod", (start, p.end))
     while any(term is DOTS for term in terms):
         cut = terms.index(DOTS)
         head, tail = terms[:cut], terms[cut + 1 :]

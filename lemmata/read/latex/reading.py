@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 
@@ -43,6 +44,8 @@ class Reading:
     consulted: bool = False
     """Whether other `letters` could have given another result."""
     in_assumption: bool = False
+    work: Counter[str] = field(default_factory=Counter)
+    """The factors parsed in each text. Looking ahead inside looking ahead would explode."""
 
     def other_way(self, doubt: str, *assume: str) -> bool:
         """Note a doubt, and say whether this reading takes its less likely side.

@@ -84,19 +84,11 @@ class Scope:
         A definition, shape or law replaces an earlier one of the same name.
         """
         with guarded(text):
-            return self.assume_tokens(text, tokenize(text))
+            return self.assume_tokens(text, _tokens(text))
 
     def assume_tokens(self, text: str, tokens: Sequence[Token]) -> Scope:
-        own = letters_of(tokens)
         known = self.about(token.text for token in tokens if token.kind == NAME).all_letters()
-        reading = Reading(known | own, in_assumption=True)
-        terms = read_conditions(Parser(text, tokens, reading))
-        dummies = {name for t in terms if t.op == "define" for name in parameters(t.args[0])}
-        own = replace(own, values=own.values - dummies, assumed=own.values - dummies)
-        kept = tokens if reading.consulted else ()
-        return self._with(
-            [replace(_entry(t, own, text), tokens=kept, position=k) for k, t in enumerate(terms)]
-        )
+        return self._with(_entries(text, tuple(tokens), known))
 
     def knowing(self, terms: Iterable[Term]) -> Scope:
         """Add assumptions that are terms already."""
@@ -130,10 +122,28 @@ class Scope:
             letters |= entry.letters
         return letters
 
-    def _with(self, new: list[Entry]) -> Scope:
+    def _with(self, new: Sequence[Entry]) -> Scope:
         slots = {slot for entry in new for slot in _replaces(entry.term)}
         kept = [e for e in self.entries if not slots or _slot(e.term) not in slots]
         return replace(self, entries=(*kept, *new))
+
+
+# The same few assumptions come back in section after section.
+@lru_cache(maxsize=1024)
+def _tokens(text: str) -> tuple[Token, ...]:
+    return tuple(tokenize(text))
+
+
+@lru_cache(maxsize=1024)
+def _entries(text: str, tokens: tuple[Token, ...], known: Letters) -> tuple[Entry, ...]:
+    own = letters_of(tokens)
+    reading = Reading(known | own, in_assumption=True)
+    terms = read_conditions(Parser(text, tokens, reading))
+    dummies = {name for t in terms if t.op == "define" for name in parameters(t.args[0])}
+    own = replace(own, values=own.values - dummies, assumed=own.values - dummies)
+    kept = tokens if reading.consulted else ()
+    entries = (_entry(term, own, text) for term in terms)
+    return tuple(replace(entry, tokens=kept, position=k) for k, entry in enumerate(entries))
 
 
 def letters_in(term: Term) -> Letters:

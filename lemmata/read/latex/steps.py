@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from .conditions import spaced_items, trimmed
 from .cursor import outermost
+from .limits import MAX_RELATIONS
 from .parser import Parser
 from .spellings import CLAUSE_WORDS, LAYOUTS, RELATION_SIGNS
 from .tokens import NAME, WIDE, WORD, Token
@@ -96,6 +97,8 @@ def _joined_rows(tokens: list[Token]) -> Iterator[Token]:
 
 def split_display(p: Parser) -> tuple[list[Step], list[Sequence[Token]]]:
     """The steps, and the conditions that apply to them all."""
+    if sum(token.text in RELATION_SIGNS for _, token in p.outer) > MAX_RELATIONS:
+        raise p.error(f"there are more than {MAX_RELATIONS} relations here")
     p = _without_remarks(p)
     clause = next((k for k, token in p.outer if _opens_clause(token)), len(p.tokens))
     conditions = [p.tokens[clause:]] if clause < len(p.tokens) else []

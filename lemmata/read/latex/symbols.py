@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ...terms import Term, num, sym
 from ...terms.latex import BESSEL_LETTERS
+from ..names import LETTERS
 from . import operators, relations
 from .brackets import split_at_bar, with_power
 from .cursor import group_end
@@ -135,11 +136,12 @@ def symbol(p: Parser) -> Term:
     if name in _INDICATORS and (found := indicator(p, start)):
         return found
     if len(name) > 1 or name in "EPVDHN":
-        p.reading.consulted = True
+        p.reading.consulted |= name[1:] not in LETTERS
         key = name + "_" * (p.next.text == "_")
         if key not in letters.functions and (found := operators.operator(p, token)):
             return found
         if name == r"\Delta" and p.next.kind == NAME and not word_of(p.next.text):
+            p.reading.consulted = True
             name += "" if name in letters.values else " " + p.take().text
     if p.next.text not in ("_", "^", "'", "(", "["):
         return _plain(p, name, start)

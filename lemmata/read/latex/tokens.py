@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -93,6 +94,10 @@ class _Tokenizer:
     def emit(self, text: str, start: int, end: int, kind: str = SIGN, step: int = 0) -> None:
         self.tokens.append(Token(text, start, end, kind, self.gap, _STEPS.get(text, step)))
         self.gap = 0
+
+    @cached_property
+    def spelled(self) -> set[str]:
+        return {piece for piece, _, _ in self.pieces}
 
     def peek(self) -> str:
         return self.pieces[self.position][0] if self.position < len(self.pieces) else ""
@@ -213,7 +218,7 @@ class _Tokenizer:
             while self.peek() and self.end < end + skip.end():
                 self.position += 1
             self.emit(name, start, self.end)
-        elif name[1:-1] in LETTERS and any(piece == name[-1] for piece, _, _ in self.pieces):
+        elif name[1:-1] in LETTERS and name[-1] in self.spelled:
             # A lost space, as in `\piz`, where z is a symbol of this formula.
             self.emit(name[:-1], start, end - 1, NAME)
             self.emit(name[-1], end - 1, end, NAME)

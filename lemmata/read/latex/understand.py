@@ -87,7 +87,8 @@ def _assumed(scope: Scope, reading: Reading) -> list[tuple[Term, str]]:
         if entry.tokens:
             if id(entry.tokens) not in parsed:
                 parsed[id(entry.tokens)] = read_conditions(Parser(entry.text, entry.tokens, again))
-            term = parsed[id(entry.tokens)][entry.position : entry.position + 1][0]
+            terms = parsed[id(entry.tokens)]
+            term = terms[entry.position] if entry.position < len(terms) else term
         found.append((term, entry.text))
     return found
 
@@ -102,7 +103,7 @@ def _read(parse: Parse, scope: Scope, reading: Reading, keep_all: bool) -> Under
     shown = list(r.used)
     assumptions = _bearing_on(r, terms, shapes, shown, keep_all)
     for term, formula in zip(terms, formulas, strict=True):
-        if r.used or len(formula.text) > MAX_DEPTH:
+        if r.used or len(formula.text) > 2 * MAX_DEPTH:  # a level takes two characters
             _require_small(term, formula.text)
     everything = _with_distinct_sequences(r, [*terms, *assumptions])
     count = len(terms)
@@ -115,6 +116,8 @@ def _bearing_on(
     r: Resolver, terms: list[Term], shapes: dict[int, list[Term]], shown: list[str], keep_all: bool
 ) -> list[Term]:
     """The assumptions that are connected to the terms' symbols, in the order given."""
+    if not r.facts.conditions:
+        return r.implied
     read: list[tuple[list[Term] | Unreadable, set[str], list[str]]] = []
     for position, condition in enumerate(r.facts.conditions):
         before, r.used = r.used, {}
@@ -124,14 +127,16 @@ def _bearing_on(
         except Unreadable as error:
             read.append((error, subjects_of(condition.term), []))
         r.used = before | r.used
-    needed = {name for term in (*terms, *r.implied) for name in names_in(term)}
-    needed |= {
-        node.args[1].value for t in terms for node in t.walk() if node.op in ("limit", "subs")
-    }
-    if any(term.has("big_o", "little_o", "sim", "tends", "approx") for term in terms):
-        needed |= {
-            k for c in r.facts.conditions if c.term.op == "tends" for k in subjects_of(c.term)
-        }
+    needed = {name for term in (*terms, *r.implied) for name in term.free}
+    for node in apply("and", *terms).walk():
+        if node.op == "call":
+            needed.add(node.value[0])
+        elif node.op in ("limit", "subs"):
+            needed |= node.args[1].free
+        elif node.op in ("big_o", "little_o", "sim", "tends", "approx"):
+            needed.update(
+                *(subjects_of(c.term) for c in r.facts.conditions if c.term.op == "tends")
+            )
     chosen: dict[int, list[Term]] = {}
     while found := [
         k
@@ -171,6 +176,8 @@ def _as_conditions(r: Resolver, source: Formula, term: Term) -> list[Term]:
 
 def _with_distinct_sequences(r: Resolver, terms: list[Term]) -> list[Term]:
     """A number x and a sequence x_i are two things: the sequence becomes `{x}`, alike in print."""
+    if not r.facts.naming.sequences:
+        return terms
     bases: set[str] = set()
     alone: set[str] = set()
     for term in terms:

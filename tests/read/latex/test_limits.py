@@ -20,6 +20,8 @@ DOUBLING = "".join(
         (r"\sin " * 5_000 + "x = x", "nested"),
         ("|" * 5_000 + "x = x", "nested"),
         ("x" + "/x" * 5_000 + " = x", "nested"),
+        (r"\log x/(" * 28 + "x" + ")" * 28 + " = x", "nested"),
+        (r"x > 0 \implies " * 1_000 + "x > 0", "relations"),
         ("9" * 5_000 + " = x", "digits"),
         ("x + " * 20_000 + "x = x", "longer"),
         (r"\mathrm{f40}(x) = x ;; \mathrm{f0}(x) := x x" + DOUBLING, "once expanded"),
@@ -27,7 +29,7 @@ DOUBLING = "".join(
         ("a = 1 ;; a := b ;; b := a", "in terms of itself"),
         ("a(x) b(x) c(x) u(x) v(x) w(x) = 1", "function or a factor"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_refusals(read, written, reason):
     (result,) = read(written)
