@@ -18,5 +18,5 @@ lint: $(READY)
 $(READY): pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
-	$(BIN)/python -m compileall -q lemmata
+	$(BIN)/python -m compileall -q lemmata derivations numerics tests/properties
 	touch $@
