@@ -272,6 +272,12 @@ summed_over_pairs = [
         assume=[x * P01 < 1, x * Q01 < 1],
         source=notes("Proposition 6.2, step 5"),
     ),
+    claim(
+        "temporal-r00-term/total",
+        idle_total(z),
+        (T - 1) * R[0, 0] * (over_all(same_block) - n),
+        note="The last factor counts the ordered pairs that share a block.",
+    ),
     erratum(
         "temporal-r00-term/dropped",
         idle_total(z),

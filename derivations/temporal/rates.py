@@ -91,6 +91,7 @@ X = sp.Symbol("X")
 mean_square = p * (1 - p) / N
 hits = sp.Symbol("h", integer=True, nonnegative=True)
 xi = sp.sqrt(N) * (rate - p)
+scaled_error = (hits - N * p) / sp.sqrt(N)
 consistency = [
     claim(
         "temporal-rate-consistency",
@@ -103,14 +104,14 @@ consistency = [
     ),
     claim(
         "temporal-xi-numerator",
-        (hits - N * p) / sp.sqrt(N),
+        scaled_error,
         xi,
         assume=sp.Eq(rate, hits / N),
         source=STEP_1,
     ),
     erratum(
         "temporal-xi-numerator/printed",
-        (hits - N * rate) / sp.sqrt(N),
+        scaled_error.subs(p, rate),
         xi,
         assume=[sp.Eq(rate, hits / N), hits <= N, p > 0, p < 1],
         source=STEP_1,

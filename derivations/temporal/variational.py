@@ -152,7 +152,7 @@ emission = sum(
     for x, y in combinations(range(3), 2)
     for b, c in product(BLOCKS, BLOCKS)
 )
-last_step = [local(moves[1][b], transitions[b], evidence[2]) for b in BLOCKS]
+last_step: Law = [local(moves[1][b], transitions[b], evidence[2]) for b in BLOCKS]
 gaps = [
     claim(
         "temporal-vem-derivative-gaps/1",
@@ -228,20 +228,27 @@ transition_step = lagrange(
 
 HARD_PATHS = [(0, 0), (0, 0), (0, 1), (0, 1), (1, 0), (1, 1)]
 stationary_law = normalised([transitions[1][0], transitions[0][1]])
-tied = sum(sp.log(path_probability(path, stationary_law, [transitions])) for path in HARD_PATHS)
+tied: sp.Expr = sum(
+    sp.log(path_probability(path, stationary_law, [transitions])) for path in HARD_PATHS
+)
+COUNTED = at(
+    {
+        stay: sp.Rational(HARD_PATHS.count((b, b)), sum(path[0] == b for path in HARD_PATHS))
+        for b, stay in enumerate((stay1, stay2))
+    }
+)
 tied_start = erratum(
     "temporal-mstep-pi/unconditional",
     tied.diff(stay1),
     0,
-    assume=at(
-        {
-            stay: sp.Rational(HARD_PATHS.count((b, b)), sum(path[0] == b for path in HARD_PATHS))
-            for b, stay in enumerate((stay1, stay2))
-        }
-    ),
+    assume=COUNTED,
     source=M_STEP,
     note="If the initial law is the stationary one, the normalised counts are not a maximiser.",
 )
+
+tied_gradient = derive(
+    "temporal-mstep-pi/tied-gradient", sp.Derivative(tied, stay1), assume=COUNTED
+).conclude(2)
 
 edges, gaps_seen, p = sp.symbols("E G p", positive=True)
 A = sp.IndexedBase("A", real=True)

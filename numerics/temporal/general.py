@@ -46,7 +46,7 @@ def cluster(snapshots: Network, k: int, *, seed: Seed = 0) -> Integers:
     counts = replace(counts, pairs=pairs.among(active)[0])
     fit = _search(counts, k, rng)
     if (spread := fit.overdispersion()) > TOLERATED_OVERDISPERSION:
-        fit = _search(_discounted(counts, spread), k, rng)
+        fit = _search(discounted(counts, spread), k, rng)
     labels = np.full(pairs.n, fit.sizes.argmax())
     labels[active] = fit.consensus(rng)
     return labels
@@ -78,7 +78,7 @@ def _merged_and_split(fit: BlockFit, rng: np.random.Generator) -> Iterator[Integ
         members = merged == block
         pairs, inside = fit.counts.pairs.among(members)
         if len(pairs):
-            vector = _spectrum(pairs, affinity[inside], spells[inside], 1, rng)[:, 1:]
+            vector = normalised_spectrum(pairs, affinity[inside], spells[inside], 1, rng)[:, 1:]
             labels = merged.copy()
             labels[members] = np.where(kmeans(vector, 2, rng), freed, block)
             yield labels
@@ -88,7 +88,7 @@ def _merit(fit: BlockFit) -> tuple[int, float]:
     return fit.blocks, fit.log_likelihood
 
 
-def _discounted(counts: Counts, spread: float) -> Counts:
+def discounted(counts: Counts, spread: float) -> Counts:
     """Let a pair's evidence grow with the logarithm of its number of spells."""
     spells = counts.first + counts.new
     weight = np.log1p(spread * spells) / np.log1p(spread) / spells
@@ -113,12 +113,12 @@ def _starts(counts: Counts, k: int, rng: np.random.Generator) -> Iterator[Intege
     size = np.sqrt(surplus @ surplus / spells.sum())
     for births, persistence in MIXTURES if size else MIXTURES[:1]:
         signal = births * spells + persistence * surplus / (size or 1)
-        vectors = _spectrum(counts.pairs, signal, spells, k - 1, rng)
+        vectors = normalised_spectrum(counts.pairs, signal, spells, k - 1, rng)
         for end in (slice(k - 1), slice(k - 1, None)):
             yield kmeans(unit_rows(vectors[:, end]), k, rng, 3)
 
 
-def _spectrum(
+def normalised_spectrum(
     pairs: Pairs, signal: Floats, spells: Floats, count: int, rng: np.random.Generator
 ) -> Floats:
     """Eigenvectors of the signal, normalised by regularised degrees and less what they explain."""

@@ -1,13 +1,11 @@
-"""The clustering algorithms against dense versions of their steps, and against planted blocks."""
+"""Algorithms 15 to 17 against dense versions of their steps, and against planted blocks."""
 
 import numpy as np
 from hypothesis import strategies as st
 from lemmata.derivations.temporal.model import notes
 from lemmata.numerics import temporal
 from lemmata.numerics.temporal import MarkovSBM
-from lemmata.numerics.temporal.blockfit import BlockFit
 from lemmata.numerics.temporal.embedding import extreme_eigenvectors, kmeans
-from scipy.special import gammaln
 
 from lemmata import for_all, for_each
 
@@ -88,51 +86,3 @@ def spectral_methods(seed):
     assert temporal.accuracy(truth, temporal.signed_spectral(network, 3, model)) >= 0.98
     network, truth, model = planted([100, 100], 2, (0.15, 0.5), (0.02, 0.5), seed)
     assert temporal.accuracy(truth, temporal.online(network, 2, model).history[0]) >= 0.98
-
-
-@for_all("temporal-mle-objective/block-fit", seeds, examples=5)
-def block_likelihood(seed):
-    """The likelihood that ranks labellings is that of Poisson starts, coin flips, block sizes and
-    gamma weights, at rates near the observed ones."""
-    network, labels, _ = planted([25, 15], 12, (0.2, 0.7), (0.1, 0.4), seed, spread=0.5)
-    fit, graphs = BlockFit(temporal.transition_counts(network), labels, 2), reference.dense(network)
-    (_, new), (vanished, persistent) = reference.count_matrices(graphs)
-    events, members = np.array([graphs[0], new, vanished, persistent]), np.eye(2)[labels]
-    rates = fit.rates[:, labels][:, :, labels] * (1 - np.eye(40))
-    exposures = np.array([1 - np.eye(40)] * 2 + [vanished + persistent] * 2)
-    seen, fitted = (members.T @ counts @ members for counts in (events, rates * exposures))
-    np.testing.assert_allclose(fitted, seen, rtol=0.01, atol=5)
-    degrees, means, a = events[:2].sum(axis=(0, 2)), rates[:2].sum(axis=(0, 2)), fit.shape
-    close(1 / a, max(np.mean((degrees / means - 1) ** 2 - degrees / means**2), 1e-6))
-    weights = gammaln(a + degrees) - gammaln(a) + a * np.log(a) - (a + degrees) * np.log(a + means)
-    sizes = members.sum(axis=0)
-    nodes = weights.sum() + means.sum() / 2 + sizes @ np.log((sizes + 1) / 42)
-    close(fit.log_likelihood, nodes + (events * np.log(rates + np.eye(40))).sum() / 2, 1e-8)
-
-
-SCENARIOS = {
-    "denser": ([90, 60, 30], 3, (0.12, 0.5), (0.03, 0.5)),
-    "sparser": ([60, 60, 60], 3, (0.02, 0.5), (0.12, 0.5)),
-    "longer-lived": ([150, 50], 6, (0.05, 0.7), (0.05, 0.3)),
-    "shorter-lived": ([50, 50, 50, 50], 10, (0.08, 0.3), (0.08, 0.7)),
-    "with hubs": ([100, 100], 8, (0.05, 0.7), (0.05, 0.3), 0, 1),
-}
-
-
-@for_each("temporal-mle-objective/cluster", list(SCENARIOS))
-def general_method(scenario):
-    """With no parameter known, 97% of the planted labels are found, however the blocks differ."""
-    network, truth, _ = planted(*SCENARIOS[scenario])
-    return temporal.accuracy(truth, temporal.cluster(network, truth.max() + 1)) >= 0.97
-
-
-@for_each("temporal-mle-objective/friendships", [0])
-def friendships(seed):
-    """Friends in other blocks who meet very often do not outvote the blocks, and isolated nodes
-    join the largest block."""
-    network, truth, _ = planted([80, 50], 60, (0.01, 0.5), (0.002, 0.5), seed)
-    graphs = np.pad(reference.dense(network), ((0, 0), (10, 0), (10, 0)))
-    friends = 10 + np.random.default_rng(seed).permutation(130).reshape(-1, 2)
-    graphs[::2, friends[:, 0], friends[:, 1]] = 1
-    labels = temporal.cluster(graphs, 2)
-    assert temporal.accuracy(np.r_[np.zeros(10), truth], labels) >= 0.98
