@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
 from math import factorial
@@ -19,12 +20,13 @@ from .coefficients import (
     NoExpansion,
     OutsideDomain,
     function,
+    infinity_sign,
     looks_zero,
     satisfies,
 )
 from .formulas import X, Y
 from .remainders import REMAINDERS
-from .series import CONSTANT, VANISHING, Algebra, Series, level
+from .series import CONSTANT, GROWING, VANISHING, Algebra, Series, level
 
 PHASE = "#phase"
 _STEP = Series.of(UNIT, level(0, -1))
@@ -76,18 +78,30 @@ class Expander:
     def on_its_own(self, algebra: Algebra, body: Term, name: str, value: Series) -> Series:
         """The series of a summand or integrand in its own variable, which is on no path."""
         motion = Motion(self.motion.constant, False, NIL)
-        series = Expander(algebra, motion, {name: value})(body)
-        if motion.angles:
-            raise NoExpansion("a summand or integrand that oscillates")
-        return series
-
-    def unrecorded(self) -> Expander:
-        """One whose findings at the guiding point are no part of a proof."""
-        algebra = Algebra(self.algebra.length, Ledger(self.ledger.is_complex))
-        return Expander(algebra, self.motion, self.moving)
+        # Splitting the path into residue classes would do nothing for this variable.
+        with suppress(NeedsResidues):
+            series = Expander(algebra, motion, {name: value})(body)
+            if not motion.angles:
+                return series
+        raise NoExpansion("a summand or integrand that oscillates")
 
     def formula(self, term: Term, *arguments: Series) -> Series:
         return self.with_moving(dict(zip((X.value, Y.value), arguments, strict=False)))(term)
+
+    def admits(self, assumption: Term, is_proof: bool) -> bool:
+        """A proof that also covers a path it need not is still a proof: only "no" needs grounds."""
+        unrecorded = Algebra(self.algebra.length, Ledger(self.ledger.is_complex))
+        if is_proof and Expander(unrecorded, self.motion, self.moving).holds(assumption):
+            return True
+        return self.holds(assumption)
+
+    def _tends(self, quantity: Term, point: Term, side: str | None) -> bool:
+        algebra = self.algebra
+        if sign := infinity_sign(point):
+            return algebra.grows(self(quantity)) and algebra.sign(self(quantity)) == sign
+        large, constant, small = algebra.split(self(quantity - point))
+        arrives = not large.terms and self.ledger.is_zero(constant)
+        return arrives and (not side or algebra.sign(small) == (1 if side == "+" else -1))
 
     def holds(self, condition: Term) -> bool:
         """Whether a condition holds from some point of the path on."""
@@ -96,6 +110,8 @@ class Expander:
             return satisfies(op, self.algebra.sign(self(args[0] - args[1])))
         if op in ("and", "or"):
             return (all if op == "and" else any)(map(self.holds, args))
+        if op == "tends":
+            return self._tends(args[0], args[1], condition.value)
         if op == "not":
             return not self.holds(args[0])
         if op in ("true", "false"):
@@ -208,6 +224,12 @@ class Expander:
         if sign > 0:
             return size
         large, constant, small = algebra.split(exponent)
+        if (
+            not self.motion.along_integers
+            and large == GROWING
+            and constant.fraction in range(-9, 10)
+        ):
+            raise NeedsResidues(1)  # the power is defined at the integers only
         half = algebra.mul(large, Series.of(UNIT / 2))
         if small.size is not None or not self._is_integer(half):
             raise NoExpansion("a negative base with an exponent that is not a plain integer")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from random import Random
 from typing import TypeVar
@@ -39,6 +39,11 @@ class Sample:
     point: Point
 
     @property
+    def parameters(self) -> dict[str, Value]:
+        """The point, without the values drawn for moving variables that stand in a law."""
+        return {name: value for name, value in self.point.values.items() if "#" not in name}
+
+    @property
     def intricacy(self) -> int:
         """Low for values that are easy to check by hand."""
         return sum(map(_intricacy, self.point.values.values()))
@@ -61,6 +66,8 @@ def draw_samples(context: Context, random: Random, count: int) -> list[Sample]:
                 problems.append(pose(context, instance, random))
             except Inadmissible:
                 continue
+    if any("#" in name for problem in problems for name in problem.instance.integers):
+        raise NoExpansion("a size or subscript tends to a limit")
     samples: list[Sample] = []
     for problem in problems:
         sampler = Sampler(problem, random)
@@ -90,7 +97,7 @@ class Frame:
     is_general = False
 
     def __init__(self, sample: Sample) -> None:
-        self.problem, self.values = sample.problem, sample.point.values
+        self.problem, self.values = sample.problem, sample.parameters
         self.conditions: dict[Term, None] = {}
         self._constants: dict[Term, Coefficient] = {}
         self._numbers = {
@@ -185,8 +192,8 @@ class GeneralFrame(Frame):
     is_general = True
 
     def __init__(self, guide: Sample, extra: Mapping[str, Value], zeros: frozenset[str]) -> None:
-        values = {**guide.point.values, **extra}
-        super().__init__(replace(guide, point=Point(values)))
+        super().__init__(guide)
+        self.values = {**self.values, **extra}
         self._zeros = dict.fromkeys(zeros, ZERO)
 
     def lower(self, term: Term, scope: Mapping[str, Term]) -> Lowered:

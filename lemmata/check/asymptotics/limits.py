@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import partial
 
 from ...kernel.display import show_value
+from ...kernel.matrices import scalar
 from ...kernel.numbers import Value
-from ...terms import PI, RELATIONS, Claim, Counterexample, Term, apply, num, sym
+from ...terms import PI, RELATIONS, Claim, Counterexample, Term, apply, num, substitute, sym
 from ...terms.context import INDEXED_BINDERS, Context
 from .coefficients import Coefficient, NoExpansion, OutsideDomain, infinity_sign, satisfies
 from .expand import PHASE, Expander
 from .frames import Failure, Frame
 from .paths import Approach, Path, Wording, paths_of, written_name
+from .ties import bounded_parameters, untied
 from .trends import Ratio
 
 _COUNTING_LETTERS = frozenset("jkmnKMN")
@@ -36,10 +39,27 @@ class _NoLimit(Exception):
 
 class Limits:
     def __init__(self, claim: Claim, context: Context) -> None:
-        self.context, self.statement = context, claim.statement
-        self.assumptions = context.conditions
-        limits = [node for node in self.statement.walk() if node.op == "limit"]
+        limits = [node for node in claim.statement.walk() if node.op == "limit"]
         self.moving = frozenset(node.args[1].value for node in limits)
+        self._bound_only = self.moving - claim.statement.free
+        """The variables that the assumptions about their letter refer to."""
+        context = untied(context, set(self._bound_only))
+        self.statement, self.assumptions = context.statement, context.conditions
+        in_laws = {name for law in context.laws.values() for name in law.free} & self.moving
+        if self._bound_only & self.statement.free or in_laws - self._bound_only:
+            raise NoExpansion("a symbol that moves with a limit also stands outside it")
+        if any(
+            t.args[0].free & (self.statement.free | self.moving)
+            and t.args[0] not in map(sym, self.moving)
+            for t in context.limits
+        ):
+            raise NoExpansion(
+                "an assumption lets another quantity tend to a limit; write it with o(1)"
+            )
+        self.bounded = bounded_parameters(self.assumptions, self._bound_only)
+        self._in_laws = {name: sym(f"{name}#") for name in sorted(in_laws)}
+        self.context = copy(context)
+        self.context.laws = {x: substitute(law, self._in_laws) for x, law in context.laws.items()}
         if not self.moving.isdisjoint(context.shapes):
             raise NoExpansion("the variable of a limit is a vector or a matrix")
         if self.statement.op not in RELATIONS | {"approx"}:
@@ -57,7 +77,7 @@ class Limits:
         """The variables that run along the integers."""
 
     def generality(self) -> tuple[dict[str, Value], list[Term]] | None:
-        return None if self.statement.op == "approx" else ({}, [])
+        return None if self.statement.op == "approx" or self.bounded else ({}, [])
 
     def _sides(self, frame: Frame) -> Iterator[tuple[Term, Term]]:
         if frame.is_general:
@@ -145,15 +165,23 @@ class Limits:
             name, point, limit.value, written in self.counters, written in self.context.complexes
         )
         paths = list(paths_of([approach]))
-        conditions = [c for c in self.assumptions if c.free == {written} and c.op in RELATIONS]
-        if len(paths) == 1 or not conditions or written in self.statement.free:
+        if written in self._in_laws:
+            paths = [replace(p, values={**p.values, f"{written}#": p.values[name]}) for p in paths]
+        own = [
+            c
+            for c in self.assumptions
+            if written in c.free & self._bound_only and c.op in RELATIONS
+        ]
+        if not own:
             return paths
+        conditions = [scalar(frame.lower(c, {written: sym(name)})) for c in own]
 
         def admitted(expand: Expander, path: Path) -> bool:
-            inner = expand.with_moving({written: expand(sym(name))})
-            return all(map(inner.holds, conditions))
+            return all(expand.admits(c, frame.is_general) for c in conditions)
 
-        return [path for path in paths if any(frame.follow(path, admitted))] or paths
+        found = [path for path in paths if any(frame.follow(path, admitted))]
+        # A range that the limit leaves altogether was not meant for it; a tie to a parameter was.
+        return found or (paths if all(c.free == {written} for c in own) else [])
 
     def _limit(self, frame: Frame, limit: Term) -> _Value:
         body = self._evaluated(frame, limit.args[0], limit.args[1].free)

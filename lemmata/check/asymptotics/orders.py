@@ -12,7 +12,6 @@ from flint import fmpq
 from ...kernel import build
 from ...kernel.matrices import matrix, scalar
 from ...kernel.numbers import Value
-from ...model.bounds import degree
 from ...terms import ONE, ZERO, Claim, Counterexample, Term, apply, rewrite, substitute, sym
 from ...terms.context import Context
 from ...terms.latex import to_latex
@@ -22,6 +21,7 @@ from .frames import Failure, Frame
 from .paths import Approach, Path, W, Wording, path_in, paths_of
 from .remainders import REMAINDERS, UNITY, Goal, goal_of
 from .series import VANISHING, Scale, TooFewTerms
+from .ties import bounded_parameters, untied, with_plain_variables
 from .trends import Ratio
 
 _MAX_CHOICES = 4
@@ -46,7 +46,13 @@ class Orders:
             )
         if claim.statement.has("limit"):
             raise NoExpansion("a limit and a remainder stand in one statement")
-        statement, tends, conditions = _untied(context)
+        written = {t.args[0].value for t in context.limits if t.args[0].op == "sym"}
+        is_plain = all(t.args[0].op == "index" or t.args[0].free <= written for t in context.limits)
+        context = with_plain_variables(context)
+        context = untied(
+            context, {t.args[0].value for t in context.limits if t.args[0].op == "sym"}
+        )
+        statement, tends, conditions = context.statement, context.limits, context.conditions
         self.goal = goal_of(statement)
         variables = {t.args[0].value: t for t in tends if t.args[0].op == "sym"}
         _check_variables(list(variables.values()), tends, statement, context)
@@ -61,14 +67,14 @@ class Orders:
         self._scope = {a.name[:-1]: sym(a.name) for a in self.approaches}
         self._on_path = [c for c in conditions if not c.free.isdisjoint(variables)]
         self._on_path += [t for t in tends if t.args[0].op != "sym"]
-        self._covers_every_path = not self._vectors and all(
-            t.args[0].free <= {u.args[0].value for u in context.limits} for t in context.limits
-        )
+        self.bounded = bounded_parameters(conditions, frozenset(variables))
+        self._covers_every_path = is_plain and not self._vectors and not self.bounded
         self.assumptions = [c for c in conditions if c.free.isdisjoint(variables)]
         self.context = copy(context)
         self.context.conditions = self.assumptions
         self.context.sizes = context.sizes - variables.keys()
         self.context.indices = context.indices - variables.keys()
+        self.context.laws = {x: substitute(law, self._scope) for x, law in context.laws.items()}
         self.context.statement = self._mention()
         self.statement = substitute(statement, self._scope)
         self.moving = frozenset(a.name for a in self.approaches)
@@ -185,12 +191,9 @@ class Orders:
 
     def _admit(self, frame: Frame, case: _Case, expand: Expander) -> None:
         """Leave a path that breaks an assumption, or on which the left side is undefined."""
-        if not (frame.is_general and len(self.approaches) > 1):
-            for condition in case.conditions:
-                # A proof that also covers a path it need not is still a proof.
-                is_kept = frame.is_general and _holds(expand.unrecorded(), condition)
-                if not (is_kept or _holds(expand, condition)):
-                    raise OutsideDomain
+        conditions = () if frame.is_general and len(self.approaches) > 1 else case.conditions
+        if not all(expand.admits(condition, frame.is_general) for condition in conditions):
+            raise OutsideDomain
         for entry in case.left:
             expand(entry)
 
@@ -258,7 +261,7 @@ class Orders:
         )
 
         def admitted(expand: Expander, path: Path) -> bool:
-            return all(_holds(expand, condition) for condition in case.conditions)
+            return all(map(expand.holds, case.conditions))
 
         for path in self._paths(frame):
             if any(frame.follow(path, admitted)):
@@ -279,25 +282,9 @@ def _plain(term: Term) -> Term:
     return rewrite(term, lambda node: ZERO if infinity_sign(node) and node is term else node)
 
 
-def _holds(expand: Expander, condition: Term) -> bool:
-    if condition.op != "tends":
-        return expand.holds(condition)
-    quantity, point = condition.args
-    algebra = expand.algebra
-    if sign := infinity_sign(point):
-        return algebra.grows(expand(quantity)) and algebra.sign(expand(quantity)) == sign
-    large, constant, small = algebra.split(expand(quantity - point))
-    side = {"+": 1, "-": -1}.get(condition.value)
-    return (
-        not large.terms
-        and expand.ledger.is_zero(constant)
-        and (not side or algebra.sign(small) == side)
-    )
-
-
 def _check_variables(own: list[Term], tends: list[Term], statement: Term, context: Context) -> None:
     names = {t.args[0].value for t in own}
-    if not any(name in statement.free for name in names):
+    if all(names.isdisjoint(term.free) for term in (statement, *context.laws.values())):
         raise NoExpansion(
             "no symbol of the statement tends to a limit: assume one, such as x \\to 0"
         )
@@ -312,40 +299,3 @@ def _check_variables(own: list[Term], tends: list[Term], statement: Term, contex
             raise NoExpansion(f"the integer {name} can tend only to infinity")
         if name in context.shapes and point != ZERO:
             raise NoExpansion(f"the array {name} can tend only to 0")
-
-
-def _untied(context: Context) -> tuple[Term, list[Term], list[Term]]:
-    """The statement, limits and conditions, without the equations that tie symbols to a limit."""
-    entries = {t.args[0] for t in context.limits if t.args[0].op == "index"}
-    names = {e: sym(to_latex(e)) for e in entries if not any(k.free for k in e.args[1:])}
-    if len(names) < len(entries):
-        raise NoExpansion("a whole sequence tends to a limit; name its entry as one symbol")
-    terms = [
-        rewrite(t, lambda n: names.get(n, n))
-        for t in (context.statement, *context.limits, *context.conditions)
-    ]
-    count = len(context.limits)
-    while True:
-        moving = {t.args[0].value for t in terms[1 : count + 1] if t.args[0].op == "sym"}
-        tie = next((c for c in terms[count + 1 :] if c.op == "eq" and c.free & moving), None)
-        if tie is None:
-            return terms[0], terms[1 : count + 1], terms[count + 1 :]
-        terms.remove(tie)
-        solution = _solved(tie, moving, context)
-        terms = [substitute(term, solution) for term in terms]
-
-
-def _solved(equation: Term, moving: set[str], context: Context) -> dict[str, Term]:
-    """Solve for a second moving variable if there is one, else for a symbol that stands alone."""
-    both = sorted(equation.free & moving)
-    unknowns = set(both) if len(both) > 1 else equation.free - moving
-    unknowns -= context.integers | context.shapes.keys()
-    for alone, other in (equation.args, equation.args[::-1]):
-        if alone.op == "sym" and alone.value in unknowns - other.free:
-            return {alone.value: other}
-    residual = build.sub(*equation.args)
-    for name in sorted(unknowns) if len(both) > 1 else ():
-        if degree(residual, {name}) == 1:
-            start, end = (substitute(residual, {name: value}) for value in (ZERO, ONE))
-            return {name: start / (start - end)}
-    raise NoExpansion(f"write {to_latex(equation)} with the dependent symbol alone on one side")

@@ -22,7 +22,7 @@ from .paths import Path, W, Wording
 
 _BITS = 512
 _FAR = tuple(2**k for k in range(8, 41, 4))
-_NEAR = tuple(2**k for k in range(4, 12))
+_NEAR = tuple(2**k for k in range(3, 9))
 _VERY_NEAR = tuple(2**k for k in range(1, 7))
 _NEGLIGIBLE = 1e-14
 _COSTLY = ("sum", "prod", "integral", "bigmax", "bigmin")

@@ -14,6 +14,7 @@ from flint import ctx
 from ...kernel.display import show_point
 from ...kernel.matrices import ShapeError
 from ...kernel.numbers import NoValue, Undefined, Unsupported
+from ...kernel.problem import Point
 from ...kernel.verdicts import proved, refuted
 from ...terms import Claim, DomainGap, Result, Settings, Term
 from ...terms.context import Context
@@ -193,7 +194,7 @@ class _Inquiry:
     def _refutation(
         self, sample: Sample, failure: Failure, method: str, trusts: tuple[str, ...]
     ) -> Result:
-        at = show_point(sample.problem, sample.point) | failure.example.at
+        at = show_point(sample.problem, Point(sample.parameters)) | failure.example.at
         example = replace(failure.example, at=at)
         return refuted(
             self.header,
@@ -215,6 +216,9 @@ class _Inquiry:
                 tally.obstacle
                 or "it is undefined, or breaks an assumption, on every approach tried"
             )
+        names = self.question.bounded
+        if all(any(s.parameters.get(name) == 0 for name in names) for s in tally.held):
+            raise NoExpansion(f"say what limit {', '.join(sorted(names))} tends to")
         gap = None
         if tally.divergent and (example := tally.divergent[0].counterexample):
             gap = DomainGap(example.at, "lhs" if example.lhs == "no limit" else "rhs", None)
