@@ -74,7 +74,8 @@ class CrossCheck:
         tolerance = Tolerance(np.dtype(self.dtype), self.rtol, self.atol)
         try:
             formula = formula_of(self.claim, self.name, function)
-            return Subject(function, formula, tolerance, seed_for(self.header, settings))
+            seed = seed_for(self.header, settings)
+            return Subject(function, formula, tolerance, seed, settings.points or self.points)
         except CANNOT_COMPARE as error:
             return Result(self.header, "open", reason=str(error))
 

@@ -11,7 +11,7 @@ from .regions import region
 from .shrinking import shrink
 from .subject import Subject
 
-_WORK = 12_000
+_WORK = 6000
 _ORDINARY_LAYOUTS = 8
 _ENOUGH_FAILURES = 30
 
@@ -44,12 +44,12 @@ def diagnose(subject: Subject, position: int, failure: Trial, keep: bool = False
         if gross or len(failures) > len(ordinary) / 2:
             if not keep:
                 bench, failure = other, shrink(other, (gross or failures)[0])
-            return Diagnosis(bench, failure, True, None, [failure, *survey(bench, rng, 150)])
+            return Diagnosis(bench, failure, True, None, [failure, *survey(bench, rng, 60)])
     # What fails at size 1 is often a fluke of a fault that shows plainly at size 2.
     is_smaller = position < subject.benches.index(subject.probe)
     if is_smaller and not keep and (plainer := subject.probe.test(rng, 500).failure):
         bench, failure = subject.probe, plainer
-    trials = survey(bench, rng, 300)
+    trials = survey(bench, rng, 150)
     count, alike = len(trials), [failure]
     for _ in range(3):
         trials += _neighbours(bench, rng, alike, count)

@@ -17,7 +17,8 @@ from .formula import Formula, connected
 
 _LENGTHS = (0, 1, 2, 3, 4, 5, 8, 12, 17, 32, 64, 130)
 _COUNTS = (*range(26), 32, 40, 50, 63, 100, 171)
-_MOST_LAYOUTS = 16
+_FEWEST_LAYOUTS, _MOST_LAYOUTS = 3, 16
+_SHORT = 5
 _MOST_TERMS = 4000
 _MOST_VARIABLES = 300
 _LARGEST_MATRIX = 8
@@ -60,11 +61,13 @@ class Layout:
         return Term("list", self.outputs).has(*BINDERS)
 
 
-def layouts_of(formula: Formula) -> list[Layout]:
+def layouts_of(formula: Formula, only_short: bool) -> list[Layout]:
     """Square and non-square, short and long, the smallest first. Raises `UsageError`."""
     layouts: list[Layout] = []
     too_large: list[dict[str, int]] = []
     for sizes in _choices(formula):
+        if only_short and len(layouts) >= _FEWEST_LAYOUTS and max(sizes.values()) > _SHORT:
+            continue
         if any(all(sizes[name] >= size for name, size in big.items()) for big in too_large):
             continue
         try:
@@ -233,7 +236,7 @@ class _Builder:
             [*self.sizes.values(), *(self.grounder.integer(n) for s in shapes for n in s)]
         )
         if not admits(_LARGEST_INDEX):
-            longest = 2 * max(longest, 32) + 2
+            longest = next(k for k in range(longest, _LARGEST_INDEX + 1) if not admits(k) and k > 1)
         elif not self.formula.sequences:
             raise UsageError(f"the range of {index} is not known: assume, say, 1 <= {index} <= n")
         return [k for k in range(longest + 1) if admits(k)]

@@ -24,6 +24,8 @@ _MOST_POINTS, _VECTOR_POINTS, _INTEGRAL_POINTS = 100_000, 10_000, 200
 _CALLS = 10_000_000
 """The default work for a function that is called point by point."""
 _PROBE_POINTS = 128
+_FEW_POINTS = 500
+"""With fewer, long arrays would cost more to set up than all the points together."""
 _CHEAP = 40
 """A layout of up to this many operations gets a full share of the points."""
 
@@ -46,10 +48,15 @@ class Subject:
     """Raises one of `CANNOT_COMPARE`, with the reason."""
 
     def __init__(
-        self, function: Callable[..., Any], formula: Formula, tolerance: Tolerance, seed: int
+        self,
+        function: Callable[..., Any],
+        formula: Formula,
+        tolerance: Tolerance,
+        seed: int,
+        points: int | None,
     ) -> None:
         self.function, self.formula, self._seed = function, formula, seed
-        self._layouts = layouts_of(formula)
+        self._layouts = layouts_of(formula, only_short=(points or _VECTOR_POINTS) < _FEW_POINTS)
         convention = Convention(tolerance.dtype)
         self._set_up(tolerance, convention)
         self._learn_convention()

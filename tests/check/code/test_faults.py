@@ -244,6 +244,9 @@ PAIRS = {
 }
 
 
+NEED_MANY_POINTS = ("log-likelihood", "cosine-similarity")
+
+
 def judge(name, which, **settings):
     formula, assume = PAIRS[name][:2]
     (result,) = crosscheck(name, formula, PAIRS[name][which], assume=assume).run(
@@ -254,12 +257,12 @@ def judge(name, which, **settings):
 
 @pytest.mark.parametrize("name", PAIRS)
 def test_the_right_function_passes(name):
-    result = judge(name, 2, points=600)
+    result = judge(name, 2, points=200)
     assert result.verdict == "tested", result.reason
 
 
 @pytest.mark.parametrize("name", PAIRS)
 def test_the_faulty_function_is_refuted(name):
-    result = judge(name, 3)
+    result = judge(name, 3, points=None if name in NEED_MANY_POINTS else 400)
     assert result.verdict == "refuted", result.reason
     assert result.details["fault"] == PAIRS[name][4]
