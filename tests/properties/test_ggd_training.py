@@ -51,6 +51,7 @@ def features_are_scaled_and_masked(filled, stored_sparse, seed):
         dense(ggd.normalize_features(store(X))), standardised if filled > 10 else counts
     )
     assert_allclose(dense(ggd.normalize_features(store(-X))), signed)
+    assert_allclose(ggd.normalize_features(store(np.full((3, filled), -2))), 1 / filled)
     masked = dense(ggd.mask_columns(store(X + 1), 0.27, seed=rng))
     kept = masked.any(axis=0)
     assert kept.sum() == 15
@@ -116,6 +117,14 @@ def training_is_adam_on_the_whole_model(method):
     assert_allclose(
         found.embedding, ggd.global_embedding(graph, H) if method == "ggd" else H, atol=1e-3
     )
+
+
+@for_each("ggd-training/defaults", [("ggd", (4e-3, 3e-4, 1e-3)), ("dgi", (1e-3, 1e-3, 1e-3))])
+def defaults_are_the_documented_ones(method, rates):
+    """By default, training has the documented width and rates."""
+    graph = communities(0)[:2]
+    stated = ggd.embed(*graph, method=method, epochs=1, width=512, rates=ggd.Rates(*rates), seed=0)
+    assert_array_equal(ggd.embed(*graph, method=method, epochs=1), stated)
 
 
 @for_each("ggd-training/patience", [1, 4])

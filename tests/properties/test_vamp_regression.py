@@ -1,6 +1,7 @@
 """VAMP for linear regression, against dense algebra, recursion (91) and state evolution."""
 
 import math
+import warnings
 from functools import cache
 from itertools import islice, product
 
@@ -92,25 +93,45 @@ def vamp_is_an_instance_of_the_recursion(denoiser, rows):
     assert_allclose(found - x, errors, atol=1e-8)
 
 
-@for_each("vamp-regression/damping", [0.0, 0.3])
-def damping_mixes_natural_parameters(damping):
+@for_each("vamp-regression/damping", [(0.0, 4), (0.3, 4), (None, 14)])
+def damping_mixes_natural_parameters(damping, iterations):
     """Damped VAMP is expectation propagation with dense solves and mixed natural parameters."""
     rng = np.random.default_rng(0)
     A, x = rng.standard_normal((30, 40)), SIGNAL.sample(40, seed=rng)
     y, scales = A @ x + rng.standard_normal(30), rng.uniform(0.7, 1.4, 40)
+    if damping is None:  # nearly equal columns, on which some steps make matters worse
+        A = np.cumsum(A, axis=1)
     model = vamp.LinearModel.from_matrix(A / scales, y, 1.0)
     run = vamp.estimates(model, SIGNAL, power=0.5, damping=damping, scales=scales)
-    pull, gamma = np.zeros(40), 2.0
-    for estimate, disagreement in islice(run, 4):
+    pull, gamma, steps, last = np.zeros(40), 2.0, [1.0], math.inf
+    for estimate, disagreement in islice(run, iterations):
         linear, alpha = posterior(A / scales, y, 1.0, pull / gamma, gamma)
         pull1, gamma1 = linear * gamma / alpha - pull, gamma / alpha - gamma
         mean, slope = SIGNAL.denoise(pull1 / gamma1 / scales, gamma1 * scales**2)
         assert_allclose(estimate, mean, atol=1e-8)
-        mean, total = mean * scales, gamma1 / slope.mean()
+        mean, total = mean * scales, gamma1 / (slope.mean() if slope.mean() < 1 else 0.99)
         larger = max(math.hypot(*mean), math.hypot(*linear))
-        assert_allclose(disagreement, math.dist(mean, linear) / larger)
-        pull = damping * pull + (1 - damping) * (total * mean - pull1)
-        gamma = damping * gamma + (1 - damping) * (total - gamma1)
+        assert_allclose(disagreement, math.dist(mean, linear) / larger, atol=1e-8)
+        steps.append(np.clip(steps[-1] * (0.7 if disagreement > last else 1.1), 0.1, 1))
+        kept, last = 1 - steps[-1] if damping is None else damping, disagreement
+        pull = kept * pull + (1 - kept) * (total * mean - pull1)
+        gamma = kept * gamma + (1 - kept) * (total - gamma1)
+    assert damping is not None or set(np.sign(np.diff(steps))) >= {-1, 1}
+
+
+@for_each("vamp-regression/solve", list(product([SIGNAL, vamp.SoftThreshold()], [1, 2, 5])))
+def solve_returns_its_best_iteration(prior, iterations):
+    """`solve` starts at the signal's power; cut short, it warns and keeps its best estimate."""
+    rng = np.random.default_rng(0)
+    A = rng.standard_normal((40, 50))
+    y = A @ SIGNAL.sample(50, seed=rng)
+    power = 0.4 if prior is SIGNAL else y @ y / np.sum(A**2)
+    run = vamp.estimates(vamp.LinearModel.from_matrix(A, y, 0.1), prior, power=power, damping=None)
+    best, _ = min(islice(run, iterations), key=lambda pair: pair[1])
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        found = vamp.solve(A, y, prior=prior, noise_variance=0.1, max_iterations=iterations)
+    assert_allclose(found.estimate, best, atol=1e-10)
+    assert (found.status, found.iterations, len(caught)) == ("unsettled", iterations, 1)
 
 
 @for_all("vamp-regression/ridge", sizes, sizes, st.booleans(), seeds, examples=25)
@@ -175,6 +196,15 @@ def denoising_error_is_the_integral(denoiser, state):
         error += share * chances @ (estimate - x[:, None]) ** 2 @ mass
         slope += share * chances @ derivative @ mass
     assert_allclose(vamp.denoising_error(denoiser, SIGNAL, tau, gamma), (error, slope), rtol=0.01)
+
+
+@for_all("vamp-regression/matched", st.floats(0.01, 1), st.floats(-8, 1), examples=15)
+def matched_denoiser_has_the_posterior_variance(rho, exponent):
+    """With the true prior and noise, the mean derivative is the error over the noise variance."""
+    prior, tau = vamp.BernoulliGaussian(rho), 10**exponent
+    error, alpha = vamp.denoising_error(prior, prior, tau, 1 / tau)
+    assert_allclose(alpha, error / tau, rtol=1e-8)
+    assert_allclose(vamp.denoising_error(vamp.Gaussian(), prior, 1, 1), [(1 + rho) / 4, 1 / 2])
 
 
 @for_all("vamp-regression/spectrum", st.integers(2, 30), sizes, st.floats(1, 1e6), examples=15)
