@@ -1,0 +1,1 @@
+"""A translated excerpt of "Causality Networks": probabilistic automata and causal dependence."""
