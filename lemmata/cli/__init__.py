@@ -4,14 +4,9 @@ from __future__ import annotations
 
 import argparse
 import io
-import os
 import signal
 import sys
 from collections.abc import Sequence
-
-from ..report.formats import FORMATS
-from ..report.wording import one_line
-from ..terms import UsageError
 
 _INTERRUPTED = 130
 _EXIT_CODES = (
@@ -23,13 +18,15 @@ _EXIT_CODES = (
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     arguments = _parse(words)
+    from ..terms import UsageError
+    from . import commands
+    from .output import describe
+
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        from . import commands
-
         status: int = getattr(commands, arguments.command)(arguments)
         return status
     except UsageError as error:
@@ -42,27 +39,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGTERM, earlier)
 
 
-def describe(error: UsageError) -> str:
-    """Each cause on its own line. A quoted formula keeps its carets under it."""
-    causes = ("\n  | ".join(map(one_line, str(cause).split("\n"))) for cause in error.args)
-    return "\n".join(f"lemmata: {cause}" for cause in causes)
-
-
-def show(text: str) -> None:
-    try:
-        sys.stdout.write(text)
-        sys.stdout.flush()
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):  # `| head` must not change the exit status
-            raise UsageError(f"cannot write the output: {error.strerror}") from error
-
-
 def _parse(words: list[str]) -> argparse.Namespace:
     if words[:1] == ["check"]:
         # A formula may start with a minus sign. With a space in it, argparse takes it as a value.
         words = [f" {w}" if w[:1] == "-" and w[:2] != "--" and w != "-h" else w for w in words]
-    parser = _parser()
+    parser = _parser(_report_options() if "audit" in words else {})
     arguments, rest = parser.parse_known_args(words)
     if arguments.command == "audit" and not any(word.startswith("-") for word in rest):
         arguments.paths += rest  # paths that follow an option
@@ -79,7 +60,14 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def _parser() -> argparse.ArgumentParser:
+def _report_options() -> dict[str, str]:
+    from ..report.formats import FORMATS
+
+    optional = {name: entry for name, entry in FORMATS.items() if not entry.always}
+    return {name: f"also write {e.file_name} ({e.description})" for name, e in optional.items()}
+
+
+def _parser(report_options: dict[str, str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="lemmata",
         description="Audit mathematical derivations and the code that implements them.",
@@ -105,10 +93,8 @@ def _parser() -> argparse.ArgumentParser:
     option("--update-baseline", action="store_true", help="accept these results as the baseline")
     option("--jobs", "-j", type=int, metavar="N", help="worker processes (default: all cores)")
     option("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")
-    for name, entry in FORMATS.items():
-        if not entry.always:
-            text = f"also write {entry.file_name} ({entry.description})"
-            option(f"--{name}", dest="formats", action="append_const", const=name, help=text)
+    for name, text in report_options.items():
+        option(f"--{name}", dest="formats", action="append_const", const=name, help=text)
     option("--github", action="store_true", help="print GitHub annotations; add a step summary")
 
     check = command("check", "check one formula")

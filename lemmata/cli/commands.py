@@ -20,7 +20,7 @@ from ..run.pool import Pool, all_cores
 from ..run.sources import Source, find_sources
 from ..terms import Result, UsageError
 from ..terms.outcome import counts_as_checked, is_finding
-from . import show
+from .output import show
 
 
 def audit(arguments: Namespace) -> int:

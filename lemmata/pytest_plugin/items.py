@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from ..cli import describe
+from ..cli.output import describe
 from ..report.terminal import render_result
 from ..report.wording import one_line
 from ..run import baseline
