@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+import cmath
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -35,16 +35,16 @@ class Trial:
     def symptom(self) -> str | None:
         if self.judgement.passes:
             return None
-        size = abs(self.judgement.answer)
         if self.trouble:
             return self.trouble.symptom
-        return "NaN" if math.isnan(size) else "infinity" if math.isinf(size) else "a wrong value"
+        if cmath.isnan(self.judgement.answer):
+            return "NaN"
+        return "infinity" if cmath.isinf(self.judgement.answer) else "a wrong value"
 
 
 @dataclass(slots=True)
 class Tally:
     passed: int = 0
-    undecided: int = 0
     failure: Trial | None = None
     exhausted: bool = False
     """No further valid point could be found."""
@@ -155,7 +155,6 @@ class Bench:
             judgement = self.judge.rigorously(point[:, 0], answers.values[:, k])
             if judgement is None or judgement.passes:
                 tally.passed += judgement is not None
-                tally.undecided += judgement is None
             elif values is None:
                 tally.failure = Trial(point[:, 0].copy(), judgement, answers.troubles.get(k))
             else:  # a failure must show in a call on that point alone
@@ -169,7 +168,6 @@ class Bench:
                 tally.failure = trial
             else:
                 tally.passed += trial is not None
-                tally.undecided += trial is None
             if tally.failure or self.judge.gave_up:
                 return
 

@@ -60,14 +60,17 @@ def conclude(
         if trial.symptom:
             found = diagnose(subject, benches.index(subject.probe), trial)
             return _refutation(header, found, passed + 1, details, target)
-    way = "NumPy screen and ball arithmetic"
-    if not subject.probe.judge.screen.is_complete:
+    screen = subject.probe.judge.screen
+    way, trusts = "NumPy screen and ball arithmetic", ("numpy", "scipy")[: 1 + screen.uses_scipy]
+    if not screen.is_complete:
         is_estimate = any(trial.judgement.is_estimate for trial in trials)
         way = "numerical estimates" if is_estimate else "ball arithmetic"
+        trusts = ("numerical estimates",) * is_estimate
     return Result(
         header,
         "tested",
         method=f"{way}, {calls}",
+        trusts=trusts,
         points=passed,
         details=details,
         figures=tuple(error_plots(subject.probe, trials)),

@@ -196,12 +196,13 @@ class Sampler:
     def _rescale(self, rng: np.random.Generator, points: Array) -> None:
         for (rows, condition), screen in zip(self._constraints.scaled, self._scaled, strict=True):
             left, right = (side.value for side in screen.run(points))
-            factor = (right / left) ** (1 / (degree(condition.args[0]) or 1))
+            # Dividing, unlike multiplying by an inverse, never leaves a probability above 1.
+            size = (left / right) ** (1 / (degree(condition.args[0]) or 1))
             if condition.op != "eq":
                 gap = np.maximum(self._nearness(rng, len(left)), 1e-9)
                 inside = np.where(rng.random(len(left)) < 0.5, rng.random(len(left)), 1 - gap)
-                factor = np.where(left < right, 1.0, factor * inside)
-            points[rows] *= factor
+                size = np.where(left < right, 1.0, size / inside)
+            points[rows] /= size
 
     def _project(self, points: Array) -> None:
         """Gauss-Newton steps onto the equations that the draw has not met already."""

@@ -70,8 +70,13 @@ class Formula:
         self.indices = [letter for letter in subscripts(name) if letter in free]
         """The free indices on the left, which make the answer an array."""
         context = self._context(claim, assumptions)
-        lengths = {n for shape in context.shapes.values() for size in shape for n in size.free}
-        lengths |= context.sizes & _LENGTH_LETTERS
+        dimensions = {n for shape in context.shapes.values() for size in shape for n in size.free}
+        lengths = dimensions | context.sizes & _LENGTH_LETTERS
+        # The optional n of np.diff(a, n=1) is not the length of a.
+        for parameter in self.parameters:
+            optional = parameter.default is not parameter.empty
+            if optional and matched.get(parameter.name) not in self.body.free - dimensions:
+                matched.pop(parameter.name, None)
         self.indices = [index for index in self.indices if index not in lengths]
         self.context = context = self._context(claim, assumptions)
 

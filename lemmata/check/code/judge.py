@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -207,7 +208,7 @@ class Judge:
 
 def _distance(answer: complex, enclosure: Value) -> float:
     """A lower bound of the distance from an answer to a ball; infinite for NaN."""
-    if not math.isfinite(abs(answer)):
+    if not cmath.isfinite(answer):
         return math.inf
     number = acb(answer) if isinstance(answer, complex) else arb(answer)
     return float((number - enclosure).abs_lower())

@@ -102,6 +102,11 @@ def _require_visible_sizes(layouts: list[Layout]) -> None:
             raise UsageError(f"the function has no parameter for {', '.join(names) or 'a length'}")
 
 
+def _is_integer(term: Term) -> bool:
+    literal = term.args[0] if term.op == "neg" else term
+    return bool(literal.op == "num" and literal.value.denominator == 1)
+
+
 def _is_false(condition: Term) -> bool:
     if condition.free:
         return False
@@ -197,7 +202,9 @@ class _Builder:
 
     def _add(self, parameter: str | None, symbol: str, base: str, axes: list[range]) -> None:
         start = len(self.variables)
-        kind: type = int if base in self.context.integers else float
+        kind: type = (
+            int if base in self.context.integers or self._is_listed_integer(base) else float
+        )
         kind = complex if base in self.context.complexes else kind
         for subscripts in product(*axes):
             name = f"{symbol}{list(subscripts)}" if subscripts else symbol
@@ -208,6 +215,16 @@ class _Builder:
                 self.complexes[name] = sym(self.variables[-2]) + IMAGINARY * sym(self.variables[-1])
         rows = range(start, len(self.variables))
         self.arguments.append(Argument(parameter, symbol, tuple(map(len, axes)), rows, kind))
+
+    def _is_listed_integer(self, name: str) -> bool:
+        """As k is in `k \\in \\{1, 2, 3\\}`: the code may well count with it."""
+        return any(
+            all(_is_integer(value) for value in condition.args[1].args)
+            for condition in self.context.conditions
+            if condition.op == "in"
+            and condition.args[0] == sym(name)
+            and condition.args[1].op == "set"
+        )
 
     def _outputs(self) -> tuple[tuple[Term, ...], tuple[int, ...]]:
         indices = self.formula.indices

@@ -81,5 +81,7 @@ def complete(
     problems = [f"the function has no parameter for {', '.join(missing)}"] if missing else []
     problems += [f"the formula has no symbol for {', '.join(spare)}"] if spare else []
     if problems:
-        raise UsageError(f"{', and '.join(problems)}: they are matched by name")
+        raise UsageError(
+            f"{', and '.join(problems)}: they are matched by name, and a lambda can rename them"
+        )
     return {p.name: matched[p.name] for p in parameters if p.name in matched}

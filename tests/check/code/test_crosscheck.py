@@ -95,6 +95,8 @@ STEP = r"\begin{cases} 0 & %s \\ 1 & \text{otherwise} \end{cases}"
         (r"2 (\mu_q - x_0)", lambda *, mu_q, x0, scale=2: scale * (mu_q - x0), []),
         ("a(x + 1)", lambda a, x: a * (x + 1), []),
         (r"p(x \mid \lambda) = \lambda x", lambda x, lam: lam * x, []),
+        ("d_i = a_{i+1} - a_i", np.diff, [r"a \in \mathbb{R}^n"]),
+        ("k x", lambda k, x: sum(x for _ in range(k)), [r"k \in \{1, 2, 3\}"]),
         ("y_i = a_i b_i", lambda a, b: a * b, []),
         ("w_k = k / n", lambda n: np.arange(n) / n, [r"n \in \mathbb{N}", r"0 \le k \le n - 1"]),
         ("x", lambda x: abs(x), ["0 < a", "a < x"]),
