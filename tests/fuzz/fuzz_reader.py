@@ -3,7 +3,7 @@
     python tests/fuzz/fuzz_reader.py -max_total_time=1200
 
 The reader may refuse anything, but it must not raise anything else, hang, or give a term that is
-outside the vocabulary or cannot be printed. Keep what this finds in tests/read/latex/test_limits.py.
+outside the vocabulary or cannot be printed. Keep its findings in tests/read/latex/test_limits.py.
 """
 
 import random
@@ -19,8 +19,8 @@ with atheris.instrument_imports(include=["lemmata.read", "lemmata.terms"]):
     from lemmata.terms.latex import to_latex
 
 RAW = {
-    "sub", "apply", "marked", "group", "unknown", "dots", "bars", "define", "defined", "iid", "slope",
-    "gradient", "information", "density", "extreme", "notin", "prec", "preceq",
+    "sub", "apply", "marked", "group", "unknown", "dots", "bars", "define", "defined", "iid",
+    "slope", "gradient", "information", "density", "extreme", "notin", "prec", "preceq",
 }  # fmt: skip
 SEPARATOR = ";;"
 PIECE = re.compile(r"\\[A-Za-z]+\{[A-Za-z]+\}|\\[A-Za-z]+ ?|;;|:=|\\.|.", re.DOTALL)
@@ -47,7 +47,9 @@ def mutate(data, limit, seed):
     for _ in range(choose.choice((1, 1, 2, 3))):
         other = choose.choice(EXAMPLES)
         start, first = choose.randint(0, len(pieces)), choose.randrange(len(other))
-        new = choose.choice(([], [choose.choice(PIECES)], other[first : first + choose.randint(1, 12)]))
+        new = choose.choice(
+            ([], [choose.choice(PIECES)], other[first : first + choose.randint(1, 12)])
+        )
         pieces[start : start + choose.choice((0, 1, 1, 2, 4))] = new
     return "".join(pieces).encode()[:limit]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...terms import BINDERS, Term, num
+from ...terms import BINDERS, RELATIONS, Term, num
 from ...terms.tree import is_scoped
 from .binders import MAYBE
 from .dots import UNKNOWN
@@ -99,6 +99,10 @@ class Usage:
                 self.moving |= args[1].free if args[1].op == "sym" else set()
             if op in ("reals", "complexes", "ones", "range"):
                 role = _SIZE
+            elif op in RELATIONS and all(side.op == "sym" for side in args):
+                # The y of `1[k = y]` is an index like the k that it is compared with.
+                if not term.free.isdisjoint(indices) or term.free <= set("ijkl"):
+                    role = _SUBSCRIPT
             elif op == "marked":
                 args = args[:1]
             for child in args[op in ("apply", "function") :]:

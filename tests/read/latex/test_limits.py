@@ -2,8 +2,7 @@
 
 import pytest
 
-from lemmata.read.latex import Unreadable
-from lemmata.terms import Claim, Result
+from lemmata.terms import Claim
 
 DOUBLING = "".join(
     rf" ;; \mathrm{{f{k + 1}}}(x) := \mathrm{{f{k}}}(\mathrm{{f{k}}}(x))" for k in range(40)
@@ -47,13 +46,20 @@ def test_large_but_within_the_limits(read, written):
     assert isinstance(read(written)[0], Claim)
 
 
-MANGLED = []
+def test_spans_never_point_into_another_text(read):
+    steps = read(r"\frac{f(x + \Delta x) - f(x)}{\Delta x} \to f'(x) \text{= as } \Delta x \to 0")
+    steps += read(r"x_n \to 0 = 0 \quad \text{as } n \to \infty")
+    claims = [step for step in steps if isinstance(step, Claim)]
+    assert claims
+    for claim in claims:
+        assert all(node.span[1] <= len(claim.text) for node in claim.statement.walk() if node.span)
 
 
-@pytest.mark.parametrize("written", MANGLED)
-def test_mangled_input(read, written):
-    try:
-        results = read(written)
-    except Unreadable:
-        return  # an assumption was refused
-    assert all(isinstance(result, Claim | Result) for result in results)
+def test_a_formula_cut_short_is_read_or_refused(read):
+    whole = (
+        r"\sum_{\substack{j=1 \\ j \ne i}}^n \left| \frac{\partial f}{\partial x_j}(x) \right|^2 "
+        r"\overset{(a)}{\le} \mathbb{E}_{z \sim N(0, 1)}[z \mid z > 0], \quad k = 1, \dots, n"
+    )
+    for cut in range(len(whole)):
+        for result in read(whole[:cut]) + read(whole[cut:]):
+            assert isinstance(result, Claim) or (result.verdict == "open" and result.reason)

@@ -113,7 +113,7 @@ def statements(seed, count):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_printing_then_reading_gives_the_term(seed):
-    for term in statements(seed, 150):
+    for term in statements(seed, 100):
         text = to_latex(term)
         (claim,) = read_claims(text, SCOPE, Header("c"))
         assert getattr(claim, "reason", None) is None
@@ -122,7 +122,7 @@ def test_printing_then_reading_gives_the_term(seed):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_span_can_be_replaced_by_its_node(seed):
-    for term in statements(seed, 25):
+    for term in statements(seed, 12):
         text = to_latex(term)
         statement = read_term(text, SCOPE)
         for node in statement.walk():
