@@ -111,3 +111,19 @@ class Project:
 def project(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     return Project(tmp_path, capsys)
+
+
+@pytest.fixture
+def read():
+    """One LaTeX claim under LaTeX assumptions."""
+    from lemmata.read.latex import Scope, read_claims
+    from lemmata.terms import Header
+
+    def read(text, *assumptions):
+        scope = Scope()
+        for assumption in assumptions:
+            scope = scope.assume(assumption)
+        (claim,) = read_claims(text, scope, Header("claim"))
+        return claim
+
+    return read

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from ..kernel.certify import Outcome
+from ..kernel.numbers import Unsupported
 from ..kernel.proof import prove
 from ..terms import Claim, Result, Settings
 from ..terms.context import Context
@@ -51,7 +53,8 @@ def _decide(claim: Claim, settings: Settings) -> Result:
     earlier = settings.replay.get(claim.header.id)
     result = (earlier and search.recall(earlier)) or _settle(claim, search, settings)
     if result.verdict == "open" and not search.points and claim.statement.has("sum", "integral"):
-        result = divergence.decide(claim, settings.seed) or result
+        with suppress(Unsupported):
+            result = divergence.decide(claim, settings.seed) or result
     leaves_the_reals = search.gap or result.verdict == "open"
     if leaves_the_reals and context.is_complex and not context.has_complex_symbol:
         # Beside i, a root or logarithm of a negative number is likely meant as a principal value.

@@ -20,6 +20,8 @@ def decide(claim: Claim, seed: int) -> Result | None:
     if statement.op != "eq" or len(nodes) != 1 or not nodes[0].free <= statement.free:
         return None
     (node,) = nodes
+    if node.op == "sum" and INFINITY not in node.args:
+        return None
     is_left = node in statement.args[0].walk()
     other = statement.args[is_left]
     is_infinite = other in (INFINITY, -INFINITY)

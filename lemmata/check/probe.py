@@ -10,7 +10,7 @@ from flint import fmpq
 
 from ..kernel.certify import Judgement, Outcome, judge
 from ..kernel.evaluate import PRECISION
-from ..kernel.numbers import Value
+from ..kernel.numbers import Value, ball
 from ..kernel.problem import Point, Problem
 from ..model.points import Sampler
 from ..model.values import GENERIC, SPECIAL, SPECIAL_COMPLEX, Style
@@ -34,7 +34,7 @@ class Probe:
         """Where both sides have a value, but the balls overlap."""
         self.repeats = 0
         """Draws in a row that gave nothing new."""
-        self._seen: set[str] = set()
+        self._seen: set[object] = set()
         self._evaluations = 0
         self._calls = problem.arithmetic.work
         self.stream = self._points()
@@ -58,7 +58,7 @@ class Probe:
     @property
     def work(self) -> int:
         """Roughly the number of operations on balls that the time would have bought."""
-        draws = self.sampler.work * (6 + 3 * len(self.problem.variables))
+        draws = self.sampler.work * (6 + 3 * len(self.problem.variables)) + self.problem.work
         return draws + self._evaluations * (self._size + 8) + self._spent_on_calls * self._size // 2
 
     def judge(self, point: Point, precision: int = PRECISION) -> Judgement:
@@ -94,10 +94,10 @@ class Probe:
             yield self._new(self.sampler.draw(style, keep)), style in GENERIC and not keep
             for _ in range(2 if turn >= len(GENERIC) and not self.is_analytic else 0):
                 if grid:
-                    yield self._new(self.sampler.draw(Style.SPECIAL, grid.pop())), False
+                    yield self._new(self.sampler.complete(grid.pop())), False
 
     def _new(self, point: Point | None) -> Point | None:
-        key = repr(point.values) if point and len(point.values) < 12 else str(len(self._seen))
+        key = point and tuple([complex(ball(x)) for x in point.values.values()])
         if point is None or key in self._seen:
             self.repeats += 1
             return None

@@ -126,7 +126,7 @@ class Search:
                     return result
         for probe in self.probes[:_GLANCE_INSTANCES]:
             if self.points < 2 * MIN_POINTS and (
-                result := self._examine(probe, 4 * POINT_WORK, 12)
+                result := self._examine(probe, 2 * POINT_WORK, 12)
             ):
                 return result
         return None
@@ -191,7 +191,7 @@ class Search:
                     return None
                 if result := self._record(probe, point, judgement, generic):
                     return result
-            short = len(probe.valid) < least and probe.work < limit + 8 * budget
+            short = len(probe.valid) < least and probe.work < limit + 3 * budget
             short |= probe.is_analytic and len(probe.valid) < least and probe.work < 40 * POINT_WORK
             if len(probe.valid) - before >= most or (probe.work > limit and not short):
                 break

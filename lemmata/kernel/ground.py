@@ -127,7 +127,12 @@ class Grounder:
             return matrices.blocks(values, term.value[1])
         if op == "norm":
             kind = scalar(values[1]) if len(values) > 1 else term.value or "2"
-            return matrices.norm(matrix(first), kind, self._conjugate)
+            ranks = {len(self.context.shapes.get(name, ())) for name in term.args[0].free}
+            # A matrix that happens to have one row is not a vector.
+            is_vector = matrix(first).is_vector and (
+                matrix(first).columns == 1 or ranks - {0} != {2}
+            )
+            return matrices.norm(matrix(first), kind, is_vector, self._conjugate)
         if op == "adjoint":
             return entrywise(_RULES["transpose"](first), self._conjugate)
         if op == "inner":

@@ -193,10 +193,12 @@ def exponential(value: Matrix) -> Matrix:
     return _whole("matrix_exp", square(value, "take the exponential"))
 
 
-def norm(value: Matrix, kind: str | Term, conjugate: Callable[[Term], Term]) -> Term:
+def norm(
+    value: Matrix, kind: str | Term, is_vector: bool, conjugate: Callable[[Term], Term]
+) -> Term:
     sizes = value.map(lambda entry: apply("abs", entry))
     if isinstance(kind, Term):
-        if not value.is_vector:
+        if not is_vector:
             raise Unsupported("the p-norm of a matrix")
         total = build.add(build.power(size, kind) for size in sizes.entries)
         return build.power(total, build.div(ONE, kind))
@@ -207,7 +209,7 @@ def norm(value: Matrix, kind: str | Term, conjugate: Callable[[Term], Term]) -> 
     if kind == "2":
         gram = _product(value.transposed().map(conjugate), value)
         return Term("spectral_norm", gram.entries, gram.rows)
-    lines = Matrix(len(sizes.entries), 1, sizes.entries) if value.is_vector else sizes
+    lines = Matrix(len(sizes.entries), 1, sizes.entries) if is_vector else sizes
     lines = lines.transposed() if kind == "1" else lines
     sums = [build.add(lines.at(i, j) for j in range(lines.columns)) for i in range(lines.rows)]
     return apply("max", *sums)

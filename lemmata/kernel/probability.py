@@ -75,7 +75,7 @@ class Randomness:
         values = tuple(scalar(p, f"the {law} law") for p in parameters)
         if len(values) != len(LAWS[law]):
             raise Unsupported(f"the {law} law takes {', '.join(LAWS[law]) or 'no parameter'}")
-        partner = self._partner(variable, law)
+        partner = None if self._is_random(values) else self._partner(variable, law)
         coupled = partner and self._coupled(variable, name, partner, values)
         if partner and coupled:
             partner.variables.append(variable)
@@ -121,8 +121,6 @@ class Randomness:
     ) -> Term | None:
         """A variable with the partner's kind of law and its own parameters, tied to the partner."""
         first = sym(next(key for key, source in self.sources.items() if source is partner))
-        if self._is_random(own):
-            return None
         if own == partner.parameters:
             return first
         if partner.law == "normal":

@@ -56,6 +56,10 @@ class Problem:
         try:
             sides = self._lower_sides(statement or context.statement)
         except ShapeError as error:
+            # At size one a vector passes for a scalar, so a shape error there may be our own.
+            dimensions = (n for shape in context.shapes.values() for n in shape if n.free)
+            if any(self.grounder.lower(size) == ONE for size in dimensions):
+                raise Inadmissible from None
             self.shape_error = error
         except NoValue:
             raise Inadmissible from None
@@ -74,6 +78,8 @@ class Problem:
         self.integers = {v for v in self.variables if self.base(v) in context.integers}
         self.complexes = frozenset(v for v in self.variables if self.base(v) in context.complexes)
         self.field = Field(complex_throughout or context.has_complex_symbol, self.complexes)
+        self.work = 0
+        """The operations that `value` has spent."""
         self._programs: dict[Term, Program] = {}
 
     def base(self, variable: str) -> str:
@@ -148,6 +154,7 @@ class Problem:
         program = self._programs.get(term)
         if program is None:
             program = self._programs[term] = self.compile(term)
+        self.work += 3 + program.size
         return program.run(values, precision)[0]
 
     def meets(self, condition: Term, point: Point) -> bool:

@@ -27,7 +27,7 @@ class Sampler:
         self.equations = Equations(problem, random)
         self.bounds = {name: Bounds(name) for name in problem.variables}
         self.work = 0
-        """How many conditions have been checked or solved."""
+        """How many points have been attempted."""
         self._builders = list(builders(problem))
         self._unsure: list[Term] = []
         for condition in problem.conditions:
@@ -64,7 +64,7 @@ class Sampler:
                 k: dyadic(x.mid().fmpq(), 30) if type(x) is arb else x for k, x in values.items()
             }
         for _ in range(_REPAIRS if style else 1):
-            self.work += 1 + len(self._unsure) * (1 + 10 * bool(self.equations.equations))
+            self.work += 1
             point = Point(dict(values))
             solved = self.equations.solve(point)
             broken = next((c for c in self._unsure if not self.problem.meets(c, point)), None)
@@ -93,6 +93,9 @@ class Sampler:
         if bounds.choices:
             with suppress(NoValue):
                 return self.problem.value(self.random.choice(bounds.choices), values)
+        if name in self.problem.complexes and tie is not None:
+            # All on one axis, where the branch cuts are.
+            return (acb(0, 1) if tie > 0 else 1) * dyadic(numbers.real(Style.ORDINARY, Interval()))
         if name in self.problem.complexes:
             return numbers.complex(style)
         where = bounds.interval(self.problem, values)

@@ -1,0 +1,46 @@
+import pytest
+
+from lemmata.explain import audit_claim
+from lemmata.terms import Settings
+
+SQUARE = r"A, B \in \mathbb{R}^{n \times n}"
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions", "fixed"),
+    [
+        (r"\cos 2x = \cos^2 x + \sin^2 x", (), r"\cos 2x = \cos^2 x - \sin^2 x"),
+        (r"\sum_{k=1}^n k = \tfrac{n(n+1)}{4}", (), r"\sum_{k=1}^n k = \tfrac{n(n+1)}{2}"),
+        (r"\frac{d}{dx} x^5 = 7x^4", (), r"\frac{d}{dx} x^5 = 5x^4"),
+        (r"\frac{d}{dx} x^5 = 5x^5", (), r"\frac{d}{dx} x^5 = 5x^4"),
+        (r"(a+b)^2 = a^2 + b^2", (), r"(a+b)^2 = a^2 + b^2 + 2 a b"),
+        (r"e^{a+b} e^{c} = e^{a+c} + b", (), r"e^{a+b} e^{c} = e^{a+c + b}"),
+        (r"\sum_{k=1}^n q^k = \frac{1-q^{n+1}}{1-q}", (), r"\sum_{k=0}^n q^k = \frac{1-q^{n+1}}{1-q}"),
+        (r"(AB)^\top = A^\top B^\top", (SQUARE,), r"(AB)^\top = B^\top A^\top"),
+        (r"e^x \le 1 + x", (), r"e^x \ge 1 + x"),
+        (r"x^2 > 0", (), r"x^2 \ge 0"),
+    ],
+)  # fmt: skip
+def test_the_fix_is_an_edit_of_the_authors_text(read, text, assumptions, fixed):
+    (fix,) = audit_claim(read(text, *assumptions), Settings()).fixes
+    assert fix.statement.replace(" ", "") == fixed.replace(" ", "")
+    assert fix.verdict in ("proved", "tested")
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions", "missing"),
+    [
+        (r"\sqrt{x^2} = x", (), r"x \ge 0"),
+        (r"\sin(n \pi) + \cos(n \pi) = \cos^3(n \pi)", (), r"n \in \mathbb{Z}"),
+        (r"\mathbb{E}[XY] = \mathbb{E}[X] \mathbb{E}[Y]", (r"X \sim P", r"Y \sim Q"), r"X \perp Y"),
+    ],
+)
+def test_a_missing_assumption(read, text, assumptions, missing):
+    (fix,) = audit_claim(read(text, *assumptions), Settings()).fixes
+    assert (fix.statement, fix.assume) == (text, (missing,))
+
+
+@pytest.mark.parametrize("text", [r"\tan(x^2 + y) = 1", r"\arctan(x + y^3) = \Gamma(x y)", "1 = 0"])
+def test_copying_the_other_side_is_no_fix(read, text):
+    result = audit_claim(read(text), Settings())
+    assert (result.verdict, result.fixes) == ("refuted", ())
