@@ -11,6 +11,7 @@ from ..check.decide import decide
 from ..read.documents import shapes
 from ..read.documents.steps import Step
 from ..terms import (
+    INFINITY,
     RELATIONS,
     ZERO,
     Claim,
@@ -46,6 +47,9 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
         return step.result("given" if _has_lone_side(step) else "open", reason, unread=True)
     if _is_about_one_function(claim) and (reason := _is_premise(step, claim)):
         return step.result("given", reason)
+    if _is_costly(step, claim):
+        reason = "It is slow to check, so it is checked only if it is asserted."
+        return step.result("open", reason, paste=[step.comment.format("claim")])
     if (plain := _without_definitions(step, claim)) and (
         result := decide(plain, settings)
     ).verdict in HOLDS:
@@ -80,6 +84,20 @@ def _is_about_one_function(claim: Claim) -> bool:
     constrained = frozenset().union(*map(_functions, claim.assumptions))
     is_slow = claim.statement.op != "eq" or claim.statement.has("integral", "sum", "expect")
     return is_slow and bool((left ^ right) - constrained)
+
+
+def _is_costly(step: Step, claim: Claim) -> bool:
+    """Multiple integrals, improper ones of arbitrary functions, and equations in them to solve."""
+    if step.antecedents and any(
+        a.has("integral", "expect", "limit") or _functions(a) for a in claim.assumptions
+    ):
+        return True
+    return any(
+        node.args[0].has("integral")
+        or (_functions(node) and any(INFINITY in bound.walk() for bound in node.args[2:]))
+        for node in claim.statement.walk()
+        if node.op == "integral"
+    )
 
 
 def _without_definitions(step: Step, claim: Claim) -> Claim | None:

@@ -77,6 +77,8 @@ def test_code_runs_only_when_allowed():
         (r"\[ 2x + 1 = y \] \[ \implies x = \frac{y + 1}{2} \]", "given suspect"),
         (r"\[ x^2 = 4 \implies x = 2 \]", "open"),
         (r"\[ (x+1)^2 \] \[ = x^2 + 2x + 1 \]", "given holds"),
+        (r"\[ \mathbf{a}\mathbf{b} = c \] \[ \mathbf{a} + 1 = 1 + \mathbf{a} \]", "open holds"),
+        (r"\[ \int_0^1 \int_0^1 x y \, dx \, dy = \frac14 \]", "open"),
         (r"\[ \unknown{x} + 1 = 2 \] \[ 1 + 1 = 2 \]", "open holds"),
     ],
 )

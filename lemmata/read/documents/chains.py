@@ -13,6 +13,7 @@ from .shapes import is_condition, is_list_of_names
 from .stream import Token, joined
 
 _ROLES: tuple[Mark, ...] = ("condition", "definition", "case", "reason")
+_DOTS = re.compile(r"\\[lc]?dots|\.\.\.|…")
 _LOGIC = ("\\lor", "\\land", "\\pmod")
 _REMARK = re.compile(r"[\d.*]+[a-z]?$|\\(text|because|eqref|ref|mbox)")
 
@@ -110,6 +111,14 @@ def _chain(clause: _Run, conditions: list[Condition]) -> Chain:
     # A row that ends with the sign that the next one starts with has one relation, not two.
     for k in range(len(relations) - 1, 0, -1):
         if not sides[k] and relations[k - 1].sign == relations[k].sign:
+            del sides[k], relations[k - 1]
+    # `a = \dots = b` leaves out steps; a sign at the very end leads on to the next display.
+    for k in range(len(relations), 0, -1):
+        is_last = k == len(relations)
+        if _DOTS.fullmatch(sides[k]) and not is_last and relations[k - 1].sign == relations[k].sign:
+            relations[k] = replace(relations[k], note="steps are left out")
+            del sides[k], relations[k - 1]
+        elif is_last and k > 1 and (not sides[k] or _DOTS.fullmatch(sides[k])):
             del sides[k], relations[k - 1]
     line = (relations[0] if relations else clause.items[0]).line
     if clause.whole or not all(sides[1:]):

@@ -85,7 +85,7 @@ _WRAPPERS = frozenset(
 )
 _CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "\\langle": "\\rangle", "\\lbrace": "\\rbrace"}
 _CLOSERS |= {"\\lfloor": "\\rfloor", "\\lceil": "\\rceil", "\\lbrack": "\\rbrack"}
-_SUBJECT_TO = re.compile(r"\\\w+\{ *s\. ?t\.? *\}|(?<![\w{])(?<!\{ )s\.t\.")
+_SUBJECT_TO = re.compile(r"\\\w+\*?\{ *s\. ?t\.? *\}|(?<![\w{])(?<!\{ )s\.t\.")
 _SPELLINGS = {"\\cr": "\\\\", "\\newline": "\\\\", "\\thicksim": "\\sim", "，": ",", "。": "."}
 
 
@@ -103,12 +103,20 @@ class Layout:
 def lay_out(text: str) -> Layout:
     """Lines count from 0."""
     layout = Layout()
-    _strip(Stream(_SUBJECT_TO.sub(r"\\text{ s.t. }", text), Place("", 0)), layout)
+    _strip(Stream(_respelled(text), Place("", 0)), layout)
     layout.tokens = _without_system_brace(_without_row_delimiters(layout.tokens))
     _match_brackets(layout, by_row=False)
     if layout.unbalanced:
         _match_brackets(layout, by_row=True)
     return layout
+
+
+def _respelled(text: str) -> str:
+    text = _SUBJECT_TO.sub(r"\\text{ s.t. }", text)
+    text = re.sub(r"\{\\rm +(and|where|with|for|if) *\}", r"\\text{ \1 }", text)
+    if ("\\lvert" in text) != ("\\rvert" in text):  # with no partner, it is a conditional bar
+        text = re.sub(r"(?<!\\left)(?<!\\right)\\[lr]vert", "|", text)
+    return text
 
 
 def _strip(stream: Stream, layout: Layout) -> None:
@@ -217,7 +225,7 @@ def _match_brackets(layout: Layout, by_row: bool) -> None:
         elif text == "}" or text.startswith("\\end"):
             words_depth *= words_depth != len(groups)
             closes = groups
-        elif words_depth:
+        elif words_depth or (text == ")" and _is_item_label(tokens[k - 2 : k + 2])):
             pass
         elif previous == "\\left" or (text in _CLOSERS and previous != "\\right"):
             brackets.append(k)
@@ -235,6 +243,11 @@ def _match_brackets(layout: Layout, by_row: bool) -> None:
         previous = text
     layout.unbalanced = [tokens[k] for k in sorted([*strays, *groups, *brackets])]
     layout.outermost = [not depth for depth in accumulate(change[:-1])]
+
+
+def _is_item_label(tokens: list[Token]) -> bool:
+    """As in `_{ii)}`."""
+    return re.fullmatch(r"\{(?:[ivx]+|[a-d\d])\)\}", joined(tokens)) is not None
 
 
 def _mismatched(tokens: list[Token], opening: int, closing: int) -> bool:

@@ -87,6 +87,8 @@ def define(
     left, right = _term(name, scope), _term(body, scope)
     if isinstance(left, str) and not re.fullmatch(r"[A-Za-z]+", head[0]):
         return None
+    if isinstance(left, Term) and left.op == "mul" and not head[1]:
+        return None
     means_something = isinstance(left, Term) and not _is_name(left)
     if means_something and strength != "stated" and not _may_be_reused(head, left, right):
         return None

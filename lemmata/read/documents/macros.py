@@ -49,7 +49,7 @@ _FIXED = frozenset(
 _PROGRAMMING = re.compile(r"\\(?:if(?!f$).*|If.*|expandafter|csname|futurelet|.*@.*)")
 # A control word that `\let` gave a built-in meaning, which later redefinitions must not touch.
 _BUILT_IN = -1
-PHYSICS = r"""
+_PHYSICS = r"""
     \DeclarePairedDelimiter\abs{\lvert}{\rvert} \DeclarePairedDelimiter\norm{\lVert}{\rVert}
     \def\dd{\,\mathrm{d}} \def\Tr{\operatorname{tr}} \def\tr{\operatorname{tr}} \def\qty{}
     \def\pqty#1{(#1)} \def\bqty#1{[#1]} \def\vb{\mathbf} \def\grad{\nabla} \def\order#1{O(#1)}
@@ -87,6 +87,11 @@ class Macros:
             "\\let": self._let,
             "\\newif": self._switch,
         }
+
+    def use_physics(self, place: Place) -> None:
+        """The notation of the `physics` package."""
+        self.expanded(_PHYSICS, place)
+        self._definers |= dict.fromkeys(("\\dv", "\\pdv"), _derivative)
 
     def obey(self, token: Token, stream: Stream) -> bool:
         """Carry out a definition or a conditional, if the token starts one."""
@@ -268,6 +273,21 @@ def laid_out(tokens: list[Token], first_line: int) -> str:
         lines.append(("\n" * (number - line) or " ") + joined(group))
         line = max(line, number)
     return "".join(lines)
+
+
+def _derivative(stream: Stream, name: str) -> None:
+    r"""`\dv[2]{f}{x}`, the operator `\dv{x}`, and the mixed `\pdv{f}{x}{y}`."""
+    stream.accept("*")
+    order, first = joined(stream.optional() or []), stream.argument()
+    parts = [joined(first)]
+    while stream.peek() == "{" and len(parts) < (3 if name == "\\pdv" else 2):
+        parts.append(stream.word())
+    body, *variables = parts if parts[1:] else ["", *parts]
+    sign = "\\partial " if name == "\\pdv" else "\\mathrm{d}"
+    power = f"^{{{order}}}" if order else ""
+    above = f"{sign}{'^2' if variables[1:] else power} {body}"
+    below = " ".join(f"{sign}{variable}" for variable in variables) + power
+    stream.push(tokens_of(f"\\frac{{{above}}}{{{below}}}", first[0].line if first else 0))
 
 
 def _parameters(stream: Stream) -> tuple[list[Token] | str, ...]:

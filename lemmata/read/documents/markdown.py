@@ -56,6 +56,7 @@ _PROSE_FENCE = re.compile(
     r"\{(prf:\w+|admonition|note|tip|hint|important|warning|caution|attention|seealso|dropdown"
     r"|exercise|solution|proof|theorem|lemma|definition|margin|sidebar|topic)\}"
 )
+_JEKYLL = re.compile(r"---\n(?:.+\n){0,40}?layout:")
 _OPTION = re.compile(r"^[ \t]*:([\w-]+):(.*)$", re.MULTILINE)
 _COLON_PROOF = re.compile(r"^(:{3,})[ \t]*\{(?:prf:|\.)?proof\b.*?^\1[ \t]*$", re.M | re.DOTALL)
 
@@ -76,7 +77,8 @@ def _parser() -> MarkdownIt:
 
 
 def markdown_pieces(path: Path) -> list[Piece]:
-    return list(_Reader().pieces(read_text(path), Place(str(path), 1)))
+    text = read_text(path)
+    return list(_Reader(is_kramdown=bool(_JEKYLL.match(text))).pieces(text, Place(str(path), 1)))
 
 
 def notebook_pieces(path: Path) -> list[Piece]:
@@ -96,7 +98,9 @@ def notebook_pieces(path: Path) -> list[Piece]:
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, is_kramdown: bool = False) -> None:
+        self._is_kramdown = is_kramdown
+        """There `$$` within a line of prose is inline."""
         self._macros = Macros()
         self._prose = Prose()
 
@@ -157,9 +161,12 @@ class _Reader:
             return [], mark.start() + 1
         if not formula:
             return [], mark.end()
-        inline = Inline(self._macros.expanded(formula, place), place, self._prose.lead)
+        return [self._inline(formula, place)], mark.end()
+
+    def _inline(self, text: str, place: Place) -> Inline:
+        inline = Inline(self._macros.expanded(text, place), place, self._prose.lead)
         self._prose.add("$")
-        return [inline], mark.end()
+        return inline
 
     def _directives(self, comment: str, place: Place) -> Iterator[Piece]:
         # A line that starts another directive ends the one before it.
@@ -187,6 +194,17 @@ class _Reader:
         if not closed:
             return [Display("", place, fault=f"this {opening} is never closed")], mark.end()
         end += len(closing)
+        line = (
+            text[text.rfind("\n", 0, mark.start()) + 1 : mark.start()]
+            + text[end : end + 9].partition("\n")[0]
+        )
+        if (
+            self._is_kramdown
+            and opening == "$$"
+            and "\n" not in inside
+            and re.search("[A-Za-z|]", line)
+        ):
+            return [self._inline(inside, place)], end
         label = _LABEL.match(text, end)
         formula = text[mark.start() : end] if "begin" in opening else inside
         display = self._display(formula, place, label and label[label.lastindex or 0])

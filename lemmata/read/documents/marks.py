@@ -157,7 +157,7 @@ def _prose(words: str, token: Token, is_apart: bool, following: str) -> list[Mar
         return [("aside", whole)]
     if _REASON_WORDS.match(bare):
         return [("reason", whole)]
-    if is_apart and following in ("\\\\", ".", ","):
+    if (is_apart or words.lstrip().startswith(":")) and following in ("\\\\", ".", ","):
         return [("aside", whole)]
     if _PHRASE.search(bare) and following not in ("(", "\\left", "_", "^", "&", *_RELATIONS):
         return [("condition", token), ("item", whole)]

@@ -81,7 +81,8 @@ def _application_end(tokens: Sequence[Token], k: int) -> int | None:
     end = group_end(tokens, opening)
     inside = [token.text for token in tokens[opening:end]]
     is_conditional = sum(text in _SEPARATORS for text in inside) % 2 == 1
-    return end if word[1:] or is_conditional or _OPERATORS.fullmatch(name) else None
+    is_labelled = "," in inside and any(token.text == "^" for token in tokens[k:opening])
+    return end if word[1:] or is_conditional or is_labelled or _OPERATORS.fullmatch(name) else None
 
 
 def simplified(step: Step) -> Iterator[Step]:

@@ -61,7 +61,6 @@ class _Walk:
     """Directives for the next display."""
     last: Chain | None = None
     ids: Counter[str] = field(default_factory=Counter)
-    named: dict[str, Place] = field(default_factory=dict)
 
     def take(self, piece: Piece) -> list[Item]:
         if isinstance(piece, Display):

@@ -17,7 +17,8 @@ _FONT = (
     r"|bar|overline|underline|hat|widehat|tilde|widetilde|vec|check)"
 )
 _WORD = r"\\(?:text[a-z]*|operatorname\*?|mathop|mbox)"
-_BRACED = rf"\{{(?:{_FONT}|\\bf|\\rm|\\cal|{LETTER}|[{{}} _\d])*\}}"
+_LEAF = rf"{_FONT} ?|\\(?:bf|rm|cal) ?|{LETTER}|[_\d]"
+_BRACED = rf"\{{(?:{_LEAF}|\{{(?:{_LEAF}|\{{(?:{_LEAF}|\{{(?:{_LEAF})*\}})*\}})*\}})*\}}"
 _STEM = rf"(?:(?:{_FONT} ?)*(?:{LETTER}|{_BRACED})|(?:{_FONT}|{_WORD}){_GROUP})"
 _SCRIPT = rf"(?:{_GROUP}|\\[a-z]+{_GROUP}|\\[A-Za-z]+ ?|[^\\{{}}])"
 NAME = rf"{_STEM}(?:_{_SCRIPT}|\^(?!\{{?-?\d){_SCRIPT}|')*"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...terms import UsageError
 from .files import MAX_BYTES, read_text
-from .macros import PHYSICS, Macros, laid_out
+from .macros import Macros, laid_out
 from .pieces import (
     DISPLAY_ENVIRONMENTS,
     Display,
@@ -95,7 +95,7 @@ class TexReader:
 
     def _command(self, token: Token, stream: Stream) -> None:
         name = token.text
-        if name in _SECTIONS:
+        if name in _SECTIONS and stream.peek() in ("{", "[", "*"):
             self.pieces.append(Section(_SECTIONS.index(name)))
             self._prose.add(". ")
         elif name == "$" and _takes(stream, "$"):
@@ -195,7 +195,7 @@ class TexReader:
         stream.optional()
         for name in stream.word().replace(" ", "").split(","):
             if name == "physics":
-                self._scan(Stream(PHYSICS, stream.place(token)), is_style=True)
+                self._macros.use_physics(stream.place(token))
             path = self._find(name + _STYLES[token.text], stream.place(token))
             if path and path.resolve() not in (*self.spans, *self._reading):
                 try:

@@ -45,6 +45,8 @@ def outline(text):
             r"a = \left\{ \begin{array}{l} 1 \\ 2 \end{array} \right. \; .",
             r"a = \left\{ \begin{array}{l} 1 \\ 2 \end{array} \right.",
         ),
+        (r"a = b = \cdots = c =", "a = b = c"),
+        (r"\mathbb{E}&_{}[x] = 1", r"\mathbb{E} [x] = 1"),
         (r"2x = 4 \Rightarrow x = 2", "2x = 4 ; => x = 2"),
         (r"\boxed{a \overset{\text{def}}{=} \textcolor{red}{b}}", "a := b"),
     ],
@@ -62,6 +64,7 @@ def test_each_relation_has_its_line_and_reason():
     ("display", "strays"),
     [
         (r"x \in [0, 1) \text{ a) } \left\{ y \right.", ""),
+        (r"\underbrace{a}_{ii)}", ""),
         (r"P(Y &= 1) = 2", ""),
         (r"a &= (b \\ &= c)", ""),
         (r"a &= ((b) \\ &= c", "("),

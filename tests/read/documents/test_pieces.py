@@ -45,6 +45,12 @@ def displays(text, name="a.tex"):
         ),
         (r"\let\old\phi \def\phi{\varphi} \def\varphi{\old}", r"\varphi", r"\phi"),
         (r"\NewDocumentCommand{\f}{O{n} m}{#2_#1}", r"\f x", "x_n"),
+        (
+            r"\usepackage{physics}",
+            r"\abs{\dv[2]{x}}",
+            r"\left\lvert\frac{\mathrm{d}^{2}}{\mathrm{d}x^{2}}\right\rvert",
+        ),
+        (r"\usepackage{physics}", r"\pdv{f}{x}{y}", r"\frac{\partial^2f}{\partialx\partialy}"),
         (r"\newenvironment{m}{(}{)}", r"\begin{m} a \end{m}", "(a)"),
         (r"\def\f{\ifx\a\b x\else\f\fi}", r"\f", r"\f"),
         ("", r"a \iffalse b \else c \fi % d" + "\n", "ac"),
@@ -152,6 +158,10 @@ $\newcommand{\h}{i}$ $$\h$$
     assert displays(text, "a.md") == ["a", "b=1", "c", "d", "e", "f=g", "i"]
     places = [(d.place.line, d.label) for d in found(Display, text, "a.md")]
     assert places[:4] == [(1, "first"), (3, None), (6, None), (11, "fourth")]
+
+
+def test_jekyll_writes_inline_formulas_with_two_dollars():
+    assert displays("---\nlayout: post\n---\nLet $$x$$ be\n\n$$y$$\n", "a.md") == ["y"]
 
 
 def test_code_prices_and_comments_are_not_mathematics():
