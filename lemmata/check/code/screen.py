@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...kernel.build import COMPARE
-from ...terms import FUNCTIONS, ONE, Term, apply, rewrite
+from ...terms import FUNCTIONS, IMAGINARY, Term, rewrite
+from .stable_forms import stabler
 from .tolerance import Array
 
 _DOUBLE = float(np.finfo(float).eps)
@@ -24,19 +25,6 @@ _CONSTANTS = {
     "euler": "0.57721566490153286060651209008240243",
 }
 _EXTRA_NAMES = frozenset({"log1p", "expm1", "cbrt", "gammaln", "gammainc", "gammaincc"})
-_COMPOSED: dict[str, Callable[..., Term]] = {
-    "cot": lambda x: 1 / apply("tan", x),
-    "sec": lambda x: 1 / apply("cos", x),
-    "csc": lambda x: 1 / apply("sin", x),
-    "coth": lambda x: 1 / apply("tanh", x),
-    "sech": lambda x: 1 / apply("cosh", x),
-    "csch": lambda x: 1 / apply("sinh", x),
-    "acot": lambda x: apply("atan", 1 / x),
-    "acoth": lambda x: apply("atanh", 1 / x),
-    "gamma_lower": lambda s, x: apply("gammainc", s, x) * apply("gamma", s),
-    "gamma_upper": lambda s, x: apply("gammaincc", s, x) * apply("gamma", s),
-    "factorial": lambda x: apply("gamma", x + 1),
-}
 # The error of f(a), from a, its error e and the value v. Other functions are tried at a +- e.
 _PROPAGATED: dict[str, Callable[[Any, Any, Any], Any]] = {
     "exp": lambda a, e, v: abs(v) * np.expm1(e),
@@ -66,41 +54,6 @@ def _array_name(op: str) -> str | None:
     return FUNCTIONS[op].array if op in FUNCTIONS else op if op in _EXTRA_NAMES else None
 
 
-def _stabler(term: Term) -> Term:
-    """The same function, in a form whose error bound sends fewer points to Arb."""
-    op, args = term.op, term.args
-    if op in _COMPOSED:
-        return _COMPOSED[op](*args)
-    if op == "root" and args[1].value == 3:
-        return apply("cbrt", args[0])
-    if op == "pow" and args[1].op == "num" and args[1].value.denominator == 3:
-        return apply("cbrt", args[0]) ** int(args[1].value.numerator)
-    if op == "root":
-        return args[0] ** (1 / args[1])
-    if op == "log" and args[0].op == "gamma":
-        return apply("guard", apply("gammaln", *args[0].args), apply("ge", args[0], 0))
-    if op == "log" and args[0].op == "add" and len(args[0].args) == 2 and args[0].args[1] == ONE:
-        return apply("log1p", args[0].args[0])
-    if op == "log" and (split := _exponent_and_factor(args[0])):
-        return split[0] if split[1] == ONE else split[0] + apply("log", split[1])
-    if op == "add" and len(args) == 2 and args[1].op == "num":
-        if args[0].op == "exp" and args[1].value == -1:
-            return apply("expm1", *args[0].args)
-        if args[0].op == "neg" and args[0].args[0].op == "exp" and args[1] == ONE:
-            return -apply("expm1", *args[0].args[0].args)
-    return term
-
-
-def _exponent_and_factor(term: Term) -> tuple[Term, Term] | None:
-    """The a and b of a term that is exp(a) * b."""
-    if term.op == "exp":
-        return term.args[0], ONE
-    for k, part in enumerate({"mul": term.args, "div": term.args[:1]}.get(term.op, ())):
-        if split := _exponent_and_factor(part):
-            return split[0], term.with_args((*term.args[:k], split[1], *term.args[k + 1 :]))
-    return None
-
-
 class Screen:
     def __init__(self, terms: Sequence[Term], variables: Sequence[str]) -> None:
         shared: dict[Term, Term] = {}
@@ -108,7 +61,10 @@ class Screen:
         def intern(node: Term) -> Term:
             return shared.setdefault(node, node)
 
-        self._terms = rewrite(rewrite(Term("list", tuple(terms)), _stabler), intern).args
+        listed = Term("list", tuple(terms))
+        if IMAGINARY not in listed.walk():  # the stabler forms hold for reals only
+            listed = rewrite(listed, stabler)
+        self._terms = rewrite(listed, intern).args
         self._rows = {name: row for row, name in enumerate(variables)}
         ops = {node.op for node in shared} - {"list", *_STRUCTURAL}
         names = [_array_name(op) for op in ops]
@@ -199,7 +155,9 @@ class _Run:
             return self._power(term, first, *rest)
         if op in ("max", "min"):
             value = reduce(np.maximum if op == "max" else np.minimum, [a.value for a in args])
-            return Screened(value, reduce(np.maximum, [a.error for a in args]))
+            # An operand that loses by more than its error has no say in the result.
+            errors = [a.error - abs(a.value - value) for a in args]
+            return Screened(value, reduce(np.maximum, errors))
         return self._named(op, args)
 
     def _constant(self, term: Term) -> Screened:
@@ -280,9 +238,10 @@ class _Run:
             from scipy import special
 
             function, relative = getattr(special, name), _SCIPY_ULPS * _DOUBLE
-            if self.unit < _DOUBLE / 2:  # SciPy has no long doubles
-                args = [_as_double(a) for a in args]
-                values, first = [a.value for a in args], args[0]
+            # SciPy has no long doubles, and in a tail it errs as if its argument were rounded.
+            *args, last = map(_as_double, args)
+            args.append(Screened(last.value, last.error + _DOUBLE * abs(last.value)))
+            values, first = [a.value for a in args], args[0]
         value = function(*values)
         if op in _EXACT:
             return Screened(value, first.error + self.unit * abs(value))
