@@ -100,8 +100,11 @@ def test_unmarked_steps(audit, text, expected):
         (r"\[ |x| + 1 = x + 1 \]", "refuted"),
         (r"\[ x^2 = 4 \] \[ x = 2 \]", "refuted"),
         (r"\[ x + y = 4 \] \[ x = t^2 \]", "open"),
+        (r"\[ x = 1 \] \[ x = -1 \]", "open"),
         ("Let $x > 0$.", "holds"),
         ("Let $x > 0$. Now let $x < 0$.", "refuted"),
+        ("Consider the case $x = 1$.", "refuted"),
+        (r"Let $x = \infty$.", "refuted"),
         ("If $x > 0$ we are done.", "refuted"),
         ("We do not assume $x > 0$.", "refuted"),
         ("@assume x \\text{ is nice}", "open"),
@@ -232,6 +235,15 @@ def test_lint(audit, display, remark):
 def test_a_misplaced_directive_is_an_error(audit, lines):
     with pytest.raises(UsageError, match=r"a\.tex:\d"):
         audit(*lines)
+
+
+def test_a_display_past_a_limit_costs_only_itself(audit):
+    deep, plain = audit(r"\[" + "{" * 200 + "x = 1" + "}" * 200 + r"\]", r"\[ 1 + 1 = 2 \]")
+    assert "limit of 100" in deep.reason and plain.verdict == "proved"
+
+
+def test_a_definition_turned_round_is_checked_not_recorded(audit):
+    assert verdicts(audit(r"\[ a = e^{b} + 1 \] \[ b = \log(a - 1) \]")) == "given holds"
 
 
 def test_a_missing_file_fails_a_gate_only(audit):

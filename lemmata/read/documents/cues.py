@@ -6,8 +6,8 @@ import re
 
 _FEW_WORDS = r"(?:(?!\b(?:then|that|get|have|obtain|gives|yields|if|when|for|at)\b)[^，]){0,70}$"
 _NAMING = re.compile(
-    rf"(?:\b(?:let(?! us|'s)|letting|define[sd]?|defining|denote[sd]?|denoting|set|put|consider|take"
-    rf"|where|with|introduce)\b|设|令|记|定义|其中){_FEW_WORDS}",
+    rf"(?:\b(?:let(?! us|'s)|letting|define[sd]?|defining|denote[sd]?|denoting|set|put"
+    rf"|consider|take|where|with|introduce)\b|设|令|记|定义|其中){_FEW_WORDS}",
     re.IGNORECASE,
 )
 _FIXING = re.compile(

@@ -85,7 +85,7 @@ _WRAPPERS = frozenset(
 )
 _CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "\\langle": "\\rangle", "\\lbrace": "\\rbrace"}
 _CLOSERS |= {"\\lfloor": "\\rfloor", "\\lceil": "\\rceil", "\\lbrack": "\\rbrack"}
-_SUBJECT_TO = re.compile(r"\\\w+\*?\{ *s\. ?t\.? *\}|(?<![\w{])(?<!\{ )s\.t\.")
+_SUBJECT_TO = re.compile(r"\\\w+\*?\{ *(?:s\. ?t\.?|subject\W{1,2}to) *\}|(?<![\w{])(?<!\{ )s\.t\.")
 _SPELLINGS = {"\\cr": "\\\\", "\\newline": "\\\\", "\\thicksim": "\\sim", "，": ",", "。": "."}
 
 

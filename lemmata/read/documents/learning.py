@@ -78,13 +78,17 @@ def define(
 ) -> Fact | None:
     """Record `name = body` if it is a definition, and not a recurrence or a constraint."""
     head = shapes.head(name)
-    if not head:
+    if not head or shapes.compact(body).lstrip("+-") == "\\infty":
         return None
     slot = _slot(head[0])
     earlier = knowledge.get(slot)
     facts = [fact for fact in knowledge.about(name, body) if fact.slot != slot]
-    scope = scope_of(facts)
-    left, right = _term(name, scope), _term(body, scope)
+    left = _term(name, scope_of(f for f in knowledge.about(name) if f.slot != slot))
+    # Expanding the body is slow, and matters only for a constant or a name that may be in it.
+    texts = (body, *(fact.text for fact in facts))
+    may_recur = any(shapes.main_key(head[0]) <= shapes.keys(text) for text in texts)
+    is_constant = isinstance(left, Term) and left.op == "const"
+    right = _term(body, scope_of(facts)) if may_recur or is_constant else ""
     if isinstance(left, str) and not re.fullmatch(r"[A-Za-z]+", head[0]):
         return None
     if isinstance(left, Term) and left.op == "mul" and not head[1]:
@@ -104,7 +108,7 @@ def define(
         shapes.is_number(body) and any(fact.subjects & shapes.main_key(head[0]) for fact in facts)
     )
     doubtful = strength == "plain" and bool(earlier or is_known or (means_something and head[1]))
-    if doubtful and is_value and not head[1]:
+    if doubtful and is_value and not head[1] and not earlier:
         return None
     text = f"{name} := {body}"
     fault = _fault(knowledge, text)

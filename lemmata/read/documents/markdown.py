@@ -58,7 +58,9 @@ _PROSE_FENCE = re.compile(
 )
 _JEKYLL = re.compile(r"---\n(?:.+\n){0,40}?layout:")
 _OPTION = re.compile(r"^[ \t]*:([\w-]+):(.*)$", re.MULTILINE)
-_COLON_PROOF = re.compile(r"^(:{3,})[ \t]*\{(?:prf:|\.)?proof\b.*?^\1[ \t]*$", re.M | re.DOTALL)
+_COLON_PROOF = re.compile(
+    r"^(:{3,})[ \t]*\{(?:prf:|\.)?proof\b(?:(?!^\1).)*^\1[ \t]*$", re.M | re.DOTALL
+)
 
 
 class _Block(NamedTuple):

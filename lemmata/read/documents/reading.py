@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from pathlib import Path
 
 from ...terms import Expected, Header, Result, UsageError
@@ -21,6 +23,7 @@ from .steps import Erratum, Implementation, Step
 Item = Step | Erratum | Implementation | Result
 _EXPECTED: dict[str, Expected] = {"claim": "holds", "erratum": "refuted"}
 _MAX_DISPLAY_LENGTH = 1_000_000
+_MAX_BRACE_DEPTH = 100
 
 
 def read_document(path: Path) -> list[Item]:
@@ -123,7 +126,7 @@ class _Walk:
         return name if self.ids[name] == 1 else f"{name}~{self.ids[name]}"
 
     def _inline(self, inline: Inline) -> None:
-        if not shapes.may_relate(inline.text):
+        if not shapes.may_relate(inline.text) or _past_a_limit(inline.text):
             return
         for chain in split(lay_out(inline.text)):
             signs = [relation.sign for relation in chain.relations]
@@ -133,9 +136,10 @@ class _Walk:
             ):
                 name, body = chain.sides[:2]
                 strength: learning.Strength = "stated" if signs[0] == ":=" else "named"
-                if shapes.is_number(body) and not is_fixed and strength == "named":
-                    strength = "plain"
-                if learning.define(self.knowledge, name, body, inline.place, "prose", strength):
+                is_one_case = shapes.is_number(body) and strength == "named" and not is_fixed
+                if not is_one_case and learning.define(
+                    self.knowledge, name, body, inline.place, "prose", strength
+                ):
                     continue
             for text in (chain.text, *(condition.text for condition in chain.conditions)):
                 is_declared = learning.declare(
@@ -147,8 +151,7 @@ class _Walk:
     def _display(self, display: Display) -> list[Item]:
         marks, self.waiting = self.waiting, {}
         place = display.place
-        if len(display.text) > _MAX_DISPLAY_LENGTH:
-            fault = f"this display is longer than the limit of {_MAX_DISPLAY_LENGTH:,} characters"
+        if fault := _past_a_limit(display.text):
             display = replace(display, text="", fault=fault)
         layout = lay_out(display.text)
         assertion = marks.get("claim") or marks.get("erratum")
@@ -166,6 +169,15 @@ class _Walk:
             return [reader.implementation(chains, marks["code"].argument)]
         items = reader.premises(chains) if "given" in marks else reader.steps(chains, layout)
         return [Erratum(tuple(items))] if expected == "refuted" and len(items) > 1 else list(items)
+
+
+def _past_a_limit(text: str) -> str | None:
+    if len(text) > _MAX_DISPLAY_LENGTH:
+        return f"this display is longer than the limit of {_MAX_DISPLAY_LENGTH:,} characters"
+    depths = accumulate(1 if brace == "{" else -1 for brace in re.findall(r"(?<!\\)[{}]", text))
+    if max(depths, default=0) > _MAX_BRACE_DEPTH:
+        return f"this display nests braces deeper than the limit of {_MAX_BRACE_DEPTH}"
+    return None
 
 
 def _unchecked(header: Header, statement: str, skip: Directive | None, fault: str | None) -> Result:

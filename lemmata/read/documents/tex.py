@@ -140,7 +140,9 @@ class TexReader:
         elif begins and name == "math":
             self._mathematics(token, stream, name)
         elif begins and _IGNORED.fullmatch(name):
-            stream.match(re.compile(rf"(?s).*?\\end\s*\{{{re.escape(name)}\}}"))
+            skipped = stream.match(re.compile(rf"(?s).*?(?:\\end\s*\{{{re.escape(name)}\}}|\Z)"))
+            if skipped and not skipped.endswith(f"{name}}}"):
+                self.pieces.append(Unread(f"this {name} is never closed", stream.place(token)))
         elif name == "document" and not begins:
             stream.close()
         elif self._shapes_document(f"\\begin{{{name}}}"):
