@@ -17,7 +17,7 @@ from ..kernel.verdicts import proved
 from ..terms import RELATIONS, Claim, Result, Settings, Term
 from ..terms.context import Context
 
-RESOURCE_LIMIT = 60_000
+RESOURCE_LIMIT = 750_000
 """In z3's own units of work, for one claim at effort 1."""
 MAX_ATOMS = 10
 MAX_DEGREE = 12

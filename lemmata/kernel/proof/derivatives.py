@@ -54,8 +54,6 @@ def slope(case: Case, term: Term) -> Term:
     is_complex = not variable.free.isdisjoint(case.context.complexes)
     try:
         if variable.op == "sym":
-            if any(node.op == "index" and variable in node.args for node in body.walk()):
-                raise GiveUp
             return derivative(body, variable.value, is_complex)
         step = sym(fresh("@step", term.free))
         moved = derivative(_move_entry(body, variable, step), step.value, is_complex)

@@ -65,13 +65,12 @@ def _is_natural(case: Case, term: Term) -> bool:
 def _is_inside(case: Case, entry: Term) -> bool:
     base, *subscripts = entry.args
     limits = zip(subscripts, case.context.shapes.get(base.value, ()), strict=False)
-    inside = all(_is_natural(case, k - 1) and _is_natural(case, size - k) for k, size in limits)
-    return inside and all(case.form(k).is_integer for k in subscripts)
+    return all(_is_natural(case, k - 1) and _is_natural(case, size - k) for k, size in limits)
 
 
 def _is_total_sum(case: Case, term: Term) -> bool:
     body, variable, low, high, *condition = term.args
-    if not all(is_total(case, end) and case.form(end).is_integer for end in (low, high)):
+    if not (is_total(case, low) and is_total(case, high)):
         return False
     with case.branch():
         try:

@@ -145,7 +145,7 @@ def _derivative(case: Case, body: Term, variable: Term) -> Matrix:
             weight, change = change.split(atom)
             place = word.index(step)
             parts.append((transpose(case, word[place + 1 :] + word[:place]), weight))
-    if change or not whole.is_scalar:
+    if change:
         raise GiveUp
     return Matrix(case, step.shape, parts)
 
@@ -215,10 +215,9 @@ def assume(case: Case, condition: Term) -> None:
     elif zero.is_scalar:
         case.learn(zero.scalar, NULL)
     else:
-        is_square = zero.shape is not None and zero.shape[0] == zero.shape[1]
         orient(zero)
         orient(zero.transposed())
-        if is_square and [len(word) for word, _ in zero.parts] == [2, 0]:
+        if [len(word) for word, _ in zero.parts] == [2, 0]:
             ((first, second), weight), (_, rest) = zero.parts
             if first.shape == second.shape and case.is_nonzero(rest):
                 # A one-sided inverse of a square matrix is two-sided.

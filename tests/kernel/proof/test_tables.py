@@ -7,7 +7,7 @@ import pytest
 from lemmata.check import z3_prover
 from lemmata.kernel.proof import prove
 from lemmata.read.latex import Scope, read_claims
-from lemmata.terms import Claim, Header, Settings
+from lemmata.terms import Claim, Header, Settings, apply, num, sym
 from lemmata.terms.context import Context
 
 
@@ -87,3 +87,19 @@ def test_z3_gets_exact_rationals():
     assert (
         z3_prover.prove(*read(r"x^4 + 0.3333333333333333333 \ge \frac{1}{3}"), Settings()) is None
     )
+
+
+X = sym("x")
+
+
+@pytest.mark.parametrize(
+    ("count", "value", "holds"),
+    [
+        (num(2), X * (X + 1), True),
+        (num(-1), num(1), False),
+        (num(5) / 2, X * (X + 1), False),
+    ],
+)
+def test_rising_factorial_is_a_product_only_for_natural_counts(count, value, holds):
+    claim = Claim(Header("rising"), apply("eq", apply("rising", X, count), value))
+    assert (prove(claim, Context(claim)) is not None) == holds
