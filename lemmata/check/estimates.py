@@ -124,7 +124,13 @@ class SecondEstimates(Estimates):
             reach = 16 / quadrature.exact(arb(waves[0])) + 32
             first = first + _CORE - reach if type(low) is float else first
             last = last - _CORE + reach if type(high) is float else last
+        first, last = (
+            anchor if self._depth == 1 and _is_regular(body, anchor, margin) else end
+            for anchor, end in ((low, first), (high, last))
+        )
         for anchor, end, side in ((low, first, 1), (high, last, -1)):
+            if end is anchor or (type(anchor) is float and _has_vanished(body, end)):
+                continue
             if waves and type(anchor) is float:
                 total += self._wavy_tail(mpmath, body, end, -side, waves[0])
                 continue
@@ -183,6 +189,21 @@ class SecondEstimates(Estimates):
             except (mpmath.libmp.NoConvergence, ZeroDivisionError):
                 raise NoEnclosure from None
         return value + quadrature.blur(type(value) is acb, abs(value) * arb(2) ** -60)
+
+
+def _is_regular(body: Body, end: Value, margin: Value) -> bool:
+    with suppress(NoValue):
+        return (
+            type(end) is not float and ball(body.at(end + arb(0, arb(margin).upper()))).is_finite()
+        )
+    return False
+
+
+def _has_vanished(body: Body, end: Value) -> bool:
+    with suppress(NoValue):
+        near, far, farther = (abs(ball(body.at(end * k))).upper() for k in (1, 2, 64))
+        return bool(farther <= far <= near < arb(2) ** -2000)
+    return False
 
 
 def _log(x: Value) -> Value:

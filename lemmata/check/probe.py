@@ -50,6 +50,10 @@ class Probe:
         self._spent_on_calls = 0
 
     @property
+    def highest_precision(self) -> int:
+        return 512 if self.is_slow else HIGH_PRECISION * (4 if self._size < 12 else 1)
+
+    @property
     def has_real_power(self) -> bool:
         sides = Term("add", (*self.problem.left.entries, *self.problem.right.entries))
         exponents = (node.args[1] for node in sides.walk() if node.op == "pow")

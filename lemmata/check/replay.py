@@ -160,6 +160,8 @@ class Mpmath(Arithmetic):
             return _mixed(_EXACT[op])
         if op in _AS_THEY_ARE:
             return _AS_THEY_ARE[op]
+        if op == "power":
+            return lambda x: _power(x, Fraction(value))
         if op == "const":
             return lambda: +getattr(mpmath, "j" if value == "i" else value)
         if op == "entry":

@@ -14,7 +14,7 @@ from ..kernel.certify import Judgement, Outcome, refute
 from ..kernel.display import show_point
 from ..kernel.evaluate import PRECISION
 from ..kernel.ground import Instance, TooLarge
-from ..kernel.numbers import NoValue, Unsupported
+from ..kernel.numbers import NoValue, Unsupported, ball
 from ..kernel.operations import OPERATIONS
 from ..kernel.problem import Inadmissible, Point
 from ..model.instances import LEVELS, instances, pose
@@ -25,7 +25,7 @@ from ..terms.context import Context
 from . import slack, ties
 from .estimates import Estimates
 from .gaps import gap_at
-from .probe import HIGH_PRECISION, Probe
+from .probe import Probe
 from .refutation import confirm
 
 POINT_WORK = 16_000
@@ -89,7 +89,7 @@ class Search:
         return None
 
     def fails_at_a_glance(self) -> bool:
-        """Without certifying anything: whether it fails, or has no point, at the first few tried."""
+        """Uncertified: whether it fails at one of the first few points, or there are none."""
         outcomes = {
             probe.judge(point).outcome if not probe.problem.shape_error else Outcome.FAILS
             for turn, probe in enumerate(islice(self.more_probes(), _GLANCE_INSTANCES))
@@ -222,11 +222,13 @@ class Search:
         """Look again at high precision: 1 - tanh x is not zero, however large x is."""
         if probe.is_analytic or self.probes.index(probe) >= _GLANCE_INSTANCES:
             return None
-        for point, judgement in probe.valid[:2]:
-            if not judgement.is_exact:
-                closer = probe.judge(point, 512 if probe.is_slow else HIGH_PRECISION)
-                if closer.outcome is Outcome.FAILS:
-                    return self._record(probe, point, closer, generic=False)
+        inexact = [point for point, judgement in probe.valid if not judgement.is_exact]
+        inexact.sort(key=lambda point: sum(abs(complex(ball(x))) for x in point.values.values()))
+        # The smallest points saturate least, and a typical one is surely not a special case.
+        for point in [*inexact[:1], *inexact[len(inexact) // 2 :][:1]]:
+            closer = probe.judge(point, probe.highest_precision)
+            if closer.outcome is Outcome.FAILS:
+                return self._record(probe, point, closer, generic=False)
         return None
 
     def _smaller(self, result: Result) -> Result:

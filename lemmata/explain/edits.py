@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import combinations
 
-from ..terms import BINDERS, INFINITY, ONE, Term, apply, num
+from ..terms import BINDERS, INFINITY, ONE, Term, apply, num, rewrite
 from ..terms.context import INDEXED_BINDERS, Context
 from ..terms.latex import to_latex
 
@@ -32,6 +34,8 @@ class Site:
     node: Term
     path: Path
     ancestors: tuple[Term, ...]
+    is_repeated: bool = False
+    """An argument of a definition stands once in the text, but perhaps often in the tree."""
 
     @property
     def parent(self) -> Term:
@@ -48,6 +52,14 @@ class Site:
         return "exponent" if op == "pow" and position == 1 else "value"
 
     @property
+    def is_in_integral(self) -> bool:
+        return any(node.op == "integral" or INFINITY in node.args for node in self.ancestors)
+
+    @property
+    def is_in_remainder(self) -> bool:
+        return any(node.op in ("big_o", "little_o") for node in self.ancestors)
+
+    @property
     def bound_symbols(self) -> list[Term]:
         steps = zip(self.ancestors, self.path, strict=True)
         return [node.args[1] for node, k in steps if node.op in BINDERS and k == 0]
@@ -58,37 +70,27 @@ class Edit:
     site: Site | None
     """None for the relation itself."""
     new: Term
-    verb: str = ""
+    wording: str = "write {new} for {old}"
 
     def applied(self, statement: Term) -> Term:
         return replaced(statement, self.site, self.new) if self.site else self.new
 
-    @property
-    def description(self) -> str:
-        if self.verb or not self.site:
-            return self.verb
-        return f"write ${to_latex(self.new)}$ for ${to_latex(self.site.node)}$"
+    def describe(self, quoted: Mapping[int, str]) -> str:
+        if not self.site:
+            return self.wording
+        old, new = (to_latex(term, quoted) for term in (self.site.node, self.new))
+        return self.wording.format(old=f"${old}$", new=f"${new}$")
 
 
 def replaced(statement: Term, site: Site, new: Term) -> Term:
-    """An argument of a definition stands once in the text, but perhaps often in the tree."""
-
-    def visit(node: Term, path: Path | None) -> Term:
-        if path == () or (node.span and node.span == site.node.span and node == site.node):
-            return new
-        if path is None and not site.node.span:
-            return node
-        children = (
-            visit(a, path[1:] if path and path[0] == k else None) for k, a in enumerate(node.args)
+    if site.is_repeated:
+        old = site.node
+        return rewrite(
+            statement, lambda node: new if node.span == old.span and node == old else node
         )
-        args = tuple(children)
-        return node if all(map(_is, args, node.args)) else node.with_args(args)
-
-    return visit(statement, site.path)
-
-
-def _is(one: Term, other: Term) -> bool:
-    return one is other
+    for parent, k in zip(reversed(site.ancestors), reversed(site.path), strict=True):
+        new = parent.with_args((*parent.args[:k], new, *parent.args[k + 1 :]))
+    return new
 
 
 def sites(statement: Term, written: bool) -> list[Site]:
@@ -114,16 +116,24 @@ def sites(statement: Term, written: bool) -> list[Site]:
             is_name = (k == 1 and node.op in (*BINDERS, "diff")) or (k == 0 and node.op == "index")
             if not is_name:
                 queue.append(Site(child, (*site.path, k), (*site.ancestors, node)))
-    return found
+    times = Counter((site.node.span, site.node.op) for site in queue if site.node.span)
+    found.sort(key=lambda site: -site.path[0])
+    return [replace(site, is_repeated=times[site.node.span, site.node.op] > 1) for site in found]
+
+
+def _written_op(term: Term) -> str:
+    """The operation as the author sees it: the use of a definition is one closed piece."""
+    is_definition = term.span and term.args and not any(part.span for part in term.args)
+    return "sym" if is_definition else term.op
 
 
 def negated(term: Term) -> Term:
-    if term.op == "neg":
+    if _written_op(term) == "neg":
         return term.args[0]
-    if term.op == "num" and term.value < 0:
+    if _written_op(term) == "num" and term.value < 0:
         return num(-term.value)
-    if term.op in ("mul", "div") and term.args[0].op == "neg":
-        return Term(term.op, (term.args[0].args[0], *term.args[1:]))
+    if _written_op(term) in ("mul", "div") and _written_op(term.args[0]) == "neg":
+        return Term(_written_op(term), (term.args[0].args[0], *term.args[1:]))
     return Term("neg", (term,))
 
 
@@ -132,9 +142,11 @@ def literal(term: Term) -> Fraction | None:
     if term.op == "num":
         return Fraction(term.value)
     parts = (
-        [p for p in map(literal, term.args) if p is not None] if term.op in ("neg", "div") else []
+        [p for p in map(literal, term.args) if p is not None]
+        if _written_op(term) in ("neg", "div")
+        else []
     )
-    if term.op == "neg" and parts:
+    if _written_op(term) == "neg" and parts:
         return -parts[0]
     return parts[0] / parts[1] if len(parts) == 2 and parts[1] else None
 
@@ -149,7 +161,7 @@ def shifted(term: Term, amount: Fraction | int) -> Term:
     """`term + amount`, merged with a constant that is there already."""
     if (value := literal(term)) is not None:
         return number(value + amount)
-    parts = list(term.args) if term.op == "add" else [term]
+    parts = list(term.args) if _written_op(term) == "add" else [term]
     place = next((k for k, part in enumerate(parts) if literal(part) is not None), len(parts))
     total = Fraction(amount) + sum(literal(part) or 0 for part in parts[place : place + 1])
     parts[place : place + 1] = [number(total)] if total else []
@@ -157,19 +169,23 @@ def shifted(term: Term, amount: Fraction | int) -> Term:
 
 
 def times(factor: Term, term: Term) -> Term:
-    if term.op == "neg":
+    if _written_op(term) == "neg":
         return -times(factor, term.args[0])
     if term == ONE:
         return factor
-    if term.op == "div":
+    if _written_op(term) == "div":
         return times(factor, term.args[0]) / term.args[1]
-    parts = [*(factor.args if factor.op == "mul" else [factor])]
-    parts += term.args if term.op == "mul" else [term]
+    parts = [*(factor.args if _written_op(factor) == "mul" else [factor])]
+    parts += term.args if _written_op(term) == "mul" else [term]
     return Term("mul", tuple(sorted(parts, key=lambda part: part.op != "num")))
 
 
 def over(term: Term, divisor: Term) -> Term:
-    return term.args[0] / times(divisor, term.args[1]) if term.op == "div" else term / divisor
+    return (
+        term.args[0] / times(divisor, term.args[1])
+        if _written_op(term) == "div"
+        else term / divisor
+    )
 
 
 def scaled(term: Term, factor: Fraction) -> Term:
@@ -183,7 +199,7 @@ def scaled(term: Term, factor: Fraction) -> Term:
 
 
 def plus(term: Term, extra: Term) -> Term:
-    return Term("add", (*(term.args if term.op == "add" else (term,)), extra))
+    return Term("add", (*(term.args if _written_op(term) == "add" else (term,)), extra))
 
 
 def relation_edits(statement: Term) -> Iterator[Edit]:
@@ -196,8 +212,11 @@ def relation_edits(statement: Term) -> Iterator[Edit]:
 def sign_edits(site: Site) -> Iterator[Edit]:
     node, parent = site.node, site.parent
     is_factor = parent.op in ("mul", "div", "neg")  # its sign is the whole product's
-    if (not is_factor or node.op == "neg") and literal(node) != 0:
-        yield Edit(site, negated(node), f"change the sign of ${to_latex(node)}$")
+    is_label = site.role in ("subscript", "bound") or (
+        parent.op in ("eq", "ne") and len(site.path) > 1
+    )
+    if (not is_factor or node.op == "neg") and literal(node) != 0 and not is_label:
+        yield Edit(site, negated(node), "change the sign of {old}")
 
 
 def constant_edits(site: Site) -> Iterator[Edit]:
@@ -212,8 +231,10 @@ def constant_edits(site: Site) -> Iterator[Edit]:
         news = [shifted(node, 1), shifted(node, -1)]
     for new in news:
         if site.role == "exponent" and new == ONE:
-            whole = Site(site.parent, site.path[:-1], site.ancestors[:-1])
+            whole = Site(site.parent, site.path[:-1], site.ancestors[:-1], site.is_repeated)
             yield Edit(whole, site.parent.args[0])
+        elif site.parent.op == "mul" and new == ONE:
+            continue  # the factor is dropped instead
         elif (
             site.role == "value"
             or literal(new) is None
@@ -224,12 +245,17 @@ def constant_edits(site: Site) -> Iterator[Edit]:
 
 
 def factor_edits(site: Site) -> Iterator[Edit]:
-    """A lost factor of two, a lost square, and an argument off by one."""
+    node = site.node
+    is_whole = site.parent.op not in ("mul", "div", "neg")
+    if is_whole and literal(node) is None and site.role != "subscript":
+        yield from (Edit(site, scaled(node, factor)) for factor in (Fraction(2), Fraction(1, 2)))
+
+
+def power_edits(site: Site) -> Iterator[Edit]:
+    """A lost square, and an argument off by one."""
     node = site.node
     if literal(node) is not None or site.role == "subscript":
         return
-    if site.parent.op not in ("mul", "div", "neg"):
-        yield from (Edit(site, scaled(node, factor)) for factor in (Fraction(2), Fraction(1, 2)))
     if node.op not in ("pow", "neg"):
         yield Edit(site, node**2)
     if site.role == "value" and site.parent.op not in ("add", "neg"):
@@ -237,6 +263,9 @@ def factor_edits(site: Site) -> Iterator[Edit]:
 
 
 def structure_edits(site: Site, context: Context) -> Iterator[Edit]:
+    if _written_op(site.node) != site.node.op:
+        yield from (Edit(site, new) for new in _rewrapped(site, context))
+        return
     news = [*_reordered(site.node, context), *_rebracketed(site.node), *_rewrapped(site, context)]
     yield from (Edit(site, new) for new in news)
 
@@ -297,6 +326,8 @@ def _extended(left: Term, right: Term) -> Iterator[Term]:
     """`left + right`, with `right` drawn into the last bracket, factor or argument of `left`."""
     if not left.args or left.op in ("index", "add"):
         return
+    for k in range(1, len(left.args) - 1) if left.op == "mul" else ():
+        yield Term("mul", (*left.args[:k], plus(Term("mul", left.args[k:]), right)))
     position = 0 if left.op in (*BINDERS, "diff") else len(left.args) - 1
     inner = left.args[position]
     for new in (plus(inner, right), *_extended(inner, right)):
@@ -320,6 +351,22 @@ def _rewrapped(site: Site, context: Context) -> Iterator[Term]:
             yield apply("conj", node)
         if node.free <= context.integers:
             yield apply("factorial", node)
+
+
+def repeated_edits(site: Site) -> Iterator[Edit]:
+    """The same slip at every place where a letter, an entry or an exponent stands."""
+    entries = dict.fromkeys(n for n in site.node.walk() if n.op in ("index", "sym") and n.span)
+    powers = dict.fromkeys(n.args[1] for n in site.node.walk() if n.op == "pow" and n.args[1].free)
+    changes = [{a: b, b: a} for a, b in combinations(list(entries)[:6], 2) if a.op == b.op]
+    for change in changes + [{p: 1 / p} for p in powers]:
+        yield Edit(site, _exchanged(site.node, change))
+
+
+def _exchanged(term: Term, change: Mapping[Term, Term]) -> Term:
+    if term in change and term.span:
+        return change[term]
+    args = tuple(_exchanged(argument, change) for argument in term.args)
+    return term if args == term.args else Term(term.op, args, term.value)
 
 
 def symbol_edits(site: Site, context: Context) -> Iterator[Edit]:

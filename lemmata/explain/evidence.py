@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -13,16 +12,15 @@ from ..kernel.certify import Outcome
 from ..kernel.ground import NeedsInteger
 from ..kernel.matrices import ShapeError, scalar
 from ..kernel.numbers import NoValue, Unsupported
-from ..kernel.problem import Point
 from ..terms import Claim, Term
 from ..terms.context import Context
 from .edits import Edit
 from .screen import Sample
 
-SCREEN_WORK = 120_000
+SCREEN_WORK = 60_000
 _FIRST_FAILURES = 3
 _WIDE_WORK = 5000
-_MAX_RANKED = 3
+_MAX_RANKED = 2
 
 
 class Evidence:
@@ -31,8 +29,6 @@ class Evidence:
         self.failing: list[Sample] = []
         """Generic points first."""
         self.holding: list[Sample] = []
-        self._spans = Counter(node.span for node in _occurrences(claim.statement) if node.span)
-        self._repeated = frozenset(span for span, times in self._spans.items() if times > 1)
         probes = list(islice(Search(claim.header, context, seed).more_probes(), 5))
         if not all(probe.is_analytic for probe in probes):
             probes = [probe for probe in probes if not probe.is_analytic]
@@ -42,6 +38,7 @@ class Evidence:
         self._gather(_FIRST_FAILURES, _WIDE_WORK)
         self.holds_in_part = bool(self.holding)
         self._is_wide = False
+        self._allowance = SCREEN_WORK * (6 if probes and probes[0].is_analytic else 1)
 
     def _gather(self, failures: int, budget: int) -> None:
         """Take points from each instance in turn."""
@@ -63,14 +60,11 @@ class Evidence:
             return
         judgement = None if probe.problem.shape_error else probe.judge(point)
         if judgement is None or judgement.outcome is Outcome.FAILS:
-            self.failing.append(self._sample(probe, point))
+            self.failing.append(Sample(probe, point))
         elif judgement.outcome is Outcome.HOLDS:
-            self.holding.append(self._sample(probe, point))
+            self.holding.append(Sample(probe, point))
         if judgement and judgement.outcome in (Outcome.HOLDS, Outcome.FAILS):
             probe.valid.append((point, judgement))
-
-    def _sample(self, probe: Probe, point: Point) -> Sample:
-        return Sample(probe, point, self._repeated)
 
     def _widen(self) -> None:
         if not self._is_wide:
@@ -93,7 +87,7 @@ class Evidence:
         """The edits that fail at no sample, and hold at one where the claim failed."""
         relation, samples = self.statement.op, (*self.failing, *self.holding)
         for edit in candidates if self.failing else ():
-            if sum(sample.work for sample in self.failing[:_FIRST_FAILURES]) > SCREEN_WORK:
+            if sum(sample.work for sample in self.failing[:_FIRST_FAILURES]) > self._allowance:
                 return
             repaired = 0
             for k, sample in enumerate(samples):
@@ -117,7 +111,7 @@ class Evidence:
                 gaps.append(share if share >= 0 else 1)
             return sum(gaps)
 
-        yield from sorted(self.passing(candidates), key=room)[: 2 * _MAX_RANKED]
+        yield from sorted(self.passing(candidates), key=room)[:_MAX_RANKED]
 
     def separating(self, conditions: Iterable[Term]) -> Iterator[Term]:
         """The conditions that exclude every failure, those that keep most points first."""
@@ -135,12 +129,3 @@ def _meets(sample: Sample, condition: Term) -> bool | None:
         lowered = problem.resolve(scalar(problem.grounder.lower(condition)))
         return bool(problem.value(lowered, sample.world.values))
     return None
-
-
-def _occurrences(term: Term) -> Iterator[Term]:
-    yield term
-    for argument in term.args:
-        if argument.span != term.span or term.span is None:
-            yield from _occurrences(argument)
-        else:
-            yield from islice(_occurrences(argument), 1, None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 
 from flint import ctx
@@ -16,15 +17,17 @@ from ..terms.context import Context
 from ..terms.latex import to_latex
 from . import edits
 from .conditions import scalar_conditions, structural_conditions
-from .edits import Edit
+from .edits import Edit, Site
 from .evidence import Evidence
 from .residuals import Residuals
 from .screen import PRECISION
-from .splice import spliced
+from .splice import quotations, spliced
 
-_MAX_DECISIONS = 5
-_MAX_ASYMPTOTIC_EDITS = 120
+_MAX_DECISIONS = 8
+_MAX_ASYMPTOTIC_EDITS = 80
 _MAX_STRUCTURAL = 10
+_MAX_ADDED = 16
+"""New nodes in an edit that is still small."""
 
 
 def find_fixes(claim: Claim, settings: Settings) -> tuple[Fix, ...]:
@@ -70,34 +73,38 @@ class _Repairs:
 
     def slips(self, allowed: Callable[[Edit], bool]) -> Iterator[Fix]:
         evidence = Evidence(self.claim, self.context, self.settings.seed)
-        factors = (edit for site in self.sites for edit in edits.factor_edits(site))
-        for edit in evidence.passing(filter(allowed, chain(self._small_edits(), factors))):
+        small = _each(
+            self.sites,
+            edits.sign_edits,
+            edits.constant_edits,
+            edits.factor_edits,
+            edits.power_edits,
+        )
+        for edit in evidence.passing(filter(allowed, small)):
             yield from self._check_edit(edit)
 
-    def _small_edits(self) -> Iterator[Edit]:
-        for family in (edits.sign_edits, edits.constant_edits):
-            yield from (edit for site in self.sites for edit in family(site))
-
-    def _other_edits(self) -> Iterator[Edit]:
-        yield from (edit for site in self.sites for edit in edits.factor_edits(site))
-        for site in self.sites:
-            yield from edits.structure_edits(site, self.context)
-        for site in self.sites:
-            yield from edits.symbol_edits(site, self.context)
+    def _stages(self, sites: list[Site], solved: Residuals | None) -> Iterator[Iterable[Edit]]:
+        """Groups of edits, the likeliest first."""
+        yield _each(sites, edits.sign_edits, edits.constant_edits, edits.factor_edits)
+        yield solved.constants() if solved else ()
+        yield _each(sites, edits.power_edits)
+        for family in (edits.structure_edits, edits.symbol_edits):
+            yield _each(sites, partial(family, context=self.context))
+        yield solved.pieces() if solved else ()
+        yield _each(
+            [s for s in sites if s.node.op != "neg" and len(s.path) <= 3], edits.repeated_edits
+        )
 
     def _edited(self, evidence: Evidence) -> Iterator[Fix]:
-        if self.claim.statement.op == "eq":
-            solved = Residuals(evidence.failing, self.sites) if evidence.failing else None
-            stages = [
-                self._small_edits(),
-                solved.constants() if solved else (),
-                self._other_edits(),
-            ]
-            candidates = evidence.passing(chain(*stages, solved.pieces() if solved else ()))
-        else:
-            candidates = evidence.tightest(chain(self._small_edits(), self._other_edits()))
-        for edit in candidates:
-            yield from self._check_edit(edit)
+        is_equation = self.claim.statement.op == "eq"
+        solved = (
+            Residuals(evidence.failing, self.sites) if is_equation and evidence.failing else None
+        )
+        # An edit inside an integral costs a quadrature, so those come last.
+        cheap, dear = ([s for s in self.sites if s.is_in_integral == k] for k in (False, True))
+        for stage in chain(self._stages(cheap, solved), self._stages(dear, None)):
+            for edit in evidence.passing(stage) if is_equation else evidence.tightest(stage):
+                yield from self._check_edit(edit)
 
     def _assumed(self, evidence: Evidence) -> Iterator[Fix]:
         for condition in islice(evidence.separating(scalar_conditions(self.context)), 3):
@@ -110,7 +117,13 @@ class _Repairs:
     def _asymptotic(self) -> Iterator[Fix]:
         from ..check.asymptotics import plausible
 
-        for edit in islice(chain(self._small_edits(), self._other_edits()), _MAX_ASYMPTOTIC_EDITS):
+        # Weakening the remainder would repair anything, so it comes last and by one order only.
+        inside, outside = ([s for s in self.sites if s.is_in_remainder == k] for k in (True, False))
+        terms = islice(chain(*self._stages(outside, None)), _MAX_ASYMPTOTIC_EDITS)
+        orders = (
+            Edit(s, edits.shifted(s.node, k)) for s in inside if s.node.op == "num" for k in (-1, 1)
+        )
+        for edit in chain(terms, orders):
             edited = replace(self.claim, statement=edit.applied(self.claim.statement))
             if self.decisions < _MAX_DECISIONS and plausible(
                 edited, Context(edited), self.settings
@@ -131,7 +144,7 @@ class _Repairs:
             self.decisions += 1
             result = decide(edited, self.settings)
             if result.verdict in HOLDS:
-                yield Fix(edit.description, result.statement, result.verdict)
+                yield Fix(edit.describe(quotations(self.claim)), result.statement, result.verdict)
 
     def _as_written(self, edit: Edit, statement: Term) -> Claim | None:
         """The edited claim; if it came from text, read back from the text that will be shown."""
@@ -145,9 +158,9 @@ class _Repairs:
 
         for text in spliced(self.claim, edit):
             claims = read_claims(text, self.claim.scope, self.claim.header)
-            if len(claims) == 1 and isinstance(claims[0], Claim):
-                if _flat(claims[0].statement) == _flat(statement):
-                    return claims[0]
+            edited = claims[0] if len(claims) == 1 else None
+            if isinstance(edited, Claim) and _flat(edited.statement) == _flat(statement):
+                return edited
         return None
 
     def _check_assumption(self, condition: Term) -> Iterator[Fix]:
@@ -164,6 +177,10 @@ class _Repairs:
             yield Fix(f"assume ${text}$", result.statement, result.verdict, (text,))
 
 
+def _each(sites: list[Site], *families: Callable[[Site], Iterable[Edit]]) -> Iterator[Edit]:
+    return (edit for family in families for site in sites for edit in family(site))
+
+
 def _is_empty(edit: Edit, statement: Term) -> bool:
     """An edit that copies in the other side, or cancels what it edits, repairs nothing."""
     left, right = map(_flat, statement.args)
@@ -171,7 +188,9 @@ def _is_empty(edit: Edit, statement: Term) -> bool:
         return left == right
     old, other = edit.site.node, edit.site.ancestors[0].args[1 - edit.site.path[0]]
     added = Counter(_parts(edit.new)) - Counter(_parts(old))
-    return any(added[part] and part.args for part in (other, old))
+    return len(list(_parts(edit.new))) > len(list(_parts(old))) + _MAX_ADDED or any(
+        added[part] and part.args for part in (other, old)
+    )
 
 
 def _parts(term: Term) -> Iterator[Term]:

@@ -19,6 +19,7 @@ from .edits import Edit, Site, literal, negated, over, plus, scaled, shifted, ti
 from .screen import Sample, World
 
 _MAX_PIECES = 60
+_LONGEST_PIECE = 16
 _UNITS = (
     (ONE, 1),
     (PI, math.pi),
@@ -135,7 +136,7 @@ class Residuals:
                     else:
                         whole = site.node if piece.args[0] == ONE else whole
                         yield Edit(site, scaled(over(whole, piece.args[1]), size))
-            if len(site.path) > 1:
+            if len(site.path) > 1 and _length(site.node) <= _LONGEST_PIECE:
                 for piece, size in self._recognise([w for w, _ in pairs]):
                     yield Edit(site, scaled(piece, size))
 
@@ -184,7 +185,8 @@ class Residuals:
         statement = self.samples[0].statement
         inner = [n for n in statement.walk() if n.op not in ("neg", "num") and n is not statement]
         usable = [n for n in inner if n.free <= statement.free and not n.has("diff", "integral")]
-        pieces = sorted(dict.fromkeys(usable), key=_length)[:_MAX_PIECES]
+        small = (node for node in dict.fromkeys(usable) if _length(node) <= _LONGEST_PIECE)
+        pieces = sorted(small, key=_length)[:_MAX_PIECES]
         letters = [piece for piece in pieces if piece.op == "sym"][:6]
         pieces += [
             new for piece in pieces[: _MAX_PIECES // 2] for new in _relatives(piece, letters)
@@ -213,7 +215,7 @@ class Residuals:
 
 
 def _relatives(piece: Term, letters: list[Term]) -> Iterator[Term]:
-    """What tends to stand beside a piece: the other sign, the other letter, the partner function."""
+    """What tends to stand beside a piece: the other sign, letter or function."""
     if piece.op == "sym":
         yield from (piece**2, piece**3, piece + 1, piece - 1)
         yield from (apply(op, piece) for op in ("sqrt", "log", "exp", "sin", "cos"))

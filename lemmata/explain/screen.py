@@ -35,6 +35,7 @@ _QUICK: dict[str, Callable[..., Value]] = {
     "div": operator.truediv,
     **{name: OPERATIONS[name].ball for name in _SIMPLE},
 }
+_EAGER = ("const", "max", "min", "det", "inverse", "entry")
 Climb = Callable[[Value], Value]
 
 
@@ -52,6 +53,7 @@ class World:
     def __init__(self, sample: Sample, values: Values) -> None:
         self.sample, self.values = sample, values
         self._known: dict[int, tuple[Term, Value]] = {}
+        self._ground: dict[int, tuple[Term, Value]] = {}
         self._shifted: dict[str, tuple[World, World]] = {}
 
     def value(self, term: Term) -> Value:
@@ -69,13 +71,35 @@ class World:
         if term.op == "num":
             return sample.lift(rational(term.value))
         if not sample.is_plain(term):
-            return sample.lift(sample.by_grounding(term, self.values))
+            return sample.lift(sample.by_grounding(term, self))
         if term.op == "sym":
             return sample.lift(self.values[term.value])
         if term.op == "diff":
             below, above = self.around(term.args[1].value)
             return (above.value(term.args[0]) - below.value(term.args[0])) / (2 * _STEP)
         return sample.rule(term)(*[self.value(argument) for argument in term.args])
+
+    def ground_value(self, term: Term) -> Value:
+        """An edited claim shares most of its ground terms with the original."""
+        known = self._ground.get(id(term))
+        if known is None:
+            sample = self.sample
+            sample.work += 1
+            if term.op == "num":
+                value = sample.lift(rational(term.value))
+            elif term.op == "sym":
+                solved = sample.problem.solved.get(term.value)
+                value = (
+                    self.ground_value(solved) if solved else sample.lift(self.values[term.value])
+                )
+            elif term.op == "guard":
+                value = self.ground_value(term.args[0])
+            elif term.op in _QUICK or term.op in OPERATIONS or term.op in _EAGER:
+                value = sample.rule(term)(*map(self.ground_value, term.args))
+            else:
+                value = sample.lift(sample.by_program(term, self.values))
+            known = self._ground[id(term)] = term, value
+        return known[1]
 
     def around(self, name: str) -> tuple[World, World]:
         if name not in self._shifted:
@@ -110,9 +134,7 @@ class World:
 class Sample:
     """One point of one instance."""
 
-    def __init__(self, probe: Probe, point: Point, repeated_spans: frozenset[object]) -> None:
-        self.repeated_spans = repeated_spans
-        """Of the arguments that a definition uses more than once."""
+    def __init__(self, probe: Probe, point: Point) -> None:
         problem = probe.problem
         self.problem, self.statement = problem, problem.context.statement
         self.lift: Callable[[Value], Value] = acb if problem.context.is_complex else ball
@@ -153,36 +175,46 @@ class Sample:
             def rule(*values: Value) -> Value:
                 self.work += 4
                 try:
-                    return self.lift(careful(*values))
+                    result = careful(*values)
+                    return result if term.op == "inverse" else self.lift(result)
                 except _TROUBLE:
+                    if term.op == "inverse":
+                        raise
                     return NAN
 
             self._rules[key] = _power(rule) if term.op == "pow" else rule
         return self._rules[key]
 
-    def by_grounding(self, term: Term, values: Values) -> Value:
-        """An array is reduced to one weighted sum of its entries, which also depends on its shape."""
-        problem, calls = self.problem, self.problem.arithmetic.work
-        lowered = problem.grounder.lower(term)
-        if isinstance(lowered, Identity):
-            lowered = lowered.sized(problem.left.rows or 2)
-        whole = matrix(lowered).map(problem.resolve)
-        if not self._is_analytic and whole.entries[0].has("integral", "sum"):
-            return NAN  # an edit that turns a moment into a quadrature is neither small nor quick
-        program = problem.compile(*whole.entries)
+    def by_grounding(self, term: Term, world: World) -> Value:
+        """An array is reduced to one weighted sum of its entries; the weights tell shapes apart."""
+        grounder, before = self.problem.grounder, self.problem.grounder.work
         try:
-            entries = program.run(values, PRECISION)
+            lowered = grounder.lower(term)
         finally:
-            self.work += (
-                20 + 4 * program.size + (problem.arithmetic.work - calls) * program.size // 2
-            )
-        weights = (fmpq(7 + k * whole.rows, 7 + k * k % 5) for k in range(len(entries)))
-        return sum(map(operator.mul, weights, entries), fmpq(0))
+            self.work += 6 + 3 * (grounder.work - before)
+            grounder.work = before  # the limit is on one claim, not on all its edits
+        if isinstance(lowered, Identity):
+            lowered = lowered.sized(self.problem.left.rows or 2)
+        whole = matrix(lowered).map(grounder.randomness.one_outcome)
+        if len(whole.entries) == 1:
+            return world.ground_value(whole.entries[0])
+        weights = (fmpq(7 + k * whole.rows, 7 + k * k % 5) for k in range(len(whole.entries)))
+        return sum(map(operator.mul, weights, map(world.ground_value, whole.entries)), fmpq(0))
+
+    def by_program(self, term: Term, values: Values) -> Value:
+        if not self._is_analytic and term.has("integral", "sum"):
+            return NAN  # an edit that turns a moment into a quadrature is neither small nor quick
+        problem, calls = self.problem, self.problem.arithmetic.work
+        program = problem.compile(problem.resolve(term))
+        try:
+            return program.run(values, PRECISION)[0]
+        finally:
+            self.work += (8 + problem.arithmetic.work - calls) * program.size // 2
 
     def is_quick(self, site: Site) -> bool:
         """Whether the site's value alone decides its side's value."""
         chain = site.ancestors[1:]
-        return all(map(self.is_plain, chain)) and site.node.span not in self.repeated_spans
+        return all(map(self.is_plain, chain)) and not site.is_repeated
 
     def side(self, site: Site, new: Term) -> Value:
         """The value of the site's side, with `new` in its place."""
@@ -193,7 +225,7 @@ class Sample:
 
     def other_side(self, site: Site, new: Term | None = None) -> Value:
         statement = self.statement
-        if new is not None and site.node.span in self.repeated_spans:
+        if new is not None and site.is_repeated:
             statement = replaced(statement, site, new)
         return self.world.value(statement.args[1 - site.path[0]])
 

@@ -12,15 +12,20 @@ from .edits import Edit, replaced
 _BARE_ARGUMENT = re.compile(r"(\\[dt]?frac\s*(\w|\{[^{}]*\})?|\\sqrt)\s*$")
 
 
+def quotations(claim: Claim) -> dict[int, str]:
+    """The author's text for each node, by `id`. A minus sign is printed with its sum instead."""
+    text = claim.text or ""
+    spans = ((node, text[slice(*node.span)]) for node in claim.statement.walk() if node.span)
+    return {id(node): own for node, own in spans if node.op != "neg" or not own.startswith("-")}
+
+
 def spliced(claim: Claim, edit: Edit) -> Iterator[str]:
     """Texts that may express the edit, closest to the original first.
 
     Some lack a bracket; the caller reads each back to see which are right.
     """
     text, site = claim.text or "", edit.site
-    quoted = {
-        id(n): text[slice(*n.span)] for n in claim.statement.walk() if n.span and n.op != "neg"
-    }
+    quoted = quotations(claim)
     if site is None:
         left, right = (side.span for side in claim.statement.args)
         if left and right:

@@ -14,7 +14,7 @@ from flint import acb, arb, ctx, fmpq
 from ..terms import RELATIONS
 from . import numbers
 from .linear import MATRIX_RULES
-from .numbers import NoValue, Undefined, Unknown, Unsupported, Value, ball, real, settle, sign
+from .numbers import NoValue, Undefined, Unknown, Unsupported, Value, ball, real, sign
 from .operations import OPERATIONS, evaluate
 
 MAX_INTEGRAND_CALLS = 4000
@@ -40,10 +40,12 @@ class Body:
 
 
 def _divide(top: Value, bottom: Value) -> Value:
-    if numbers.is_zero(bottom):
+    if bottom == 0:
         raise Undefined
     quotient = top / bottom
-    return quotient if type(quotient) is fmpq else settle(quotient)
+    if type(quotient) is not fmpq and not quotient.is_finite():
+        raise Unknown
+    return quotient
 
 
 def _guard(value: Value, *conditions: Value) -> Value:
@@ -65,6 +67,8 @@ _CONSTANTS: dict[str, Callable[[], Value]] = {
     "euler": arb.const_euler,
     "i": lambda: acb(0, 1),
 }
+_NAN_OUTSIDE_DOMAIN = frozenset({"exp", "log", "sqrt", "sin", "cos", "atan", "tanh", "erf"})
+"""For these, a finite result from Arb shows that the real ball was inside the domain."""
 _PLAIN: dict[str, Callable[..., Value]] = {
     "add": operator.add,
     "mul": operator.mul,
@@ -111,6 +115,8 @@ class Arithmetic:
     def rule(self, op: str, value: Any, over_complexes: bool) -> Callable[..., Value]:
         if op in _PLAIN:
             return _PLAIN[op]
+        if op == "power":
+            return lambda x: numbers.integer_power(x, value)
         if op == "const" and value in _CONSTANTS:
             return _CONSTANTS[value]
         if op == "holomorphic":
@@ -131,7 +137,15 @@ class Arithmetic:
                 return _continue(op, arguments, over_complexes)
             return plain(*arguments) if plain else evaluate(op, arguments, over_complexes)
 
-        return rule
+        def direct(x: Value) -> Value:
+            if type(x) is arb and (result := on_ball(x)).is_finite():
+                return result
+            return rule(x)
+
+        if op not in _NAN_OUTSIDE_DOMAIN:
+            return rule
+        on_ball = OPERATIONS[op].ball
+        return direct
 
     def integral(self, body: Body, low: Value, high: Value) -> Value:
         if body.is_nested or self._continuing or float in (type(low), type(high)):

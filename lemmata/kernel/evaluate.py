@@ -6,7 +6,6 @@ Besides the scalar operations of the vocabulary, a ground term may hold `guard` 
 
 from __future__ import annotations
 
-from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -49,6 +48,7 @@ class Program:
         self._registers: list[Value] = []
         self._complex: set[int] = set()
         self._inputs: dict[str, int] = {}
+        self._numbers: dict[Term, int] = {}
         self._terms = list(terms)  # keeps alive the nodes whose ids are remembered
         self.size = 0
         """The number of steps, as a measure of one run's cost."""
@@ -84,7 +84,7 @@ class _Block:
         self.hoists = False
         self.steps: list[Step] = []
         self.by_node: dict[int, int] = {}
-        self.by_content: ChainMap[Any, int] = outer.by_content.new_child() if outer else ChainMap()
+        self.by_content: list[dict[Any, int]] = [{}, *(outer.by_content if outer else ())]
         self.bound: dict[str, int] = dict(outer.bound) if outer else {}
         if variable:
             self.bound[variable] = program._register()
@@ -94,6 +94,8 @@ class _Block:
         for output, rule, inputs in self.steps:
             if len(inputs) == 2:
                 registers[output] = rule(registers[inputs[0]], registers[inputs[1]])
+            elif len(inputs) == 1:
+                registers[output] = rule(registers[inputs[0]])
             else:
                 registers[output] = rule(*[registers[k] for k in inputs])
 
@@ -115,13 +117,15 @@ class _Block:
                 program._inputs[term.value] = program._register(None, is_complex)
             return program._inputs[term.value]
         if op == "num":
-            if term not in self.by_content:
-                self.by_content[term] = program._register(program._arithmetic.number(term.value))
-            return self.by_content[term]
+            if term not in program._numbers:
+                program._numbers[term] = program._register(program._arithmetic.number(term.value))
+            return program._numbers[term]
         if op in ("cases", "and", "or"):
             return self._lazy(term)
         if op in _FOLDS or op == "integral":
             return self._binder(term)
+        if op == "pow" and term.args[1].op == "num" and term.args[1].value.denominator == 1:
+            return self._step("power", term.args[1].value.numerator, (self.compile(term.args[0]),))
         inputs = tuple([self.compile(argument) for argument in term.args])
         if op in ("add", "mul"):
             result = inputs[0]
@@ -129,7 +133,7 @@ class _Block:
                 result = self._step(op, None, (result, other))
             return result
         exponent = term.args[1].value if op == "pow" and term.args[1].op == "num" else 1
-        if exponent.denominator % 2 and exponent.denominator > 1 and not self._is_complex(inputs):
+        if exponent.denominator % 2 and exponent != 1 and not self._is_complex(inputs):
             degree, times = (self._compile(num(k)) for k in exponent.as_integer_ratio()[::-1])
             return self._step("pow", None, (self._step("root", None, (inputs[0], degree)), times))
         return self._step(op, term.value, inputs)
@@ -140,13 +144,13 @@ class _Block:
     def _step(self, op: str, value: Any, inputs: tuple[int, ...]) -> int:
         """Emit one operation, unless the same one has been emitted already."""
         key = (op, value, inputs)
-        for scope in self.by_content.maps:
+        for scope in self.by_content:
             if key in scope:
                 return scope[key]
         is_complex = self._is_complex(inputs) or (op == "const" and value == "i")
         rule = self.program._arithmetic.rule(op, value, is_complex)
         output = self._emit(rule, inputs, is_complex and op not in _REAL_VALUED)
-        self.by_content[key] = output
+        self.by_content[0][key] = output
         return output
 
     def _emit(self, rule: Callable[..., Value], inputs: tuple[int, ...], is_complex: bool) -> int:

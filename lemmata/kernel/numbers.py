@@ -124,6 +124,8 @@ def integer_power(x: Value, n: int) -> Value:
         if x.height_bits() * n <= MAX_EXACT_BITS:
             return x**n
         x = arb(x)
+    if n == 2:
+        return x * x
     if n.bit_length() > 256:
         raise Unknown
     # Arb's own power is nan for a ball that contains zero.

@@ -64,10 +64,8 @@ def pose(context: Context, instance: Instance, random: Random, **options: Any) -
             allowed = _allowed_subscripts(context, instance, missing.symbol)
             if not allowed or missing.symbol in instance.subscripts:
                 raise Inadmissible from None
-            subscripts = {
-                **instance.subscripts,
-                missing.symbol: partial(_pick, allowed, random.random()),
-            }
+            subscripts = dict(instance.subscripts)
+            subscripts[missing.symbol] = partial(_pick, allowed, random.random())
             instance = replace(instance, subscripts=subscripts)
 
 

@@ -12,6 +12,7 @@ Span = tuple[int, int]
 # the body and in a side condition (the fifth argument), but not in the bounds.
 BINDERS = frozenset({"sum", "prod", "bigmax", "bigmin", "integral", "limit", "subs", "forall"})
 _SCOPED_POSITIONS = (0, 1, 4)
+_NO_NAMES: frozenset[str] = frozenset()
 
 
 class Term:
@@ -31,7 +32,10 @@ class Term:
         self.args = args
         self.value = value
         self.span = span
-        self._hash = hash((op, args, value))
+        # A fraction's own hash is slow.
+        self._hash = hash(
+            value.as_integer_ratio() if type(value) is Fraction else (op, args, value)
+        )
         self._free: frozenset[str] | None = None
         self._ops: frozenset[str] | None = None
 
@@ -69,7 +73,7 @@ class Term:
                     *(a.free - bound if is_scoped(k) else a.free for k, a in enumerate(self.args))
                 )
             else:
-                self._free = frozenset().union(*[a.free for a in self.args])
+                self._free = _NO_NAMES.union(*[a.free for a in self.args])
         return self._free
 
     def with_args(self, args: tuple[Term, ...]) -> Term:
