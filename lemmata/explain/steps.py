@@ -138,7 +138,11 @@ def _revealed(result: Result) -> Result:
         fixes=tuple(
             replace(f, edit=show(f.edit), statement=show(f.statement)) for f in result.fixes
         ),
-        details={k: show(v) if isinstance(v, str) else v for k, v in result.details.items()},
+        details={
+            name: show(value) if isinstance(value, str) else value
+            for name, value in result.details.items()
+            if name != "paste"  # an unknown quantity cannot be declared
+        },
     )
 
 

@@ -23,8 +23,9 @@ from ..terms import (
     apply,
     num,
     rewrite,
+    sym,
 )
-from ..terms.context import INDEXED_BINDERS, Context
+from ..terms.context import INDEXED_BINDERS, Context, base_name
 from ..terms.outcome import HOLDS
 from . import edits
 from .edits import Edit
@@ -34,6 +35,7 @@ from .fixes import find_fixes, find_slips
 _ARRAY = re.compile(
     r"\^\{?(?:\\top|\\intercal|\\math\w+\{T|T)|matrix\}|\\(?:bm|mathbf|boldsymbol|vec)\b"
 )
+_MAX_SIGNS = 6
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 
 
@@ -68,12 +70,36 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
     is_closed = not (_symbols(claim.statement) or claim.definitions or step.antecedents)
     fix = _small_fix(step, claim, settings)
     if not (fix or is_closed):
-        return _as("open", result, "It is no identity, and no small edit makes it one.")
+        return _unrepaired(step, claim, result, settings)
     if premise := _spared_by(step, claim, settings):
         return _as("open", result, f"It is no identity, but may follow from {premise}.")
     if is_closed and not fix:
         return replace(result, verdict="suspect", fixes=find_fixes(claim, settings))
     return replace(result, verdict="suspect", fixes=(fix,) if fix else ())
+
+
+def _unrepaired(step: Step, claim: Claim, result: Result, settings: Settings) -> Result:
+    """Most such steps lean on signs that only the prose states."""
+    context = Context(claim)
+    numbers = claim.statement.free - context.integers - context.complexes - set(context.shapes)
+    scalars = sorted(
+        numbers - {base_name(node) for node in claim.statement.walk() if node.op == "index"}
+    )
+
+    def holds_if_positive(names: list[str]) -> bool:
+        signs = tuple(apply("gt", sym(name), ZERO) for name in names)
+        return (
+            decide(replace(claim, assumptions=claim.assumptions + signs), settings).verdict in HOLDS
+        )
+
+    if not (0 < len(scalars) <= _MAX_SIGNS and holds_if_positive(scalars)):
+        return _as("open", result, "It is no identity, and no small edit makes it one.")
+    for name in list(scalars):
+        if scalars[1:] and holds_if_positive([other for other in scalars if other != name]):
+            scalars.remove(name)
+    result = _as("open", result, "It holds for positive values, but not for all.")
+    comment = step.comment.format(f"assume {', '.join(scalars)} > 0")
+    return replace(result, details=result.details | {"paste": [comment]})
 
 
 def _is_about_one_function(claim: Claim) -> bool:
@@ -290,7 +316,9 @@ def _spared_by(step: Step, claim: Claim, settings: Settings) -> str | None:
         assumed = replace(
             claim, assumptions=(*claim.assumptions, *premise.assumptions, premise.statement)
         )
-        if decide(assumed, settings).verdict != "refuted":
+        # An equation that cannot be solved gets the benefit of the doubt.
+        verdict = decide(assumed, settings).verdict
+        if verdict in HOLDS or (verdict == "open" and premise.statement.op == "eq"):
             return f"${text}$"
     assumed = replace(claim, assumptions=tuple(dict.fromkeys((*claim.assumptions, *together))))
     return (

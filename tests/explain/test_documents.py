@@ -246,6 +246,11 @@ def test_a_definition_turned_round_is_checked_not_recorded(audit):
     assert verdicts(audit(r"\[ a = e^{b} + 1 \] \[ b = \log(a - 1) \]")) == "given holds"
 
 
+def test_a_missing_sign_is_asked_for(audit):
+    (result,) = audit(r"\[ y + \sqrt{2 \sigma^2} = y + \sqrt{2} \sigma \]")
+    assert (result.verdict, result.details["paste"]) == ("open", [r"% audit: assume \sigma > 0"])
+
+
 def test_a_missing_file_fails_a_gate_only(audit):
     assert not is_finding(audit(r"\input{gone}")[0])
     assert is_finding(audit(r"\input{gone}", "@claim", r"\[ 1 + 1 = 2 \]")[0])
