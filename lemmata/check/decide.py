@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from ..kernel.certify import Outcome
@@ -19,9 +20,13 @@ from .search import MIN_POINTS, Search
 HOLDS = ("proved", "tested")
 
 
-def decide(claim: Claim, settings: Settings) -> Result:
+def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result:
+    """`has_points`: the caller has seen the claim hold somewhere, and wants no domain gap."""
     forms, doubt = plain_forms(claim)
-    results = [_decide(form, settings) for form in forms]
+    try:
+        results = [_decide(form, settings, has_points) for form in forms]
+    except Unsupported as error:
+        results = [Result(claim.header, "open", reason=f"It cannot be evaluated: {error}.")]
     result = min(results, key=lambda r: r.verdict == "proved")
     if len({r.verdict in HOLDS or r.verdict for r in results}) > 1:
         reason = next((r.reason for r in results if r.verdict == "open" and r.reason), None)
@@ -43,32 +48,42 @@ def _described(claim: Claim, result: Result) -> Result:
     )
 
 
-def _decide(claim: Claim, settings: Settings) -> Result:
+def _decide(claim: Claim, settings: Settings, has_points: bool) -> Result:
     context = Context(claim)
     if claim.statement.has("big_o", "little_o", "limit"):
         from . import asymptotics
 
         return asymptotics.decide(claim, context, settings)
+    attempt = cache(partial(prove, claim, context))
+    if has_points and (proof := attempt()):
+        return proof
     search = Search(claim.header, context, settings.seed)
     earlier = settings.replay.get(claim.header.id)
-    result = (earlier and search.recall(earlier)) or _settle(claim, search, settings)
+    result = (earlier and search.recall(earlier)) or _settle(claim, search, attempt, settings)
     if result.verdict == "open" and not search.points and claim.statement.has("sum", "integral"):
-        with suppress(Unsupported):
-            result = divergence.decide(claim, settings.seed) or result
-    leaves_the_reals = search.gap or result.verdict == "open"
-    if leaves_the_reals and context.is_complex and not context.has_complex_symbol:
+        result = divergence.decide(claim, settings.seed) or result
+    if context.is_complex and not context.has_complex_symbol and _leaves_the_reals(claim, result):
         # Beside i, a root or logarithm of a negative number is likely meant as a principal value.
         again = Search(claim.header, context, settings.seed, complex_throughout=True)
-        wider = _settle(claim, again, settings)
+        wider = _settle(claim, again, attempt, settings)
         if wider.verdict in HOLDS or result.verdict == "open":
             return wider
     return result
 
 
-def _settle(claim: Claim, search: Search, settings: Settings) -> Result:
+def _leaves_the_reals(claim: Claim, result: Result) -> bool:
+    if result.verdict == "refuted":  # a real cube root is not the principal one
+        powers = (node for node in claim.statement.walk() if node.op == "pow")
+        return claim.statement.has("root") or any(p.args[1].has("div") for p in powers)
+    return result.verdict == "open" or result.domain_gap is not None
+
+
+def _settle(
+    claim: Claim, search: Search, attempt: Callable[[], Result | None], settings: Settings
+) -> Result:
     if refutation := search.glance():
         return refutation
-    proof = prove(claim, search.context)
+    proof = attempt()
     if refutation := search.survey() if proof else search.finish():
         return refutation
     if reason := _doubt(search, proof is not None):

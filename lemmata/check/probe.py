@@ -83,7 +83,7 @@ class Probe:
         return judgement
 
     def _points(self) -> Iterator[tuple[Point | None, bool]]:
-        grid = self._grid()
+        grid: list[dict[str, Value]] = []
         # A quadrature cannot be trusted at extreme scales, and the search can afford few.
         styles = (*GENERIC[:3], Style.SPECIAL, Style.WIDE) if self.is_analytic else _STYLES
         for turn, style in zip(count(), cycle(styles)):
@@ -96,9 +96,10 @@ class Probe:
                 for name in self.random.choices(self.problem.variables, k=2) if keep else ():
                     keep.pop(name, None)
             yield self._new(self.sampler.draw(style, keep)), style in GENERIC and not keep
-            for _ in range(2 if turn >= len(GENERIC) and not self.is_analytic else 0):
-                if grid:
-                    yield self._new(self.sampler.complete(grid.pop())), False
+            if turn == len(GENERIC) and not self.is_analytic:
+                grid = self._grid()
+            for _ in range(min(2, len(grid))):
+                yield self._new(self.sampler.complete(grid.pop())), False
 
     def _new(self, point: Point | None) -> Point | None:
         key = point and tuple([complex(ball(x)) for x in point.values.values()])

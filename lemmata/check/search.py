@@ -81,7 +81,7 @@ class Search:
 
     def glance(self) -> Result | None:
         """A few generic points at the smallest sizes, which is enough for most slips."""
-        for probe in islice(self.more_probes(), _GLANCE_INSTANCES):
+        for probe in islice(self.more_probes(), 2):
             if probe.is_analytic and self.points:
                 continue  # too slow for a glance
             if result := self._examine(probe, POINT_WORK // 8, 1 if probe.is_analytic else 3):

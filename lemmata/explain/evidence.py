@@ -29,14 +29,17 @@ class Evidence:
         self.failing: list[Sample] = []
         """Generic points first."""
         self.holding: list[Sample] = []
-        probes = list(islice(Search(claim.header, context, seed).more_probes(), 5))
+        probes = list(
+            islice(Search(claim.header, context, seed).more_probes(), 3 + bool(context.laws))
+        )
         if not all(probe.is_analytic for probe in probes):
             probes = [probe for probe in probes if not probe.is_analytic]
         # At size one, most wrong repairs look right.
         telling = [p for p in probes if min(p.problem.instance.integers.values(), default=2) > 1]
-        self._probes = [*telling, *(p for p in probes if p not in telling)]
+        self._probes = telling or probes
         self._gather(_FIRST_FAILURES, _WIDE_WORK)
         self.holds_in_part = bool(self.holding)
+        self._probes = probes
         self._is_wide = False
         self._allowance = SCREEN_WORK * (6 if probes and probes[0].is_analytic else 1)
 

@@ -142,7 +142,7 @@ class _Repairs:
         edited = self._as_written(edit, statement)
         if edited is not None:
             self.decisions += 1
-            result = decide(edited, self.settings)
+            result = decide(edited, self.settings, has_points=True)
             if result.verdict in HOLDS:
                 yield Fix(edit.describe(quotations(self.claim)), result.statement, result.verdict)
 

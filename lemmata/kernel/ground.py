@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..terms import FALSE, INFINITY, LAWS, ONE, RELATIONS, TRUE, ZERO, Term, apply, num, sym
 from ..terms import substitute as replace
@@ -106,6 +107,8 @@ class Grounder:
         if op in _SCOPED_RULES:
             return _SCOPED_RULES[op](self, term, scope)
         values = [self.lower(argument, scope) for argument in term.args]
+        if op in _VARIADIC:
+            return _VARIADIC[op](values)
         if op in _RULES:
             return _RULES[op](*values)
         if op in RELATIONS:
@@ -353,6 +356,7 @@ class Grounder:
     def _sized(self, term: Term, scope: Scope) -> Lowered:
         sizes = [self.integer(size, scope) for size in term.args]
         shapes = {shape[0] for shape in self.context.shapes.values()}
+        shapes = shapes or set(map(sym, self.context.dimensions))
         if term.op == "identity":
             return Identity().sized(sizes[0]) if sizes else Identity()
         if not sizes and len(shapes) != 1:
@@ -411,13 +415,16 @@ def _indicator(condition: Lowered) -> Term:
     return known.get(scalar(condition)) or apply("indicator", scalar(condition))
 
 
+_VARIADIC: dict[str, Callable[[Any], Lowered]] = {
+    "add": matrices.add,
+    "mul": matrices.multiply,
+    "hadamard": lambda values: combine(values, lambda *parts: build.mul(parts), "multiply"),
+    "and": build.every,
+    "or": build.some,
+}
 _RULES: dict[str, Callable[..., Lowered]] = {
-    "add": lambda *values: matrices.add(values),
-    "mul": lambda *values: matrices.multiply(values),
     "neg": lambda value: entrywise(value, build.neg),
     "div": lambda top, by: entrywise(top, lambda entry: build.div(entry, scalar(by, "a divisor"))),
-    "and": lambda *parts: build.every(parts),
-    "or": lambda *parts: build.some(parts),
     "not": build.negate,
     "implies": lambda premise, conclusion: build.some((build.negate(premise), conclusion)),
     "indicator": _indicator,
@@ -426,7 +433,6 @@ _RULES: dict[str, Callable[..., Lowered]] = {
     "det": matrices.determinant,
     "diag": matrices.diagonal,
     "kron": matrices.kronecker,
-    "hadamard": lambda *values: combine(values, lambda *parts: build.mul(parts), "multiply"),
     "succ": lambda a, b: matrices.is_definite(_subtract(a, b), strict=True),
     "succeq": lambda a, b: matrices.is_definite(_subtract(a, b), strict=False),
 }

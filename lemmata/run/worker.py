@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import faulthandler
+import gc
 import os
 import pickle
 import random
@@ -28,6 +29,7 @@ def main() -> None:
     if hasattr(os, "register_at_fork"):  # a fork that kept the pipe would hide our death
         os.register_at_fork(after_in_child=lambda: os.dup2(nowhere, answers.fileno()))
     faulthandler.enable()
+    gc.set_threshold(50_000, 20)  # a claim makes many small terms, and few cycles
     options, lifeline = pickle.load(requests)
     _die_with_parent(lifeline)
     session, own_id = _Session(options), os.getpid()

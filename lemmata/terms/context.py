@@ -61,6 +61,7 @@ class Context:
         for assumption in claim.assumptions:
             self._record(assumption)
         self._terms = (claim.statement, *claim.assumptions)
+        self.dimensions: set[str] = set()
         self.sizes = self._find_sizes()
         """Free symbols in dimensions and in the bounds of sums."""
         self.indices = subscript_letters(claim.statement) - self.sizes
@@ -118,15 +119,14 @@ class Context:
 
     def _find_sizes(self) -> set[str]:
         sizes: set[str] = set()
-        self._dimensions: set[str] = set()
         for term in self._terms:
             for node, binders in scoped_nodes(term):
                 if node.op in ("reals", "complexes", "identity", "ones"):
-                    self._dimensions |= {name for size in node.args for name in size.free}
+                    self.dimensions |= {name for size in node.args for name in size.free}
                 elif node.op in INDEXED_BINDERS:
                     for bound in node.args[2:4]:
                         sizes |= _counting_symbols(bound) - bound_names(binders)
-        return (sizes | self._dimensions) - self._reals - self.complexes
+        return (sizes | self.dimensions) - self._reals - self.complexes
 
     def _require_parameters(self, law: Term) -> None:
         parameters = dict(zip(LAWS.get(law.value, ()), law.args, strict=False))
@@ -174,7 +174,7 @@ class Context:
         for name in sorted(self.sizes):
             stated = name in self._declared or self._has_numeric_floor(name)
             self._fill_in_integer(name)
-            if name in self._dimensions or not stated:
+            if name in self.dimensions or not stated:
                 self._fill_in(apply("ge", sym(name), ONE))
 
     def _has_numeric_floor(self, name: str) -> bool:
