@@ -36,6 +36,8 @@ _ARRAY = re.compile(
     r"\^\{?(?:\\top|\\intercal|\\math\w+\{T|T)|matrix\}|\\(?:bm|mathbf|boldsymbol|vec)\b"
 )
 _MAX_SIGNS = 6
+_MAX_PREMISE_NODES = 100
+"""A larger equation is slow to solve, and spares only a step that repeats one of its sides."""
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 
 
@@ -306,19 +308,24 @@ def _spared_by(step: Step, claim: Claim, settings: Settings) -> str | None:
             continue
         if not _symbols(premise.statement) & symbols and (symbols or _symbols(premise.statement)):
             continue
-        if decide(premise, settings).verdict in HOLDS:
-            continue
         if _carries_on(claim, premise, settings):
             return f"${text}$"
+        is_large = sum(1 for _ in premise.statement.walk()) > _MAX_PREMISE_NODES
+        if is_large or not _functions(premise.statement) <= symbols:
+            continue
+        if (alone := decide(premise, settings).verdict) in HOLDS:
+            continue
         if premise.statement.op == "eq" and _is_slip(step, premise, settings):
             continue
         together += [premise.statement, *premise.assumptions]
         assumed = replace(
             claim, assumptions=(*claim.assumptions, *premise.assumptions, premise.statement)
         )
-        # An equation that cannot be solved gets the benefit of the doubt.
+        # A constraint on these very symbols gets the benefit of the doubt if it cannot be solved.
+        constrains = alone == "refuted" and premise.statement.op == "eq"
+        constrains &= _symbols(premise.statement) <= symbols
         verdict = decide(assumed, settings).verdict
-        if verdict in HOLDS or (verdict == "open" and premise.statement.op == "eq"):
+        if verdict in HOLDS or (verdict == "open" and constrains):
             return f"${text}$"
     assumed = replace(claim, assumptions=tuple(dict.fromkeys((*claim.assumptions, *together))))
     return (

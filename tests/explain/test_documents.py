@@ -79,6 +79,8 @@ def test_code_runs_only_when_allowed():
         (r"\[ (x+1)^2 \] \[ = x^2 + 2x + 1 \]", "given holds"),
         (r"\[ \mathbf{a}\mathbf{b} = c \] \[ \mathbf{a} + 1 = 1 + \mathbf{a} \]", "open holds"),
         (r"\[ \int_0^1 \int_0^1 x y \, dx \, dy = \frac14 \]", "open"),
+        (r"At $b = 0$, \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "open"),
+        (r"At $b = 0$, \[ u + v = 1 \] \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "given suspect"),
         (r"\[ \unknown{x} + 1 = 2 \] \[ 1 + 1 = 2 \]", "open holds"),
     ],
 )

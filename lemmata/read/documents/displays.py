@@ -93,7 +93,8 @@ class DisplayReader:
 
     def steps(self, chains: list[Chain], layout: Layout) -> list[Step | Result]:
         self._learn_conditions(chains)
-        self._premises = self.knowledge.equations[-PREMISES_KEPT:]
+        cases, self.knowledge.cases = self.knowledge.cases, []
+        self._premises = (self.knowledge.equations[-PREMISES_KEPT:] + cases)[-PREMISES_KEPT:]
         self._nearby = [*self._premises, *(chain.text for chain in chains)]
         for chain in chains[1:]:  # `..., \quad y := x^2` explains what comes before it
             if chain.relations and chain.relations[0].sign == ":=":

@@ -60,8 +60,11 @@ class Knowledge:
         self._count = 0
         self.equations: list[str] = []
         """Unmarked equations in scope. They can only spare a later step from being suspect."""
+        self.cases: list[str] = []
+        """Values such as `n = 1` that the prose has named since the last display."""
 
     def enter_section(self, level: int) -> None:
+        self.cases.clear()
         while (current := self._frames[-1].level) is not None and current >= level:
             self._leave()
         self._frames.append(_Frame(level, first_equation=len(self.equations)))

@@ -84,6 +84,7 @@ def define(
     earlier = knowledge.get(slot)
     facts = [fact for fact in knowledge.about(name, body) if fact.slot != slot]
     left = _term(name, scope_of(f for f in knowledge.about(name) if f.slot != slot))
+    left = left or _term(name, Scope())
     # Expanding the body is slow, and matters only for a constant or a name that may be in it.
     texts = (body, *(fact.text for fact in facts))
     may_recur = any(shapes.main_key(head[0]) <= shapes.keys(text) for text in texts)

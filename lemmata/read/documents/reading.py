@@ -146,7 +146,8 @@ class _Walk:
                     self.knowledge, text, inline.place, "prose", is_fixed
                 )
                 if signs and not is_declared and not shapes.is_range(text):
-                    self.knowledge.equations.append(text)
+                    is_case = shapes.head(chain.sides[0]) and shapes.is_number(chain.sides[-1])
+                    (self.knowledge.cases if is_case else self.knowledge.equations).append(text)
 
     def _display(self, display: Display) -> list[Item]:
         marks, self.waiting = self.waiting, {}
