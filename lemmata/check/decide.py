@@ -22,11 +22,12 @@ HOLDS = ("proved", "tested")
 
 def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result:
     """`has_points`: the caller has seen the claim hold somewhere, and wants no domain gap."""
-    forms, doubt = plain_forms(claim)
     try:
+        forms, doubt = plain_forms(claim)
         results = [_decide(form, settings, has_points) for form in forms]
     except Unsupported as error:
-        results = [Result(claim.header, "open", reason=f"It cannot be evaluated: {error}.")]
+        reason = f"It cannot be evaluated: {error}."
+        return _described(claim, Result(claim.header, "open", reason=reason))
     result = min(results, key=lambda r: r.verdict == "proved")
     if len({r.verdict in HOLDS or r.verdict for r in results}) > 1:
         reason = next((r.reason for r in results if r.verdict == "open" and r.reason), None)
@@ -54,10 +55,12 @@ def _decide(claim: Claim, settings: Settings, has_points: bool) -> Result:
         from . import asymptotics
 
         return asymptotics.decide(claim, context, settings)
-    attempt = cache(partial(prove, claim, context))
+    attempt = cache(partial(prove, claim, context, _proof_effort(claim, settings, has_points)))
     if has_points and (proof := attempt()):
         return proof
     search = Search(claim.header, context, settings.seed)
+    if has_points and claim.statement.op == "eq":
+        search.point_work //= 4
     earlier = settings.replay.get(claim.header.id)
     result = (earlier and search.recall(earlier)) or _settle(claim, search, attempt, settings)
     if result.verdict == "open" and not search.points and claim.statement.has("sum", "integral"):
@@ -69,6 +72,14 @@ def _decide(claim: Claim, settings: Settings, has_points: bool) -> Result:
         if wider.verdict in HOLDS or result.verdict == "open":
             return wider
     return result
+
+
+def _proof_effort(claim: Claim, settings: Settings, is_repair: bool) -> float:
+    """Nearly all proofs about plain scalars are short; those with sums and laws need not be."""
+    if settings.effort > 1:
+        return 4
+    is_plain = not claim.statement.has("index", "sum", "prod", "expect", "transpose", "indicator")
+    return 0.04 if is_repair and is_plain else 0.2 if is_repair or is_plain else 1
 
 
 def _leaves_the_reals(claim: Claim, result: Result) -> bool:
@@ -117,6 +128,8 @@ def _doubt(search: Search, is_proved: bool) -> str | None:
         return "It seems to fail, but a second method could not confirm any counterexample."
     if is_proved and (search.points or outcomes[Outcome.UNRESOLVED] or _is_satisfiable(search)):
         return None
+    if search.context.statement.op == "ne" and search.changes_sign():
+        return "Its sides cross, so they may be equal in between, but no such point was found."
     if search.obstacle:
         return f"It cannot be evaluated: {search.obstacle}."
     if not tried:

@@ -48,7 +48,7 @@ def _closing_assumption(probe: Probe, point: Point, side: Term) -> str | None:
             return bool(problem.value(lowered, where.values))
         return None
 
-    needs = dict(_domain_conditions(side))
+    needs = dict(_domain_conditions(side, probe.problem.context.integers))
     free = [c for c, is_free in needs.items() if is_free]
     chosen = [c for c in free if holds(c, point) is False]
     if chosen:
@@ -67,11 +67,12 @@ def _closing_assumption(probe: Probe, point: Point, side: Term) -> str | None:
     return ", ".join(map(to_latex, chosen)) or None
 
 
-def _domain_conditions(side: Term) -> Iterator[tuple[Term, bool]]:
+def _domain_conditions(side: Term, integers: set[str]) -> Iterator[tuple[Term, bool]]:
     """What each operation needs over the reals, and whether that is free of bound symbols."""
     for node, binders in scoped_nodes(side):
         u = node.args[0] if node.args else ZERO
-        is_fractional = node.op == "pow" and (node.args[1].free or node.args[1].has("div"))
+        whole = integers | bound_names(tuple(b for b in binders if b.op != "integral"))
+        is_fractional = node.op == "pow" and (node.args[1].free - whole or node.args[1].has("div"))
         if node.op == "log" or is_fractional:
             need = apply("gt", u, ZERO)
         elif node.op in ("sqrt", "root", "factorial"):

@@ -10,6 +10,8 @@ from itertools import islice
 from random import Random
 from typing import Any
 
+from flint import acb
+
 from ..kernel.certify import Judgement, Outcome, refute
 from ..kernel.display import show_point
 from ..kernel.evaluate import PRECISION
@@ -28,7 +30,7 @@ from .gaps import gap_at
 from .probe import Probe
 from .refutation import confirm
 
-POINT_WORK = 16_000
+POINT_WORK = 12_000
 """The work spent on the points of a claim, in operations on balls; an inequality gets more."""
 GROUND_WORK = 12_000
 """The terms written out before only one instance of each further size is tried."""
@@ -49,6 +51,7 @@ class Search:
     ) -> None:
         self.header, self.context = header, context
         self.random = Random(seed)
+        self.point_work = POINT_WORK
         self.probes: list[Probe] = []
         self.outcomes: Counter[Outcome] = Counter()
         self.gap: DomainGap | None = None
@@ -84,7 +87,7 @@ class Search:
         for probe in islice(self.more_probes(), 2):
             if probe.is_analytic and self.points:
                 continue  # too slow for a glance
-            if result := self._examine(probe, POINT_WORK // 8, 1 if probe.is_analytic else 3):
+            if result := self._examine(probe, self.point_work // 8, 1 if probe.is_analytic else 3):
                 return self._smaller(result)
         return None
 
@@ -105,7 +108,9 @@ class Search:
                 continue
             if self.points and probe.ops.isdisjoint(_PARTIAL) and not probe.has_real_power:
                 continue
-            if result := self._examine(probe, POINT_WORK // 10, 2 if probe.is_analytic else 10):
+            if result := self._examine(
+                probe, self.point_work // 10, 2 if probe.is_analytic else 10
+            ):
                 return result
         return None if self.points else self.finish()
 
@@ -114,7 +119,7 @@ class Search:
         many = len(self.probes) > 1
         for probe in self._all_probes():
             small = max(probe.problem.instance.integers.values(), default=0) <= 3
-            budget = POINT_WORK // (6 if small else 24) if many else POINT_WORK
+            budget = self.point_work // (6 if small else 24) if many else self.point_work
             wanted = 2 if many else 2 * MIN_POINTS
             if result := self._examine(probe, budget, 10**6, wanted) or self._magnify(probe):
                 return result
@@ -126,10 +131,19 @@ class Search:
                     return result
         for probe in self.probes[:_GLANCE_INSTANCES]:
             if self.points < 2 * MIN_POINTS and (
-                result := self._examine(probe, 2 * POINT_WORK, 12)
+                result := self._examine(probe, 2 * self.point_work, 12)
             ):
                 return result
         return None
+
+    def changes_sign(self) -> bool:
+        """Whether, over real variables, the left side was seen both above and below the right."""
+        for probe in self.probes:
+            pairs = [(j.left[0], j.right[0]) for _, j in probe.valid if len(j.left) == 1]
+            signs = {bool(a > b) for a, b in pairs if acb not in (type(a), type(b))}
+            if len(signs) == 2 and set(probe.problem.variables) - probe.problem.integers:
+                return True
+        return False
 
     def assumptions_can_be_met(self) -> bool:
         bare = copy(self.context)
@@ -192,7 +206,9 @@ class Search:
                 if result := self._record(probe, point, judgement, generic):
                     return result
             short = len(probe.valid) < least and probe.work < limit + 3 * budget
-            short |= probe.is_analytic and len(probe.valid) < least and probe.work < 40 * POINT_WORK
+            short |= (
+                probe.is_analytic and len(probe.valid) < least and probe.work < 40 * self.point_work
+            )
             if len(probe.valid) - before >= most or (probe.work > limit and not short):
                 break
             if probe.repeats > (60 if probe.problem.variables else 0):
@@ -235,5 +251,5 @@ class Search:
         """The search starts at size two; a counterexample of size one is simpler still."""
         if len(self.probes) == 1 and self.probes[0].problem.instance.integers:
             for probe in islice(self.more_probes(), 1):
-                return self._examine(probe, POINT_WORK // 16, 2) or result
+                return self._examine(probe, self.point_work // 16, 2) or result
         return result

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations
 
-from ..terms import BINDERS, INFINITY, ONE, Term, apply, num, rewrite
+from ..terms import BINDERS, INFINITY, ONE, Term, apply, num, rewrite, sym
 from ..terms.context import INDEXED_BINDERS, Context
 from ..terms.latex import to_latex
 
@@ -54,6 +54,10 @@ class Site:
     @property
     def is_in_integral(self) -> bool:
         return any(node.op == "integral" or INFINITY in node.args for node in self.ancestors)
+
+    @property
+    def is_in_derivative(self) -> bool:
+        return any(node.op == "diff" for node in self.ancestors)
 
     @property
     def is_in_remainder(self) -> bool:
@@ -116,9 +120,12 @@ def sites(statement: Term, written: bool) -> list[Site]:
             is_name = (k == 1 and node.op in (*BINDERS, "diff")) or (k == 0 and node.op == "index")
             if not is_name:
                 queue.append(Site(child, (*site.path, k), (*site.ancestors, node)))
-    times = Counter((site.node.span, site.node.op) for site in queue if site.node.span)
+    times = Counter((site.node.span, site.node.op) for site in queue)
     found.sort(key=lambda site: -site.path[0])
-    return [replace(site, is_repeated=times[site.node.span, site.node.op] > 1) for site in found]
+    return [
+        replace(site, is_repeated=written and times[site.node.span, site.node.op] > 1)
+        for site in found
+    ]
 
 
 def _written_op(term: Term) -> str:
@@ -369,21 +376,31 @@ def _exchanged(term: Term, change: Mapping[Term, Term]) -> Term:
     return term if args == term.args else Term(term.op, args, term.value)
 
 
-def symbol_edits(site: Site, context: Context) -> Iterator[Edit]:
-    """A wrong letter, and a lost factor, divisor or term that is a single letter."""
-    node, statement = site.node, context.statement
+def letters_of(context: Context) -> tuple[list[Term], list[Term]]:
+    """The claim's scalar symbols, those of its laws and shapes included, and its sequences."""
+    statement = context.statement
     sequences = {n.args[0] for n in statement.walk() if n.op == "index" and n.args[0].op == "sym"}
     declared = (*context.laws.values(), *(n for shape in context.shapes.values() for n in shape))
     names = statement.free.union(*(term.free for term in declared))
-    everything = sorted(names - {name.value for name in sequences})
-    letters = [*site.bound_symbols, *(Term("sym", (), name) for name in everything)][:8]
-    news = [letter for letter in letters if letter != node] if node.op in ("sym", "num") else []
-    if node.op == "index":
-        others = sorted(sequences - {node.args[0]}, key=repr)
-        news += [node.with_args((name, *node.args[1:])) for name in others]
+    plain = [sym(name) for name in sorted(names) if sym(name) not in sequences]
+    return plain[:8], sorted(sequences, key=repr)
+
+
+def letter_edits(site: Site, letters: list[Term], sequences: list[Term]) -> Iterator[Edit]:
+    node = site.node
+    if node.op in ("sym", "num"):
+        yield from (Edit(site, new) for new in (*site.bound_symbols, *letters) if new != node)
+    for name in sequences if node.op == "index" else ():
+        if name != node.args[0]:
+            yield Edit(site, node.with_args((name, *node.args[1:])))
+
+
+def insertions(site: Site, letters: list[Term]) -> Iterator[Edit]:
+    """A lost factor, divisor or term that is a single letter."""
+    node = site.node
     if site.role in ("value", "exponent") and node.op != "neg":
-        if site.parent.op not in ("mul", "div", "neg") or node.op == "num":
-            news += [new for s in letters for new in (times(s, node), over(node, s))]
-        if site.parent.op not in ("add", "neg"):
-            news += [plus(node, extra) for s in letters for extra in (s, -s)]
-    yield from (Edit(site, new) for new in news)
+        for letter in (*site.bound_symbols, *letters):
+            if site.parent.op not in ("mul", "div", "neg") or node.op == "num":
+                yield from (Edit(site, times(letter, node)), Edit(site, over(node, letter)))
+            if site.parent.op not in ("add", "neg"):
+                yield from (Edit(site, plus(node, letter)), Edit(site, plus(node, -letter)))

@@ -17,7 +17,7 @@ from ..terms.context import Context
 from .edits import Edit
 from .screen import Sample
 
-SCREEN_WORK = 60_000
+SCREEN_WORK = 40_000
 _FIRST_FAILURES = 3
 _WIDE_WORK = 5000
 _MAX_RANKED = 2
@@ -41,7 +41,7 @@ class Evidence:
         self.holds_in_part = bool(self.holding)
         self._probes = probes
         self._is_wide = False
-        self._allowance = SCREEN_WORK * (6 if probes and probes[0].is_analytic else 1)
+        self._allowance = SCREEN_WORK * (8 if probes and probes[0].is_analytic else 1)
 
     def _gather(self, failures: int, budget: int) -> None:
         """Take points from each instance in turn."""
@@ -74,6 +74,10 @@ class Evidence:
             self._is_wide = True
             self._gather(60, _WIDE_WORK)
 
+    @property
+    def is_spent(self) -> bool:
+        return sum(sample.work for sample in self.failing[:_FIRST_FAILURES]) > self._allowance
+
     def allows(self, relation: str) -> bool:
         self._widen()
         return all(
@@ -90,7 +94,7 @@ class Evidence:
         """The edits that fail at no sample, and hold at one where the claim failed."""
         relation, samples = self.statement.op, (*self.failing, *self.holding)
         for edit in candidates if self.failing else ():
-            if sum(sample.work for sample in self.failing[:_FIRST_FAILURES]) > self._allowance:
+            if self.is_spent:
                 return
             repaired = 0
             for k, sample in enumerate(samples):

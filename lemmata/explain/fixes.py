@@ -88,18 +88,26 @@ class _Repairs:
         yield _each(sites, edits.sign_edits, edits.constant_edits, edits.factor_edits)
         yield solved.constants() if solved else ()
         yield _each(sites, edits.power_edits)
-        for family in (edits.structure_edits, edits.symbol_edits):
-            yield _each(sites, partial(family, context=self.context))
+        yield _each(sites, partial(edits.structure_edits, context=self.context))
+        letters, sequences = edits.letters_of(self.context)
+        yield _each(sites, partial(edits.letter_edits, letters=letters, sequences=sequences))
+        # Where the missing piece can be solved for, there is no need to guess at it.
+        unsolved = [s for s in sites if not (solved and solved.is_pointwise(s))]
+        yield _each(
+            [s for s in unsolved if not s.is_in_derivative],
+            partial(edits.insertions, letters=letters),
+        )
         yield solved.pieces() if solved else ()
+        yield _each(
+            [s for s in unsolved if s.is_in_derivative], partial(edits.insertions, letters=letters)
+        )
         yield _each(
             [s for s in sites if s.node.op != "neg" and len(s.path) <= 3], edits.repeated_edits
         )
 
     def _edited(self, evidence: Evidence) -> Iterator[Fix]:
         is_equation = self.claim.statement.op == "eq"
-        solved = (
-            Residuals(evidence.failing, self.sites) if is_equation and evidence.failing else None
-        )
+        solved = Residuals(evidence, self.sites) if is_equation and evidence.failing else None
         # An edit inside an integral costs a quadrature, so those come last.
         cheap, dear = ([s for s in self.sites if s.is_in_integral == k] for k in (False, True))
         for stage in chain(self._stages(cheap, solved), self._stages(dear, None)):
@@ -107,7 +115,7 @@ class _Repairs:
                 yield from self._check_edit(edit)
 
     def _assumed(self, evidence: Evidence) -> Iterator[Fix]:
-        for condition in islice(evidence.separating(scalar_conditions(self.context)), 3):
+        for condition in islice(evidence.separating(scalar_conditions(self.context)), 2):
             yield from self._check_assumption(condition)
         for condition in islice(
             dict.fromkeys(structural_conditions(self.context)), _MAX_STRUCTURAL

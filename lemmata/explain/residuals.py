@@ -16,6 +16,7 @@ from flint import arb
 from ..kernel.numbers import Value
 from ..terms import IMAGINARY, ONE, PI, Term, apply, num
 from .edits import Edit, Site, literal, negated, over, plus, scaled, shifted, times
+from .evidence import Evidence
 from .screen import Sample, World
 
 _MAX_PIECES = 60
@@ -71,10 +72,14 @@ def _solve(residual: Callable[[Value], Value], start: Value, step: Value) -> com
 
 
 class Residuals:
-    def __init__(self, samples: Sequence[Sample], sites: Sequence[Site]) -> None:
-        self.samples = samples[:2]
+    def __init__(self, evidence: Evidence, sites: Sequence[Site]) -> None:
+        self.evidence, self.samples = evidence, evidence.failing[:2]
         self.sites = [s for s in sites if all(sample.is_quick(s) for sample in self.samples)]
-        self._wanted: dict[tuple[int, ...], list[complex] | None] = {}
+        self._pointwise = {site.path for site in self.sites if not site.is_in_derivative}
+
+    def is_pointwise(self, site: Site) -> bool:
+        """Whether the site has one wanted value at each point."""
+        return site.path in self._pointwise
 
     def constants(self) -> Iterator[Edit]:
         """A wrong number, then a lost constant factor or term."""
@@ -107,7 +112,7 @@ class Residuals:
         self, sample: Sample, site: Site, vary: Callable[[World, Value], Value]
     ) -> complex | None:
         side, target = sample.varied(site), sample.other_side(site)
-        sample.work += 6 * len(site.path)
+        sample.work += 30 + 8 * len(site.path)
         return _solve(
             lambda t: side(lambda w: vary(w, t)) - target, sample.lift(arb(1)), arb(0.125)
         )
@@ -115,9 +120,11 @@ class Residuals:
     def pieces(self) -> Iterator[Edit]:
         """A lost factor or term, or a wrong one, that is built from the claim's own pieces."""
         for site in self.sites:
+            if self.evidence.is_spent:
+                return
             if site.node.op == "neg":
                 continue
-            if any(node.op == "diff" for node in site.ancestors):
+            if site.is_in_derivative:
                 yield from self._under_derivative(site)
                 continue
             own = [complex(sample.world.value(site.node)) for sample in self.samples]
@@ -149,7 +156,7 @@ class Residuals:
         """No single value is wanted here, so try each likely term with an unknown coefficient."""
         if site.parent.op in ("add", "neg") or (site.parent.op == "mul" and site.node.op != "add"):
             return
-        for piece in self._small_pieces:
+        for piece in self._small_pieces if len(site.path) > 2 else self._small_pieces[:2]:
 
             def vary(world: World, t: Value, piece: Term = piece) -> Value:
                 return world.value(site.node) + (t - 1) * world.value(piece)

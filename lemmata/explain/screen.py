@@ -218,7 +218,7 @@ class Sample:
 
     def side(self, site: Site, new: Term) -> Value:
         """The value of the site's side, with `new` in its place."""
-        self.work += 2 + len(site.path)
+        self.work += 8 + len(site.path)
         if self.is_quick(site):
             return self.varied(site)(lambda world: world.value(new))
         return self.world.value(replaced(self.statement, site, new).args[site.path[0]])

@@ -109,8 +109,8 @@ def _show_entries(base: str, entries: dict[tuple[int, ...], str]) -> dict[str, s
 def _show_arbitrary(
     problem: Problem, base: str, entries: dict[tuple[int, ...], str]
 ) -> dict[str, str]:
-    if not base[1:] or not any(law.value == base[1:] for law in problem.context.laws.values()):
-        return {base[1:]: entries[min(entries)]}  # a normal variable outside every expectation
+    if not any(base[1:].split("[")[0] == law.value for law in problem.context.laws.values()):
+        return {base[1:]: entries[min(entries)]}  # a named variable outside every expectation
     outcomes = []
     for k, weight in enumerate(problem.instance.coupling.weights, 1):
         texts = [text for place, text in sorted(entries.items()) if place[0] == k] or ["any value"]

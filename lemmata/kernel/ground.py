@@ -199,7 +199,9 @@ class Grounder:
             if parameters:
                 raise Unsupported(f"the law {law.value} is not known")
             outcomes = range(1, len(self.instance.coupling.weights) + 1)
-            values = [self._array(f"~{law.value}", (k,), shape) for k in outcomes]
+            is_own = any(law.value.endswith((f"_{k}", f"_{{{k}}}")) for k in scope)  # X_i ~ P_i
+            title = f"~{law.value}{list(variable.args[1:]) if is_own else ''}"
+            values = [self._array(title, (k,), shape) for k in outcomes]
             return self.randomness.arbitrary(variable, name, values)
         if shape:
             frame = Matrix.of(self.integer(shape[0]), 1, lambda i, j: ZERO)

@@ -16,6 +16,8 @@ Substituted = Callable[[Term], Term]
 
 @dataclass(frozen=True, slots=True)
 class Law:
+    support: Callable[..., list[Term]]
+    """(x, *parameters) to conditions under which X can take the value x."""
     moment: Moment
     """(k, *parameters) to E[X^k]."""
     average: Callable[..., Term]
@@ -89,9 +91,30 @@ def _coin(f: Substituted, _: Term, p: Term) -> Term:
     return add((mul((p, f(ONE))), mul((sub(ONE, p), f(ZERO)))))
 
 
+def _anywhere(*_: Term) -> list[Term]:
+    return []
+
+
+def _positive(x: Term, *_: Term) -> list[Term]:
+    return [apply("gt", x, ZERO)]
+
+
+def _between(x: Term, low: Term, high: Term) -> list[Term]:
+    return [apply("gt", x, low), apply("lt", x, high)]
+
+
+def _one_of(x: Term, *values: int) -> Term:
+    return apply("or", *(apply("eq", x, value) for value in values))
+
+
+def _count(x: Term, least: int) -> list[Term]:
+    return [apply("is_integer", x), apply("ge", x, least)]
+
+
 _HALF = num(Fraction(1, 2))
 NAMED_LAWS: dict[str, Law] = {
     "normal": Law(
+        _anywhere,
         _symmetric(
             lambda j, v: mul((num(factorial(j) // factorial(j // 2)), power(v / 2, num(j // 2))))
         ),
@@ -99,40 +122,58 @@ NAMED_LAWS: dict[str, Law] = {
         lambda a, mean, v: (_exp(a * mean + a * a * v / 2), (mean + a * v, v)),
     ),
     "laplace": Law(
+        _anywhere,
         _symmetric(lambda j, scale: mul((num(factorial(j)), power(scale, num(j))))),
         lambda f, x, m, b: _integral(f(m + b * x) + f(m - b * x), _exp(-x) / 2, x, ZERO, INFINITY),
     ),
     "lognormal": Law(
+        _positive,
         lambda k, mean, variance: _exp(k * mean + Fraction(k * k, 2) * variance),
         lambda f, z, mean, variance: _normal(lambda y: f(_exp(y)), z, mean, variance),
     ),
     "uniform": Law(
+        _between,
         lambda k, a, b: (b ** (k + 1) - a ** (k + 1)) / ((k + 1) * (b - a)),
         lambda f, x, a, b: _integral(f(x), 1 / (b - a), x, a, b),
     ),
-    "gamma": Law(_gamma_moment, _gamma, _gamma_tilt),
+    "gamma": Law(_positive, _gamma_moment, _gamma, _gamma_tilt),
     "exponential": Law(
+        _positive,
         lambda k, rate: _gamma_moment(k, ONE, rate),
         lambda f, x, rate: _gamma(f, x, ONE, rate),
         lambda a, rate: (_gamma_tilt(a, ONE, rate)[0], (rate - a,)),
     ),
     "chi2": Law(
-        lambda k, n: _gamma_moment(k, n / 2, _HALF), lambda f, x, n: _gamma(f, x, n / 2, _HALF)
+        _positive,
+        lambda k, n: _gamma_moment(k, n / 2, _HALF),
+        lambda f, x, n: _gamma(f, x, n / 2, _HALF),
     ),
-    "beta": Law(lambda k, a, b: div(_rising(a, k), _rising(a + b, k)), _beta),
-    "bernoulli": Law(lambda k, p: p, _coin),
+    "beta": Law(
+        lambda x, a, b: _between(x, ZERO, ONE),
+        lambda k, a, b: div(_rising(a, k), _rising(a + b, k)),
+        _beta,
+    ),
+    "bernoulli": Law(
+        lambda x, p: [_one_of(x, 0, 1), *_between(p, ZERO, ONE)], lambda k, p: p, _coin
+    ),
     "rademacher": Law(
-        lambda k: ZERO if k % 2 else ONE, lambda f, _: mul((_HALF, add((f(ONE), f(neg(ONE))))))
+        lambda x: [_one_of(x, -1, 1)],
+        lambda k: ZERO if k % 2 else ONE,
+        lambda f, _: mul((_HALF, add((f(ONE), f(neg(ONE)))))),
     ),
     "binomial": Law(
-        _from_factorial_moments(lambda j, n, p: _rising(n - (j - 1), j) * p**j), _binomial
+        lambda x, n, p: [*_count(x, 0), apply("le", x, n), *_between(p, ZERO, ONE)],
+        _from_factorial_moments(lambda j, n, p: _rising(n - (j - 1), j) * p**j),
+        _binomial,
     ),
     "poisson": Law(
+        lambda x, rate: _count(x, 0),
         _from_factorial_moments(lambda j, rate: rate**j),
         _poisson,
         lambda a, rate: (_exp(rate * (_exp(a) - 1)), (rate * _exp(a),)),
     ),
     "geometric": Law(
+        lambda x, p: [*_count(x, 1), apply("lt", p, ONE)],
         _from_factorial_moments(lambda j, p: factorial(j) * (1 - p) ** (j - 1) / p**j),
         lambda f, k, p: apply("sum", f(k) * p * (1 - p) ** (k - 1), k, ONE, INFINITY),
     ),

@@ -353,7 +353,8 @@ OPERATIONS: dict[str, Operation] = {
             apply("binomial", n, k) * (_digamma(n + 1) - _digamma(n - k + 1)),
             apply("binomial", n, k) * (_digamma(n - k + 1) - _digamma(k + 1)),
         ),
-        lambda n, k: is_exact_integer(k) or _not_a_pole(n + 1),
+        # Books disagree where both are negative integers.
+        lambda n, k: (is_exact_integer(k) and k >= 0) or _not_a_pole(n + 1),
         exact=_exact_binomial,
     ),
     "rising": Operation(

@@ -32,8 +32,8 @@ class Coupling:
 
     weights: tuple[Fraction, ...] = (Fraction(1, 3), Fraction(2, 3))
     """An arbitrary law has this many values, which are variables of the point."""
-    dependent: bool = False
-    """Whether variables that may depend on each other do."""
+    dependence: int = 0
+    """Variables that may depend on each other move together (1), oppositely (-1), or do not."""
 
 
 @dataclass(slots=True)
@@ -61,6 +61,13 @@ class Randomness:
         source = self._partner(variable, None) or self.sources.setdefault(name, _Source(None))
         source.variables.append(variable)
         outcomes = [matrix(value) for value in values]
+        weights = self.coupling.weights
+        if (
+            self.coupling.dependence < 0
+            and len(source.variables) % 2 == 0
+            and weights == weights[::-1]
+        ):
+            outcomes.reverse()
         names = [f"{name}~{k}" for k in range(len(outcomes[0].entries))]
         for k, entry in enumerate(names):
             source.outcomes[entry] = [outcome.entries[k] for outcome in outcomes]
@@ -90,7 +97,7 @@ class Randomness:
 
     def _partner(self, variable: Term, law: str | None) -> _Source | None:
         """An earlier source of the same family that the variable is free to share."""
-        if not self.coupling.dependent:
+        if not self.coupling.dependence:
             return None
         free = [
             source
@@ -121,15 +128,16 @@ class Randomness:
     ) -> Term | None:
         """A variable with the partner's kind of law and its own parameters, tied to the partner."""
         first = sym(next(key for key, source in self.sources.items() if source is partner))
-        if own == partner.parameters:
+        way = self.coupling.dependence
+        if own == partner.parameters and (way > 0 or partner.law not in ("normal", "bernoulli")):
             return first
         if partner.law == "normal":
             standard = (first - partner.parameters[0]) / apply("sqrt", partner.parameters[1])
             noise = self._new(variable, name, "normal", (ZERO, ONE))
-            return own[0] + apply("sqrt", own[1]) * (3 * standard + 4 * noise) / 5
+            return own[0] + apply("sqrt", own[1]) * (4 * way * standard + 3 * noise) / 5
         if partner.law == "bernoulli":
             (p,), (q,) = partner.parameters, own
-            both = apply("min", p, q)
+            both = apply("min", p, q) if way > 0 else apply("max", p + q - 1, ZERO)
             chance = first * both / p + (1 - first) * (q - both) / (1 - p)
             return self._new(variable, name, "bernoulli", (chance,))
         if partner.law in _SCALE_FAMILIES:
@@ -200,6 +208,15 @@ class Randomness:
         for name, source in self.sources.items():
             if source.law is None:
                 term = self._outcomes(term, source)[0]
-            elif name in term.free and source.law != "normal":
-                raise Unsupported(f"a {source.law} variable stands outside every expectation")
         return term
+
+    def support(self, *terms: Term) -> list[Term]:
+        """That each named variable outside every expectation has a value that its law can take."""
+        free = Term("add", terms).free if self.sources else frozenset()
+        conditions = []
+        for name, source in self.sources.items():
+            if source.law and name in free:
+                if self._is_random(source.parameters):
+                    raise Unsupported("a variable with a random parameter stands outside any mean")
+                conditions += NAMED_LAWS[source.law].support(sym(name), *source.parameters)
+        return conditions

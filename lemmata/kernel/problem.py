@@ -65,6 +65,7 @@ class Problem:
             raise Inadmissible from None
         try:
             conditions, everywhere = ground_conditions(self.grounder)
+            conditions += self.grounder.randomness.support(*(e for s in sides for e in s.entries))
         except (ShapeError, NoValue):
             raise Inadmissible from None
         if FALSE in conditions or not all(map(is_provable, everywhere)):
@@ -76,6 +77,8 @@ class Problem:
         terms = (*self.left.entries, *self.right.entries, *self.conditions, *self.solved.values())
         self.variables = sorted(Term("add", terms).free)
         self.integers = {v for v in self.variables if self.base(v) in context.integers}
+        tested = (c.args[0] for c in self.conditions if c.op == "is_integer")
+        self.integers |= {term.value for term in tested if term.op == "sym"}
         self.complexes = frozenset(v for v in self.variables if self.base(v) in context.complexes)
         self.field = Field(complex_throughout or context.has_complex_symbol, self.complexes)
         self.work = 0
@@ -154,15 +157,19 @@ class Problem:
         program = self._programs.get(term)
         if program is None:
             program = self._programs[term] = self.compile(term)
-        self.work += 3 + program.size
-        return program.run(values, precision)[0]
+        calls = self.arithmetic.work
+        try:
+            return program.run(values, precision)[0]
+        finally:
+            self.work += 3 + program.size * (1 + self.arithmetic.work - calls)
 
     def meets(self, condition: Term, point: Point) -> bool:
         """Whether the condition certainly holds at the point."""
         try:
             if condition in point.roots:
                 return self._brackets_root(condition, point)
-            return bool(self.value(condition, point.values))
+            self.arithmetic.estimated = False
+            return bool(self.value(condition, point.values)) and not self.arithmetic.estimated
         except NoValue:
             return False
 
@@ -183,7 +190,11 @@ class Problem:
         """
         name, residual = point.roots[equation], build.sub(*equation.args)
         bracket = point.values[name]
-        if self.context.is_complex or equation.op != "eq" or equation.has("arg", "atan2"):
+        if (
+            self.context.is_complex
+            or equation.op != "eq"
+            or equation.has("arg", "atan2", "integral", "sum")
+        ):
             return False
         self.value(residual, point.values)
         middle, radius = bracket.mid().fmpq(), arb(bracket.rad()).fmpq()

@@ -130,6 +130,9 @@ class Equations:
     def _bisect(self, residual: Term, path: Path, bits: int) -> Value | None:
         """Where the residual changes sign along the path, looking outwards from 1."""
 
+        if residual.has("integral", "sum"):  # an estimate could not certify the bracket
+            return None
+
         def side(t: Value) -> int | None:
             try:
                 return sign(self.problem.value(residual, path(t), 2 * PRECISION))

@@ -31,7 +31,12 @@ LEVELS = (2, 1, 3, 0, 4, 5, 6, 7, 8)
 Level 0 has the empty and negative ranges, where the assumptions allow them.
 """
 LARGER_LEVELS = (9, 10, 11, 12, 13, 16, 24, 41)
-_WEIGHTS = ((1, 2), (1, 1), (2, 3, 5), (1, 1, 1), (1, 19), (1, 2, 3, 4))
+_LONG_LEVELS = (100, 1000)
+"""For sums over no sequence, which stay cheap loops."""
+_COUPLINGS = (
+    ((1, 2), 0), ((1, 2), 1), ((1, 1), -1), ((2, 3, 5), 0), ((2, 3, 5), 1),
+    ((1, 99), 0), ((1, 2, 1), -1), ((1, 1, 1, 1), 1), ((1, 19, 80), 1), ((1, 1), 0),
+)  # fmt: skip
 
 
 def instances(context: Context, random: Random) -> Iterator[Instance]:
@@ -43,15 +48,15 @@ def instances(context: Context, random: Random) -> Iterator[Instance]:
         if node.op == "call"
     }
     sizes = list(_sizes(context, random))
-    rounds = max(len(sizes), 10 if arities else 0, 6 if context.laws else 0) if sizes else 0
+    rounds = max(len(sizes), 10 if arities else 0, 10 if context.laws else 0) if sizes else 0
     constrained = {n.value[0] for c in context.conditions for n in c.walk() if n.op == "call"}
     for turn in range(rounds * (3 if constrained else 1)):
         functions = {
             name: _function(name if name in constrained else None, arity, turn, k, random)
             for k, (name, arity) in enumerate(sorted(arities.items()))
         }
-        weights = _WEIGHTS[turn // 2 % len(_WEIGHTS)]
-        coupling = Coupling(tuple(Fraction(w, sum(weights)) for w in weights), turn % 2 == 1)
+        weights, dependence = _COUPLINGS[turn % len(_COUPLINGS)]
+        coupling = Coupling(tuple(Fraction(w, sum(weights)) for w in weights), dependence)
         yield Instance(sizes[turn % len(sizes)], functions, coupling)
 
 
@@ -119,6 +124,8 @@ def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
         return
     marks = [int(m) for m in landmarks([context.statement]) if m.q == 1 and 8 <= m <= 200]
     levels = (*LEVELS, *(mark + 1 for mark in marks[:2]), *LARGER_LEVELS)
+    if not plain and not context.shapes and not context.laws:
+        levels += _LONG_LEVELS
     seen = set()
     for level in levels:
         wanted = 1 if level > LEVELS[-1] else min(3 ** (len(names) - 1), 8 if level < 5 else 2)

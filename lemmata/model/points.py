@@ -54,7 +54,7 @@ class Sampler:
             else:
                 values[name] = self._value(bounds, style, values, tie)
         for build in self._builders if not keep else ():
-            values.update(build(self.random))
+            values.update(build(self.random, values))
         return self.complete(values, None if integer else style)
 
     def complete(self, values: dict[str, Value], style: Style | None = None) -> Point | None:

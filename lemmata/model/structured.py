@@ -14,7 +14,7 @@ from ..kernel.numbers import Value
 from ..kernel.problem import Problem
 from ..terms import Term, apply, num
 
-Builder = Callable[[Random], dict[str, Value]]
+Builder = Callable[[Random, dict[str, Value]], dict[str, Value]]
 
 
 def builders(problem: Problem) -> Iterator[Builder]:
@@ -30,6 +30,9 @@ def builders(problem: Problem) -> Iterator[Builder]:
         if condition.op == "definite":
             size, strict = condition.value
             yield partial(_fill, Matrix(size, size, condition.args), partial(_gram, strict))
+    for condition in problem.conditions:
+        if condition.op == "definite" and all(map(_is_difference, condition.args)):
+            yield partial(_fill_above, condition)
 
 
 def _recognise(condition: Term, a: Term) -> Callable[[Random, int, int], Any] | None:
@@ -48,9 +51,20 @@ def _recognise(condition: Term, a: Term) -> Callable[[Random, int, int], Any] | 
     return None
 
 
-def _fill(whole: Matrix, make: Callable[..., Any], random: Random) -> dict[str, Value]:
+def _fill(whole: Matrix, make: Callable[..., Any], random: Random, _: object) -> dict[str, Value]:
     entries = zip(whole.entries, make(random, whole.rows, whole.columns).entries(), strict=True)
     return {term.value: value for term, value in entries if term.op == "sym"}
+
+
+def _is_difference(entry: Term) -> bool:
+    return entry.ops == {"add", "neg", "sym"} and [a.op for a in entry.args] == ["sym", "neg"]
+
+
+def _fill_above(condition: Term, random: Random, values: dict[str, Value]) -> dict[str, Value]:
+    """For A - B definite: A is B plus a Gram matrix, which is often of low rank."""
+    size, strict = condition.value
+    entries = zip(condition.args, _gram(strict, random, size, size).entries(), strict=True)
+    return {e.args[0].value: values[min(e.args[1].free)] + gap for e, gap in entries}
 
 
 def _identity(size: int) -> Any:

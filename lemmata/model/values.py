@@ -157,5 +157,8 @@ class Numbers:
 
 def dyadic(x: Value, bits: int = 6) -> Value:
     """A nearby number with a short binary expansion."""
-    scale = fmpq(2) ** (bits - x.p.bit_length() + x.q.bit_length())
-    return (x * scale).round() / scale
+    top, bottom = int(x.p), int(x.q)
+    shift = bits - top.bit_length() + bottom.bit_length()
+    if shift < 0:
+        return fmpq((top // (bottom << -shift)) << -shift)
+    return fmpq(((top << shift + 1) // bottom + 1) >> 1, 1 << shift)

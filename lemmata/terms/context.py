@@ -57,6 +57,7 @@ class Context:
 
         self._declared: set[str] = set()
         self._reals: set[str] = set()
+        self._premises: set[Term] = set()
         self._written: list[Term] = []
         for assumption in claim.assumptions:
             self._record(assumption)
@@ -82,6 +83,10 @@ class Context:
         if inner.op == "and":
             for part in inner.args:
                 self._record(for_all(part, [k for k in letters if k in part.free], []))
+        elif inner.op == "premise":
+            start = len(self._written)
+            self._record(inner.args[0])
+            self._premises.update(self._written[start:])
         elif inner.op == "in":
             self._written += [for_all(c, letters, []) for c in self._membership(*inner.args)]
         elif inner.op == "sim":
@@ -149,6 +154,10 @@ class Context:
 
     def _quantify(self) -> None:
         general = [general_letters(c, self.statement, self.sizes) for c in self._written]
+        general = [
+            [k for k in letters if c not in self._premises or k not in self.statement.free]
+            for c, letters in zip(self._written, general, strict=True)
+        ]
         dummies = {name for letters in general for name in letters} - self.sizes
         ranges = [c for c in self._written if c.free & dummies and not c.has("index", "call")]
         for condition, letters in zip(self._written, general, strict=True):
@@ -258,7 +267,8 @@ def _counting_symbols(bound: Term) -> set[str]:
         return {bound.value}
     if bound.op in ("add", "neg", "mul", "div", "pow", "min", "max", "index"):
         return {name for part in bound.args for name in _counting_symbols(part)}
-    return set(bound.free & _COUNTING_LETTERS)
+    is_of_one_symbol = all(part.op == "sym" for part in bound.args)
+    return set() if is_of_one_symbol else set(bound.free & _COUNTING_LETTERS)
 
 
 def _slots(node: Term) -> Iterator[tuple[object, str]]:

@@ -51,6 +51,7 @@ Declarations, among the assumptions
         reals(dimensions...)   complexes(dimensions...)   integers()   naturals(), with 0
         set(elements...)   range(low, high) of integers   interval(low, high) value: "[]", "(]", ...
         `x_i \\in \\mathbb{R}^d`, a sequence of vectors, is in(index(x, i), reals(d)).
+    premise(condition) the left of an implication: about the very symbols that the right names
     function()         value: (name, number of arguments)
     tends(x, point)    value: "+", "-" or None; the limit that big_o and little_o refer to
     sim(X, law(parameters...))   X is a sym or an index. The law's value is a key of LAWS;

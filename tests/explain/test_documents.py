@@ -81,6 +81,8 @@ def test_code_runs_only_when_allowed():
         (r"\[ \int_0^1 \int_0^1 x y \, dx \, dy = \frac14 \]", "open"),
         (r"At $b = 0$, \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "open"),
         (r"At $b = 0$, \[ u + v = 1 \] \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "given suspect"),
+        (r"\[ H_0: \; 2 \mu = 3 \mu \] \[ X \sim P \implies -X \sim P \]", "given given"),
+        (r"For $x \in \mathbb{R}^n$, \[ 1_n^\top x = \sum_{i=1}^n x_i \]", "holds"),
         (r"\[ \unknown{x} + 1 = 2 \] \[ 1 + 1 = 2 \]", "open holds"),
     ],
 )

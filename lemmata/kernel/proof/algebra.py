@@ -12,12 +12,12 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
 from ...terms import IMAGINARY, ONE, ZERO, Term, apply, num
+from ...terms.caching import cached_property
 
 MAX_DEGREE = 200
 MAX_BITS = 20_000
@@ -80,7 +80,8 @@ class Form:
 
     @cached_property
     def atoms(self) -> list[Atom]:
-        degrees = zip(self.ring.atoms, self._degrees, self.bottom.degrees(), strict=False)
+        bottom = self._degrees if self.bottom.is_one() else self.bottom.degrees()
+        degrees = zip(self.ring.atoms, self._degrees, bottom, strict=False)
         return [atom for atom, above, below in degrees if above > 0 or below > 0]
 
     @cached_property
@@ -263,6 +264,7 @@ class Ring:
         self.extremes: dict[Hashable, int] = {}
         self.progress = 0
         """Counts what was learned: another pass over the same terms may then get further."""
+        self._constants: dict[tuple[int, int], Form] = {}
         self._by_key: dict[Hashable, Atom] = {}
         self._factored: dict[str, tuple[Fraction, list[tuple[Form, int]]]] = {}
         self.zero, self.one = self.lift(0), self.lift(1)
@@ -287,12 +289,15 @@ class Ring:
     def lift(self, value: Operand) -> Form:
         if isinstance(value, Form):
             return value
-        return Form(self, self._polynomials.constant(fmpq(value.numerator, value.denominator)))
+        key = value.as_integer_ratio()
+        if key not in self._constants:
+            self._constants[key] = Form(self, self._polynomials.constant(fmpq(*key)))
+        return self._constants[key]
 
     def times(self, left: Polynomial, right: Polynomial) -> Polynomial:
         if left.is_one() or right.is_one():
             return right if left.is_one() else left
-        bits = max((c.height_bits() for c in left.coeffs() + right.coeffs()), default=0)
+        bits = max(map(fmpq.height_bits, left.coeffs() + right.coeffs()), default=0)
         if bits > MAX_BITS:
             raise GiveUp
         self.spend(len(left) * len(right) * (1 + bits // 256) // TERMS_PER_STEP)
@@ -308,11 +313,15 @@ class Ring:
             return Form(self, top)
         self.spend(1 + len(top) * len(bottom) // TERMS_PER_STEP)
         shared = top.gcd(bottom) * bottom.leading_coefficient()
+        if shared.is_one():
+            return Form(self, top, bottom)
         return Form(self, top / shared, bottom / shared)
 
     def _reduce(self, top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, Polynomial]:
         while True:
             self.spend(1 + len(top) // TERMS_PER_STEP)
+            if len(self.rules) == 1 and not (top.derivative(0) or bottom.derivative(0)):
+                return top, bottom  # the only rule is for i, which does not occur
             above, below = top.degrees(), None if bottom.is_one() else bottom.degrees()
             for position, (power, value) in self.rules.items():
                 if above[position] >= power or (below and below[position] >= power):
@@ -394,7 +403,10 @@ class Ring:
         monomial = Form(self, whole.term_content())
         powers = [(atom.form, monomial.degree(atom)) for atom in monomial.atoms]
         whole /= monomial.top
-        if 1 < whole.total_degree() <= MAX_FACTORED_DEGREE and len(whole) <= MAX_FACTORED_TERMS:
+        is_small = (
+            1 < whole.total_degree() <= MAX_FACTORED_DEGREE and len(whole) <= MAX_FACTORED_TERMS
+        )
+        if is_small and not _is_plainly_irreducible(whole):
             self.spend(self.room // 2 + len(whole))
             constant, factors = whole.factor()
         else:
@@ -407,6 +419,12 @@ class Ring:
             self._factored.setdefault(form.key, (Fraction(1), [(form, 1)]))
             powers.append((form, int(power)))
         return _fraction(constant), powers
+
+
+def _is_plainly_irreducible(whole: Polynomial) -> bool:
+    """Some atom occurs in one term only, and linearly; and no atom divides every term."""
+    linear = (k for k, degree in enumerate(whole.degrees()) if degree == 1)
+    return any(len(whole.derivative(k)) == 1 for k in linear)
 
 
 def summands(form: Form) -> Iterator[tuple[Fraction, Form]]:

@@ -38,9 +38,9 @@ _METHODS = {
 }
 
 
-def prove(claim: Claim, context: Context) -> Result | None:
-    """A `proved` result, or None if no argument was found."""
-    found = argue(claim, context)
+def prove(claim: Claim, context: Context, effort: float = 1) -> Result | None:
+    """A `proved` result, or None if no argument was found. `effort` scales the work allowed."""
+    found = argue(claim, context, effort=effort)
     if found is None:
         return None
     method, provisos = found
@@ -48,10 +48,10 @@ def prove(claim: Claim, context: Context) -> Result | None:
 
 
 def argue(
-    claim: Claim, context: Context, oracle: Oracle | None = None
+    claim: Claim, context: Context, oracle: Oracle | None = None, effort: float = 1
 ) -> tuple[str, tuple[str, ...]] | None:
     """The name of the argument, and the conditions that it needs."""
-    work = WORK if claim.statement.op == "eq" else WORK_ON_INEQUALITY
+    work = int(effort * (WORK if claim.statement.op == "eq" else WORK_ON_INEQUALITY))
     for strategy in (_directly, _by_induction):
         for room in ROOMS:
             prover = _Prover(Case(context, work, room), oracle)

@@ -34,7 +34,6 @@ _DECLARING = frozenset(
         r"∼",
     ]
 )
-_ARROWS = ("\\to", "\\rightarrow", "\\longrightarrow")
 _EQUALS = ("=", ":=", "=:", "\\equiv")
 
 
@@ -138,7 +137,9 @@ class DisplayReader:
                 )
             elif k == 0 and not antecedents and cues.supposes(self.display.lead):
                 step = replace(step, excuse=step.excuse or "The text gives it as a hypothesis.")
-            item = step if antecedents else self._classified(chain, k, step)
+            item = self._declaration(chain, relation, step) or (
+                step if antecedents else self._classified(chain, k, step)
+            )
             previous = item if isinstance(item, Step) and item.sign == "=" else None
             yield item
         if chain.arrow and chain.arrow.sign == "\\iff" and self.header.expected:
@@ -146,17 +147,25 @@ class DisplayReader:
                 converse = self._step(chain, replace(chain.arrow, sign=""), text, "")
                 yield replace(converse, antecedents=tuple(_relations(chain)), facts=step.facts)
 
+    def _declaration(self, chain: Chain, relation: Relation, step: Step) -> Result | None:
+        """A law, a membership or a named hypothesis, unless the author asserts it."""
+        if self.header.expected:
+            return None
+        if shapes.has_caption(chain.sides[0]):
+            return self._given(relation, step.text, "It names a hypothesis, model or function.")
+        if relation.sign not in _DECLARING:
+            return None
+        if not step.antecedents:
+            place = self.display.place.below(relation.line)
+            learning.declare(self.knowledge, step.text, place, "display", fixed=False)
+        return self._given(relation, step.stating(step.text), "It is a declaration or a rule.")
+
     def _classified(self, chain: Chain, k: int, step: Step) -> Step | Result:
-        """Definitions and declarations are recorded. What restates a definition is checked too."""
+        """A definition is recorded. What restates a definition is checked too."""
         relation, is_asserted = chain.relations[k], self.header.expected is not None
         if relation.sign in (":=", "=:"):
             fact = self._define(chain, relation, "stated", k)
             return self._definition(relation, step, fact)
-        is_signature = relation.sign in _ARROWS and ":" in step.left
-        if (relation.sign in _DECLARING or is_signature) and not is_asserted:
-            place = self.display.place.below(relation.line)
-            learning.declare(self.knowledge, step.text, place, "display", fixed=False)
-            return self._given(relation, step.text, "It is a declaration or a rule.")
         head = shapes.head(step.left)
         if k or relation.sign not in _EQUALS or not head:
             return step

@@ -114,6 +114,7 @@ def lay_out(text: str) -> Layout:
 def _respelled(text: str) -> str:
     text = _SUBJECT_TO.sub(r"\\text{ s.t. }", text)
     text = re.sub(r"\{\\rm +(and|where|with|for|if) *\}", r"\\text{ \1 }", text)
+    text = re.sub(r"(?<![\w^.])([01])(?=_(?:[a-z]|\{[a-z]\}))", r"\\mathbf{\1}", text)  # 1_n, 0_p
     if ("\\lvert" in text) != ("\\rvert" in text):  # with no partner, it is a conditional bar
         text = re.sub(r"(?<!\\left)(?<!\\right)\\[lr]vert", "|", text)
     return text

@@ -96,6 +96,12 @@ def is_condition(text: str) -> bool:
     return is_bound(text) or is_range(text) or declaration(text) is not None
 
 
+def has_caption(text: str) -> bool:
+    r"""`H_0: \mu = 0` names a hypothesis or a model, and `f : A \to B` a function."""
+    caption, colon, _ = text.partition(":")
+    return bool(colon) and head(caption) is not None
+
+
 def may_relate(text: str) -> bool:
     return _ANY_RELATION.search(text) is not None
 

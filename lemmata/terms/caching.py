@@ -1,0 +1,21 @@
+"""`functools.cached_property` without the lock that makes it slow before Python 3.12."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from functools import cached_property
+else:
+
+    class cached_property:
+        def __init__(self, compute: Callable[[Any], Any]) -> None:
+            self.compute, self.__doc__ = compute, compute.__doc__
+
+        def __get__(self, instance: Any, owner: type | None = None) -> Any:
+            value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+            return value
+
+
+__all__ = ["cached_property"]
