@@ -4,7 +4,7 @@ from lemmata import external
 
 from .model import PAPER
 
-DATA = "It needs the real graphs: tests/numerics/test_factor_graph_data.py checks it, given them."
+DATA = "It needs the real graphs: tests/numerics/test_factor_graph.py checks it, given them."
 
 rows = [
     external(

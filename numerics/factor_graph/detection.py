@@ -151,7 +151,7 @@ def _folds(known: Integers, rng: np.random.Generator) -> list[Integers]:
 def _majority(partitions: Integers, odds: Floats) -> Integers:
     """Each node's label of most votes. A tie goes to the earlier partition."""
     support = np.array([odds @ (partitions == partition) for partition in partitions])
-    return partitions[support.argmax(axis=0), np.arange(partitions.shape[1])]
+    return np.asarray(partitions[support.argmax(axis=0), np.arange(partitions.shape[1])])
 
 
 def _within_components(problem: Problem, found: Integers) -> Integers:

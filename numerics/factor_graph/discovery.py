@@ -39,7 +39,8 @@ def _mergers(problem: Problem, labels: Integers, named: int, fewest: int) -> Ite
         between[stays] += between[goes]
         between[:, stays] += between[:, goes]
         volumes[stays] += volumes[goes]
-        between, volumes = np.delete(np.delete(between, goes, 0), goes, 1), np.delete(volumes, goes)
+        left = np.arange(len(volumes)) != goes
+        between, volumes = between[np.ix_(left, left)], volumes[left]
         labels = np.where(labels == goes, stays, labels - (labels > goes))
         yield labels
 

@@ -15,7 +15,7 @@ UNKNOWN = -1
 
 def as_graph(adjacency: Any) -> Graph:
     """A symmetric matrix without self-loops. A link stored one way counts both ways."""
-    matrix = adjacency if sparse.issparse(adjacency) else np.asarray(adjacency)
+    matrix: Any = adjacency if sparse.issparse(adjacency) else np.asarray(adjacency)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.shape[0]:
         raise ValueError(f"adjacency must be a square matrix with nodes, not shape {matrix.shape}")
     if matrix.dtype.kind not in "biuf":

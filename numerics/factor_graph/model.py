@@ -31,7 +31,7 @@ class Model:
 
     def coupling(self, theta: Any, resolution: float = 1.0) -> Floats:
         alpha, beta, gamma = theta[:3]
-        return self.factors @ np.array([alpha, -alpha * resolution, beta, gamma])
+        return np.asarray(self.factors @ [alpha, -alpha * resolution, beta, gamma])
 
     def null_model(self, weight: float) -> NullModel | None:
         """The part of modularity that the edge factors leave out, times `weight`."""

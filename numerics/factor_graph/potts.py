@@ -32,7 +32,7 @@ class Pairs:
 
     @cached_property
     def receivers(self) -> Integers:
-        return opposite(self.senders)
+        return self.ends[:, ::-1].T.ravel()
 
     @cached_property
     def inbox(self) -> Graph:
@@ -59,7 +59,7 @@ def row_sums(table: Floats) -> Floats:
 
 def _softmax(scores: Floats) -> Floats:
     weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return weights / row_sums(weights)
+    return np.asarray(weights / row_sums(weights))
 
 
 def clamp(field: Floats, labels: Integers) -> Floats:

@@ -80,8 +80,8 @@ def propagate_sparse(
 ) -> SparseBeliefs:
     """Marginals with the known `labels` clamped: those of `propagate` if every label is kept.
 
-    `start` is a first guess at all labels. The null model acts on kept labels only, and between
-    all nodes, neighbours included.
+    `start` is a first guess at all labels. The null model acts between all nodes, neighbours
+    included, and takes a label that a node has not kept to be of average size.
     """
     order = pairs.inbox.indices  # arcs by receiver
     place = np.empty_like(order)

@@ -60,13 +60,13 @@ def one_run(seed):
     on_edges = [scaled[i, j] > 0 for i, j in model.pairs.ends]
     chance = scaled.sum(axis=1)[model.pairs.ends].prod(axis=1) / scaled.sum()
     advice = [(tuple(p) in must) - (tuple(p) in cannot) for p in model.pairs.ends.tolist()]
-    coupling = 0.9 * (scaled[*model.pairs.ends.T] - 0.6 * chance * on_edges) + 7.8 * np.array(
-        advice
-    )
+    surplus = scaled[*model.pairs.ends.T] - 0.6 * chance * on_edges
+    coupling = 0.9 * surplus + 7.8 * np.array(advice)
     leaning = (np.eye(3)[start] + 1 / 3)[model.pairs.senders] / 2
+    messages = 1 + np.expm1(np.r_[coupling, coupling])[:, None] * leaning
     wanted = fg.propagate(
         model.pairs, coupling, fg.clamp(np.zeros((30, 3)), known), null=model.null_model(0.54),
-        messages=1 + np.expm1(np.r_[coupling, coupling])[:, None] * leaning, sweeps=40, tolerance=0.02,
+        messages=messages, sweeps=40, tolerance=0.02,
     )  # fmt: skip
     close(problem.infer(known, 3, Weights(0.9, 0.6)), wanted.labels)
 

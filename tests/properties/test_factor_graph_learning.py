@@ -89,7 +89,9 @@ def algorithm_1(rounds, rate):
     wanted = marginals(ys, clamped_law(ys, table @ weights, known))
     close(found.theta, weights, 1e-3 * rate)
     close(found.beliefs, wanted, 1e-3)
-    close(found.labels, names[wanted.argmax(axis=1)])
+    # A weight clipped to 0 leaves exact ties, and then either label is right.
+    chosen = found.labels[:, None] == names[:2]
+    close(wanted[chosen], wanted.max(axis=1))
 
 
 @for_each("fg-converges/defaults", [[0, -1, 1, -1, -1]])

@@ -71,7 +71,8 @@ def mean_field(seed):
     """The beliefs solve the message equations, with the non-edges of modularity as a field."""
     adjacency, model, coupling, rng = loopy_model(seed)
     field, degrees = rng.normal(size=(8, 3)), adjacency.sum(axis=1)
-    found = fg.propagate(model.pairs, coupling, field, null=model.null_model(0.7), tolerance=1e-9)
+    options = {"null": model.null_model(0.7), "tolerance": 1e-9, "sweeps": 1000}
+    found = fg.propagate(model.pairs, coupling, field, **options)
     assert found.converged
     far = np.outer(degrees, degrees) / degrees.sum() * (adjacency + np.eye(8) == 0)
     wanted = np.exp(field - 0.7 * far @ found.nodes)
@@ -153,12 +154,16 @@ def many_arcs(count):
     close(found.scores[count:-1, 0], coupling)
 
 
-@for_each("fg-top-k/null-model", range(2))
+@for_each("fg-top-k/null-model", range(3))
 def sparse_mean_field(seed):
-    """With every label kept, the sparse field is that of all nodes' degrees, label by label."""
+    """A label that reaches a node has the field of its total degree; the others, the average."""
     adjacency, model, coupling, _ = loopy_model(seed)
     known, degrees = np.array([-1, 2, -1, 0, -1, -1, 1, -1]), adjacency.sum(axis=1)
     null, coupling = model.null_model(0.1), coupling + 0.5
     found = fg.propagate_sparse(model.pairs, coupling, known, 3, null=null, sweeps=40).dense()
-    field = fg.clamp(-0.1 * np.outer(degrees, degrees @ found) / degrees.sum(), known)
+    # A label spreads from its node along paths that pass no other labelled node.
+    walks = np.linalg.matrix_power(np.eye(8) + adjacency * (known < 0)[:, None], 8)
+    reaches, volumes = walks @ (known[:, None] == np.arange(3)) > 0, degrees @ found
+    volumes = np.where(reaches, volumes, volumes.mean())
+    field = fg.clamp(-0.1 * degrees[:, None] * volumes / degrees.sum(), known)
     close(found, fg.propagate(model.pairs, coupling, field, tolerance=1e-9).nodes, 1e-6)
