@@ -30,8 +30,8 @@ def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result
         return _described(claim, Result(claim.header, "open", reason=reason))
     result = min(results, key=lambda r: r.verdict == "proved")
     if len({r.verdict in HOLDS or r.verdict for r in results}) > 1:
-        reason = next((r.reason for r in results if r.verdict == "open" and r.reason), None)
-        reason = " ".join(filter(None, ("The verdict depends on how it is read.", doubt, reason)))
+        cause = next((r.reason for r in results if r.verdict == "open" and r.reason), None)
+        reason = " ".join(filter(None, ("The verdict depends on how it is read.", doubt, cause)))
         result = Result(claim.header, "open", reason=reason)
     return _described(claim, result)
 

@@ -40,14 +40,17 @@ class Estimates(Arithmetic):
         counted = replace(body, at=self._counted(body.at))
         return self._estimate(lambda: self._integrate(counted, low, high))
 
-    def series(self, op: str, term: Function, low: int) -> Value:
+    def series(self, op: str, body: Body, low: int) -> Value:
         if self._continuing:
             raise NoEnclosure
-        term = self._counted(term)
+        term, regular = self._counted(body.at), summation.regular_from(body.switches, low)
+
+        def total(part: Function) -> Value:
+            return sum((part(fmpq(k)) for k in range(low, regular)), self._sum(part, regular))
+
         if op == "sum":
-            return self._estimate(lambda: self._sum(term, low))
-        logarithm = self._estimate(lambda: self._sum(lambda k: _log(term(k)), low))
-        product = logarithm.exp()
+            return self._estimate(lambda: total(term))
+        product = self._estimate(lambda: total(lambda k: _log(term(k)))).exp()
         return product if type(term(fmpq(low))) is acb else product.real
 
     def _integrate(self, body: Body, low: Value, high: Value) -> Value:

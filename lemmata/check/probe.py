@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import count, cycle, product
+from itertools import chain, cycle, product
 from random import Random
 
 from flint import fmpq
@@ -86,7 +86,10 @@ class Probe:
         grid: list[dict[str, Value]] = []
         # A quadrature cannot be trusted at extreme scales, and the search can afford few.
         styles = (*GENERIC[:3], Style.SPECIAL, Style.WIDE) if self.is_analytic else _STYLES
-        for turn, style in zip(count(), cycle(styles)):
+        # Few points are drawn at a large size, and bounds are sharpest where entries are equal.
+        is_large = len(self.problem.variables) > 8 and self.problem.relation != "eq"
+        first = (Style.ORDINARY, Style.TIED) if is_large else ()
+        for turn, style in enumerate(chain(first, cycle(styles))):
             if style is Style.CORNER and not self.problem.conditions:
                 continue
             keep = None
@@ -96,8 +99,8 @@ class Probe:
                 for name in self.random.choices(self.problem.variables, k=2) if keep else ():
                     keep.pop(name, None)
             yield self._new(self.sampler.draw(style, keep)), style in GENERIC and not keep
-            if turn == len(GENERIC) and not self.is_analytic:
-                grid = self._grid()
+            if turn == (0 if self.is_analytic else len(GENERIC)):
+                grid = self._closed_ends() if self.is_analytic else self._grid()
             for _ in range(min(2, len(grid))):
                 yield self._new(self.sampler.complete(grid.pop())), False
 
@@ -109,6 +112,14 @@ class Probe:
         self._seen.add(key)
         self.repeats = 0
         return point
+
+    def _closed_ends(self) -> list[dict[str, Value]]:
+        """Where a series or an integral often stops converging to the formula."""
+        points = []
+        for name, bounds in self.sampler.bounds.items() if self.valid else ():
+            ends = (end for end in (bounds.fixed.low, bounds.fixed.high) if end is not None)
+            points += [{**self.valid[0][0].values, name: e} for e in ends if e in bounds.fixed]
+        return points[:4]
 
     def _grid(self) -> list[dict[str, Value]]:
         """Every combination of special values, and every small integer, if there are few."""

@@ -89,5 +89,5 @@ def _simpler(x: Value) -> Iterator[Value]:
     elif type(x) is fmpq:
         fraction = Fraction(int(x.p), int(x.q))
         candidates += [rational(fraction.limit_denominator(d)) for d in (1, 4, 10, 100, 10**4)]
-        candidates += [fmpq(k) for k in range(4, 13) if k < x]
+        candidates += [fmpq(k) for k in (*range(4, 13), 20, 100, 1000, 10**4, 10**5) if k < x]
     yield from sorted((c for c in candidates if _cost(c) < _cost(x)), key=_cost)

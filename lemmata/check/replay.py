@@ -79,7 +79,7 @@ def _power(base: Any, exponent: Any) -> Any:
 
 
 def _root(x: Any, n: Any) -> Any:
-    if mpmath.im(x) == 0 and mpmath.im(n) == 0 and n % 2 == 1:
+    if mpmath.im(x) == 0 and mpmath.im(n) == 0 and mpmath.re(n) % 2 == 1:
         return mpmath.sign(x) * abs(x) ** (1 / n)
     return x ** (1 / n)
 
@@ -132,7 +132,7 @@ _COMPOSED: dict[str, Callable[..., Any]] = {
     "binomial": _binomial,
     "gamma_lower": lambda s, x: x**s / s * mpmath.hyp1f1(s, s + 1, -x),
     "normal_cdf": lambda x: mpmath.erfc(-x / mpmath.sqrt(2)) / 2,
-    "polygamma": lambda n, x: mpmath.psi(int(n), x),
+    "polygamma": lambda n, x: mpmath.psi(int(mpmath.re(n)), x),
 }
 _MATRIX: dict[str, Callable[[Any], Any]] = {
     "det": mpmath.det,

@@ -19,7 +19,7 @@ from ..kernel.ground import Instance, TooLarge
 from ..kernel.numbers import NoValue, Unsupported, ball
 from ..kernel.operations import OPERATIONS
 from ..kernel.problem import Inadmissible, Point
-from ..model.instances import LEVELS, instances, pose
+from ..model.instances import LEVELS, LONG_LEVELS, instances, pose
 from ..model.recall import recalled_instance, recalled_values
 from ..model.values import Style
 from ..terms import DomainGap, Header, Result, apply
@@ -118,9 +118,13 @@ class Search:
         inequality = self.context.statement.op not in ("eq", "approx")
         many = len(self.probes) > 1
         for probe in self._all_probes():
-            small = max(probe.problem.instance.integers.values(), default=0) <= 3
-            budget = self.point_work // (6 if small else 24) if many else self.point_work
-            wanted = 2 if many else 2 * MIN_POINTS
+            size = max(probe.problem.instance.integers.values(), default=0)
+            budget = self.point_work // (6 if size <= 3 else 24) if many else self.point_work
+            wanted = 2 + inequality if many else 2 * MIN_POINTS
+            if many and size >= LONG_LEVELS[0]:
+                if result := self._examine(probe, budget, 2):
+                    return result
+                continue
             if result := self._examine(probe, budget, 10**6, wanted) or self._magnify(probe):
                 return result
             if inequality:

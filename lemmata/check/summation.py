@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from math import comb
 
@@ -18,6 +18,23 @@ _NEGLIGIBLE = arb(2) ** -70
 _CONVERGED = arb(2) ** -36
 _LEVIN_BITS = 320
 _FAR = (10**3, 10**4, 10**5)
+
+
+def regular_from(switches: Sequence[Callable[[Value], Value]], low: int) -> int:
+    """An index past which the terms follow one formula, as all methods of summation assume."""
+
+    def pattern(start: int) -> list[bool]:
+        # Twelve indices in a row, from a multiple of twelve: a rule by parity is regular too.
+        ks = range(start - start % 12 + 12, start - start % 12 + 24)
+        return [bool(ball(switch(fmpq(k))).real > 0) for switch in switches for k in ks]
+
+    if not switches:
+        return low
+    last = pattern(10**9)
+    for start in (low + _BATCH, low + _MAX_DIRECT):
+        if all(pattern(k) == last for k in (start - 12, 2 * abs(start), *_FAR[1:])):
+            return start + 12
+    raise NoEnclosure
 
 
 def series(term: Callable[[Value], Value], low: int) -> Value:

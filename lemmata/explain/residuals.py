@@ -140,6 +140,8 @@ class Residuals:
                     whole = times(piece.args[0], site.node) if piece.op == "div" else None
                     if whole is None:
                         yield Edit(site, scaled(times(piece, site.node), size))
+                    elif piece.args[1] == site.node:
+                        yield Edit(site, scaled(piece.args[0], size))
                     else:
                         whole = site.node if piece.args[0] == ONE else whole
                         yield Edit(site, scaled(over(whole, piece.args[1]), size))

@@ -27,7 +27,7 @@ class NoEnclosure(Unknown):
 
 @dataclass(frozen=True, slots=True)
 class Body:
-    """An integrand."""
+    """An integrand, or the term of a series."""
 
     at: Callable[[Value], Value]
     is_complex: bool
@@ -171,7 +171,7 @@ class Arithmetic:
             raise NoEnclosure
         return value if body.is_complex else value.real
 
-    def series(self, op: str, term: Callable[[Value], Value], low: int) -> Value:
+    def series(self, op: str, body: Body, low: int) -> Value:
         raise NoEnclosure
 
 

@@ -97,6 +97,8 @@ class _Differentiator:
             return apply("guard", turning, Term("holomorphic", args, "log"))
         if op == "atan2":
             return apply("guard", self._chain(term), apply("ne", apply("abs", args[0]), -args[1]))
+        if op in ("max", "min") and len(args) == 1:
+            return self.of(args[0])
         if op in ("max", "min"):
             first, rest = args[0], args[1] if len(args) == 2 else Term(op, args[1:])
             wins = apply("gt" if op == "max" else "lt", first, rest)

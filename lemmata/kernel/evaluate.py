@@ -212,7 +212,8 @@ class _Block:
         arithmetic = program._arithmetic
         at, output = self._function(body, variable.value, hoist=term.op == "integral")
         is_complex = self._is_complex((output,))
-        features = _features(body, variable.value) if term.op == "integral" else ([], [])
+        is_estimated = term.op == "integral" or INFINITY in ends
+        features = _features(body, variable.value) if is_estimated else ([], [])
         program._terms += [*features[0], *features[1]]
         switches, phases = ([self._function(t, variable.value)[0] for t in ts] for ts in features)
         is_nested = body.has("integral") or INFINITY in body.walk()
@@ -226,7 +227,7 @@ class _Block:
             if term.op == "integral":
                 return arithmetic.integral(integrand, low, high)
             if infinite == [0, 1] and term.op in ("sum", "prod"):
-                return arithmetic.series(term.op, at, arithmetic.integer(low))
+                return arithmetic.series(term.op, integrand, arithmetic.integer(low))
             if any(infinite):
                 raise Unsupported("an extremum or product over all the integers")
             return _fold(arithmetic, term.op, at, arithmetic.integer(low), arithmetic.integer(high))
@@ -254,6 +255,7 @@ def _features(body: Term, variable: str) -> tuple[list[Term], list[Term]]:
 def _fold(arithmetic: Arithmetic, op: str, at: Callable[..., Value], low: int, high: int) -> Value:
     if high - low >= MAX_TERMS:
         raise Unsupported(f"a sum or product of more than {MAX_TERMS:,} terms")
+    arithmetic.work += max(high - low, 0)
     name, empty = _FOLDS[op]
     combine = arithmetic.rule(name, None, False)
     total = None if empty is None else arithmetic.number(empty)

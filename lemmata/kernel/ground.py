@@ -260,7 +260,11 @@ class Grounder:
         body, variable, *ends = term.args[:4]
         condition = term.args[4] if len(term.args) > 4 else TRUE
         bounds = [scalar(self.lower(end, scope), "a bound") for end in ends]
-        if all(b.free <= self.entries.keys() and INFINITY not in b.walk() for b in bounds):
+        names = {name for bound in bounds for name in bound.free}
+        if any(self.entries.get(k) == (k, ()) and k not in self.context.integers for k in names):
+            if term.has("index", "matrix"):
+                raise Unsupported("a sum over a sequence whose bound depends on a real symbol")
+        elif names <= self.entries.keys() and all(INFINITY not in b.walk() for b in bounds):
             low, high = (self.integer(end, scope) for end in ends)
             if (
                 high - low < _LONGEST_WRITTEN_OUT

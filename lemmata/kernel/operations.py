@@ -169,6 +169,8 @@ def _exact_binomial(n: Value, k: Value) -> Value | None:
         k = min(k, n - k)
     if k < 0:
         return fmpq(0)
+    if is_exact_integer(n) and 0 <= n < 2**32 and k <= MAX_EXACT_FACTORS:
+        return fmpq(fmpz.bin_uiui(int(n.p), int(k.p)))
     falling = _rising(n - k + 1, k)
     return None if falling is None else falling / fmpz.fac_ui(int(k.p))
 

@@ -31,8 +31,8 @@ LEVELS = (2, 1, 3, 0, 4, 5, 6, 7, 8)
 Level 0 has the empty and negative ranges, where the assumptions allow them.
 """
 LARGER_LEVELS = (9, 10, 11, 12, 13, 16, 24, 41)
-_LONG_LEVELS = (100, 1000)
-"""For sums over no sequence, which stay cheap loops."""
+LONG_LEVELS = (100, 1000)
+"""For bounds on sums over no sequence, which stay loops and may creep past the bound."""
 _COUPLINGS = (
     ((1, 2), 0), ((1, 2), 1), ((1, 1), -1), ((2, 3, 5), 0), ((2, 3, 5), 1),
     ((1, 99), 0), ((1, 2, 1), -1), ((1, 1, 1, 1), 1), ((1, 19, 80), 1), ((1, 1), 0),
@@ -124,8 +124,8 @@ def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
         return
     marks = [int(m) for m in landmarks([context.statement]) if m.q == 1 and 8 <= m <= 200]
     levels = (*LEVELS, *(mark + 1 for mark in marks[:2]), *LARGER_LEVELS)
-    if not plain and not context.shapes and not context.laws:
-        levels += _LONG_LEVELS
+    if not (plain or context.shapes or context.laws or context.statement.op == "eq"):
+        levels += LONG_LEVELS if context.statement.free <= names else LONG_LEVELS[:1]
     seen = set()
     for level in levels:
         wanted = 1 if level > LEVELS[-1] else min(3 ** (len(names) - 1), 8 if level < 5 else 2)
@@ -186,7 +186,7 @@ def _function(constrained: str | None, arity: int, turn: int, which: int, random
         apply("exp", -t) if constrained else a * t**5 + b * t**3 + c * apply("exp", t / 3),
     ]
     body = shapes[(turn + 3 * which + turn // len(shapes) * which) % len(shapes)]
-    if constrained and turn >= len(shapes):
+    if constrained and turn % 3 == 0:
         powers = zip(count(), (ONE, t, t**2))
         body = apply("add", body, *(sym(f"c_{{{constrained},{k}}}") * p for k, p in powers))
     return body

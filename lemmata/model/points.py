@@ -28,6 +28,8 @@ class Sampler:
         self.bounds = {name: Bounds(name) for name in problem.variables}
         self.work = 0
         """How many points have been attempted."""
+        self._share_tied = 0.75
+        """Tied points take turns: all values equal, then three in four."""
         self._builders = list(builders(problem))
         self._unsure: list[Term] = []
         for condition in problem.conditions:
@@ -46,6 +48,7 @@ class Sampler:
         """A point in the given style that starts from `keep`; None if none was found."""
         values: dict[str, Value] = {}
         tie = self.numbers.real(Style.ORDINARY, Interval()) if style is Style.TIED else None
+        self._share_tied = 1.75 - self._share_tied if tie is not None else self._share_tied
         for name, bounds in self.bounds.items():
             if keep and name in keep and type(keep[name]) is not arb:
                 values[name] = keep[name]
@@ -101,7 +104,7 @@ class Sampler:
         where = bounds.interval(self.problem, values)
         if name in self.problem.integers:
             return numbers.integer(style, where)
-        if tie is not None and tie in where and self.random.random() < 0.75:
+        if tie is not None and tie in where and self.random.random() < self._share_tied:
             return tie
         if bounds.magnitude.low is not None:
             size = Interval(fmpq(0), bounds.magnitude.high, False, bounds.magnitude.open_high)

@@ -131,7 +131,7 @@ class Numbers:
     def integer(self, style: Style, where: Interval) -> Value:
         low, high = where.integers()
         if style is Style.EXTREME:
-            k = self._below((60, 200, 1000)[self._below(3)]) * (1 - 2 * self._below(2))
+            k = self._below((60, 200, 1000, 10**6)[self._below(4)]) * (1 - 2 * self._below(2))
         elif style is Style.SPECIAL:
             k = int(self._free(style).floor())
         else:

@@ -64,7 +64,7 @@ class Context:
         self._terms = (claim.statement, *claim.assumptions)
         self.dimensions: set[str] = set()
         self.sizes = self._find_sizes()
-        """Free symbols in dimensions and in the bounds of sums."""
+        """Free symbols in dimensions, in the bounds of sums and in the exponents of matrices."""
         self.indices = subscript_letters(claim.statement) - self.sizes
         """The other free symbols in the statement's subscripts."""
         for law in self.laws.values():
@@ -131,7 +131,16 @@ class Context:
                 elif node.op in INDEXED_BINDERS:
                     for bound in node.args[2:4]:
                         sizes |= _counting_symbols(bound) - bound_names(binders)
+                elif node.op == "pow" and self._ranks(node.args[0]) == {2}:
+                    sizes |= _counting_symbols(node.args[1]) - bound_names(binders)
         return (sizes | self.dimensions) - self._reals - self.complexes
+
+    def _ranks(self, term: Term) -> set[int]:
+        """Those of the arrays that are added or multiplied to make the term."""
+        if term.op == "sym" and term.value in self.shapes:
+            return {len(self.shapes[term.value])}
+        is_algebra = term.op in ("add", "mul", "neg", "pow", "transpose", "adjoint")
+        return {rank for part in term.args for rank in self._ranks(part)} if is_algebra else set()
 
     def _require_parameters(self, law: Term) -> None:
         parameters = dict(zip(LAWS.get(law.value, ()), law.args, strict=False))

@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...kernel.problem import is_provable
 from ...terms import ONE, ZERO, Term, apply, sym
 from .coefficients import NoExpansion
 
@@ -42,7 +43,8 @@ def goal_of(statement: Term) -> Goal:
     if statement.op not in _DIRECTIONS:
         raise NoExpansion("O and o are read only in a single equation or inequality")
     (left, right), direction = statement.args, _DIRECTIONS[statement.op]
-    if not right.has(*REMAINDERS):
+    is_flipped = not right.has(*REMAINDERS)
+    if is_flipped:
         left, right, direction = right, left, -direction
     if any(n.op in REMAINDERS and n.args[0].has(*REMAINDERS) for n in right.walk()):
         raise NoExpansion("a remainder stands inside another")
@@ -53,6 +55,8 @@ def goal_of(statement: Term) -> Goal:
         solved, right, needed = _undo(UNITY * solved, right)
         nonnegative += needed
     difference = solved if linear.centre is None else solved - linear.centre
+    if is_flipped and is_provable(apply("eq", difference, ZERO)):
+        raise NoExpansion("the remainder on the left is dropped on the right")
     return Goal(left, difference, linear.bounds, direction, tuple(nonnegative), solved is not left)
 
 

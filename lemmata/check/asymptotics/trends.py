@@ -180,11 +180,10 @@ def _unguarded(term: Term) -> Term:
 
 def _approaches(values: list[Any], limit: Any) -> bool:
     last = values[-4:]
-    if not all(type(value) is arb for value in last):
-        return False
     if limit.is_infinite:
         sign = 1 if limit > 0 else -1
-        return all(0 < sign * a < sign * b for a, b in pairwise(last))
+        is_real = all(type(value) is arb for value in last)
+        return is_real and all(0 < sign * a < sign * b for a, b in pairwise(last))
     target = arb(str(limit.evalf(40)))
     gaps = [abs(value - target) for value in last]
     closing = gaps[-1] < _NEGLIGIBLE or all(b < a for a, b in pairwise(gaps))
