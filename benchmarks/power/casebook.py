@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import ast
-import os
-import pickle
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
 from importlib.util import resolve_name
@@ -58,15 +56,8 @@ def digest(file: str) -> str:
     return sha256("".join(TEXTS[other] for other in sorted(needs(file))).encode()).hexdigest()[:16]
 
 
-def leave_out(file: str) -> None:
-    del TEXTS[file], _FILES[name_of(file)]
-    if file in AUDITED:
-        AUDITED.remove(file)
-
-
 def install() -> None:
     """Have the audit's own loader take the casebook's code from here."""
-    os.chdir(ROOT)
     from_disk = importing._Loader.get_code
 
     def get_code(loader: Any, name: str) -> Any:
@@ -103,25 +94,3 @@ def items_of(file: str) -> dict[str, Any]:
 
     values = importing.values_of(ROOT / file)
     return {item.header.id: item for value in values for item in leaves(value)}
-
-
-def in_child(work: Callable[[Callable[[Any], None]], Any]) -> Any:
-    """What `work` returns in a forked copy of this process, or passes to its argument to stop."""
-    reading, writing = os.pipe()
-    if not (child := os.fork()):
-
-        def finish(answer: Any) -> None:
-            with os.fdopen(writing, "wb") as pipe:
-                pickle.dump(answer, pipe)
-            os._exit(0)
-
-        try:
-            finish(work(finish))
-        except BaseException:
-            sys.excepthook(*sys.exc_info())
-        os._exit(1)
-    os.close(writing)
-    with os.fdopen(reading, "rb") as pipe:
-        answer = pipe.read()
-    os.waitpid(child, 0)
-    return pickle.loads(answer) if answer else None

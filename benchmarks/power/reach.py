@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import casebook
+from forking import in_child
+
 from lemmata.terms import Claim, Result, Settings
 from lemmata.terms.outcome import is_finding
 
@@ -30,7 +32,7 @@ class Reach:
 
 def survey(cache: Path) -> tuple[list[Reach], set[Place]]:
     """The checks, cheapest first, and the statements that run on import."""
-    checks, on_import = casebook.in_child(lambda _: _survey(cache))
+    checks, on_import = in_child(lambda _: _survey(cache))
     return sorted(checks, key=lambda check: check.seconds), on_import
 
 
@@ -56,7 +58,7 @@ def _survey(cache: Path) -> tuple[list[Reach], set[Place]]:
         if not saved.exists():
             runnable = [item for item in items.values() if not isinstance(item, Claim | Result)]
             # Each in its own process, lest one check's cached values hide lines from the next.
-            found = [casebook.in_child(partial(_follow, file, item)) for item in runnable]
+            found = [in_child(partial(_follow, file, item)) for item in runnable]
             saved.write_bytes(pickle.dumps([check for check in found if check]))
         checks += pickle.loads(saved.read_bytes())
     return checks, _reached

@@ -23,6 +23,8 @@ class Slip:
     file: str
     kind: str
     line: int
+    column: int
+    last_line: int
     before: str
     after: str
     key: str
@@ -44,7 +46,8 @@ def slips_in(source: str, file: str, kinds: Collection[str] = KINDS) -> list[Sli
                 name = f"{file}|{lines[node.lineno - 1].strip()}|{before}|{after}"
                 seen[name] += 1
                 key = sha256(f"{name}|{seen[name]}".encode()).hexdigest()[:12]
-                slips.append(Slip(file, kind, node.lineno, before, after, key, (index, number)))
+                span = node.lineno, node.col_offset, node.end_lineno
+                slips.append(Slip(file, kind, *span, before, after, key, (index, number)))
     return slips
 
 

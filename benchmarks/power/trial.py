@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import os
 import re
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -15,11 +14,13 @@ from typing import Any
 
 import casebook
 from behaviour import Twin, claims_differ, differ
+from forking import after
+from reach import Place, Reach, place_of
+from slips import Slip, planted
+
 from lemmata.check.decide import decide
 from lemmata.terms import Claim, Result, Settings
 from lemmata.terms.outcome import is_finding
-from reach import Place, Reach, place_of
-from slips import Slip, planted
 
 SECONDS_FOR_A_STEP, SECONDS_FOR_A_SLIP = 4, 15
 _EXCEPTION = re.compile(r"\b(?!Assertion)\w+(Error|Exception): ")
@@ -127,11 +128,10 @@ class Trial:
         except Exception as error:
             self.finish(("crash", f"{name}: {type(error).__name__}"))
         finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
+            after(0, lambda: None)
 
     def _limit(self, seconds: float, outcome: tuple[str, str]) -> None:
-        signal.signal(signal.SIGPROF, lambda *_: self.finish(outcome))
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+        after(seconds, lambda: self.finish(outcome))
 
     def _judge(self, id: str, results: list[Result]) -> None:
         for result in filter(is_finding, results):
