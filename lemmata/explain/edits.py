@@ -83,6 +83,10 @@ class Edit:
         if not self.site:
             return self.wording
         old, new = (to_latex(term, quoted) for term in (self.site.node, self.new))
+        is_side = len(self.site.path) == 1
+        if is_side and self.new.args and self.new == plus(self.site.node, self.new.args[-1]):
+            side = ("left", "right")[self.site.path[0]]
+            return f"add ${to_latex(self.new.args[-1], quoted)}$ to the {side} side"
         return self.wording.format(old=f"${old}$", new=f"${new}$")
 
 

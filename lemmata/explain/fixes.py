@@ -143,7 +143,7 @@ class _Repairs:
         if (
             statement in self.tried
             or self.decisions >= _MAX_DECISIONS
-            or _is_empty(edit, statement)
+            or _is_empty(edit, statement, is_derived=self.claim.text is None)
         ):
             return
         self.tried.add(statement)
@@ -189,10 +189,12 @@ def _each(sites: list[Site], *families: Callable[[Site], Iterable[Edit]]) -> Ite
     return (edit for family in families for site in sites for edit in family(site))
 
 
-def _is_empty(edit: Edit, statement: Term) -> bool:
+def _is_empty(edit: Edit, statement: Term, is_derived: bool) -> bool:
     """An edit that copies in the other side, or cancels what it edits, repairs nothing."""
     left, right = map(_flat, statement.args)
-    if left == right or not edit.site:
+    # A derived result and the printed form are meant to come out the same, letter by letter.
+    may_coincide = is_derived and edit.site is not None and len(edit.site.path) > 1
+    if not edit.site or (left == right and not may_coincide):
         return left == right
     old, other = edit.site.node, edit.site.ancestors[0].args[1 - edit.site.path[0]]
     added = Counter(_parts(edit.new)) - Counter(_parts(old))

@@ -205,7 +205,7 @@ class Randomness:
 
     def one_outcome(self, term: Term) -> Term:
         """A term in which random variables stand outside any expectation, at one outcome."""
-        for name, source in self.sources.items():
+        for source in self.sources.values():
             if source.law is None:
                 term = self._outcomes(term, source)[0]
         return term

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -15,8 +14,9 @@ from .record import Report
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _LINE_BREAK = re.compile(r"[ \t]*[\r\n\t][ \t\r\n]*")
 _SIDES = {"code": ("formula", "code"), "formula": ("left", "right")}
+_REPLAYED = "replayed with mpmath"
 _PRESENTED_ELSEWHERE = frozenset(
-    {"lint", "paste", "skipped", "known", "regression", "assume", "unread"}
+    {"lint", "paste", "skipped", "known", "regression", "assume", "unread", _REPLAYED}
 )
 
 
@@ -145,7 +145,9 @@ def evidence(result: Result) -> Iterator[Fact]:
     for fix in result.fixes:
         repaired = _listed([Math(a) for a in fix.assume]) or (Math(fix.statement),)
         edit = "assume " if fix.assume and fix.edit.startswith("assume") else f"{fix.edit}: "
-        yield Fact("fix", (edit, *repaired, f" ({fix.verdict})"))
+        pieces = enumerate(re.split(r"(?<!\\)\$", edit))
+        words = (Math(piece) if k % 2 else piece for k, piece in pieces)
+        yield Fact("fix", (*words, *repaired, f" ({fix.verdict})"))
     for comment in result.details.get("paste", ()):
         yield Fact("add", (Literal(comment),))
     for condition in () if "paste" in result.details else result.details.get("assume", ()):
@@ -154,9 +156,7 @@ def evidence(result: Result) -> Iterator[Fact]:
 
 def context(result: Result) -> Iterator[Fact]:
     """The claim as it was understood, and where it comes from."""
-    if result.understood and result.understood.replace(" ", "") != result.statement.replace(
-        " ", ""
-    ):
+    if result.understood and _bare(result.understood) != _bare(result.statement):
         yield Fact("read as", (Math(result.understood),))
     if result.assumptions:
         yield Fact("assuming", _listed([Math(a) for a in result.assumptions]))
@@ -170,13 +170,13 @@ def extent(result: Result) -> Iterator[Fact]:
     """How the verdict was reached, and what it leans on."""
     if result.method or result.points:
         points = plural(result.points, "point") if result.points else None
-        yield Fact("method", (", ".join(filter(None, (result.method, points))),))
+        replay = _REPLAYED if result.details.get(_REPLAYED) else None
+        yield Fact("method", (", ".join(filter(None, (result.method, points, replay))),))
     if result.trusts:
         yield Fact("trusts", (", ".join(result.trusts),))
     for name, value in result.details.items():
         if name not in _PRESENTED_ELSEWHERE:
-            shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            yield Fact(name.replace("_", " "), (Literal(shown),))
+            yield Fact(name.replace("_", " "), (Literal(_in_words(value)),))
 
 
 def facts(result: Result) -> list[Fact]:
@@ -188,6 +188,21 @@ def message(result: Result) -> str:
     lines = [f"{one_line(result.header.id)}: {status(result)}", one_line(result.statement)]
     lines += [f"{fact.lead} {fact.text}" for fact in (*evidence(result), *context(result))]
     return "\n".join(filter(None, lines))
+
+
+def _bare(latex: str) -> str:
+    """Without what only sets the type."""
+    return re.sub(r"\\left|\\right| ", "", re.sub(r"(?<=[_^])\{(\w)\}", r"\1", latex))
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Mapping):
+        return "; ".join(f"{name} = {_in_words(part)}" for name, part in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_in_words, value))
+    return str(value)
 
 
 def _point(at: Mapping[str, str]) -> tuple[str, ...]:

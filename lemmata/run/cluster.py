@@ -33,7 +33,7 @@ class Cluster:
         try:
             import distributed
         except ImportError as error:
-            raise UsageError("--scheduler needs Dask: pip install 'lemmata[dask]'") from error
+            raise UsageError("--scheduler needs Dask: pip install distributed") from error
         for name in ("distributed", "distributed.client"):  # we report its failures ourselves
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self._options, self._address, self._audit = options, address, uuid4().hex

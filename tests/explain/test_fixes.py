@@ -1,5 +1,7 @@
 import pytest
+import sympy
 
+from lemmata import claim
 from lemmata.explain import audit_claim
 from lemmata.terms import Settings
 
@@ -15,7 +17,8 @@ SQUARE = r"A, B \in \mathbb{R}^{n \times n}"
         (r"\frac{d}{dx} x^5 = 5x^5", (), r"\frac{d}{dx} x^5 = 5x^4"),
         (r"(a+b)^2 = a^2 + b^2", (), r"(a+b)^2 = a^2 + b^2 + 2 a b"),
         (r"e^{a+b} e^{c} = e^{a+c} + b", (), r"e^{a+b} e^{c} = e^{a+c + b}"),
-        (r"\sum_{k=1}^n q^k = \frac{1-q^{n+1}}{1-q}", (), r"\sum_{k=0}^n q^k = \frac{1-q^{n+1}}{1-q}"),
+        (r"\sum_{k=1}^n q^k = \frac{1-q^{n+1}}{1-q}", (),
+         r"\sum_{k=0}^n q^k = \frac{1-q^{n+1}}{1-q}"),
         (r"(AB)^\top = A^\top B^\top", (SQUARE,), r"(AB)^\top = B^\top A^\top"),
         (r"e^x \le 1 + x", (), r"e^x \ge 1 + x"),
         (r"x^2 > 0", (), r"x^2 \ge 0"),
@@ -44,3 +47,14 @@ def test_a_missing_assumption(read, text, assumptions, missing):
 def test_copying_the_other_side_is_no_fix(read, text):
     result = audit_claim(read(text), Settings())
     assert (result.verdict, result.fixes) == ("refuted", ())
+
+
+def test_a_lost_term_is_named_without_repeating_the_side(read):
+    (fix,) = audit_claim(read("(a+b)^2 = a^2 + b^2"), Settings()).fixes
+    assert fix.edit == "add $2 a b$ to the right side"
+
+
+def test_a_printed_form_is_repaired_to_the_derived_one():
+    a, b, n = sympy.symbols("a b n", positive=True)
+    (fix,) = audit_claim(claim("printed", a / b, a / (b * (n + 1))), Settings()).fixes
+    assert fix.statement == r"\frac{a}{b} = \frac{a}{b}"

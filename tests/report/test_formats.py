@@ -1,8 +1,11 @@
 import io
 import json
+import os
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
+import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
@@ -122,6 +125,13 @@ def test_sarif_locates_findings_and_warnings(report):
         "my%20paper.tex",
         12,
     )
+
+
+@pytest.mark.skipif("SARIF_SCHEMA" not in os.environ, reason="SARIF_SCHEMA names no schema file")
+def test_sarif_follows_the_schema_that_oasis_publishes(report, awkward):
+    schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_bytes())
+    for each in (report, awkward, Report(0, [])):
+        jsonschema.validate(json.loads(sarif.render(each)), schema)
 
 
 def test_annotations(report):
