@@ -7,7 +7,7 @@ from typing import Any
 
 from ..check.decide import decide
 from ..read.documents import densities, lint, opaque, shapes
-from ..read.documents.advice import advice
+from ..read.documents.advice import advice, is_readable_alone
 from ..read.documents.steps import Step
 from ..terms import Claim, Result, Settings
 from ..terms.outcome import HOLDS
@@ -20,8 +20,8 @@ _LINES_BACK = 4
 
 def judge(step: Step, settings: Settings) -> Result:
     result = _verdict(step, settings)
-    if step.previous and (result.verdict in ("refuted", "suspect") or "fails at" in result.details):
-        result = _past_the_slip(step, settings) or result
+    if result.verdict in ("refuted", "suspect") or "fails at" in result.details:
+        result = _past_the_slip(step, settings) or _from_earlier_lines(step, settings) or result
     return _presented(step, result)
 
 
@@ -31,10 +31,9 @@ def reading_of(step: Step) -> Claim | Result:
     if isinstance(claim, Result):
         return claim
     used = step.used(claim)
-    if fault := next((fact.fault for fact in used if fact.fault), None):
+    if fault := next((fact.any_fault for fact in used if fact.any_fault), None):
         return step.result("open", f"It cannot be checked, because {fault}")
-    if doubtful := next((fact for fact in used if fact.doubtful), None):
-        doubt = f"If the equation at {doubtful.place} is a definition, mark it `given`."
+    if doubt := next((fact.doubt for fact in used if fact.doubt), None):
         other = step.claim(trusting=False)
         if isinstance(other, Result):
             return step.result("open", doubt)
@@ -61,7 +60,8 @@ def _verdict(step: Step, settings: Settings) -> Result:
     remarks = [*step.lint, *lint.remarks(sides, claim)]
     details = {"lint": remarks} if remarks else {}
     if isinstance(claim, Claim):
-        result = _over_tables(step, result, settings) if densities.is_lowered(claim) else result
+        if densities.is_lowered(claim):
+            result = _over_tables(step, result, densities.doubt_of(claim), settings)
         taken = [f for f in step.used(claim) if f.origin == "prose" and not f.fault]
         if taken and result.verdict != "given":
             notes = [f"{fact.text.strip()} ({fact.place})" for fact in taken]
@@ -69,8 +69,10 @@ def _verdict(step: Step, settings: Settings) -> Result:
     return replace(result, details=result.details | details)
 
 
-def _over_tables(step: Step, result: Result, settings: Settings) -> Result:
+def _over_tables(step: Step, result: Result, doubt: str | None, settings: Settings) -> Result:
     """A proof for small tables is only evidence about densities."""
+    if result.verdict in ("refuted", "suspect") and doubt:
+        return step.result("open", doubt)
     fixes = tuple(
         replace(fix, verdict="tested")
         for fix in result.fixes
@@ -101,12 +103,24 @@ def _past_the_slip(step: Step, settings: Settings) -> Result | None:
     return None
 
 
+def _from_earlier_lines(step: Step, settings: Settings) -> Result | None:
+    """In a run of arrows, a line may lean on all before it, or go back behind a slip."""
+    lines = step.earlier[-_LINES_BACK:]
+    everything = (*(text for line in lines for text in line), *step.antecedents)
+    for antecedents in (everything, *reversed(lines)) if lines else ():
+        header = replace(step.header, note="It follows from the lines before the last arrow.")
+        result = _verdict(replace(step, header=header, antecedents=antecedents), settings)
+        if result.verdict in HOLDS:
+            return result
+    return None
+
+
 def _unread(step: Step, refusal: Result, settings: Settings) -> Result:
     """What can be said of a step that cannot be read as it stands."""
     if "unread" not in refusal.details:
         return refusal
     comments, is_enough = advice(step, refusal)
-    details: dict[str, Any] = {} if is_enough else {"unread": True}
+    details: dict[str, Any] = {} if is_enough or is_readable_alone(step) else {"unread": True}
     if comments:
         details["paste"] = [step.comment.format(f"assume {text}") for text in comments]
     refusal = replace(refusal, statement=step.text, details=details)

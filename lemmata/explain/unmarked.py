@@ -48,7 +48,7 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
         return step.result("given" if _has_lone_side(step) else "open", reason)
     if unread := next((f for f in step.used(claim) if f.fault and _ARRAY.search(f.text)), None):
         reason = f"It cannot be checked, because {unread.fault}"
-        return step.result("given" if _has_lone_side(step) else "open", reason, unread=True)
+        return step.result("given" if _has_lone_side(step) else "open", reason)
     if _is_about_one_function(claim) and (reason := _is_premise(step, claim)):
         return step.result("given", reason)
     if _is_costly(step, claim):
@@ -241,9 +241,9 @@ def _other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
     if step.excuse:
         return f"It is no identity. {step.excuse}"
     used = step.used(claim)
-    if fault := next((fact.fault for fact in used if fact.fault), None):
+    if fault := next((fact.any_fault for fact in used if fact.any_fault), None):
         return f"It cannot be checked, because {fault}"
-    if any(fact.doubtful for fact in used):
+    if any(fact.doubt for fact in used):
         other = step.claim(trusting=False)
         if isinstance(other, Result) or decide(other, settings).verdict != "refuted":
             return "It depends on whether an earlier equation is a definition."

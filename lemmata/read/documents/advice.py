@@ -42,6 +42,13 @@ def advice(step: Step, result: Result) -> tuple[list[str], bool]:
     return stated + [", ".join(conditions)] * bool(conditions), is_complete
 
 
+def is_readable_alone(step: Step) -> bool:
+    """Whether what stops it is not its own notation, but some fact that it depends on."""
+    alone = replace(step, facts=())
+    claim = alone.claim()
+    return isinstance(claim, Claim) or advice(alone, claim)[1]
+
+
 def _density_names(step: Step) -> list[str]:
     text = shapes.compact(" ".join((step.stating(step.text), *(f.text for f in step.facts))))
     own = shapes.compact(step.text)

@@ -15,6 +15,7 @@ from .stream import Token, joined
 _ROLES: tuple[Mark, ...] = ("condition", "definition", "case", "reason")
 _DOTS = re.compile(r"\\[lc]?dots|\.\.\.|…")
 _LOGIC = ("\\lor", "\\land", "\\pmod")
+_OR = re.compile(r"\\text\{\W*or\W*\}|\\lor|\\vee")
 _REMARK = re.compile(r"[\d.*]+[a-z]?$|\\(text|because|eqref|ref|mbox)")
 
 
@@ -150,6 +151,8 @@ def _clauses(runs: list[_Run]) -> list[_Run]:
 
 
 def _continues(last: _Run, run: _Run, following: _Run | None) -> bool:
+    if _OR.fullmatch(last.edge(-1)) or _OR.fullmatch(run.edge(0)):
+        return True
     if "words" in run.after:
         return False
     if run.edge(0) == "relation" or last.is_unfinished:

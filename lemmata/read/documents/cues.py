@@ -22,6 +22,18 @@ _HYPOTHESIS = re.compile(
     r"(?:(?!\b(?:then|we (?:get|have|obtain|find)|gives|yields)\b).){0,70}$",
     re.IGNORECASE | re.DOTALL,
 )
+_CASE = re.compile(
+    r"(?:\b(?:if|when|whenever|unless|case|contradiction|contrary)\b|若|如果|当)"
+    r"(?:(?!\b(?:then|we|define[sd]?|let|is)\b)[^，]){0,50}$",
+    re.IGNORECASE,
+)
+_QUANTIFYING = re.compile(r"\b(?:for (?:all|any|every|each)|arbitrary)\b[^$]{0,20}$|任意$", re.I)
+_RESTRICTING = re.compile(
+    r"(?:\b(?:for(?: all| any| every| each)?|if|when|whenever|since|because|provided(?: that)?)"
+    r"|当|若|对于?(?:任意)?)\s*(?:\$[\s,]*(?:and\s*)?)*$",
+    re.IGNORECASE,
+)
+_CONTRAST = re.compile(r"\b(?:otherwise|else|but|while|whereas|or|not|unless|except)\b|否则", re.I)
 _DENIAL = re.compile(r"\b(?:not|never|without|no longer|contrary|contradiction)\b|n't|不", re.I)
 _TRAILING = re.compile(r"§[\s,，]*(?:[a-z]|其中|这里)[^§]*$")
 
@@ -39,6 +51,25 @@ def fixes(lead: str) -> bool:
 def supposes(lead: str) -> bool:
     """ "Solve", "such that": an equation that follows is not meant as an identity."""
     return _HYPOTHESIS.search(lead) is not None
+
+
+def is_case(lead: str) -> bool:
+    """ "If", "for contradiction": an equation that follows may be given up again."""
+    return _CASE.search(lead) is not None
+
+
+def quantifies(lead: str) -> bool:
+    """ "For all": the letter that follows starts afresh."""
+    return _QUANTIFYING.search(lead) is not None
+
+
+def restricts(lead: str) -> bool:
+    """ "For", "if", "since": a bound that follows holds for a display in the same sentence."""
+    return _RESTRICTING.search(lead) is not None and not contrasts(lead)
+
+
+def contrasts(words: str) -> bool:
+    return _CONTRAST.search(words) is not None
 
 
 def explains_display(lead: str) -> bool:

@@ -9,30 +9,20 @@ from typing import Any
 
 from ...terms import Header, Result
 from . import cues, densities, learning, lint, shapes
+from .advice import is_readable_alone
 from .chains import Chain
 from .facts import Fact, Knowledge
 from .layout import Layout
 from .marks import Relation
 from .pieces import Display
 from .steps import Implementation, Step
+from .stream import names
 
 PREMISES_KEPT = 30
 """How many earlier equations can spare a step."""
-_DECLARING = frozenset(
-    [
-        r"\sim",
-        r"\in",
-        r"\notin",
-        r"\subset",
-        r"\subseteq",
-        r"\supset",
-        r"\supseteq",
-        r"\leftarrow",
-        r"\gets",
-        r"\mapsto",
-        r"∈",
-        r"∼",
-    ]
+_ARROWS_KEPT = 4
+_DECLARING = names(
+    r"\sim \in \notin \subset \subseteq \supset \supseteq \leftarrow \gets \mapsto ∈ ∼"
 )
 _EQUALS = ("=", ":=", "=:", "\\equiv")
 
@@ -45,6 +35,8 @@ class DisplayReader:
     comment: str
     last: Chain | None
     """The end of the display before, which this one may continue."""
+    bounds: tuple[Fact, ...] = ()
+    """What its own sentence says of its letters, as in "for $x > 0$"."""
     _premises: list[str] = field(default_factory=list)
     _nearby: list[str] = field(default_factory=list)
 
@@ -69,26 +61,44 @@ class DisplayReader:
         """The results of a display marked `given`, which later claims may rest on."""
         self._learn_conditions(chains)
         results: list[Step | Result] = []
-        for chain in chains:
+        for position, chain in enumerate(chains):
             self._continue(chain)
+            cases = [c.text for c in chain.conditions if c.is_case]
+            antecedents = (*self._antecedents(chains, position), *cases)
+            if _feeds_implication(chains, position) and not chain.arrow:
+                continue  # it is only supposed
+            if antecedents:
+                results.append(self._given_implication(chain, antecedents))
+                continue
             whole = [(Relation("", chain.line), (chain.text, ""))]
             for k, (relation, sides) in enumerate(
                 [*zip(chain.relations, pairwise(chain.sides), strict=True)] or whole
             ):
                 text = f" {relation.sign} ".join(sides).strip()
                 place = self.display.place.below(relation.line)
-                fact = self._define(chain, relation, "stated", k) if relation.sign else None
+                fact = self._define(chain, relation, "given", k) if relation.sign else None
                 if fact:
                     fault = fact.fault
                 elif k and densities.spelled_out(text, self.knowledge.about(text)) != text:
                     fault = None  # a consequence; random tables would never be shown to meet it
                 else:
                     fault = learning.assume(self.knowledge, text, place, self._local(chain))
-                given = self._given(relation, text, fault or "It is a premise.")
-                results.append(
-                    replace(given, verdict="open", details={"lint": [fault]}) if fault else given
-                )
+                results.append(self._premise(relation, text, fault))
         return self._numbered(results)
+
+    def _given_implication(self, chain: Chain, antecedents: tuple[str, ...]) -> Result:
+        sides = [r" \land ".join(side) for side in (antecedents, _relations(chain))]
+        texts = [r" \implies ".join(sides)]
+        if chain.arrow and chain.arrow.sign == "\\iff":
+            texts.append(r" \implies ".join(reversed(sides)))
+        place = self.display.place.below(chain.line)
+        others = tuple(text for text in self._local(chain) if text not in antecedents)
+        faults = [learning.assume(self.knowledge, text, place, others) for text in texts]
+        return self._premise(Relation("", chain.line), texts[0], faults[0] or faults[-1])
+
+    def _premise(self, relation: Relation, text: str, fault: str | None) -> Result:
+        given = self._given(relation, text, fault or "It is a premise.")
+        return replace(given, verdict="open", details={"lint": [fault]}) if fault else given
 
     def steps(self, chains: list[Chain], layout: Layout) -> list[Step | Result]:
         self._learn_conditions(chains)
@@ -128,9 +138,10 @@ class DisplayReader:
         if is_antecedent and not chain.arrow and len(chain.relations) == 1:
             return  # it is shown in the implication
         previous: Step | None = None
+        earlier = self._earlier_lines(chains, position)
         for k, relation in enumerate(chain.relations):
             left, right = chain.sides[k : k + 2]
-            step = self._step(chain, relation, left, right, antecedents, previous)
+            step = self._step(chain, relation, left, right, antecedents, previous, earlier)
             if is_antecedent and not chain.arrow:
                 step = replace(
                     step, header=replace(step.header, expected=None), excuse="It is a hypothesis."
@@ -183,7 +194,8 @@ class DisplayReader:
             if len(chain.relations) == 1 or used:
                 return step
         named = cues.names(self.display.lead) or relation.sign == "\\equiv" or is_asserted
-        fact = self._define(chain, relation, "named" if named else "plain")
+        is_case = cues.is_case(self.display.lead) and not is_asserted
+        fact = self._define(chain, relation, "case" if is_case else "named" if named else "plain")
         is_settled = fact and is_new and not learning.has_standard_meaning(step.left)
         return self._definition(relation, step, fact) if is_settled else step
 
@@ -192,6 +204,8 @@ class DisplayReader:
     ) -> Fact | None:
         if relation.sign not in _EQUALS or (k and relation.sign in ("=", "\\equiv")):
             return None
+        if relation.sign in (":=", "=:"):
+            strength = "stated"
         name, body = chain.sides[k : k + 2][:: -1 if relation.sign == "=:" else 1]
         if k and relation.sign == ":=" and not shapes.head(name):
             name, body = body, name  # `... \triangleq S` at the end of a chain
@@ -202,19 +216,23 @@ class DisplayReader:
                 f"the definition at {place} covers only one case; write it with \\begin{{cases}}"
             )
             self.knowledge.learn(fact := replace(fact, fault=fault))
-        elif fact and (bounds := [c.text for c in chain.conditions if shapes.is_bound(c.text)]):
-            self.knowledge.learn(fact := replace(fact, text=", ".join((fact.text, *bounds))))
+        elif fact and (
+            bounds := [c.text for c in chain.conditions if learning.local_bound(c.text, place)]
+        ):
+            self.knowledge.learn(fact := _restricted(fact, name, body, bounds))
         return fact
 
     def _definition(self, relation: Relation, step: Step, fact: Fact | None) -> Result:
         claim = step.claim(f"{step.left} = {step.right}") if "\\sum" in step.text else None
         remarks = lint.remarks((step.left, step.right), claim)
-        details = {"lint": remarks} if remarks else {}
+        details: dict[str, Any] = {"lint": remarks} if remarks else {}
         if fact and not fact.fault:
             return self._given(relation, step.text, "It is a definition.", **details)
         cause = f": {fact.fault.partition(': ')[2] or fact.fault}" if fact and fact.fault else "."
         reason = f"It is a definition that later steps cannot use{cause}"
-        return self._given(relation, step.text, reason, unread=True, **details)
+        if not is_readable_alone(replace(step, sign="=")):
+            details["unread"] = True
+        return self._given(relation, step.text, reason, **details)
 
     def _formula(self, chain: Chain, antecedents: tuple[str, ...]) -> Step | Result:
         relation = Relation("", chain.line)
@@ -240,6 +258,15 @@ class DisplayReader:
         while start > 0 and not before[start].arrow and not before[start].starts_row:
             start -= 1
         return tuple(text for chain in before[max(start, 0) :] for text in _relations(chain))
+
+    def _earlier_lines(self, chains: list[Chain], position: int) -> tuple[tuple[str, ...], ...]:
+        """The antecedents of the arrows before this one, while each line follows from the last."""
+        lines: list[tuple[str, ...]] = []
+        while position and chains[position].arrow and len(lines) < _ARROWS_KEPT:
+            position -= 1
+            if antecedents := self._antecedents(chains, position):
+                lines.insert(0, antecedents)
+        return tuple(lines)
 
     def _learn_conditions(self, chains: list[Chain]) -> None:
         for chain in chains:
@@ -268,21 +295,26 @@ class DisplayReader:
         right: str,
         antecedents: tuple[str, ...] = (),
         previous: Step | None = None,
+        earlier: tuple[tuple[str, ...], ...] = (),
     ) -> Step:
         conditions = self._local(chain)
+        texts = (left, right, *conditions, *antecedents, *(t for line in earlier for t in line))
+        slots = {bound.slot for bound in self.bounds}
+        facts = [fact for fact in self.knowledge.about(*texts) if fact.slot not in slots]
         note = relation.note or (chain.arrow and chain.arrow.note)
         return Step(
             self._header(relation.line),
             left,
             relation.spelled,
             right,
-            self.knowledge.about(left, right, *conditions, *antecedents),
+            (*facts, *self.bounds),
             conditions,
             antecedents,
             previous,
             self._premises,
             self._nearby,
             "It cites a reason that is not checked." if note else None,
+            earlier=earlier,
             comment=self.comment,
         )
 
@@ -300,6 +332,18 @@ class DisplayReader:
             replace(item, header=replace(item.header, id=f"{item.header.id}/{number}"))
             for number, item in enumerate(items, 1)
         ]
+
+
+def _restricted(fact: Fact, name: str, body: str, bounds: list[str]) -> Fact:
+    """A function that is defined on part of the line says nothing about the rest."""
+    parameters = {shapes.identity(p) for p in (shapes.head(name) or ("", []))[1]}
+    fact = replace(fact, text=", ".join((fact.text, *bounds)))
+    domain = [bound for bound in bounds if parameters & shapes.mentioned(bound)]
+    if fact.doubt or not domain:
+        return fact
+    partial = rf"{name} := \begin{{cases}} {body} & {', '.join(domain)} \end{{cases}}"
+    doubt = f"The definition at {fact.place} holds only for ${', '.join(domain)}$."
+    return replace(fact, doubt=doubt, rival=replace(fact, text=", ".join((partial, *bounds))))
 
 
 def _relations(chain: Chain) -> list[str]:

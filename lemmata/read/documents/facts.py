@@ -34,11 +34,16 @@ class Fact:
     """The keys of the symbols that it says something about."""
     fault: str | None = None
     """Why it cannot be used. Nothing that depends on it may then be refuted."""
-    doubtful: bool = False
-    """It looks like a definition, but may be an equation that failed."""
+    doubt: str | None = None
+    """Why it may not hold as it stands, and how to settle that."""
     rival: Fact | None = None
-    """The definition that holds if this one is none."""
+    """What holds in its place if it does not."""
     order: int = 0
+
+    @property
+    def any_fault(self) -> str | None:
+        """Its own or its rival's. A failure counts only if neither has one."""
+        return self.fault or (self.rival.fault if self.rival else None)
 
 
 @dataclass(slots=True)
@@ -57,6 +62,9 @@ class Knowledge:
         self._frames = [_Frame(-1)]
         self._by_slot: dict[tuple[str, str], Fact] = {}
         self._by_key: dict[str, dict[tuple[str, str], Fact]] = defaultdict(dict)
+        self._users: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        self._statement: list[Fact] = []
+        self._is_in_statement = False
         self._count = 0
         self.equations: list[str] = []
         """Unmarked equations in scope. They can only spare a later step from being suspect."""
@@ -89,21 +97,57 @@ class Knowledge:
             del self._by_slot[old.slot]
             for key in old.subjects:
                 del self._by_key[key][old.slot]
+            for key in _used_keys(old):
+                self._users[key].discard(old.slot)
         if new:
             self._by_slot[new.slot] = new
             for key in new.subjects:
                 self._by_key[key][new.slot] = new
+            for key in _used_keys(new):
+                self._users[key].add(new.slot)
 
     def learn(self, fact: Fact) -> None:
         self._count += 1
         fact, earlier = replace(fact, order=self._count), self.get(fact.slot)
         self._frames[-1].replaced.append((fact, earlier))
         self._swap(earlier, fact)
+        if self._is_in_statement:
+            self._statement.append(fact)
 
     def forget(self, slot: tuple[str, str]) -> None:
         if earlier := self.get(slot):
             self._frames[-1].replaced.append((None, earlier))
             self._swap(earlier, None)
+
+    def leave_statement(self) -> None:
+        """What a theorem or an example said of its letters need not hold in the next one."""
+        for fact in self._statement:
+            if self.get(fact.slot) is not fact or fact.origin == "comment":
+                continue
+            if fact.slot[0] == "bound":
+                self.forget(fact.slot)
+            elif fact.slot[0] == "definition":
+                doubt = f"If the definition at {fact.place} holds here too, repeat it in `assume`."
+                self.question(fact, doubt)
+        self._statement = []
+        self._is_in_statement = False
+
+    def enter_statement(self) -> None:
+        self.leave_statement()
+        self._is_in_statement = True
+
+    def close_statement(self) -> None:
+        """Its facts last until the next one, since its proof needs them."""
+        self._is_in_statement = False
+
+    def question(self, fact: Fact, doubt: str, rival: Fact | None = None) -> None:
+        questioned = replace(fact, doubt=fact.doubt or doubt, rival=rival or fact.rival)
+        self._frames[-1].replaced.append((questioned, fact))
+        self._swap(fact, questioned)
+
+    def definitions_using(self, subjects: frozenset[str]) -> list[Fact]:
+        users = {slot for key in subjects for slot in self._users.get(key, ())}
+        return [fact for slot in sorted(users) if (fact := self.get(slot))]
 
     def get(self, slot: tuple[str, str]) -> Fact | None:
         return self._by_slot.get(slot)
@@ -132,6 +176,10 @@ class Knowledge:
                     fault = f"it rests on more than the limit of {MAX_FACTS} facts"
                     return (replace(fact, fault=fault, subjects=frozenset(seen)),)
         return tuple(sorted(found.values(), key=lambda fact: fact.order))
+
+
+def _used_keys(fact: Fact) -> frozenset[str]:
+    return keys(fact.text.partition(":=")[2]) if fact.slot[0] == "definition" else frozenset()
 
 
 def scope_of(facts: Iterable[Fact]) -> Scope:

@@ -79,8 +79,7 @@ def _through_root(fragment: Path) -> TexReader | None:
     for folder in (fragment.parent, *above):
         for root in filter(_is_root, filter(Path.is_file, sorted(folder.glob("*.tex")))):
             with suppress(UsageError):
-                if fragment.stem in read_text(root):
-                    reader = TexReader(root)
-                    if fragment.resolve() in reader.spans:
-                        return reader
+                reader = TexReader(root)
+                if fragment.resolve() in reader.spans:
+                    return reader
     return None

@@ -10,82 +10,26 @@ from .pieces import DISPLAY_ENVIRONMENTS, Place
 from .stream import Stream, Token, joined, names, tokens_of
 
 _LAYOUTS = DISPLAY_ENVIRONMENTS | names("aligned alignedat split gathered multlined subequations")
-_DROPPED = frozenset(
-    [
-        r"\nonumber",
-        r"\notag",
-        r"\displaystyle",
-        r"\textstyle",
-        r"\qedhere",
-        r"\qed",
-        r"\allowbreak",
-        r"\xspace",
-        r"\hfill",
-        r"\relax",
-        r"\small",
-        r"\footnotesize",
-        r"\scriptsize",
-        r"\normalsize",
-        r"\large",
-        r"\Large",
-        r"\MoveEqLeft",
-        r"\displaybreak",
-        r"\protect",
-        r"\allowdisplaybreaks",
-        r"\noindent",
-        r"\centering",
-        r"\eqno",
-        r"\strut",
-        r"\mathstrut",
-        r"\IEEEnonumber",
-    ]
-)
-_DROPPED_WITH_ARGUMENT = frozenset(
-    [
-        r"\tag",
-        r"\vspace",
-        r"\phantom",
-        r"\hphantom",
-        r"\vphantom",
-        r"\color",
-        r"\textcolor",
-        r"\mathcolor",
-        r"\colorbox",
-        r"\footnote",
-        r"\cancelto",
-        r"\require",
-        r"\refstepcounter",
-        r"\stepcounter",
-        r"\noalign",
-        r"\index",
-    ]
-)
+_DROPPED = names(r"""
+    \nonumber \notag \displaystyle \textstyle \qedhere \qed \allowbreak \xspace \hfill \relax
+    \small \footnotesize \scriptsize \normalsize \large \Large \MoveEqLeft \displaybreak \protect
+    \allowdisplaybreaks \noindent \centering \eqno \strut \mathstrut \IEEEnonumber
+    \scriptstyle \bigskip \medskip \smallskip \tiny \LARGE \huge \Huge \pause \qedsymbol \hfil
+""")
+_DROPPED_WITH_ARGUMENT = names(r"""
+    \tag \vspace \phantom \hphantom \vphantom \color \textcolor \mathcolor \colorbox \footnote
+    \cancelto \require \refstepcounter \stepcounter \noalign \index
+""")
 # What follows these is an argument that reads the same without its command.
-_WRAPPERS = frozenset(
-    [
-        r"\boxed",
-        r"\Aboxed",
-        r"\lefteqn",
-        r"\shoveleft",
-        r"\shoveright",
-        r"\ensuremath",
-        r"\textcolor",
-        r"\mathcolor",
-        r"\colorbox",
-        r"\smash",
-        r"\mathclap",
-        r"\mathllap",
-        r"\mathrlap",
-        r"\mathrel",
-        r"\cancel",
-        r"\bcancel",
-        r"\xcancel",
-        r"\cancelto",
-    ]
-)
+_WRAPPERS = names(r"""
+    \boxed \Aboxed \lefteqn \shoveleft \shoveright \ensuremath \textcolor \mathcolor \colorbox
+    \smash \mathclap \mathllap \mathrlap \mathrel \cancel \bcancel \xcancel \cancelto
+""")
 _CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "\\langle": "\\rangle", "\\lbrace": "\\rbrace"}
 _CLOSERS |= {"\\lfloor": "\\rfloor", "\\lceil": "\\rceil", "\\lbrack": "\\rbrack"}
 _SUBJECT_TO = re.compile(r"\\\w+\*?\{ *(?:s\. ?t\.?|subject\W{1,2}to) *\}|(?<![\w{])(?<!\{ )s\.t\.")
+_SKIP = re.compile(r"\\(?:[hvm]skip|m?kern) *-? *[\d.]+ *(?:pt|e[mx]|mu|[mc]m|in)")
+_BOLD_BOX = re.compile(r"\\(?:mbox|hbox|text) *\{ *\\boldmath *\$([^$]*)\$ *\}")
 _SPELLINGS = {"\\cr": "\\\\", "\\newline": "\\\\", "\\thicksim": "\\sim", "，": ",", "。": "."}
 
 
@@ -112,12 +56,18 @@ def lay_out(text: str) -> Layout:
 
 
 def _respelled(text: str) -> str:
+    text = _SKIP.sub(" ", _BOLD_BOX.sub(r"\\boldsymbol{\1}", text))
     text = _SUBJECT_TO.sub(r"\\text{ s.t. }", text)
+    text = re.sub(r"(?<=\\\\)[\s&]*\\vdots[\s&]*(?=\\\\[^&]*&\s*=)", _line_breaks, text)
     text = re.sub(r"\{\\rm +(and|where|with|for|if) *\}", r"\\text{ \1 }", text)
     text = re.sub(r"(?<![\w^.])([01])(?=_(?:[a-z]|\{[a-z]\}))", r"\\mathbf{\1}", text)  # 1_n, 0_p
     if ("\\lvert" in text) != ("\\rvert" in text):  # with no partner, it is a conditional bar
         text = re.sub(r"(?<!\\left)(?<!\\right)\\[lr]vert", "|", text)
     return text
+
+
+def _line_breaks(match: re.Match[str]) -> str:
+    return "\n" * match[0].count("\n")
 
 
 def _strip(stream: Stream, layout: Layout) -> None:
@@ -132,6 +82,13 @@ def _strip(stream: Stream, layout: Layout) -> None:
         elif name == "}" and joined(tokens[-3:]).replace(" ", "").endswith(("_{", "^{")):
             while tokens.pop().text not in ("_", "^"):  # left by an absent optional argument
                 pass
+        elif name == "\\mathchoice":
+            displayed, *_ = [stream.argument() for _ in range(4)]
+            stream.push(displayed)
+        elif name == "\\rule":
+            stream.optional()
+            stream.argument()
+            stream.argument()
         elif name == "\\label":
             label = stream.word()
             layout.label = layout.label or label

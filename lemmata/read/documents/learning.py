@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -12,10 +13,12 @@ from . import densities, shapes
 from .facts import EVERY_STEP, Fact, Knowledge, Origin, scope_of
 from .pieces import Place
 
-Strength = Literal["stated", "named", "plain"]
-"""How an equation is introduced: by `:=` or `given`, by a word such as "let", or not at all."""
+Strength = Literal["stated", "given", "named", "plain", "case"]
+"""How an equation is introduced: by `:=`, by `given`, by a word such as "let", not at all, or by a
+word such as "if"."""
 
 _SHAPE = re.compile(r"\{*(?:\\math(?:bb|bbm|ds|bf|rm)\{?[RCZNS]\}?|[ℝℂℤℕ])")
+_POINT = re.compile(r".*\^\{?(?:\*|\\star|\\ast).*")
 _NAMING_OPERATIONS = ("sym", "index", "call", "mul", "num")
 
 
@@ -23,10 +26,11 @@ def assume(
     knowledge: Knowledge, text: str, place: Place, conditions: tuple[str, ...] = ()
 ) -> str | None:
     """Record what the author states outright. Returns why it cannot be read, if it cannot."""
-    if names := densities.declared(text):
-        for name in names:
-            slot = ("densities", shapes.compact(name))
-            knowledge.learn(Fact(name, place, "comment", slot, densities.keys(name)))
+    names, text = densities.declared(text)
+    for name in names:
+        slot = ("densities", shapes.compact(name))
+        knowledge.learn(Fact(name, place, "comment", slot, densities.keys(name)))
+    if not text:
         return None
     if conditions:
         text = rf"{text} \text{{ for }} {', '.join(conditions)}"
@@ -45,6 +49,25 @@ def assume(
     described = fault and f"the assumption at {place} cannot be read: {fault}"
     knowledge.learn(Fact(text, place, "comment", slot, subjects, described))
     return fault
+
+
+def release(knowledge: Knowledge, text: str) -> None:
+    r"""After "let $x \in \mathbb{R}$" or "for all $x < 0$", an earlier bound on x is over."""
+    found = shapes.declaration(text)
+    if shapes.is_bound(text) or (found and found[1] in ("\\in", "∈")):
+        names = found[0] if found else sorted(shapes.mentioned(text))
+        knowledge.forget(("bound", ",".join(map(shapes.identity, names))))
+
+
+def local_bound(text: str, place: Place) -> Fact | None:
+    """A bound that holds for one display only."""
+    found = shapes.declaration(text)
+    is_interval = found and found[1] in ("\\in", "∈") and not _SHAPE.match(found[2])
+    if not (is_interval or shapes.is_bound(text)) or _fault(Knowledge(), text):
+        return None
+    names = found[0] if found else sorted(shapes.mentioned(text))
+    slot = ("bound", ",".join(map(shapes.identity, names)))
+    return Fact(text, place, "prose", slot, frozenset().union(*map(shapes.main_key, names)))
 
 
 def declare(knowledge: Knowledge, text: str, place: Place, origin: Origin, fixed: bool) -> bool:
@@ -83,26 +106,32 @@ def define(
     slot = _slot(head[0])
     earlier = knowledge.get(slot)
     facts = [fact for fact in knowledge.about(name, body) if fact.slot != slot]
-    left = _term(name, scope_of(f for f in knowledge.about(name) if f.slot != slot))
-    left = left or _term(name, Scope())
+    is_marked = strength in ("stated", "given")
+    body_keys = shapes.keys(" ".join((body, *(fact.text for fact in knowledge.about(body)))))
+    if strength != "stated" and _is_one_value(head[1], body_keys):
+        return None
+    is_one_entry = strength != "stated" and not _indices(head[0]) <= body_keys
+    if is_one_entry and strength == "given":
+        return None
+    left = _term(name, (f for f in knowledge.about(name) if f.slot != slot)) or _term(name)
     # Expanding the body is slow, and matters only for a constant or a name that may be in it.
     texts = (body, *(fact.text for fact in facts))
     may_recur = any(shapes.main_key(head[0]) <= shapes.keys(text) for text in texts)
     is_constant = isinstance(left, Term) and left.op == "const"
-    right = _term(body, scope_of(facts)) if may_recur or is_constant else ""
+    right = _term(body, facts) if may_recur or is_constant else ""
     if isinstance(left, str) and not re.fullmatch(r"[A-Za-z]+", head[0]):
         return None
     if isinstance(left, Term) and left.op == "mul" and not head[1]:
         return None
     means_something = isinstance(left, Term) and not _is_name(left)
-    if means_something and strength != "stated" and not _may_be_reused(head, left, right):
+    if means_something and not is_marked and not _may_be_reused(head, left, right):
         return None
     if _mentions(head[0], body, left, right):
         return None
     laws = (fact.text for fact in knowledge.about(body) if fact.slot[0] == "law")
-    if strength != "stated" and any(slot[1] in shapes.mentioned(law) for law in laws):
+    if not is_marked and any(slot[1] in shapes.mentioned(law) for law in laws):
         return None  # it solves for a parameter of the law
-    if earlier and earlier.origin == "comment" and strength == "plain":
+    if earlier and earlier.origin == "comment" and strength in ("plain", "case"):
         return None
     is_value = shapes.is_number(body) or shapes.is_lone(body)
     is_known = knowledge.was_mentioned(shapes.identity(head[0])) or (
@@ -111,18 +140,47 @@ def define(
     doubtful = strength == "plain" and bool(earlier or is_known or (means_something and head[1]))
     if doubtful and is_value and not head[1] and not earlier:
         return None
+    doubtful |= strength == "case" or is_one_entry
     text = f"{name} := {body}"
     fault = _fault(knowledge, text)
-    rival = (earlier.rival if earlier.doubtful else earlier) if earlier and doubtful else None
-    fact = Fact(text, place, origin, slot, shapes.main_key(head[0]), None, doubtful, rival)
+    rival = (earlier.rival if earlier.doubt else earlier) if earlier and doubtful else None
+    doubt = f"If the equation at {place} is a definition, mark it `given`." if doubtful else None
+    fact = Fact(text, place, origin, slot, shapes.main_key(head[0]), None, doubt, rival)
+    if earlier and not doubtful and shapes.compact(earlier.text) != shapes.compact(text):
+        _question_users(knowledge, fact)
     if fault:
         fact = replace(fact, fault=f"the definition at {place} cannot be read: {fault}")
     knowledge.learn(fact)
     return fact
 
 
+def _is_one_value(parameters: list[str], body_keys: frozenset[str]) -> bool:
+    """`f(a) = 0`, `u(x, L) = x` and `f(x^*) = x^*` give values, and define no function."""
+    if len(parameters) == 1 and re.fullmatch(r".*_\{?0\}?", parameters[0]):
+        return True
+    return any(_POINT.fullmatch(p) or not shapes.main_key(p) <= body_keys for p in parameters)
+
+
+def _indices(name: str) -> set[str]:
+    """The n of `x_n`. If the right side lacks it, one entry may be meant and not all."""
+    match = re.search(r"_\{?([i-nt])(?:,?([i-nt]))?(?![A-Za-z])", name)
+    return set(filter(None, match.groups())) if match else set()
+
+
+def _question_users(knowledge: Knowledge, new: Fact) -> None:
+    """A definition that used the name's old meaning may keep it, or take the new one."""
+    for user in knowledge.definitions_using(new.subjects):
+        if (
+            user.origin != "comment"
+            and not user.any_fault
+            and new.slot[1] in shapes.mentioned(user.text)
+        ):
+            doubt = f"{new.place} redefines a name in the definition at {user.place}; repeat that"
+            knowledge.question(user, doubt, replace(user, fault=doubt, rival=None))
+
+
 def has_standard_meaning(name: str) -> bool:
-    term = _term(name, Scope())
+    term = _term(name)
     return isinstance(term, Term) and term.op in FUNCTIONS
 
 
@@ -138,9 +196,9 @@ def _fault(knowledge: Knowledge, text: str) -> str | None:
     return None
 
 
-def _term(text: str, scope: Scope) -> Term | str:
+def _term(text: str, facts: Iterable[Fact] = ()) -> Term | str:
     try:
-        return read_term(text, scope)
+        return read_term(text, scope_of(facts))
     except UsageError:
         return ""
 

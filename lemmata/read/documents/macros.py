@@ -9,43 +9,17 @@ from itertools import groupby
 
 from ...terms import UsageError
 from .pieces import DISPLAY_ENVIRONMENTS, Place
-from .stream import Stream, Token, joined, tokens_of
+from .stream import Stream, Token, joined, names, tokens_of
 
 MAX_DEPTH = 64
 MAX_TOKENS_IN_FORMULA = 50_000
 MAX_TOKENS_IN_DOCUMENT = 5_000_000
 
 # What the structure of a document is read from keeps its meaning, however a style file restyles it.
-_FIXED = frozenset(
-    [
-        r"\begin",
-        r"\end",
-        r"\[",
-        r"\]",
-        r"\(",
-        r"\)",
-        r"\\",
-        r"\label",
-        r"\tag",
-        r"\ref",
-        r"\eqref",
-        r"\text",
-        r"\left",
-        r"\right",
-        r"\frac",
-        r"\input",
-        r"\include",
-        r"\part",
-        r"\chapter",
-        r"\section",
-        r"\subsection",
-        r"\subsubsection",
-        r"\quad",
-        r"\qquad",
-        r"\nonumber",
-        r"\notag",
-    ]
-)
+_FIXED = names(r"""
+    \begin \end \[ \] \( \) \\ \label \tag \ref \eqref \text \left \right \frac \input \include
+    \part \chapter \section \subsection \subsubsection \quad \qquad \nonumber \notag
+""")
 _PROGRAMMING = re.compile(r"\\(?:if(?!f$).*|If.*|expandafter|csname|futurelet|.*@.*)")
 # A control word that `\let` gave a built-in meaning, which later redefinitions must not touch.
 _BUILT_IN = -1

@@ -28,6 +28,7 @@ from .pieces import (
     Prose,
     Section,
     directive_in,
+    statement,
 )
 
 MAX_FENCE_DEPTH = 16
@@ -142,7 +143,11 @@ class _Reader:
             if depth >= MAX_FENCE_DEPTH:
                 raise UsageError(f"{place}: fences nest past the limit of {MAX_FENCE_DEPTH}")
             inside = list(self.pieces(content, place.below(1), depth + 1))
-            yield from [Proof(True), *inside, Proof(False)] if "proof" in kind else inside
+            name = kind.strip("{}").removeprefix("prf:")
+            first, last = (
+                Proof(b) if "proof" in kind else statement(name, b) for b in (True, False)
+            )
+            yield from [first, *inside, last] if first and last else inside
         self._prose.add(". ")
 
     def _marked(self, mark: re.Match[str], place: Place) -> tuple[list[Piece], int]:
@@ -166,7 +171,7 @@ class _Reader:
         return [self._inline(formula, place)], mark.end()
 
     def _inline(self, text: str, place: Place) -> Inline:
-        inline = Inline(self._macros.expanded(text, place), place, self._prose.lead)
+        inline = Inline(self._macros.expanded(_unescaped(text), place), place, self._prose.lead)
         self._prose.add("$")
         return inline
 
@@ -213,9 +218,17 @@ class _Reader:
         return [display], label.end() if label else end
 
     def _display(self, text: str, place: Place, label: str | None) -> Display:
-        display = Display(self._macros.expanded(text, place), place, self._prose.lead, label)
+        expanded = self._macros.expanded(_unescaped(text), place)
+        display = Display(expanded, place, self._prose.lead, label)
         self._prose.lead = "§"
         return display
+
+
+def _unescaped(formula: str) -> str:
+    """Where Markdown is rendered before the mathematics, authors escape what it would eat."""
+    if "\\\\{" in formula and "\\\\}" in formula:
+        formula = re.sub(r"(?<!\\)\\(\\[{}])", r"\1", formula)
+    return re.sub(r"(?<!\\)\\(_(?=[{\\])|\*)", r"\1", formula)
 
 
 def _structure(text: str, starts: list[int]) -> tuple[str, list[_Block]]:

@@ -28,6 +28,11 @@ DISPLAY_ENVIRONMENTS = frozenset(
 )
 DIRECTIVES = ("assume", "claim", "erratum", "given", "skip", "code")
 _DIRECTIVE = re.compile(r"\s*(audit)\s*:\s*([A-Za-z]*)(.*)", re.IGNORECASE | re.DOTALL)
+_STATEMENT = re.compile(
+    r"(?:(?P<example>example|eg|remark)|theorem|thm|lemma|lem|proposition|prop|corollary|cor"
+    r"|exercise|problem)\*?",
+    re.IGNORECASE,
+)
 _SENTENCE_END = re.compile(r"[.!?;]\s|[。！？；]")
 _LEAD_LENGTH = 160
 
@@ -83,6 +88,19 @@ class Proof:
 
 
 @dataclass(frozen=True, slots=True)
+class Statement:
+    """An end of a theorem, lemma or example, whose letters are its own."""
+
+    begins: bool
+    is_example: bool
+
+
+def statement(environment: str, begins: bool) -> Statement | None:
+    match = _STATEMENT.fullmatch(environment)
+    return match and Statement(begins, bool(match["example"]))
+
+
+@dataclass(frozen=True, slots=True)
 class Unread:
     """A part of the document, such as a missing file, that may hold displays."""
 
@@ -90,7 +108,7 @@ class Unread:
     place: Place
 
 
-Piece = Display | Inline | Directive | Section | Proof | Unread
+Piece = Display | Inline | Directive | Section | Proof | Statement | Unread
 
 
 def directive_in(comment: str, place: Place) -> Directive | None:

@@ -14,7 +14,7 @@ from ...terms import Expected, Header, Result, UsageError
 from . import cues, learning, shapes
 from .chains import Chain, split
 from .displays import DisplayReader
-from .facts import Knowledge
+from .facts import Fact, Knowledge
 from .folders import pieces_of
 from .layout import lay_out
 from .pieces import Directive, Display, Inline, Piece, Place, Proof, Section, Unread
@@ -63,6 +63,8 @@ class _Walk:
     waiting: dict[str, Directive] = field(default_factory=dict)
     """Directives for the next display."""
     last: Chain | None = None
+    bounds: list[tuple[str, Fact]] = field(default_factory=list)
+    """Those since the last display that may be its conditions, each with the words before it."""
     ids: Counter[str] = field(default_factory=Counter)
 
     def take(self, piece: Piece) -> list[Item]:
@@ -80,6 +82,12 @@ class _Walk:
             self.last = None
         elif isinstance(piece, Proof):
             self.knowledge.enter_proof() if piece.begins else self.knowledge.leave_proof()
+        elif piece.begins:
+            self.knowledge.enter_statement()
+        elif piece.is_example:
+            self.knowledge.leave_statement()
+        else:
+            self.knowledge.close_statement()
         return []
 
     def refuse_waiting(self, end: str) -> None:
@@ -142,6 +150,12 @@ class _Walk:
                 ):
                     continue
             for text in (chain.text, *(condition.text for condition in chain.conditions)):
+                if cues.quantifies(inline.lead) or (is_fixed and "$" not in inline.lead):
+                    learning.release(self.knowledge, text)
+                if cues.restricts(inline.lead) and (
+                    bound := learning.local_bound(text, inline.place)
+                ):
+                    self.bounds.append((inline.lead, bound))
                 is_declared = learning.declare(
                     self.knowledge, text, inline.place, "prose", is_fixed
                 )
@@ -151,6 +165,7 @@ class _Walk:
 
     def _display(self, display: Display) -> list[Item]:
         marks, self.waiting = self.waiting, {}
+        bounds, self.bounds = _in_sentence(self.bounds, display), []
         place = display.place
         if fault := _past_a_limit(display.text):
             display = replace(display, text="", fault=fault)
@@ -164,12 +179,27 @@ class _Walk:
         if "skip" in marks or not chains:
             statement = r", \quad ".join(chain.text for chain in chains)
             return [_unchecked(header, statement, marks.get("skip"), display.fault)]
-        reader = DisplayReader(self.knowledge, display, header, self.comment, self.last)
+        reader = DisplayReader(self.knowledge, display, header, self.comment, self.last, bounds)
         self.last = chains[-1]
         if "code" in marks:
             return [reader.implementation(chains, marks["code"].argument)]
         items = reader.premises(chains) if "given" in marks else reader.steps(chains, layout)
         return [Erratum(tuple(items))] if expected == "refuted" and len(items) > 1 else list(items)
+
+
+def _in_sentence(bounds: list[tuple[str, Fact]], display: Display) -> tuple[Fact, ...]:
+    """The bounds that lead up to the display or trail it, unless they are rival cases."""
+    found = [
+        bound
+        for lead, bound in bounds
+        if (
+            bound.place.line >= display.place.line
+            if cues.explains_display(lead)
+            else display.lead.startswith(lead + "$") and not cues.contrasts(display.lead)
+        )
+    ]
+    slots = Counter(bound.slot for bound in found)
+    return tuple(bound for bound in found if slots[bound.slot] == 1)
 
 
 def _past_a_limit(text: str) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...terms import Claim, Header, Result, UsageError, Verdict, apply
-from ..latex import Unreadable, read_claims
+from ..latex import Unreadable, read_claims, tokenize
 from . import densities
 from .facts import EVERY_STEP, Fact, scope_of
 from .shapes import keys, may_use
@@ -33,6 +33,8 @@ class Step:
     excuse: str | None = None
     """Why the author may not mean it as an identity."""
     lint: tuple[str, ...] = ()
+    earlier: tuple[tuple[str, ...], ...] = ()
+    """The lines that led to its antecedents, in a run of arrows."""
     comment: str = "{}"
     """How a directive is written in its document."""
 
@@ -59,8 +61,10 @@ class Step:
             ):
                 return lowered
             scope = scope_of(facts)
-            for condition in local:
+            for condition in self.conditions:
                 scope = scope.assume(condition)
+            for premise in self.antecedents:
+                scope = scope.assume_tokens(premise, tokenize(premise), premise=True)
         except UsageError as error:
             remedies = error.assume if isinstance(error, Unreadable) else ()
             return self.result("open", str(error), assume=list(remedies), unread=True)
@@ -115,4 +119,4 @@ def _conjunction(claims: list[Claim]) -> Claim:
 
 
 def _trusted(fact: Fact, trusting: bool) -> Fact | None:
-    return fact if trusting or not fact.doubtful else fact.rival
+    return fact if trusting or not fact.doubt else fact.rival

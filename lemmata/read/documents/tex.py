@@ -21,6 +21,7 @@ from .pieces import (
     Section,
     Unread,
     directive_in,
+    statement,
 )
 from .stream import Stream, Token, joined, tokens_of
 
@@ -132,6 +133,9 @@ class TexReader:
         name, begins = stream.word(), token.text == "\\begin"
         if _PROOF.fullmatch(name):
             self.pieces.append(Proof(begins))
+        elif edge := statement(name, begins):
+            self.pieces.append(edge)
+            self._prose.add(". ")
         elif begins and name in DISPLAY_ENVIRONMENTS:
             if name.rstrip("*").endswith(("alignat", "IEEEeqnarray", "empheq")):
                 stream.optional()
