@@ -388,6 +388,9 @@ class _Printer:
             return r"\Pr" + _fence(self.text(body.args[0])), POWER
         return r"\mathbb{E}" + _fence(self.text(body), "[", "]"), POWER
 
+    def _premise(self, term: Term) -> Piece:
+        return self.piece(term.args[0])
+
     def _not(self, term: Term) -> Piece:
         return r"\neg " + self.text(term.args[0], SUM), RELATION
 

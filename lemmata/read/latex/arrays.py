@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...terms import ONE, ZERO, Term, apply, fresh, sym
+from ...terms import ONE, ZERO, Term, apply, fresh, num, sym
 from ...terms.context import base_name
 from ...terms.latex import to_latex
+from . import entries
+from .cursor import without_spans
 from .dots import UNKNOWN
 from .meanings import is_complex
 
@@ -75,6 +77,10 @@ def multiplied(r: Resolver, raw: Term) -> Term:
     for position, sign in (raw.value or ()) if r.shapes.arrays or r.shapes.entries else ():
         left, right = (_joined(part) for part in (factors[:position], factors[position:]))
         if r.shapes.is_vector(left) and r.shapes.is_vector(right):
+            if sign == r"\times" and r.shapes.of(left) == r.shapes.of(right) == (num(3), ONE):
+                if len(raw.value) > 1:
+                    raise r.error("put brackets round this cross product", raw)
+                return entries.cross_product(left, right).at(r.span(raw))
             if sign != r"\cdot":
                 raise r.error(r"between vectors, write \cdot or \odot", raw)
             return r.made("inner", (left, right), raw)
@@ -89,11 +95,15 @@ def _joined(factors: tuple[Term, ...]) -> Term:
 
 def marked(r: Resolver, raw: Term) -> Term:
     mark = raw.value
+    if r.shapes.arrays and (entry := entries.transposed(r, raw)):
+        return entry
     if mark in ("T", "-T", "t", "H"):
         return _letter_mark(r, raw)
     base = r.value(raw.args[0])
     shaped = r.shapes.of(base) is not None
     if mark in (r"\top", r"\mathrm{H}") or (mark == "'" and shaped):
+        if base.op == "num":
+            raise r.error(r"write the vector of ones as \mathbf{1}", raw)
         require_declared(r, raw, base, "a transpose")
         return r.made("adjoint" if mark == r"\mathrm{H}" else "transpose", (base,), raw)
     if mark in ("+", "-") and base.op == "num":
@@ -133,6 +143,8 @@ def _letter_mark(r: Resolver, raw: Term) -> Term:
         )
     )
     has_arrays = any(map(r.shapes.of, base.walk()))
+    if base.op == "num" and base.value in (1, 11) and letter == "T" and r.shapes.arrays:
+        raise r.error(r"write the vector of ones as \mathbf{1}", raw)
     if shape is None and (elsewhere or not has_arrays):
         if letter == "T" and not elsewhere and not base.free <= facts.declared - facts.random:
             require_declared(r, raw, base, "a transpose")
@@ -191,6 +203,8 @@ def inner(r: Resolver, raw: Term) -> Term:
     require_declared(r, raw, apply("add", *args), "this product")
     for side in args:
         require_declared(r, raw, side, "this product")
+    if raw.value == "weighted" and not r.shapes.of(args[1].args[0]):
+        raise r.error("the subscript of an inner product must be F or a declared matrix", raw)
     return r.made(raw.op, args, raw)
 
 
@@ -202,11 +216,11 @@ def ordered(r: Resolver, raw: Term) -> Term:
     return r.made(raw.op, (left, right), raw)
 
 
-def matrix(r: Resolver, raw: Term) -> Term:
-    entries = r.values(raw)
-    if any(map(r.shapes.of, entries)):
-        raise r.error("block matrices are not supported", raw)
-    return r.made("matrix", entries, raw, raw.value)
+def commutator(r: Resolver, raw: Term) -> Term:
+    a, b = r.values(raw)
+    if not all((shape := r.shapes.of(side)) and shape[0] == shape[1] for side in (a, b)):
+        raise r.error("a pair in square brackets is read only as a commutator of matrices", raw)
+    return r.made("add", (a * b, -without_spans(b * a)), raw)
 
 
 def of_vector(r: Resolver, raw: Term) -> Term:
@@ -224,3 +238,41 @@ def of_vector(r: Resolver, raw: Term) -> Term:
     if raw.op == "logsumexp":
         return r.made("log", (total,), raw)
     return r.made("div", (apply("exp", vector), total), raw)
+
+
+def square_order(r: Resolver, order: Term) -> Term | None:
+    """`A > B` as `A - B > 0`, which is checked both entry by entry and as definiteness."""
+    larger, smaller = order.args[::-1] if order.op in ("lt", "le") else order.args
+    shapes = [r.shapes.of(side) for side in (larger, smaller) if side != ZERO]
+    if not all(shape and shape[0] == shape[1] for shape in shapes):
+        return None
+    gap = larger if smaller == ZERO else -smaller if larger == ZERO else larger - smaller
+    return Term("gt" if order.op in ("lt", "gt") else "ge", (gap, ZERO), None, order.span)
+
+
+def comparison(r: Resolver, raw: Term) -> Term:
+    order = r.plain(raw)
+    is_claimed = r.shapes.arrays and any(raw is claim.term for claim in r.facts.claims)
+    return (is_claimed and square_order(r, order)) or order
+
+
+def matrix(r: Resolver, raw: Term) -> Term:
+    """An identity or zero block takes its size from its row and column, so they must give one."""
+    blocks, columns = r.values(raw), raw.value[1]
+    if any(map(r.shapes.of, blocks)):
+        sized = [
+            k for k, block in enumerate(blocks) if block != ZERO and not _is_sizeless(r, block)
+        ]
+        in_rows, in_columns = {k // columns for k in sized}, {k % columns for k in sized}
+        for k, block in enumerate(blocks):
+            if (
+                _is_sizeless(r, block)
+                and k // columns not in in_rows
+                and k % columns not in in_columns
+            ):
+                raise r.error("give the size of this block, as in I_n", raw.args[k])
+    return r.made("matrix", blocks, raw, raw.value)
+
+
+def _is_sizeless(r: Resolver, block: Term) -> bool:
+    return block.has("identity", "ones") and UNKNOWN in (r.shapes.of(block) or ())

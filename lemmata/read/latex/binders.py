@@ -11,8 +11,8 @@ from . import relations
 from .brackets import split_at_bar
 from .cursor import group_end, is_enclosed
 from .dots import DOTS, UNKNOWN
-from .spellings import RELATION_SIGNS
-from .tokens import NAME, Token, upright, word_of
+from .spellings import DIFFERENTIALS, RELATION_SIGNS
+from .tokens import DIGIT, NAME, Token, tokenize, word_of
 
 if TYPE_CHECKING:
     from .parser import Parser
@@ -21,8 +21,7 @@ MAYBE = "maybe"
 r"""Marks the binder of the j in `\sum_{i \ne j}`, which is dropped if j is fixed elsewhere."""
 MEMBER = "member"
 """Marks the binder of a sum over a set of which nothing is known."""
-_SET = re.compile(r"\\mathcal\{[A-Z]\}|[ABD-MOPS-Y]|\\Omega")
-DIFFERENTIALS = ("d", upright("d"))
+SET_NAME = re.compile(r"\\mathcal\{[A-Z]\}|[ABD-MOPS-Y]|\\Omega")
 _OPEN_ENDED = ("sum", "prod", "bigmax", "bigmin", "limit")
 _RISING = ("<", r"\le")
 
@@ -39,9 +38,13 @@ def big_operator(p: Parser, token: Token | None = None, op: str = "") -> Term:
     token = token or p.take()
     op = op or token.text[1:]
     below, above = p.scripts()
-    if below is None:
+    if below is None and (above or not (below := _only_index(p))):
         raise p.error("name the index and its range below the sign", (token.start, token.end))
-    indices, conditions = _Range(below).read()
+    conditions: list[Term] = []
+    if above and below.next.kind == DIGIT and not below.holds(relations.CONDITION_SIGNS):
+        indices = [_Index(_unnamed_index(p, above), below.whole())]
+    else:
+        indices, conditions = _Range(below).read()
     if above:
         high = above.whole()
         unbounded = [index for index in indices if index.high in (UNKNOWN, INFINITY)]
@@ -63,6 +66,26 @@ def big_operator(p: Parser, token: Token | None = None, op: str = "") -> Term:
     term = body.at((token.start, end))
     p.last_operator = None if rest else term
     return p.node("mul", (term, *rest), token.start) if rest else term
+
+
+def _unnamed_index(p: Parser, above: Parser) -> Term:
+    r"""The k of `\sum_0^n k q^k`."""
+    back = p.position
+    letters = (p.product().free & set("ijklmnr")) - {*above.texts, *p.bound}
+    p.move_to(back)
+    if len(letters) != 1:
+        raise p.error("name the index below the sign", above.span)
+    return sym(min(letters))
+
+
+def _only_index(p: Parser) -> Parser | None:
+    r"""The i of `\sum x_i^2`, if the whole formula has no other index."""
+    tokens = tokenize(p.text)
+    scripts = (
+        tokens[k + 1 : group_end(tokens, k + 1)] for k, t in enumerate(tokens) if t.text == "_"
+    )
+    letters = {t.text: t for script in scripts for t in script if t.text in tuple("ijklmnt")}
+    return p.over(list(letters.values())) if len(letters) == 1 and not p.bound else None
 
 
 def _is_discrete(indices: list[_Index], body: Term, below: Parser) -> bool:
@@ -163,13 +186,18 @@ class _Range:
 
     def relation(self, part: Parser) -> None:
         signs = [text for text in part.texts if text in RELATION_SIGNS]
-        if part.texts[1:2] == [r"\in"] and len(part.tokens) == 3 and _SET.fullmatch(part.texts[2]):
+        if (
+            part.texts[1:2] == [r"\in"]
+            and len(part.tokens) == 3
+            and SET_NAME.fullmatch(part.texts[2])
+        ):
             # The members of any finite set can be numbered, and its name then stands for its size.
             self.bind(part.part(0, 1).whole(), ONE, part.part(2).whole())
             for index in self.indices:
                 index.mark = MEMBER if index.high == self.indices[-1].high else index.mark
             return
         condition = part.statement()
+        signs = [r"\in"] if condition.op == "in" else signs  # also for s = \pm 1
         links = condition.args if condition.op == "and" else (condition,)
         first = links[0].args[0] if links[0].args else ZERO
         starts = self.is_new(first) and (first.op == "sym" or not self.indices)

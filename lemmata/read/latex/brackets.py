@@ -6,10 +6,10 @@ from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from ...terms import TRUE, Term, apply, sym
-from . import relations
-from .cursor import outermost
+from . import derivatives, relations
+from .cursor import group_end, outermost
 from .dots import DOTS
-from .tokens import tokenize, upright, word_of
+from .tokens import TABLES, tokenize, upright, word_of
 
 if TYPE_CHECKING:
     from .parser import Parser
@@ -26,13 +26,22 @@ _MATRICES = ("matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array", 
 def bracketed(p: Parser) -> Term:
     opening = p.next
     start = opening.start
-    if opening.text == r"\{" and p.peek(1).text == r"\begin{array}":
+    if opening.text == r"\{" and p.peek(1).text in TABLES and _is_open(p):
         return _cases(p, p.group().group(), start)
     inside = p.group()
+    if opening.text == "{" and inside.next.text in derivatives.D:
+        halves = inside.split(r"\over")
+        if len(halves) == 2 and derivatives.is_quotient(*halves):
+            return derivatives.quotient(p, halves[0], halves[1], start)
     if opening.text == r"\langle":
         parts = inside.split(",") if inside.holds(",") else split_at_bar(inside)
         if len(parts) > 2:
             raise p.error("an inner product has two arguments", (start, p.end))
+        if parts[1:] and p.next.text == "_":
+            kind = p.script()
+            if _NORMS.get("".join(word_of(text) or text for text in kind.texts)) not in ("F", "2"):
+                weighted = kind.whole() * parts[1].whole()
+                return p.node("inner", (parts[0].whole(), weighted), start, "weighted")
         return p.node("inner" if parts[1:] else "expect", [a.whole() for a in parts], start)
     if opening.text in (r"\lfloor", r"\lceil"):
         return p.node(opening.text[2:], (inside.whole(),), start)
@@ -47,7 +56,13 @@ def bracketed(p: Parser) -> Term:
         entries = inside.listed()
         if not any(entry is DOTS for entry in entries):
             return p.node("matrix", entries, start, (1, len(entries)))
+    if opening.text == "[" and len(pair := inside.split(",")) == 2:
+        return p.node("commutator", [side.whole() for side in pair], start)
     body = inside.whole()
+    if opening.text == r"\{" and body.op == "sym":
+        doubt = r"\{x\} may be the fractional part of x: write x - \lfloor x \rfloor"
+        if p.reading.other_way(doubt):
+            return p.node("add", (body, -apply("floor", body.at(None))), start)
     if opening.text == "[" and p.next.text in ("_", "^"):
         back = p.position
         below, above = p.scripts()
@@ -55,6 +70,12 @@ def bracketed(p: Parser) -> Term:
             return _between(p, body, below, above, start)
         p.move_to(back)
     return body.at((start, p.end))
+
+
+def _is_open(p: Parser) -> bool:
+    """Whether the brace that begins here has no visible partner, as before a list of cases."""
+    closing = p.tokens[(group_end(p.tokens, p.position) or 0) - 1]
+    return p.text[closing.start : closing.end].endswith(".") or p.peek(1).text == TABLES[0]
 
 
 def _are_bounds(below: Parser, above: Parser) -> bool:
@@ -114,9 +135,10 @@ def barred(p: Parser) -> Term:
     below, above = p.scripts()
     label = "".join(word_of(text) or text for text in below.texts) if below else None
     if below and label not in _NORMS:
-        if label in ("0", "*") or word_of(below.next.text):
+        if label == "*" or word_of(below.next.text):
             raise p.error("this norm is not supported", below.span)
-        norm = p.node("norm", (body, below.whole()), opening.start)
+        parts = (body,) if label == "0" else (body, below.whole())
+        norm = p.node("support" if label == "0" else "norm", parts, opening.start)
     else:
         norm = p.node("norm", (body,), opening.start, _NORMS.get(label or ""))
     return with_power(p, norm, below, above, opening.start)
@@ -179,6 +201,8 @@ def _at(p: Parser, body: Term, place: Parser, variable: Term | None) -> Term:
         ):  # the variable of the integral that this evaluates
             pairs = pairwise(token.text for token in tokenize(p.text))
             candidates &= {second for first, second in pairs if first in ("d", upright("d"))}
+        if not candidates:
+            candidates = body.free & set("xyztu") - value.free
         if len(name) > 1 or not (name or variable or len(candidates) == 1):
             raise p.error("name the variable, as in |_{x=a}^{b}", place.span)
         points.append((name[0] if name else variable or sym(min(candidates)), value))

@@ -5,10 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...terms import ONE, Term, apply, fresh, sym
+from ...terms import INFINITY, ONE, ZERO, Term, apply, fresh, sym
 from ...terms.context import INDEXED_BINDERS, base_name
 from ...terms.latex import to_latex
+from ..names import LETTERS
 from .binders import MAYBE, MEMBER
+from .cursor import without_spans
 from .derivatives import QUOTIENT
 from .dots import UNKNOWN
 from .facts import Definition, base_of, labelled
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from .resolve import Resolver
 
 COUNTS = frozenset("nNmMKdDT")
+_CONSTANT_LETTERS = frozenset("bcCkmn")
 
 
 def binder(r: Resolver, raw: Term) -> Term:
@@ -33,7 +36,7 @@ def binder(r: Resolver, raw: Term) -> Term:
     incoming = {k for other, value in frame.values.items() if other != name for k in value.free}
     taken = incoming | raw.free | r.facts.usage.variables | r.facts.usage.counters
     own = fresh(name, taken) if name in incoming else name
-    mark = len(r.leaked)
+    mark, densities = len(r.leaked), len(r.densities)
     scoped = _scoped(r, raw, name, own)
     if own in r.leaked[mark:] and not _captures(r, raw, own):
         own = fresh(name, taken | set(r.leaked[mark:]))
@@ -44,23 +47,15 @@ def binder(r: Resolver, raw: Term) -> Term:
         advice = rf"{name} \in \{{1, \dots, n\}}"
         raise r.error(f"the members of this set are not known: write {advice} below the sum", raw)
     if UNKNOWN in bounds and raw.op == "integral":
-        raise r.error("this integral needs its bounds", raw)
+        # Only a normal density shows that the whole line is meant.
+        if sym(own) not in r.densities[densities:] or own in r.frame.formula.usage.variables:
+            raise r.error("this integral needs its bounds", raw)
+        bounds = [-INFINITY, INFINITY]
     if UNKNOWN in bounds:
         found = _range(r, raw, own, scoped[0], open_above=bounds[1] == UNKNOWN)
         bounds = [default if b is UNKNOWN else b for b, default in zip(bounds, found, strict=True)]
     parts = (scoped[0], r.made("sym", (), variable, own), *bounds, *scoped[1:])
     return r.made(raw.op, parts, raw, None if raw.op in INDEXED_BINDERS else raw.value)
-
-
-def equation(r: Resolver, raw: Term) -> Term:
-    r"""`\int f \, dx = F` says that F' = f."""
-    for k, side in enumerate(raw.args):
-        if side.op == "integral" and side.args[2] == UNKNOWN:
-            (integrand, x), other = side.args[:2], raw.args[1 - k]
-            if r.value(x).op == "sym" and r.value(x).free <= r.value(other).free:
-                sides = [integrand, Term("diff", (other, x))]
-                return r.plain(raw.with_args(tuple(sides[::-1] if k else sides)))
-    return r.plain(raw)
 
 
 def _scoped(r: Resolver, raw: Term, name: str, own: str) -> list[Term]:
@@ -164,7 +159,31 @@ def derivative(r: Resolver, raw: Term) -> Term:
             raise r.error(f"{other} depends on {moving}: define it with := instead of =", raw)
     if name in r.frame.values and variable.op != "sym":
         raise r.error("cannot differentiate with respect to a parameter that is set", raw)
+    if name not in r.frame.held and (hidden := _hidden_dependents(r, top, body, moving)):
+        message = f"say how {hidden[-1]} depends on {moving}, or that it is a constant"
+        raise r.error(message, raw, rf"{hidden[-1]} := \dots")
     return r.made("diff", (body, variable), raw)
+
+
+def _hidden_dependents(r: Resolver, top: Term, body: Term, moving: str) -> list[str]:
+    """The symbols that the author may well think of as functions of the variable."""
+    facts = r.facts
+    fixed = facts.constants | facts.random | facts.usage.sizes | facts.usage.subscripts
+    names = set(body.free) - fixed - {moving} - set(r.frame.values)
+    estimates = sorted(name for name in names if name.startswith(r"\hat") and name[5:-1] in names)
+    if moving in body.free:
+        # A chain rule shows in a result that has a symbol which the operand lacks.
+        foreign = facts.stated - body.free - set(facts.definitions) - {"e", r"\pi"}
+        return estimates if foreign and f"{{{moving}}}" not in "".join(estimates) else []
+    parameters = {name for name in facts.declared if name[1:] in LETTERS}
+    vanishes = ZERO in r.frame.formula.term.args
+    if moving == "x":
+        # In x, as in a table of integrals, most letters are parameters.
+        alone = top.op == "sym" and not vanishes
+        functions = "fyzJLUYZ" + "gu" * facts.stated.isdisjoint("abc")
+        names = {name for name in names if len(name) > 1 or name in functions or alone}
+    names -= _CONSTANT_LETTERS | (facts.unrestricted | parameters if vanishes else set())
+    return estimates or sorted(names)
 
 
 def _differentiable(r: Resolver, top: Term, variable: Term) -> Term:
@@ -283,6 +302,32 @@ def slope(r: Resolver, raw: Term) -> Term:
 
 def gradient(r: Resolver, raw: Term) -> Term:
     r"""`\nabla f(x)` is taken in f's argument, and `\nabla (...)` in its only vector."""
+    term = _gradient(r, raw)
+    is_hessian = raw.value == 2 and r.shapes.of(term)
+    return r.made("trace", (term.at(None),), raw) if is_hessian and _is_laplacian(r) else term
+
+
+def _is_laplacian(r: Resolver) -> bool:
+    return r.reading.as_fallback(r"\nabla^2 may be the Hessian or the Laplacian")
+
+
+def second_gradient(r: Resolver, raw: Term) -> Term:
+    r"""`\nabla_x^2`."""
+    term = r.value(raw.args[0])
+    return (
+        r.made("trace", (term.at(None),), raw) if r.shapes.of(term) and _is_laplacian(r) else term
+    )
+
+
+def divergence(r: Resolver, raw: Term) -> Term:
+    (field,) = r.values(raw)
+    vectors = [sym(name) for name in field.free if r.shapes.is_vector(sym(name))]
+    if len(vectors) != 1 or vectors[0].value.strip("}")[-1] not in "xr":
+        raise r.error("a divergence needs a field in one declared vector, x or r", raw)
+    return r.made("trace", (apply("diff", field, *vectors),), raw)
+
+
+def _gradient(r: Resolver, raw: Term) -> Term:
     (body,) = raw.args
     if body.op == "apply" and body.value == (0,):
         return r.term(Term("apply", body.args, (raw.value,), raw.span))
@@ -292,8 +337,39 @@ def gradient(r: Resolver, raw: Term) -> Term:
         return r.term(Term("apply", (body, point), (raw.value,), raw.span))
     term = r.value(body)
     candidates = term.free & set(r.shapes.arrays) or term.free
-    if len(candidates) != 1 or term.op == "sym":
+    axes = [sym(name) for name in "xyz" if name in candidates - set(r.shapes.arrays)]
+    if raw.value == 2 and len(axes) > 1 and not r.frame.formula.term.has("matrix"):
+        bends = (apply("diff", apply("diff", without_spans(term), x), x) for x in axes)
+        return r.made("add", tuple(bends), raw)
+    is_radial = candidates - set(r.shapes.arrays) in ({"r"}, {r"\rho"})
+    if len(candidates) != 1 or term.op == "sym" or is_radial:
         raise r.error(r"name the variable, as in \nabla_x", raw)
     for _ in range(raw.value):
         term = apply("diff", term, sym(min(candidates)))
     return term.at(r.span(raw))
+
+
+def at_own_arguments(
+    r: Resolver, raw: Term, name: str, along: tuple[str, ...] = (), order: int = 0
+) -> Term | None:
+    r"""In a differential equation, a function `u(x, t)` is written `u`, `u_{xx}` or `\ddot{u}`."""
+    formula, names = r.frame.formula, _own_arguments(r, name)
+    along = names * order if len(names) == 1 and order else along
+    marked = any(other.endswith("'") or "dot{" in other for other in formula.usage.variables)
+    subscripted = any(base == name for base, _ in formula.usage.uses)
+    if not (marked or subscripted or formula.term.has("diff")) or r.frame.entry:
+        return None
+    if not names or (order and not along) or not set(along) <= set(names):
+        return None
+    orders = tuple(map(along.count, names))
+    return r.term(Term("apply", (sym(name), *map(sym, names)), orders, raw.span))
+
+
+def _own_arguments(r: Resolver, name: str) -> tuple[str, ...]:
+    for definition in r.facts.definitions.get(name, ())[-1:]:
+        return () if definition.indices else definition.parameters
+    if r.facts.functions.get(name) != 1 or r.frame.formula.term.has("apply"):
+        return ()
+    usage = r.frame.formula.usage
+    variables = usage.moving or usage.variables & {"x", "t"} or {"x"}
+    return tuple(variables) if len(variables) == 1 else ()

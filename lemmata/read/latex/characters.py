@@ -12,7 +12,8 @@ Lexeme = tuple[str, int, int]
 
 # A percent sign after a digit is kept, to be refused: as a comment it would drop text unseen.
 _LEXEME = re.compile(
-    r"\\[A-Za-z]+|\\.|[A-Za-z]+|(?<!\d)%[^\n]*|:=|=:|<=|>=|==|=>|->|\.\.\.|(?<![{*])\*\*|(?<=\s)!=|\S",
+    r"\\[A-Za-z]+|\\.|[A-Za-z]+|(?<!\d)%[^\n]*"
+    r"|:=|=:|<=|>=|==|=>|(?<![_^])->|\.\.\.|(?<![{*])\*\*|(?<=\s)!=|\S",
     re.DOTALL,
 )
 _STYLES = {"DOUBLE-STRUCK": r"\mathbb", "SCRIPT": r"\mathcal", "BOLD": r"\mathbf"}

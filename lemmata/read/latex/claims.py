@@ -16,7 +16,7 @@ from .parser import Parser
 from .reading import Letters, Reading
 from .scope import Scope, letters_in
 from .steps import Step, split_display, without_layout
-from .symbols import letters_of
+from .survey import letters_of
 from .tokens import NAME, Token, tokenize
 from .understand import Understood, understand
 
@@ -55,7 +55,7 @@ def read_claims(text: str, scope: Scope, header: Header) -> list[Claim | Result]
                     continue
                 local = scope
                 for premise in step.premises:
-                    local = local.assume_tokens(text, premise)
+                    local = local.assume_tokens(text, premise, premise=True)
                 # The text of a single step is the whole display, with its own conditions.
                 kept = stated if len(steps) == 1 else local
                 results.append(_claim(own, shown, own_tokens, local, kept, letters))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
-from ...terms import Term, apply, sym
+from ...terms import INFINITY, Term, apply, sym
 from ...terms.quantifiers import for_all
 from . import relations
 from .cursor import group_end
@@ -84,7 +85,11 @@ def _end_of_prefix(clause: Parser) -> int | None:
 
 def _sign_position(item: Parser) -> int | None:
     for k, token in item.outer:
-        if token.text in RELATION_SIGNS or token.text in (":", *_LOGIC) or token.kind == WORD:
+        if (
+            token.text in RELATION_SIGNS
+            or token.text in (":", r"\ll", r"\gg", *_LOGIC)
+            or token.kind == WORD
+        ):
             return k
     return 0 if item.next.text == "(" and item.inside().holds(RELATION_SIGNS) else None
 
@@ -147,7 +152,11 @@ def _stated(subjects: list[Parser], rest: Parser, later: list[Parser]) -> list[T
         sign == r"\in" and rest.peek(1).text in ("C", r"\mathcal{C}") and rest.peek(2).text == "^"
     ):
         return [fact for subject in subjects for fact in _function(subject.whole(), rest.part(0))]
+    if sign == r"\in" and len(subjects) == 1 and (members := _tuple_in(subjects[0], rest)):
+        return members
     terms = [DOTS if s.texts == [r"\dots"] else s.whole() for s in subjects]
+    if sign in (r"\ll", r"\gg"):
+        return [_small_or_large(term, rest.part(0)) for term in terms]
     span = None
     if DOTS in terms:
         terms, span = _general_entry(rest, terms)
@@ -158,10 +167,61 @@ def _stated(subjects: list[Parser], rest: Parser, later: list[Parser]) -> list[T
         if len(terms) > 1 or (later and all(_sign_position(item) is None for item in later)):
             raise rest.error(r"list the variables, and write \text{ independent}", rest.span)
         return [apply("independent", *terms, *others)]
+    if r"\dots" in rest.texts and (ordered := _ordered(terms, rest)):
+        return ordered
     if continued := _continued(terms, rest, later):
         return continued
     facts = [fact for term in terms for fact in _chain(term, rest.part(0))]
     return [_within(fact, *span) if span else fact for fact in facts]
+
+
+def _tuple_in(subject: Parser, rest: Parser) -> list[Term]:
+    r"""`(x, y) \in [0, 1]^2` and `(x, k) \in \mathbb{R} \times \mathbb{N}`."""
+    if subject.next.text != "(" or group_end(subject.tokens, 0) != len(subject.tokens):
+        return []
+    names, sets = subject.inside().split(","), rest.part(1).split(r"\times")
+    power = [text for text in rest.texts[-4:] if text not in "{}"][-2:]
+    if len(sets) == 1 and power == ["^", str(len(names))]:
+        caret = max(k for k, text in enumerate(rest.texts) if text == "^")
+        sets = [rest.part(1, caret) for _ in names]
+    if len(names) < 2 or len(sets) != len(names):
+        return []
+    facts = [relations.membership(where, n.whole()) for n, where in zip(names, sets, strict=True)]
+    for where in sets:
+        where.finish()
+    return facts
+
+
+def _ordered(terms: list[Term], rest: Parser) -> list[Term]:
+    r"""`a_1 \ge a_2 \ge \dots \ge a_n > 0`."""
+    sides = rest.part(1).split(*RELATION_SIGNS)
+    signs = [token.text for _, token in rest.outer if token.text in RELATION_SIGNS]
+    cut = next((k for k, side in enumerate(sides[:-1]) if side.texts == [r"\dots"]), None)
+    if cut is None or len(terms) > 1:
+        return []
+    listed = [terms[0], *(side.part(0).whole() for side in sides[:cut])]
+    begin = next((k for k, term in enumerate(listed) if term.op == "sub"), cut)
+    entries = [*listed[begin:], DOTS, sides[cut + 1].part(0).whole()]
+    (entry, *more), span = _general_entry(rest, entries)
+    used = {*signs[begin : cut + 2]}
+    if more or not span or entry.args[1:] != span[:1] or len(used) > 1 or used == {r"\ne"}:
+        raise rest.error("cannot tell what the dots stand for: write a_k \\ge a_{k+1}", rest.span)
+    k, low, high = span
+    following = Term("sub", (entry.args[0], k + 1), (f"{k.value}+1", False))
+    steps = _within(apply(RELATION_SIGNS[signs[cut]], entry, following), k, low, high - 1)
+    outer = [*listed[: begin + 1], DOTS, *(side.part(0).whole() for side in sides[cut + 1 :])]
+    ends = zip(pairwise(outer), signs[:begin] + signs[cut:], strict=True)
+    return [steps, *(apply(RELATION_SIGNS[sign], *pair) for pair, sign in ends if DOTS not in pair)]
+
+
+def _small_or_large(subject: Term, rest: Parser) -> Term:
+    r"""`x \ll 1` and `n \gg 1` as limits."""
+    symbol = subject.args[0] if subject.op == "bars" else subject
+    if rest.texts[1:] != ["1"] or symbol.op not in ("sym", "sub"):
+        raise rest.error(r"state this as a limit, such as x \to 0", rest.span)
+    if rest.next.text == r"\gg":
+        return apply("tends", symbol, INFINITY)
+    return apply("tends", symbol, 0, value=None if subject.op == "bars" else "+")
 
 
 def _chain(left: Term, rest: Parser) -> list[Term]:
@@ -170,6 +230,8 @@ def _chain(left: Term, rest: Parser) -> list[Term]:
         link, left = relations.relate(rest, left, rest.take())
         links += _flattened(link)
     rest.finish()
+    if left.op == "num" and all(link.op == "eq" for link in links):
+        return [link.with_args((link.args[0], left)) for link in links]  # each of them is that
     return links
 
 

@@ -59,6 +59,9 @@ def _of_normal(r: Resolver, law: Term) -> list[tuple[Term, tuple[Term, ...]]]:
         return []
     parts = (law.args[0], *law.args[1].args)
     sizes = [shape[0] for shape in map(r.shapes.of, parts) if shape and shape[0] != UNKNOWN]
+    as_vector = any(claim.term.has("marked", "norm", "inner") for claim in r.facts.claims)
+    if not sizes and (as_vector or r.shapes.arrays) and _may_be_vector(r, law):
+        sizes = _only_size(r)
     return [
         (part, (sizes[0],) * rank)
         for part, rank in zip(parts, (1, 1, 2), strict=True)
@@ -67,6 +70,16 @@ def _of_normal(r: Resolver, law: Term) -> list[tuple[Term, tuple[Term, ...]]]:
         and not r.shapes.of(part)
         and name not in r.facts.reals
     ]
+
+
+def _may_be_vector(r: Resolver, law: Term) -> bool:
+    r"""Only a vector has the variance I or `\Sigma`."""
+    variance = law.args[1].args[1]
+    return variance.has("identity") or (
+        variance.op == "sym"
+        and r"\Sigma" in variance.value
+        and variance.value not in r.facts.declared
+    )
 
 
 def _square(r: Resolver, raw: Term) -> list[tuple[Term, tuple[Term, ...]]]:
@@ -83,7 +96,16 @@ def _square(r: Resolver, raw: Term) -> list[tuple[Term, tuple[Term, ...]]]:
         or left.value in {*facts.reals, *facts.complexes, *facts.definitions}
     ):
         return []
+    return [(left, (size, size)) for size in _only_size(r)]
+
+
+def _only_size(r: Resolver) -> list[Term]:
     sizes = {n for shape in (*r.shapes.arrays.values(), *r.shapes.entries.values()) for n in shape}
-    if not sizes and COUNTS.isdisjoint(facts.usage.variables | facts.usage.sizes):
+    if not sizes and COUNTS.isdisjoint(r.facts.usage.variables | r.facts.usage.sizes):
         sizes = {sym("n")}
-    return [(left, tuple(sizes - {ONE}) * 2)] if len(sizes - {ONE}) == 1 else []
+    return list(sizes - {ONE}) if len(sizes - {ONE}) == 1 else []
+
+
+def without_sizes(law: Term) -> Term:
+    """Once the variable has its shape, a variance that is the identity needs none."""
+    return law.with_args(tuple(Term(a.op) if a.op == "identity" else a for a in law.args))

@@ -2,7 +2,8 @@
 
 `diff` has the value QUOTIENT where the differentiated thing stands on top, as in dy/dx, and
 `slope(f, variable..., point...)` is `\\frac{\\partial f}{\\partial x}(a, b)`; its value counts
-the variables. `gradient(apply)` is taken in the function's argument.
+the variables. `gradient(apply)` is taken in the function's argument, and `hessian(diff)` marks
+`\\nabla_x^2`, which may also be the Laplacian.
 """
 
 from __future__ import annotations
@@ -10,8 +11,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...terms import Term
-from .binders import DIFFERENTIALS
 from .cursor import group_end, outermost
+from .spellings import DIFFERENTIALS
 from .tokens import DIGIT, NAME
 
 if TYPE_CHECKING:
@@ -108,6 +109,16 @@ def slashed(p: Parser) -> Term:
     return quotient(p, above, p.over(p.tokens[first : p.position]), start)
 
 
+def at_euler_operator(p: Parser) -> bool:
+    """After the D of `D_x f`, which may as well be a coefficient."""
+    variable, operand = p.peek(1), p.peek(2)
+    if variable.text not in ("x", "y", "z", "t") or not (operand.kind == NAME or operand.step > 0):
+        return False
+    later = [token.text for token in p.tokens[p.position + 2 :]]
+    doubt = r"D_x may be a derivative (write \partial_x) or a factor"
+    return variable.text in later and p.reading.other_way(doubt)
+
+
 def partial(p: Parser) -> Term:
     if p.peek(1).text != "_" and not (p.peek(1).text == "^" and p.peek(3).text == "_"):
         return slashed(p)
@@ -119,6 +130,8 @@ def gradient(p: Parser) -> Term:
     order = _order(p)
     below = p.script() if p.next.text == "_" else None
     order *= _order(p)
+    if below is None and order == 1 and p.accept(r"\cdot"):
+        return p.node("divergence", (p.factor(),), sign.start)
     if below is None:
         body = p.primary() if p.next.kind == NAME else p.factor()
         return p.node("gradient", (body,), sign.start, order)
@@ -128,11 +141,18 @@ def gradient(p: Parser) -> Term:
         order = 1
     if len(variables) * order > _HIGHEST_ORDER:
         raise p.error(f"the order of a derivative must be a number up to {_HIGHEST_ORDER}")
-    return _prefixed(p, variables * order, sign.start)
+    term = _prefixed(p, variables * order, sign.start)
+    return p.node("hessian", (term,), sign.start) if sign.text == r"\nabla" and order == 2 else term
 
 
 def _prefixed(p: Parser, variables: list[Term], start: int) -> Term:
     """An operator acts on the product after it, up to the next derivative."""
+    if p.next.text in ("|", r"\rvert") and p.peek(1).text == "_":  # d/dt |_{t=0} f
+        p.take()
+        place = p.script().statement()
+        if place.op != "eq" or place.args[0] not in variables:
+            raise p.error("say where to evaluate, as in |_{t=0}", place.span)
+        return p.node("subs", (_prefixed(p, variables, start).at(None), *place.args), start)
     begins_side = not p.bound and _begins_side(p, start)
     first_token = p.next
     first = p.signed_factor()

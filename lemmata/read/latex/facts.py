@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...terms import ONE, Term
+from ...terms import IMAGINARY, ONE, Term
 from ...terms.quantifiers import strip_for_all
 from .conditions import parameters
 from .naming import INDEX_LETTERS, Naming, Usage
 from .shapes import Shapes
 from .symbols import with_label
 
-_ORDERS = ("lt", "le", "gt", "ge")
+ORDERS = ("lt", "le", "gt", "ge")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,10 @@ class Facts:
         """The free symbols of the claim itself."""
         self.definitions: dict[str, list[Definition]] = {}
         self.conditions: list[Formula] = []
-        for term, text in _with_implied_definitions(assumed):
+        self.premises: set[Term] = set()
+        """The raw conditions that stand left of an implication."""
+        self.claims = claims
+        for term, text in _with_implied_definitions(assumed, self.usage):
             self._record(term, text)
         self.mentioned = {name for c in self.conditions for name in c.term.free}
         self.declared = {
@@ -80,6 +83,10 @@ class Facts:
         self.random: set[str] = set()
         self.complexes: set[str] = set()
         self.reals: set[str] = set()
+        self.unrestricted: set[str] = set()
+        """Declared to be any real or complex number, vector or matrix."""
+        self.constants: set[str] = set()
+        """Called so in words."""
         self.shapes = Shapes()
         integers: set[str] = set()
         ranks: dict[str, int] = {}
@@ -149,6 +156,8 @@ class Facts:
             names = {base, labelled(element)} if element.op == "sub" else {base}
             self.complexes |= names if where.op == "complexes" else set()
             self.reals |= names if where.op != "complexes" else set()
+            self.unrestricted |= names if where.op in ("reals", "complexes") else set()
+            self.constants |= names if term.value == "constant" else set()
             if element.op == "sym" and where.op in ("reals", "complexes") and where.args:
                 ranks[base] = len(where.args)
             if element.op == "sub" and where.op in ("reals", "complexes") and where.args:
@@ -175,8 +184,10 @@ class Facts:
                 self.conditions.append(Formula(equation, body.text, body.usage))
 
 
-def _with_implied_definitions(assumed: Sequence[tuple[Term, str]]) -> Iterator[tuple[Term, str]]:
-    """`Z = m + sX` defines an undeclared Z if X is random or an array: Z is then no real number."""
+def _with_implied_definitions(
+    assumed: Sequence[tuple[Term, str]], usage: Usage
+) -> Iterator[tuple[Term, str]]:
+    """`Z = m + sX` defines an undeclared Z if X is random or an array, or if dZ/dX is taken."""
     declarations = [term for term, _ in assumed if term.op in ("in", "sim", "define")]
     typed = {base_of(term.args[0]) for term in declarations} | {"I", r"\mathbf{I}", None}
     special = {
@@ -185,15 +196,29 @@ def _with_implied_definitions(assumed: Sequence[tuple[Term, str]]) -> Iterator[t
         if term.op == "sim" or (term.args[1].op in ("reals", "complexes") and term.args[1].args)
     }
     for term, text in assumed:
-        if term.op in ("eq", "define") and text and term.args[1].free & special:
+        if term.op in ("eq", "define") and text:
             (head, body), name = term.args, base_of(term.args[0])
             shown = " ".join(text[slice(*term.span)].split()) if term.span else ""
             is_number = body.op in ("expect", "variance", "trace", "det", "norm", "sum")
-            if term.op == "eq" and name not in typed | body.free and not is_number:
+            is_special = body.free & special and not is_number
+            is_estimate = str(name).startswith(r"\hat") and body.free & usage.moving
+            varies = (
+                head.op == "sym" and (name in usage.differentiated or is_estimate) and body.free
+            )
+            if unit := _imaginary_unit(head, body):
+                term = Term("define", (unit, IMAGINARY), shown, term.span)
+            elif term.op == "eq" and name not in typed | body.free and (varies or is_special):
                 term = Term("define", (head, body), shown, term.span)
                 typed.add(name)
-            special |= {name} if term.op == "define" else set()
+            special |= {name} if term.op == "define" and body.free & special else set()
         yield term, text
+
+
+def _imaginary_unit(left: Term, right: Term) -> Term | None:
+    r"""The j of `j^2 = -1` and `j = \sqrt{-1}`."""
+    if left.op == "pow" and left.args[1].value == 2 and right == -ONE:
+        return left.args[0] if left.args[0].value in ("i", "j") else None
+    return left if left.op == "sym" and right.op == "sqrt" and right.args[0] == -ONE else None
 
 
 def _subjects(term: Term) -> Iterator[str]:
@@ -210,6 +235,6 @@ def _subjects(term: Term) -> Iterator[str]:
         elif term.op in ("in", "sim", "function", "tends"):
             yield from (base,) * (side is left and term.op != "function")
         elif base == "i":
-            yield from (base,) * (term.op in _ORDERS or other.value in ("j", "k", "l"))
+            yield from (base,) * (term.op in ORDERS or other.value in ("j", "k", "l"))
         elif not other.free - {"e", r"\pi"} or (side is left and term.op == "eq" and base != "I"):
             yield from (base,) * (base not in ("e", r"\pi") or term.op == "eq" or not other.free)

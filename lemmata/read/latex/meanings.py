@@ -6,15 +6,15 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ...terms import IMAGINARY, PI, E, Term, apply, substitute, sym
+from ...terms import IMAGINARY, ONE, PI, E, Term, apply, substitute, sym
 from ...terms.latex import to_latex
-from . import calculus
+from . import calculus, customs, probability
 from .facts import Definition, Formula, base_of, labelled
 from .naming import Usage, Use, split
 from .parser import Parser
 from .reading import Letters, Reading
 from .spellings import STANDARD_DEFINITIONS
-from .symbols import ITERATE
+from .survey import ITERATE
 from .tokens import tokenize, upright, word_of
 
 if TYPE_CHECKING:
@@ -36,12 +36,16 @@ def symbol(r: Resolver, raw: Term) -> Term:
         return value if frame.expanding else value.at(raw.span)
     if name in _CONSTANTS and frame.formula.text and _is_constant(r, name):
         return _CONSTANTS[name].at(r.span(raw))
+    if name in customs.LETTERS and frame.formula.text and (found := customs.constant(r, raw)):
+        return found
     if name in facts.definitions and name not in frame.held:
         return _defined(r, raw, facts.definitions[name])
     if frame.formula.text:
         if name in _IDENTITIES and _is_identity(r, name):
             return r.made("identity", (), raw)
         if name in facts.functions:
+            if found := calculus.at_own_arguments(r, raw, name):
+                return found
             raise r.error(f"the function {name} needs its argument", raw)
         if len(name) > 1 and (found := _undeclared(r, raw, name)):
             return found
@@ -76,6 +80,8 @@ def _defined(r: Resolver, raw: Term, definitions: list[Definition]) -> Term:
             return r.expand(definition, (), raw)
         if r.frame.entry and len(definition.indices) == 1 and not definition.parameters:
             return r.expand(definition, (r.frame.entry,), raw)
+    if found := calculus.at_own_arguments(r, raw, raw.value):
+        return found
     if definitions[-1].parameters:
         raise r.error(f"the function {raw.value} needs its argument", raw)
     if raw.value in r.shapes.arrays:
@@ -97,6 +103,9 @@ def _undeclared(r: Resolver, raw: Term, name: str) -> Term | None:
         size = r.shapes.arrays.get(plain) or r.shapes.entries[plain]
         advice = to_latex(apply("in", sym(name), apply("reals", *size)))
         raise r.error(f"{name} is not declared, though {plain} is", raw, advice)
+    order = name.count("'") + name.startswith(r"\dot") + 2 * name.startswith(r"\ddot")
+    if order and (found := calculus.at_own_arguments(r, raw, plain, order=order)):
+        return found
     changing = plain in facts.definitions or (facts.usage.moving and plain in facts.stated)
     if changing and (name.endswith("'") or name.startswith((r"\dot", r"\ddot"))):
         raise r.error(
@@ -116,8 +125,10 @@ def _operation(r: Resolver, raw: Term, name: str) -> Term | None:
     defined = plain in facts.definitions or plain in r.frame.values or known in facts.definitions
     shaped = {plain, known} & {*r.shapes.arrays, *r.shapes.entries}
     if mark in "+-":
-        applies = plain in facts.stated and not shaped
+        applies = not shaped and customs.is_signed_part(r, plain, name)
     elif not (defined or shaped or known == "i" or {plain, known} & facts.complexes):
+        if mark != "'" and customs.may_be_conjugate(r, plain, name):
+            return r.term(inner).at(r.span(raw))
         applies = False
     elif mark == "'":
         applies = r.shapes.of(r.term(inner)) is not None
@@ -134,9 +145,9 @@ def is_complex(r: Resolver, term: Term) -> bool:
 
 def _mean(r: Resolver, raw: Term, name: str) -> Term | None:
     extent = r.facts.usage.extents.get((name, 0))
-    if not extent or r.facts.naming.ranks.get(name) != 1:
+    if r.facts.naming.ranks.get(name) != 1 or name in r.shapes.entries:
         return None
-    low, high = extent
+    low, high = extent or (ONE, *r.shapes.arrays.get(name, (sym("n"),)))
     k = sym("i" if "i" not in high.free else "k")
     count = high if low.value == 1 else high - low + 1
     mean = apply("sum", apply("sub", sym(name), k, value=(k.value, True)), k, low, high) / count
@@ -157,6 +168,8 @@ def subscripted(r: Resolver, raw: Term) -> Term:
     known = facts.definitions.get(name, ())
     is_function = name in facts.functions or any(d.parameters and not d.indices for d in known)
     if is_function and use.letters and not use.bound and set(use.letters) <= set("xyzt"):
+        if found := calculus.at_own_arguments(r, raw, name, use.letters):
+            return found
         raise r.error(rf"{name} is a function: write a partial derivative with \partial", raw)
     if found := _special(r, raw, name, use) or _defined_entry(r, raw, name, use):
         return found
@@ -272,6 +285,8 @@ def _array_behind(r: Resolver, raw: Term, name: str) -> Term | None:
 
 def _entry_of(r: Resolver, raw: Term, array: Term) -> Term:
     shape = r.shapes.of(array)
+    if array.op == "diff" and not shape and {a.value for a in raw.args[1:]} <= array.free:
+        return array.at(r.span(raw))  # thermodynamics names what is held fixed
     rank = 1 if r.shapes.is_vector(array) or (shape and shape[0].value == 1) else 2
     indices = tuple(map(r.value, split(raw, rank if shape else 0)))
     if shape and len(indices) != rank:
@@ -286,6 +301,9 @@ def _entry_of(r: Resolver, raw: Term, array: Term) -> Term:
 def indexed(r: Resolver, raw: Term) -> Term:
     """An entry that is known to be one: it came ready-made, or from a set such as `[0,1]^n`."""
     base, indices = raw.args[0], tuple(map(r.value, raw.args[1:]))
+    if raw.value:
+        probability.require_one_table(r, raw)
+        return r.made("index", (base, *indices), raw)
     for definition in r.facts.definitions.get(base.value, ()) if base.op == "sym" else ():
         if len(definition.indices) == len(indices):
             return r.expand(definition, indices, raw)
@@ -321,6 +339,10 @@ def _head_arguments(r: Resolver, head: Term) -> tuple[Term, ...]:
 def applied(r: Resolver, raw: Term) -> Term:
     head, facts = raw.args[0], r.facts
     arguments = tuple(map(r.value, raw.args[1:]))
+    if r.facts.mentioned or r.implied:
+        probability.refuse_density(r, raw)
+    if found := customs.function(r, raw, arguments):
+        return found
     definition, indices = find_function(r, head, len(arguments))
     if definition:
         if len(arguments) != len(definition.parameters):
@@ -330,6 +352,8 @@ def applied(r: Resolver, raw: Term) -> Term:
     name = labelled(head.args[0] if extra else head)
     if name in r.frame.values:
         raise r.error("a function cannot be a parameter", raw)
+    if any(name == table for table, _ in facts.usage.tables):
+        raise r.error(f"give the bounds of the sum over the argument of {name}", raw)
     if labelled(head) not in facts.functions and name not in facts.families | set(facts.functions):
         _refuse_unknown(r, raw, name, arguments)
     elif head.op == "sub" and name in facts.functions:
@@ -349,7 +373,7 @@ def applied(r: Resolver, raw: Term) -> Term:
 def _refuse_unknown(r: Resolver, raw: Term, name: str, arguments: tuple[Term, ...]) -> None:
     """These are names of particular things, so an arbitrary function would misread them."""
     random = any(a.free & r.facts.random for a in arguments) and name in ("H", "I", "h", "D")
-    if word_of(name)[1:] or random:
+    if word_of(base_of(raw.args[0]) or name)[1:] or word_of(name)[1:] or random:
         raise r.error(f"{name} is not known", raw, f"{name}(x) := \\dots")
     if raw.args[0].op == "sub" and base_of(raw.args[0]) in r.facts.functions:
         raise r.error(r"write a partial derivative with \partial", raw)

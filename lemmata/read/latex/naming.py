@@ -53,11 +53,15 @@ class Usage:
     """Bound by a sum or the like."""
     moving: set[str] = field(default_factory=set)
     """The variables of derivatives and integrals."""
+    differentiated: set[str] = field(default_factory=set)
+    """The y of `dy/dx`."""
     uses: set[tuple[str, Use]] = field(default_factory=set)
     labelled: set[tuple[str, str]] = field(default_factory=set)
     """Letters with subscripts that can only be names: sizes, and the variables of binders."""
     sequences: set[str] = field(default_factory=set)
     """Known to be such, from ready-made terms."""
+    tables: set[tuple[str, str]] = field(default_factory=set)
+    """Each function of outcomes, such as `p(x)`, with the letters that it is written with."""
     extents: dict[object, tuple[Term, Term]] = field(default_factory=dict)
     """The bounds that sums give to a letter, and to each (sequence, position)."""
 
@@ -67,9 +71,11 @@ class Usage:
         self.sizes |= other.sizes
         self.counters |= other.counters
         self.moving |= other.moving
+        self.differentiated |= other.differentiated
         self.uses |= other.uses
         self.labelled |= other.labelled
         self.sequences |= other.sequences
+        self.tables |= other.tables
         self.extents = other.extents | self.extents
 
     @classmethod
@@ -97,6 +103,7 @@ class Usage:
         else:
             if op == "diff":
                 self.moving |= args[1].free if args[1].op == "sym" else set()
+                self.differentiated |= args[0].free if args[0].op == "sym" else set()
             if op in ("reals", "complexes", "ones", "range"):
                 role = _SIZE
             elif op in RELATIONS and all(side.op == "sym" for side in args):
@@ -116,6 +123,7 @@ class Usage:
             self._visit(base, indices, dummies, role)
         elif term.op == "index":
             self.sequences.add(base.value)
+            self.tables |= {(base.value, term.value)} if term.value else set()
         else:
             use = Use.of(term, frozenset(indices))
             self.uses.add((base.value, use))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...terms import FUNCTIONS, Term, apply, fresh, sym
+from ...terms import FUNCTIONS, ONE, Term, apply, fresh, sym
 from . import binders, relations
 from .brackets import BARS, split_at_bar
 from .dots import DOTS, close_dots
-from .spellings import OPERATOR_WORDS, STANDARD_DEFINITIONS
+from .spellings import BARE_WORDS, OPERATOR_WORDS, STANDARD_DEFINITIONS
 from .tokens import DIGIT, Token, upright, word_of
 
 if TYPE_CHECKING:
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 _BRACKETS = ("(", "[", r"\{")
 _CIRCULAR = frozenset({"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth"})
-_FREQUENCIES = frozenset("abkmn") | {r"\omega", r"\pi", r"\lambda", r"\Omega"}
+_FREQUENCIES = frozenset("abjkmn") | {r"\omega", r"\pi", r"\lambda", r"\Omega"}
+_ANGLES = frozenset("txyzu") | {r"\theta", r"\phi", r"\varphi", r"\pi", r"\alpha", r"\omega"}
 _FONTS = ("{}", r"\mathbb{{{}}}", r"\mathrm{{{}}}", r"\mathbf{{{}}}")
 _LETTER_OPERATORS = {
     font.format(letter): op
@@ -32,9 +33,9 @@ def operator(p: Parser, token: Token) -> Term | None:
     """What the operator just taken is applied to; None if the name is no operator here."""
     name, start = token.text, token.start
     word = word_of(name)
-    if word in STANDARD_DEFINITIONS:
-        return _applied(p, "apply", start, sym(name))
     op = OPERATOR_WORDS.get(word) or _letter_operator(p, name)
+    if word in STANDARD_DEFINITIONS or (not op and _is_unknown_operator(p, token)):
+        return _applied(p, "apply", start, sym(name))
     if op == "limit":
         return binders.limit(p, start)
     if op in ("max", "min") and p.next.text == "_":
@@ -48,6 +49,15 @@ def operator(p: Parser, token: Token) -> Term | None:
     if op in _NOUNS and word and not (p.starts_factor() or p.next.text in ("_", "^")):
         return None
     return _applied(p, op, start) if op and op not in ("kl", "js") else None
+
+
+def _is_unknown_operator(p: Parser, token: Token) -> bool:
+    r"""`\operatorname{rank} A` is no product."""
+    word = word_of(token.text)
+    is_operator = word in BARE_WORDS or p.text.startswith(r"\operatorname", token.start)
+    is_bare = p.starts_factor() and p.next.text not in _BRACKETS
+    is_bare |= p.next.text == "^" and word in ("lg", "sinc")
+    return bool(word[1:]) and is_operator and is_bare
 
 
 def _letter_operator(p: Parser, name: str) -> str | None:
@@ -91,6 +101,10 @@ def _applied(p: Parser, op: str, start: int, *head: Term) -> Term:
     while p.accept("'"):
         primes += 1
     below, above = p.scripts()
+    if below and op == "softmax" and not above:
+        whole = p.node(op, _arguments(p, op), start)
+        if len(whole.args) == 1 and len(below.tokens) == 1:
+            return p.node("sub", (whole, below.whole()), start, (below.next.text, True))
     if below and op not in ("log", "expect", "variance", "covariance"):
         raise p.error("cannot read this subscript", below.span)
     if above and above.texts == ["-", "1"]:
@@ -127,13 +141,23 @@ def derivative_at(p: Parser, call: Term, order: int) -> Term:
 
 def _arguments(p: Parser, op: str) -> list[Term]:
     start, back = p.next.start, p.position
+    if p.next.text == "{" and op in ("max", "min", "gcd") and p.peek(1).text in _BRACKETS:
+        inside = p.group()
+        arguments = inside.group().listed()
+        inside.finish()
+        return arguments
     if p.next.text not in _BRACKETS:
         if op in ("max", "min"):
             raise p.error("put the arguments in brackets, or the range below")
         return [_bare_argument(p, op)]
     inside = p.group()
+    inside.is_exponent = op == "exp"
     arguments = inside.listed()
     compound = arguments[0].op not in ("sym", "sub", "num")
+    if op in ("trace", "det") and len(arguments) == 2 and p.tokens[back].text == "[":
+        return [p.node("commutator", arguments, start)]
+    if len(arguments) == 1 and arguments[0].op == "add" and _goes_on(p, op, arguments[0], start):
+        return [p.run(arguments[0].at((start, p.end)), until_operator=True)]
     if op == "log" and len(arguments) == 1 and p.next.text in ("^", "!") and compound:
         doubt = r"\log(a+b)^2 may be the square of a logarithm, or the logarithm of a square"
         if p.next.text == "!" or p.reading.other_way(doubt + ": add brackets"):
@@ -145,6 +169,41 @@ def _arguments(p: Parser, op: str) -> list[Term]:
     return arguments
 
 
+def _goes_on(p: Parser, op: str, bracket: Term, start: int) -> bool:
+    r"""Whether the bracket is only the first factor, as in `\sin(n+1)x` and `tr(A+B)C`."""
+    if op in ("trace", "det") and p.starts_factor() and not p.at_operator():
+        return p.reading.as_fallback("a trace or determinant may end at its bracket: add brackets")
+    if op not in _CIRCULAR or p.next.text not in _ANGLES or p.next.gap or not bracket.free:
+        return False
+    if not bracket.free <= _FREQUENCIES | set("jlNpq") | {r"\alpha", r"\beta"} - {p.next.text}:
+        return False
+    touching = p.next.start == p.end
+    if touching and bracket.free <= set("jklmnN") | {r"\omega", r"\Omega"}:
+        return True
+    is_typeset = not touching and p.text.startswith(r"\left", start)
+    doubt = r"\sin(a+b)x may be \sin((a+b)x) or x\sin(a+b): add brackets"
+    return not is_typeset and p.reading.other_way(doubt)
+
+
+def _is_one_argument(p: Parser, op: str, first: Term, *, numeral: bool) -> bool:
+    r"""Convention settles `\sin 2x`, `\cos \omega_0 t`, `\sin \pi(x + 1)` and `\ln xy`."""
+    if op in ("trace", "expect", "variance"):
+        return True
+    if p.next.gap:
+        return False
+    letter = (first.args[0] if first.op == "sub" else first).value
+    if op in _CIRCULAR and not first.free - {r"\pi"} and first.op in ("num", "sym", "div"):
+        is_angle = first.op == "div" and first.free  # \cos\frac{\pi}{3} has a value worth writing
+        return not is_angle and (p.next.text == "(" or _is_plain_letter(p))
+    if not _is_plain_letter(p):
+        return False
+    if op == "log" and first.op in ("sym", "sqrt") and p.next.start == p.end:
+        return True
+    if op in ("sinh", "cosh", "tanh") and letter == r"\beta":
+        return True
+    return (numeral and first.op == "num") or (op in _CIRCULAR and letter in _FREQUENCIES)
+
+
 def _bare_argument(p: Parser, op: str) -> Term:
     start, braced = p.next.start, p.next.text == "{"
     numeral = p.next.kind == DIGIT
@@ -152,12 +211,8 @@ def _bare_argument(p: Parser, op: str) -> Term:
     if braced:
         return term
     if p.starts_factor() and not p.at_operator():
-        # Convention settles `\sin 2x`, `\cos \omega t`, `\log 2\pi`, `\operatorname{tr} AB`.
         joined = not p.next.gap and p.next.text not in _BRACKETS
-        simple = term.op in ("sym", "num") and _is_plain_letter(p)
-        settled = op in ("trace", "expect", "variance") or (
-            joined and simple and (numeral or (op in _CIRCULAR and term.value in _FREQUENCIES))
-        )
+        settled = _is_one_argument(p, op, term, numeral=numeral)
         doubt = r"\log a b may be \log(a b) or (\log a) b: add brackets"
         if settled or p.reading.other_way(doubt) != joined:
             term = p.run(term, until_operator=True)
@@ -166,7 +221,7 @@ def _bare_argument(p: Parser, op: str) -> Term:
         p.take()
         if not p.at_operator() and (divisor := p.signed_factor()) != term:
             doubt = r"\log a/b may be \log(a/b) or (\log a)/b: add brackets"
-            if p.reading.other_way(doubt):
+            if (op == "log" and before == ONE) or p.reading.other_way(doubt):
                 return p.node("div", (before, divisor), start)
         p.move_to(back)
     return term

@@ -13,12 +13,13 @@ It builds `Term`s with a few operations of its own, for what only the declaratio
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from ...terms import INFINITY, PI, ZERO, Term, num
+from ...terms import INFINITY, PI, ZERO, Term, apply, fresh, num, sym
 from . import binders, brackets, derivatives, relations, symbols
-from .cursor import Cursor, group_end
+from .cursor import Cursor, group_end, is_enclosed, without_spans
 from .dots import DOTS, close_dots
 from .limits import MAX_DIGITS
 from .spellings import CLOSING, OPERATOR_WORDS, STANDARD_DEFINITIONS
@@ -38,6 +39,9 @@ _MARKS = {
     r"\mathrm{H}": r"\mathrm{H}", "*": "*", r"\dagger": r"\dagger", r"\prime": "'",
     "+": "+", "-": "-",
 }  # fmt: skip
+_LOOSE = re.compile(r"(?<![A-Za-z\\])[A-Za-z0-9]*\s|\s\\")
+"""A space that is not merely the end of a command's name."""
+_OVER_PI = ((1, 2, r"\pi"), (1, 4, r"\pi"))
 
 
 class Parser(Cursor):
@@ -47,6 +51,7 @@ class Parser(Cursor):
     """How many integrals are waiting for their differential."""
     differential: Term | None = None
     """The variable of a differential that was found in a numerator."""
+    is_exponent = False
     last_operator: Term | None = None
     """The latest sum or limit, whose body no bracket ends."""
 
@@ -63,7 +68,7 @@ class Parser(Cursor):
             if len(parts) == 2:
                 op = "div" if self.holds((r"\over",)) else "binomial"
                 return Term(op, tuple(part.whole() for part in parts), None, self.span)
-        term = self.expression()
+        term = relations.side(self)
         self.finish()
         return term
 
@@ -112,7 +117,7 @@ class Parser(Cursor):
             elif text == "/" or text in _INFIX:
                 left = self.multiplied(factors, start, signs)
                 self.take()
-                right = self.divisor() if text == "/" else self.run()
+                right = self.divisor(left) if text == "/" else self.run()
                 factors, signs = [self.node(_INFIX.get(text, "div"), (left, right), start)], []
             elif self.starts_factor():
                 if self.next.kind == DIGIT and self.tokens[self.position - 1].kind == DIGIT:
@@ -143,13 +148,33 @@ class Parser(Cursor):
             factors.append(self.factor())
         return self.multiplied(factors, start)
 
-    def divisor(self) -> Term:
+    def divisor(self, numerator: Term) -> Term:
         first = self.signed_factor()
         if not self.starts_factor() or self.next.text in _BIG:
             return first
         apart = self.next.gap > 0 or self.next.start > self.end
+        if self.is_one_divisor(numerator, first):
+            return self.run(first)
         other = self.reading.other_way("a/bc may be a/(bc) or (a/b)c: add brackets")
         return self.run(first) if apart == other else first
+
+    def is_one_divisor(self, numerator: Term, first: Term) -> bool:
+        r"""Convention settles `x^2/2\sigma^2`, `e^{-E/kT}` and `1/2\pi`, but not `1/2 m v^2`."""
+        back, typed = self.position, self.tokens[self.position - 1].start
+        later = self.run()
+        tokens = self.tokens[back : self.position]
+        spaced = _LOOSE.search(self.text[typed : self.end]) or any(t.gap for t in tokens)
+        self.move_to(back)
+        factors = later.args if later.op == "mul" and not is_enclosed(later) else (later,)
+        bases = [f.args[0] if f.op in ("pow", "sqrt") else f for f in factors]
+        if any(b.op not in ("sym", "sub") or b.value == "e" for b in bases):
+            return False
+        if numerator.op == first.op == "num":
+            over_pi = (numerator.value, first.value, bases[0].value) in _OVER_PI
+            return over_pi and not spaced and later.free.isdisjoint("rRd")
+        if self.is_exponent and (first.op == "sub" or bases[0].value == r"\sigma"):
+            return not tokens[0].gap
+        return not spaced and (self.is_exponent or first.op == "num")
 
     def signed_factor(self) -> Term:
         start = self.next.start
@@ -264,16 +289,18 @@ class Parser(Cursor):
             elif self.accept("'"):
                 term = self.node("marked", (term,), start, "'")
             elif self.accept("!"):
+                twice = self.accept("!")
                 if self.next.text == "!":
-                    raise self.error("a double factorial is not supported: write it as a product")
-                term = self.node("factorial", (term,), start)
+                    raise self.error("write this factorial as a product")
+                term = _double_factorial(term) if twice else apply("factorial", term)
+                term = term.at((start, self.end))
             elif self.accept(r"\%"):
                 term = self.node("div", (term, num(100)), start)
             else:
                 return term
 
     def raised(self, base: Term, above: Parser, start: int) -> Term:
-        texts = above.texts
+        texts, above.is_exponent = above.texts, True
         if len(texts) == 1 and texts[0] in _MARKS:
             return self.node("marked", (base, above.marker()), start, _MARKS[texts[0]])
         if len(texts) > 1 and _MARKS.get(texts[-1]) == r"\top":
@@ -308,6 +335,11 @@ def _factorial_order(above: Parser) -> Term | None:
     return order if order and order.free <= set("jklmnr") else None
 
 
+def _double_factorial(n: Term) -> Term:
+    k = sym(fresh("k", n.free))
+    return apply("prod", n - 2 * k + 2, k, 1, apply("ceil", without_spans(n) / 2))
+
+
 def _fraction(p: Parser) -> Term:
     start = p.take().start
     above, below = p.argument(), p.argument()
@@ -319,7 +351,13 @@ def _fraction(p: Parser) -> Term:
 
 def _binomial(p: Parser) -> Term:
     start = p.take().start
-    return p.node("binomial", (p.argument().whole(), p.argument().whole()), start)
+    total, parts = p.argument().whole(), p.argument().listed()
+    if len(parts) == 1:
+        return p.node("binomial", (total, *parts), start)
+    if any(part is DOTS for part in parts):
+        raise p.error("write this multinomial coefficient with factorials", (start, p.end))
+    orders = apply("mul", *(apply("factorial", part) for part in parts))
+    return p.node("div", (apply("factorial", total), orders), start)
 
 
 def _root(p: Parser) -> Term:

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...terms import INFINITY, ONE, PI, ZERO, Term, apply, fresh, sym
+from ...terms import INFINITY, LAWS, ONE, PI, ZERO, Term, apply, fresh, sym
 from ...terms.context import base_name
 from ...terms.latex import to_latex
 from .cursor import without_spans
+from .declarations import without_sizes
+from .dots import UNKNOWN
 from .facts import base_of, labelled
 
 if TYPE_CHECKING:
     from .resolve import Resolver
+
+_NO_DENSITY = "an arbitrary law has no density here: use a named law, or write the sum or integral"
 
 
 def moment(r: Resolver, raw: Term) -> Term:
@@ -30,6 +35,7 @@ def moment(r: Resolver, raw: Term) -> Term:
         args = tuple(map(r.value, bodies))
     free = {name for a in args for name in a.free}
     _require_random(r, raw, args, free)
+    _refuse_tied_laws(r, raw, free)
     if over:
         named = {v.value for v in values.values()} | {base_of(o) for o in over if o.op != "sim"}
         laws = {c.term.args[1].value for c in r.facts.conditions if c.term.op == "sim"}
@@ -50,13 +56,23 @@ def _drawn(r: Resolver, declaration: Term, earlier: list[Term]) -> Term:
     if any(law.free & value.free for value in r.frame.values.values() if not r.frame.expanding):
         raise r.error("a law cannot depend on a bound variable", variable)
     for known in r.implied:
-        if known.op == "sim" and known.args[1] == law and known.args[0].value.rstrip("'") == name:
+        if (
+            known.op == "sim"
+            and known.args[1] == without_sizes(law)
+            and known.args[0].value.rstrip("'") == name
+        ):
             return known.args[0]
     own = fresh(name, {k for known in r.implied for k in known.args[0].free} | r.facts.random)
     r.facts.random.add(own)
     if name in r.shapes.arrays and own != name:
         raise r.error(f"{name} is drawn from two laws: rename one", variable)
-    r.implied.append(apply("sim", sym(own), law))
+    sizes = [shape[0] for shape in map(r.shapes.of, law.args) if shape and shape[0] != UNKNOWN]
+    if sizes and law.value == "normal" and own not in r.shapes.arrays:
+        r.shapes.declare(own, (without_spans(sizes[0]),))
+        r.implied.append(apply("in", sym(own), apply("reals", *r.shapes.arrays[own])))
+    if law.has("identity") and own not in r.shapes.arrays:
+        raise r.error("the size of this is not given", variable, rf"{name} \in \mathbb{{R}}^n")
+    r.implied.append(apply("sim", sym(own), without_sizes(law)))
     return sym(own)
 
 
@@ -130,6 +146,7 @@ def density(r: Resolver, raw: Term) -> Term:
     x, mean, variance = r.values(raw)
     shape = r.shapes.of(x - mean)
     if shape is None:
+        r.densities.append(x)
         return _normal(x, mean, variance).at(r.span(raw))
     distance = apply("mul", apply("transpose", x - mean), variance**-ONE, x - mean)
     scale = apply("sqrt", (2 * PI) ** shape[0] * apply("det", variance))
@@ -193,3 +210,46 @@ def _as_entry(r: Resolver, term: Term, k: Term) -> Term:
     if term.op in ("add", "neg", "mul", "div"):
         return term.with_args(tuple(_as_entry(r, a, k) for a in term.args))
     return term
+
+
+def require_one_table(r: Resolver, raw: Term) -> None:
+    """`p(x)`, `p(y)` and `p(x, y)` are three functions, tied in a way that the text leaves out."""
+    name = raw.args[0].value
+    patterns = {pattern for table, pattern in r.facts.usage.tables if table == name}
+    is_density = name in ("p", "q", "P", r"\pi")
+    if len(patterns if is_density else {pattern.count(" ") for pattern in patterns}) > 1:
+        raise r.error(f"{name} stands for several functions here: give each its own name", raw)
+    if is_density and name not in r.facts.mentioned:
+        letters = raw.value.replace(" ,", ",")
+        entry = f"{name}({letters})"
+        advice = f"{entry} > 0", rf"\sum_{{{letters.partition(' |')[0]}}} {entry} = 1"
+        raise r.error(f"say whether {name} is a distribution", raw, *advice)
+
+
+def _unnamed_laws(r: Resolver) -> list[tuple[Term, str]]:
+    """Each variable that has an arbitrary law, with the name of that law."""
+    stated = (c.term for c in r.facts.conditions)
+    draws = (term for term in (*stated, *r.implied) if term.op == "sim")
+    return [(d.args[0], d.args[1].value) for d in draws if d.args[1].value not in LAWS]
+
+
+def refuse_density(r: Resolver, raw: Term) -> None:
+    r"""`p(x)` beside `X \sim p`, and `f_X(x)`, are tied to X, as no arbitrary function is."""
+    head = raw.args[0]
+    letters = {law.partition("_")[0] for _, law in _unnamed_laws(r)}
+    is_of_variable = head.op == "sub" and head.value[0] in r.facts.random
+    if base_of(head) in letters or (is_of_variable and labelled(head) not in r.facts.definitions):
+        raise r.error(_NO_DENSITY, raw)
+
+
+def _refuse_tied_laws(r: Resolver, raw: Term, free: set[str]) -> None:
+    facts = r.facts
+    for variable, law in _unnamed_laws(r):
+        if {base_of(variable), labelled(variable)}.isdisjoint(free):
+            continue
+        letter, _, label = law.partition("_")
+        if {letter, law} & {*facts.simplexes, *facts.functions, *facts.definitions}:
+            raise r.error(_NO_DENSITY, raw)
+        varying = (facts.usage.moving | set(r.frame.values)) - variable.free
+        for name in sorted(varying.intersection(re.findall(r"\\[A-Za-z]+|\w", label))):
+            raise r.error(f"say how the law {law} depends on {name}: use a named law", raw)

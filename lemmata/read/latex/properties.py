@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ...terms import ONE, ZERO, Term, apply
+from ...terms import ONE, ZERO, Term, apply, sym
 from . import relations
 from .tokens import WORD
 
@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 
 _FILLERS = frozenset({
     "is", "are", "be", "a", "an", "and", "mutually", "jointly", "matrix", "matrices", "number",
-    "numbers", "random", "variable", "variables", "smooth", "differentiable", "constant",
-    "constants",
+    "numbers", "random", "variable", "variables", "smooth", "differentiable", "function",
+    "functions", "vector", "vectors", "has", "have", "of",
 })  # fmt: skip
 _PHRASES = {
     "positive semi definite": "psd", "positive semidefinite": "psd", "positive definite": "spd",
     "non negative": "nonnegative", "independent identically distributed": "iid",
+    "full column rank": "fullcolumnrank", "full row rank": "fullrowrank",
+    "constants": "constant", "skew symmetric": "skewsymmetric", "antisymmetric": "skewsymmetric",
 }  # fmt: skip
 
 
@@ -29,6 +31,12 @@ def _transposed(a: Term) -> Term:
 
 def _is_in(name: str) -> Callable[[Term], Term]:
     return lambda a: apply("in", a, Term(name))
+
+
+def _curved(order: str, function: Term) -> Term:
+    u = sym("u")
+    bend = apply(order, apply("apply", function, u, value=(2,)), ZERO)
+    return apply("and", apply("function", function, value=1), apply("forall", bend, u))
 
 
 _MEANINGS: dict[str, Callable[[Term], Term]] = {
@@ -52,6 +60,13 @@ _MEANINGS: dict[str, Callable[[Term], Term]] = {
     "integer": _is_in("integers"),
     "integers": _is_in("integers"),
     "real": _is_in("reals"),
+    "constant": lambda a: apply("in", a, Term("reals"), value="constant"),
+    "skewsymmetric": lambda a: apply("eq", _transposed(a), -a),
+    "fullcolumnrank": lambda a: apply("ne", apply("det", _transposed(a) * a), ZERO),
+    "fullrowrank": lambda a: apply("ne", apply("det", a * _transposed(a)), ZERO),
+    "unit": lambda a: apply("eq", _transposed(a) * a, ONE),
+    "convex": lambda f: _curved("ge", f),
+    "concave": lambda f: _curved("le", f),
     "complex": _is_in("complexes"),
 }
 

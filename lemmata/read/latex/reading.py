@@ -19,9 +19,11 @@ class Letters:
     assumed: frozenset[str] = frozenset()
     """Those of them that an assumption has."""
     primed: frozenset[str] = frozenset()
-    """Written with a prime before a bracket, as only a function is."""
+    """Written as only a function is: with a prime before a bracket, or as the name of a law."""
     dimensions: frozenset[str] = frozenset()
     has_distributions: bool = False
+    outcomes: frozenset[str] = frozenset()
+    r"""Summed over with no bounds, as the x of `\sum_x p(x)`."""
 
     def __or__(self, other: Letters) -> Letters:
         return Letters(
@@ -32,6 +34,7 @@ class Letters:
             self.primed | other.primed,
             self.dimensions | other.dimensions,
             self.has_distributions or other.has_distributions,
+            self.outcomes | other.outcomes,
         )
 
 
@@ -41,6 +44,8 @@ class Reading:
     flipped: frozenset[str] = frozenset()
     doubts: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Each doubt met, in words, with the assumptions that would remove it."""
+    fallbacks: set[str] = field(default_factory=set)
+    """The doubts whose other side counts only if the shapes cannot agree without it."""
     consulted: bool = False
     """Whether other `letters` could have given another result."""
     in_assumption: bool = False
@@ -55,3 +60,7 @@ class Reading:
         self.consulted = True
         self.doubts.setdefault(doubt, assume)
         return doubt in self.flipped
+
+    def as_fallback(self, doubt: str) -> bool:
+        self.fallbacks.add(doubt)
+        return self.other_way(doubt)

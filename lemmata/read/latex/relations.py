@@ -29,6 +29,12 @@ CONDITIONS = frozenset({
     "eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not", "implies", "in", "true", "false",
     "succ", "succeq", "approx", "propto", "sim", "tends", "independent", "forall", "function",
 })  # fmt: skip
+_ROUNDED = re.compile(
+    r"[-+−]?(?P<whole>\d*)(?:\.(?P<decimals>\d+))?"
+    r"(?:(?:[eE]|(?:\\times|\\cdot|[×·])10\^)(?P<power>[-+]?\d{1,3}))?(?P<percent>\\%)?"
+)
+_SIGN_SETS = (r"\{-1,1\}", r"\{-1,+1\}", r"\{\pm1\}")
+_SCRIPT_LAWS = {r"\mathcal{E}": "exponential", r"\mathcal{P}": "poisson"}
 _NUMBERS = {"R": "reals", "C": "complexes", "Z": "integers", "N": "naturals"}
 _SIGN_MARKS = {
     "+": "gt", "++": "gt", ">0": "gt", r"\ge0": "ge", "-": "lt", "--": "lt", "<0": "lt",
@@ -60,7 +66,7 @@ def _conjunction(p: Parser) -> Term:
     return _joined(p, "and", (r"\land", "and"), _chain)
 
 
-def _side(p: Parser) -> Term:
+def side(p: Parser) -> Term:
     r"""Where no second relation could be joined, `a \land b` is a minimum and `\lor` a maximum."""
     start = p.next.start
     term = p.expression()
@@ -104,7 +110,7 @@ def _chain(p: Parser) -> Term:
         negated = p.node("not", (_chain(p),), start)
         p.depth -= 1
         return negated
-    left, links = _side(p), []
+    left, links = side(p), []
     p.accept("is")
     if p.next.text in ("even", "odd"):
         return p.node("eq", (apply("mod", left, 2), num(p.take().text == "odd")), start)
@@ -117,25 +123,38 @@ def _chain(p: Parser) -> Term:
 def relate(p: Parser, left: Term, sign: Token) -> tuple[Term, Term]:
     """Read what follows a relation sign. Returns the relation and its right side."""
     op, start = RELATION_SIGNS[sign.text], left.span[0] if left.span else sign.start
+    if op == "in" and p.next.text in ("O", "o", r"\mathcal{O}") and not p.reading.in_assumption:
+        op = "eq"
     if op in ("in", "notin"):
         member = membership(p, left).at((start, p.end))
         return (member if op == "in" else p.node("not", (member,), start)), left
+    if op == "tends" and p.next.text == "_":
+        note, right = p.script().statement(), p.expression()
+        if note.op != "tends" or note.args[0].op != "sym":
+            raise p.error("cannot read the note on this arrow", note.span)
+        return p.node(
+            "eq", (apply("limit", left, *note.args, value=note.value), right), start
+        ), right
     if op == "tends":
-        point, side = target(p, sign)
-        return p.node(op, (left, point), start, side), point
+        point, approach = target(p, sign)
+        return p.node(op, (left, point), start, approach), point
     varying = _varying(p, left) if op == "propto" else None
     if op == "propto" and p.next.text == "_":
         varying = tuple(token.text for token in p.script().tokens if token.kind == NAME)
-    if op in ("eq", "ne") and p.reading.in_assumption and p.accept(r"\pm"):
-        right = p.expression()
+    if op in ("eq", "ne") and p.accept(r"\pm"):
+        right = p.product()
         member = p.node("in", (left, apply("set", -right, right)), start)
         return (member if op == "eq" else apply("not", member)), right
     first = p.next.start
-    right = _side(p)
+    texts = p.texts[p.position :] if p.tokens[-1].text == r"\dots" else []
+    if op in ("eq", "approx") and re.fullmatch(r"-?\d*\.\d+", "".join(texts[:-1])):
+        right = p.part(p.position, -1).whole()  # 3.14159...
+        decimals = "".join(texts[:-1]).partition(".")[2]
+        p.move_to(len(p.tokens))
+        return p.node("approx", (left, right), start, len(decimals)), right
+    right = side(p)
     if op == "approx":
-        typed = re.fullmatch(r"[-+]?\s*\d*(?:\.(\d+))?", p.text[first : p.end])
-        closed = left.free <= {"e", r"\pi"}
-        places = len(typed[1] or "") if typed and (typed[1] or closed) else None
+        places = _places(p, p.text[first : p.end], is_closed=left.free <= {"e", r"\pi"})
         return p.node(op, (left, right), start, places), right
     modulus = p.argument().whole() if op in ("eq", "ne") and p.accept(r"\pmod") else None
     if sign.text == r"\equiv" and right.op == "mod" and not modulus:
@@ -148,16 +167,27 @@ def relate(p: Parser, left: Term, sign: Token) -> tuple[Term, Term]:
     return p.node(op, (left, right), start, varying), right
 
 
+def _places(p: Parser, typed: str, *, is_closed: bool) -> int | None:
+    """The decimal place of the last digit printed; None if this is no rounded number."""
+    match = _ROUNDED.fullmatch(re.sub(r"\s|\\,|[{},]", "", typed))
+    if not match or not (match["decimals"] or (is_closed and match["whole"])):
+        return None
+    places = len(match["decimals"] or "") - int(match["power"] or 0) + 2 * bool(match["percent"])
+    zeros = 0 if match["decimals"] else len(match["whole"]) - len(match["whole"].rstrip("0") or "0")
+    doubt = r"the last zeros of a rounded number may count or not: write it as 2.2 \times 10^4"
+    return places - zeros if zeros and p.reading.other_way(doubt) else places
+
+
 def target(p: Parser, arrow: Token) -> tuple[Term, str | None]:
     """The point after an arrow, and the side from which it is approached."""
-    side = {r"\downarrow": "+", r"\uparrow": "-"}.get(arrow.text)
+    approach = {r"\downarrow": "+", r"\uparrow": "-"}.get(arrow.text)
     ending = re.search(r"(?:\^|_)?([+-])$|[\^_]\{([+-])\}$", "".join(p.texts[p.position :]))
     if ending:
-        point, side = p.part(p.position, -len(ending[0])).whole(), ending[1] or ending[2]
+        point, approach = p.part(p.position, -len(ending[0])).whole(), ending[1] or ending[2]
         p.move_to(len(p.tokens))
     else:
         point = p.expression()
-    return point, None if point in (INFINITY, -INFINITY) else side
+    return point, None if point in (INFINITY, -INFINITY) else approach
 
 
 def membership(p: Parser, element: Term) -> Term:
@@ -192,13 +222,23 @@ def _set(p: Parser, element: Term) -> list[Term]:
     token = p.take()
     letter = re.fullmatch(r"\\math(?:bb|bf|cal|rm)\{(\w+)\}|([RCZNS])", token.text)
     name = (letter[1] or letter[2]) if letter else token.text
+    name = "R" if name == "Re" else name
+    name += p.take().text if (name, p.next.text) in (("S", "O"), ("G", "L")) else ""
     below, above = p.scripts()
+    if name in ("M", "GL", "Mat") and (below or p.next.text == "(") and not above:
+        return _matrices(p, element, below, invertible=name == "GL")
     if name == r"\Delta" and (size := below or above):
         return _simplex(element, size.whole())
-    if name == "O" and p.next.text == "(":
+    gram = apply("marked", element, value=r"\top") * element
+    if name in ("O", "SO") and p.next.text == "(":
         n = p.group().whole()
-        gram = apply("marked", element, value=r"\top") * element
-        return [apply("in", element, apply("reals", n, n)), apply("eq", gram, Term("identity"))]
+        facts = [apply("in", element, apply("reals", n, n)), apply("eq", gram, Term("identity"))]
+        return facts + [apply("gt", apply("det", element), ZERO)] * (name == "SO")
+    if name == "S" and above and not below and above.texts[-2:] == ["-", "1"]:  # the sphere
+        return [
+            apply("in", element, apply("reals", above.part(0, -2).whole())),
+            apply("eq", gram, 1),
+        ]
     if name not in _NUMBERS and name != "S":
         raise p.error("cannot read this set", (token.start, token.end))
     mark, sizes = "", []
@@ -209,7 +249,8 @@ def _set(p: Parser, element: Term) -> list[Term]:
         else:
             sizes = _sizes(script)
     if name == "S":
-        if len(sizes) != 1 or mark not in ("", "+", "++"):
+        is_vector = not mark and re.search(r"(?<![A-Za-z])[a-z]\}?$", str(element.value))
+        if len(sizes) != 1 or mark not in ("", "+", "++") or is_vector:
             raise p.error("cannot read this set", (token.start, p.end))
         facts = [apply("in", element, apply("reals", *sizes * 2))]
         if mark:
@@ -234,6 +275,18 @@ def _set(p: Parser, element: Term) -> list[Term]:
     elif mark and (name, mark) != ("N", "0"):
         raise p.error("cannot read this set", (token.start, p.end))
     return facts
+
+
+def _matrices(p: Parser, element: Term, below: Parser | None, *, invertible: bool) -> list[Term]:
+    r"""`M_n(\mathbb{R})`, `M_{m,n}(\mathbb{C})` and `GL(n, \mathbb{R})`."""
+    parts = below.split(",", r"\times") if below else []
+    parts += p.group().split(",") if p.next.text == "(" else []
+    field = re.fullmatch(r"\\math(?:bb|bf)\{([RC])\}", "".join(parts[-1].texts))
+    sizes = [part.whole() for part in (parts[:-1] if field else parts)]
+    if len(sizes) not in (1, 2):
+        raise p.error("cannot read this set", parts[0].span)
+    where = apply(_NUMBERS[field[1] if field else "R"], sizes[0], sizes[-1])
+    return [apply("in", element, where)] + [apply("ne", apply("det", element), ZERO)] * invertible
 
 
 def _sizes(script: Parser) -> list[Term]:
@@ -305,7 +358,18 @@ def law(p: Parser) -> Term:
     elif p.next.text == "(":
         inside = p.group()
         boxed = name == "uniform" and inside.next.text == "[" and not inside.holds(",")
+        if name and inside.holds(("|", ";")) and len(inside.split("|", ";")) == 2:
+            inside = inside.split("|", ";")[1]  # after the variable's own name
         parameters = (inside.group() if boxed else inside).listed()
+    elif name == "uniform" and "".join(p.texts[p.position :]) in _SIGN_SETS:
+        name = "rademacher"
+        p.group()
+    if name == "binomial" and len(parameters) == 1 and word == "B":
+        name = "bernoulli"
+    elif name == "laplace" and len(parameters) == 1:
+        parameters.insert(0, ZERO)
+    elif token.text in _SCRIPT_LAWS and len(parameters) == 1 and parameters[0].value != r"\theta":
+        name = _SCRIPT_LAWS[token.text]
     if name == "chi2" and not (above and above.texts == ["2"]):
         name = None
     if name and (parameters or not LAWS[name] or word[1:]):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from ...terms import BINDERS, E, Span, Term
-from . import arrays, calculus, meanings, probability
+from . import arrays, calculus, entries, equations, meanings, probability
 from .cursor import without_spans
 from .errors import Unreadable
 from .facts import Definition, Facts, Formula
@@ -46,6 +46,8 @@ class Resolver:
         """Assumptions that the notation itself makes, as in `E_{x \\sim N(0, 1)}`."""
         self.leaked: list[str] = []
         """The free symbols that expansions have brought in, latest last."""
+        self.densities: list[Term] = []
+        """The argument of each normal density that was read."""
         self._work = 0
 
     def formula(self, formula: Formula) -> Term:
@@ -143,8 +145,12 @@ _RULES: dict[str, Callable[[Resolver, Term], Term]] = {
     "logdet": arrays.of_matrix, "inner": arrays.inner, "hadamard": arrays.inner,
     "kron": arrays.inner, "softmax": arrays.of_vector, "logsumexp": arrays.of_vector,
     "extreme": arrays.of_vector, "succ": arrays.ordered, "succeq": arrays.ordered,
+    "lt": arrays.comparison, "le": arrays.comparison, "gt": arrays.comparison,
+    "ge": arrays.comparison, "pow": entries.power, "commutator": arrays.commutator,
     "matrix": arrays.matrix,
-    "eq": calculus.equation,
+    "support": entries.support,
+    "eq": equations.equation, "divergence": calculus.divergence,
+    "hessian": calculus.second_gradient,
     "diff": calculus.derivative, "slope": calculus.slope, "gradient": calculus.gradient,
     "expect": probability.moment, "variance": probability.moment, "covariance": probability.moment,
     "correlation": probability.derived, "deviation": probability.derived,

@@ -7,15 +7,16 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from ...terms import Term
+from ...terms import LAWS, Term
 from .conditions import parameters, read_conditions
 from .errors import Unreadable, guarded
 from .naming import INDEX_LETTERS, Usage
 from .parser import Parser
 from .reading import Letters, Reading
-from .symbols import letters_of
+from .survey import letters_of
 from .tokens import NAME, Token, tokenize
 
+_BOLD = re.compile(r"\\(?:mathbf|boldsymbol|vec)\{(.*)\}")
 _STEM = re.compile(r"(?:\\[A-Za-z]+\{)*(\\?[A-Za-z0-9]+)")
 
 
@@ -69,6 +70,8 @@ class Entry:
     """Kept only if a later declaration could change how the text is parsed."""
     position: int = 0
     """Among the conditions of that text."""
+    is_premise: bool = False
+    """The left of an implication, whose `x_i` is one entry and not all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,17 +81,21 @@ class Scope:
     usage: Usage | None = None
     """With `letters`, what the other steps of a chain show about the names."""
 
-    def assume(self, text: str) -> Scope:
+    def assume(self, text: str, *, premise: bool = False) -> Scope:
         """Add conditions, separated by commas. Raises `Unreadable`, which is a `UsageError`.
 
-        A definition, shape or law replaces an earlier one of the same name.
+        A definition, shape or law replaces an earlier one of the same name. A `premise` is about
+        the entries that the claim names, not about all.
         """
         with guarded(text):
-            return self.assume_tokens(text, _tokens(text))
+            return self.assume_tokens(text, _tokens(text), premise=premise)
 
-    def assume_tokens(self, text: str, tokens: Sequence[Token]) -> Scope:
+    def assume_tokens(self, text: str, tokens: Sequence[Token], *, premise: bool = False) -> Scope:
         known = self.about(token.text for token in tokens if token.kind == NAME).all_letters()
-        return self._with(_entries(text, tuple(tokens), known))
+        entries = _entries(text, tuple(tokens), known)
+        if premise and not any(token.text in (r"\forall", "for") for token in tokens):
+            entries = tuple(replace(entry, is_premise=True) for entry in entries)
+        return self._with(entries)
 
     def knowing(self, terms: Iterable[Term]) -> Scope:
         """Add assumptions that are terms already."""
@@ -162,12 +169,17 @@ def _entry(term: Term, letters: Letters, text: str = "") -> Entry:
             letters, functions=keys, arbitrary=keys if term.op == "function" else frozenset()
         )
     elif term.op == "in" and term.args[1].op in ("reals", "complexes"):
-        letters = replace(letters, dimensions=term.args[1].free)
+        # The entries of an array are values too: W_{ij} (x_i - x_j) is a product.
+        name = _key(head) if term.args[1].args and head.op == "sym" else ""
+        entries = {name + "_", _BOLD.sub(r"\1", name) + "_"} if name else set()
+        letters = replace(letters, dimensions=term.args[1].free, values=letters.values | entries)
     elif term.op == "sim" or (term.op == "eq" and any(side.op == "sum" for side in term.args)):
         letters = replace(letters, has_distributions=True)
     # A limit bears on every remainder, even on one that does not mention its variable.
     subjects = frozenset(map(stem, subjects_of(term))) if term.op != "tends" else frozenset()
-    return Entry(term, letters, subjects, frozenset(map(stem, names_in(term))), text)
+    law = {term.args[1].value} - set(LAWS) if term.op == "sim" else set()
+    subjects |= set(map(stem, law))  # its name may come back as a density
+    return Entry(term, letters, subjects, frozenset(map(stem, names_in(term) | law)), text)
 
 
 def _key_of_name(name: str) -> str:
@@ -184,7 +196,7 @@ def _key(head: Term) -> str:
 
 def _slot(term: Term) -> Hashable:
     """Two entries with one slot cannot both stand."""
-    shape = term.op == "in" and term.args[1].op in ("reals", "complexes")
+    shape = term.op == "in" and term.args[1].op in ("reals", "complexes") and not term.value
     if not term.args or not (shape or term.op in ("define", "sim", "function", "tends")):
         return None
     head = term.args[0].args[0] if term.args[0].op == "apply" else term.args[0]

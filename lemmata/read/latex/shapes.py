@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...terms import BINDERS, ONE, Term, num
+from ...terms import BINDERS, ONE, RELATIONS, ZERO, Term, num
 from .dots import UNKNOWN
 
 Shape = tuple[Term, Term] | None
@@ -38,6 +38,15 @@ class Shapes:
         shape = self.of(term)
         return shape is not None and shape[1] == ONE
 
+    def fits(self, term: Term) -> bool:
+        """Whether no sum or relation joins a number, a vector and a matrix."""
+        for node in term.walk():
+            if node.op == "add" or node.op in RELATIONS:
+                shapes = [self.of(a) for a in node.args if a != ZERO]
+                if len({shape and (shape[0] == ONE, shape[1] == ONE) for shape in shapes}) > 1:
+                    return False
+        return True
+
     def _inferred(self, term: Term) -> Shape:
         op, args = term.op, term.args
         if op in _SCALARS:
@@ -45,7 +54,12 @@ class Shapes:
         if op == "index":
             return as_shape(self.entries.get(args[0].value, ())) if args[0].op == "sym" else None
         if op == "matrix":
-            return num(term.value[0]), num(term.value[1])
+            blocks = [shape for shape in map(self.of, args) if shape]
+            rows, columns = (
+                num(count) if all(block[k] == ONE for block in blocks) else UNKNOWN
+                for k, count in enumerate(term.value)
+            )
+            return rows, columns
         if op in ("identity", "ones"):
             size = args[0] if args else UNKNOWN
             return size, size if op == "identity" else ONE

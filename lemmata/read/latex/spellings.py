@@ -65,12 +65,12 @@ SYNONYMS = _table({
     r"\mu": "µ", r"\epsilon": "ϵ", r"\phi": "ϕ", r"\vartheta": "ϑ", r"\ell": "ℓ", r"\hbar": "ℏ",
     r"\Delta": r"\varDelta ∆", r"\Gamma": r"\varGamma", r"\Sigma": r"\varSigma", r"\in": "∈ ∊",
     r"\notin": "∉", r"\infty": "∞", r"\sum": "∑", r"\prod": "∏", r"\int": "∫", r"\partial": "∂",
-    r"\nabla": "∇", r"\sqrt": "√", r"\pm": "±", r"\mp": "∓", r"\sim": "∼", r"\propto": "∝",
+    r"\nabla": "∇", r"\sqrt": r"√ \surd", r"\pm": "±", r"\mp": "∓", r"\sim": "∼", r"\propto": "∝",
     r"\equiv": "≡", r"\forall": "∀", r"\succ": "≻", r"\prec": "≺", r"\odot": "⊙", r"\otimes": "⊗",
     r"\circ": "∘", r"\langle": "⟨ 〈", r"\rangle": "⟩ 〉", r"\lfloor": "⌊", r"\rfloor": "⌋",
-    r"\lceil": "⌈", r"\rceil": "⌉",
+    r"\lceil": "⌈", r"\arg": r"\angle ∠", r"\ll": "≪", r"\gg": "≫", r"\rceil": "⌉",
 })  # fmt: skip
-NEGATED = {"=": r"\ne", r"\in": r"\notin", r"\equiv": r"\ne"}
+NEGATED = {"=": r"\ne", r"\in": r"\notin", r"\equiv": r"\ne", "<": r"\ge", ">": r"\le"}
 
 RELATION_SIGNS = {
     "=": "eq", r"\equiv": "eq", r"\ne": "ne", "<": "lt", r"\le": "le", ">": "gt", r"\ge": "ge",
@@ -83,6 +83,8 @@ CLOSING = {
     "(": ")", "[": "]", "{": "}", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor",
     r"\lceil": r"\rceil",
 }  # fmt: skip
+
+DIFFERENTIALS = ("d", r"\mathrm{d}")
 
 THIN_SPACES = _words(r"\, \; \: \> ~ \thinspace \medspace \thickspace \enspace \space") | {
     "\\ ",
@@ -155,6 +157,10 @@ STANDARD_DEFINITIONS = {
         "GELU gelu": r"t \cdot \Phi(t)",
         "log1p": r"\log(1 + t)",
         "expm1": "e^t - 1",
+        "ld lb log2": r"\log_2 t",
+        "sh": r"\sinh t",
+        "ch": r"\cosh t",
+        "log10": r"\log_{10} t",
         "lgamma gammaln": r"\log|\Gamma(t)|",
         "erfcx": r"e^{t^2} \operatorname{erfc}(t)",
     }.items()
@@ -162,9 +168,12 @@ STANDARD_DEFINITIONS = {
 }
 """Functions of `t` that need no definition."""
 
+BARE_WORDS = _words("lg sinc rank rk dim deg ker vec adj span supp div curl grad")
+"""Other operators that authors write without brackets, so that they are no factors."""
+
 LAW_WORDS = _table({
     "normal": "n normal gaussian norm gauss", "uniform": "u unif uniform",
-    "exponential": "exp exponential expo", "gamma": "gamma gam ga", "beta": "beta bet",
+    "exponential": "exp exponential expo", "gamma": "gamma gam ga", "beta": "beta bet be",
     "chi2": "chi", "laplace": "laplace lap", "lognormal": "lognormal logn ln",
     "bernoulli": "bernoulli bern ber", "rademacher": "rademacher rad",
     "binomial": "binomial bin binom b", "poisson": "poisson pois poi po poiss",
@@ -182,4 +191,8 @@ PLAIN_KEYWORDS = _words("where with for all and otherwise else when mod") | PROP
     "spd",
 }
 """Words that are taken as words even without `\\text`."""
-KEYWORDS = PLAIN_KEYWORDS | CLAUSE_WORDS | _words("or not is are const constant psd spd then")
+KEYWORDS = (
+    PLAIN_KEYWORDS
+    | CLAUSE_WORDS
+    | _words("or not is are const constant constants convex concave psd spd then")
+)

@@ -10,19 +10,16 @@ from typing import TYPE_CHECKING
 from ...terms import Term, num, sym
 from ...terms.latex import BESSEL_LETTERS
 from ..names import LETTERS
-from . import operators, relations
+from . import derivatives, operators, relations
 from .brackets import split_at_bar, with_power
 from .cursor import group_end
 from .dots import DOTS
-from .reading import Letters
-from .spellings import RELATION_SIGNS
+from .spellings import BARE_WORDS, RELATION_SIGNS
+from .survey import ITERATE, may_follow_function
 from .tokens import DIGIT, NAME, WORD, Token, upright, word_of
 
 if TYPE_CHECKING:
     from .parser import Parser
-
-ITERATE = "^{()}"
-"""Ends the name of a sequence whose index is written above, as in `x^{(t)}`."""
 
 _ONES = (r"\mathbb{1}", r"\mathbf{1}")
 _INDICATORS = (*_ONES, r"\mathbb{I}", r"\mathbf{I}", "I", r"\chi", upright("I"))
@@ -55,55 +52,8 @@ _UNSUPPORTED = frozenset(
     }
 )
 _LABEL_SIGNS = frozenset({"*", "+", "-", r"\infty", r"\perp", r"\|", r"\pm", r"\top"})
-_DIFFERENTIALS = ("d", upright("d"), r"\partial", r"\nabla")
-
-
-def letters_of(tokens: Sequence[Token]) -> Letters:
-    """Which names stand without a bracket after them, and which are differentiated by a prime."""
-    values, primed = set(), set()
-    skip_to = 0
-    for k, token in enumerate(tokens):
-        if token.kind != NAME or k < skip_to:
-            continue
-        end, key, primes, mark = k + 1, token.text, "", False
-        while end < len(tokens) and (text := tokens[end].text) in ("_", "^", "'"):
-            after = end + 1 if text == "'" else group_end(tokens, end + 1) or len(tokens)
-            if text == "_" and end == k + 1 and not word_of(token.text):
-                skip_to = after
-            key += "_" * (text == "_")
-            primes += "'" * (text == "'")
-            if text == "^":
-                mark = not _may_follow_function(tokens[end + 1 : after])
-                iterate = not mark and "(" in [t.text for t in tokens[end + 1 : end + 3]]
-                primes += ITERATE * iterate
-            end = after
-        following = tokens[end] if end < len(tokens) else None
-        if following and following.text in ("(", "[") and not mark:
-            if "'" in primes:
-                primed.add((key, key + primes))
-        elif k and _is_differentiated(tokens, k):
-            continue
-        elif not (key == r"\Delta" and following and following.kind == NAME):
-            values.add(key + primes)
-    functions = {key for key, name in primed if key not in values and name not in values}
-    return Letters(values=frozenset(values), primed=frozenset(functions))
-
-
-def _is_differentiated(tokens: Sequence[Token], k: int) -> bool:
-    """Whether this is the f of `\\frac{df}{dx}` or `\\nabla f`, which may well be a function."""
-    before = [token.text for token in tokens[max(k - 5, 0) : k]]
-    if before[-2:-1] == ["^"]:
-        del before[-2:]
-    return (
-        bool(before)
-        and before[-1] in _DIFFERENTIALS
-        and (before[-1] != "d" or before[-3:-1] == [r"\frac", "{"])
-    )
-
-
-def _may_follow_function(above: Sequence[Token]) -> bool:
-    typed = "".join(token.text for token in above)
-    return bool(re.fullmatch(r"\{?(\d+|-1|\(.*\)|\*|(\\prime)+|\\mathrm\{\w\w+\})\}?", typed))
+_DOTS = (r"\cdot", ".")
+_LINKS = ("|", r"\to")
 
 
 def indicator(p: Parser, start: int) -> Term | None:
@@ -138,8 +88,13 @@ def symbol(p: Parser) -> Term:
     if len(name) > 1 or name in "EPVDHN":
         p.reading.consulted |= name[1:] not in LETTERS
         key = name + "_" * (p.next.text == "_")
+        if key == "D_" and key not in letters.assumed and derivatives.at_euler_operator(p):
+            p.move_to(p.position - 1)
+            return derivatives.gradient(p)
         if key not in letters.functions and (found := operators.operator(p, token)):
             return found
+        if name == r"\delta" and _is_variation(p):
+            name += " " + p.take().text
         if name == r"\Delta" and p.next.kind == NAME and not word_of(p.next.text):
             p.reading.consulted = True
             name += "" if name in letters.values else " " + p.take().text
@@ -148,7 +103,19 @@ def symbol(p: Parser) -> Term:
     return _Scripted(p, name, start).term()
 
 
+def _is_variation(p: Parser) -> bool:
+    r"""`\delta x^2` is the square of one symbol, or a product."""
+    if p.next.kind != NAME or p.next.gap or r"\delta" in p.reading.letters.assumed:
+        return False
+    after = re.findall(r"\\delta(?![A-Za-z])\s*(\\?[A-Za-z]*)(\^?)", p.text)
+    if not all(letter for letter, _ in after) or not any(power for _, power in after):
+        return False
+    return p.reading.other_way(r"\delta x^2 may be (\delta x)^2 or \delta (x^2): add brackets")
+
+
 def _plain(p: Parser, name: str, start: int) -> Term:
+    if name == r"\mathbb{1}" and p.reading.as_fallback(r"\mathbb{1} may be ones or the identity"):
+        return p.node("identity", (), start)
     if name in _ONES:
         return p.node("ones", (), start)
     if name == r"\mathbf{0}":
@@ -185,6 +152,10 @@ def subscripted(p: Parser, base: Term, below: Parser, start: int) -> Term:
     if base.op != "sym" and below.texts in (["+"], ["-"]):
         return p.node("marked", (base,), start, below.next.text)
     pieces = below.split(",")
+    if base.op == "sym" and below.holds(_LINKS):
+        return _linked(p, base, below, start)
+    if base.op == "sym" and _has_dots(below):
+        return _averaged(p, base, below, start)
     labels = [piece for piece in pieces if _is_label(piece.tokens)]
     if labels and base.op != "sym":
         raise p.error("cannot read this subscript", below.span)
@@ -202,6 +173,37 @@ def subscripted(p: Parser, base: Term, below: Parser, start: int) -> Term:
     together = _run_together(pieces[0]) if len(pieces) == 1 else None
     parts = together or [piece.whole() for piece in pieces]
     return p.node("sub", (base, *parts), start, (label, together is not None))
+
+
+def _has_dots(below: Parser) -> bool:
+    texts = [text for text in below.texts if text != ","]
+    plain = all(t.kind == NAME or t.text in (*_DOTS, ",") for t in below.tokens)
+    return plain and bool(texts) and (texts[0] in _DOTS or texts[-1] in _DOTS)
+
+
+def _averaged(p: Parser, base: Term, below: Parser, start: int) -> Term:
+    r"""The dot of `\bar{y}_{i \cdot}` is part of the name."""
+    if p.reading.letters.dimensions:
+        raise p.error("rows and columns of a matrix are not supported: write entries", below.span)
+    tokens = [token for token in below.tokens if token.text != ","]
+    label = "".join(r"\ast" if token.kind == NAME else r"\cdot" for token in tokens)
+    own = p.node("sym", (), start, with_label(base.value, label))
+    indices = [token for token in tokens if token.kind == NAME]
+    p.reading.consulted = True
+    return subscripted(p, own, p.over(indices), start) if indices else own
+
+
+def _linked(p: Parser, base: Term, below: Parser, start: int) -> Term:
+    r"""`P_{k|k-1}` and `m_{i \to j}` have two indices, and are not `P_{k,k-1}` or `m_{ij}`."""
+    parts = below.split(*_LINKS)
+    if len(parts) != 2:
+        raise p.error("cannot read this subscript", below.span)
+    if any(token.kind == NAME and token.text not in tuple("ijklmntNT") for token in below.tokens):
+        return p.node("sym", (), start, with_label(base.value, _label(below.tokens)))
+    link = "|" if below.holds("|") else r"\to"
+    indices = [part.whole() for part in parts]
+    own = sym(f"{base.value}^{{{link}}}")
+    return p.node("sub", (own, *indices), start, (_label(below.tokens), False))
 
 
 def _is_label(tokens: Sequence[Token]) -> bool:
@@ -266,8 +268,8 @@ class _Scripted:
         if name == r"\delta" and below and above and {*below.texts, *above.texts} <= set("ijklmn"):
             return p.node("sub", (sym(name), below.whole(), above.whole()), self.start, ("", False))
         term = _plain(p, name, self.start)
-        if term.op == "ones":
-            term = p.node("ones", [below.whole()] if below else [], self.start)
+        if term.op in ("ones", "identity"):
+            term = p.node(term.op, [below.whole()] if below else [], self.start)
             term = p.node("marked", (term,), self.start, "'") if self.primes else term
         elif term.op == "num":
             pass
@@ -295,7 +297,7 @@ class _Scripted:
         """The application, if the bracket holds arguments."""
         p, letters = self.p, self.p.reading.letters
         p.reading.consulted = True
-        if self.above and not _may_follow_function(self.above.tokens):
+        if self.above and not may_follow_function(self.above.tokens):
             return None
         is_value = self.key in letters.values or self.key in p.bound
         if self.above and self.above.next.text == "(" and self.key not in letters.functions:
@@ -304,8 +306,11 @@ class _Scripted:
         if dotted and not is_value and dotted[2] not in letters.values:
             self.name, self.primes = dotted[2], self.primes + 1 + len(dotted[1])
             return self.application()
-        if self.key in letters.functions and self.key not in p.bound:
+        is_operator = word_of(self.name) in BARE_WORDS and self.key not in letters.assumed
+        if (self.key in letters.functions or is_operator) and self.key not in p.bound:
             return self.application()
+        if not is_value and (entry := self.table_entry()):
+            return entry
         if self.key == "I_" and self.below and letters.dimensions:
             is_identity = set(self.below.texts) <= letters.dimensions
             return None if is_identity or r"\times" in self.below.texts else self.special()
@@ -321,14 +326,48 @@ class _Scripted:
             raise p.error(f"this use of {self.name} is not supported", (self.start, p.end))
         evident = self.primes or self.key in letters.primed or word_of(self.name)[1:]
         beside_cdf = self.key in (r"\phi", r"\varphi") and re.search(r"\\Phi|Φ", p.text)
-        if evident or beside_cdf or p.reading.in_assumption or p.inside().holds((",", ";")):
+        evident = evident or self.is_signal() or self.is_parametrised()
+        if evident or beside_cdf or p.inside().holds((",", ";")):
             return self.application()
         shown = self.name + "_{...}" * bool(self.below)
         doubt = (
             f"{shown} before a bracket may be a function or a factor (for a factor, write \\cdot)"
         )
+        if p.reading.in_assumption and doubt not in p.reading.doubts:
+            return self.application()
         other = p.reading.other_way(doubt, rf"{self.name} : \mathbb{{R}} \to \mathbb{{R}}")
         return self.application() if other != (self.name in _LIKELY_FUNCTIONS) else None
+
+    def is_parametrised(self) -> bool:
+        r"""`p_\theta(x)` beside a derivative in its parameter."""
+        below = "".join(self.below.texts) if self.below else ""
+        sign = r"(\\nabla_|\\partial)[\s{_]*"
+        return below[:1] == "\\" and bool(re.search(sign + re.escape(below), self.p.text))
+
+    def is_signal(self) -> bool:
+        """`x[n - k]`: square brackets round nothing but indices hold no factor."""
+        texts = set(self.p.inside().texts) - set("+-0123456789")
+        return self.p.next.text == "[" and texts <= set("ijklmnN") and self.name not in "abcd"
+
+    def table_entry(self) -> Term | None:
+        r"""`p(x)` and `\pi(a \mid s)` beside `\sum_x` and `\sum_a`: x and a only label outcomes."""
+        p = self.p
+        if not p.reading.letters.outcomes or self.primes or self.below or p.next.text != "(":
+            return None
+        tokens = [t for t in p.inside().tokens if t.text != "'"]
+        names, separators = tokens[::2], [t.text for t in tokens[1::2]]
+        if (
+            any(t.kind != NAME for t in names)
+            or not set(separators) <= {",", "|"}
+            or p.reading.letters.outcomes.isdisjoint(t.text for t in names)
+            or (self.name, len(names)) in _SPECIAL
+            or self.name in ("e", r"\delta")
+            or word_of(self.name)
+        ):
+            return None
+        indices = [part.whole() for part in p.group().split(",", "|")]
+        pattern = " ".join(t.text for t in tokens)
+        return self.powered(p.node("index", (sym(self.name), *indices), self.start, pattern))
 
     def special(self) -> Term | None:
         p, below = self.p, self.below

@@ -15,6 +15,8 @@ from .limits import MAX_CHARACTERS, MAX_NESTING, TOO_DEEP
 
 NAME, DIGIT, WORD, SIGN = "name", "digit", "word", "sign"
 THIN, WIDE = 1, 2
+TABLES = (r"\begin{array}", r"\begin{matrix}", r"\begin{cases}")
+"""What may hold the cases after a lone brace."""
 
 
 class Token(NamedTuple):
@@ -37,6 +39,7 @@ _SIDED_BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": 
                ">": (r"\rangle",) * 2}  # fmt: skip
 _STEPS = dict.fromkeys([*known.CLOSING, r"\begin"], 1)
 _STEPS |= dict.fromkeys([*known.CLOSING.values(), r"\end"], -1)
+_BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 _TAKES_ARGUMENT = frozenset({"^", "_", "}", "]", r"\frac", r"\binom", r"\sqrt", r"\pmod"})
 
 
@@ -69,6 +72,7 @@ class _Tokenizer:
         self.tokens: list[Token] = []
         self.gap = 0
         self.split_bracket = False
+        self.in_cases = False
 
     def run(self) -> list[Token]:
         while self.position < len(self.pieces):
@@ -105,6 +109,11 @@ class _Tokenizer:
     @property
     def end(self) -> int:
         return self.pieces[self.position - 1][2]
+
+    def has_range(self) -> bool:
+        """Whether `_{i=` follows."""
+        ahead = [piece for piece, _, _ in self.pieces[self.position : self.position + 4]]
+        return ahead[:2] + ahead[3:] == ["_", "{", "="]
 
     def closes_lone_name(self) -> bool:
         """Macros leave braces round names. Those of an argument stay."""
@@ -168,7 +177,9 @@ class _Tokenizer:
             self.emit(letter, start + k, end if len(run) == 1 else start + k + 1, NAME)
 
     def command(self, name: str, start: int, end: int) -> None:
-        if name[1:] in LETTERS:
+        if name in _BIG_LETTERS and self.has_range():
+            self.emit(_BIG_LETTERS[name], start, end)
+        elif name[1:] in LETTERS:
             self.emit(name, start, end, NAME)
         elif name in known.SIZES:
             self.sized(name, start)
@@ -210,6 +221,14 @@ class _Tokenizer:
             self.emit(known.NEGATED[self.argument()[0][0]], start, self.end)
         elif name == r"\perp" and self.tokens and self.tokens[-1].text == name:
             self.tokens[-1] = self.tokens[-1]._replace(end=end)
+        elif name in (r"\lg", r"\sinc", r"\rank"):
+            self.emit(upright(name[1:]), start, end, NAME)
+        elif name in (r"\iint", r"\iiint"):
+            self.repeated_integral(name.count("i"), start, end)
+        elif name == r"\xrightarrow":
+            self.arrow(start)
+        elif name in (r"\dv", r"\pdv"):
+            self.derivative(r"\partial" if name == r"\pdv" else r"\dd", start, end)
         elif name == r"\dd":
             self.emit(upright("d"), start, end, NAME)
         elif name == "\\\\" and (
@@ -224,6 +243,53 @@ class _Tokenizer:
             self.emit(name[-1], end - 1, end, NAME)
         else:
             self.emit(name, start, end)
+
+    def repeated_integral(self, count: int, start: int, end: int) -> None:
+        r"""`\iint_{[0,1]^2}` as two integrals over `[0,1]`."""
+        self.position += self.peek() == r"\limits"
+        below = []
+        if self.peek() == "_":
+            self.position += 1
+            below = self.argument()
+            power = [piece for piece, _, _ in below[-4:] if piece not in "{}"][-2:]
+            if power != ["^", str(count)]:
+                raise Unreadable("write this as one integral in another", self.text, (start, end))
+            del below[max(k for k, piece in enumerate(below) if piece[0] == "^") :]
+        for _ in range(count):
+            self.emit(r"\int", start, end)
+            if below:
+                self.emit("_", end, end)
+                self.wrap(self.inner(below), end)
+
+    def arrow(self, start: int) -> None:
+        r"""`\xrightarrow{n \to \infty}`, whose note may also stand below it."""
+        rest = [piece for piece, _, _ in self.pieces[self.position :]]
+        count = rest.index("]") + 1 if rest[:1] == ["["] and "]" in rest else 0
+        below = self.pieces[self.position : self.position + count][1:-1]
+        self.position += count
+        self.noted_arrow(below + self.argument(), start)
+
+    def noted_arrow(self, note: list[Lexeme], start: int) -> None:
+        """The limit becomes the arrow's subscript."""
+        self.emit(r"\to", start, start)
+        self.emit("_", start, start)
+        self.wrap(self.inner(note), start)
+
+    def derivative(self, sign: str, start: int, end: int) -> None:
+        r"""The physics package's `\dv{x}`, `\dv[2]{f}{x}` and `\pdv{f}{x}{y}`."""
+        order: list[Lexeme] = []
+        if [piece for piece, _, _ in self.pieces[self.position :][:3:2]] == ["[", "]"]:
+            order = [("^", end, end), self.pieces[self.position + 1]]
+            self.position += 3
+        groups = [self.argument()]
+        while self.peek() == "{" and len(groups) < 2 + (sign == r"\partial"):
+            groups.append(self.argument())
+        top, *variables = groups if groups[1:] else [[], *groups]
+        d = (sign, end, end)
+        count = [("^", end, end), ("2", end, end)] if variables[1:] else order
+        self.emit(r"\frac", start, end)
+        self.wrap(self.inner([d, *count, *top]), end)
+        self.wrap(self.inner([piece for x in variables for piece in (d, *x, *order)]), end)
 
     def sized(self, size: str, start: int) -> None:
         """A bracket's token begins at its `\\left`, so that spans cover both."""
@@ -242,10 +308,16 @@ class _Tokenizer:
 
     def ends_cases(self) -> bool:
         texts = [token.text for token in self.tokens]
-        return texts[-1:] == [r"\end{array}"] and (r"\{", r"\begin{array}") in pairwise(texts)
+        opening = "".join(texts[-1:]).replace(r"\end", r"\begin")
+        return opening in TABLES and (r"\{", opening) in pairwise(texts)
 
     def environment(self, command: str, start: int) -> None:
         name = "".join(piece for piece, _, _ in self.argument()).rstrip("*")
+        after_brace = command == r"\begin" and self.tokens and self.tokens[-1].text == r"\{"
+        if name == "aligned" and after_brace:
+            name, self.in_cases = "cases", True
+        elif name == "aligned" and self.in_cases:
+            name, self.in_cases = "cases", False
         if command == r"\begin" and name in ("array", "subarray", "alignat", "alignedat"):
             self.argument()
         self.emit(f"{command}{{{name}}}", start, self.end, step=_STEPS[command])
@@ -260,6 +332,8 @@ class _Tokenizer:
             self.emit(sign, start, start, NAME)
             self.emit("_", start, start)
             self.wrap(self.inner(note), start)
+        elif sign == r"\to":
+            self.noted_arrow(note, start)
         elif sign == r"\sim":
             self.emit(r"\iid" if said in ("iid", "ind", "indep") else command, start, self.end)
         elif sign == "=" and said in ("def", r"\delta", r"\triangle"):
@@ -273,7 +347,7 @@ class _Tokenizer:
 
     def styled(self, font: str, inside: list[Lexeme], start: int, first: int) -> None:
         last = self.end - (self.pieces[self.position - 1][0] == "}")
-        content = self.text[first:last]
+        content = self.text[first if self.end > last else self.pieces[self.position - 1][1] : last]
         word = re.sub(r"^(\s|\\[,; ])+|(\s|\\[,; ])+$", "", content)
         is_text, is_word = font in known.TEXT_FONTS, bool(_WORD.fullmatch(word))
         plain = is_text or font in known.UPRIGHT_FONTS

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
+from itertools import chain, combinations
 
 from ...terms import Term, apply, rewrite, sym
 from ...terms.context import base_name
 from ...terms.latex import to_latex
+from .arrays import square_order
+from .compounds import with_compound_names
 from .conditions import read_conditions
-from .declarations import is_shape, learn_shapes
+from .declarations import is_shape, learn_shapes, without_sizes
 from .errors import Unreadable
-from .facts import Facts, Formula
+from .facts import ORDERS, Facts, Formula
 from .limits import MAX_AMBIGUITIES, MAX_DEPTH, MAX_NODES
 from .naming import Usage
 from .parser import Parser
@@ -29,6 +32,8 @@ class Understood:
     terms: tuple[Term, ...]
     assumptions: tuple[Term, ...]
     definitions: tuple[str, ...]
+    fits: bool = True
+    """Whether the shapes can agree; only looked at where there is a doubt."""
     others: tuple[tuple[Term, ...], ...] = ()
     """The terms under each other reading."""
     doubt: Unreadable | None = None
@@ -40,32 +45,41 @@ def understand(
 ) -> Understood:
     """Only the assumptions that bear on the formulas are returned, unless `keep_all`."""
     letters |= scope.all_letters()
-    doubts: dict[str, tuple[str, ...]] = {}
-    first = _read(parse, scope, Reading(letters, doubts=doubts), keep_all)
-    others: dict[tuple[Term, ...], None] = {}
-    tried: set[frozenset[str]] = {frozenset()}
-    telling: set[str] = set()
-    while untried := [
-        flipped
-        for size in range(1, min(len(doubts), MAX_AMBIGUITIES + 1) + 1)
-        for flipped in map(frozenset, combinations(list(doubts)[: MAX_AMBIGUITIES + 1], size))
-        if flipped not in tried
-    ]:
-        if len(doubts) > MAX_AMBIGUITIES:
-            raise _doubt(doubts, set(doubts))
+    base = Reading(letters)
+    doubts = base.doubts
+    read = {base.flipped: _read(parse, scope, base, keep_all)}
+    while untried := _untried(base, read):
         for flipped in untried:
-            tried.add(flipped)
+            reading = Reading(letters, flipped, doubts, base.fallbacks)
             try:
-                other = _read(parse, scope, Reading(letters, flipped, doubts), keep_all)
+                read[flipped] = _read(parse, scope, reading, keep_all)
             except Unreadable:
                 raise _doubt(doubts, set(flipped)) from None
-            if _essential(other.assumptions) != _essential(first.assumptions):
-                raise _doubt(doubts, set(flipped))
-            if other.terms != first.terms and other.terms not in others:
-                others[other.terms] = None
-                telling |= flipped
-    doubt = _doubt(doubts, telling) if others else None
-    return Understood(first.terms, first.assumptions, first.definitions, tuple(others), doubt)
+    # Nobody means a reading whose shapes cannot agree, if there is one whose shapes can.
+    first, *rest = [flipped for flipped in read if read[flipped].fits] or [
+        flipped for flipped in read if flipped.isdisjoint(base.fallbacks)
+    ]
+    others: dict[tuple[Term, ...], None] = {}
+    telling: set[str] = set()
+    for flipped in rest:
+        other = read[flipped]
+        if _essential(other.assumptions) != _essential(read[first].assumptions):
+            raise _doubt(doubts, set(flipped ^ first))
+        if other.terms != read[first].terms and other.terms not in others:
+            others[other.terms] = None
+            telling |= flipped ^ first
+    if not others:
+        return read[first]
+    return replace(read[first], others=tuple(others), doubt=_doubt(doubts, telling))
+
+
+def _untried(base: Reading, read: dict[frozenset[str], Understood]) -> list[frozenset[str]]:
+    needless = base.fallbacks if read[base.flipped].fits else set()
+    doubts = [doubt for doubt in base.doubts if doubt not in needless]
+    if len(doubts) > MAX_AMBIGUITIES:
+        raise _doubt(base.doubts, set(doubts))
+    choices = (combinations(doubts, size + 1) for size in range(len(doubts)))
+    return [flipped for flipped in map(frozenset, chain(*choices)) if flipped not in read]
 
 
 def _essential(assumptions: tuple[Term, ...]) -> set[Term]:
@@ -80,7 +94,7 @@ def _doubt(doubts: dict[str, tuple[str, ...]], chosen: set[str]) -> Unreadable:
 def _assumed(scope: Scope, reading: Reading) -> list[tuple[Term, str]]:
     """Each entry's raw term, parsed again if what is now known of the letters could change it."""
     found: list[tuple[Term, str]] = []
-    again = Reading(reading.letters, reading.flipped, reading.doubts, in_assumption=True)
+    again = replace(reading, in_assumption=True, work=Counter())
     parsed: dict[int, list[Term]] = {}
     for entry in scope.entries:
         term = entry.term
@@ -94,8 +108,10 @@ def _assumed(scope: Scope, reading: Reading) -> list[tuple[Term, str]]:
 
 
 def _read(parse: Parse, scope: Scope, reading: Reading, keep_all: bool) -> Understood:
-    formulas = [Formula(term, text, Usage.of(term)) for term, text in parse(reading)]
-    facts = Facts(formulas, _assumed(scope, reading), scope.usage)
+    parsed, assumed = with_compound_names(list(parse(reading)), _assumed(scope, reading))
+    formulas = [Formula(term, text, Usage.of(term)) for term, text in parsed]
+    facts = Facts(formulas, assumed, scope.usage)
+    facts.premises = {t for (t, _), e in zip(assumed, scope.entries, strict=True) if e.is_premise}
     r = Resolver(facts, reading)
     shapes = learn_shapes(r)
     r.used.clear()
@@ -107,8 +123,9 @@ def _read(parse: Parse, scope: Scope, reading: Reading, keep_all: bool) -> Under
             _require_small(term, formula.text)
     everything = _with_distinct_sequences(r, [*terms, *assumptions])
     count = len(terms)
+    fits = not reading.doubts or all(map(r.shapes.fits, terms))
     return Understood(
-        tuple(everything[:count]), tuple(everything[count:]), tuple(dict.fromkeys(shown))
+        tuple(everything[:count]), tuple(everything[count:]), tuple(dict.fromkeys(shown)), fits
     )
 
 
@@ -156,6 +173,8 @@ def _bearing_on(
 def _as_conditions(r: Resolver, source: Formula, term: Term) -> list[Term]:
     if is_shape(term) and not base_name(term.args[0]):
         return []  # a defined symbol has the shape of its definition
+    if term.op == "in" and term.value:
+        return [] if r.shapes.of(term.args[0]) else [apply("in", *term.args)]  # a constant
     if term.op == "function" and term.value[0] in r.facts.definitions:
         return []
     if term.op == "sim" and not base_name(term.args[0]):
@@ -165,13 +184,20 @@ def _as_conditions(r: Resolver, source: Formula, term: Term) -> list[Term]:
         raise Unreadable(
             "the size of this is not given", source.text, source.term.args[0].span, (advice,)
         )
-    if term.op in ("lt", "le", "gt", "ge") and any(map(r.shapes.of, term.args)):
-        # An order between arrays holds entry by entry.
-        rank = 1 if r.shapes.is_vector(apply("add", *term.args)) else 2
-        letters = [sym(k) for k in "ijklab" if k not in term.free][:rank]
-        sides = (apply("index", a, *letters) if r.shapes.of(a) else a for a in term.args)
-        return [apply(term.op, *sides)]
-    return [term]
+    if term.op == "sim":
+        return [term.with_args((term.args[0], without_sizes(term.args[1])))]
+    if term.op in ORDERS and any(map(r.shapes.of, term.args)):
+        return [square_order(r, term) or _entry_by_entry(r, term)]
+    is_particular = source.term in r.facts.premises and term.has("index", "call")
+    return [apply("premise", term) if is_particular and not is_shape(term) else term]
+
+
+def _entry_by_entry(r: Resolver, order: Term) -> Term:
+    rank = 1 if r.shapes.is_vector(apply("add", *order.args)) else 2
+    letters = [sym(k) for k in "ijklab" if k not in order.free][:rank]
+    return apply(
+        order.op, *(apply("index", a, *letters) if r.shapes.of(a) else a for a in order.args)
+    )
 
 
 def _with_distinct_sequences(r: Resolver, terms: list[Term]) -> list[Term]:

@@ -76,7 +76,7 @@ def test_a_name_can_be_forgotten():
     assert to_latex(read_term(r"\alpha b", scope)) == r"\alpha \cdot 3"
 
 
-@pytest.mark.parametrize("text", ["x", "x >", r"x \in \mathbb{Q}", r"f \text{ is convex}", ""])
+@pytest.mark.parametrize("text", ["x", "x >", r"x \in \mathbb{Q}", r"f \text{ is Lipschitz}", ""])
 def test_an_unreadable_assumption_is_an_error(text):
     with pytest.raises(Unreadable):
         Scope().assume(text)

@@ -13,7 +13,7 @@ DECLARED = (
     r"f : \mathbb{R} \to \mathbb{R}, g : \mathbb{R}^2 \to \mathbb{R}, a_j \in \mathbb{R}"
 )
 SCOPE = Scope().assume(DECLARED)
-NAMES = ["x", "y", r"\alpha", r"\hat{y}", "s_{in}", r"\mathrm{rate}", "w^{*}", "c'", r"\sigma_{x}"]
+NAMES = ["x", "y", r"\alpha", r"\hat{q}", "s_{in}", r"\mathrm{rate}", "w^{*}", "c'", r"\sigma_{x}"]
 X, n = sym("X"), sym("n")
 
 
@@ -71,7 +71,7 @@ class Terms:
             lambda: apply("integral", s(), t, s(), self.random.choice([INFINITY, s()])),
             lambda: apply("limit", s(), t, 0, value=self.random.choice(["+", "-", None])),
             lambda: apply("subs", s(), t, s()),
-            lambda: apply("diff", s(), sym("x")),
+            lambda: apply("diff", self.several("add", sym("x"), s()), sym("x")),
             lambda: apply(self.random.choice(["expect", "variance"]), self.several("mul", s(), X)),
             lambda: apply("expect", apply("indicator", apply("gt", X, s()))),
             lambda: apply(self.random.choice(["trace", "det"]), self.matrix(depth - 1)),

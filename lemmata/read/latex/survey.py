@@ -1,0 +1,84 @@
+"""What a glance at the tokens shows about each name, before any of them is parsed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from .binders import SET_NAME
+from .cursor import group_end
+from .reading import Letters
+from .spellings import DIFFERENTIALS
+from .tokens import NAME, WORD, Token, word_of
+
+ITERATE = "^{()}"
+"""Ends the name of a sequence whose index is written above, as in `x^{(t)}`."""
+
+_DIFFERENTIALS = (*DIFFERENTIALS, r"\partial", r"\nabla")
+
+
+def letters_of(tokens: Sequence[Token]) -> Letters:
+    """Which names stand without a bracket after them, and which are differentiated by a prime."""
+    values, primed, laws = set(), set(), set()
+    skip_to = 0
+    for k, token in enumerate(tokens):
+        if token.kind != NAME or k < skip_to:
+            continue
+        end, key, primes, mark = k + 1, token.text, "", False
+        while end < len(tokens) and (text := tokens[end].text) in ("_", "^", "'"):
+            after = end + 1 if text == "'" else group_end(tokens, end + 1) or len(tokens)
+            if text == "_" and end == k + 1 and not word_of(token.text):
+                skip_to = after
+            key += "_" * (text == "_")
+            primes += "'" * (text == "'")
+            if text == "^":
+                mark = not may_follow_function(tokens[end + 1 : after])
+                iterate = not mark and "(" in [t.text for t in tokens[end + 1 : end + 3]]
+                primes += ITERATE * iterate
+            end = after
+        following = tokens[end] if end < len(tokens) else None
+        if following and following.text in ("(", "[") and not mark:
+            if "'" in primes:
+                primed.add((key, key + primes))
+        elif k and _is_differentiated(tokens, k):
+            continue
+        elif k and tokens[k - 1].text in (r"\sim", r"\iid") and _ends_law(following):
+            laws.add(key)
+        elif not (key == r"\Delta" and following and following.kind == NAME):
+            values.add(key + primes)
+    functions = {key for key, name in primed if key not in values and name not in values}
+    outcomes = frozenset(name for k in range(len(tokens)) for name in _outcomes(tokens, k))
+    return Letters(values=frozenset(values), primed=frozenset(functions | laws), outcomes=outcomes)
+
+
+def _ends_law(following: Token | None) -> bool:
+    return following is None or following.text in ("}", ",", ".") or following.kind == WORD
+
+
+def _outcomes(tokens: Sequence[Token], k: int) -> list[str]:
+    r"""The letters of `\sum_x`, `\sum_{x, y}` and `\sum_{x \in \mathcal{X}}`."""
+    if tokens[k].text != r"\sum" or [t.text for t in tokens[k + 1 : k + 2]] != ["_"]:
+        return []
+    end = group_end(tokens, k + 2) or k
+    below = [t for t in tokens[k + 2 : end] if t.text not in ("{", "}", ",", "'")]
+    if len(below) > 2 and below[-2].text == r"\in" and SET_NAME.fullmatch(below[-1].text):
+        del below[-2:]
+    bounded = [t.text for t in tokens[end : end + 1]] == ["^"]
+    return [] if bounded or any(t.kind != NAME for t in below) else [t.text for t in below]
+
+
+def _is_differentiated(tokens: Sequence[Token], k: int) -> bool:
+    """Whether this is the f of `\\frac{df}{dx}` or `\\nabla f`, which may well be a function."""
+    before = [token.text for token in tokens[max(k - 5, 0) : k]]
+    if before[-2:-1] == ["^"]:
+        del before[-2:]
+    return (
+        bool(before)
+        and before[-1] in _DIFFERENTIALS
+        and (before[-1] != "d" or before[-3:-1] == [r"\frac", "{"])
+    )
+
+
+def may_follow_function(above: Sequence[Token]) -> bool:
+    typed = "".join(token.text for token in above)
+    return bool(re.fullmatch(r"\{?(\d+|-1|\(.*\)|\*|(\\prime)+|\\mathrm\{\w\w+\})\}?", typed))
