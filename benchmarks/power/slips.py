@@ -79,6 +79,8 @@ def _nodes(parent: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
 
 def _variants(node: ast.AST, parent: ast.AST) -> Iterator[tuple[str, ast.AST]]:
     match node:
+        case ast.BinOp(ast.Constant(str())) | ast.BinOp(right=ast.Constant(str())):
+            pass  # wording, not arithmetic
         case ast.BinOp(left, op, right):
             if type(op) in _OTHER_SIGN:
                 yield "sign", _with(node, op=_OTHER_SIGN[type(op)]())

@@ -101,6 +101,15 @@ def test_overlapping_balls_decide_nothing(pose, text, x, outcome):
     assert judge(pose(text), at(x=x)).outcome is outcome
 
 
+@pytest.mark.parametrize("sign", ["", "-"])
+@pytest.mark.parametrize(
+    ("x", "holds"), [(1149, False), (1151, True), (1200, True), (1299, True), (1301, False)]
+)
+def test_a_decimal_is_right_if_rounded_or_cut_off(pose, sign, x, holds):
+    outcome = judge(pose(rf"{sign}x \approx {sign}0.12"), at(x=fmpq(x, 10_000))).outcome
+    assert outcome is (Outcome.HOLDS if holds else Outcome.FAILS)
+
+
 def test_a_point_that_holds_is_no_counterexample(pose):
     assert refute(HEADER, pose("x = 1"), at(x=1), 128) is None
 

@@ -4,6 +4,7 @@ from fractions import Fraction
 from math import exp
 
 import pytest
+from flint import fmpq
 from scipy import stats
 
 from lemmata.check.estimates import Estimates
@@ -54,3 +55,27 @@ def test_expectation(name, term, function):
     ).run({})
     limits = {"lb": -60, "ub": 60} if name in ("normal", "laplace") else {}
     assert float(value) == pytest.approx(law.expect(function, **limits), rel=1e-6, abs=1e-9)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_variable_takes_the_values_of_its_law_and_no_others(name):
+    texts, law = CASES[name]
+    conditions = NAMED_LAWS[name].support(X, *(num(Fraction(text)) for text in texts))
+    low, high = law.support()
+    for k in range(-6, 18):
+        is_possible = law.pmf(k / 2) > 0 if hasattr(law, "pmf") else low < k / 2 < high
+        assert all(Program(conditions).run({"x": fmpq(k, 2)})) == is_possible, k / 2
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "x"),
+    [
+        ("bernoulli", [0], 1),
+        ("bernoulli", [1], 0),
+        ("binomial", [2, 0], 1),
+        ("binomial", [2, 1], 1),
+        ("geometric", [1], 2),
+    ],
+)
+def test_a_certain_outcome_rules_out_the_others(name, parameters, x):
+    assert not all(Program(NAMED_LAWS[name].support(num(x), *map(num, parameters))).run({}))

@@ -1,5 +1,7 @@
 """Every entry of the operation table, against mpmath."""
 
+from contextlib import suppress
+from itertools import product
 from random import Random
 
 import mpmath
@@ -64,6 +66,55 @@ def test_enclosure_contains_the_value_of_mpmath(name, over_complexes):
     assert compared >= 20
 
 
+HALVES = [fmpq(k, 2) for k in range(-6, 7)]
+PLANE = [acb(a, b) for a in (-2, -1, -0.5, 0, 0.5, 1, 2) for b in (-2, -1, -0.5, 0.5, 1, 2)]
+
+
+def landmarks(name, over_complexes):
+    """Every pole, zero and branch point near the origin is among them, or between two."""
+    last = HALVES + PLANE if over_complexes and name not in REAL_ONLY else HALVES
+    first = HALVES[2:-2] if over_complexes else HALVES
+    return product(*[first] * (arity(name) - 1), last[:: arity(name) if over_complexes else 1])
+
+
+@pytest.mark.parametrize("over_complexes", [False, True])
+@pytest.mark.parametrize("name", NAMES)
+def test_a_value_at_a_landmark_is_that_of_mpmath(name, over_complexes):
+    for arguments in landmarks(name, over_complexes):
+        try:
+            value = evaluate(name, arguments, over_complexes)
+        except NoValue:
+            continue
+        assert over_complexes or type(value) is not acb
+        if name in ("pow", "root") and arguments[0] == 0 and type(arguments[1]) is acb:
+            assert value == 0 and arguments[1].real > 0  # mpmath has no value here
+            continue
+        if name == "besselk" and arguments[1] == -1 and abs(arguments[0]) == fmpq(3, 2):
+            continue  # an exact zero, at which mpmath does not converge
+        with mpmath.workprec(70):
+            rule = Mpmath().rule(name, None, over_complexes)
+            expected = ball(lower(rule(*map(lift, arguments))))
+        assert abs(ball(value) - expected) < 1e-12 * (1 + abs(expected)), arguments
+
+
+@pytest.mark.parametrize("name", [n for n in NAMES if OPERATIONS[n].has_branch_cut])
+def test_no_function_is_called_holomorphic_on_its_cut(name):
+    step, operation = 2.0**-30, OPERATIONS[name]
+    for *others, z in landmarks(name, True):
+        for point in ([*others, z], [z, *others]):
+            k, boxes = point.index(z), list(map(acb, point))
+            boxes[k] += acb(arb(0, step), arb(0, step))
+            if not operation.holomorphic(*boxes):
+                continue
+            moved = (
+                [*point[:k], z + h, *point[k + 1 :]] for h in (acb(step, step), -acb(step, step))
+            )
+            with suppress(NoValue):
+                evaluate(name, point, True)
+                one, other = (ball(evaluate(name, arguments, True)) for arguments in moved)
+                assert not abs(one - other) > 1e-6 * (1 + abs(one)), point
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_a_wide_ball_encloses_the_values_inside_it(name):
     random = Random(1)
@@ -125,6 +176,22 @@ def test_derivative_matches_difference_quotients_from_every_side(name, over_comp
 def test_outside_the_real_domain_there_is_no_value(name, arguments):
     with pytest.raises(Undefined):
         evaluate(name, list(map(fmpq, arguments)), False)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "value"),
+    [
+        ("pow", [0, 0], 1), ("pow", [0, fmpq(1, 2)], 0), ("pow", [-2, 3], -8), ("sqrt", [0], 0),
+        ("pow", [fmpq(4, 9), fmpq(3, 2)], fmpq(8, 27)), ("root", [-8, 3], -2), ("root", [0, 2], 0),
+        ("binomial", [-1, 0], 1), ("binomial", [-2, 3], -4), ("binomial", [2, 3], 0),
+        ("binomial", [2, -1], 0), ("binomial", [0, 0], 1), ("rising", [-2, 0], 1),
+        ("rising", [-3, 2], 6), ("gamma", [1], 1), ("factorial", [0], 1), ("factorial", [4], 24),
+        ("beta", [2, 3], fmpq(1, 12)), ("acos", [1], 0), ("acosh", [1], 0), ("besselj", [0, 0], 1),
+        ("besselj", [-1, 0], 0), ("besselj", [fmpq(1, 2), 0], 0), ("mod", [-1, 3], 2),
+    ],
+)  # fmt: skip
+def test_at_the_edge_of_the_domain_the_value_is_exact(name, arguments, value):
+    assert evaluate(name, list(map(fmpq, arguments)), False) == value
 
 
 @pytest.mark.parametrize("name", ["log", "sqrt", "sign", "floor", "ceil", "gamma", "arg", "cot"])

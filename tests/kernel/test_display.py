@@ -1,0 +1,86 @@
+"""A counterexample is shown as the point and the values that were checked."""
+
+import pytest
+from flint import acb, arb, fmpq
+
+from lemmata.kernel.certify import refute
+from lemmata.kernel.display import show_value
+from lemmata.kernel.ground import Instance, argument
+from lemmata.kernel.problem import Point, Problem
+from lemmata.terms import Header
+from lemmata.terms.context import Context
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (fmpq(-3, 7), "-3/7"),
+        (acb(2, 3), "2 + 3i"),
+        (acb(2, -1), "2 - i"),
+        (acb(0, -0.5), "-(1/2)i"),
+        (acb(0, 1), "i"),
+        (-arb.pi(), "-3.14159265359..."),
+        (arb.pi() / 10**20, "3.14159265359...e-20"),
+        (arb(0, 0.5), "0 ± 0.50"),
+    ],
+)
+def test_value(value, text):
+    assert show_value(value) == text
+
+
+@pytest.fixture
+def example(read):
+    def example(*texts, **instance):
+        """At the point whose variables, in order, are 1, 2, 3, ..."""
+        problem = Problem(Context(read(*texts)), Instance(**instance))
+        point = Point({name: fmpq(k) for k, name in enumerate(problem.variables, 1)})
+        return refute(Header("claim"), problem, point, 256).counterexample
+
+    return example
+
+
+@pytest.mark.parametrize(
+    ("texts", "at", "left", "right"),
+    [
+        (("x = y + t", "t = 2 y"), {"x": "1", "y": "2", "t": "4"}, "1", "6"),
+        ((r"\sum_{k=1}^3 a_k = 4",), {"a": "[1, 2, 3]"}, "6", "4"),
+        (("a_2 = a_3", "a_k > 0"), {"a_{2}": "1", "a_{3}": "2"}, "1", "2"),
+        (("a_1 = a_3", r"a \in \mathbb{R}^3"), {"a_{1}": "1", "a_{3}": "2"}, "1", "2"),
+        (("a_1 = 0", "a_k > 0"), {"a_{1}": "1"}, "1", "0"),
+        (
+            ("c_{11} = c_{22}", r"c \in \mathbb{R}^{2 \times 2}"),
+            {"c_{1,1}": "1", "c_{2,2}": "2"},
+            "1",
+            "2",
+        ),
+        (("c_{11} = c_{21}", r"c \in \mathbb{R}^{2 \times 1}"), {"c": "[[1], [2]]"}, "1", "2"),
+        (("x = -x", r"x \in \mathbb{R}^2"), {"x": "[1, 2]"}, "[1, 2]", "[-1, -2]"),
+        (
+            ("A = 2 A", r"A \in \mathbb{R}^{2 \times 3}"),
+            {"A": "[[1, 2, 3], [4, 5, 6]]"},
+            "[[1, 2, 3], [4, 5, 6]]",
+            "[[2, 4, 6], [8, 10, 12]]",
+        ),
+        (
+            (r"\mathbb{E}[X] = 0", r"X \sim P"),
+            {"P": "1 with chance 1/3, 2 with chance 2/3"},
+            "5/3",
+            "0",
+        ),
+        (("X = 0", r"X \sim \mathrm{Exp}(1)"), {"X": "1"}, "1", "0"),
+    ],
+)
+def test_counterexample(example, texts, at, left, right):
+    shown = example(*texts)
+    assert (shown.at, shown.lhs, shown.rhs) == (at, left, right)
+
+
+def test_sizes_and_functions_are_part_of_the_point(example):
+    texts = r"\sum_{k=1}^n f(k) = 0", r"f : \mathbb{R} \to \mathbb{R}"
+    shown = example(*texts, integers={"n": 2}, functions={"f": argument(0) ** 2})
+    assert (shown.at, shown.lhs) == ({"n": "2", "f(t)": "t^2"}, "5")
+
+
+def test_close_sides_get_the_digits_that_tell_them_apart(example):
+    assert example(r"\pi = \pi + 10^{-15}").rhs.startswith("3.141592653589794238")
+    assert example(r"\pi = \pi + 10^{-70}").lhs.endswith("(the other side + -1.000...e-70)")
