@@ -136,6 +136,13 @@ def _doubt(search: Search, is_proved: bool) -> str | None:
         return "No point was found that meets the assumptions. Do they contradict each other?"
     if any(probe.problem.grounder.randomness.could_not_couple for probe in search.probes):
         return "No dependent joint law of these variables could be built. Are they independent?"
+    functions = {tuple(p.problem.instance.functions.values()) for p in search.probes if p.valid}
+    if len(functions) == 1 and any(functions):
+        return "Only one of the functions tried could be shown to meet the assumptions."
+    sizes = _extent(search).get("sizes", {})
+    stuck = [name for name in search.context.dimensions if sizes.get(name) == [1]]
+    if stuck and outcomes[Outcome.UNRESOLVED]:
+        return f"The sides could be computed accurately only for {min(stuck)} = 1."
     is_discrete = all(
         name in probe.problem.integers or probe.sampler.bounds[name].choices
         for probe in search.probes
@@ -143,6 +150,8 @@ def _doubt(search: Search, is_proved: bool) -> str | None:
     )
     if search.points >= MIN_POINTS or (is_discrete and 2 * search.points >= tried):
         return None
+    if search.points == tried:
+        return f"It is so slow to evaluate that only {tried} points could be tried."
     if 2 * outcomes[Outcome.UNRESOLVED] > tried - search.points:
         return f"The sides could be computed accurately at only {search.points} of {tried} points."
     return (
@@ -160,6 +169,6 @@ def _extent(search: Search) -> dict[str, Any]:
     sizes: dict[str, set[int]] = {}
     for probe in search.probes:
         for name, value in probe.problem.instance.integers.items():
-            if probe.valid and name in search.context.sizes:
+            if probe.valid and name not in search.context.indices:
                 sizes.setdefault(name, set()).add(value)
     return {"sizes": {name: sorted(values) for name, values in sizes.items()}} if sizes else {}

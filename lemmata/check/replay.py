@@ -138,6 +138,7 @@ _MATRIX: dict[str, Callable[[Any], Any]] = {
     "det": mpmath.det,
     "inverse": mpmath.inverse,
     "matrix_exp": mpmath.expm,
+    "matrix_sqrt": mpmath.sqrtm,
     "spectral_norm": lambda gram: mpmath.sqrt(max(mpmath.eigsy(gram, eigvals_only=True))),
 }
 

@@ -123,7 +123,7 @@ class Arithmetic:
             return partial(_is_holomorphic, value) if over_complexes else lambda *_: True
         if op in MATRIX_RULES:
             plain: Callable[..., Value] | None = partial(MATRIX_RULES[op], value)
-            if op in ("det", "inverse", "entry", "matrix_exp"):
+            if op in ("det", "inverse", "entry", "matrix_exp", "matrix_sqrt"):
                 return partial(MATRIX_RULES[op], value)
         elif op in _ORDERED:
             plain = _ORDERED[op]

@@ -33,6 +33,8 @@ def ground_conditions(grounder: Grounder) -> tuple[list[Term], list[Term]]:
         if not letters:
             pointwise.append(scalar(grounder.lower(body)))
         elif subscripts.issuperset(letters):
+            if grounder.instance.steady_from and not _is_alike_at_every_index(body, letters):
+                raise Unsupported("an infinite sum over a sequence whose condition varies along it")
             indexed.append((letters, body))
         elif subscripts.isdisjoint(letters):
             scope = {name: sym(f"all#{name}") for name in letters}
@@ -51,6 +53,15 @@ def ground_conditions(grounder: Grounder) -> tuple[list[Term], list[Term]]:
             surely = map(grounder.randomness.surely, [*pointwise, *instances.values()])
             return list(dict.fromkeys(build.conjuncts(build.every(surely)))), everywhere
     raise Unsupported("the assumptions tie each entry of a sequence to ever further ones")
+
+
+def _is_alike_at_every_index(condition: Term, letters: list[str]) -> bool:
+    """Then it holds for ever, if it does at the entry from which the sequences are steady."""
+    if condition.op == "index":
+        return condition.args[1:] == tuple(map(sym, letters)) or condition.free.isdisjoint(letters)
+    if condition.op == "sym":
+        return condition.value not in letters
+    return all(_is_alike_at_every_index(part, letters) for part in condition.args)
 
 
 def _ranges_in_use(grounder: Grounder) -> Ranges:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..terms import INFINITY, ONE, ZERO, Term, apply, num, substitute, sym
+from ..terms import BINDERS, INFINITY, ONE, ZERO, Term, apply, num, rewrite, substitute, sym
 from . import build
 from .laws import Law
 
@@ -25,6 +25,14 @@ def average(term: Term, name: str, law: Law, parameters: tuple[Term, ...]) -> Te
             )
             parts.append(build.mul((coefficient, weight, law.moment(k, *tilted) if k else ONE)))
         return build.add(parts)
+    if law.part and (pieces := _two_polynomials(term, name)):
+        threshold, *sides = pieces
+        return build.add(
+            build.mul((coefficient, law.part(k, threshold, above, *parameters)))
+            for above, side in zip((False, True), sides, strict=True)
+            for (k, _), coefficient in side.items()
+            if coefficient != ZERO
+        )
     if term.op == "mul":
         constant = [factor for factor in term.args if name not in factor.free]
         if constant:
@@ -36,6 +44,34 @@ def average(term: Term, name: str, law: Law, parameters: tuple[Term, ...]) -> Te
         return build.add([*constant, average(varying, name, law, parameters)])
     dummy = sym(f"{name}#{sum(node.op in ('sum', 'integral') for node in term.walk())}")
     return law.average(lambda x: substitute(term, {name: x}), dummy, *parameters)
+
+
+def _two_polynomials(term: Term, name: str) -> tuple[Term, Expansion, Expansion] | None:
+    """A threshold, and what the term is below and above it, as for max(x, 0) or 1[x > t]."""
+    bends = (found for node in term.walk() if name in node.free and (found := _bend(node)))
+    node, switch, *branches = next(bends, (term, ZERO))
+    line = _Expander(name, exponentials=False).of(switch) or {}
+    slope = line.get((1, ZERO), ZERO)
+    if slope.op != "num" or slope == ZERO or any(k > 1 for k, _ in line) or term.has(*BINDERS):
+        return None
+    below, above = (
+        _Expander(name, exponentials=False).of(rewrite(term, lambda n: new if n == node else n))  # noqa: B023
+        for new in branches[:: 1 if slope.value > 0 else -1]
+    )
+    threshold = build.div(build.neg(line.get((0, ZERO), ZERO)), slope)
+    return (threshold, below, above) if below and above else None
+
+
+def _bend(node: Term) -> tuple[Term, Term, Term, Term] | None:
+    """The node, a switch, and the node's values where that is negative and positive."""
+    op, args = node.op, node.args
+    if op in ("max", "min") and len(args) == 2:
+        low, high = args if op == "min" else args[::-1]
+        return node, build.sub(*args), low, high
+    if op == "indicator" and args[0].op in ("lt", "le", "gt", "ge"):
+        low, high = (ONE, ZERO) if args[0].op in ("lt", "le") else (ZERO, ONE)
+        return node, build.sub(*args[0].args), low, high
+    return None
 
 
 def polynomial_integral(term: Term, name: str, low: Term, high: Term) -> Term | None:

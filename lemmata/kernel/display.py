@@ -84,6 +84,8 @@ def show_point(problem: Problem, point: Point) -> dict[str, str]:
             shown |= _show_arbitrary(problem, base, entries)
         else:
             shown |= _show_entries(base, entries)
+    for base, k in problem.instance.steady_from.items():
+        shown[f"{base}_{{>{k}}}"] = shown.get(f"{base}_{{{k}}}", "any")
     for name, body in problem.instance.functions.items():
         letters = {argument(k).value: sym(letter) for k, letter in enumerate("tuvw")}
         used = ", ".join(v.value for k, v in letters.items() if k in body.free) or "t"

@@ -17,6 +17,7 @@ from . import build, matrices
 from .averages import polynomial_integral
 from .calculus import derivative
 from .evaluate import Program
+from .loops import UNDEFINED, least, loop, only_if, written_out
 from .matrices import Identity, Lowered, Matrix, combine, entrywise, matrix, scalar
 from .numbers import NoValue, Unsupported, as_integer
 from .operations import OPERATIONS
@@ -25,7 +26,6 @@ from .probability import Coupling, Randomness
 MAX_NODES = 150_000
 _LONGEST_WRITTEN_OUT = 64
 """A longer sum stays a loop, unless its index is a subscript."""
-UNDEFINED = apply("guard", ZERO, FALSE)
 
 Scope = Mapping[str, Lowered]
 
@@ -50,6 +50,8 @@ class Instance:
     coupling: Coupling = field(default_factory=Coupling)
     subscripts: Mapping[str, Callable[[str], int]] = field(default_factory=dict)
     """For a sequence whose entries are subscripts themselves: each entry, by its ground name."""
+    steady_from: Mapping[str, int] = field(default_factory=dict)
+    """For a sequence in an infinite sum: the entry that all later ones equal."""
 
 
 def argument(position: int) -> Term:
@@ -69,6 +71,8 @@ class Grounder:
         self._done: dict[object, Lowered] = {}
         self._random: dict[Term, Lowered] = {}
         self._dummies = 0
+        self._starts: dict[str, int] = {}
+        """The first value of each index that runs over the steady part of a sequence."""
 
     def lower(self, term: Term, scope: Scope | None = None) -> Lowered:
         """A scalar term, or a matrix of them. `scope` gives the values of bound symbols."""
@@ -158,6 +162,8 @@ class Grounder:
         return apply("conj", term) if self.context.is_complex else term
 
     def _variable(self, base: str, subscripts: tuple[int, ...]) -> Term:
+        if len(subscripts) == 1 and base in self.instance.steady_from:
+            subscripts = (min(subscripts[0], self.instance.steady_from[base]),)
         name = f"{base}{list(subscripts)}" if subscripts else base
         self.entries[name] = base, subscripts
         if base in self.instance.subscripts and name not in self.fixed:
@@ -210,9 +216,7 @@ class Grounder:
 
     def _moment(self, op: str, values: list[Lowered]) -> Lowered:
         def mean(value: Lowered) -> Lowered:
-            result = entrywise(value, self.randomness.expectation)
-            self._spend(sum(1 for _ in Term("add", matrix(result).entries).walk()))
-            return result
+            return entrywise(value, lambda entry: self.randomness.expectation(entry, self._spend))
 
         if op == "expect":
             return mean(values[0])
@@ -231,6 +235,10 @@ class Grounder:
 
     def _index(self, term: Term, scope: Scope) -> Lowered:
         base = term.args[0]
+        if (steady := self.instance.steady_from.get(base.value)) and len(term.args) == 2:
+            first = least(scalar(self.lower(term.args[1], scope)), self._starts)
+            if first is not None and first >= steady:
+                return self._variable(base.value, (steady,))
         subscripts = tuple([self.integer(subscript, scope) for subscript in term.args[1:]])
         if base.op == "sym" and base.value not in scope:
             shape = self.context.shapes.get(base.value)
@@ -274,13 +282,26 @@ class Grounder:
                 self._spend(max(high - low, 0))
                 scopes = [{**scope, variable.value: num(k)} for k in range(low, high + 1)]
                 kept = [(c, s) for s in scopes if (c := self.lower(condition, s)) != FALSE]
-                return _written_out(term.op, [(scalar(c), self.lower(body, s)) for c, s in kept])
+                return written_out(term.op, [(scalar(c), self.lower(body, s)) for c, s in kept])
         dummy = self._dummy(variable)
+        if bounds[1] == INFINITY and not body.free.isdisjoint(self.instance.steady_from):
+            low = self.integer(ends[0], scope)
+            start = self._starts[dummy.value] = max(
+                low, 2 + max(self.instance.steady_from.values())
+            )
+            head = term.with_args((body, variable, num(low), num(start - 1), *term.args[4:]))
+            tail = self._loop(term, scope, dummy, [num(start), INFINITY])
+            return written_out(term.op, [(TRUE, self.lower(head, scope)), (TRUE, tail)])
+        return self._loop(term, scope, dummy, bounds)
+
+    def _loop(self, term: Term, scope: Scope, dummy: Term, bounds: list[Term]) -> Lowered:
+        body, variable = term.args[:2]
+        condition = term.args[4] if len(term.args) > 4 else TRUE
         inner = {**scope, variable.value: dummy}
-        value = _only_if(term.op, scalar(self.lower(condition, inner)), self.lower(body, inner))
+        value = only_if(term.op, scalar(self.lower(condition, inner)), self.lower(body, inner))
         if term.op != "sum":
             value = scalar(value, "a long product or extremum")
-        return entrywise(value, lambda entry: _loop(term.op, entry, dummy, *bounds))
+        return entrywise(value, lambda entry: loop(term.op, entry, dummy, *bounds))
 
     def _integral(self, term: Term, scope: Scope) -> Lowered:
         dummy = self._dummy(term.args[1])
@@ -389,31 +410,6 @@ def compare(op: str, left: Lowered, right: Lowered) -> Term:
     a, b = matrices.aligned([left, right], "compare")
     tests = (build.compare(op, *pair) for pair in zip(a.entries, b.entries, strict=True))
     return build.some(tests) if op == "ne" else build.every(tests)
-
-
-def _only_if(op: str, condition: Term, value: Lowered) -> Lowered:
-    if condition == TRUE:
-        return value
-    if op not in ("sum", "prod"):
-        raise Unsupported("an extremum under a condition on the values")
-    neutral = ZERO if op == "sum" else ONE
-    return entrywise(value, lambda entry: apply("cases", condition, entry, TRUE, neutral))
-
-
-def _written_out(op: str, parts: list[tuple[Term, Lowered]]) -> Lowered:
-    values = [_only_if(op, condition, value) for condition, value in parts]
-    if op in ("sum", "prod"):
-        return matrices.add(values) if op == "sum" else matrices.multiply(values)
-    return apply(op.removeprefix("big"), *map(scalar, values)) if values else UNDEFINED
-
-
-def _loop(op: str, body: Term, dummy: Term, low: Term, high: Term) -> Term:
-    if low != -INFINITY or op != "sum":
-        return Term(op, (body, dummy, low, high))
-    mirrored = replace(body, {dummy.value: -dummy})
-    if high != INFINITY:
-        return Term(op, (mirrored, dummy, -high, INFINITY))
-    return Term(op, (body, dummy, ZERO, high)) + Term(op, (mirrored, dummy, ONE, high))
 
 
 def _indicator(condition: Lowered) -> Term:

@@ -24,6 +24,8 @@ class Law:
     """(f, dummy symbol, *parameters) to E[f(X)], as a sum or an integral."""
     tilt: Callable[..., tuple[Term, tuple[Term, ...]]] | None = None
     """(a, *parameters) to E[e^{aX}], and the parameters of the law reweighted by e^{aX}."""
+    part: Callable[..., Term] | None = None
+    """(k, t, above, *parameters) to the part of E[X^k] from X > t, or else from X < t."""
 
 
 def _rising(x: Term, k: int) -> Term:
@@ -58,6 +60,29 @@ def _integral(value: Term, density: Term, x: Term, low: Term, high: Term) -> Ter
 def _normal(f: Substituted, z: Term, mean: Term, variance: Term) -> Term:
     density = _exp(z * z * Fraction(-1, 2)) / apply("sqrt", 2 * PI)
     return _integral(f(mean + apply("sqrt", variance) * z), density, z, -INFINITY, INFINITY)
+
+
+def _normal_part(k: int, t: Term, above: bool, mean: Term, variance: Term) -> Term:
+    """Integration by parts gives each from the two before it."""
+    z = (mean - t if above else t - mean) / apply("sqrt", variance)
+    edge = apply("sqrt", variance / (2 * PI)) * _exp(z * z * Fraction(-1, 2))
+    parts = [ZERO, apply("normal_cdf", z)]
+    for j in range(k):
+        at_end = mul((num(1 if above else -1), power(t, num(j)), edge))
+        parts.append(add((mean * parts[-1], mul((num(j), variance, parts[-2])), at_end)))
+    return parts[-1]
+
+
+def _gamma_part(k: int, t: Term, above: bool, shape: Term, rate: Term) -> Term:
+    end = rate * apply("max", t, ZERO)
+    area = apply("gamma_upper" if above else "gamma_lower", add((shape, num(k))), end)
+    return area / (apply("gamma", shape) * power(rate, num(k)))
+
+
+def _uniform_part(k: int, t: Term, above: bool, a: Term, b: Term) -> Term:
+    cut = apply("max", a, apply("min", t, b))
+    low, high = (cut, b) if above else (a, cut)
+    return (high ** (k + 1) - low ** (k + 1)) / ((k + 1) * (b - a))
 
 
 def _gamma(f: Substituted, x: Term, shape: Term, rate: Term) -> Term:
@@ -120,6 +145,7 @@ NAMED_LAWS: dict[str, Law] = {
         ),
         _normal,
         lambda a, mean, v: (_exp(a * mean + a * a * v / 2), (mean + a * v, v)),
+        _normal_part,
     ),
     "laplace": Law(
         _anywhere,
@@ -135,18 +161,21 @@ NAMED_LAWS: dict[str, Law] = {
         _between,
         lambda k, a, b: (b ** (k + 1) - a ** (k + 1)) / ((k + 1) * (b - a)),
         lambda f, x, a, b: _integral(f(x), 1 / (b - a), x, a, b),
+        part=_uniform_part,
     ),
-    "gamma": Law(_positive, _gamma_moment, _gamma, _gamma_tilt),
+    "gamma": Law(_positive, _gamma_moment, _gamma, _gamma_tilt, _gamma_part),
     "exponential": Law(
         _positive,
         lambda k, rate: _gamma_moment(k, ONE, rate),
         lambda f, x, rate: _gamma(f, x, ONE, rate),
         lambda a, rate: (_gamma_tilt(a, ONE, rate)[0], (rate - a,)),
+        lambda k, t, above, rate: _gamma_part(k, t, above, ONE, rate),
     ),
     "chi2": Law(
         _positive,
         lambda k, n: _gamma_moment(k, n / 2, _HALF),
         lambda f, x, n: _gamma(f, x, n / 2, _HALF),
+        part=lambda k, t, above, n: _gamma_part(k, t, above, n / 2, _HALF),
     ),
     "beta": Law(
         lambda x, a, b: _between(x, ZERO, ONE),

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import acb, acb_mat, arb, arb_mat, fmpq_mat
 
-from .numbers import Undefined, Unknown, Value, is_nonnegative, real, settle, sign
+from .numbers import Undefined, Unknown, Unsupported, Value, is_nonnegative, real, settle, sign
 
 
 def _matrix(size: int, entries: tuple[Value, ...]) -> Any:
@@ -27,6 +27,22 @@ def _inverse(size: int, *entries: Value) -> Any:
 def _exponential(size: int, *entries: Value) -> Any:
     matrix = _matrix(size, entries)
     return (arb_mat(matrix) if type(matrix) is fmpq_mat else matrix).exp()
+
+
+def _square_root(size: int, *entries: Value) -> Any:
+    """Of a semidefinite matrix: the polynomial in it that takes each eigenvalue to its root."""
+    matrix = _matrix(size, entries)
+    is_symmetric = type(matrix) is fmpq_mat and matrix == matrix.transpose()
+    if not (is_symmetric and _is_definite((size, False), *entries)):
+        raise Unsupported("the square root of a matrix that is not plainly semidefinite")
+    eigenvalues = [root.real for root, _ in matrix.charpoly().complex_roots()]
+    matrix, total = arb_mat(matrix), arb_mat(size, size)
+    for k, own in enumerate(eigenvalues):
+        part = arb_mat(size, size) + own.nonnegative_part().sqrt()
+        for other in eigenvalues[:k] + eigenvalues[k + 1 :]:
+            part = part * (matrix - other) / (own - other)
+        total += part
+    return total
 
 
 def _is_definite(shape: tuple[int, bool], *entries: Value) -> bool:
@@ -51,6 +67,7 @@ MATRIX_RULES: dict[str, Callable[..., Value]] = {
     "det": lambda size, *entries: settle(_matrix(size, entries).det()),
     "inverse": _inverse,
     "matrix_exp": _exponential,
+    "matrix_sqrt": _square_root,
     "entry": lambda where, matrix: settle(matrix[where]),
     "definite": _is_definite,
     "spectral_norm": _spectral_norm,

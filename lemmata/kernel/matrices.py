@@ -181,12 +181,14 @@ def power(base: Matrix | Identity, exponent: Term) -> Lowered:
         return base.map(lambda entry: build.power(entry, exponent))
     if base.is_vector:
         raise Unsupported("a power of a vector; write a norm or the entries")
-    if exponent.op != "num" or exponent.value.denominator != 1 or abs(exponent.value) > MAX_POWER:
-        raise Unsupported(f"a power of a matrix must be an integer up to {MAX_POWER}")
+    if exponent.op != "num" or exponent.value.denominator > 2 or abs(exponent.value) > MAX_POWER:
+        raise Unsupported(f"a power of a matrix must be a multiple of 1/2, up to {MAX_POWER}")
     base = square(base, "take a power")
     if exponent.value < 0:
         base = _whole("inverse", base)
-    return multiply([base] * abs(int(exponent.value)) or [Identity().sized(base.rows)])
+    if exponent.value.denominator == 2:
+        base = _whole("matrix_sqrt", base)
+    return multiply([base] * abs(exponent.value.numerator) or [Identity().sized(base.rows)])
 
 
 def exponential(value: Matrix) -> Matrix:

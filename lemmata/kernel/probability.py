@@ -172,7 +172,7 @@ class Randomness:
             )
         return Matrix(size, 1, tuple(result))
 
-    def expectation(self, term: Term) -> Term:
+    def expectation(self, term: Term, spend: Callable[[int], None]) -> Term:
         for name, source in reversed(self.sources.items()):
             if source.law is None:
                 cases = self._outcomes(term, source)
@@ -181,6 +181,9 @@ class Randomness:
                     term = build.add(map(build.mul, weighted))
             elif name in term.free:
                 term = average(term, name, NAMED_LAWS[source.law], source.parameters)
+            else:
+                continue
+            spend(sum(1 for _ in term.walk()))
         return term
 
     def surely(self, condition: Term) -> Term:

@@ -19,7 +19,7 @@ from ..kernel.matrices import ShapeError, matrix
 from ..kernel.numbers import NoValue, Unsupported, Value
 from ..kernel.probability import Coupling
 from ..kernel.problem import Inadmissible, Problem
-from ..terms import FALSE, ONE, Term, apply, num, rewrite, substitute, sym
+from ..terms import FALSE, INFINITY, ONE, Term, apply, num, rewrite, substitute, sym
 from ..terms.context import Context, base_name
 from ..terms.quantifiers import strip_for_all
 from .points import Sampler
@@ -48,16 +48,38 @@ def instances(context: Context, random: Random) -> Iterator[Instance]:
         if node.op == "call"
     }
     sizes = list(_sizes(context, random))
-    rounds = max(len(sizes), 10 if arities else 0, 10 if context.laws else 0) if sizes else 0
-    constrained = {n.value[0] for c in context.conditions for n in c.walk() if n.op == "call"}
+    endless = _endless_sequences(context)
+    on_functions = [c for c in context.conditions if c.has("call")]
+    kinds = 16 if on_functions else 10 if arities or context.laws else 3 if endless else 0
+    rounds = max(len(sizes), kinds) if sizes else 0
+    constrained = {n.value[0] for c in on_functions for n in c.walk() if n.op == "call"}
+    # A condition for all arguments has to be proved, so its constants are chosen beforehand.
+    general = [c for c in on_functions if c.op == "forall" and not c.has("index")]
+    constants = sorted({name for c in general for name in c.free} - context.shapes.keys())
+    is_adjustable = len(general) < len(on_functions)
     for turn in range(rounds * (3 if constrained else 1)):
+        chosen = {name: 1 + (turn // rounds + k * turn) % 3 for k, name in enumerate(constants)}
         functions = {
-            name: _function(name if name in constrained else None, arity, turn, k, random)
+            name: _function(name, arity, turn, k, random, is_adjustable and name in constrained)
             for k, (name, arity) in enumerate(sorted(arities.items()))
         }
         weights, dependence = _COUPLINGS[turn % len(_COUPLINGS)]
         coupling = Coupling(tuple(Fraction(w, sum(weights)) for w in weights), dependence)
-        yield Instance(sizes[turn % len(sizes)], functions, coupling)
+        steady = dict.fromkeys(endless, (2, 1, 4)[turn % 3])
+        yield Instance(chosen | sizes[turn % len(sizes)], functions, coupling, steady_from=steady)
+
+
+def _endless_sequences(context: Context) -> list[str]:
+    """The sequences of plain numbers that an infinite sum runs over."""
+    names = {
+        entry.args[0].value
+        for node in context.statement.walk()
+        if node.op == "sum" and node.args[3] == INFINITY
+        for entry in node.args[0].walk()
+        if entry.op == "index" and len(entry.args) == 2 and node.args[1].free <= entry.free
+    }
+    others = {None, *context.shapes, *context.entry_shapes, *map(base_name, context.laws)}
+    return sorted(names - others)
 
 
 def pose(context: Context, instance: Instance, random: Random, **options: Any) -> Problem:
@@ -166,8 +188,10 @@ def _size(
     return fmpq(value)
 
 
-def _function(constrained: str | None, arity: int, turn: int, which: int, random: Random) -> Term:
-    """A smooth function. If the assumptions speak of it, it gets free coefficients to meet them."""
+def _function(
+    name: str, arity: int, turn: int, which: int, random: Random, adjustable: bool
+) -> Term:
+    """A smooth function. An adjustable one gets free coefficients, to meet the assumptions."""
     arguments = [argument(k) for k in range(arity)]
     t = arguments[0]
     if arity > 1:
@@ -183,10 +207,17 @@ def _function(constrained: str | None, arity: int, turn: int, which: int, random
         apply("cos", a * t) + b * t**2,
         -(t**2),
         t**3,
-        apply("exp", -t) if constrained else a * t**5 + b * t**3 + c * apply("exp", t / 3),
+        a * t**5 + b * t**3 + c * apply("exp", t / 3),
+        # For conditions on the slope or the curvature.
+        t**2 + apply("exp", t),
+        apply("atan", t),
+        2 * t**2 + apply("sin", t),
+        apply("log", 1 + apply("exp", t)),
+        apply("exp", -t),
+        t**2 + t**4,
     ]
     body = shapes[(turn + 3 * which + turn // len(shapes) * which) % len(shapes)]
-    if constrained and turn % 3 == 0:
+    if adjustable and turn % 3 == 0:
         powers = zip(count(), (ONE, t, t**2))
-        body = apply("add", body, *(sym(f"c_{{{constrained},{k}}}") * p for k, p in powers))
+        body = apply("add", body, *(sym(f"c_{{{name},{k}}}") * p for k, p in powers))
     return body

@@ -13,7 +13,7 @@ from .quantifiers import (
     strip_for_all,
     subscript_letters,
 )
-from .tree import IMAGINARY, INFINITY, ONE, ZERO, Term, apply, sym
+from .tree import IMAGINARY, INFINITY, ONE, ZERO, Term, apply, rewrite, sym
 from .vocabulary import LAWS
 
 INDEXED_BINDERS = ("sum", "prod", "bigmax", "bigmin")
@@ -147,7 +147,11 @@ class Context:
         needed = []
         for role, value in parameters.items():
             if role in _POSITIVE_PARAMETERS:
-                is_matrix = value.has("identity") or not value.free.isdisjoint(self.shapes)
+                is_matrix = not value.free.isdisjoint(self.shapes)
+                if (
+                    not is_matrix
+                ):  # a multiple of the identity is definite if its factor is positive
+                    value = rewrite(value, lambda node: ONE if node.op == "identity" else node)
                 needed.append(apply("succ" if is_matrix else "gt", value, ZERO))
             elif role == "p":
                 needed += [apply("gt" if law.value == "geometric" else "ge", value, ZERO)]
@@ -164,7 +168,7 @@ class Context:
     def _quantify(self) -> None:
         general = [general_letters(c, self.statement, self.sizes) for c in self._written]
         general = [
-            [k for k in letters if c not in self._premises or k not in self.statement.free]
+            [k for k in letters if c not in self._premises or not self._is_particular(k, c)]
             for c, letters in zip(self._written, general, strict=True)
         ]
         dummies = {name for letters in general for name in letters} - self.sizes
@@ -177,6 +181,11 @@ class Context:
                 self.conditions.append(condition)
         for condition in self.conditions:
             self.indices |= subscript_letters(condition) - self.sizes
+
+    def _is_particular(self, letter: str, premise: Term) -> bool:
+        """Where the conclusion names one entry, so does the premise."""
+        is_subscript = letter in subscript_letters(premise)
+        return letter in self.statement.free or (is_subscript and bool(self.indices))
 
     def _fill_in(self, condition: Term) -> None:
         if condition not in self.conditions:
