@@ -86,3 +86,48 @@ def spectral_methods(seed):
     assert temporal.accuracy(truth, temporal.signed_spectral(network, 3, model)) >= 0.98
     network, truth, model = planted([100, 100], 2, (0.15, 0.5), (0.02, 0.5), seed)
     assert temporal.accuracy(truth, temporal.online(network, 2, model).history[0]) >= 0.98
+
+
+@for_each("temporal-weights-may-be-negative/restarts", [400])
+def restarts(n):
+    """Where the spectrum has no gap, restarts reach the stated residual, and then stop."""
+    values, products = np.linspace(-1, 1, n)[:, None], []
+
+    def operator(block):
+        products.append(block.shape[1])
+        return values * block
+
+    found, vectors = extreme_eigenvectors(operator, n, 2, np.random.default_rng(0), 500)
+    close(found[2:], values[-2:, 0])
+    assert 1e-9 < np.linalg.norm(values * vectors - vectors * found, axis=0)[2:].max() < 1e-6
+    assert len(products) < 1000
+
+
+def dense_spectral(matrix, count, k, seed, unit):
+    vectors = np.linalg.eigh(matrix)[1][:, -count:]
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True) if unit else 1
+    return kmeans(vectors / lengths, k, np.random.default_rng(seed))
+
+
+@for_each("temporal-weights-may-be-negative/dense", range(3))
+def spectral_by_dense_algebra(seed):
+    """On graphs with no blocks, where every detail shows, each spectral method splits the stated
+    matrix: normalised weights, the regularised first snapshot, or the centred log-ratios."""
+    graphs = reference.random_graphs(40, 3, seed, 0.25)
+    (_, new), (_, persistent) = reference.count_matrices(graphs)
+
+    def normalised(graph, extra):
+        degrees = graph.sum(axis=1) + extra
+        return dense_spectral(graph / np.sqrt(np.outer(degrees, degrees)), 3, 3, seed, True)
+
+    close(temporal.spectral(graphs, 3, seed=seed), normalised(new + persistent, 0))
+    close(
+        temporal.online(graphs, 3, seed=seed).history[0],
+        normalised(graphs[0], graphs[0].sum() / 40),
+    )
+    model = MarkovSBM(temporal.Chain(0.3, 0.3, 0.6), temporal.Chain(0.2, 0.2, 0.2))
+    ratios, centring = reference.pair_log_ratios(graphs, model), np.eye(40) - 1 / 40
+    labels = dense_spectral(centring @ ratios @ centring, 2, 3, seed, False)
+    for _ in range(10):
+        labels = (ratios @ np.eye(3)[labels]).argmax(axis=1)
+    close(temporal.signed_spectral(graphs, 3, model, seed=seed), labels)

@@ -2,7 +2,9 @@
 
 import numpy as np
 from lemmata.numerics import temporal
+from lemmata.numerics.temporal import general
 from lemmata.numerics.temporal.blockfit import BlockFit
+from lemmata.numerics.temporal.embedding import kmeans
 from lemmata.numerics.temporal.general import discounted, normalised_spectrum
 from scipy.special import gammaln
 
@@ -119,3 +121,55 @@ def friendships(seed):
     graphs[::2, friends[:, 0], friends[:, 1]] = 1
     labels = temporal.cluster(graphs, 2)
     assert temporal.accuracy(np.r_[np.zeros(10), truth], labels) >= 0.98
+
+
+@for_all("temporal-mle-objective/shrinkage", seeds, examples=3)
+def rates_and_scores(seed):
+    """A rate is the posterior mean under a gamma prior worth five events at the pooled rate. A
+    node's score for a block is its log-probability there, with its weight integrated out."""
+    fit, events, _ = small_fit(seed)
+    members = np.eye(2)[fit.labels]
+    exposures = np.array([1 - np.eye(40)] * 2 + [events[2:].sum(axis=0)] * 2)
+    means = np.zeros((4, 2, 2))
+    for kind, a, b in np.ndindex(means.shape):
+        seen, chances = (members.T @ counts[kind] @ members for counts in (events, exposures))
+        alike = np.eye(2, dtype=bool) == (a == b)
+        wait = (chances[alike].sum() + (chances.sum() + 1) / (seen.sum() + 1)) / (
+            seen[alike].sum() + 1
+        )
+        means[kind, a, b] = (seen[a, b] + 5) / (chances[a, b] + 5 * wait)
+    close(fit.rates, [*means[:2], *(means[2:] / (means[2] + means[3]))])
+    sizes, starts, shape = members.sum(axis=0), fit.rates[0] + fit.rates[1], fit.shape
+    for block in (0, 1):
+        edges = np.einsum("eij,ej->i", events, np.log(fit.rates[:, block, fit.labels]))
+        mean = starts[block] @ (sizes - np.eye(2)[block])
+        weight = (events[:2].sum(axis=(0, 2)) + shape) * np.log(shape / (shape + mean))
+        close(fit.scores[:, block], edges + weight + np.log((sizes[block] + 1) / 42), 1e-7)
+
+
+@for_all("temporal-mle-objective/mixtures", seeds, examples=2)
+def starts_cover_every_sign(seed):
+    """The starts split births, the clipped surplus of persistence at the same noise, their sum and
+    their difference, at both ends of each spectrum."""
+    fit, events, _ = small_fit(seed)
+    pairs = fit.counts.pairs
+    first, new, vanished, stayed = events[:, pairs.i, pairs.j]
+    surplus = stayed - (stayed + vanished) * stayed.sum() / (stayed + vanished).sum()
+    cap = np.quantile(abs(surplus), 0.9)
+    births, surplus = first + new, np.clip(surplus, -cap, cap)
+    surplus *= np.sqrt(births.sum()) / np.linalg.norm(surplus)
+    rng, wanted = np.random.default_rng(seed), []
+    for signal in (births, surplus, births + surplus, births - surplus):
+        for end in np.hsplit(normalised_spectrum(pairs, signal, births, 2, rng), 2):
+            wanted.append(kmeans(end / np.linalg.norm(end, axis=1)[:, None], 3, rng, 3))
+    close(list(general._starts(fit.counts, 3, np.random.default_rng(seed))), wanted)
+
+
+@for_each("temporal-mle-objective/merge-and-split", range(2))
+def merge_and_split(seed):
+    """If a large block is halved and two small ones are joined, one merge and split undoes both."""
+    network, truth, _ = planted([40, 15, 15], 8, (0.4, 0.7), (0.05, 0.4), seed)
+    start = np.where(truth > 0, 2, np.arange(70) % 2)
+    fit = BlockFit(temporal.transition_counts(network), start, 3)
+    trials = list(general._merged_and_split(fit, np.random.default_rng(seed)))
+    assert [temporal.accuracy(truth, labels) == 1 for labels in trials] == [False, False, True]

@@ -141,3 +141,29 @@ samplers = [
         statement=r"\mathbb{P}(A_{ij}^t = 1) = p_{z_{it} z_{jt}}",
     ),
 ]
+
+
+@for_each("temporal-mstep-p/start", [2, 3])
+def first_round(k):
+    """It starts with a tenth of each label, and of each move, in doubt; a round is an E-step and
+    an M-step; and it stops at the first round that gains less than the tolerance."""
+    graphs, labels = reference.random_graphs(9, 3, k), np.arange(9) % k
+    start = np.where(np.eye(k)[labels], 0.9, 0) + 0.1 / k
+    moves = [[[0.9 * stay + 0.1 * law for stay in np.eye(k)] for law in start]] * 2
+    problem, beliefs = VariationalProblem(graphs), Beliefs(start, np.array(moves))
+    fit = temporal.variational_em(graphs, k, e_step="published", start=labels, tolerance=1e-3)
+    for bound in fit.bounds[:2]:
+        model = problem.m_step(beliefs)
+        close(bound, problem.bound(model, beliefs))
+        beliefs = problem.e_step(model, beliefs, "published")
+    settled = np.abs(np.diff(fit.bounds)) <= 1e-3 * np.abs(fit.bounds[:-1])
+    assert fit.converged and settled[-1] and not settled[:-1].any()
+
+
+@for_each("temporal-mstep-p/certain-edges", [0, 1])
+def certain_edges(state):
+    """If every pair is joined, or none, the estimate stays just inside (0, 1)."""
+    problem = VariationalProblem([state * (1 - np.eye(4))] * 2)
+    model = problem.m_step(Beliefs(np.eye(2)[[0, 0, 1, 1]], np.tile(np.eye(2), (1, 4, 1, 1))))
+    close(model.connectivity, np.full((2, 2), state))
+    assert model.transitions.min() > 0
