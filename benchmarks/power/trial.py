@@ -56,7 +56,11 @@ class Trial:
             checks += self._reload(stale)
         elif at_import:
             checks = [c for c in self.baseline.checks if any(f == file for f, _ in c.places)]
-        for check in sorted(set(checks), key=lambda check: check.seconds):
+        checks = sorted(set(checks), key=lambda check: check.seconds)
+        if self.changed:  # a check may read the claims themselves
+            readers = (c for c in self.baseline.checks if "import_module" in casebook.TEXTS[c.file])
+            checks += readers
+        for check in checks:
             if time.process_time() > SECONDS_FOR_A_SLIP:
                 return "missed", "out of time"
             if item := self._load(check.file).get(check.id):

@@ -9,6 +9,8 @@ import sympy as sp
 
 from lemmata import claim, derive, erratum
 
+from ..gaps import with_gap
+
 C, K, G = sp.symbols("C K G", integer=True, positive=True)
 c, g, k, l = sp.symbols("c g k l", integer=True)
 n = sp.IndexedBase("n", integer=True, positive=True)
@@ -62,12 +64,15 @@ one_half = [
         source="the notes, Lemma 2",
         note="H has any law p, and s any law q independent of it.",
     ),
-    erratum(
-        "ggd-error-half-from-bound",
-        cell_bound(K, K),
-        HALF,
-        source=LEAD_IN,
-        note="A constant summary has one cell. The sum over graphs counts it K times.",
+    with_gap(
+        erratum(
+            "ggd-error-half-from-bound",
+            cell_bound(K, K),
+            HALF,
+            source=LEAD_IN,
+            note="A constant summary has one cell. The sum over graphs counts it K times.",
+        ),
+        (K - 1) / 2,
     ),
     claim("ggd-error-half-from-bound/corrected", cell_error(K, K), HALF, source=LEAD_IN),
 ]
@@ -88,18 +93,27 @@ optimal_summary = [
         source=THEOREM_2,
         note="...and the most information.",
     ),
-    claim(
-        "ggd-optimal-summary/restricted",
-        sp.Lt(over_cells(cell_error, EVEN), over_cells(cell_error, UNEVEN), evaluate=False),
-        note="Of the readouts with cells (3, 4) and (1, 1, 5), the first has the smaller error.",
-    ),
-    erratum(
-        "ggd-optimal-summary/unconditional",
-        sp.Ge(
-            over_cells(cell_information, EVEN), over_cells(cell_information, UNEVEN), evaluate=False
+    with_gap(
+        claim(
+            "ggd-optimal-summary/restricted",
+            sp.Lt(over_cells(cell_error, EVEN), over_cells(cell_error, UNEVEN), evaluate=False),
+            note="Of the readouts with cells (3, 4) and (1, 1, 5), the first has the smaller "
+            "error.",
         ),
-        source=THEOREM_2,
-        note="With only those two readouts, the one with the least error has less information.",
+        sp.Rational(9 + 16 - 1 - 1 - 25, 2 * 49),
+    ),
+    with_gap(
+        erratum(
+            "ggd-optimal-summary/unconditional",
+            sp.Ge(
+                over_cells(cell_information, EVEN),
+                over_cells(cell_information, UNEVEN),
+                evaluate=False,
+            ),
+            source=THEOREM_2,
+            note="With only those two readouts, the one with the least error has less information.",
+        ),
+        (5 * sp.log(5) - 4 * sp.log(4) - 3 * sp.log(3)) / 7,
     ),
 ]
 
@@ -125,12 +139,16 @@ nearly_constant = [
         source=AFTER,
         note="Two graphs with the summaries 1/2 + delta and 1/2 - delta: delta must be exactly 0.",
     ),
-    erratum(
-        "ggd-dgi-has-no-mi/unconditional",
-        information,
-        0,
-        assume=[delta >= 0, delta < sp.Rational(1, 10_000)],
-        source=AFTER,
-        note="However small the difference, it tells the graphs apart.",
+    with_gap(
+        erratum(
+            "ggd-dgi-has-no-mi/unconditional",
+            information,
+            0,
+            assume=[delta >= 0, delta < sp.Rational(1, 10_000)],
+            source=AFTER,
+            note="However small the difference, it tells the graphs apart.",
+        ),
+        sp.log(2),
+        {delta: "1/10001"},
     ),
 ]

@@ -6,6 +6,8 @@ import sympy as sp
 
 from lemmata import claim, derive, erratum
 
+from ..gaps import with_gap
+
 n = sp.Symbol("n", integer=True, positive=True)
 i = sp.Symbol("i", integer=True)
 p, q = sp.IndexedBase("p", positive=True), sp.IndexedBase("q", positive=True)
@@ -39,12 +41,16 @@ stationary = (
 is_maximum = payoff(a, b, x) <= payoff(a, b, stationary.result)
 scalar_optimum = [
     claim("ggd-scalar-optimum", is_maximum, assume=[a > 0, b > 0, x > 0, x < 1], source=PROOF),
-    erratum(
-        "ggd-scalar-optimum/unconditional",
-        is_maximum,
-        assume=[x > 0, x < 1],
-        source=PROOF,
-        note="For negative a and b the stationary point is the minimum.",
+    with_gap(
+        erratum(
+            "ggd-scalar-optimum/unconditional",
+            is_maximum,
+            assume=[x > 0, x < 1],
+            source=PROOF,
+            note="For negative a and b the stationary point is the minimum.",
+        ),
+        sp.log(4) - sp.log(3),
+        {a: -1, b: -1, x: "1/4"},
     ),
 ]
 
@@ -78,31 +84,30 @@ def log_ratios(scale: Any) -> Any:
 HALF = sp.Rational(1, 2)
 DEFINITION, REWRITE = "the notes, formula for JS", "the notes, last display, line 1"
 misplaced_two = [
-    erratum(
-        "ggd-js-definition",
-        divergence,
-        log_ratios(HALF) / 2,
-        assume=LAWS,
-        source=DEFINITION,
-        note="The 2 divides the ratio, where it should divide the ratio's denominator.",
+    with_gap(
+        erratum(
+            "ggd-js-definition",
+            divergence,
+            log_ratios(HALF) / 2,
+            assume=LAWS,
+            source=DEFINITION,
+            note="The 2 divides the ratio, where it should divide the ratio's denominator.",
+        ),
+        2 * sp.log(2),
     ),
     claim(
         "ggd-js-definition/corrected", divergence, log_ratios(2) / 2, assume=LAWS, source=DEFINITION
     ),
-    claim(
-        "ggd-js-definition/gap",
-        log_ratios(HALF) / 2,
-        divergence - 2 * sp.log(2),
-        assume=LAWS,
-        source=DEFINITION,
-    ),
-    erratum(
-        "ggd-js-rewrite",
-        optimum,
-        log_ratios(HALF) - 2 * sp.log(2),
-        assume=LAWS,
-        source=REWRITE,
-        note="The same misplaced 2 makes the right side too small by 4 log 2.",
+    with_gap(
+        erratum(
+            "ggd-js-rewrite",
+            optimum,
+            log_ratios(HALF) - 2 * sp.log(2),
+            assume=LAWS,
+            source=REWRITE,
+            note="The same misplaced 2 makes the right side too small by 4 log 2.",
+        ),
+        4 * sp.log(2),
     ),
     claim(
         "ggd-js-rewrite/corrected",
@@ -111,12 +116,15 @@ misplaced_two = [
         assume=LAWS,
         source=REWRITE,
     ),
-    erratum(
-        "ggd-js-identity/unconditional",
-        optimum,
-        log_ratios(HALF) - 2 * sp.log(2),
-        assume=LAWS,
-        source="the notes, last display, line 2",
-        note="With JS as the notes print it.",
+    with_gap(
+        erratum(
+            "ggd-js-identity/unconditional",
+            optimum,
+            log_ratios(HALF) - 2 * sp.log(2),
+            assume=LAWS,
+            source="the notes, last display, line 2",
+            note="With JS as the notes print it.",
+        ),
+        4 * sp.log(2),
     ),
 ]

@@ -6,6 +6,7 @@ import sympy as sp
 
 from lemmata import claim, derive, erratum
 
+from ..gaps import with_gap
 from .jensen_shannon import (
     LAWS,
     PROOF,
@@ -65,19 +66,25 @@ def on_points(expression: Any) -> Any:
 SEPARATED = "Real nodes at -1 and 1, corrupted ones at 0, and the best affine logit."
 restricted = [
     claim("ggd-optimal-agg/affine", sp.Le(affine, best_affine, evaluate=False), note=SEPARATED),
-    erratum(
-        "ggd-optimal-agg/unconditional",
-        best_affine,
-        on_points(optimum),
-        source=PROOF,
-        note=SEPARATED,
+    with_gap(
+        erratum(
+            "ggd-optimal-agg/unconditional",
+            best_affine,
+            on_points(optimum),
+            source=PROOF,
+            note=SEPARATED,
+        ),
+        -2 * sp.log(2),
     ),
-    erratum(
-        "ggd-theorem3/unconditional",
-        sp.log(2) + best_affine / 2,
-        on_points(divergence),
-        source=CONCLUSION,
-        note=SEPARATED,
+    with_gap(
+        erratum(
+            "ggd-theorem3/unconditional",
+            sp.log(2) + best_affine / 2,
+            on_points(divergence),
+            source=CONCLUSION,
+            note=SEPARATED,
+        ),
+        -sp.log(2),
     ),
 ]
 
@@ -120,12 +127,16 @@ rescaled = [
         source=FIRST_LINE,
         note="The same optimum is reached, at a logit 1 / epsilon times as large.",
     ),
-    erratum(
-        "ggd-epsilon-dropped/unconditional",
-        scaled.subs(epsilon, 0),
-        payoff(a, b, stationary.result),
-        assume=[a > 0, b > 0],
-        source=FIRST_LINE,
-        note="At epsilon = 0 the objective no longer depends on the encoder.",
+    with_gap(
+        erratum(
+            "ggd-epsilon-dropped/unconditional",
+            scaled.subs(epsilon, 0),
+            payoff(a, b, stationary.result),
+            assume=[a > 0, b > 0],
+            source=FIRST_LINE,
+            note="At epsilon = 0 the objective no longer depends on the encoder.",
+        ),
+        sp.log(2) - 3 * sp.log(3) / 4,
+        {a: "1/4", b: "3/4"},
     ),
 ]

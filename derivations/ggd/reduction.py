@@ -6,6 +6,7 @@ import sympy as sp
 
 from lemmata import claim, derive, erratum, external
 
+from ..gaps import with_gap
 from .network import log_likelihood, logistic
 
 n, N = sp.symbols("n N", integer=True, positive=True)
@@ -37,7 +38,10 @@ weights = [
         note="Putting epsilon = 1 only rescales W.",
     ),
     claim("ggd-dropped-weight", h.T * W * s, h.T * s, assume=[sp.Eq(W * s, s)], source=LINE_2),
-    erratum("ggd-dropped-weight/unconditional", h.T * W * s, h.T * s, source=LINE_2),
+    with_gap(
+        erratum("ggd-dropped-weight/unconditional", h.T * W * s, h.T * s, source=LINE_2),
+        h.T * (W - sp.Identity(n)) * s,
+    ),
     claim(
         "ggd-dot-is-sum",
         h.T * ones,
@@ -55,13 +59,16 @@ linear = (
     .conclude(epsilon * sp.Sum(transformed, (j, 1, n)))
 )
 
-dropped_sigmoid = erratum(
-    "ggd-dropped-sigmoid",
-    sp.log(logistic(t)),
-    sp.log(t),
-    assume=[t > 0, t < 1],
-    source=LINE_2,
-    note="t is the score of h against s. Outside (0, 1) the printed objective is undefined.",
+dropped_sigmoid = with_gap(
+    erratum(
+        "ggd-dropped-sigmoid",
+        sp.log(logistic(t)),
+        sp.log(t),
+        assume=[t > 0, t < 1],
+        source=LINE_2,
+        note="t is the score of h against s. Outside (0, 1) the printed objective is undefined.",
+    ),
+    -sp.log(t + t * sp.exp(-t)),
 )
 sigmoid_kept = derive("ggd-dropped-sigmoid/corrected", log_likelihood(t, u), source=LINE_2).step(
     -sp.log(1 + sp.exp(-t)) - sp.log(1 + sp.exp(u)), "each logarithm is a softplus"
@@ -86,19 +93,29 @@ bce = [
         source="the notes, (3)",
         note="The prediction is the sigmoid of agg(h), and the sign flips.",
     ),
-    erratum(
-        "ggd-bce/unconditional",
-        -objective,
-        cross_entropy(lambda logit: logit),
-        assume=[T[i] > 0, U[i] < 1],
-        source="the notes, (3)",
-        note="With agg(h) itself as the prediction.",
+    with_gap(
+        erratum(
+            "ggd-bce/unconditional",
+            -objective,
+            cross_entropy(lambda logit: logit),
+            assume=[T[i] > 0, U[i] < 1],
+            source="the notes, (3)",
+            note="With agg(h) itself as the prediction.",
+        ),
+        sp.log(sp.cosh(sp.S.One / 4)),
+        {N: 1, T[i]: "1/2", U[i]: "1/2"},
     ),
 ]
 
 pair_loss = -sigmoid_kept.result / 2
 SIMILARITY = "the notes, before Theorem 3"
 similarity = [
-    claim("ggd-similarity/1", sp.Lt(pair_loss.diff(t), 0, evaluate=False), source=SIMILARITY),
-    claim("ggd-similarity/2", sp.Gt(pair_loss.diff(u), 0, evaluate=False), source=SIMILARITY),
+    with_gap(
+        claim("ggd-similarity/1", sp.Lt(pair_loss.diff(t), 0, evaluate=False), source=SIMILARITY),
+        -logistic(-t) / 2,
+    ),
+    with_gap(
+        claim("ggd-similarity/2", sp.Gt(pair_loss.diff(u), 0, evaluate=False), source=SIMILARITY),
+        logistic(u) / 2,
+    ),
 ]

@@ -6,6 +6,7 @@ import sympy as sp
 
 from lemmata import claim, erratum
 
+from ..gaps import with_gap
 from .network import logistic, prelu
 
 N, D = sp.symbols("N D", integer=True, positive=True)
@@ -16,13 +17,18 @@ HALF = sp.Rational(1, 2)
 PROPOSITION = "the notes, proposition and (1)"
 
 # One node with the one feature 1, and two hidden units, whose Xavier bound is sqrt(2).
-not_constant = erratum(
-    "ggd-summary-constant",
-    logistic(prelu(u, 0)),
-    logistic(prelu(w, 0)),
-    assume=[u**2 <= 2, w**2 <= 2],
-    source=PROPOSITION,
-    note="Two entries of the summary of a one-node graph, for weights u and w in Xavier's range.",
+not_constant = with_gap(
+    erratum(
+        "ggd-summary-constant",
+        logistic(prelu(u, 0)),
+        logistic(prelu(w, 0)),
+        assume=[u**2 <= 2, w**2 <= 2],
+        source=PROPOSITION,
+        note="Two entries of the summary of a one-node graph, for weights u and w in Xavier's "
+        "range.",
+    ),
+    logistic(1) - HALF,
+    {u: 1, w: -1},
 )
 
 # The links of the bound, for one hidden unit. B + B^T is any symmetric weighting with loops.
@@ -47,16 +53,25 @@ links = [
         assume=[sp.Abs(W[k]) <= m],
         note="A normalised row of features averages the weights.",
     ),
-    claim(
-        "ggd-summary-constant/graph",
-        at_most(sp.Sum(edge, (i, 1, N), (j, 1, N)), N),
-        note="The rows of the normalised adjacency sum to at most 1 on average.",
+    with_gap(
+        claim(
+            "ggd-summary-constant/graph",
+            at_most(sp.Sum(edge, (i, 1, N), (j, 1, N)), N),
+            note="The rows of the normalised adjacency sum to at most 1 on average.",
+        ),
+        0,
+        {N: 1},
     ),
-    claim(
-        "ggd-summary-constant/activation",
-        at_most(prelu(z, a), sp.Abs(z)),
-        assume=[a >= -1, a <= 1],
-        note="ReLU and its leaky forms do not enlarge an entry.",
+    with_gap(
+        claim(
+            "ggd-summary-constant/activation",
+            at_most(prelu(z, a), sp.Abs(z)),
+            assume=[a >= -1, a <= 1],
+            note="ReLU and its leaky forms do not enlarge an entry.",
+        ),
+        0,
+        {a: -1, z: -2},
+        {a: 1, z: -2},
     ),
 ]
 
@@ -86,12 +101,16 @@ values = [
         assume=[*SMALL, a >= -1, a <= 1],
         source=PROPOSITION,
     ),
-    erratum(
-        "ggd-value-relu/unconditional",
-        at_most(logistic(prelu(x * w, 0)) - HALF, relu_bound),
-        assume=UNSCALED,
-        source=PROPOSITION,
-        note=NOT_NORMALISED,
+    with_gap(
+        erratum(
+            "ggd-value-relu/unconditional",
+            at_most(logistic(prelu(x * w, 0)) - HALF, relu_bound),
+            assume=UNSCALED,
+            source=PROPOSITION,
+            note=NOT_NORMALISED,
+        ),
+        logistic(3) - sp.Rational(7, 8),
+        {x: 2, w: "3/2", m: "3/2"},
     ),
     claim(
         "ggd-value-sigmoid",
@@ -104,18 +123,25 @@ values = [
         at_most(sigmoid_centre - sp.Rational("0.62"), sp.Rational("0.005")),
         source=PROPOSITION,
     ),
-    erratum(
-        "ggd-value-sigmoid/unconditional",
-        at_most(logistic(logistic(x * w)) - sigmoid_centre, sigmoid_bound),
-        assume=UNSCALED,
-        source=PROPOSITION,
-        note=NOT_NORMALISED,
+    with_gap(
+        erratum(
+            "ggd-value-sigmoid/unconditional",
+            at_most(logistic(logistic(x * w)) - sigmoid_centre, sigmoid_bound),
+            assume=UNSCALED,
+            source=PROPOSITION,
+            note=NOT_NORMALISED,
+        ),
+        logistic(logistic(3)) - logistic(HALF) - sp.Rational(3, 32),
+        {x: 2, w: "3/2", m: "3/2"},
     ),
-    erratum(
-        "ggd-summary-is-one",
-        logistic(z),
-        1,
-        source="the notes, before (2)",
-        note="A sigmoid never reaches 1.",
+    with_gap(
+        erratum(
+            "ggd-summary-is-one",
+            logistic(z),
+            1,
+            source="the notes, before (2)",
+            note="A sigmoid never reaches 1.",
+        ),
+        -logistic(-z),
     ),
 ]

@@ -13,6 +13,7 @@ from flint import fmpq
 
 from lemmata import claim, erratum
 
+from ..gaps import with_gap
 from . import enumeration
 from . import machines as m
 from .enumeration import TEXT, draw_product, holds
@@ -219,13 +220,16 @@ FOR_ALL_PROBABILITIES = [
         source=TEXT + "Lemma 15(2)",
         note=f"One step of the projection's chain keeps the mass of state 0. {ON_PARITY}",
     ),
-    erratum(
-        "pfsa-word-sum",
-        sum(sum(parity.words(length).values()) for length in range(3)) <= 1,
-        assume=PROBABILITIES,
-        source=TEXT + "(109), (110) and (119)",
-        note="If all words together had probability 1, those of length at most 2 would not exceed "
-        "it. But each length has probability 1 by itself, so the sum diverges.",
+    with_gap(
+        erratum(
+            "pfsa-word-sum",
+            sum(sum(parity.words(length).values()) for length in range(3)) <= 1,
+            assume=PROBABILITIES,
+            source=TEXT + "(109), (110) and (119)",
+            note="If all words together had probability 1, those of length at most 2 would not "
+            "exceed it. But each length has probability 1 by itself, so the sum diverges.",
+        ),
+        2,
     ),
     claim(
         "pfsa-word-sum/one-length",

@@ -11,6 +11,7 @@ from flint import arb, fmpq
 from lemmata import claim, derive, erratum
 from lemmata.terms import Diagram
 
+from ..gaps import with_gap
 from . import couples as c
 from . import machines as m
 from .couples import A, B, Couple, coefficient, entropy, enumerated_coefficient
@@ -32,14 +33,20 @@ def binary_entropy(x: Any) -> Any:
 
 
 entropy_sign = [
-    erratum(
-        "pfsa-entropy-sign",
-        sum(u * sp.log(u, 2) for u in (p, 1 - p)) >= 0,
-        assume=below_one(p),
-        source=TEXT + "Definition 22 and (124)",
-        note="The entropy is printed without its minus sign, and (124) needs it non-negative.",
+    with_gap(
+        erratum(
+            "pfsa-entropy-sign",
+            sum(u * sp.log(u, 2) for u in (p, 1 - p)) >= 0,
+            assume=below_one(p),
+            source=TEXT + "Definition 22 and (124)",
+            note="The entropy is printed without its minus sign, and (124) needs it non-negative.",
+        ),
+        -binary_entropy(p),
     ),
-    claim("pfsa-entropy-sign/corrected", entropy((p, 1 - p)) >= 0, assume=below_one(p)),
+    with_gap(
+        claim("pfsa-entropy-sign/corrected", entropy((p, 1 - p)) >= 0, assume=below_one(p)),
+        binary_entropy(p),
+    ),
 ]
 
 parity, outputs = m.binary(m.PARITY, (p, c.HALF)), ((r, 1 - r), (s, 1 - s))
@@ -58,13 +65,16 @@ gamma_formula = [
         "parity automaton and the cross model remembers its last symbol. The right side enumerates "
         "Definition 22 on the joint chain.",
     ),
-    erratum(
-        "pfsa-gamma-formula/unconditional",
-        c.lemma_16(coin, m.PARITY, certain, c.symbol_law(c.exclusive_or(), B)),
-        coefficient(c.exclusive_or(), A),
-        source=TEXT + "Lemma 16",
-        note="A is a fair coin, and B the XOR of the last A and the last B. The parity graph is a "
-        "cross model with certain outputs, but no word of A tells its state.",
+    with_gap(
+        erratum(
+            "pfsa-gamma-formula/unconditional",
+            c.lemma_16(coin, m.PARITY, certain, c.symbol_law(c.exclusive_or(), B)),
+            coefficient(c.exclusive_or(), A),
+            source=TEXT + "Lemma 16",
+            note="A is a fair coin, and B the XOR of the last A and the last B. The parity graph "
+            "is a cross model with certain outputs, but no word of A tells its state.",
+        ),
+        1,
     ),
 ]
 
@@ -99,11 +109,14 @@ def zero_if_one_state(source: m.Machine, cross: m.Graph, laws: list[c.Law]) -> b
 gamma_range = [
     holds("pfsa-gamma-range", "Theorem 7(1)", in_range, cross_models),
     holds("pfsa-zero-one-state", "(128) to (130)", zero_if_one_state, cross_models),
-    claim(
-        "pfsa-gamma-range/concavity",
-        sp.Derivative(entropy((p, 1 - p)), p, 2) < 0,
-        assume=below_one(p),
-        note="Jensen's inequality and its case of equality need a strictly concave entropy.",
+    with_gap(
+        claim(
+            "pfsa-gamma-range/concavity",
+            sp.Derivative(entropy((p, 1 - p)), p, 2) < 0,
+            assume=below_one(p),
+            note="Jensen's inequality and its case of equality need a strictly concave entropy.",
+        ),
+        -1 / (p * (1 - p) * sp.log(2)),
     ),
 ]
 
@@ -111,18 +124,28 @@ share = 1 - mean / whole
 NON_NEGATIVITY, JENSEN = [whole > 0, mean >= 0], [whole > 0, mean <= whole]
 SWAPPED = "E is the mean entropy of the cross-derivatives, and H the entropy of one symbol."
 bounds_swapped = [
-    erratum(
-        "pfsa-bounds-swapped/1",
-        share >= 0,
-        assume=NON_NEGATIVITY,
-        source=TEXT + "(124)",
-        note=SWAPPED,
+    with_gap(
+        erratum(
+            "pfsa-bounds-swapped/1",
+            share >= 0,
+            assume=NON_NEGATIVITY,
+            source=TEXT + "(124)",
+            note=SWAPPED,
+        ),
+        -1,
+        {mean: 1, whole: "1/2"},
     ),
-    erratum(
-        "pfsa-bounds-swapped/2", share <= 1, assume=JENSEN, source=TEXT + "(127)", note=SWAPPED
+    with_gap(
+        erratum(
+            "pfsa-bounds-swapped/2", share <= 1, assume=JENSEN, source=TEXT + "(127)", note=SWAPPED
+        ),
+        2,
+        {mean: -1, whole: "1/2"},
     ),
-    claim("pfsa-bounds-swapped/corrected/1", share <= 1, assume=NON_NEGATIVITY),
-    claim("pfsa-bounds-swapped/corrected/2", share >= 0, assume=JENSEN),
+    with_gap(
+        claim("pfsa-bounds-swapped/corrected/1", share <= 1, assume=NON_NEGATIVITY), 0, {mean: 0}
+    ),
+    with_gap(claim("pfsa-bounds-swapped/corrected/2", share >= 0, assume=JENSEN), 0, {mean: whole}),
 ]
 
 apart = c.independent(m.binary(m.NO_TWO_ONES, (p, 1)), m.binary(m.NO_TWO_ONES, (r, 1)))

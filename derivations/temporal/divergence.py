@@ -7,6 +7,7 @@ import sympy as sp
 from lemmata import claim, derive, erratum, external
 from lemmata.notation import big_o, tends
 
+from ..gaps import with_gap
 from .model import BITS, P11, PERSISTENCES, Q11, Chain, T, at, k, notes
 
 u, v, rho = sp.symbols("u v rho", positive=True)
@@ -94,13 +95,17 @@ leading_term = [
         assume=[tends(rho, 0, "+"), *BIRTHS],
         note="At T = 2, straight from the definition. The induction covers every T.",
     ),
-    erratum(
-        "temporal-renyi-leading-term/unconditional",
-        I_T,
-        T * information,
-        assume=BIRTHS,
-        source=notes("Proposition 6.1, items 1 and 2"),
-        note="The list of conditions, called complete, allows a fixed T.",
+    with_gap(
+        erratum(
+            "temporal-renyi-leading-term/unconditional",
+            I_T,
+            T * information,
+            assume=BIRTHS,
+            source=notes("Proposition 6.1, items 1 and 2"),
+            note="The list of conditions, called complete, allows a fixed T.",
+        ),
+        (sp.sqrt(u) - sp.sqrt(v)) ** 2 - information,
+        {T: 1},
     ),
 ]
 
@@ -114,25 +119,38 @@ conditions = [
         source=ITEM_1,
         note="The condition: both birth rates are positive.",
     ),
-    erratum(
-        "temporal-identifiability/unconditional",
-        sp.Gt(information, 0, evaluate=False),
-        assume=[*at({p01: 0, q01: 0}), *PERSISTENCES, DIFFERENT],
-        source=ITEM_1,
+    with_gap(
+        erratum(
+            "temporal-identifiability/unconditional",
+            sp.Gt(information, 0, evaluate=False),
+            assume=[*at({p01: 0, q01: 0}), *PERSISTENCES, DIFFERENT],
+            source=ITEM_1,
+        ),
+        0,
     ),
-    claim(
-        "temporal-nondegenerate",
-        g < 1,
-        assume=NOT_BOTH_ONE,
-        source=ITEM_1,
-        note="What the condition does rule out: a zero denominator in the Hellinger term.",
+    with_gap(
+        claim(
+            "temporal-nondegenerate",
+            g < 1,
+            assume=NOT_BOTH_ONE,
+            source=ITEM_1,
+            note="What the condition does rule out: a zero denominator in the Hellinger term.",
+        ),
+        -sp.S.Half,
+        {P11: 1, Q11: "1/4"},
+        {P11: "1/4", Q11: 1},
     ),
-    erratum(
-        "temporal-nondegenerate/unconditional",
-        P11 < 1,
-        assume=NOT_BOTH_ONE,
-        source=ITEM_1,
-        note="Edges that never vanish are still allowed in one of the chains.",
+    with_gap(
+        erratum(
+            "temporal-nondegenerate/unconditional",
+            P11 < 1,
+            assume=NOT_BOTH_ONE,
+            source=ITEM_1,
+            note="Edges that never vanish are still allowed in one of the chains.",
+        ),
+        0,
+        {P11: 1, Q11: "1/2"},
+        {P11: 1, Q11: "1/100"},
     ),
     external(
         "temporal-recovery-thresholds",

@@ -9,6 +9,7 @@ import sympy as sp
 from lemmata import claim, derive, erratum, external
 from lemmata.notation import big_o
 
+from ..gaps import with_gap
 from . import likelihood, sparse_limit
 from .model import (
     BITS,
@@ -216,15 +217,18 @@ signs = [
         source=CLOSING,
         note="S takes both signs, so the model does not keep it away from 0.",
     ),
-    claim(
-        "temporal-weights-may-be-negative",
-        WEIGHTS[alpha] < 0,
-        assume=[
-            *at({P11: "9/10", Q11: "3/10", P01: "1/240", Q01: "1/70"}),
-            sparse_limit.STATIONARY[mu1] > sparse_limit.STATIONARY[nu1],
-        ],
-        source=CLOSING,
-        note="Here edges are both denser and longer-lived inside blocks.",
+    with_gap(
+        claim(
+            "temporal-weights-may-be-negative",
+            WEIGHTS[alpha] < 0,
+            assume=[
+                *at({P11: "9/10", Q11: "3/10", P01: "1/240", Q01: "1/70"}),
+                sparse_limit.STATIONARY[mu1] > sparse_limit.STATIONARY[nu1],
+            ],
+            source=CLOSING,
+            note="Here edges are both denser and longer-lived inside blocks.",
+        ),
+        sp.log(sp.Rational(1, 24)),
     ),
     claim(
         "temporal-beta-sign",
@@ -257,6 +261,19 @@ modularity_of_merging = in_model(
 ).subs(K, 2)
 e_u, e_v, e_m = sp.symbols("e_u e_v e_m", real=True)
 empirical_degrees = [
+    claim(
+        "temporal-empirical-degrees/likelihood",
+        likelihood_of_merging,
+        4 * sp.log(sp.Rational(51, 52)) + 6 * sp.log(sp.Rational(98, 99)) + sp.log(2),
+        assume=PATH_MODEL,
+        note="Across the cut, four pairs start apart, three stay so twice, and one meets.",
+    ),
+    claim(
+        "temporal-empirical-degrees/modularity",
+        modularity_of_merging,
+        sp.log(2) - sp.Rational(1989, 1925),
+        assume=PATH_MODEL,
+    ),
     claim(
         "temporal-empirical-degrees",
         null_term(total.result * (1 + epsilon * e_m)) * (1 + epsilon * e_u) * (1 + epsilon * e_v),

@@ -7,6 +7,7 @@ import sympy as sp
 from lemmata import claim, derive, erratum
 from lemmata.notation import one_of
 
+from ..gaps import with_gap
 from . import likelihood
 from .likelihood import ell, in_model
 from .model import (
@@ -83,12 +84,16 @@ lambda_k = (
 
 printed_lambda = sp.log((1 - rho) / rho)
 many_classes = [
-    erratum(
-        "temporal-oracle-printed-lambda",
-        lambda_k.result,
-        printed_lambda,
-        assume=[K > 2, rho < 1],
-        source=MANY,
+    with_gap(
+        erratum(
+            "temporal-oracle-printed-lambda",
+            lambda_k.result,
+            printed_lambda,
+            assume=[K > 2, rho < 1],
+            source=MANY,
+        ),
+        sp.log(2),
+        {K: 3},
     ),
     claim(
         "temporal-oracle-printed-lambda/corrected",
@@ -172,12 +177,16 @@ relaxation = [
         source=notes("noisy oracle, (6.21)"),
         note="The quadratic form is exact. It can be relaxed on a sphere, whatever the signs.",
     ),
-    erratum(
-        "temporal-oracle-binary-relaxation/unconditional",
-        in_model(ell[1, 0]) > 0,
-        assume=[*TRANSITIONS, P11 > Q11],
-        source=notes("noisy oracle, (6.21)"),
-        note="A constraint weighted by degrees needs them positive. This is the degree of a node "
-        "whose only edge has just vanished.",
+    with_gap(
+        erratum(
+            "temporal-oracle-binary-relaxation/unconditional",
+            in_model(ell[1, 0]) > 0,
+            assume=[*TRANSITIONS, P11 > Q11],
+            source=notes("noisy oracle, (6.21)"),
+            note="A constraint weighted by degrees needs them positive. This is the degree of a "
+            "node whose only edge has just vanished.",
+        ),
+        -sp.log(2),
+        {P.birth: "1/2", Q.birth: "1/2", P11: "3/4", Q11: "1/2"},
     ),
 ]

@@ -9,6 +9,7 @@ import sympy as sp
 from lemmata import claim, derive, erratum
 from lemmata.notation import distributed, expect, one_of
 
+from ..gaps import with_gap
 from . import divergence, sparse_limit
 from .model import BITS, INSIDE, P01, P11, Q11, T, bernoulli, i, k, n, notes, t
 
@@ -109,13 +110,16 @@ consistency = [
         assume=sp.Eq(rate, hits / N),
         source=STEP_1,
     ),
-    erratum(
-        "temporal-xi-numerator/printed",
-        scaled_error.subs(p, rate),
-        xi,
-        assume=[sp.Eq(rate, hits / N), hits <= N, p > 0, p < 1],
-        source=STEP_1,
-        note="With the estimate in it, the numerator is always 0.",
+    with_gap(
+        erratum(
+            "temporal-xi-numerator/printed",
+            scaled_error.subs(p, rate),
+            xi,
+            assume=[sp.Eq(rate, hits / N), hits <= N, p > 0, p < 1],
+            source=STEP_1,
+            note="With the estimate in it, the numerator is always 0.",
+        ),
+        -xi,
     ),
 ]
 
@@ -124,12 +128,16 @@ def links(estimate: sp.Expr, inside: sp.Expr, across: sp.Expr) -> sp.Expr:
     return sp.Abs(estimate - inside) <= sp.Abs(inside - across) / 2
 
 
-half_gap = claim(
-    "temporal-half-gap",
-    sp.Abs(rate - q) >= sp.Abs(p - q) / 2,
-    assume=links(rate, p, q),
-    source=STEP_2,
-    note="For a false link. A missed link deviates by more than half the gap by definition.",
+half_gap = with_gap(
+    claim(
+        "temporal-half-gap",
+        sp.Abs(rate - q) >= sp.Abs(p - q) / 2,
+        assume=links(rate, p, q),
+        source=STEP_2,
+        note="For a false link. A missed link deviates by more than half the gap by definition.",
+    ),
+    0,
+    {p: 1, q: 5, rate: 3},
 )
 
 # Inside, the chain is (1/2, 0); across, (0, 1/2); both start with an edge. An across pair whose
@@ -149,12 +157,15 @@ wrong = sp.IndexedBase("E", integer=True)
 error, pairs = sp.Symbol("epsilon", positive=True), sp.binomial(n, 2)
 success = (1 - error) ** pairs
 unions = [
-    erratum(
-        "temporal-one-coordinate-repair",
-        vanishing_error,
-        source=notes("Algorithm 18, conditions and closing check"),
-        note="The birth rates differ and state 0 is well visited, yet the rarely visited state 1 "
-        "links across pairs half the time. Every tested state must be well visited.",
+    with_gap(
+        erratum(
+            "temporal-one-coordinate-repair",
+            vanishing_error,
+            source=notes("Algorithm 18, conditions and closing check"),
+            note="The birth rates differ and state 0 is well visited, yet the rarely visited state "
+            "1 links across pairs half the time. Every tested state must be well visited.",
+        ),
+        HALF,
     ),
     claim(
         "temporal-coordinate-union",
@@ -164,17 +175,25 @@ unions = [
         note="E_i says that test i errs. The bound helps only if every tested error vanishes.",
     ),
     erratum("temporal-coordinate-union/unconditional", vanishing_error, source=STEP_2),
-    claim(
-        "temporal-pair-union",
-        1 - success <= pairs * error,
-        assume=[error <= 1, n >= 2],
-        source=notes("Algorithm 18, step 3"),
-        note="Pairs are independent, and each errs with probability epsilon.",
+    with_gap(
+        claim(
+            "temporal-pair-union",
+            1 - success <= pairs * error,
+            assume=[error <= 1, n >= 2],
+            source=notes("Algorithm 18, step 3"),
+            note="Pairs are independent, and each errs with probability epsilon.",
+        ),
+        -sp.Rational(11, 64),
+        {n: 3, error: "1/4"},
     ),
-    erratum(
-        "temporal-pair-union/printed",
-        success <= pairs * error,
-        assume=[error <= 1, n >= 2],
-        source=notes("Algorithm 18, step 3"),
+    with_gap(
+        erratum(
+            "temporal-pair-union/printed",
+            success <= pairs * error,
+            assume=[error <= 1, n >= 2],
+            source=notes("Algorithm 18, step 3"),
+        ),
+        HALF,
+        {n: 2, error: "1/4"},
     ),
 ]

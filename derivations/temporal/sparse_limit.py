@@ -7,6 +7,7 @@ import sympy as sp
 from lemmata import claim, derive, erratum
 from lemmata.notation import big_o, little_o, tends
 
+from ..gaps import with_gap
 from . import likelihood
 from .likelihood import R, ell, in_model
 from .model import (
@@ -107,20 +108,27 @@ largest = x * sp.Max(P01, Q01)
 BOTH_BELOW_ONE = [x * P01 < 1, x * Q01 < 1]
 approximation_ratio = printed_ratio / printed_term
 sparsity = [
-    claim(
-        "temporal-sparsity-hypothesis",
-        sp.Abs(approximation_ratio - 1) <= largest / (1 - largest),
-        assume=[*BOTH_BELOW_ONE, sp.Ne(P01, Q01)],
-        source=STEP_1,
-        note="The relative error vanishes with x max(P01, Q01), however the weights grow.",
+    with_gap(
+        claim(
+            "temporal-sparsity-hypothesis",
+            sp.Abs(approximation_ratio - 1) <= largest / (1 - largest),
+            assume=[*BOTH_BELOW_ONE, sp.Ne(P01, Q01)],
+            source=STEP_1,
+            note="The relative error vanishes with x max(P01, Q01), however the weights grow.",
+        ),
+        4 * sp.log(sp.Rational(3, 2)) - 2,
+        {x: 2, P01: "1/4", Q01: "1/8"},
     ),
-    erratum(
-        "temporal-sparsity-hypothesis/unconditional",
-        sp.Limit(sparse(approximation_ratio).subs(x, 1 / epsilon), epsilon, 0),
-        1,
-        assume=[p < 1, q < p],
-        source=notes("Lemma 6.1, statement"),
-        note="Small birth rates are not enough if the weights grow as fast.",
+    with_gap(
+        erratum(
+            "temporal-sparsity-hypothesis/unconditional",
+            sp.Limit(sparse(approximation_ratio).subs(x, 1 / epsilon), epsilon, 0),
+            1,
+            assume=[p < 1, q < p],
+            source=notes("Lemma 6.1, statement"),
+            note="Small birth rates are not enough if the weights grow as fast.",
+        ),
+        sp.log((1 - q) / (1 - p)) / (p - q) - 1,
     ),
 ]
 
@@ -154,13 +162,18 @@ coefficients = [
 ]
 
 rho0, rho1 = likelihood.rho
-boundary_is_bounded = claim(
-    "temporal-boundary-negligible",
-    likelihood.boundary.subs({likelihood.path[1]: before, likelihood.path[T]: after}) ** 2
-    <= 2 * (rho0**2 + rho1**2 + ell[1, 0] ** 2),
-    assume=BINARY_STEP,
-    source=notes("Lemma 6.1, step 2"),
-    note="In the first and last states. The bound is free of T; the rest sums T - 1 steps.",
+boundary_is_bounded = with_gap(
+    claim(
+        "temporal-boundary-negligible",
+        likelihood.boundary.subs({likelihood.path[1]: before, likelihood.path[T]: after}) ** 2
+        <= 2 * (rho0**2 + rho1**2 + ell[1, 0] ** 2),
+        assume=BINARY_STEP,
+        source=notes("Lemma 6.1, step 2"),
+        note="In the first and last states. The bound is free of T; the rest sums T - 1 steps.",
+    ),
+    0,
+    {before: 1, after: 0, rho0: 0, rho1: 3, ell[1, 0]: 3},
+    {before: 0, after: 1, rho0: 3, rho1: 0, ell[1, 0]: -3},
 )
 
 stationary = (
@@ -187,12 +200,15 @@ stationarity = [
         source=STEP_3,
         note="The condition: the persistence stays fixed below 1.",
     ),
-    erratum(
-        "temporal-stationary-scaling/unconditional",
-        sp.Limit(scaling.subs(P11, 1 - epsilon), epsilon, 0),
-        1,
-        source=STEP_3,
-        note="It fails if edges die as rarely as they are born.",
+    with_gap(
+        erratum(
+            "temporal-stationary-scaling/unconditional",
+            sp.Limit(scaling.subs(P11, 1 - epsilon), epsilon, 0),
+            1,
+            source=STEP_3,
+            note="It fails if edges die as rarely as they are born.",
+        ),
+        (1 - x) * p / (x * p + 1),
     ),
     claim(
         "temporal-stationary-start",
@@ -201,13 +217,16 @@ stationarity = [
         assume=[*at({x: 1}), P01 < 1, P11 < 1],
         source=notes("Lemma 6.1, statement"),
     ),
-    erratum(
-        "temporal-stationary-start/unconditional",
-        P.advance(scaled_density),
-        scaled_density,
-        assume=[x * P01 < 1, scaled_density < 1, P01 < 1, P11 < 1],
-        source=notes("Lemma 6.1, statement"),
-        note="Scaling a stationary start by the weights does not keep it stationary.",
+    with_gap(
+        erratum(
+            "temporal-stationary-start/unconditional",
+            P.advance(scaled_density),
+            scaled_density,
+            assume=[x * P01 < 1, scaled_density < 1, P01 < 1, P11 < 1],
+            source=notes("Lemma 6.1, statement"),
+            note="Scaling a stationary start by the weights does not keep it stationary.",
+        ),
+        (1 - x) * P01 * scaled_density,
     ),
 ]
 

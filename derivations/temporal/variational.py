@@ -8,6 +8,7 @@ import sympy as sp
 
 from lemmata import claim, derive, erratum, external
 
+from ..gaps import with_gap
 from .model import K, at, i, k, n, notes
 
 BLOCKS = (0, 1)
@@ -95,14 +96,17 @@ EXAMPLE = at(
     | {seen[b]: value for seen in evidence for b, value in enumerate(("3/4", "1/4"))}
 )
 fixed_point = [
-    erratum(
-        "temporal-vem-fixed-point",
-        J.diff(u1).xreplace(PUBLISHED),
-        0,
-        assume=EXAMPLE,
-        source=VEM,
-        note="At a maximiser this derivative of J vanishes. The notes call the product form "
-        "unproved; before the last snapshot it is false.",
+    with_gap(
+        erratum(
+            "temporal-vem-fixed-point",
+            J.diff(u1).xreplace(PUBLISHED),
+            0,
+            assume=EXAMPLE,
+            source=VEM,
+            note="At a maximiser this derivative of J vanishes. The notes call the product form "
+            "unproved; before the last snapshot it is false.",
+        ),
+        3 * sp.log(sp.Rational(5, 3)) / 4,
     ),
     claim(
         "temporal-vem-fixed-point/corrected",
@@ -237,18 +241,17 @@ COUNTED = at(
         for b, stay in enumerate((stay1, stay2))
     }
 )
-tied_start = erratum(
-    "temporal-mstep-pi/unconditional",
-    tied.diff(stay1),
-    0,
-    assume=COUNTED,
-    source=M_STEP,
-    note="If the initial law is the stationary one, the normalised counts are not a maximiser.",
+tied_start = with_gap(
+    erratum(
+        "temporal-mstep-pi/unconditional",
+        tied.diff(stay1),
+        0,
+        assume=COUNTED,
+        source=M_STEP,
+        note="If the initial law is the stationary one, the normalised counts are not a maximiser.",
+    ),
+    2,
 )
-
-tied_gradient = derive(
-    "temporal-mstep-pi/tied-gradient", sp.Derivative(tied, stay1), assume=COUNTED
-).conclude(2)
 
 edges, gaps_seen, p = sp.symbols("E G p", positive=True)
 A = sp.IndexedBase("A", real=True)
@@ -268,11 +271,15 @@ connectivity_step = [
         source=M_STEP,
         note="i runs over the times and the ordered pairs.",
     ),
-    claim(
-        "temporal-mstep-p/2",
-        edge_terms <= edge_terms.subs(p, connectivity.result),
-        assume=p < 1,
-        source=M_STEP,
+    with_gap(
+        claim(
+            "temporal-mstep-p/2",
+            edge_terms <= edge_terms.subs(p, connectivity.result),
+            assume=p < 1,
+            source=M_STEP,
+        ),
+        4 * sp.log(2) - 3 * sp.log(3),
+        {edges: 1, gaps_seen: 3, p: "1/2"},
     ),
 ]
 

@@ -7,6 +7,8 @@ import sympy as sp
 from lemmata import claim, derive, erratum
 from lemmata.notation import big_o, tends
 
+from ..gaps import with_gap
+
 r, x, q, xi, s, p, zeta = sp.symbols("r x q xi s p zeta", real=True)
 gamma, omega, v, t, h, rho = sp.symbols("gamma omega v t h rho", positive=True)
 CONDITION_2, CONDITION_3 = "the notes, Theorem 4, condition 2", "the notes, Theorem 4, condition 3"
@@ -28,7 +30,9 @@ posterior_mean = derive(
 slope = posterior_mean.result.diff(r)
 
 soft = sp.Piecewise((r - t, r > t), (r + t, r < -t), (0, True))
+jump = soft.diff(r).subs(t, 1).subs(r, 1 + h) - soft.diff(r).subs(t, 1).subs(r, 1)
 lipschitz_denoisers = [
+    claim("vamp-lipschitz-soft/jump", jump, 1, note="Of the derivative, at the threshold 1."),
     claim(
         "vamp-lipschitz-soft",
         sp.Abs(slope) <= (3 + sp.Abs(prior_odds)) / 2,
@@ -45,7 +49,7 @@ lipschitz_denoisers = [
     ),
     erratum(
         "vamp-lipschitz-soft/unconditional",
-        soft.diff(r).subs(t, 1).subs(r, 1 + h) - soft.diff(r).subs(t, 1).subs(r, 1),
+        jump,
         big_o(h),
         assume=[tends(h, 0, "+")],
         source=CONDITION_2,
@@ -63,20 +67,27 @@ linear_stage = (
 )
 f_q = linear_stage.result
 
+change = f_q.subs({xi: 0, s: 0}) - f_q.subs({xi: 0, s: 1})
 lipschitz_linear_stage = [
+    claim("vamp-lipschitz-lmmse/change", change, omega * q / (omega + gamma)),
     erratum(
         "vamp-lipschitz-lmmse",
-        f_q.subs({xi: 0, s: 0}) - f_q.subs({xi: 0, s: 1}),
+        change,
         big_o(1),
         assume=[tends(q, sp.oo)],
         source=CONDITION_3,
         note="The two points are always 1 apart, so a Lipschitz f_q would keep this bounded.",
     ),
-    claim(
-        "vamp-lipschitz-lmmse/corrected",
-        sp.Abs(f_q - f_q.subs({q: p, xi: zeta}))
-        <= sp.Abs(q - p) + sp.sqrt(omega / gamma) * sp.Abs(xi - zeta) / 2,
-        source=CONDITION_3,
-        note="It is Lipschitz in q and xi, uniformly in s.",
+    with_gap(
+        claim(
+            "vamp-lipschitz-lmmse/corrected",
+            sp.Abs(f_q - f_q.subs({q: p, xi: zeta}))
+            <= sp.Abs(q - p) + sp.sqrt(omega / gamma) * sp.Abs(xi - zeta) / 2,
+            source=CONDITION_3,
+            note="It is Lipschitz in q and xi, uniformly in s.",
+        ),
+        0,
+        {omega: 1, gamma: 4, s: 2, xi: 3, zeta: 1, q: 1, p: 1},
+        {s: 0, xi: 1, zeta: 1, q: 3, p: 1},
     ),
 ]

@@ -7,6 +7,7 @@ import sympy as sp
 from lemmata import claim, derive, erratum
 from lemmata.notation import distributed, expect, independent
 
+from ..gaps import with_gap
 from .expectations import linearity
 from .fixtures import COSINE
 from .stein import tau
@@ -28,14 +29,22 @@ inner = sp.Sum(m * m, (n, 1, N)).doit()
 CONSTANT = "Take f_p(p, w) = w and C = 1, with every entry of u_0 and w equal to m."
 
 BASE, LEMMA_6 = "the notes, base case", "the notes, Lemma 6"
+per_entry, mean_square = inner / N, m**2
 scaling = [
-    erratum("vamp-init-norm", eventually(inner), m**2, source=BASE, note=CONSTANT),
-    claim("vamp-init-norm/corrected", eventually(inner / N), m**2, source=BASE),
+    erratum("vamp-init-norm", eventually(inner), mean_square, source=BASE, note=CONSTANT),
+    claim("vamp-init-norm/corrected", eventually(per_entry), mean_square, source=BASE),
     erratum(
-        "vamp-missing-1-over-n", eventually(inner), m**2, source="the notes, (115)", note=CONSTANT
+        "vamp-missing-1-over-n",
+        eventually(inner),
+        mean_square,
+        source="the notes, (115)",
+        note=CONSTANT,
     ),
     claim(
-        "vamp-missing-1-over-n/corrected", eventually(inner / N), m**2, source="the notes, (115)"
+        "vamp-missing-1-over-n/corrected",
+        eventually(per_entry),
+        mean_square,
+        source="the notes, (115)",
     ),
 ]
 
@@ -43,7 +52,12 @@ scaling = [
 gram = sp.Matrix([[N * tau, a * sp.sqrt(N)], [a * sp.sqrt(N), N * m]])
 coefficient = sp.cancel(gram.solve(sp.Matrix([a * sp.sqrt(N), N * b]))[1])
 extra_factor = [
-    erratum("vamp-extra-1-over-n", eventually(coefficient / N), b / m, source="the notes, (117)"),
+    with_gap(
+        erratum(
+            "vamp-extra-1-over-n", eventually(coefficient / N), b / m, source="the notes, (117)"
+        ),
+        -b / m,
+    ),
     claim(
         "vamp-extra-1-over-n/corrected", eventually(coefficient), b / m, source="the notes, (117)"
     ),
@@ -52,12 +66,16 @@ extra_factor = [
 # With u_0 = 1 and cosines on both sides, Q_0 has the variance E cos^2 P_0.
 side = COSINE[0]
 square = side.mean(side.f**2)
-u_index = erratum(
-    "vamp-u-index",
-    1,
-    square.subs(tau, square.subs(tau, 1)),
-    source="the notes, (103)",
-    note="E[U_0^2] against E[g_q(Q_0)^2], for u_0 = 1 and f = cos. g_q(Q_l) is U_(l+1), not U_l.",
+u_index = with_gap(
+    erratum(
+        "vamp-u-index",
+        1,
+        square.subs(tau, square.subs(tau, 1)),
+        source="the notes, (103)",
+        note="E[U_0^2] against E[g_q(Q_0)^2], for u_0 = 1 and f = cos. g_q(Q_l) is U_(l+1), not "
+        "U_l.",
+    ),
+    (1 - sp.exp(-1 - sp.exp(-2))) / 2,
 )
 
 X, Y = sp.symbols("V_0 V_1", real=True)
@@ -79,12 +97,15 @@ invertible = [
         source=LEMMA_6,
         note="For two iterations: V_0 is not 0, and V_1 is no multiple of it.",
     ),
-    erratum(
-        "vamp-gram-invertible/unconditional",
-        sp.Gt(moment_determinant(W, W), 0, evaluate=False),
-        assume=[distributed(W, "bernoulli", sp.Rational(1, 2))],
-        source=LEMMA_6,
-        note="f_p(p, w) = w meets the hypotheses and makes every V_k equal to W.",
+    with_gap(
+        erratum(
+            "vamp-gram-invertible/unconditional",
+            sp.Gt(moment_determinant(W, W), 0, evaluate=False),
+            assume=[distributed(W, "bernoulli", sp.Rational(1, 2))],
+            source=LEMMA_6,
+            note="f_p(p, w) = w meets the hypotheses and makes every V_k equal to W.",
+        ),
+        0,
     ),
 ]
 least_residual = (
@@ -112,13 +133,16 @@ centred = W - expect(W)
 recursion = [
     claim("vamp-q-recursion", expect(following**2), tau, assume=FRESH, source=AFTER_8),
     claim("vamp-q-recursion/covariance", expect(following * Q), b, assume=FRESH, source=AFTER_8),
-    erratum(
-        "vamp-all-gaussian",
-        expect(centred**4),
-        3 * expect(centred**2) ** 2,
-        assume=[COIN],
-        source=AFTER_8,
-        note="A Gaussian W would have the kurtosis 3. W is arbitrary, such as a fair coin.",
+    with_gap(
+        erratum(
+            "vamp-all-gaussian",
+            expect(centred**4),
+            3 * expect(centred**2) ** 2,
+            assume=[COIN],
+            source=AFTER_8,
+            note="A Gaussian W would have the kurtosis 3. W is arbitrary, such as a fair coin.",
+        ),
+        -sp.Rational(1, 8),
     ),
     claim(
         "vamp-all-gaussian/corrected",
@@ -148,14 +172,22 @@ only_in_the_limit = [
         source=SUMMARY,
         note="The kurtosis of an entry of p_0 is Gaussian only as N grows.",
     ),
-    erratum("vamp-always-gaussian/unconditional", kurtosis.subs(d, N), 3, source=SUMMARY),
-    erratum(
-        "vamp-qran-exact",
-        kurtosis.subs(d, N - 1),
-        3,
-        assume=[N >= 2],
-        source="the notes, proof of Lemma 8",
-        note="The random part of q_0 is uniform on a sphere in N - 1 dimensions: compare kurtoses.",
+    with_gap(
+        erratum("vamp-always-gaussian/unconditional", kurtosis.subs(d, N), 3, source=SUMMARY),
+        -6 / (N + 2),
+    ),
+    with_gap(
+        erratum(
+            "vamp-qran-exact",
+            kurtosis.subs(d, N - 1),
+            3,
+            assume=[N >= 2],
+            source="the notes, proof of Lemma 8",
+            note="The random part of q_0 is uniform on a sphere in N - 1 dimensions: compare "
+            "kurtoses.",
+        ),
+        -2,
+        {N: 2},
     ),
     claim(
         "vamp-qran-exact/corrected",

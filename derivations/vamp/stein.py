@@ -5,6 +5,7 @@ import sympy as sp
 from lemmata import claim, derive, erratum
 from lemmata.notation import distributed, expect, independent
 
+from ..gaps import with_gap
 from .expectations import linearity, stein
 
 P, W, Z = sp.symbols("P W Z", real=True)
@@ -34,13 +35,16 @@ variance = (
 other = c / tau * P + Z
 PAIR = [*STAGE[:2], distributed(Z, "normal", 0, nu), independent(P, W, Z)]
 
-extra_pj = erratum(
-    "vamp-stein-extra-pj",
-    expect(g(P, W) * other),
-    expect(g(P, W).diff(P) * other) * expect(P * other),
-    assume=PAIR,
-    source="the notes, Lemma 6, step (b)",
-    note="P_j does not belong in the first factor.",
+extra_pj = with_gap(
+    erratum(
+        "vamp-stein-extra-pj",
+        expect(g(P, W) * other),
+        expect(g(P, W).diff(P) * other) * expect(P * other),
+        assume=PAIR,
+        source="the notes, Lemma 6, step (b)",
+        note="P_j does not belong in the first factor.",
+    ),
+    c * expect(g(P, W).diff(P)) - c**2 * expect(g(P, W).diff(P, 2)),
 )
 two_variables = (
     derive(
@@ -66,12 +70,15 @@ missing_factor = [
         source=STEP_C,
         note="The factor C is missing, but it multiplies 0.",
     ),
-    erratum(
-        "vamp-stein-missing-c1/unconditional",
-        mean_slope,
-        divergence - alpha,
-        assume=STAGE,
-        source=STEP_C,
+    with_gap(
+        erratum(
+            "vamp-stein-missing-c1/unconditional",
+            mean_slope,
+            divergence - alpha,
+            assume=STAGE,
+            source=STEP_C,
+        ),
+        (C - 1) * (divergence - alpha),
     ),
     claim(
         "vamp-stein-missing-c1/corrected",
