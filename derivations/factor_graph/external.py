@@ -41,14 +41,14 @@ rows = [
     ),
     external(
         "fg-robust",
-        "That priors beat greedy modularity under noise is an experiment on real graphs. "
-        "benchmarks/factor_graph.py repeats it.",
+        "That priors beat greedy modularity under noise is an experiment, and ours is with "
+        f"reconstructed factors. {DATA}",
         source=PAPER + "Fig. 6",
     ),
     external(
         "fg-gain",
         "The gains of 6.34%, 16.36% and 12.13% over the spin glass cannot be checked: our copy "
-        "has lost the figures and the shares of priors.",
+        "has lost the figures and the shares of priors, and our factors are reconstructed.",
         source=PAPER + "abstract and section 4.4",
     ),
 ]

@@ -10,7 +10,7 @@ from typing import Any
 
 import sympy as sp
 
-PAPER = "Huang et al., "
+PAPER = "Huang et al. (formulas reconstructed from the prose), "
 GUESSED = "The form of the factor is our reconstruction, not the authors'."
 Labelling = Sequence[int]
 OnPairs = Mapping[tuple[int, int], Any]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .graphs import UNKNOWN, Floats, Integers, as_graph, as_labels, as_pairs, graph_of
+from .graphs import UNKNOWN, Floats, Integers, as_labels, as_pairs, as_small_graph, graph_of
 
 TEMPERATURES = 2 * 0.97 ** np.arange(174)
 """From 2 down to 0.01."""
@@ -20,7 +20,7 @@ def spin_couplings(
     guidance: float = 1.0,
 ) -> Floats:
     """The energy is minus the sum of this dense matrix over the ordered pairs that agree."""
-    graph = as_graph(adjacency)
+    graph = as_small_graph(adjacency, "spin glasses")
     nodes, degrees = graph.shape[0], graph.sum(axis=1)
     known = as_labels(labels, nodes)
     labelled, equal = np.outer(known != UNKNOWN, known != UNKNOWN), known[:, None] == known
@@ -54,8 +54,11 @@ def spin_glass(
     must_link: Any = (),
     cannot_link: Any = (),
     *,
-    communities: int = 2,
+    communities: int | None = None,
     seed: Any = 0,
 ) -> Integers:
+    """There are as many `communities` as different labels, and at least two."""
     couplings = spin_couplings(adjacency, labels, must_link, cannot_link)
+    if communities is None:
+        communities = max(2, len(np.setdiff1d(labels, UNKNOWN)))
     return anneal(couplings, communities, seed=seed)

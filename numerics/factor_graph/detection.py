@@ -15,7 +15,8 @@ from .priors import Dropped, clean_priors
 
 CANDIDATES = (0.6, 1.0), (1.0, 0.5), (1.0, 1.0), (0.6, 0.5), (0.35, 0.5)
 """Multiples of the critical alpha and of the fitted resolution."""
-WEAK_ALPHA = 0.25
+WALKS_ALONE = Weights(0.0, 0.0, 1.0)
+"""For graphs whose groups are not blocks of equal density, such as overlapping ones."""
 FOLDS = 3
 WORK = 400_000_000
 """Message entries. A large graph gets fewer pilot runs, folds and candidates."""
@@ -91,7 +92,8 @@ def _select(
     alpha = problem.critical_alpha(count)
     pilot, resolution = _pilot(problem, count, start, steps=int(np.clip(runs // 4, 1, 4)))
     candidates = [Weights(a * alpha, r * resolution) for a, r in CANDIDATES[: max(runs // 2, 1)]]
-    candidates.append(Weights(min(WEAK_ALPHA, alpha / 3), 0.0))
+    if start is None:  # walks cannot find a community that has no labelled node
+        candidates.append(WALKS_ALONE)
 
     hits = np.zeros(len(candidates))
     folds = _folds(known, rng) if start is None else []

@@ -10,6 +10,8 @@ from .graphs import UNKNOWN, Integers, graph_of
 from .inference import CONSTRAINT, Problem, Weights
 
 MOST_PARTS = 200
+MOST_COMMUNITIES = 500
+"""Mergers take time cubic in the number of parts."""
 SEEDING_ROUNDS = 20
 
 
@@ -47,6 +49,8 @@ def _mergers(problem: Problem, labels: Integers, named: int, fewest: int) -> Ite
 
 def discover(problem: Problem, known: Integers, communities: int | None, seed: int) -> Integers:
     """A partition into at most `communities`, or else the one of most evidence among the splits."""
+    if communities and communities > MOST_COMMUNITIES:
+        raise ValueError(f"with more than {MOST_COMMUNITIES} communities, label a node of each")
     named = int(known.max()) + 1
     parts = max(2 * (communities or 0), min(round(2 * np.sqrt(len(known))), MOST_PARTS))
     parts = min(parts, named + int((known == UNKNOWN).sum()))

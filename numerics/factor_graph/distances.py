@@ -5,17 +5,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from .graphs import UNKNOWN, Floats, Graph, Integers, as_graph, as_labels
-
-MOST_DENSE_NODES = 5_000
-"""Resistances invert a dense matrix: 200 MB at this size."""
+from .graphs import UNKNOWN, Floats, Graph, Integers, as_graph, as_labels, as_small_graph
 
 
 def resistances(adjacency: Any) -> Floats:
     """The effective resistance between all pairs: infinite across components."""
-    graph = as_graph(adjacency)
-    if graph.shape[0] > MOST_DENSE_NODES:
-        raise ValueError(f"resistances are limited to {MOST_DENSE_NODES:,} nodes: use detect")
+    graph = as_small_graph(adjacency, "resistances")
     component = connected_components(graph)[1]
     joined = component[:, None] == component
     degrees = graph.sum(axis=1)
@@ -31,6 +26,8 @@ def vote(distances: Floats, labels: Integers, voters: int = 1) -> Integers:
 
     A tie goes to the nearer voter. A node that reaches no label stays unknown.
     """
+    if voters < 1:
+        raise ValueError(f"voters must be 1 or more, not {voters}")
     labelled = np.flatnonzero(labels != UNKNOWN)
     order = np.argsort(distances[:, labelled], axis=1, kind="stable")
     guess = labels.copy()

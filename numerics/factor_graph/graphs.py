@@ -11,6 +11,9 @@ Integers: TypeAlias = NDArray[np.integer[Any]]
 Graph: TypeAlias = "sparse.csr_array[Any]"
 
 UNKNOWN = -1
+MOST_DENSE_NODES = 5_000
+"""A table of all pairs takes 200 MB at this size."""
+MOST_FLIPS = 20_000_000
 
 
 def as_graph(adjacency: Any) -> Graph:
@@ -25,6 +28,14 @@ def as_graph(adjacency: Any) -> Graph:
         raise ValueError("adjacency must hold finite weights that are not negative")
     upper = sparse.triu(graph.maximum(graph.T), 1)
     return sparse.csr_array(upper + upper.T)
+
+
+def as_small_graph(adjacency: Any, purpose: str) -> Graph:
+    """`as_graph`, for a method that needs a table of all pairs."""
+    graph = as_graph(adjacency)
+    if graph.shape[0] > MOST_DENSE_NODES:
+        raise ValueError(f"{purpose} are limited to {MOST_DENSE_NODES:,} nodes: use detect")
+    return graph
 
 
 def _whole_numbers(values: Any, name: str) -> Integers:
@@ -79,8 +90,12 @@ def add_noise(
     totals = {"pairs": nodes * (nodes - 1) // 2, "edges": graph.nnz // 2}
     if of not in totals or not 0 <= share <= 1:
         raise ValueError("noise is a share between 0 and 1, of 'pairs' or of 'edges'")
-    rng = np.random.default_rng(seed)
-    ranks = rng.choice(totals["pairs"], round(share * totals[of]), replace=False)
+    count = round(share * totals[of])
+    if count > MOST_FLIPS:
+        raise ValueError(
+            f"{count:,} flips exceed {MOST_FLIPS:,}: take a smaller share, or of 'edges'"
+        )
+    ranks = np.random.default_rng(seed).choice(totals["pairs"], count, replace=False)
     earlier_pairs = np.cumsum(np.arange(nodes))
     smaller_than = np.searchsorted(earlier_pairs, ranks, side="right")
     pairs = np.column_stack([ranks - earlier_pairs[smaller_than - 1], smaller_than])

@@ -1,11 +1,13 @@
 """One run of the model on a graph of any size, at given weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
+from .chains import mend
 from .distances import spread
 from .graphs import UNKNOWN, Graph, Integers, graph_of
 from .model import Model, build_model
@@ -13,6 +15,7 @@ from .potts import arc_gains, clamp, propagate
 from .priors import Priors
 from .scores import PlantedFit, planted_fit
 from .top_k import propagate_sparse
+from .walks import walk_factor
 
 CONSTRAINT = 6.0
 """The cost in nats of breaking a constraint, beyond that of breaking two edges."""
@@ -29,6 +32,8 @@ class Weights(NamedTuple):
     alpha: float
     resolution: float
     """The weight of the null model. At 0, only edges couple nodes."""
+    walks: float = 0.0
+    """The weight lambda of the node factor that random walks from the labelled nodes give."""
 
 
 @dataclass(frozen=True)
@@ -74,34 +79,37 @@ class Problem:
         self, known: Integers, communities: int, weights: Weights, start: Integers | None = None
     ) -> Integers:
         """Each node's likeliest label. Messages begin at `start`, or at the nearest labels."""
-        model, (alpha, resolution) = self.model, weights
+        model, (alpha, resolution, walks) = self.model, weights
         start = spread(self.ties, known)[0] if start is None else start
         firmness = CONSTRAINT + 2 * alpha
-        coupling = model.coupling((alpha, firmness, firmness), resolution)
+        theta = alpha, firmness, firmness
+        coupling, bare = model.coupling(theta, resolution), model.coupling(theta, 0)
         null, sweeps = model.null_model(alpha * resolution), self.sweeps(communities)
-        if self.is_dense(communities):
+        dense, factor = self.is_dense(communities), sparse.csr_array((len(known), communities))
+        if walks:
+            keep = None if dense else 2 * self.keep
+            factor = walks * walk_factor(self.ties, known, communities, sweeps, keep)
+        if dense:
             leaning = 1 + communities * (start[:, None] == np.arange(communities))
             leaning = leaning / leaning.sum(axis=1, keepdims=True)
             messages = 1 + arc_gains(coupling) * leaning[model.pairs.senders]
-            field = clamp(np.zeros(leaning.shape), known)
+            field = clamp(factor.toarray(), known)
             beliefs = propagate(
                 model.pairs, coupling, field, null=null, messages=messages, sweeps=sweeps,
                 tolerance=0.02,
             )  # fmt: skip
             found = np.where(np.ptp(beliefs.nodes, axis=1) > 1e-12, beliefs.labels, UNKNOWN)
         else:
-            coupling = model.coupling((alpha, firmness, firmness), 0)
             found = propagate_sparse(
-                model.pairs, coupling, known, communities, keep=self.keep, null=null,
-                start=start, sweeps=sweeps,
+                model.pairs, bare, known, communities, keep=self.keep, field=factor, null=null,
+                start=start, sweeps=sweeps, tolerance=1e-3,
             ).labels  # fmt: skip
         found = np.where(found == UNKNOWN, start, found)
         commonest = np.bincount(found[found != UNKNOWN], minlength=1).argmax()
-        return np.where(found == UNKNOWN, commonest, found)
+        found = np.where(found == UNKNOWN, commonest, found)
+        return mend(found, replace(self.priors, labels=known), model.pairs, bare, factor, null)
 
     def fit(self, labels: Integers) -> PlantedFit:
         """The planted model of a partition, with its broken constraints charged."""
-        broken = np.not_equal(*labels[self.priors.must_link.T]).sum()
-        broken += np.equal(*labels[self.priors.cannot_link.T]).sum()
         resolution, evidence = planted_fit(self.model.graph, labels)
-        return PlantedFit(resolution, evidence - CONSTRAINT * broken)
+        return PlantedFit(resolution, evidence - CONSTRAINT * len(self.priors.broken(labels)))

@@ -141,8 +141,7 @@ def propagate(
 ) -> Beliefs:
     """Sum-product, or max-product, from the given messages. Both are exact on a forest."""
     gains = arc_gains(coupling)
-    if messages is None:
-        messages = np.ones((len(gains), field.shape[1]))
+    messages = np.ones((len(gains), field.shape[1])) if messages is None else messages.copy()
     heard = pairs.inbox @ np.log(messages)
     beliefs = damped = _softmax(field + heard)
     if null:
@@ -153,9 +152,12 @@ def propagate(
         if maximise and field.shape[1] > 1:
             sent = np.maximum((1 + gains) * cavity, _best_of_others(cavity))
         else:
-            sent = 1 + gains * cavity
-        messages = np.sqrt(messages * sent)  # damping by one half, in the log domain
-        before, heard = heard, pairs.inbox @ np.log(messages)
+            sent = np.multiply(gains, cavity, out=cavity)
+            sent += 1
+        # Damping by one half, in the log domain. Fresh tables would cost as much as the arithmetic.
+        sent *= messages
+        np.sqrt(sent, out=messages)
+        before, heard = heard, pairs.inbox @ np.log(messages, out=sent)
         change = np.abs(heard - before).max()
         if null:
             damped = damped + 0.3 * (beliefs - damped)
@@ -173,6 +175,8 @@ def propagate(
 
 def _cavity(pairs: Pairs, beliefs: Floats, messages: Floats) -> Floats:
     """What each arc's sender believes without the receiver's message."""
-    cavity: Floats = beliefs.take(pairs.senders, axis=0) / opposite(messages)
+    cavity, half = beliefs.take(pairs.senders, axis=0), len(pairs.ends)
+    cavity[:half] /= messages[half:]
+    cavity[half:] /= messages[:half]
     cavity /= row_sums(cavity)
     return cavity

@@ -24,6 +24,14 @@ class Priors:
     cannot_link: Integers
     dropped: tuple[Dropped, ...] = ()
 
+    def broken(self, labels: Integers) -> Integers:
+        """The pairs whose constraint a partition breaks."""
+        apart, together = (
+            np.not_equal(*labels[self.must_link.T]),
+            np.equal(*labels[self.cannot_link.T]),
+        )
+        return np.vstack([self.must_link[apart], self.cannot_link[together]])
+
 
 def clean_priors(
     labels: Any, must_link: Any = (), cannot_link: Any = (), *, trust_labels: bool = False

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import entr, rel_entr
+from scipy.special import entr, gammaln, rel_entr
 
 from .graphs import Graph, Integers, as_graph
 
@@ -65,9 +65,11 @@ def planted_fit(graph: Graph, labels: Integers) -> PlantedFit:
     edges = graph.nnz / 2
     # Half an edge on either side keeps both rates positive.
     inside, expected = (np.array(_inside_shares(graph, labels)) * edges + 0.5) / (edges + 1)
-    cost = len(labels) * entr(np.bincount(labels) / len(labels)).sum()
+    sizes = np.bincount(labels)
+    # Which community has which number need not be written down.
+    cost = len(labels) * entr(sizes / len(labels)).sum() - gammaln(np.count_nonzero(sizes) + 1)
     if inside <= expected or np.isclose(inside, expected):
         return PlantedFit(1.0, -cost)
     within, across = inside / expected, (1 - inside) / (1 - expected)
     saved = edges * (rel_entr(inside, expected) + rel_entr(1 - inside, 1 - expected))
-    return PlantedFit((within - across) / np.log(within / across), saved - cost)
+    return PlantedFit(float((within - across) / np.log(within / across)), saved - cost)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .graphs import UNKNOWN, Floats, Integers
+from .graphs import UNKNOWN, Floats, Graph, Integers
 from .potts import NullModel, Pairs, arc_gains, row_sums
 
 CERTAIN = 200.0
@@ -46,7 +46,7 @@ def _excess(scores: Floats, communities: int) -> tuple[Floats, Floats]:
     return ratios * background, background
 
 
-def _largest(table: Any, keep: int) -> tuple[Integers, Floats]:
+def largest(table: Any, keep: int) -> tuple[Integers, Floats]:
     """The columns and values of the largest stored entries in each row."""
     lengths = np.diff(table.indptr)
     rows = np.flatnonzero(lengths)
@@ -74,14 +74,17 @@ def propagate_sparse(
     communities: int,
     *,
     keep: int = 4,
+    field: "Graph | None" = None,
     null: NullModel | None = None,
     start: Integers | None = None,
     sweeps: int = 10,
+    tolerance: float = 0.0,
 ) -> SparseBeliefs:
     """Marginals with the known `labels` clamped: those of `propagate` if every label is kept.
 
-    `start` is a first guess at all labels. The null model acts between all nodes, neighbours
-    included, and takes a label that a node has not kept to be of average size.
+    `field` is a sparse table of nodes by labels, and `start` a first guess at all labels. The null
+    model acts between all nodes, neighbours included, and takes a label that a node has not kept to
+    be of average size. The sweeps end once less than the share `tolerance` of best labels change.
     """
     order = pairs.inbox.indices  # arcs by receiver
     place = np.empty_like(order)
@@ -111,15 +114,19 @@ def propagate_sparse(
         entries = messages.ravel(), columns, pairs.inbox.indptr * keep
         # The product adds up the entries of each label without sorting them.
         totals = sparse.csr_array(entries, shape=(pairs.nodes, communities)) @ identity
+        if field is not None:
+            totals = totals + field
         if null:
             pull = null.strength * null.degrees.repeat(np.diff(totals.indptr))
             totals.data -= pull * volumes[totals.indices]
-        kept, scores = _largest(totals, keep)
+        kept, scores = largest(totals, keep)
         kept[known], scores[known] = clamped
         if null:
             pull = np.where(kept == UNKNOWN, 0, null.strength * null.degrees[:, None])
             pull[known] = 0
             scores, volumes = _balanced(null, kept, scores, pull, volumes, communities)
+        if np.mean(kept[:, 0] != spoken[:, 0]) < tolerance:
+            break
     return SparseBeliefs(kept, scores, communities)
 
 

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from lemmata.numerics import factor_graph as fg
-from lemmata.numerics.factor_graph import detection, discovery
+from lemmata.numerics.factor_graph import chains, detection, discovery
 from lemmata.numerics.factor_graph.inference import Problem, Weights
 from lemmata.numerics.factor_graph.scores import PlantedFit, planted_fit
+from lemmata.numerics.factor_graph.walks import walk_factor
+from scipy import sparse
 from scipy.linalg import block_diag
 
 from lemmata import for_each
@@ -68,7 +70,14 @@ def one_run(seed):
         model.pairs, coupling, fg.clamp(np.zeros((30, 3)), known), null=model.null_model(0.54),
         messages=messages, sweeps=40, tolerance=0.02,
     )  # fmt: skip
-    close(problem.infer(known, 3, Weights(0.9, 0.6)), wanted.labels)
+    bare = 0.9 * scaled[*model.pairs.ends.T] + 7.8 * np.array(advice)
+    terms = model.pairs, bare, sparse.csr_array((30, 3)), model.null_model(0.54)
+    mended = chains.mend(wanted.labels, problem.priors, *terms)
+    close(problem.infer(known, 3, Weights(0.9, 0.6)), mended)
+
+    # Without edge factors, a node that has no constraint follows the walks.
+    walked = walk_factor(problem.ties, known, 3, 40).toarray().argmax(axis=1)
+    close(problem.infer(known, 3, Weights(0, 0, 1))[10:], walked[10:])
 
     labels = np.r_[0, 1, 2, 0, 1, 2, 2, 0, np.arange(22) % 3]
     close(problem.fit(labels), np.subtract(planted_fit(model.graph, labels), (0, 12)))
@@ -83,7 +92,53 @@ def many_labels(count):
     rows = 2 * (7 * count - 1) + 4 * count
     assert [problem.sweep_work(k) for k in (3, 300, count)] == [3 * rows, 300 * rows, 8 * rows]
     assert [problem.sweeps(k) for k in (3, 300)] == [40, 60_000_000 // (300 * rows)]
-    close(problem.infer(problem.priors.labels, count, Weights(3.0, 1.0)), truth)
+    for weights in (Weights(3.0, 1.0), Weights(0, 0, 1)):
+        close(problem.infer(problem.priors.labels, count, weights), truth)
+    wrong_start = np.roll(truth, 40)
+    close(problem.infer(problem.priors.labels, count, Weights(0, 0, 1), wrong_start), truth)
+
+
+@for_each("fg-detect/walks", [(0, 1, None), (1, 4, None), (2, 4, 4), (3, 3, 2), (4, 5, 1)])
+def walks(seed, steps, keep):
+    """The node factor counts the visits of walks that end at labelled nodes, scaled by label."""
+    rng = np.random.default_rng(seed)
+    adjacency = reference.random_graph(11, rng) * rng.random((11, 11))
+    adjacency = np.pad(adjacency + adjacency.T, (0, 1))
+    known = np.r_[0, 0, 0, 1, 2, 2, np.full(6, -1)]
+    visits = starts = (known[:, None] == np.arange(4)).astype(float)
+    for _ in range(steps):
+        earlier, visits = visits, starts.copy()
+        for here, there in zip(*np.nonzero(adjacency * (known < 0)), strict=True):
+            visits[there] += earlier[here] * adjacency[here, there] / adjacency[here].sum()
+        visits[visits < np.sort(visits)[:, [-(keep or 4)]]] = 0
+    visits[:, :3] *= np.array([3, 1, 2]) / visits[:, :3].sum(axis=0)
+    wanted = [np.log(1 + 80 * row / (row.sum() or 1)) for row in visits]
+    close(walk_factor(fg.as_graph(adjacency), known, 4, steps, keep).toarray(), wanted)
+
+
+@for_each("fg-detect/chains", range(12))
+def chain_moves(seed):
+    """A chain with a broken constraint takes the one label that raises the whole score most."""
+    rng = np.random.default_rng(seed)
+    adjacency, field = reference.random_graph(9, rng), rng.integers(3, size=(9, 3)) * rng.random(3)
+    known, labels = np.r_[1, np.full(8, -1)], np.r_[1, rng.integers(3, size=8)]
+    must, cannot = [(0, 1), (2, 3), (3, 4), (5, 6)], [(1, 2), (4, 5), (6, 7)]
+    problem = problem_of(adjacency, known, must, cannot)
+    model, coupling = problem.model, rng.normal(size=len(problem.model.pairs.ends))
+    chance = np.outer(model.degrees, model.degrees) / model.degrees.sum()
+
+    def score(y):
+        pairs = coupling @ np.equal(*y[model.pairs.ends.T])
+        return pairs + field[np.arange(9), y].sum() - 0.8 * chance[y[:, None] == y].sum() / 2
+
+    wanted, chain = labels, np.array([0, 0, 1, 1, 1, 2, 2, 3, 4])
+    for _ in range(3):
+        broken = [p for p in must + cannot if (wanted[p[0]] == wanted[p[1]]) == (p in cannot)]
+        for at in sorted({chain[node] for pair in broken for node in pair}):
+            moves = [np.where(chain == at, label, wanted) for label in (range(3) if at else [1])]
+            wanted = max([wanted, *moves], key=score)
+    terms = model.pairs, coupling, sparse.csr_array(field), model.null_model(0.8)
+    close(chains.mend(labels, problem.priors, *terms), wanted)
 
 
 @dataclass
@@ -128,7 +183,7 @@ def pilot(fits, tried, best):
     """The pilot follows the fitted resolutions, also tries 0.4, and keeps the best evidence."""
     problem = Scripted(fg.clean_priors(KNOWN), lambda _: RIGHT, list(fits))
     assert detection._pilot(problem, 3, None, 4)[1] == best
-    close([weights for weights, _ in problem.calls], [(4.5, resolution) for resolution in tried])
+    close([weights for weights, _ in problem.calls], [(4.5, resolution, 0) for resolution in tried])
 
 
 @for_each("fg-detect/selection", [1, 10_000_000])
@@ -146,12 +201,12 @@ def selection(work):
     found, votes = detection._select(problem, None, np.random.default_rng(0))
     close(found, RIGHT)
     held_out = [count for _, count in problem.calls if count < 7]
-    assert (Weights(0.25, 0), 5) in problem.calls
+    assert (Weights(0, 0, 1), 5) in problem.calls
     if work > 1:
         assert held_out == [5] * 3 and len(votes) == 2
         return
     assert held_out == [5] * 18
-    close(list(votes), [(2.7, 1), (1.575, 0.5), (4.5, 0.5), (2.7, 0.5)])
+    close(list(votes), [(2.7, 1, 0), (1.575, 0.5, 0), (4.5, 0.5, 0), (2.7, 0.5, 0)])
     close(list(votes.values()), reference.normalised(np.exp([0, 0, -1, -4])))
     ballots = np.array([[0, 1, 2], [1, 2, 0], [1, 0, 1]])
     close(detection._majority(ballots, np.array([3.0, 2.0, 2.0])), [1, 1, 2])

@@ -53,7 +53,7 @@ def scores_of_a_partition(seed):
     rates = seen / [chance[part].sum() / 2 + 0.5 for part in (together, ~together)]
     saved = seen @ np.log(rates) * (1 - 1 / seen.sum())
     wanted = np.subtract(*rates) / np.subtract(*np.log(rates))
-    cost = -np.log(together.mean(axis=1)).sum()
+    cost = -np.log(together.mean(axis=1)).sum() - np.log(3 * 2 * 1)
     close(planted_fit(fg.as_graph(adjacency), truth), (wanted, saved - cost))
     close(planted_fit(fg.as_graph(~together), truth), (1, -cost))
 
@@ -109,6 +109,7 @@ def noise(share):
 
 
 EDGE = [[0, 1], [1, 0]]
+LARGE = sparse.eye_array(7000, k=1)
 BAD_CALLS = [
     (fg.as_graph, [[0, 1]]), (fg.as_graph, [0]), (fg.as_graph, np.zeros((0, 0))),
     (fg.as_graph, [[0, -0.5], [1, 0]]), (fg.as_graph, [[0, np.nan], [1, 0]]), (fg.as_graph, [[1j]]),
@@ -117,13 +118,14 @@ BAD_CALLS = [
     (fg.detect, EDGE, [0, 1], [0, 1]),
     (fg.detect, EDGE, [0, 1], [(0, 2)]), (fg.detect, EDGE, [0, 1], [], [(-1, 0)]),
     (fg.add_noise, EDGE, -0.1), (fg.add_noise, EDGE, 1.1), (fg.pair_scores, [0], [0, 1]),
-    (fg.modularity, [[0]], [0]),
+    (fg.modularity, [[0]], [0]), (fg.resistances, LARGE), (fg.spin_glass, LARGE, [0] * 7000),
+    (fg.add_noise, LARGE, 0.9),
 ]  # fmt: skip
 
 
 @for_each("fg-detect/refusals", BAD_CALLS)
 def bad_input(call):
-    """Input that is no graph, no labelling or no list of pairs is refused."""
+    """Input that is no graph, no labelling or no list of pairs, or is too large, is refused."""
     return refuses(*call)
 
 

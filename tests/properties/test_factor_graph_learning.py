@@ -101,6 +101,7 @@ def defaults(labels):
     close(found.theta, fg.learn(TREE, labels, rounds=30, rate=0.05, voters=1).theta)
     assert found.dropped == (("cannot-link", (0, 2), "implied"),)
     assert reference.refuses(fg.learn, TREE, labels, [(0, 2)])
+    assert reference.refuses(fg.learn, TREE, labels, voters=0)
 
 
 @for_each("fg-modularity/variant", [(0, WEIGHTS), (1, WEIGHTS), (3, None)])

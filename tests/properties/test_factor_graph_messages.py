@@ -6,6 +6,7 @@ from lemmata.derivations.factor_graph import inference as derived
 from lemmata.numerics import factor_graph as fg
 from lemmata.numerics.factor_graph.potts import NullModel
 from lemmata.numerics.factor_graph.top_k import BLOCK
+from scipy import sparse
 
 from lemmata import for_each
 
@@ -101,13 +102,21 @@ def newton_steps(target, variance):
 @for_each("fg-top-k/dense", range(4))
 def sparse_equals_dense(seed):
     """With every label kept, sparse beliefs are the dense ones, on graphs with cycles."""
-    _, model, coupling, _ = loopy_model(seed)
+    _, model, coupling, rng = loopy_model(seed)
     coupling, known = coupling - 0.4, np.array([-1, 2, -1, 0, -1, -1, 3, -1])
-    field = fg.clamp(np.zeros((8, 4)), known)
-    dense = fg.propagate(model.pairs, coupling, field, tolerance=1e-11)
-    close(
-        fg.propagate_sparse(model.pairs, coupling, known, 4, sweeps=20).dense(), dense.nodes, 1e-8
-    )
+    field = seed % 2 * rng.integers(-1, 3, (8, 4)).astype(float)
+    dense = fg.propagate(model.pairs, coupling, fg.clamp(field, known), tolerance=1e-11)
+    options = {"field": sparse.csr_array(field)} if field.any() else {}
+    found = fg.propagate_sparse(model.pairs, coupling, known, 4, sweeps=20, **options)
+    close(found.dense(), dense.nodes, 1e-8)
+
+
+@for_each("fg-top-k/stop", [(0.09, 9), (0.11, 1)])
+def sparse_stops(tolerance, reached):
+    """On a path of ten nodes, a sweep labels a tenth more: enough to go on, or not."""
+    pairs, known = fg.Pairs(np.arange(9)[:, None] + [0, 1], 10), np.r_[1, np.full(9, -1)]
+    found = fg.propagate_sparse(pairs, np.ones(9), known, 3, tolerance=tolerance)
+    close(found.labels, np.where(np.arange(10) <= reached, 1, -1))
 
 
 def truncated(ends, coupling, known, start, labels, keep, sweeps):
