@@ -47,7 +47,11 @@ class Site:
         op, position = self.parent.op, self.path[-1]
         if op in (*INDEXED_BINDERS, "integral") and position in (2, 3):
             return "bound"
-        if op == "index" and position > 0:
+        is_side_condition = any(
+            node.op in INDEXED_BINDERS and k == 4
+            for node, k in zip(self.ancestors, self.path, strict=True)
+        )
+        if is_side_condition or (op == "index" and position > 0):
             return "subscript"
         return "exponent" if op == "pow" and position == 1 else "value"
 
@@ -204,6 +208,9 @@ def scaled(term: Term, factor: Fraction) -> Term:
         return number(value * factor)
     if factor < 0:
         return negated(scaled(term, -factor))
+    if _written_op(term) == "mul" and (own := literal(term.args[0])) and own * factor % 1 == 0:
+        rest = term.args[1] if len(term.args) == 2 else Term("mul", term.args[1:])
+        return scaled(rest, own * factor)
     if factor.numerator != 1:
         term = times(num(factor.numerator), term)
     return term if factor.denominator == 1 else over(term, num(factor.denominator))
@@ -258,7 +265,8 @@ def constant_edits(site: Site) -> Iterator[Edit]:
 def factor_edits(site: Site) -> Iterator[Edit]:
     node = site.node
     is_whole = site.parent.op not in ("mul", "div", "neg")
-    if is_whole and literal(node) is None and site.role != "subscript":
+    is_exact = not node.has("big_o", "little_o")
+    if is_whole and is_exact and literal(node) is None and site.role != "subscript":
         yield from (Edit(site, scaled(node, factor)) for factor in (Fraction(2), Fraction(1, 2)))
 
 
@@ -273,12 +281,17 @@ def power_edits(site: Site) -> Iterator[Edit]:
         yield from (Edit(site, shifted(node, amount)) for amount in (1, -1))
 
 
+def order_edits(site: Site, context: Context) -> Iterator[Edit]:
+    """A confused function or operator, exchanged operands, and a term or factor too many."""
+    if _written_op(site.node) == site.node.op:
+        yield from (Edit(site, new) for new in _reordered(site.node, context))
+
+
 def structure_edits(site: Site, context: Context) -> Iterator[Edit]:
-    if _written_op(site.node) != site.node.op:
-        yield from (Edit(site, new) for new in _rewrapped(site, context))
-        return
-    news = [*_reordered(site.node, context), *_rebracketed(site.node), *_rewrapped(site, context)]
-    yield from (Edit(site, new) for new in news)
+    """A misplaced bracket, and a lost or stray function."""
+    if _written_op(site.node) == site.node.op:
+        yield from (Edit(site, new) for new in _rebracketed(site.node))
+    yield from (Edit(site, new) for new in _rewrapped(site, context))
 
 
 def _reordered(node: Term, context: Context) -> Iterator[Term]:
@@ -302,10 +315,14 @@ def _reordered(node: Term, context: Context) -> Iterator[Term]:
             yield Term("add" if node.op == "mul" else "mul", args)
     if node.op == "div":
         yield from (args[0], args[0] * args[1])
+    if node.op in INDEXED_BINDERS and len(args) > 4:
+        yield Term(node.op, args[:4])
     if node.op == "mul" and not node.free.isdisjoint(context.shapes):
         yield Term("mul", args[::-1])
         for k in range(len(args) - 1):
             yield Term("mul", (*args[:k], args[k + 1], args[k], *args[k + 2 :]))
+        vectors = [sym(k) for k in sorted(node.free) if len(context.shapes.get(k, ())) == 1]
+        yield from (_exchanged(node, {u: v, v: u}) for u, v in combinations(vectors[:3], 2))
 
 
 def _rebracketed(node: Term) -> Iterator[Term]:
@@ -394,6 +411,8 @@ def letter_edits(site: Site, letters: list[Term], sequences: list[Term]) -> Iter
     node = site.node
     if node.op in ("sym", "num"):
         yield from (Edit(site, new) for new in (*site.bound_symbols, *letters) if new != node)
+    if node.op == "sym" and site.role == "value" and site.parent.op == "mul":
+        yield from (Edit(site, node**letter) for letter in letters if letter != node)
     for name in sequences if node.op == "index" else ():
         if name != node.args[0]:
             yield Edit(site, node.with_args((name, *node.args[1:])))

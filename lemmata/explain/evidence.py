@@ -12,7 +12,7 @@ from ..kernel.certify import Outcome
 from ..kernel.ground import NeedsInteger
 from ..kernel.matrices import ShapeError, scalar
 from ..kernel.numbers import NoValue, Unsupported
-from ..terms import Claim, Term
+from ..terms import ZERO, Claim, Term
 from ..terms.context import Context
 from .edits import Edit
 from .screen import Sample
@@ -110,15 +110,23 @@ class Evidence:
         """Many edits repair an inequality; the one that was meant leaves the least room."""
         self._widen()
 
-        def room(edit: Edit) -> float:
+        def room(edit: Edit) -> list[float]:
             gaps = []
             for sample in (*self.failing[:8], *self.holding[:8]):
                 left, right = self._sides(sample, edit)
                 share = float((abs(left - right) / (abs(left) + abs(right))).mid())  # type: ignore[operator,arg-type]
                 gaps.append(share if share >= 0 else 1)
-            return sum(gaps)
+            return gaps
 
-        yield from sorted(self.passing(candidates), key=room)[:_MAX_RANKED]
+        # Sides of opposite signs, or a square beside a zero, make a true claim that says nothing.
+        is_sign = ZERO in self.statement.args
+        rooms = {edit: room(edit) for edit in self.passing(candidates)}
+        telling = [
+            edit
+            for edit, gaps in rooms.items()
+            if (edit.site and edit.site.node not in edit.new.args if is_sign else min(gaps) < 0.99)
+        ]
+        yield from sorted(telling, key=lambda edit: sum(rooms[edit]))[:_MAX_RANKED]
 
     def separating(self, conditions: Iterable[Term]) -> Iterator[Term]:
         """The conditions that exclude every failure, those that keep most points first."""

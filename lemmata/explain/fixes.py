@@ -12,7 +12,7 @@ from flint import ctx
 
 from ..check.decide import HOLDS, decide
 from ..check.search import Search
-from ..terms import RELATIONS, Claim, Fix, Settings, Term
+from ..terms import RELATIONS, ZERO, Claim, Fix, Settings, Term
 from ..terms.context import Context
 from ..terms.latex import to_latex
 from . import edits
@@ -64,7 +64,8 @@ class _Repairs:
         evidence = Evidence(self.claim, self.context, self.settings.seed)
         steps = [self._edited(evidence), self._assumed(evidence)]
         # A claim that holds on part of its domain more likely lacks a condition than has a slip.
-        if evidence.holds_in_part:
+        is_sign = self.claim.statement.op != "eq" and ZERO in self.claim.statement.args
+        if evidence.holds_in_part or is_sign:
             steps.reverse()
         for edit in edits.relation_edits(self.claim.statement):
             if evidence.allows(edit.new.op):
@@ -86,8 +87,8 @@ class _Repairs:
     def _stages(self, sites: list[Site], solved: Residuals | None) -> Iterator[Iterable[Edit]]:
         """Groups of edits, the likeliest first."""
         yield _each(sites, edits.sign_edits, edits.constant_edits, edits.factor_edits)
+        yield _each(sites, partial(edits.order_edits, context=self.context), edits.power_edits)
         yield solved.constants() if solved else ()
-        yield _each(sites, edits.power_edits)
         yield _each(sites, partial(edits.structure_edits, context=self.context))
         letters, sequences = edits.letters_of(self.context)
         yield _each(sites, partial(edits.letter_edits, letters=letters, sequences=sequences))
@@ -198,8 +199,12 @@ def _is_empty(edit: Edit, statement: Term, is_derived: bool) -> bool:
         return left == right
     old, other = edit.site.node, edit.site.ancestors[0].args[1 - edit.site.path[0]]
     added = Counter(_parts(edit.new)) - Counter(_parts(old))
-    return len(list(_parts(edit.new))) > len(list(_parts(old))) + _MAX_ADDED or any(
-        added[part] and part.args for part in (other, old)
+    large = {part for part in added if len(list(_parts(part))) > _MAX_ADDED // 3}
+    sides = [large.intersection(side.walk()) for side in edit.site.ancestors[0].args]
+    return (
+        len(list(_parts(edit.new))) > len(list(_parts(old))) + _MAX_ADDED
+        or any(added[part] and part.args for part in (other, old))
+        or bool(sides[0] - sides[1] and sides[1] - sides[0])
     )
 
 

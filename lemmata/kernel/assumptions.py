@@ -97,8 +97,12 @@ def _needed_values(
         ranges[slot] = min(ranges[slot][0], 0 if body.op == "implies" else 1), ranges[slot][1]
     is_plain = all(subscript.op == "sym" for slot in places for subscript in places[slot])
     low, high = min(r[0] for r in ranges.values()), max(r[1] for r in ranges.values())
-    reach = 0 if is_plain else 4 + max(abs(low), abs(high))
-    candidates = [range(low - reach, high + reach + 1)] * len(letters)
+    if not is_plain:
+        origin = dict.fromkeys(letters, num(0))
+        offset = max(abs(grounder.integer(k, origin)) for slot in places for k in places[slot])
+        high = 2 * (2 + offset + max(abs(low), abs(high)))
+        low = -high
+    candidates = [range(low, high + 1)] * len(letters)
     if prod(map(len, candidates)) > _MAX_INSTANCES:
         raise TooLarge("an assumption has too many instances")
     for values in product(*candidates):

@@ -88,7 +88,9 @@ def _compare_entry(problem: Problem, a: Value, b: Value) -> Outcome:
         excess = real(a) - real(b)
         if problem.tolerance:
             below, above = map(rational, problem.tolerance)
-            holds = is_nonnegative(excess + below) and not is_nonnegative(excess - above)
+            outwards = excess if below < above else -excess  # truncation is towards zero
+            holds = is_nonnegative(outwards + min(below, above))
+            holds = holds and not is_nonnegative(outwards - max(below, above))
         elif relation in ("ge", "lt"):
             holds = is_nonnegative(excess) == (relation == "ge")
         else:
