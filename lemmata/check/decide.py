@@ -153,7 +153,10 @@ def _doubt(search: Search, is_proved: bool) -> str | None:
     if search.points == tried:
         return f"It is so slow to evaluate that only {tried} points could be tried."
     if 2 * outcomes[Outcome.UNRESOLVED] > tried - search.points:
-        return f"The sides could be computed accurately at only {search.points} of {tried} points."
+        return (
+            f"The sides could be computed accurately at only {search.points} of {tried} points: "
+            "a number is too large, or an integral or a series too hard."
+        )
     return (
         f"Both sides are defined at only {search.points} of the {tried} points found that meet "
         "the assumptions. State the range in which the claim is meant."

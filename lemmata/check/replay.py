@@ -16,6 +16,7 @@ from ..kernel.build import COMPARE
 from ..kernel.certify import Judgement
 from ..kernel.evaluate import Program
 from ..kernel.numbers import MAX_EXACT_BITS, NoValue, Undefined, Unsupported, Value, ball, rational
+from ..kernel.operations import MAX_EXACT_FACTORS
 from ..kernel.problem import Point, Problem
 from ..terms import FUNCTIONS
 from .estimates import from_mpmath, to_mpmath
@@ -85,7 +86,7 @@ def _root(x: Any, n: Any) -> Any:
 
 
 def _binomial(n: Any, k: Any) -> Any:
-    if mpmath.isint(k):
+    if mpmath.isint(k) and abs(k) <= MAX_EXACT_FACTORS:
         k = int(mpmath.re(k))
         return mpmath.fprod((n - j) / (j + 1) for j in range(k)) if k >= 0 else mpmath.mpf(0)
     return mpmath.binomial(n, k)

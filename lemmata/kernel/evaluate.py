@@ -22,7 +22,7 @@ Step = tuple[int, Callable[..., Value], tuple[int, ...]]
 
 PRECISION = 128
 MAX_TERMS = 200_000
-"""The longest finite sum or product."""
+"""The most terms of a finite sum or product, with those nested in it."""
 _REAL_VALUED = frozenset({"re", "im", "abs", "arg", "indicator", "spectral_norm"})
 _FOLDS = {"sum": ("add", 0), "prod": ("mul", 1), "bigmax": ("max", None), "bigmin": ("min", None)}
 
@@ -253,13 +253,14 @@ def _features(body: Term, variable: str) -> tuple[list[Term], list[Term]]:
 
 
 def _fold(arithmetic: Arithmetic, op: str, at: Callable[..., Value], low: int, high: int) -> Value:
-    if high - low >= MAX_TERMS:
-        raise Unsupported(f"a sum or product of more than {MAX_TERMS:,} terms")
-    arithmetic.work += max(high - low, 0)
+    count, start = max(high - low + 1, 0), arithmetic.work
+    arithmetic.work += min(count, MAX_TERMS)
     name, empty = _FOLDS[op]
     combine = arithmetic.rule(name, None, False)
     total = None if empty is None else arithmetic.number(empty)
     for k in range(low, high + 1):
+        if max(count, arithmetic.work - start) > MAX_TERMS:
+            raise Unsupported(f"a sum or product of more than {MAX_TERMS:,} terms")
         value = at(arithmetic.number(k))
         total = value if total is None else arithmetic.compact(combine(total, value))
     if total is None:
