@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from ...kernel.numbers import Unsupported
 from ..authored import describe_error, show
 from .layouts import Argument, Layout
 from .tolerance import Array
@@ -146,6 +147,8 @@ class Caller:
         try:
             array = _as_array(answer)
         except (TypeError, ValueError):
+            if "float" in str(getattr(answer, "dtype", "")):
+                raise Unsupported(f"NumPy has no type for the answer's {answer.dtype}") from None
             answers.troubles[k] = Trouble("no number", show(answer))
             return
         if not self._fits(array.shape):

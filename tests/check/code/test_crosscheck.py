@@ -200,3 +200,15 @@ def test_a_wrong_call_names_its_cause():
         crosscheck("c", "x", 3)
     with pytest.raises(UsageError, match="rtol"):
         crosscheck("c", "x", abs, rtol=-1)
+
+
+def test_a_float_type_that_numpy_lacks_is_no_fault_of_the_code():
+    class Brain:
+        dtype = "bfloat16"
+
+        def __array__(self, dtype=None, copy=None):
+            raise TypeError
+
+    result = run("2 x", lambda x: Brain())
+    assert result.verdict == "open"
+    assert "bfloat16" in result.reason
