@@ -21,7 +21,7 @@ with atheris.instrument_imports(include=["lemmata.read", "lemmata.terms"]):
 RAW = {
     "sub", "apply", "marked", "group", "unknown", "dots", "bars", "define", "defined", "iid",
     "slope", "gradient", "information", "density", "extreme", "notin", "prec", "preceq",
-    "commutator", "support", "hessian", "divergence",
+    "commutator", "support", "hessian", "divergence", "optimum",
 }  # fmt: skip
 SEPARATOR = ";;"
 PIECE = re.compile(r"\\[A-Za-z]+\{[A-Za-z]+\}|\\[A-Za-z]+ ?|;;|:=|\\.|.", re.DOTALL)

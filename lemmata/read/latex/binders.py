@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ...terms import INFINITY, ONE, ZERO, Term, apply, num, sym
@@ -80,12 +81,17 @@ def _unnamed_index(p: Parser, above: Parser) -> Term:
 
 def _only_index(p: Parser) -> Parser | None:
     r"""The i of `\sum x_i^2`, if the whole formula has no other index."""
-    tokens = tokenize(p.text)
+    letters = _subscript_letters(p.text)
+    return p.over(letters) if len(letters) == 1 and not p.bound else None
+
+
+@lru_cache(maxsize=8)
+def _subscript_letters(text: str) -> tuple[Token, ...]:
+    tokens = tokenize(text)
     scripts = (
         tokens[k + 1 : group_end(tokens, k + 1)] for k, t in enumerate(tokens) if t.text == "_"
     )
-    letters = {t.text: t for script in scripts for t in script if t.text in tuple("ijklmnt")}
-    return p.over(list(letters.values())) if len(letters) == 1 and not p.bound else None
+    return tuple({t.text: t for s in scripts for t in s if t.text in tuple("ijklmnt")}.values())
 
 
 def _is_discrete(indices: list[_Index], body: Term, below: Parser) -> bool:

@@ -171,18 +171,21 @@ def _hidden_dependents(r: Resolver, top: Term, body: Term, moving: str) -> list[
     fixed = facts.constants | facts.random | facts.usage.sizes | facts.usage.subscripts
     names = set(body.free) - fixed - {moving} - set(r.frame.values)
     estimates = sorted(name for name in names if name.startswith(r"\hat") and name[5:-1] in names)
-    if moving in body.free:
+    draws = (term for term in (*(c.term for c in facts.conditions), *r.implied) if term.op == "sim")
+    if moving in body.free.union(*(d.free for d in draws if d.args[0].free & body.free)):
         # A chain rule shows in a result that has a symbol which the operand lacks.
         foreign = facts.stated - body.free - set(facts.definitions) - {"e", r"\pi"}
         return estimates if foreign and f"{{{moving}}}" not in "".join(estimates) else []
-    parameters = {name for name in facts.declared if name[1:] in LETTERS}
+    if moving != "t":  # anything may depend on time
+        names -= {name for name in facts.declared if name[1:] in LETTERS}
+        names -= {"w", "x"} if top.op != "sym" and moving in ("a", "b", "w") else set()
     vanishes = ZERO in r.frame.formula.term.args
     if moving == "x":
         # In x, as in a table of integrals, most letters are parameters.
         alone = top.op == "sym" and not vanishes
         functions = "fyzJLUYZ" + "gu" * facts.stated.isdisjoint("abc")
         names = {name for name in names if len(name) > 1 or name in functions or alone}
-    names -= _CONSTANT_LETTERS | (facts.unrestricted | parameters if vanishes else set())
+    names -= _CONSTANT_LETTERS | (facts.unrestricted if vanishes else set())
     return estimates or sorted(names)
 
 

@@ -33,13 +33,16 @@ def constant(r: Resolver, raw: Term) -> Term | None:
     name, usage = raw.value, r.facts.usage
     if not _is_unspoken(r, name) or name in usage.subscripts | usage.sizes | usage.moving:
         return None
-    if name == r"\gamma":
-        return _EULER.at(r.span(raw)) if _may_be_euler(r) else None
-    return IMAGINARY.at(r.span(raw)) if name in _UNITS or _is_imaginary_j(r) else None
+    if name not in r.constants and name == r"\gamma":
+        r.constants[name] = _EULER if _may_be_euler(r) else None
+    elif name not in r.constants:
+        r.constants[name] = IMAGINARY if name in _UNITS or _is_imaginary_j(r) else None
+    value = r.constants[name]
+    return value.at(r.span(raw)) if value else None
 
 
 def _may_be_euler(r: Resolver) -> bool:
-    term = r.frame.formula.term
+    term = r.facts.claims[0].term
     usual = term.has("digamma", "polygamma", "zeta") or (
         term.has("log", "gamma") and term.has("sum", "integral", "limit", "subs", "expect")
     )
@@ -60,7 +63,9 @@ def _is_imaginary_j(r: Resolver) -> bool:
         if product.has("sin") or r"\omega" in angles or (angles and place == "exp"):
             return True
     doubt = "j may be the imaginary unit or any number"
-    return r.facts.claims[0].term.op == "eq" and r.reading.other_way(doubt, r"j := \sqrt{-1}")
+    claim = r.facts.claims[0].term
+    is_real = claim.has("floor", "ceil", "max", "min", "mod", "factorial", "binomial", "sqrt")
+    return claim.op == "eq" and not is_real and r.reading.other_way(doubt, r"j := \sqrt{-1}")
 
 
 def _products_with_j(term: Term, place: str) -> Iterator[tuple[Term, str]]:
@@ -83,6 +88,9 @@ def is_signed_part(r: Resolver, plain: str, name: str) -> bool:
     both = len({other for other in stated if other[:-2] == name[:-2] and other[-2:-1] in "+-"}) > 1
     if plain in r.facts.random:
         return True
+    parts = {k for d in r.facts.definitions.get(plain, ()) for k in d.body.term.free}
+    if name in parts or (name in r.facts.mentioned and plain in "nNm"):
+        return False  # n := n_+ + n_-
     if is_near and (both or term.has("max", "min", "bars", "indicator", "cases", "expect")):
         return True
     doubt = rf"{name} may be a part of {plain} (write \max) or a symbol of its own"
@@ -103,6 +111,8 @@ def binomial(r: Resolver, raw: Term) -> Term | None:
     """`C_n^k`, which some write the other way up."""
     (letter, below, *more), above = raw.args[0].args, raw.args[1]
     if letter.value != "C" or more or not (above.free and _is_unspoken(r, "C")):
+        return None
+    if not below.free & set("kmnrN"):
         return None
     if not r.reading.other_way(r"C_n^k may be a power or a binomial coefficient: write \binom"):
         return None

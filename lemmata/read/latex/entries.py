@@ -47,7 +47,8 @@ def power(r: Resolver, raw: Term) -> Term:
     inverts = exponent == -ONE
     whole_number = exponent.op == "num" and exponent.value.denominator == 1
     counts = bool(exponent.free) and exponent.free <= set("klmnrt") and not exponent.has("div")
-    if not (inverts or counts or (whole_number and raised_first)):
+    summed = row != column and {row.value, column.value} <= r.frame.indices
+    if not (inverts or counts or (whole_number and raised_first and not summed)):
         return term
     doubt = "A_{ij}^k may be a power of an entry or an entry of a power: add brackets"
     if (inverts and raised_first and row != column) or r.reading.other_way(doubt):

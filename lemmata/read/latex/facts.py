@@ -121,6 +121,8 @@ class Facts:
     def _index_parameters(self, head: Term, body: Term) -> tuple[str, ...]:
         """The letters of `p_k := ...` that stand for any index; none for a name like `s_{xy}`."""
         letters = [part.value for part in head.args[1:] if part.op == "sym"]
+        if head.op != "sub" and head.args:
+            return ()
         if len(set(letters)) != len(head.args[1:]) or not all(k.islower() for k in letters):
             return ()
         used = Usage.of(body)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from ...terms import FUNCTIONS, ONE, Term, apply, fresh, sym
@@ -33,6 +34,10 @@ def operator(p: Parser, token: Token) -> Term | None:
     """What the operator just taken is applied to; None if the name is no operator here."""
     name, start = token.text, token.start
     word = word_of(name)
+    if word == "arg" and word_of(p.next.text) in ("min", "max") and p.peek(1).text == "_":
+        word += word_of(p.take().text)
+    if word in ("argmin", "argmax") and p.next.text == "_":
+        return _optimum(p, word[3:], start)
     op = OPERATOR_WORDS.get(word) or _letter_operator(p, name)
     if word in STANDARD_DEFINITIONS or (not op and _is_unknown_operator(p, token)):
         return _applied(p, "apply", start, sym(name))
@@ -49,6 +54,12 @@ def operator(p: Parser, token: Token) -> Term | None:
     if op in _NOUNS and word and not (p.starts_factor() or p.next.text in ("_", "^")):
         return None
     return _applied(p, op, start) if op and op not in ("kl", "js") else None
+
+
+def _optimum(p: Parser, kind: str, start: int) -> Term:
+    """`optimum(objective, below)` reaches to the end of its side."""
+    below = p.script().statement()
+    return p.node("optimum", (p.expression(), below), start, kind)
 
 
 def _is_unknown_operator(p: Parser, token: Token) -> bool:
@@ -157,7 +168,8 @@ def _arguments(p: Parser, op: str) -> list[Term]:
     if op in ("trace", "det") and len(arguments) == 2 and p.tokens[back].text == "[":
         return [p.node("commutator", arguments, start)]
     if len(arguments) == 1 and arguments[0].op == "add" and _goes_on(p, op, arguments[0], start):
-        return [p.run(arguments[0].at((start, p.end)), until_operator=True)]
+        whole = p.run(arguments[0].at((start, p.end)), until_operator=True)
+        return [_with_divisor(p, op, whole, start)]
     if op == "log" and len(arguments) == 1 and p.next.text in ("^", "!") and compound:
         doubt = r"\log(a+b)^2 may be the square of a logarithm, or the logarithm of a square"
         if p.next.text == "!" or p.reading.other_way(doubt + ": add brackets"):
@@ -173,9 +185,10 @@ def _goes_on(p: Parser, op: str, bracket: Term, start: int) -> bool:
     r"""Whether the bracket is only the first factor, as in `\sin(n+1)x` and `tr(A+B)C`."""
     if op in ("trace", "det") and p.starts_factor() and not p.at_operator():
         return p.reading.as_fallback("a trace or determinant may end at its bracket: add brackets")
-    if op not in _CIRCULAR or p.next.text not in _ANGLES or p.next.gap or not bracket.free:
+    angle = p.peek(1 + (p.peek(1).text == "{")) if p.next.text == r"\frac" else p.next
+    if op not in _CIRCULAR or angle.text not in _ANGLES or p.next.gap or not bracket.free:
         return False
-    if not bracket.free <= _FREQUENCIES | set("jlNpq") | {r"\alpha", r"\beta"} - {p.next.text}:
+    if not bracket.free <= _FREQUENCIES | set("jlNpq") | {r"\alpha", r"\beta"} - {angle.text}:
         return False
     touching = p.next.start == p.end
     if touching and bracket.free <= set("jklmnN") | {r"\omega", r"\Omega"}:
@@ -192,14 +205,16 @@ def _is_one_argument(p: Parser, op: str, first: Term, *, numeral: bool) -> bool:
     if p.next.gap:
         return False
     letter = (first.args[0] if first.op == "sub" else first).value
+    if op == "det" and first.op == "sym" and re.fullmatch(r"\\?[a-z]+", letter):
+        return True  # a scalar factor
+    if op in ("sinh", "cosh", "tanh") and letter == r"\beta":
+        return True
     if op in _CIRCULAR and not first.free - {r"\pi"} and first.op in ("num", "sym", "div"):
         is_angle = first.op == "div" and first.free  # \cos\frac{\pi}{3} has a value worth writing
         return not is_angle and (p.next.text == "(" or _is_plain_letter(p))
     if not _is_plain_letter(p):
         return False
     if op == "log" and first.op in ("sym", "sqrt") and p.next.start == p.end:
-        return True
-    if op in ("sinh", "cosh", "tanh") and letter == r"\beta":
         return True
     return (numeral and first.op == "num") or (op in _CIRCULAR and letter in _FREQUENCIES)
 
@@ -216,14 +231,19 @@ def _bare_argument(p: Parser, op: str) -> Term:
         doubt = r"\log a b may be \log(a b) or (\log a) b: add brackets"
         if settled or p.reading.other_way(doubt) != joined:
             term = p.run(term, until_operator=True)
-    if p.next.text == "/":
-        back, before = p.position, term
-        p.take()
-        if not p.at_operator() and (divisor := p.signed_factor()) != term:
-            doubt = r"\log a/b may be \log(a/b) or (\log a)/b: add brackets"
-            if (op == "log" and before == ONE) or p.reading.other_way(doubt):
-                return p.node("div", (before, divisor), start)
-        p.move_to(back)
+    return _with_divisor(p, op, term, start)
+
+
+def _with_divisor(p: Parser, op: str, term: Term, start: int) -> Term:
+    r"""Nobody takes the logarithm of 1 or the sine of a multiple of π, and then divides."""
+    back = p.position
+    if p.accept("/") and not p.at_operator() and (divisor := p.signed_factor()) != term:
+        factors = term.args if term.op == "mul" else (term,)
+        settled = term == ONE if op == "log" else op in _CIRCULAR and factors[-1].value == r"\pi"
+        doubt = r"\log a/b may be \log(a/b) or (\log a)/b: add brackets"
+        if settled or p.reading.other_way(doubt):
+            return p.node("div", (term, divisor), start)
+    p.move_to(back)
     return term
 
 

@@ -229,7 +229,9 @@ def require_one_table(r: Resolver, raw: Term) -> None:
 def _unnamed_laws(r: Resolver) -> list[tuple[Term, str]]:
     """Each variable that has an arbitrary law, with the name of that law."""
     stated = (c.term for c in r.facts.conditions)
-    draws = (term for term in (*stated, *r.implied) if term.op == "sim")
+    draws = (
+        term for term in (*stated, *r.implied) if term.op == "sim" and term.args[1].op == "law"
+    )
     return [(d.args[0], d.args[1].value) for d in draws if d.args[1].value not in LAWS]
 
 

@@ -24,6 +24,8 @@ class Letters:
     has_distributions: bool = False
     outcomes: frozenset[str] = frozenset()
     r"""Summed over with no bounds, as the x of `\sum_x p(x)`."""
+    iterates: frozenset[str] = frozenset()
+    r"""Declared as in `x^k \in \mathbb{R}^n`, so that their superscripts are no powers."""
 
     def __or__(self, other: Letters) -> Letters:
         return Letters(
@@ -35,6 +37,7 @@ class Letters:
             self.dimensions | other.dimensions,
             self.has_distributions or other.has_distributions,
             self.outcomes | other.outcomes,
+            self.iterates | other.iterates,
         )
 
 

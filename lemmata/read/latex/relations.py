@@ -234,7 +234,10 @@ def _set(p: Parser, element: Term) -> list[Term]:
         n = p.group().whole()
         facts = [apply("in", element, apply("reals", n, n)), apply("eq", gram, Term("identity"))]
         return facts + [apply("gt", apply("det", element), ZERO)] * (name == "SO")
-    if name == "S" and above and not below and above.texts[-2:] == ["-", "1"]:  # the sphere
+    is_small = re.search(
+        r"(?<![A-Za-z])(\\[a-z]+|[a-z])\}*$", str((element.args or (element,))[0].value)
+    )
+    if name == "S" and is_small and above and not below and above.texts[-2:] == ["-", "1"]:
         return [
             apply("in", element, apply("reals", above.part(0, -2).whole())),
             apply("eq", gram, 1),
@@ -249,7 +252,7 @@ def _set(p: Parser, element: Term) -> list[Term]:
         else:
             sizes = _sizes(script)
     if name == "S":
-        is_vector = not mark and re.search(r"(?<![A-Za-z])[a-z]\}?$", str(element.value))
+        is_vector = is_small and not mark  # on a sphere, whose size is in doubt
         if len(sizes) != 1 or mark not in ("", "+", "++") or is_vector:
             raise p.error("cannot read this set", (token.start, p.end))
         facts = [apply("in", element, apply("reals", *sizes * 2))]
@@ -358,8 +361,9 @@ def law(p: Parser) -> Term:
     elif p.next.text == "(":
         inside = p.group()
         boxed = name == "uniform" and inside.next.text == "[" and not inside.holds(",")
-        if name and inside.holds(("|", ";")) and len(inside.split("|", ";")) == 2:
-            inside = inside.split("|", ";")[1]  # after the variable's own name
+        halves = inside.split("|", ";")
+        if name and len(halves) == 2 and len(halves[1].split(",")) == len(LAWS[name]):
+            inside = halves[1]  # after the variable's own name
         parameters = (inside.group() if boxed else inside).listed()
     elif name == "uniform" and "".join(p.texts[p.position :]) in _SIGN_SETS:
         name = "rademacher"

@@ -46,6 +46,8 @@ class Resolver:
         """Assumptions that the notation itself makes, as in `E_{x \\sim N(0, 1)}`."""
         self.leaked: list[str] = []
         """The free symbols that expansions have brought in, latest last."""
+        self.constants: dict[str, Term | None] = {}
+        """What each letter of `customs` was found to mean."""
         self.densities: list[Term] = []
         """The argument of each normal density that was read."""
         self._work = 0
@@ -102,6 +104,8 @@ class Resolver:
         op = raw.op
         if op in ("define", "defined", "iid", "dots", "unknown"):
             raise self.error("this cannot stand here", raw)
+        if op == "optimum":
+            raise self.error("arg min and arg max are read only as one side of an equation", raw)
         if op in _LOGIC:
             args = tuple(map(self.condition, raw.args))
         elif op == "cases":

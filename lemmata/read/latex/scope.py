@@ -177,7 +177,8 @@ def _entry(term: Term, letters: Letters, text: str = "") -> Entry:
         letters = replace(letters, has_distributions=True)
     # A limit bears on every remainder, even on one that does not mention its variable.
     subjects = frozenset(map(stem, subjects_of(term))) if term.op != "tends" else frozenset()
-    law = {term.args[1].value} - set(LAWS) if term.op == "sim" else set()
+    is_drawn = term.op == "sim" and term.args[1].op == "law"
+    law = {term.args[1].value} - set(LAWS) if is_drawn else set()
     subjects |= set(map(stem, law))  # its name may come back as a density
     return Entry(term, letters, subjects, frozenset(map(stem, names_in(term) | law)), text)
 

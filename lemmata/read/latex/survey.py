@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from .binders import SET_NAME
 from .cursor import group_end
@@ -48,7 +48,23 @@ def letters_of(tokens: Sequence[Token]) -> Letters:
             values.add(key + primes)
     functions = {key for key, name in primed if key not in values and name not in values}
     outcomes = frozenset(name for k in range(len(tokens)) for name in _outcomes(tokens, k))
-    return Letters(values=frozenset(values), primed=frozenset(functions | laws), outcomes=outcomes)
+    return Letters(
+        values=frozenset(values),
+        primed=frozenset(functions | laws),
+        outcomes=outcomes,
+        iterates=frozenset(_iterates(tokens)),
+    )
+
+
+def _iterates(tokens: Sequence[Token]) -> Iterator[str]:
+    texts = [token.text for token in tokens]
+    for end in (k for k, text in enumerate(texts) if text == r"\in"):
+        if texts[end + 1 : end + 3] not in ([r"\mathbb{R}", "^"], [r"\mathbb{C}", "^"]):
+            continue
+        start = max((k + 1 for k in range(max(end - 40, 0), end) if texts[k] == r"\in"), default=0)
+        for item in " ".join(texts[max(start, end - 40) : end]).split(" , "):
+            if match := re.fullmatch(r"(\S+) \^ (\{ )?[ijklt]( [-+] 1)?( \})?", item):
+                yield match[1]
 
 
 def _ends_law(following: Token | None) -> bool:

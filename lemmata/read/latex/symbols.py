@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ...terms import Term, num, sym
@@ -53,6 +54,7 @@ _UNSUPPORTED = frozenset(
 )
 _LABEL_SIGNS = frozenset({"*", "+", "-", r"\infty", r"\perp", r"\|", r"\pm", r"\top"})
 _DOTS = (r"\cdot", ".")
+_ENDS = (upright("min"), upright("max"))
 _LINKS = ("|", r"\to")
 
 
@@ -107,10 +109,16 @@ def _is_variation(p: Parser) -> bool:
     r"""`\delta x^2` is the square of one symbol, or a product."""
     if p.next.kind != NAME or p.next.gap or r"\delta" in p.reading.letters.assumed:
         return False
-    after = re.findall(r"\\delta(?![A-Za-z])\s*(\\?[A-Za-z]*)(\^?)", p.text)
-    if not all(letter for letter, _ in after) or not any(power for _, power in after):
+    if not _is_delta_a_prefix(p.text):
         return False
     return p.reading.other_way(r"\delta x^2 may be (\delta x)^2 or \delta (x^2): add brackets")
+
+
+@lru_cache(maxsize=8)
+def _is_delta_a_prefix(text: str) -> bool:
+    """Whether a letter always follows it, and once with a power."""
+    after = re.findall(r"\\delta(?![A-Za-z])\s*(\\?[A-Za-z]*)(\^?)", text)
+    return all(letter for letter, _ in after) and any(power for _, power in after)
 
 
 def _plain(p: Parser, name: str, start: int) -> Term:
@@ -273,8 +281,8 @@ class _Scripted:
             term = p.node("marked", (term,), self.start, "'") if self.primes else term
         elif term.op == "num":
             pass
-        elif above and self.is_iterate(above):
-            index = above.inside()
+        elif above and ((bare := self.is_bare_iterate(above)) or self.is_iterate(above)):
+            index = above if bare else above.inside()
             term = subscripted(p, sym(name + ITERATE), index, self.start)
             term, above = subscripted(p, term, below, self.start) if below else term, None
         elif below:
@@ -282,6 +290,12 @@ class _Scripted:
                 p, term.at(self.bare if name == self.key[:-1] else None), below, self.start
             )
         return with_power(p, term, below, above, self.start)
+
+    def is_bare_iterate(self, above: Parser) -> bool:
+        reading = self.p.reading
+        reading.consulted |= above.next.kind == NAME
+        is_index = self.name in reading.letters.iterates and above.next.text
+        return bool(is_index and re.fullmatch(r"\d+|[ijkltK]([-+]\d+)?", "".join(above.texts)))
 
     def is_iterate(self, above: Parser) -> bool:
         typed = "".join("a" if t.kind == NAME else t.text for t in above.tokens)
@@ -322,6 +336,8 @@ class _Scripted:
             return found
         if self.below and self.name in _BESSEL and p.next.text == "(" and not p.inside().holds(","):
             return None  # the Bessel function is its other reading
+        if self.name in (r"\lambda", r"\sigma") and self.below and self.below.next.text in _ENDS:
+            return self.application()
         if self.key in _UNSUPPORTED or (self.key == r"\delta" and p.integrals):
             raise p.error(f"this use of {self.name} is not supported", (self.start, p.end))
         evident = self.primes or self.key in letters.primed or word_of(self.name)[1:]

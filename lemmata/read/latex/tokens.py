@@ -221,7 +221,7 @@ class _Tokenizer:
             self.emit(known.NEGATED[self.argument()[0][0]], start, self.end)
         elif name == r"\perp" and self.tokens and self.tokens[-1].text == name:
             self.tokens[-1] = self.tokens[-1]._replace(end=end)
-        elif name in (r"\lg", r"\sinc", r"\rank"):
+        elif name in (r"\lg", r"\sinc", r"\rank", r"\argmin", r"\argmax"):
             self.emit(upright(name[1:]), start, end, NAME)
         elif name in (r"\iint", r"\iiint"):
             self.repeated_integral(name.count("i"), start, end)
@@ -328,7 +328,9 @@ class _Tokenizer:
             p for p, _, _ in note if p.isalpha() or p in (r"\Delta", r"\triangle")
         ).lower()
         sign = inside[0].text if len(inside) == 1 else ""
-        if command == r"\underset" and word_of(sign) in known.OPERATOR_WORDS:
+        joined = "".join(word_of(token.text) or " " for token in inside)
+        sign = upright(joined) if joined in ("argmin", "argmax") else sign
+        if command == r"\underset" and (joined in known.OPERATOR_WORDS or joined[:4] == "argm"):
             self.emit(sign, start, start, NAME)
             self.emit("_", start, start)
             self.wrap(self.inner(note), start)
@@ -349,6 +351,7 @@ class _Tokenizer:
         last = self.end - (self.pieces[self.position - 1][0] == "}")
         content = self.text[first if self.end > last else self.pieces[self.position - 1][1] : last]
         word = re.sub(r"^(\s|\\[,; ])+|(\s|\\[,; ])+$", "", content)
+        word = re.sub(r"^arg(?:\s|\\[,; ])+(?=m(?:in|ax)$)", "arg", word)
         is_text, is_word = font in known.TEXT_FONTS, bool(_WORD.fullmatch(word))
         plain = is_text or font in known.UPRIGHT_FONTS
         if plain and (

@@ -61,16 +61,23 @@ def understand(
     ]
     others: dict[tuple[Term, ...], None] = {}
     telling: set[str] = set()
+    # One reading may need the shape of a symbol that another does not have.
+    assumptions = dict.fromkeys(read[first].assumptions)
+    stated = {k for term in read[first].terms for k in term.free} if rest else set()
     for flipped in rest:
         other = read[flipped]
-        if _essential(other.assumptions) != _essential(read[first].assumptions):
+        differing = _essential(other.assumptions) ^ _essential(read[first].assumptions)
+        shared = {k for term in other.terms for k in term.free} & stated
+        if not all(is_shape(a) and shared.isdisjoint(a.args[0].free) for a in differing):
             raise _doubt(doubts, set(flipped ^ first))
+        assumptions |= dict.fromkeys(a for a in other.assumptions if a in differing)
         if other.terms != read[first].terms and other.terms not in others:
             others[other.terms] = None
             telling |= flipped ^ first
     if not others:
         return read[first]
-    return replace(read[first], others=tuple(others), doubt=_doubt(doubts, telling))
+    doubt = _doubt(doubts, telling)
+    return replace(read[first], assumptions=tuple(assumptions), others=tuple(others), doubt=doubt)
 
 
 def _untried(base: Reading, read: dict[frozenset[str], Understood]) -> list[frozenset[str]]:
