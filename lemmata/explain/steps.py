@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 from ..check.decide import decide
-from ..read.documents import densities, lint, opaque, shapes
+from ..read.documents import congruence, densities, lint, opaque, shapes, unknowns
 from ..read.documents.advice import advice, is_readable_alone
 from ..read.documents.steps import Step
 from ..terms import Claim, Result, Settings
@@ -14,6 +15,8 @@ from ..terms.outcome import HOLDS
 from . import audit_claim
 from .unmarked import judge_unmarked
 
+_CHECKED = (*HOLDS, "suspect")
+_PLACES_TRIED = 3
 _LINES_BACK = 4
 """How far a chain is searched for the last sound line."""
 
@@ -55,6 +58,8 @@ def _verdict(step: Step, settings: Settings) -> Result:
         result = audit_claim(claim, settings)
     else:
         result = judge_unmarked(step, claim, settings)
+        if result.verdict not in _CHECKED and claim.statement.has("integral", "expect", "limit"):
+            result = _at_the_change(step, settings) or result
     # A chain's middle sides are in two steps; each is linted with the step that it ends.
     sides = [step.right] if step.previous else [step.left, step.right]
     remarks = [*step.lint, *lint.remarks(sides, claim)]
@@ -126,17 +131,63 @@ def _unread(step: Step, refusal: Result, settings: Settings) -> Result:
     refusal = replace(refusal, statement=step.text, details=details)
     if step.header.expected:
         return refusal
-    for simpler in opaque.simplified(step):
-        if isinstance(claim := simpler.claim(), Claim):
-            result = judge_unmarked(simpler, claim, settings)
-            if result.verdict in (*HOLDS, "suspect") or not (
-                comments or "unread" in result.details
-            ):
-                return _revealed(replace(result, statement=step.text))
-            break
+    partial = _in_part(step, settings)
+    if partial and (partial.verdict in _CHECKED or not comments):
+        return partial
     if not comments and not step.antecedents and shapes.is_lone(step.left):
         return replace(refusal, verdict="given", reason=f"It is taken as stated: {refusal.reason}")
     return refusal
+
+
+def _in_part(step: Step, settings: Settings) -> Result | None:
+    """The verdict with unknown quantities for what cannot be read, or on the place that changes."""
+    result = _with_unknowns(step, settings)
+    if result and result.verdict in _CHECKED:
+        return result
+    return _at_the_change(step, settings) or result
+
+
+def _with_unknowns(step: Step, settings: Settings) -> Result | None:
+    for simpler in chain(
+        opaque.simplified(step), filter(None, map(unknowns.with_unknowns, [step]))
+    ):
+        if isinstance(claim := simpler.claim(), Claim):
+            result = judge_unmarked(simpler, claim, settings)
+            if result.verdict == "suspect":
+                premises = [*simpler.premises, *unknowns.premises_with_unknowns(step)]
+                result = judge_unmarked(replace(simpler, premises=premises), claim, settings)
+            if parts := opaque.parts_in(simpler.text):
+                details = result.details | {"taken as unknown": [f"${part}$" for part in parts]}
+                result = replace(result, details=details)
+            return _revealed(replace(result, statement=step.text))
+    return None
+
+
+def _at_the_change(step: Step, settings: Settings) -> Result | None:
+    suspicion = None
+    for place in islice(congruence.changed_places(step), _PLACES_TRIED):
+        claim = place.step.claim()
+        if isinstance(claim, Claim):
+            result: Result | None = judge_unmarked(place.step, claim, settings)
+        else:
+            result = _with_unknowns(place.step, settings)
+        if result and result.verdict in _CHECKED:
+            result = replace(
+                result,
+                statement=step.text,
+                understood=None,
+                domain_gap=None,
+                fixes=tuple(
+                    replace(f, statement=place.restored(f.statement)) for f in result.fixes
+                ),
+                details=result.details | {"checked where it changes": f"${place.step.text}$"},
+            )
+            if result.verdict in HOLDS:
+                return result
+            suspicion = result if result.fixes else None
+        else:
+            suspicion = None if result and "fails at" in result.details else suspicion
+    return suspicion
 
 
 def _revealed(result: Result) -> Result:

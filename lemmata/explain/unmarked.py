@@ -31,10 +31,6 @@ from . import edits
 from .edits import Edit
 from .fixes import find_fixes, find_slips
 
-# A name whose definition looks like this must not be taken for a number.
-_ARRAY = re.compile(
-    r"\^\{?(?:\\top|\\intercal|\\math\w+\{T|T)|matrix\}|\\(?:bm|mathbf|boldsymbol|vec)\b"
-)
 _MAX_SIGNS = 6
 _MAX_PREMISE_NODES = 100
 """A larger equation is slow to solve, and spares only a step that repeats one of its sides."""
@@ -46,7 +42,9 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
     if name := _hidden_dependence(claim):
         reason = f"It is differentiated in {name}, but nothing says how it depends on {name}."
         return step.result("given" if _has_lone_side(step) else "open", reason)
-    if unread := next((f for f in step.used(claim) if f.fault and _ARRAY.search(f.text)), None):
+    if unread := next(
+        (f for f in step.used(claim) if f.fault and shapes.suggests_arrays(f.text)), None
+    ):
         reason = f"It cannot be checked, because {unread.fault}"
         return step.result("given" if _has_lone_side(step) else "open", reason)
     if _is_about_one_function(claim) and (reason := _is_premise(step, claim)):
@@ -134,7 +132,11 @@ def _without_definitions(step: Step, claim: Claim) -> Claim | None:
         "diff", "expect", "variance", "integral", "limit"
     ):
         return None
-    if Context(claim).shapes or any(map(_ARRAY.search, claim.definitions)) or claim.scope is None:
+    if (
+        Context(claim).shapes
+        or any(map(shapes.suggests_arrays, claim.definitions))
+        or claim.scope is None
+    ):
         return None
     stated = tuple(fact for fact in step.facts if fact.slot[0] != "definition")
     plain = replace(step, facts=stated).claim()

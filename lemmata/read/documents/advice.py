@@ -33,7 +33,7 @@ def advice(step: Step, result: Result) -> tuple[list[str], bool]:
     conditions: list[str] = []
     for _ in range(_ROUNDS):
         needed = outcome.details.get("assume", []) if isinstance(outcome, Result) else []
-        new = [condition for condition in needed if condition not in conditions]
+        new = [c for c in needed if c not in conditions and not c.startswith(r"\mathrm{arg")]
         conditions += new
         if not new or any(condition.endswith(r"\dots") for condition in new):
             break  # a definition is the author's to complete

@@ -30,6 +30,13 @@ _CLOSERS |= {"\\lfloor": "\\rfloor", "\\lceil": "\\rceil", "\\lbrack": "\\rbrack
 _SUBJECT_TO = re.compile(r"\\\w+\*?\{ *(?:s\. ?t\.?|subject\W{1,2}to) *\}|(?<![\w{])(?<!\{ )s\.t\.")
 _SKIP = re.compile(r"\\(?:[hvm]skip|m?kern) *-? *[\d.]+ *(?:pt|e[mx]|mu|[mc]m|in)")
 _BOLD_BOX = re.compile(r"\\(?:mbox|hbox|text) *\{ *\\boldmath *\$([^$]*)\$ *\}")
+_OPTIMUM = re.compile(
+    r"(\\(?:operatorname\*?|mathrm|mathop|text)\{ *)?(?:\\|(?<=\{))"
+    r"arg(?:\\[,;! ]| )*\\?(max|min)(?![a-z]) *(?(1)\})"
+)
+_UNDER_OPTIMUM = re.compile(
+    r"\\underset\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}\{ *\\operatorname\{arg(max|min)\} *\}"
+)
 _SPELLINGS = {"\\cr": "\\\\", "\\newline": "\\\\", "\\thicksim": "\\sim", "，": ",", "。": "."}
 
 
@@ -57,6 +64,9 @@ def lay_out(text: str) -> Layout:
 
 def _respelled(text: str) -> str:
     text = _SKIP.sub(" ", _BOLD_BOX.sub(r"\\boldsymbol{\1}", text))
+    text = _UNDER_OPTIMUM.sub(
+        r"\\operatorname{arg\2}_{\1}", _OPTIMUM.sub(r"\\operatorname{arg\2}", text)
+    )
     text = _SUBJECT_TO.sub(r"\\text{ s.t. }", text)
     text = re.sub(r"(?<=\\\\)[\s&]*\\vdots[\s&]*(?=\\\\[^&]*&\s*=)", _line_breaks, text)
     text = re.sub(r"\{\\rm +(and|where|with|for|if) *\}", r"\\text{ \1 }", text)

@@ -32,22 +32,27 @@ def hidden(text: str) -> str:
         tokens = tokenize(text)
     except Unreadable:
         return text
-    indices = _indices(tokens)
+    summed = indices(tokens)
     parts, position, k = [], 0, 0
     while k < len(tokens):
         end = _application_end(tokens, k)
         if end:
-            start, stop = tokens[k].start, tokens[end - 1].end
-            code = _spelling(tokens[k:end]).encode().hex()
-            used = sorted(indices.intersection(token.text for token in tokens[k:end]))
-            name = rf"\mathfrak{{{'U' if used else 'u'}}}_{{\mathrm{{part{code}}}}}"
-            parts += [
-                text[position:start],
-                f" {name}(0, {', '.join(used)})" if used else f" {name} ",
-            ]
-            position = stop
+            parts += [text[position : tokens[k].start], unknown(tokens[k:end], summed)]
+            position = tokens[end - 1].end
         k = end or k + 1
     return "".join([*parts, text[position:]])
+
+
+def unknown(tokens: Sequence[Token], summed: set[str]) -> str:
+    used = sorted(summed.intersection(token.text for token in tokens))
+    code = _spelling(tokens).encode().hex()
+    name = rf"\mathfrak{{{'U' if used else 'u'}}}_{{\mathrm{{part{code}}}}}"
+    return f" {name}(0, {', '.join(used)})" if used else f" {name} "
+
+
+def parts_in(text: str) -> list[str]:
+    """The unknown quantities of a text, as they were written."""
+    return list(dict.fromkeys(revealed(match[0]).strip() for match in _HIDDEN.finditer(text)))
 
 
 def revealed(text: str) -> str:
@@ -58,7 +63,7 @@ def _spelling(tokens: Sequence[Token]) -> str:
     return "".join(t.text + " " * bool(re.search(r"\\[A-Za-z]+$", t.text)) for t in tokens)
 
 
-def _indices(tokens: Sequence[Token]) -> set[str]:
+def indices(tokens: Sequence[Token]) -> set[str]:
     found: set[str] = set()
     for k, token in enumerate(tokens[:-2]):
         is_binder = token.text in (r"\sum", r"\prod") or word_of(token.text) in ("max", "min")
@@ -87,18 +92,14 @@ def _application_end(tokens: Sequence[Token], k: int) -> int | None:
 
 def simplified(step: Step) -> Iterator[Step]:
     """The step with less and less that can go unread. What then holds, held before too."""
-    conditions = tuple(c for c in step.conditions if _is_readable(c))
-    excuse = step.excuse if conditions == step.conditions else "A condition beside it is not read."
     if _CALCULUS.search(step.stating(step.text)):
         return
     plain = replace(
-        step,
+        without_unread_conditions(step),
         left=hidden(step.left),
         right=hidden(step.right),
         antecedents=tuple(map(hidden, step.antecedents)),
         premises=[hidden(text) for text in step.premises],
-        conditions=conditions,
-        excuse=excuse,
     )
     if (plain.text, plain.conditions, plain.antecedents) != (
         step.text,
@@ -114,6 +115,12 @@ def simplified(step: Step) -> Iterator[Step]:
         yield replace(
             plain, facts=tuple(replace(f, fault=lost) if f in guessed else f for f in step.facts)
         )
+
+
+def without_unread_conditions(step: Step) -> Step:
+    conditions = tuple(c for c in step.conditions if _is_readable(c))
+    excuse = step.excuse if conditions == step.conditions else "A condition beside it is not read."
+    return replace(step, conditions=conditions, excuse=excuse)
 
 
 def _is_readable(condition: str) -> bool:

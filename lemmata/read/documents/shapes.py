@@ -48,6 +48,10 @@ _KEY = re.compile(
 _ANY_RELATION = re.compile(
     rf"[=:∈∼≈≔]|{_ORDER}|\\(?:in|sim|approx|propto|equiv|coloneqq?|triangleq|doteq)(?![A-Za-z])"
 )
+_ARRAY = re.compile(
+    r"\^\{?(?:\\top|\\intercal|\\math\w+\{T|T)|matrix\}|\\(?:bm|mathbf|boldsymbol|vec|nabla)\b"
+    r"|\\mathbb\{[RC]\}\^|[Dd]iag|\\dagger"
+)
 _MAX_NAME_LENGTH = 300
 
 
@@ -100,6 +104,10 @@ def has_caption(text: str) -> bool:
     r"""`H_0: \mu = 0` names a hypothesis or a model, and `f : A \to B` a function."""
     caption, colon, _ = text.partition(":")
     return bool(colon) and head(caption) is not None
+
+
+def suggests_arrays(text: str) -> bool:
+    return _ARRAY.search(text) is not None
 
 
 def may_relate(text: str) -> bool:
