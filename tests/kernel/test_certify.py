@@ -131,6 +131,11 @@ def test_a_ball_must_bracket_a_root_of_a_continuous_function(pose, equation, bra
     assert problem.admits(point) is accepted
 
 
+def test_a_root_is_bracketed_only_among_the_reals(pose):
+    problem = pose("x = x + i", r"\operatorname{Im}(\log(i x - 1)) = 0.1")
+    assert not problem.admits(Point({"x": arb(0, 0.1)}, {problem.conditions[0]: "x"}))
+
+
 def test_one_variable_cannot_stand_for_two_roots(pose):
     problem = pose("x = x + 1", "x^2 = 2", "x^2 = 2.1")
     assert not problem.admits(Point({"x": arb(1.4, 0.1)}, dict.fromkeys(problem.conditions, "x")))
@@ -152,7 +157,16 @@ def test_two_estimates_must_agree_far_better_than_the_sides_do(pose, first, seco
     assert (result is not None) is accepted
 
 
+def test_two_estimates_that_differ_refute_nothing_however_far_off_both_are(pose):
+    one, other = (Judgement(Outcome.FAILS, [arb(v)], [fmpq(10**9)], 128) for v in (2, 3))
+    assert refute_by_agreement(HEADER, pose("x = 1"), at(x=1), one, other) is None
+    zero = Judgement(Outcome.FAILS, [arb(0)], [fmpq(10**9)], 128)
+    assert refute_by_agreement(HEADER, pose("x = 1"), at(x=1), one, zero) is None
+
+
 def test_both_estimates_must_fail(pose):
+    passing = Judgement(Outcome.UNRESOLVED, [arb(2)], [fmpq(1)], 128)
+    assert refute_by_agreement(HEADER, pose("x = 1"), at(x=1), passing, passing) is None
     fails = Judgement(Outcome.FAILS, [arb(2)], [fmpq(1)], 128)
     vague = Judgement(Outcome.UNRESOLVED, [arb(2, 5)], [fmpq(1)], 128)
     assert refute_by_agreement(HEADER, pose("x = 1"), at(x=1), fails, vague) is None

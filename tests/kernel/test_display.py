@@ -6,6 +6,7 @@ from flint import acb, arb, fmpq
 from lemmata.kernel.certify import refute
 from lemmata.kernel.display import show_value
 from lemmata.kernel.ground import Instance, argument
+from lemmata.kernel.probability import Coupling
 from lemmata.kernel.problem import Point, Problem
 from lemmata.terms import Header
 from lemmata.terms.context import Context
@@ -84,3 +85,18 @@ def test_sizes_and_functions_are_part_of_the_point(example):
 def test_close_sides_get_the_digits_that_tell_them_apart(example):
     assert example(r"\pi = \pi + 10^{-15}").rhs.startswith("3.141592653589794238")
     assert example(r"\pi = \pi + 10^{-70}").lhs.endswith("(the other side + -1.000...e-70)")
+
+
+def test_a_function_is_shown_in_the_arguments_that_it_uses(example):
+    body = argument(0) + argument(1)
+    shown = example("f(1, 2) = 0", r"f : \mathbb{R}^2 \to \mathbb{R}", functions={"f": body})
+    assert shown.at == {"f(t, u)": "t + u"}
+
+
+@pytest.mark.parametrize(
+    ("dependence", "text"), [(0, "none"), (1, "X, Y share one source of randomness")]
+)
+def test_the_dependence_of_two_variables_is_part_of_the_point(example, dependence, text):
+    laws = r"X \sim \mathrm{Exp}(1)", r"Y \sim \mathrm{Exp}(1)"
+    shown = example(r"\mathbb{E}[X Y] = 0", *laws, coupling=Coupling(dependence=dependence))
+    assert shown.at == {"dependence": text}

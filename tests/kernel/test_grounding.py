@@ -1,10 +1,19 @@
 """A true claim fails at no point that the kernel admits, and holds at some."""
 
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from flint import fmpq
 
+from lemmata.check.estimates import Estimates
 from lemmata.kernel.certify import Outcome, judge
+from lemmata.kernel.ground import Instance
+from lemmata.kernel.loops import least
+from lemmata.kernel.numbers import Unsupported, sign
+from lemmata.kernel.probability import Coupling
+from lemmata.kernel.problem import Point, Problem
+from lemmata.terms import num, sym
 from lemmata.terms.context import Context
 
 LINES = Path(__file__).with_name("identities.txt").read_text("utf-8").splitlines()
@@ -21,3 +30,59 @@ def test_a_true_claim_has_no_counterexample(row, read, points):
                 outcomes.add(judge(problem, point).outcome)
                 assert Outcome.FAILS not in outcomes, (problem.instance, point)
     assert Outcome.HOLDS in outcomes
+
+
+@pytest.mark.parametrize("dependence", [0, 1, -1])
+@pytest.mark.parametrize("others", [(), (r"X \perp Z",), (r"Z \perp Y",)])
+def test_variables_are_independent_only_where_that_is_declared(read, others, dependence):
+    laws = [rf"{name} \sim \mathcal{{N}}(0, 1)" for name in "XYZ"]
+    context = Context(read(r"\mathbb{E}[X Y] = 0", *laws, *others))
+    problem = Problem(context, Instance(coupling=Coupling(dependence=dependence)))
+    assert sign(judge(problem, Point({})).left[0]) == dependence
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        r"\frac{d}{dt} \operatorname{tr}(e^{t A}) = 0 ; A \in \mathbb{R}^{2 \times 2}",
+        r"\frac{d}{dx} \sum_{k=1}^\infty \mathbb{1}[k < x] = 0",
+        r"\frac{d}{dz} |z| = 0 ; z \in \mathbb{C}",
+        r"A^{1/3} = A ; A \in \mathbb{R}^{2 \times 2}",
+        r"\sin A = A ; A \in \mathbb{R}^{2 \times 2}",
+        r"A + 1 = A ; A \in \mathbb{R}^{2 \times 2}",
+        r"\|A\|_3 = 1 ; A \in \mathbb{R}^{2 \times 2}",
+        r"\mathbb{E}[X] = 0 ; X \sim \mathcal{N}(0, 1) ; X > 0",
+    ],
+)
+def test_what_has_no_agreed_meaning_or_no_rule_is_refused(row, read):
+    with pytest.raises(Unsupported):
+        Problem(Context(read(*row.split(" ; "))), Instance())
+
+
+K = sym("k")
+
+
+@pytest.mark.parametrize(
+    ("subscript", "first"),
+    [(K, 5), (K + 2, 7), (2 * K + 1, 11), (K * K, 25), (9 - K, None), (num(-2) * K, None),
+     (K + Fraction(1, 2), None), (K + sym("j"), None), (K / 2, None)],
+)  # fmt: skip
+def test_the_least_subscript_of_a_tail_is_known_only_if_it_grows(subscript, first):
+    assert least(subscript, {"k": 5}) == first
+
+
+@pytest.mark.parametrize(
+    ("term", "total"), [("a_k", 2), ("a_{k+1}", 3), ("a_{2k}", 3), ("a_k a_1", 2), ("k a_k", 5)]
+)
+def test_a_steady_sequence_keeps_its_first_entries(read, term, total):
+    """The sequence is 1, 3, 3, 3, ..."""
+    context = Context(read(rf"\sum_{{k=1}}^\infty 2^{{-k}} {term} = {total}", "a_k > 0"))
+    problem = Problem(context, Instance(steady_from={"a": 2}), arithmetic=Estimates())
+    assert judge(problem, Point({"a[1]": fmpq(1), "a[2]": fmpq(3)})).outcome is Outcome.HOLDS
+
+
+@pytest.mark.parametrize("condition", ["a_k > k", "a_{k+1} > a_k"])
+def test_a_sequence_whose_condition_varies_is_never_steady(read, condition):
+    context = Context(read(r"\sum_{k=1}^\infty 2^{-k} a_k = 0", condition))
+    with pytest.raises(Unsupported):
+        Problem(context, Instance(steady_from={"a": 2}))

@@ -6,6 +6,7 @@ from math import exp
 import pytest
 from flint import fmpq
 from scipy import stats
+from scipy.integrate import fixed_quad
 
 from lemmata.check.estimates import Estimates
 from lemmata.kernel.averages import average
@@ -79,3 +80,17 @@ def test_a_variable_takes_the_values_of_its_law_and_no_others(name):
 )
 def test_a_certain_outcome_rules_out_the_others(name, parameters, x):
     assert not all(Program(NAMED_LAWS[name].support(num(x), *map(num, parameters))).run({}))
+
+
+@pytest.mark.parametrize("threshold", [-2, Fraction(3, 4), 3])
+@pytest.mark.parametrize("name", [name for name, law in NAMED_LAWS.items() if law.part])
+def test_the_part_of_a_moment_on_one_side_of_a_threshold(name, threshold):
+    texts, law = CASES[name]
+    parameters = tuple(num(Fraction(text)) for text in texts)
+    low, high = max(law.support()[0], -40), min(law.support()[1], 90)
+    cut = min(max(float(threshold), low), high)
+    for relation, ends in (("lt", (low, cut)), ("ge", (cut, high))):
+        term = (X**3 + 2 * X**2 + 1) * apply("indicator", apply(relation, X, threshold))
+        (value,) = Program([average(term, "x", NAMED_LAWS[name], parameters)]).run({})
+        expected = fixed_quad(lambda x: (x**3 + 2 * x**2 + 1) * law.pdf(x), *ends, n=200)[0]
+        assert float(value) == pytest.approx(expected, rel=1e-6, abs=1e-9)

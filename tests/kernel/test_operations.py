@@ -67,6 +67,7 @@ def test_enclosure_contains_the_value_of_mpmath(name, over_complexes):
 
 
 HALVES = [fmpq(k, 2) for k in range(-6, 7)]
+NEAR_BRANCH_POINTS = [fmpq(k, 8) for k in (-9, -7, -3, -2, -1, 1, 7, 9)]
 PLANE = [acb(a, b) for a in (-2, -1, -0.5, 0, 0.5, 1, 2) for b in (-2, -1, -0.5, 0.5, 1, 2)]
 
 
@@ -100,7 +101,9 @@ def test_a_value_at_a_landmark_is_that_of_mpmath(name, over_complexes):
 @pytest.mark.parametrize("name", [n for n in NAMES if OPERATIONS[n].has_branch_cut])
 def test_no_function_is_called_holomorphic_on_its_cut(name):
     step, operation = 2.0**-30, OPERATIONS[name]
-    for *others, z in landmarks(name, True):
+    near = product(*[HALVES[5:9]] * (arity(name) - 1), NEAR_BRANCH_POINTS)
+    turned = [(acb(0, x),) for x in NEAR_BRANCH_POINTS] if arity(name) == 1 else []
+    for *others, z in (*landmarks(name, True), *near, *turned):
         for point in ([*others, z], [z, *others]):
             k, boxes = point.index(z), list(map(acb, point))
             boxes[k] += acb(arb(0, step), arb(0, step))
@@ -170,6 +173,8 @@ def test_derivative_matches_difference_quotients_from_every_side(name, over_comp
         ("coth", [0]), ("csch", [0]), ("acot", [0]), ("arg", [0]), ("atan2", [0, 0]),
         ("mod", [1, 0]), ("gcd", [fmpq(1, 2), 1]), ("lambertw", [-1]), ("bessely", [0, 0]),
         ("besselk", [0, -1]), ("besselj", [fmpq(1, 2), -1]), ("besselj", [fmpq(-1, 2), 0]),
+        ("rising", [1, -1]), ("polygamma", [1, -1]), ("gamma_upper", [0, -1]),
+        ("gamma_upper", [-1, -1]), ("lambertw", [fmpq(-2, 5)]), ("root", [-1, fmpq(1, 2)]),
         ("binomial", [-1, fmpq(1, 2)]), ("polygamma", [-1, 1]), ("polygamma", [fmpq(1, 2), 1]),
     ],
 )  # fmt: skip
@@ -188,6 +193,7 @@ def test_outside_the_real_domain_there_is_no_value(name, arguments):
         ("rising", [-3, 2], 6), ("gamma", [1], 1), ("factorial", [0], 1), ("factorial", [4], 24),
         ("beta", [2, 3], fmpq(1, 12)), ("acos", [1], 0), ("acosh", [1], 0), ("besselj", [0, 0], 1),
         ("besselj", [-1, 0], 0), ("besselj", [fmpq(1, 2), 0], 0), ("mod", [-1, 3], 2),
+        ("binomial", [0, 1], 0), ("binomial", [5, 2], 10), ("rising", [3, -1], fmpq(1, 2)),
     ],
 )  # fmt: skip
 def test_at_the_edge_of_the_domain_the_value_is_exact(name, arguments, value):
@@ -198,6 +204,16 @@ def test_at_the_edge_of_the_domain_the_value_is_exact(name, arguments, value):
 def test_a_ball_across_a_boundary_is_unknown(name):
     with pytest.raises(Unknown):
         evaluate(name, [arb(0, 1e-9)], False)
+
+
+@pytest.mark.parametrize("name", [n for n in NAMES if OPERATIONS[n].has_branch_cut])
+def test_no_box_that_touches_a_branch_point_is_called_holomorphic(name):
+    point = {"asin": 1, "acos": -1, "atanh": 1, "acoth": -1, "acosh": 1}.get(name, 0)
+    point = acb(0, 1) if name in ("atan", "acot", "asinh") else acb(point)
+    point = acb(-arb(-1).exp()) if name == "lambertw" else point
+    others = [acb(0.5)] * (arity(name) - 1)
+    arguments = [point, *others] if name in ("pow", "root") else [*others, point]
+    assert not OPERATIONS[name].holomorphic(*arguments)
 
 
 def test_integer_power_of_a_ball_round_zero_is_finite():

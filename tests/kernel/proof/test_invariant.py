@@ -92,7 +92,29 @@ def test_notes_on_a_listed_term(row, read, points):
                 for point in defined if ground.free <= set(problem.variables) else ():
                     check(note, claimed, lambda p=point, run=program.run: run(p.values)[0])
         checked += len(defined)
+        if any(is_undefined(problem.sides[0], point.values) for point in admitted):
+            assert not is_called_total(context, term)
     assert checked
+
+
+def is_undefined(program, values):
+    try:
+        program.run(values)
+    except NoValue as trouble:
+        return isinstance(trouble, Undefined)
+    return False
+
+
+def is_called_total(context, term):
+    """Where the evaluator declines to choose among the books' binomials, the prover takes 0."""
+    case = Case(context, 20_000, 48)
+    case.hypotheses += context.conditions
+    with suppress(GiveUp, Crowded):
+        case.restart()
+        return is_total(case, term) and not any(
+            node.op == "binomial" and case.form(node.args[1]).is_integer for node in term.walk()
+        )
+    return False
 
 
 def has_value(program, values):
@@ -114,11 +136,6 @@ OPS = sorted(RULES.keys() - {"rgamma", "add", "mul", "neg"})
 REAL_ONLY = {"floor", "ceil", "mod", "atan2", "max", "min"}
 
 
-def is_disputed(term, point):
-    values = Program(term.args).run(point) if term.op == "binomial" else [0]
-    return all(is_integer(value) and value < 0 for value in values)
-
-
 def trial(random, term, premises, is_complex=False):
     """At a random point, under assumptions on the premises that are true there."""
     point = {"x": random.choice(VALUES), "y": random.choice(VALUES)}
@@ -138,12 +155,7 @@ def trial(random, term, premises, is_complex=False):
     except Unknown:
         return 0
     except Undefined:
-        case = Case(context, 20_000, 48)
-        case.hypotheses += context.conditions
-        with suppress(GiveUp, Crowded):
-            case.restart()
-            # Where the evaluator declines to choose among the books, the prover takes 0.
-            assert not is_total(case, term) or is_disputed(term, point), (term, assumptions)
+        assert not is_called_total(context, term), (term, assumptions)
         return 0
     found = notes(context, term)
     for note, claimed in found:
@@ -164,6 +176,17 @@ def test_notes_on_a_function(op, is_complex):
         premises = random.sample(premises, random.randint(0, len(premises)))
         checked += trial(random, apply(op, *arguments), premises, is_complex)
     assert checked >= 3
+
+
+@pytest.mark.parametrize("op", ["rising", "binomial", "beta", "pow", "root"])
+@pytest.mark.parametrize("first", [X, X + 1, N, -N, num(HALF), num(-2)])
+def test_notes_at_a_known_sign(op, first):
+    """The rules of two arguments turn on the sign of their sum or difference too."""
+    random, checked = Random(0), 0
+    for second in (Y, N, num(2), num(0), num(HALF)) * 3:
+        premises = [random.choice([first, first + 1]), random.choice([second, first + second])]
+        checked += trial(random, apply(op, first, second), premises)
+    assert checked or op == "beta"
 
 
 def polynomial(random):

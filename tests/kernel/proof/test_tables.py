@@ -26,7 +26,7 @@ def read(row):
     return claim, Context(claim)
 
 
-@pytest.mark.parametrize("row", rows("true_claims.txt"))
+@pytest.mark.parametrize("row", rows("true_claims.txt") + rows("rules.txt"))
 def test_true_claim_is_proved(row):
     result = prove(*read(row))
     assert result is not None
