@@ -94,6 +94,20 @@ def algorithm_1(rounds, rate):
     close(wanted[chosen], wanted.max(axis=1))
 
 
+@for_each("fg-converges/refresh", [[0.5, 1, 1.5, 1]])
+def refresh(weights):
+    """The node factor is refreshed from the mode, where that differs from the largest marginals."""
+    known, ys = np.array([0, -1, -1, -1, 1]), labellings(5, 2)
+    path = np.diag(weights, 1) + np.diag(weights, -1)
+    network = reference.network(path)
+    nearest = [np.argmin([reference.resistance(path, i, j) for j in (0, 4)]) for i in range(5)]
+    law = clamped_law(ys, statistics(network, ys, nearest).sum(axis=1), known)
+    mode = ys[law.argmax()]
+    assert (mode != marginals(ys, law).argmax(axis=1)).any()
+    law = clamped_law(ys, statistics(network, ys, mode).sum(axis=1), known)
+    close(fg.learn(path, known, rounds=1, rate=0).beliefs, marginals(ys, law), 1e-3)
+
+
 @for_each("fg-converges/defaults", [[0, -1, 1, -1, -1]])
 def defaults(labels):
     """Algorithm 1 runs 30 rounds at the rate 0.05; it needs a label, and reports what it drops."""

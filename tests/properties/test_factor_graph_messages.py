@@ -52,7 +52,9 @@ def one_sweep(coupling):
     """A sweep moves a message half way, in logarithms, to the derived one; |J| stops at 30."""
     prior = np.array([[0.2, 0.3, 0.5], [0.6, 0.3, 0.1]])
     pairs = fg.Pairs(np.array([[0, 1]]), 2)
-    found = fg.propagate(pairs, np.array([coupling]), np.log(prior) + 900, sweeps=1)
+    start = np.ones((2, 3))
+    found = fg.propagate(pairs, np.array([coupling]), np.log(prior) + 900, messages=start, sweeps=1)
+    assert (start == 1).all()
     message = sp.lambdify((derived.J, derived.q), derived.message.result, "math")
     close(found.messages**2 / message(np.clip(coupling, -30, 30), prior), np.ones((2, 3)))
     assert not found.converged
