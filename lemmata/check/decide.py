@@ -151,7 +151,7 @@ def _doubt(search: Search, is_proved: bool) -> str | None:
     if search.points >= MIN_POINTS or (is_discrete and 2 * search.points >= tried):
         return None
     if search.points == tried:
-        return f"It is so slow to evaluate that only {tried} points could be tried."
+        return f"Only {tried} points could be found and evaluated within the budget."
     if 2 * outcomes[Outcome.UNRESOLVED] > tried - search.points:
         return (
             f"The sides could be computed accurately at only {search.points} of {tried} points: "

@@ -11,7 +11,7 @@ from typing import Any
 from flint import acb, arb, ctx, fmpq
 
 from ..kernel.arithmetic import Arithmetic, Body, NoEnclosure
-from ..kernel.numbers import NoValue, Unknown, Unsupported, Value, ball
+from ..kernel.numbers import NoValue, Unknown, Value, ball
 from ..kernel.operations import evaluate
 from . import oscillation, quadrature, summation
 
@@ -211,7 +211,7 @@ def _has_vanished(body: Body, end: Value) -> bool:
 
 def _log(x: Value) -> Value:
     if x == 0:
-        raise Unsupported("an infinite product with a factor of zero")
+        raise NoEnclosure
     return ball(evaluate("log", [x], True))
 
 

@@ -55,7 +55,7 @@ def _closing_assumption(probe: Probe, point: Point, side: Term) -> str | None:
         chosen += [c for c in free if c not in chosen and c.args[0].op == "sym"]
     else:
         chosen = [c for c, is_free in needs.items() if not is_free and c.has("index")]
-    if not chosen:
+    if not chosen and side.has("sum", "prod", "integral", "expect"):
         # The range in which a series or an integral converges is usually one of these.
         for x in map(sym, sorted(side.free)):
             for guess in (

@@ -13,6 +13,7 @@ from ..kernel.numbers import Value, rational
 from ..kernel.problem import Point, Problem
 from ..model.values import SPECIAL
 from ..terms import Header, Result
+from .continuation import continues
 from .estimates import SecondEstimates
 from .probe import Probe
 
@@ -30,6 +31,8 @@ def confirm(header: Header, probe: Probe, point: Point, judgement: Judgement) ->
 
 def _certify(header: Header, probe: Probe, point: Point, precision: int) -> Result | None:
     problem = probe.problem
+    if not continues(problem, point):
+        return None
     first = probe.judge(point, precision)
     if problem.arithmetic.estimated:
         again = Problem(

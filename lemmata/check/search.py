@@ -224,6 +224,8 @@ class Search:
     ) -> Result | None:
         outcome = judgement.outcome
         self.outcomes[outcome] += 1
+        if outcome is Outcome.UNDEFINED and judgement.left and judgement.right and generic:
+            self.obstacle = self.obstacle or "it orders numbers that are not real"
         if outcome is Outcome.UNRESOLVED and judgement.left:
             probe.close_calls.append(point)
         if outcome is Outcome.HOLDS:

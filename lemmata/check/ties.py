@@ -11,7 +11,7 @@ from flint import acb, fmpq
 from ..kernel.certify import Outcome, refute_by_tie
 from ..kernel.numbers import Value
 from ..kernel.problem import Point
-from ..terms import IMAGINARY, ONE, PI, ZERO, E, Header, Result, Term, num
+from ..terms import IMAGINARY, ONE, PI, ZERO, E, Header, Result, Term, apply, num
 from .probe import Probe
 
 _LANDMARKS = (PI / 2, PI, PI / 4, -PI / 2, -PI, PI / 3, E, 1 / E, ZERO, ONE)
@@ -30,7 +30,8 @@ def find(header: Header, probe: Probe) -> Result | None:
 def _candidates(probe: Probe) -> Iterator[dict[str, Term]]:
     problem = probe.problem
     if len(problem.variables) <= 2 and not probe.is_analytic:
-        for choice in product(_LANDMARKS, repeat=len(problem.variables)):
+        own = _constants(problem.context.statement) if len(problem.variables) == 1 else ()
+        for choice in product((*_LANDMARKS, *own), repeat=len(problem.variables)):
             forms = dict(zip(problem.variables, choice, strict=True))
             point = Point({name: problem.value(form, {}) for name, form in forms.items()})
             if problem.admits(point) and probe.judge(point).outcome is Outcome.UNRESOLVED:
@@ -38,6 +39,13 @@ def _candidates(probe: Probe) -> Iterator[dict[str, Term]]:
     exact = [point for point in probe.close_calls if not point.roots]
     for point in sorted(exact, key=lambda point: len(repr(point.values))):
         yield {name: _form(value) for name, value in point.values.items()}
+
+
+def _constants(statement: Term) -> list[Term]:
+    """Where a difference such as x - sqrt 2, x^2 - 2 or e^x - 7 vanishes."""
+    numbers = [node for node in statement.walk() if node.op == "num" and node.value > 1][:3]
+    roots = [apply(op, number) for number in numbers for op in ("sqrt", "log")]
+    return [*roots, *(-root for root in roots)]
 
 
 def _form(value: Value) -> Term:

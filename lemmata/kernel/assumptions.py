@@ -26,6 +26,8 @@ def ground_conditions(grounder: Grounder) -> tuple[list[Term], list[Term]]:
     Call it after lowering the statement: a condition on a sequence is needed only at the entries
     in use and at those between them.
     """
+    if grounder.instance.steady_from and grounder.context.limits:
+        raise Unsupported("an infinite sum over a sequence that tends to a limit")
     pointwise, everywhere, indexed = [], [], []
     for condition in grounder.context.conditions:
         letters, body = strip_for_all(condition)

@@ -91,7 +91,9 @@ class _Differentiator:
         if op in ("re", "im", "conj"):
             return apply(op, self.of(args[0]))
         if op == "abs":
-            return div(apply("re", mul((apply("conj", args[0]), self.of(args[0])))), term)
+            slope = div(apply("re", mul((apply("conj", args[0]), self.of(args[0])))), term)
+            # The condition marks a jump, which a further derivative must not pass an integral by.
+            return apply("guard", slope, apply("indicator", apply("ne", term, ZERO)))
         if op == "arg":
             turning = apply("im", div(self.of(args[0]), args[0]))
             return apply("guard", turning, Term("holomorphic", args, "log"))

@@ -85,7 +85,7 @@ def show_point(problem: Problem, point: Point) -> dict[str, str]:
         else:
             shown |= _show_entries(base, entries)
     for base, k in problem.instance.steady_from.items():
-        shown[f"{base}_{{>{k}}}"] = shown.get(f"{base}_{{{k}}}", "any")
+        shown[f"{base}_{{>{k}}}"] = groups.get(base, {}).get((k,), "any")
     for name, body in problem.instance.functions.items():
         letters = {argument(k).value: sym(letter) for k, letter in enumerate("tuvw")}
         used = ", ".join(v.value for k, v in letters.items() if k in body.free) or "t"

@@ -213,7 +213,9 @@ class _Block:
         at, output = self._function(body, variable.value, hoist=term.op == "integral")
         is_complex = self._is_complex((output,))
         is_estimated = term.op == "integral" or INFINITY in ends
-        features = _features(body, variable.value) if is_estimated else ([], [])
+        features = (
+            _features(body, variable.value, term.op != "integral") if is_estimated else ([], [])
+        )
         program._terms += [*features[0], *features[1]]
         switches, phases = ([self._function(t, variable.value)[0] for t in ts] for ts in features)
         is_nested = body.has("integral") or INFINITY in body.walk()
@@ -235,7 +237,7 @@ class _Block:
         return self._emit(rule, finite, is_complex)
 
 
-def _features(body: Term, variable: str) -> tuple[list[Term], list[Term]]:
+def _features(body: Term, variable: str, is_series: bool) -> tuple[list[Term], list[Term]]:
     """The switches and the phases of an integrand."""
     switches, phases = [], []
     for node, binders in scoped_nodes(body):
@@ -245,6 +247,10 @@ def _features(body: Term, variable: str) -> tuple[list[Term], list[Term]]:
             switches.append(node.args[0])
         elif node.op in RELATIONS or (node.op in ("max", "min") and len(node.args) == 2):
             switches.append(node.args[0] - node.args[1])
+        elif is_series and node.op == "add" and node.free == {variable}:
+            is_far = any(part.op == "num" and abs(part.value) > 20 for part in node.args)
+            if is_far and node.ops <= {"add", "neg", "num", "sym"}:
+                switches.append(node)  # a term in k - 5000 may peak there
         elif node.op in ("sin", "cos"):
             phases.append(node.args[0])
         elif node.op == "exp" and IMAGINARY in node.walk():

@@ -10,7 +10,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..terms import FALSE, INFINITY, LAWS, ONE, RELATIONS, TRUE, ZERO, Term, apply, num, sym
+from ..terms import (
+    FALSE,
+    IMAGINARY,
+    INFINITY,
+    LAWS,
+    ONE,
+    RELATIONS,
+    TRUE,
+    ZERO,
+    Term,
+    apply,
+    num,
+    sym,
+)
 from ..terms import substitute as replace
 from ..terms.context import INDEXED_BINDERS, Context
 from . import build, matrices
@@ -136,10 +149,21 @@ class Grounder:
             kind = scalar(values[1]) if len(values) > 1 else term.value or "2"
             ranks = {len(self.context.shapes.get(name, ())) for name in term.args[0].free}
             # A matrix that happens to have one row is not a vector.
+            sizes = (self.fixed.get(name) for name in self.context.dimensions)
+            if (
+                kind not in ("2", "F")
+                and matrix(first).rows == 1 < matrix(first).columns
+                and 1 in sizes
+            ):
+                raise NoValue
             is_vector = matrix(first).is_vector and (
                 matrix(first).columns == 1 or ranks - {0} != {2}
             )
             return matrices.norm(matrix(first), kind, is_vector, self._conjugate)
+        if op in ("succ", "succeq"):
+            is_real = term.free.isdisjoint(self.context.complexes) and IMAGINARY not in term.walk()
+            conjugate = (lambda entry: entry) if is_real else self._conjugate
+            return matrices.is_definite(_subtract(*values), op == "succ", conjugate)
         if op == "adjoint":
             return entrywise(_RULES["transpose"](first), self._conjugate)
         if op == "inner":
@@ -401,7 +425,9 @@ def compare(op: str, left: Lowered, right: Lowered) -> Term:
     if isinstance(left, Term) and isinstance(right, Term):
         ranks = [{INFINITY: 1, -INFINITY: -1}.get(side, 0) for side in (left, right)]
         if any(ranks) and op != "eq":
-            return build.compare(op, *map(num, ranks))
+            finite = [side for side, rank in zip((left, right), ranks, strict=True) if not rank]
+            holds = build.compare(op, *map(num, ranks))
+            return apply("guard", holds, *finite) if any(side.args for side in finite) else holds
         return build.compare(op, left, right)
     if op != "eq" and isinstance(right, Term):
         right = matrix(left).map(lambda _: scalar(right))
@@ -435,8 +461,6 @@ _RULES: dict[str, Callable[..., Lowered]] = {
     "det": matrices.determinant,
     "diag": matrices.diagonal,
     "kron": matrices.kronecker,
-    "succ": lambda a, b: matrices.is_definite(_subtract(a, b), strict=True),
-    "succeq": lambda a, b: matrices.is_definite(_subtract(a, b), strict=False),
 }
 _SCOPED_RULES: dict[str, Callable[[Grounder, Term, Scope], Lowered]] = {
     "index": Grounder._index,

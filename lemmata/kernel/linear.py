@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import acb, acb_mat, arb, arb_mat, fmpq_mat
 
-from .numbers import Undefined, Unknown, Unsupported, Value, is_nonnegative, real, settle, sign
+from .numbers import Undefined, Unknown, Unsupported, Value, is_nonnegative, settle, sign
 
 
 def _matrix(size: int, entries: tuple[Value, ...]) -> Any:
@@ -46,9 +46,10 @@ def _square_root(size: int, *entries: Value) -> Any:
 
 
 def _is_definite(shape: tuple[int, bool], *entries: Value) -> bool:
-    """For a symmetric matrix, the signs of the characteristic polynomial's coefficients tell."""
+    """For a Hermitian matrix, the signs of the characteristic polynomial's coefficients tell."""
     size, strict = shape
-    coefficients = (-_matrix(size, tuple(map(real, entries)))).charpoly().coeffs()
+    coefficients = (-_matrix(size, entries)).charpoly().coeffs()
+    coefficients = [c.real if type(c) is acb else c for c in coefficients]
     return all(sign(c) > 0 if strict else is_nonnegative(c) for c in coefficients)
 
 

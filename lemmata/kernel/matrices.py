@@ -217,9 +217,9 @@ def norm(
     return apply("max", *sums)
 
 
-def is_definite(value: Lowered, strict: bool) -> Term:
+def is_definite(value: Lowered, strict: bool, conjugate: Callable[[Term], Term]) -> Term:
     whole = square(value, "compare definiteness")
-    mirror = zip(whole.entries, whole.transposed().entries, strict=True)
+    mirror = zip(whole.entries, whole.transposed().map(conjugate).entries, strict=True)
     symmetric = [build.compare("eq", a, b) for a, b in mirror if a is not b]
     return build.every([*symmetric, Term("definite", whole.entries, (whole.rows, strict))])
 

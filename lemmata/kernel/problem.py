@@ -9,7 +9,20 @@ from functools import cached_property
 
 from flint import acb, arb
 
-from ..terms import FALSE, ONE, RELATIONS, TRUE, ZERO, Claim, Header, Term, apply, substitute, sym
+from ..terms import (
+    FALSE,
+    INFINITY,
+    ONE,
+    RELATIONS,
+    TRUE,
+    ZERO,
+    Claim,
+    Header,
+    Term,
+    apply,
+    substitute,
+    sym,
+)
 from ..terms.context import Context
 from . import build
 from .arithmetic import Arithmetic
@@ -102,7 +115,7 @@ class Problem:
             unit = Fraction(10) ** -statement.value
             is_negative = statement.args[1].op == "neg" or (statement.args[1].value or 0) < 0
             self.tolerance = (unit, unit / 2) if is_negative else (unit / 2, unit)
-        elif statement.op not in RELATIONS:
+        elif statement.op not in RELATIONS or (statement.op != "eq" and INFINITY in statement.args):
             statement = apply("eq", apply("indicator", statement), ONE)
         self.relation = statement.op
         left, right = map(self.grounder.lower, statement.args)

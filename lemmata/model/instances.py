@@ -144,7 +144,8 @@ def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
         sampler = Sampler(Problem(own, Instance()), random)
     except (Inadmissible, NeedsInteger):
         return
-    marks = [int(m) for m in landmarks([context.statement]) if m.q == 1 and 8 <= m <= 200]
+    top = 200 if plain or context.shapes else 5000
+    marks = [int(m) for m in landmarks([context.statement]) if m.q == 1 and 8 <= m <= top]
     levels = (*LEVELS, *(mark + 1 for mark in marks[:2]), *LARGER_LEVELS)
     if not (plain or context.shapes or context.laws or context.statement.op == "eq"):
         levels += LONG_LEVELS if context.statement.free <= names else LONG_LEVELS[:1]

@@ -7,10 +7,10 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from flint import fmpq, fmpq_mat
+from flint import acb, acb_mat, fmpq, fmpq_mat
 
 from ..kernel.matrices import Matrix
-from ..kernel.numbers import Value
+from ..kernel.numbers import Value, settle
 from ..kernel.problem import Problem
 from ..terms import Term, apply, num
 
@@ -29,7 +29,8 @@ def builders(problem: Problem) -> Iterator[Builder]:
     for condition in problem.conditions:
         if condition.op == "definite":
             size, strict = condition.value
-            yield partial(_fill, Matrix(size, size, condition.args), partial(_gram, strict))
+            gram = _gram if condition.free.isdisjoint(problem.complexes) else _complex_gram
+            yield partial(_fill, Matrix(size, size, condition.args), partial(gram, strict))
     for condition in problem.conditions:
         if condition.op == "definite" and all(map(_is_difference, condition.args)):
             yield partial(_fill_above, condition)
@@ -53,7 +54,7 @@ def _recognise(condition: Term, a: Term) -> Callable[[Random, int, int], Any] | 
 
 def _fill(whole: Matrix, make: Callable[..., Any], random: Random, _: object) -> dict[str, Value]:
     entries = zip(whole.entries, make(random, whole.rows, whole.columns).entries(), strict=True)
-    return {term.value: value for term, value in entries if term.op == "sym"}
+    return {term.value: settle(value) for term, value in entries if term.op == "sym"}
 
 
 def _is_difference(entry: Term) -> bool:
@@ -100,3 +101,9 @@ def _gram(strict: bool, random: Random, size: int, _: int) -> Any:
     ridge = fmpq(1, random.choice((1, 1, 2, 10, 100))) if strict else 0
     scale = fmpq(random.choice((1, 1, 1, 10)), random.choice((1, 1, 4, 30)))
     return (factor * factor.transpose() + ridge * _identity(size)) * scale
+
+
+def _complex_gram(strict: bool, random: Random, size: int, _: int) -> Any:
+    real, imaginary = (acb_mat(_integers(random, size, size)) for _ in range(2))
+    factor = real + imaginary * acb(0, 1)
+    return factor * factor.transpose().conjugate() + int(strict)

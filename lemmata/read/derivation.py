@@ -8,7 +8,7 @@ from typing import Any
 
 from ..terms import Claim, Header, Result, UsageError, apply, substitute
 from .claims import identity
-from .inputs import as_conditions, caller_header, caller_syntax, read_inputs
+from .inputs import STATEMENTS, as_conditions, caller_header, caller_syntax, read_inputs
 
 
 def derive(
@@ -58,9 +58,12 @@ class Derivation:
             # Substituting in our own tree keeps SymPy from cancelling what is to be checked.
             left, right, symbol, value = read.terms
             statement = substitute(apply("eq", left, right), {symbol.value: value})
-            self._steps.append(
-                Claim(header, statement, read.assumptions, definitions=read.definitions)
+            # What is assumed of the unknown is now assumed of the solution.
+            assumed = tuple(
+                substitute(a, {symbol.value: value}) if a.op in STATEMENTS - {"in"} else a
+                for a in read.assumptions
             )
+            self._steps.append(Claim(header, statement, assumed, definitions=read.definitions))
         self._current = solution
         return self
 
@@ -115,7 +118,7 @@ class Derivation:
         except NotImplementedError:
             solutions = []
         for condition in self._assume:
-            if isinstance(condition, sympy.Rel):
+            if isinstance(condition, sympy.Rel | sympy.And | sympy.Or):
                 solutions = [s for s in solutions if _may_hold(condition, unknown, s)]
         if len(solutions) != 1:
             found = (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import linecache
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,9 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from ..terms import TRUE, Expected, Header, Term, UsageError
+from ..terms import TRUE, Expected, Header, Term, UsageError, rewrite, sym
+from ..terms.latex import to_latex
+from .names import symbol_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,8 @@ def as_conditions(assume: Any) -> tuple[Any, ...]:
 def read_inputs(formulas: Sequence[Any], assume: Any = ()) -> Inputs:
     """Formulas and assumptions, each in SymPy or LaTeX, read together. Raises `UsageError`."""
     conditions = as_conditions(assume)
+    if any(condition is True for condition in conditions):
+        raise UsageError("an assumption is Python's True: it uses != where SymPy needs Ne")
     given = [*formulas, *conditions]
     texts = [c for c in conditions if isinstance(c, str)]
     objects = [x for x in given if not isinstance(x, str)]
@@ -48,7 +53,24 @@ def read_inputs(formulas: Sequence[Any], assume: Any = ()) -> Inputs:
 
     from .latex import read_together
 
-    return Inputs(*read_together(parts, texts, known))
+    names = {name for term in terms.values() for name in term.free}
+    read, assumed, definitions = read_together(parts, [_upright(t, names) for t in texts], known)
+
+    def as_named(node: Term) -> Term:
+        """`x_t` is an entry of a sequence, unless a SymPy symbol has that name."""
+        name = symbol_name(to_latex(node)) if node.op == "index" else None
+        return sym(name) if name in names else node
+
+    return Inputs(read, tuple(rewrite(a, as_named) for a in assumed), definitions)
+
+
+def _upright(text: str, names: set[str]) -> str:
+    """A word that names a SymPy symbol is not a product of letters."""
+
+    def whole(word: re.Match[str]) -> str:
+        return symbol_name(word[0]) if symbol_name(word[0]) in names else word[0]
+
+    return re.sub(r"(?<![\\{\w])[A-Za-z]{2}\w*", whole, text)
 
 
 def _condition(term: Term) -> Term:

@@ -231,6 +231,9 @@ class SympyReader:
         if not (power.is_Rational and value.is_commutative):
             return base ** self.read(power)
         size = abs(power)
+        if size.q % 2 and size.q > 1 and not value.base.is_nonnegative:
+            # Our odd roots are real, and SymPy's are principal. So is a square root's power.
+            base, size = apply("sqrt", base), 2 * size
         term = apply("sqrt", base) if size == sympy.S.Half else base ** self.read(size)
         term = base if size == 1 else term
         return ONE / term if power < 0 else term
@@ -271,7 +274,9 @@ class SympyReader:
             s.is_complex and not s.is_real for s in value.free_symbols
         ):
             raise Untranslatable("loggamma is supported for real arguments only")
-        return apply("log", apply("gamma", self.read(value.args[0])))
+        x = self.read(value.args[0])
+        real = apply("log", apply("gamma", x))  # to the left of 0, SymPy's is complex
+        return real if value.args[0].is_positive else apply("cases", apply("gt", x, ZERO), real)
 
     def _harmonic(self, value: Any) -> Term:
         if value.args[0].is_integer:
@@ -384,6 +389,8 @@ def _stated(term: Term, known: dict[str, bool]) -> Iterator[Term]:
     unsupported = [fact for fact in _UNSUPPORTED_FACTS if known.get(fact)]
     unsupported += ["rational"] * bool(known.get("rational") and not known.get("integer"))
     unsupported += ["commutative=False"] * (known.get("commutative") is False)
+    if known.get("integer") and not known.get("nonpositive") and known.get("prime") is False:
+        unsupported.append("prime=False")
     if unsupported:
         raise Untranslatable(f"the assumption {unsupported[0]} on {term} is not supported")
     if known.get("integer"):
@@ -396,8 +403,15 @@ def _stated(term: Term, known: dict[str, bool]) -> Iterator[Term]:
         yield apply("ne", apply("im", term), ZERO)
     elif known.get("integer") is False:
         yield apply("ne", term, apply("floor", term))
-    if known.get("even") or known.get("odd"):
-        yield apply("eq", apply("mod", term, 2), ONE if known.get("odd") else ZERO)
+    for parity, remainder in (("even", ZERO), ("odd", ONE)):
+        if known.get(parity):
+            yield apply("eq", apply("mod", term, 2), remainder)
+        elif (
+            known.get(parity) is False
+            and known.get("integer")
+            and True not in (known.get("even"), known.get("odd"))
+        ):
+            yield apply("ne", apply("mod", term, 2), remainder)
     sign = next((op for fact, op in _SIGNS.items() if known.get(fact)), None)
     if known.get("zero"):
         yield apply("eq", term, ZERO)
@@ -405,7 +419,8 @@ def _stated(term: Term, known: dict[str, bool]) -> Iterator[Term]:
         yield apply(sign, term, ZERO)
     else:
         opposites = {"positive": "le", "negative": "ge", "zero": "ne"}
-        if known.get("real") is not False:
-            yield from (
-                apply(op, term, ZERO) for f, op in opposites.items() if known.get(f) is False
-            )
+        for fact, op in opposites.items():
+            if known.get(fact) is False and known.get("real") is not False:
+                if op != "ne" and known.get("complex") and not known.get("real"):
+                    raise Untranslatable(f"{fact}=False on the complex {term} is not supported")
+                yield apply(op, term, ZERO)

@@ -75,13 +75,14 @@ def _is_general_index(name: str, condition: Term, statement: Term, sizes: set[st
     rivals = {entry.args[0] for entry in entries if name not in entry.free}
     is_compared = any(entry.args[0] in rivals for entry in using)
     is_compared &= not (is_equation and condition.has("sum", "prod"))
+    is_compared &= len(subscript_letters(condition)) < 3  # as in the triangle inequality
     return not is_compared and not (is_one_value and len(using[0].args) == 2)
 
 
 def _is_general_argument(name: str, condition: Term, calls: set[Term], statement: Term) -> bool:
     """`f'(a) = 0` is about the point a, where `f''(x) > 0` and `f(-x) = f(x)` are about f."""
     if condition.op == "eq" and len(calls) == 1 and not all(name in s.free for s in condition.args):
-        return False
+        return name in _DUMMIES and name not in statement.free
     alone = {argument.value for call in calls for argument in call.args if argument.op == "sym"}
     if alone.isdisjoint(statement.free) and name.isalpha():
         return name in alone or name not in statement.free  # in f(x + T) = f(x), T is fixed

@@ -4,10 +4,11 @@ import pytest
 import sympy as sp
 
 from lemmata import UsageError, claim, derive, erratum, external
+from lemmata.check.decide import decide
 from lemmata.notation import big_o, distributed, expect, independent, one_of, tends
 from lemmata.read.names import symbol_name
 from lemmata.read.sympy_terms import Untranslatable, from_sympy, to_sympy
-from lemmata.terms import Claim, Group, Result
+from lemmata.terms import Claim, Group, Result, Settings
 from lemmata.terms.context import Context
 from lemmata.terms.latex import to_latex
 
@@ -166,3 +167,36 @@ def test_a_range_that_may_be_reversed_stays_empty_in_sympy():
 def test_there_and_back(expression):
     real = {s: sp.Symbol(s.name, real=True) for s in (x, y)}
     assert to_sympy(from_sympy(expression)) == expression.subs(real)
+
+
+def verdicts(made):
+    steps = made.items() if isinstance(made, Group) else [made]
+    return [(decide(s, Settings()) if isinstance(s, Claim) else s).verdict for s in steps]
+
+
+def test_an_odd_root_is_the_principal_one():
+    third = sp.Rational(1, 3)
+    assert verdicts(claim("a", sp.Pow(-1, third), -1)) == ["open"]
+    assert decide(claim("a", sp.cbrt(x**3), x), Settings()).domain_gap
+    assert verdicts(claim("a", sp.real_root(x**3, 3), x)) in (["proved"], ["tested"])
+
+
+@pytest.mark.parametrize("name", ["x_t", "rate", "step_size", "p_in"])
+def test_a_latex_assumption_reaches_the_symbol_of_that_name(name):
+    symbol = sp.Symbol(name)
+    text = "p_{in}" if name == "p_in" else name
+    assert verdicts(claim("a", abs(symbol), symbol, assume=[f"{text} > 0"])) == ["proved"]
+
+
+def test_a_solution_must_meet_the_assumptions():
+    assert verdicts(derive("d", x + 1, assume=["x > 0"]).solve(lambda e: e, x)) == ["open"]
+    between = sp.And(x > 0, x < 2)
+    assert derive("d", x**2 - 1, assume=[between]).solve(lambda e: e, x).result == 1
+
+
+def test_no_assumption_is_lost():
+    assert "Ne" in claim("a", x**2 > 0, assume=[x != 0]).reason
+    odd = sp.Symbol("q", integer=True, even=False)
+    assert verdicts(claim("a", sp.Mod(odd**2, 4), 1)) == ["tested"]
+    for facts in ({"integer": True, "prime": False}, {"complex": True, "positive": False}):
+        assert claim("a", sp.Symbol("q", **facts), 2).verdict == "open"

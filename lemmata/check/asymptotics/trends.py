@@ -43,7 +43,7 @@ class Ratio:
 def judge_by_trend(frame: Frame, ratio: Ratio, *, ask_sympy: bool) -> Failure | None:
     """None if the claim seems to hold on the path."""
     term = frame.at_point(substitute(ratio.term, ratio.path.values))
-    values = _values(frame, term)
+    values = _values(frame, term, ratio.path.along_integers)
     sizes = [float(abs(value).mid()) if value != 0 else 0.0 for value in values]
     if (_vanishes if ratio.must_vanish else _is_bounded)(sizes):
         return None
@@ -75,14 +75,14 @@ def judge_by_trend(frame: Frame, ratio: Ratio, *, ask_sympy: bool) -> Failure | 
     return Failure(example, f"The limit differs from the stated value by {shown}.")
 
 
-def _values(frame: Frame, term: Term) -> list[Any]:
-    """The larger of the values at each w and at w + 1, as w grows geometrically."""
+def _values(frame: Frame, term: Term, along_integers: bool) -> list[Any]:
+    """The larger of the values at each w and a step beyond, as w grows geometrically."""
     try:
         program = Program([term], frame.problem.field, Estimates())
     except Unsupported as error:
         raise NoExpansion(str(error)) from None
 
-    def at(w: int) -> Any:
+    def at(w: Any) -> Any:
         value = ball(program.run({**frame.values, W.value: fmpq(w)}, bits)[0])
         if not (abs(value) < _NEGLIGIBLE or value.rel_accuracy_bits() > 20):
             raise NoValue
@@ -91,13 +91,14 @@ def _values(frame: Frame, term: Term) -> list[Any]:
     def climb(ladder: tuple[int, ...]) -> list[Any]:
         values: list[Any] = []
         for w in ladder:
-            values.append(max(at(w), at(w + 1), key=lambda value: abs(value).mid()))
+            values.append(max(at(w), at(w + step), key=lambda value: abs(value).mid()))
             # The terms of a long sum that has converged are dear, and tell nothing new.
             if is_costly and len(values) >= 4 and abs(values[-1] - values[-2]) < _NEGLIGIBLE:
                 break
         return values
 
     is_costly, undefined = term.has(*_COSTLY), True
+    step = 1 if along_integers or is_costly else fmpq(4, 3)
     bits = _BITS // 4 if is_costly else _BITS
     for ladder in (_NEAR, _VERY_NEAR) if is_costly else (_FAR, _NEAR):
         try:

@@ -234,7 +234,9 @@ def entry_conditions(case: Case) -> list[Term]:
     for name, shape in case.context.shapes.items():
         matrix = sym(name)
         sides = (matrix, apply("transpose", matrix))
-        ways = (Term("eq", sides), Term("eq", sides[::-1]), apply("succ", matrix, ZERO))
+        ways = [Term("eq", sides), Term("eq", sides[::-1])]
+        if name not in case.context.complexes:  # a complex definite matrix is Hermitian instead
+            ways.append(apply("succ", matrix, ZERO))
         if len(shape) == 2 and any(way in case.hypotheses for way in ways):
             same = apply("eq", apply("index", matrix, i, j), apply("index", matrix, j, i))
             found.append(apply("forall", apply("forall", same, i), j))
