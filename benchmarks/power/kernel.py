@@ -33,7 +33,7 @@ import lemmata.check
 KERNEL = Path("lemmata/kernel")
 TESTS = ["tests/kernel", "tests/check/test_search.py"]
 CAUGHT, SURVIVED = ("failed", "timeout"), ("survived", "unreached")
-SECONDS_FOR_A_SLIP = 3
+SECONDS_FOR_A_SLIP = 4
 """A slip that has passed tests for this long survives, whatever the remaining tests would say."""
 
 

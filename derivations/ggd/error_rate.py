@@ -45,11 +45,15 @@ CELLS = [sp.Eq(K, sp.Sum(n[c], (c, 1, C)))]
 error = derive("ggd-error-bound/exact", over_cells(cell_error), assume=CELLS, source=LEMMA).step(
     sp.Sum(n[c] ** 2, (c, 1, C)) / (2 * K**2), "no cell holds more than K graphs"
 )
-bound = claim(
-    "ggd-error-bound",
-    sp.Le(error.result, over_cells(cell_bound), evaluate=False),
-    assume=CELLS,
-    source=LEMMA,
+bound = with_gap(
+    claim(
+        "ggd-error-bound",
+        sp.Le(error.result, over_cells(cell_bound), evaluate=False),
+        assume=CELLS,
+        source=LEMMA,
+    ),
+    0,
+    {n[c]: 1},
 )
 
 p, q = sp.IndexedBase("p", positive=True), sp.IndexedBase("q", positive=True)
@@ -79,19 +83,27 @@ one_half = [
 
 EVEN, UNEVEN = (3, 4), (1, 1, 5)
 optimal_summary = [
-    claim(
-        "ggd-optimal-summary/1",
-        sp.Le(K * cell_error(1, K), error.result, evaluate=False),
-        assume=CELLS,
-        source=THEOREM_2,
-        note="If an injective readout is available, it has the least error...",
+    with_gap(
+        claim(
+            "ggd-optimal-summary/1",
+            sp.Le(K * cell_error(1, K), error.result, evaluate=False),
+            assume=CELLS,
+            source=THEOREM_2,
+            note="If an injective readout is available, it has the least error...",
+        ),
+        0,
+        {n[c]: 1},
     ),
-    claim(
-        "ggd-optimal-summary/2",
-        sp.Ge(K * cell_information(1, K), over_cells(cell_information), evaluate=False),
-        assume=CELLS,
-        source=THEOREM_2,
-        note="...and the most information.",
+    with_gap(
+        claim(
+            "ggd-optimal-summary/2",
+            sp.Ge(K * cell_information(1, K), over_cells(cell_information), evaluate=False),
+            assume=CELLS,
+            source=THEOREM_2,
+            note="...and the most information.",
+        ),
+        0,
+        {n[c]: 1},
     ),
     with_gap(
         claim(

@@ -14,6 +14,7 @@ from .jensen_shannon import (
     b,
     divergence,
     i,
+    n,
     optimum,
     p,
     payoff,
@@ -65,7 +66,11 @@ def on_points(expression: Any) -> Any:
 
 SEPARATED = "Real nodes at -1 and 1, corrupted ones at 0, and the best affine logit."
 restricted = [
-    claim("ggd-optimal-agg/affine", sp.Le(affine, best_affine, evaluate=False), note=SEPARATED),
+    with_gap(
+        claim("ggd-optimal-agg/affine", sp.Le(affine, best_affine, evaluate=False), note=SEPARATED),
+        (sp.log(logistic(1)) + sp.log(logistic(3))) / 2 + sp.log(4 * logistic(-2)),
+        {w: 1, c: 2},
+    ),
     with_gap(
         erratum(
             "ggd-optimal-agg/unconditional",
@@ -108,12 +113,16 @@ theorem = [
         source=CONCLUSION,
         note="With the sigmoid kept, at the best of all logits.",
     ),
-    claim(
-        "ggd-theorem3/bound",
-        sp.Le(sp.log(2) - loss, divergence, evaluate=False),
-        assume=LAWS,
-        source=CONCLUSION,
-        note="At any other logits, training raises a lower bound.",
+    with_gap(
+        claim(
+            "ggd-theorem3/bound",
+            sp.Le(sp.log(2) - loss, divergence, evaluate=False),
+            assume=LAWS,
+            source=CONCLUSION,
+            note="At any other logits, training raises a lower bound.",
+        ),
+        0,
+        {n: 1, T[i]: 0},
     ),
 ]
 

@@ -47,11 +47,15 @@ def at_most(size: Any, bound: Any) -> Any:
 edge = (B[i, j] + B[j, i]) / sp.sqrt(degree(i) * degree(j))
 projected = sp.Sum(X[k] * W[k], (k, 1, D)) / sp.Sum(X[k], (k, 1, D))
 links = [
-    claim(
-        "ggd-summary-constant/features",
-        at_most(projected, m),
-        assume=[sp.Abs(W[k]) <= m],
-        note="A normalised row of features averages the weights.",
+    with_gap(
+        claim(
+            "ggd-summary-constant/features",
+            at_most(projected, m),
+            assume=[sp.Abs(W[k]) <= m],
+            note="A normalised row of features averages the weights.",
+        ),
+        0,
+        {W[k]: m},
     ),
     with_gap(
         claim(
@@ -95,11 +99,15 @@ values = [
         source=PROPOSITION,
         note="The mean z of a column of H is at most the largest weight m in size.",
     ),
-    claim(
-        "ggd-value-relu",
-        at_most(entry(prelu(Z[i], a)) - HALF, relu_bound),
-        assume=[*SMALL, a >= -1, a <= 1],
-        source=PROPOSITION,
+    with_gap(
+        claim(
+            "ggd-value-relu",
+            at_most(entry(prelu(Z[i], a)) - HALF, relu_bound),
+            assume=[*SMALL, a >= -1, a <= 1],
+            source=PROPOSITION,
+        ),
+        logistic(3) - sp.Rational(5, 4),
+        {m: 3, N: 1, Z[i]: 3},
     ),
     with_gap(
         erratum(
@@ -112,11 +120,15 @@ values = [
         logistic(3) - sp.Rational(7, 8),
         {x: 2, w: "3/2", m: "3/2"},
     ),
-    claim(
-        "ggd-value-sigmoid",
-        at_most(entry(logistic(Z[i])) - sigmoid_centre, sigmoid_bound),
-        assume=SMALL,
-        source=PROPOSITION,
+    with_gap(
+        claim(
+            "ggd-value-sigmoid",
+            at_most(entry(logistic(Z[i])) - sigmoid_centre, sigmoid_bound),
+            assume=SMALL,
+            source=PROPOSITION,
+        ),
+        logistic(logistic(3)) - logistic(HALF) - sp.Rational(3, 16),
+        {m: 3, N: 1, Z[i]: 3},
     ),
     claim(
         "ggd-value-sigmoid/digits",

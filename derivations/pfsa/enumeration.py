@@ -19,7 +19,7 @@ Drawing = Callable[..., Iterable[Diagram]]
 
 def holds(id: str, where: str, test: Test, cases: Cases, *assume: str) -> Check:
     """The statement in the docstring of `test` is true of every case."""
-    return _Exact(for_each(id, cases, assume=assume, source=TEXT + where)(test), test)
+    return _Exact(for_each(id, cases, assume=assume, source=f"{TEXT}{where}")(test), test)
 
 
 def fails(id: str, where: str, test: Test, cases: Cases, draw: Drawing) -> Check:
@@ -29,7 +29,7 @@ def fails(id: str, where: str, test: Test, cases: Cases, draw: Drawing) -> Check
         arguments = (case if isinstance(case, tuple) else (case,) for case in cases())
         return next((draw(*case) for case in arguments if not test(*case)), ())
 
-    check = for_each(id, cases, expected="refuted", figures=figures, source=TEXT + where)
+    check = for_each(id, cases, expected="refuted", figures=figures, source=f"{TEXT}{where}")
     return _Exact(check(test), test)
 
 

@@ -167,12 +167,16 @@ unions = [
         ),
         HALF,
     ),
-    claim(
-        "temporal-coordinate-union",
-        1 - sp.Product(1 - wrong[i], (i, 1, 4)) <= sp.Sum(wrong[i], (i, 1, 4)),
-        assume=one_of(wrong[i], *BITS),
-        source=STEP_2,
-        note="E_i says that test i errs. The bound helps only if every tested error vanishes.",
+    with_gap(
+        claim(
+            "temporal-coordinate-union",
+            1 - sp.Product(1 - wrong[i], (i, 1, 4)) <= sp.Sum(wrong[i], (i, 1, 4)),
+            assume=one_of(wrong[i], *BITS),
+            source=STEP_2,
+            note="E_i says that test i errs. The bound helps only if every tested error vanishes.",
+        ),
+        -3,
+        {wrong[i]: 1},
     ),
     erratum("temporal-coordinate-union/unconditional", vanishing_error, source=STEP_2),
     with_gap(

@@ -230,6 +230,14 @@ stationarity = [
     ),
 ]
 
+births, survivals = (1 - stationary.result) * P.step(0, 1), stationary.result * P.step(1, 1)
+balance = claim(
+    "temporal-edge-type-rates/balance",
+    births + survivals,
+    stationary.result,
+    assume=[x * P01 <= 1, P11 < 1],
+    note="Exactly, not only to first order: every edge is new or has persisted.",
+)
 edge_type_rates = [
     claim(
         f"temporal-edge-type-rates/{number}",
@@ -238,11 +246,5 @@ edge_type_rates = [
         assume=[SPARSE, P11 < 1],
         source=STEP_3,
     )
-    for number, (exact, share) in enumerate(
-        [
-            ((1 - stationary.result) * P.step(0, 1), 1 - P11),
-            (stationary.result * P.step(1, 1), P11),
-        ],
-        1,
-    )
+    for number, (exact, share) in enumerate([(births, 1 - P11), (survivals, P11)], 1)
 ]

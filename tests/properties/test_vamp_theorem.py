@@ -34,6 +34,38 @@ def stage(side):
     )
 
 
+MIXED = (
+    vamp.Stage(
+        lambda x, w, gamma: (np.sin(x + w) + gamma * np.cos(2 * x)) / 2,
+        lambda x, w, gamma: np.cos(x + w) / 2 - gamma * np.sin(2 * x),
+        lambda alpha: 1 / (1 - alpha),
+        lambda gamma, alpha: gamma + alpha,
+    ),
+    vamp.Stage(
+        lambda x, w, gamma: w * np.sin(x) + np.cos(2 * gamma * x) / 2,
+        lambda x, w, gamma: w * np.cos(x) - gamma * np.sin(2 * gamma * x),
+        lambda alpha: 1 + alpha,
+        lambda gamma, alpha: gamma / (1 + alpha),
+    ),
+)
+"""The derived fixture, written again in NumPy, so that the runs owe nothing to SymPy."""
+
+
+@for_each("vamp-v-limit/quadrature", [0, 1])
+def moments_by_quadrature(k):
+    """The closed forms of a stage's moments equal Gauss-Hermite sums over the NumPy stage."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(60)
+    x, w, gamma, code = 0.7**0.5 * nodes, np.array([[0], [1]]), 1.3, MIXED[k]
+
+    def mean(values):
+        return np.mean(values @ weights) / weights.sum()
+
+    alpha, f = mean(code.derivative(x, w, gamma)), code.f(x, w, gamma)
+    scale = code.scale(alpha)
+    expected = [alpha, scale, code.precision(gamma, alpha), scale * mean(f), scale * mean(w * f)]
+    assert_allclose(fixtures.MIXED[k].moments(0.7, gamma), expected, atol=1e-12)
+
+
 def coins(size):
     return np.arange(size) % 2
 
@@ -41,7 +73,7 @@ def coins(size):
 def run(rng, size=N, iterations=fixtures.ITERATIONS, stages=None):
     return vamp.iterate(
         vamp.LazyHaar(size, seed=rng),
-        stages or tuple(map(stage, fixtures.MIXED)),
+        stages or MIXED,
         (coins(size), coins(size)),
         start=np.ones(size),
         gamma=1.0,
