@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from ..check.decide import decide
-from ..read.documents import congruence, densities, lint, opaque, shapes, unknowns
+from ..read.documents import congruence, densities, lint, opaque, scalars, shapes, unknowns
 from ..read.documents.advice import advice, is_readable_alone
 from ..read.documents.steps import Step
 from ..terms import Claim, Result, Settings
@@ -63,6 +63,7 @@ def _verdict(step: Step, settings: Settings) -> Result:
     # A chain's middle sides are in two steps; each is linted with the step that it ends.
     sides = [step.right] if step.previous else [step.left, step.right]
     remarks = [*step.lint, *lint.remarks(sides, claim)]
+    remarks += result.details.get("lint", ())
     details = {"lint": remarks} if remarks else {}
     if isinstance(claim, Claim):
         if densities.is_lowered(claim):
@@ -132,11 +133,27 @@ def _unread(step: Step, refusal: Result, settings: Settings) -> Result:
     if step.header.expected:
         return refusal
     partial = _in_part(step, settings)
-    if partial and (partial.verdict in _CHECKED or not comments):
+    if partial and partial.verdict in _CHECKED:
+        return partial
+    if remark := _as_scalars(step, settings):
+        return replace(refusal, details=details | {"lint": [remark]})
+    if partial and not comments:
         return partial
     if not comments and not step.antecedents and shapes.is_lone(step.left):
         return replace(refusal, verdict="given", reason=f"It is taken as stated: {refusal.reason}")
     return refusal
+
+
+def _as_scalars(step: Step, settings: Settings) -> str | None:
+    """Undeclared matrices leave a step open, but a slip in it often shows at size 1 by 1."""
+    scalar = scalars.with_scalars(step) if step.sign == "=" else None
+    if not scalar or shapes.is_lone(step.left) or not isinstance(claim := scalar.claim(), Claim):
+        return None
+    result = judge_unmarked(scalar, claim, settings)
+    if result.verdict != "suspect" or not result.fixes:
+        return None
+    edit = result.fixes[0].edit.replace("\\mathfrak", "\\boldsymbol")
+    return f"it fails for 1 by 1 matrices, and holds for them if you {edit}"
 
 
 def _in_part(step: Step, settings: Settings) -> Result | None:
@@ -159,6 +176,9 @@ def _with_unknowns(step: Step, settings: Settings) -> Result | None:
             if parts := opaque.parts_in(simpler.text):
                 details = result.details | {"taken as unknown": [f"${part}$" for part in parts]}
                 result = replace(result, details=details)
+                if result.verdict == "given" and step.sign == "=" and not shapes.is_lone(step.left):
+                    reason = "It does not follow from the algebra round its unknown quantities."
+                    result = replace(result, verdict="open", reason=reason)
             return _revealed(replace(result, statement=step.text))
     return None
 
@@ -204,7 +224,11 @@ def _revealed(result: Result) -> Result:
             replace(f, edit=show(f.edit), statement=show(f.statement)) for f in result.fixes
         ),
         details={
-            name: show(value) if isinstance(value, str) else value
+            name: [*map(show, value)]
+            if name == "lint"
+            else show(value)
+            if isinstance(value, str)
+            else value
             for name, value in result.details.items()
             if name != "paste"  # an unknown quantity cannot be declared
         },

@@ -27,6 +27,7 @@ from ..terms import (
 )
 from ..terms.context import INDEXED_BINDERS, Context, base_name
 from ..terms.outcome import HOLDS
+from ..terms.quantifiers import scoped_nodes
 from . import edits
 from .edits import Edit
 from .fixes import find_fixes, find_slips
@@ -47,7 +48,8 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
     ):
         reason = f"It cannot be checked, because {unread.fault}"
         return step.result("given" if _has_lone_side(step) else "open", reason)
-    if _is_about_one_function(claim) and (reason := _is_premise(step, claim)):
+    is_slow = _is_about_one_function(claim) or _is_ragged(claim.statement, depth=3)
+    if is_slow and (reason := _is_premise(step, claim)):
         return step.result("given", reason)
     if _is_costly(step, claim):
         reason = "It is slow to check, so it is checked only if it is asserted."
@@ -64,7 +66,7 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
     if rounded := _within_rounding(step, claim, settings):
         return rounded
     if reason := _is_premise(step, claim):
-        return _as("given", result, reason)
+        return _warned(_as("given", result, reason), _near_miss(step, claim, settings))
     if reason := _other_reading(step, claim, settings):
         return _as("open", result, reason)
     is_closed = not (_symbols(claim.statement) or claim.definitions or step.antecedents)
@@ -76,6 +78,32 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
     if is_closed and not fix:
         return replace(result, verdict="suspect", fixes=find_fixes(claim, settings))
     return replace(result, verdict="suspect", fixes=(fix,) if fix else ())
+
+
+def _near_miss(step: Step, claim: Claim, settings: Settings) -> str | None:
+    r"""A warning for `\sin^2 x + \cos^2 x = 2`: it has the looks of a constraint, so it is no
+    `suspect`, but it passes every other gate."""
+    if claim.statement.op != "eq" or step.antecedents or shapes.head(step.left):
+        return None
+    left, right = claim.statement.args
+    if left.op == "num" or not _symbols(right) <= _symbols(left) or _is_ragged(left, depth=2):
+        return None
+    fix = None if step.excuse else _small_fix(step, claim, settings)
+    if not fix or _other_reading(step, claim, settings) or _spared_by(step, claim, settings):
+        return None
+    return f"it fails, but is an identity if you {fix.edit}"
+
+
+def _warned(result: Result, remark: str | None) -> Result:
+    return replace(result, details=result.details | {"lint": [remark]}) if remark else result
+
+
+def _is_ragged(term: Term, depth: int) -> bool:
+    """Nested sums whose lengths are a sequence, which take seconds to fill in."""
+    return any(
+        node.op in INDEXED_BINDERS and node.args[3].has("index") and len(binders) + 1 >= depth
+        for node, binders in scoped_nodes(term)
+    )
 
 
 def _unrepaired(step: Step, claim: Claim, result: Result, settings: Settings) -> Result:
@@ -184,16 +212,32 @@ def _is_premise(step: Step, claim: Claim) -> str | None:
     left, right = claim.statement.args
     if left.op == right.op == "num":
         return "It is taken as a deliberate contradiction."
+    if left.op == "const" and shapes.is_number(step.right):
+        return f"It is taken to give {step.left} a meaning of its own."
     known = frozenset().union(*map(_symbols, claim.assumptions)) if step.antecedents else None
     if known is not None:
         is_new = not _symbols(claim.statement) <= known
         return "It has symbols that the line before it lacks." if is_new else None
     for text, term in ((step.left, left), (step.right, right)):
-        if _is_bare(text, term, step) and (_symbols(claim.statement) or claim.definitions):
+        is_product = term.op == "mul" and not claim.readings and _starts_with_factor(text, term)
+        if (
+            not is_product
+            and _is_bare(text, term, step)
+            and (_symbols(claim.statement) or claim.definitions)
+        ):
             return "It is taken as a definition or constraint."
-    if _symbols(left) != _symbols(right):
+    # An indefinite integral is read as a derivative, of a side with a constant of integration.
+    constants = {"C", "c"} if "\\int" in step.text and claim.statement.has("diff") else set()
+    if _symbols(left) - constants != _symbols(right) - constants:
         return "Its sides have different symbols, so it is taken as a premise."
     return None
+
+
+def _starts_with_factor(text: str, term: Term) -> bool:
+    """`n(n + 1)` only looks like an application."""
+    first = term.args[0]
+    is_first = bool(first.span and term.span and first.span[0] == term.span[0])
+    return "(" in text and first.op in ("sym", "index") and is_first
 
 
 def _is_bare(text: str, term: Term, step: Step) -> bool:
@@ -226,7 +270,7 @@ def _within_rounding(step: Step, claim: Claim, settings: Settings) -> Result | N
     for site in edits.sites(claim.statement, written=True):
         printed = site.node.span and _DECIMAL.fullmatch((claim.text or "")[slice(*site.node.span)])
         if site.node.op == "num" and printed:
-            moved = Edit(site, num(site.node.value + Fraction(1, 10 ** len(printed[1]))))
+            moved = Edit(site, num(site.node.value + _last_digit(printed[0])))
             a, b = moved.applied(claim.statement).args
             slack += apply("abs", (a - b) - (left - right))
     close = replace(claim, statement=apply("lt", apply("abs", left - right), slack), readings=())
@@ -236,6 +280,12 @@ def _within_rounding(step: Step, claim: Claim, settings: Settings) -> Result | N
     if result.verdict not in HOLDS:
         return step.result("open", "It is not exact, but its decimals may be rounded.")
     return replace(result, verdict="tested", method="right to the digits printed", understood=None)
+
+
+def _last_digit(printed: str) -> Fraction:
+    """Digits past the fourteenth come from a floating-point computation, and may be its error."""
+    unit = Fraction(1, 10 ** len(printed.partition(".")[2]))
+    return max(unit, Fraction(printed) / 10**14)
 
 
 def _other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
@@ -313,7 +363,11 @@ def _spared_by(step: Step, claim: Claim, settings: Settings) -> str | None:
         if _carries_on(claim, premise, settings):
             return f"${text}$"
         is_large = sum(1 for _ in premise.statement.walk()) > _MAX_PREMISE_NODES
-        if is_large or not _functions(premise.statement) <= symbols:
+        if (
+            is_large
+            or _is_ragged(premise.statement, depth=2)
+            or not _functions(premise.statement) <= symbols
+        ):
             continue
         if (alone := decide(premise, settings).verdict) in HOLDS:
             continue
@@ -325,7 +379,8 @@ def _spared_by(step: Step, claim: Claim, settings: Settings) -> str | None:
         )
         # A constraint on these very symbols gets the benefit of the doubt if it cannot be solved.
         constrains = alone == "refuted" and premise.statement.op == "eq"
-        constrains &= _symbols(premise.statement) <= symbols
+        constrains &= frozenset() < _symbols(premise.statement) <= symbols
+        constrains &= {side.op for side in premise.statement.args} != {"sym", "num"}
         verdict = decide(assumed, settings).verdict
         if verdict in HOLDS or (verdict == "open" and constrains):
             return f"${text}$"

@@ -83,6 +83,12 @@ def test_code_runs_only_when_allowed():
         (r"At $b = 0$, \[ u + v = 1 \] \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "given suspect"),
         (r"\[ H_0: \; 2 \mu = 3 \mu \] \[ X \sim P \implies -X \sim P \]", "given given"),
         (r"For $x \in \mathbb{R}^n$, \[ 1_n^\top x = \sum_{i=1}^n x_i \]", "holds"),
+        (r"\[ n^2 + 2n = n(n + 1) \] \[ e^{a} e^{b} = e^{a - b} \]", "suspect suspect"),
+        (r"\[ f(x) = x y \] \[ f(y) = -y^2 \]", "given given"),
+        (r"\[ \int 2x \, dx = 2x^2 + C \]", "suspect"),
+        (r"Let $u = x^2$. \[ du = 2x \, dx \]", "open"),
+        (r"\[ \sqrt{2} \approx 1.41421356237309515 \]", "holds"),
+        (r"\[ i = 0 \] \[ 1 + 1 = 3 \]", "given suspect"),
         (r"\[ \unknown{x} + 1 = 2 \] \[ 1 + 1 = 2 \]", "open holds"),
     ],
 )
@@ -300,3 +306,39 @@ def test_the_algebra_round_unknown_quantities_is_checked(audit):
 )
 def test_unknown_quantities_prove_nothing_false(audit, text):
     assert audit(text)[-1].verdict in ("open", "given")
+
+
+@pytest.mark.parametrize(
+    ("display", "remark"),
+    [
+        (r"\sin^2 x + \cos^2 x = 2", "an identity if you write $1$ for $2$"),
+        (r"(a - b)^\top (a - b) = a^\top a - a^\top b + b^\top b", "1 by 1 matrices"),
+        (r"(a - b)^\top (a - b) = a^\top a - 2 a^\top b + b^\top b", None),
+        (r"\det(2 A^\top) = 4 \det(A^\top)", None),
+        (r"x^2 + y^2 = 2", None),
+    ],
+)
+def test_a_near_miss_is_a_warning_and_no_finding(audit, display, remark):
+    (result,) = audit(rf"\[ {display} \]")
+    assert not is_finding(result)
+    assert remark in result.details["lint"][0] if remark else "lint" not in result.details
+
+
+def test_a_fix_at_the_changed_place_shows_the_whole_step(audit):
+    text = r"\int_\Omega (x + 1)^2 \, dx = \int_\Omega (x^2 - 2x + 1) \, dx"
+    (result,) = audit(rf"\[ {text} \]")
+    assert result.fixes[0].statement.replace(" ", "") == text.replace("-", "+").replace(" ", "")
+
+
+def test_a_fragment_says_when_its_root_cannot_be_read(audit, tmp_path):
+    (tmp_path / "old.tex").write_bytes(b"caf\xe9")
+    (tmp_path / "main.tex").write_text(r"\documentclass{article} \input{old} \input{part}")
+    step, warning = audit(r"\[ 1 + 1 = 2 \]", name="part.tex")
+    assert step.verdict == "proved" and "not UTF-8" in warning.details["lint"][0]
+
+
+def test_typesetting_changes_nothing(audit):
+    bold = r"\mathchoice{\mbox{\boldmath$x$}}{a}{b}{c}"
+    display = rf"\[ {bold} + \hskip.5pt {bold} = 2 \boldsymbol{{x}} \rule[-1pt]{{0pt}}{{5pt}} \]"
+    assert verdicts(audit(display)) == "holds"
+    assert verdicts(audit(r"$$ \max\\{x\_{1}, x\_{1}\\} = x_1 $$", name="a.md")) == "holds"

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from .layout import Layout, as_tokens
 from .marks import OPERATORS, Mark, Relation, is_space, marked
-from .shapes import is_condition, is_list_of_names
+from .shapes import is_comparison, is_condition, is_list_of_names
 from .stream import Token, joined
 
 _ROLES: tuple[Mark, ...] = ("condition", "definition", "case", "reason")
@@ -252,7 +252,8 @@ def _unwrapped(run: _Run) -> _Run:
     r"""After a gap, `(x > 0)` is a condition, and `(3.1)` or `(\text{by parts})` a remark."""
     if run.after & {"gap", "comma"} and "row" not in run.after and not run.relates:
         inside = re.fullmatch(r"\((.*)\)", run.text)
-        if inside and is_condition(inside[1]):
+        is_bound = inside and "gap" in run.after and is_comparison(inside[1])
+        if inside and (is_bound or is_condition(inside[1])):
             return _Run(run.items[1:-1], run.after | {"words"}, "condition")
         if inside and "gap" in run.after and _REMARK.match(inside[1]):
             return replace(run, role="reason")

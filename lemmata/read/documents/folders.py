@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...terms import UsageError
 from .files import read_text
-from .pieces import Piece
+from .pieces import Piece, Place, Unread
 from .tex import TexReader
 
 _TEX = (".tex", ".ltx")
@@ -78,8 +78,13 @@ def _through_root(fragment: Path) -> TexReader | None:
     above = [p for p in fragment.parents[1:] if p.resolve().is_relative_to(Path.cwd().resolve())]
     for folder in (fragment.parent, *above):
         for root in filter(_is_root, filter(Path.is_file, sorted(folder.glob("*.tex")))):
-            with suppress(UsageError):
+            try:
                 reader = TexReader(root)
+            except UsageError as error:
+                if fragment.stem in read_text(root):
+                    reason = f"it is read without the macros and assumptions of {root}: {error}"
+                    return TexReader(fragment, Unread(reason, Place(str(fragment), 1)))
+            else:
                 if fragment.resolve() in reader.spans:
                     return reader
     return None

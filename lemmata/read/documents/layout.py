@@ -37,6 +37,11 @@ _OPTIMUM = re.compile(
 _UNDER_OPTIMUM = re.compile(
     r"\\underset\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}\{ *\\operatorname\{arg(max|min)\} *\}"
 )
+_INSIDE = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*"
+_BRACED_INTEGRAND = re.compile(
+    rf"(\\int(?:\\limits)?(?:[_^](?:\{{{_INSIDE}\}}|\\[a-z]+|\w)){{0,2}}) *"
+    rf"\{{({_INSIDE}(?:d|\{{d\}}) *\\?\w+) *\}}"
+)
 _SPELLINGS = {"\\cr": "\\\\", "\\newline": "\\\\", "\\thicksim": "\\sim", "，": ",", "。": "."}
 
 
@@ -67,6 +72,9 @@ def _respelled(text: str) -> str:
     text = _UNDER_OPTIMUM.sub(
         r"\\operatorname{arg\2}_{\1}", _OPTIMUM.sub(r"\\operatorname{arg\2}", text)
     )
+    text = re.sub(r"\\mathop *\{ *\}(?:\\!)?", " ", text)
+    text = re.sub(r"\\text *\{ *, *(?=\w)", r", \\quad \\text{", text)
+    text = _BRACED_INTEGRAND.sub(r"\1 \2 ", text)
     text = _SUBJECT_TO.sub(r"\\text{ s.t. }", text)
     text = re.sub(r"(?<=\\\\)[\s&]*\\vdots[\s&]*(?=\\\\[^&]*&\s*=)", _line_breaks, text)
     text = re.sub(r"\{\\rm +(and|where|with|for|if) *\}", r"\\text{ \1 }", text)

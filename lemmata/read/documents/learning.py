@@ -110,6 +110,9 @@ def define(
     body_keys = shapes.keys(" ".join((body, *(fact.text for fact in knowledge.about(body)))))
     if strength != "stated" and _is_one_value(head[1], body_keys):
         return None
+    is_other_name = (other := shapes.head(body)) and not other[1] and other[0] not in head[1]
+    if strength != "stated" and head[1] and is_other_name and not re.search(r"[\^_]", body):
+        return None  # `g(x) = y` names a value
     is_one_entry = strength != "stated" and not _indices(head[0]) <= body_keys
     if is_one_entry and strength == "given":
         return None

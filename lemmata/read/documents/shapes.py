@@ -25,6 +25,7 @@ NAME = rf"{_STEM}(?:_{_SCRIPT}|\^(?!\{{?-?\d){_SCRIPT}|')*"
 _LONE = re.compile(
     rf"(?:[A-Z]{{2,}}|[A-Za-z]{{3,}}(?=[(_\[])|{NAME})(?:_{_SCRIPT})?(?:{_ROUND}|{_SQUARE})?"
 )
+_POWER = re.compile(r"(?:e|\\mathrm\{e\})\^(?!\{?[(*])")
 _NUMBER = (
     r"[-+]?(?:[\d.]+(?:/\d+)?|\\[dt]?frac(?:\{\d+\}|\d){2}|\\infty"
     r"|\\(?:mathbf|bm|boldsymbol|vec)\{?[01]\}?)"
@@ -73,7 +74,7 @@ def is_number(text: str) -> bool:
 
 def is_lone(text: str) -> bool:
     """One symbol, or one name applied to arguments."""
-    return _matches(_LONE, text) is not None
+    return _matches(_LONE, text) is not None and not _POWER.match(compact(text))
 
 
 def is_bound(text: str) -> bool:
@@ -98,6 +99,23 @@ def is_list_of_names(text: str) -> bool:
 
 def is_condition(text: str) -> bool:
     return is_bound(text) or is_range(text) or declaration(text) is not None
+
+
+def is_comparison(text: str) -> bool:
+    return re.search(_ORDER, outside_brackets(text)) is not None and "=" not in text
+
+
+def relates_differentials(left: str, right: str) -> bool:
+    """`du = 2x dx`, where no d is a number."""
+    sides = [re.sub(r"\\mathrm\{d\}", "d", compact(side)) for side in (left, right)]
+    plain = [re.sub(r"\\[A-Za-z]+ ?", "\0", side) for side in sides]
+    return (
+        not re.search(r"\\i*int|frac\{?d|/d", " ".join(sides))
+        and all(
+            re.search(r"d[r-z\0]", side) and not re.search(r"d(?![r-z\0])", side) for side in plain
+        )
+        and any(re.fullmatch(rf"[-\d]*d{LETTER}", side) for side in sides)
+    )
 
 
 def has_caption(text: str) -> bool:

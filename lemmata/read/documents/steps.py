@@ -10,7 +10,7 @@ from ...terms import Claim, Header, Result, UsageError, Verdict, apply
 from ..latex import Unreadable, read_claims, tokenize
 from . import densities
 from .facts import EVERY_STEP, Fact, scope_of
-from .shapes import keys, may_use
+from .shapes import keys, may_use, relates_differentials
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +52,9 @@ class Step:
 
     def claim(self, text: str | None = None, *, trusting: bool = True) -> Claim | Result:
         """The step, or other text in its place; unless `trusting`, without doubtful facts."""
+        if not text and relates_differentials(self.left, self.right):
+            reason = r"An equation of differentials is not read: write \frac{du}{dx} = ..."
+            return self.result("open", reason)
         text = text or self.text
         facts = [kept for fact in self.facts if (kept := _trusted(fact, trusting))]
         local = (*self.conditions, *self.antecedents)

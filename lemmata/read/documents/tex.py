@@ -42,7 +42,7 @@ _STRUCTURE = {"\\[", "\\]", "\\begin", "\\end", "$", *_INPUTS}
 class TexReader:
     """Reads as TeX does, token by token, since a macro may open a display or input a file."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *warnings: Unread) -> None:
         self.pieces: list[Piece] = []
         self.spans: dict[Path, range] = {}
         """Each file that was read, with the positions of its pieces."""
@@ -52,6 +52,8 @@ class TexReader:
         self._reading: list[Path] = []
         self._size = 0
         self._read(root, Place(str(root), 1))
+        self.pieces += warnings
+        self.spans[root.resolve()] = range(len(self.pieces))
 
     def _read(self, path: Path, origin: Place) -> None:
         real = path.resolve()
