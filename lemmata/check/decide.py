@@ -38,7 +38,8 @@ def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result
 
 def _described(claim: Claim, result: Result) -> Result:
     understood = to_latex(claim.statement)
-    filled = (*claim.assumptions, *Context(claim).defaults)
+    context = Context(claim)
+    filled = (*(context.generalised.get(a, a) for a in claim.assumptions), *context.defaults)
     shown = (*claim.definitions, *map(to_latex, filled), *result.assumptions)
     return replace(
         result,
@@ -105,9 +106,10 @@ def _settle(
     proof = proof or _prove_with_tools(claim, search.context, settings)
     result = proof or Result(claim.header, "tested", method="search")
     details = {**({} if proof else _extent(search)), **result.details}
-    if search.exceptional and not search.gap:
+    gap = search.gap
+    if search.exceptional and not gap:
         details["only one side is defined at"] = search.exceptional
-    return replace(result, points=search.points, domain_gap=search.gap, details=details)
+    return replace(result, points=search.points, domain_gap=gap, details=details)
 
 
 def _prove_with_tools(claim: Claim, context: Context, settings: Settings) -> Result | None:

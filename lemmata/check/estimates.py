@@ -182,6 +182,9 @@ class SecondEstimates(Estimates):
             with ctx.workprec(mpmath.mp.prec):
                 return to_mpmath(mpmath, term(fmpq(int(k))))
 
+        sizes = [abs(ball(term(fmpq(low + 2**j)))).mid() for j in range(8, 18)]
+        if any(later > 2**20 * size > 0 for size, later in pairwise(sizes)):
+            raise NoEnclosure  # the terms rise again, long after they seemed to have died out
         with mpmath.workdps(25):
             try:
                 head = sum((ball(term(fmpq(low + k))) for k in range(400)), arb(0))

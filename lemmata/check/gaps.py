@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import permutations
 
 from flint import fmpq
 
@@ -19,12 +20,12 @@ from ..terms.quantifiers import bound_names, scoped_nodes
 from .probe import Probe
 
 
-def gap_at(probe: Probe, point: Point, outcome: Outcome) -> DomainGap | None:
-    """The gap, if the same side is undefined all round the point and not only at it."""
+def is_region(probe: Probe, point: Point, outcome: Outcome) -> bool:
+    """Whether the same side is undefined all round the point, and not only at it."""
     problem = probe.problem
     fixed = list(problem.instance.integers.values())
     if len(set(fixed)) < len(fixed) or min(fixed, default=2) < 2:
-        return None  # equal or smallest sizes are exceptional values
+        return False  # equal or smallest sizes are exceptional values
     for turn in (1, 2):
         values = {}
         for k, (name, x) in enumerate(point.values.items()):
@@ -33,7 +34,13 @@ def gap_at(probe: Probe, point: Point, outcome: Outcome) -> DomainGap | None:
             values[name] = x if probe.sampler.bounds[name].choices else x + step
         nearby = probe.sampler.complete(values)
         if nearby is None or probe.judge(nearby).outcome is not outcome:
-            return None
+            return False
+    return True
+
+
+def gap_at(probe: Probe, point: Point, outcome: Outcome) -> DomainGap:
+    """Call it last: the points at which the claim held tell which assumption is missing."""
+    problem = probe.problem
     is_left = outcome is Outcome.LEFT_UNDEFINED
     side = problem.context.statement.args[0 if is_left else -1]
     closing = _closing_assumption(probe, point, side)
@@ -57,13 +64,21 @@ def _closing_assumption(probe: Probe, point: Point, side: Term) -> str | None:
         chosen = [c for c, is_free in needs.items() if not is_free and c.has("index")]
     if not chosen and side.has("sum", "prod", "integral", "expect"):
         # The range in which a series or an integral converges is usually one of these.
-        for x in map(sym, sorted(side.free)):
-            for guess in (
-                apply("lt", apply("abs", x), ONE),
-                *(apply("gt", x, k) for k in (1, 0, -1)),
-            ):
-                if holds(guess, point) is False and all(holds(guess, p) for p, _ in probe.valid):
-                    return to_latex(guess)
+        letters = list(
+            map(
+                sym,
+                sorted(
+                    name for name in probe.problem.variables if probe.problem.base(name) == name
+                ),
+            )
+        )[:4]
+        guesses = [apply("lt", apply("abs", x), ONE) for x in letters]
+        guesses += [apply("gt", x, k) for k in (1, 0, -1) for x in letters]
+        guesses += [apply("gt", x, y) for x, y in permutations(letters, 2)]
+        for guess in guesses if len(probe.valid) > 1 else ():
+            excluded = (holds(guess, p) is False for p in (point, *probe.undefined))
+            if all(excluded) and all(holds(guess, p) for p, _ in probe.valid):
+                return to_latex(guess)
     return ", ".join(map(to_latex, chosen)) or None
 
 

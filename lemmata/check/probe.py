@@ -30,6 +30,8 @@ class Probe:
         self.sampler = Sampler(problem, random)
         self.valid: list[tuple[Point, Judgement]] = []
         """Where the claim was seen to hold."""
+        self.undefined: list[Point] = []
+        """Where only one side has a value."""
         self.close_calls: list[Point] = []
         """Where both sides have a value, but the balls overlap."""
         self.repeats = 0
@@ -119,7 +121,13 @@ class Probe:
         for name, bounds in self.sampler.bounds.items() if self.valid else ():
             ends = (end for end in (bounds.fixed.low, bounds.fixed.high) if end is not None)
             points += [{**self.valid[0][0].values, name: e} for e in ends if e in bounds.fixed]
-        return points[:4]
+        # Orthogonality fails at 0, and at equal or opposite frequencies.
+        whole = sorted(self.problem.integers) if self.valid else []
+        for values in ((0, 0), (1, 1), (1, -1)) if whole else ():
+            points.append(
+                self.valid[0][0].values | dict(zip(whole, map(fmpq, cycle(values)), strict=False))
+            )
+        return points[-6:]
 
     def _grid(self) -> list[dict[str, Value]]:
         """Every combination of special values, and every small integer, if there are few."""

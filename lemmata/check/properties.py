@@ -19,6 +19,7 @@ from .authored import conditions_as_latex, describe_error, seed_for, show, words
 Test = Callable[..., object]
 Figures = Callable[[], Iterable[Plot | Diagram]]
 Cases = Iterable[Any] | Callable[[], Iterable[Any]]
+_SYMPY_TRUTHS = ("BooleanTrue", "BooleanFalse")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +35,15 @@ class _Trials:
     test: Test
     passed: int = 0
     failure: _Failure | None = None
+    misuse: str | None = None
 
     def attempt(self, args: Sequence[Any], keywords: Mapping[str, Any]) -> None:
         from hypothesis.errors import UnsatisfiedAssumption
 
         try:
             answer = self.test(*args, **keywords)
-            if answer is not None and not _all_true(answer):
+            truths = [True] if answer is None else self._truths(answer)
+            if self.misuse or not all(truths):
                 raise AssertionError(f"the property returned {show(answer)}")
         except (UnsatisfiedAssumption, MemoryError):
             raise
@@ -50,11 +53,16 @@ class _Trials:
             given = {**dict(zip(names, args, strict=False)), **keywords}
             self.failure = _Failure({name: show(value) for name, value in given.items()}, error)
             raise
-        self.passed += 1
+        self.passed += len(truths) > 0
 
+    def _truths(self, answer: Any) -> Any:
+        """A tuple or a generator would be true whatever it holds."""
+        import numpy as np
 
-def _all_true(answer: Any) -> bool:
-    return bool(answer.all() if hasattr(answer, "all") else answer)
+        truths = np.asarray(answer if type(answer).__name__ not in _SYMPY_TRUTHS else bool(answer))
+        if truths.dtype != bool and truths.size:
+            self.misuse = f"a property returns None or truth values, not {show(answer)}"
+        return truths.ravel()
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +82,7 @@ class _Property:
         summary = (self.test.__doc__ or self.test.__name__.replace("_", " ")).strip()
         return [
             replace(
-                self._judge(trials, void),
+                self._judge(trials, trials.misuse or void),
                 kind="code",
                 statement=self.statement or words(summary.split("\n\n")[0]),
                 assumptions=conditions_as_latex(self.assume),

@@ -20,6 +20,8 @@ _REACH = 7
 """Nodes go out to |t| = 7, about 2^-2500 from a finite end."""
 _NEGLIGIBLE = arb(2) ** -60
 _CONVERGED = arb(2) ** -36
+_SOARING = 2**20
+"""Terms that grow like this until the balls give out do not come down again."""
 _SCAN = [fmpq(2) ** k for k in range(-6, 21)]
 
 
@@ -178,9 +180,11 @@ def _reach(term: Callable[[int], Value], stride: int, terms: list[Value]) -> tup
         except Undefined:
             raise
         except NoValue:
-            return step - stride, previous
+            value = arb("nan")
         size = abs(value).upper()
         if not value.is_finite() or (size > 2 * previous > 0 and value.contains(0)):
+            if abs(terms[-1]) > _SOARING * sum(map(abs, terms[:-2]), arb(0)) > 0:
+                raise Diverges
             return step - stride, previous
         terms.append(value)
         falling = abs(step) >= 2 * 2**_FINEST_LEVEL and size <= previous

@@ -26,7 +26,7 @@ from ..terms import DomainGap, Header, Result, apply
 from ..terms.context import Context
 from . import slack, ties
 from .estimates import Estimates
-from .gaps import gap_at
+from .gaps import gap_at, is_region
 from .probe import Probe
 from .refutation import confirm
 
@@ -54,7 +54,7 @@ class Search:
         self.point_work = POINT_WORK
         self.probes: list[Probe] = []
         self.outcomes: Counter[Outcome] = Counter()
-        self.gap: DomainGap | None = None
+        self._gap: tuple[Probe, Point, Outcome] | None = None
         self.exceptional: list[dict[str, str]] = []
         """Points at which only one side is defined, and which are not part of a region."""
         self.obstacle: str | None = None
@@ -70,6 +70,10 @@ class Search:
     @property
     def points(self) -> int:
         return self.outcomes[Outcome.HOLDS]
+
+    @property
+    def gap(self) -> DomainGap | None:
+        return gap_at(*self._gap) if self._gap else None
 
     def recall(self, at: Mapping[str, str]) -> Result | None:
         """Try an earlier counterexample."""
@@ -234,9 +238,11 @@ class Search:
             result = confirm(self.header, probe, point, judgement)
             self.unconfirmed += result is None
             return result and replace(result, points=self.points + 1)
-        elif outcome in _ONE_SIDED and self.gap is None:
-            self.gap = gap_at(probe, point, outcome) if generic else None
-            if self.gap is None and len(self.exceptional) < 3:
+        elif outcome in _ONE_SIDED:
+            probe.undefined.append(point)
+            if self._gap is None and generic and is_region(probe, point, outcome):
+                self._gap = probe, point, outcome
+            if self._gap is None and len(self.exceptional) < 3:
                 self.exceptional.append(show_point(probe.problem, point))
         return None
 

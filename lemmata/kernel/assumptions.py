@@ -86,6 +86,9 @@ def _needed_values(
     for node, binders in scoped_nodes(body):
         for position, subscript in enumerate(node.args[1:] if node.op == "index" else ()):
             direct = not subscript.has("index") and subscript.free.isdisjoint(bound_names(binders))
+            is_window = not subscript.has("index") and not subscript.free.isdisjoint(letters)
+            if is_window and not direct and (base_name(node), position) in in_use:
+                raise Unsupported("an assumption on a moving window of a sequence")
             if direct and not subscript.free.isdisjoint(letters):
                 for base in [base_name(node)] if base_name(node) else sorted(node.args[0].free):
                     places.setdefault((str(base), position), set()).add(subscript)

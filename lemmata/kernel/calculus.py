@@ -67,6 +67,8 @@ class _Differentiator:
             return self._under_binder(term)
         if op in ("det", "entry") and (op == "det" or args[0].op == "inverse"):
             return self._of_matrix(term)
+        if op == "entry":
+            return self._of_exponential(term)
         if op in OPERATIONS and OPERATIONS[op].holomorphic:
             return self._chain(term)
         if self.over_complexes:
@@ -140,6 +142,17 @@ class _Differentiator:
             return inside
         ends = [_times(substitute(body, {variable.value: e}), self.of(e)) for e in (high, low)]
         return add((inside, sub(*ends)))
+
+    def _of_exponential(self, term: Term) -> Term:
+        """The derivative of exp(A) is the upper right block of exp([[A, dA], [0, A]])."""
+        source, (row, column) = term.args[0], term.value
+        if source.op != "matrix_exp":
+            raise Unsupported("the derivative of a matrix's square root is not known")
+        size = source.value
+        rows = [source.args[k : k + size] for k in range(0, size * size, size)]
+        upper = [entry for own in rows for entry in (*own, *map(self.of, own))]
+        lower = [entry for own in rows for entry in (*(ZERO,) * size, *own)]
+        return Term("entry", (Term(source.op, (*upper, *lower), 2 * size),), (row, size + column))
 
     def _of_matrix(self, term: Term) -> Term:
         """Jacobi's formula, and d(A^-1) = -A^-1 dA A^-1, on entries listed by row."""

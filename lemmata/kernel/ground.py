@@ -383,6 +383,9 @@ class Grounder:
             low, high = ends or (ZERO if where.op == "naturals" else -INFINITY, INFINITY)
             opening, closing = where.value or "[]"
             tests = [] if where.op == "interval" else [apply("is_integer", x)]
+            if not term.args[0].free.isdisjoint(self.context.complexes):
+                tests.append(apply("eq", apply("im", x), ZERO))
+                x = apply("re", x)
             tests.append(compare("ge" if opening == "[" else "gt", x, low))
             return build.every([*tests, compare("le" if closing == "]" else "lt", x, high)])
 

@@ -92,7 +92,11 @@ class Problem:
         self.integers = {v for v in self.variables if self.base(v) in context.integers}
         tested = (c.args[0] for c in self.conditions if c.op == "is_integer")
         self.integers |= {term.value for term in tested if term.op == "sym"}
-        self.complexes = frozenset(v for v in self.variables if self.base(v) in context.complexes)
+        outcomes = {
+            f"~{law.value}" for x, law in context.laws.items() if x.free & context.complexes
+        }
+        names = context.complexes | outcomes
+        self.complexes = frozenset(v for v in self.variables if self.base(v) in names)
         self.field = Field(complex_throughout or context.has_complex_symbol, self.complexes)
         self.work = 0
         """The operations that `value` has spent."""

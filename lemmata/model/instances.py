@@ -19,7 +19,7 @@ from ..kernel.matrices import ShapeError, matrix
 from ..kernel.numbers import NoValue, Unsupported, Value
 from ..kernel.probability import Coupling
 from ..kernel.problem import Inadmissible, Problem
-from ..terms import FALSE, INFINITY, ONE, Term, apply, num, rewrite, substitute, sym
+from ..terms import FALSE, INFINITY, LAWS, ONE, Term, apply, num, rewrite, substitute, sym
 from ..terms.context import Context, base_name
 from ..terms.quantifiers import strip_for_all
 from .points import Sampler
@@ -50,7 +50,7 @@ def instances(context: Context, random: Random) -> Iterator[Instance]:
     sizes = list(_sizes(context, random))
     endless = _endless_sequences(context)
     on_functions = [c for c in context.conditions if c.has("call")]
-    kinds = 16 if on_functions else 10 if arities or context.laws else 3 if endless else 0
+    kinds = 16 if on_functions else 10 if arities or _has_open_law(context) else 3 if endless else 0
     rounds = max(len(sizes), kinds) if sizes else 0
     constrained = {n.value[0] for c in on_functions for n in c.walk() if n.op == "call"}
     # A condition for all arguments has to be proved, so its constants are chosen beforehand.
@@ -67,6 +67,12 @@ def instances(context: Context, random: Random) -> Iterator[Instance]:
         coupling = Coupling(tuple(Fraction(w, sum(weights)) for w in weights), dependence)
         steady = dict.fromkeys(endless, (2, 1, 4)[turn % 3])
         yield Instance(chosen | sizes[turn % len(sizes)], functions, coupling, steady_from=steady)
+
+
+def _has_open_law(context: Context) -> bool:
+    """Whether the assumptions leave a choice of joint law."""
+    laws = context.laws.items()
+    return len(laws) > 1 or any(x.op != "sym" or law.value not in LAWS for x, law in laws)
 
 
 def _endless_sequences(context: Context) -> list[str]:

@@ -6,15 +6,20 @@ import ast
 import linecache
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from types import FrameType
 from typing import Any
 
 from ..terms import TRUE, Expected, Header, Term, UsageError, rewrite, sym
 from ..terms.latex import to_latex
 from .names import symbol_name
+
+_made: ContextVar[list[Header] | None] = ContextVar("made", default=None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,21 +104,46 @@ def caller_header(
         if not isinstance(text, str | None):
             raise UsageError(f"{id}: {name} is a string, not {text!r}")
     frame = sys._getframe(2)
-    return Header(id, frame.f_code.co_filename, frame.f_lineno, expected, source=source, note=note)
+    file, line = frame.f_code.co_filename, frame.f_lineno
+    is_assertion = linecache.getline(file, line).lstrip().startswith("assert ")
+    if is_assertion and isinstance(_syntax(frame), ast.Assert):
+        raise UsageError(f"{id}: `assert` checks no claim. Bind it at the top level of a module")
+    header = Header(id, file, line, expected, source=source, note=note)
+    if (made := _made.get()) is not None:
+        made.append(header)
+    return header
+
+
+@contextmanager
+def noting_headers() -> Iterator[list[Header]]:
+    """The headers made meanwhile, so that a check that its author dropped can be reported."""
+    made: list[Header] = []
+    token = _made.set(made)
+    try:
+        yield made
+    finally:
+        _made.reset(token)
 
 
 def caller_syntax() -> ast.Call | None:
     """How the call of the function that calls this is written, if its source can be had."""
-    frame = sys._getframe(2)
+    node = _syntax(sys._getframe(2))
+    return node if isinstance(node, ast.Call) else None
+
+
+def _syntax(frame: FrameType) -> ast.AST | None:
+    """The call that the frame is making; or the assertion, if that call is all that it asserts."""
     _, line, _, column = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
     source = "".join(linecache.getlines(frame.f_code.co_filename))
     return _calls_by_end(source).get((line, column))
 
 
 @lru_cache(maxsize=4)
-def _calls_by_end(source: str) -> dict[tuple[int | None, int | None], ast.Call]:
+def _calls_by_end(source: str) -> dict[tuple[int | None, int | None], ast.AST]:
     try:
-        nodes = ast.walk(ast.parse(source))
+        nodes = list(ast.walk(ast.parse(source)))
     except SyntaxError:
         return {}
-    return {(n.end_lineno, n.end_col_offset): n for n in nodes if isinstance(n, ast.Call)}
+    calls = [(node, node) for node in nodes if isinstance(node, ast.Call)]
+    asserted = [(node.test, node) for node in nodes if isinstance(node, ast.Assert)]
+    return {(call.end_lineno, call.end_col_offset): node for call, node in (*calls, *asserted)}

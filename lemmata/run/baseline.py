@@ -53,7 +53,15 @@ def updated(results: Sequence[Result], baseline: Sequence[Result], scope: Scope)
     """The new baseline: these results, cut to what `compare` reads, and the old ones elsewhere."""
     kept = [old for old in _match(results, baseline, scope)[1] if not scope.covers(old)]
     return kept + [
-        replace(new, understood=None, method=None, trusts=(), points=0, fixes=(), details={})
+        replace(
+            new,
+            understood=None,
+            method=None,
+            trusts=(),
+            points=0,
+            fixes=(),
+            details=_tolerance(new),
+        )
         for new in results
     ]
 
@@ -65,7 +73,7 @@ def to_folder(results: Iterable[Result], root: str) -> list[Result]:
 
 def from_folder(results: Iterable[Result], root: str) -> list[Result]:
     """A report may serve as a baseline, without the marks that its own baseline left on it."""
-    present = (replace(r, details={}) for r in results if r.reason != _VANISHED)
+    present = (replace(r, details=_tolerance(r)) for r in results if r.reason != _VANISHED)
     return _moved(present, lambda file: relative(os.path.join(root, file)))
 
 
@@ -146,7 +154,29 @@ def _is_same_finding(new: Result, old: Result) -> bool:
         and not is_unloaded(new)
         and (new.verdict == old.verdict or better)
         and _content(new) == _content(old)
+        and _definitions(new) == _definitions(old)
+        and (better or _symptom(new) == _symptom(old))
     )
+
+
+def _definitions(result: Result) -> set[str]:
+    return {_bare(assumption) for assumption in result.assumptions if ":=" in assumption}
+
+
+def _symptom(result: Result) -> Hashable:
+    """What tells two failures apart where the statement cannot: code changes behind its formula."""
+    if not result.statement:
+        return result.reason
+    if result.kind != "code" or not result.counterexample:
+        return None
+    error = re.match(r"\w+(Error|Exception)\b", result.counterexample.rhs)
+    return (result.reason or "").partition(":")[0], error and error[0]
+
+
+def _tolerance(result: Result) -> dict[str, str]:
+    """The one detail that a baseline keeps: a tolerance that the author has set."""
+    tolerance = str(result.details.get("tolerance", ""))
+    return {"tolerance": tolerance} if "tol " in tolerance else {}
 
 
 def _regression(new: Result, old: Result) -> str | None:
@@ -160,6 +190,8 @@ def _regression(new: Result, old: Result) -> str | None:
         return None  # repaired, perhaps with the assumption that it lacked
     if old.verdict in HOLDS and new.verdict not in ("proved", old.verdict):
         return f"it was {old.verdict} in the baseline"
+    if _tolerance(new) not in ({}, _tolerance(old)):
+        return f"its tolerance is not that of the baseline: {new.details['tolerance']}"
     before = set(map(_bare, old.assumptions))
     added = [assumption for assumption in new.assumptions if _bare(assumption) not in before]
     if _content(new) != _content(old):  # a new symbol is real by default, which narrows nothing

@@ -18,10 +18,12 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from ..read.inputs import noting_headers
 from ..terms import Claim, Header, Result
 from .sources import casebook_folders
 
 _KEEPER = "__lemmata_keep__"
+_LOST = "it was made but kept nowhere, so it was not checked: bind it at the module's top level"
 _ENGINE = Path(__file__).resolve().parent.parent
 _makers: dict[int, tuple[Any, str]] = {}
 
@@ -88,7 +90,9 @@ class _KeepValues(ast.NodeTransformer):
     """Visits the statements that run at a module's top level, in loops and branches too."""
 
     def visit_Expr(self, node: ast.Expr | ast.Assign | ast.AnnAssign) -> ast.stmt:
-        if isinstance(node.value, ast.Call | ast.List | ast.Tuple | ast.ListComp):
+        if isinstance(node.value, ast.Attribute):  # derive(...).step(...).result
+            node.value.value = _kept(node.value.value)
+        elif isinstance(node.value, ast.Call | ast.List | ast.Tuple | ast.ListComp):
             node.value = _kept(node.value)
         return node
 
@@ -116,8 +120,22 @@ class _Loader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         keeper = vars(module)[_KEEPER] = _Keeper(os.path.realpath(self.path))
-        super().exec_module(module)
+        with noting_headers() as made:
+            super().exec_module(module)
         keeper([value for name, value in vars(module).items() if not name.startswith("__")])
+        kept = {name for value in keeper.values.values() for name in _ids(value)}
+        own = [h for h in made if h.file == self.path or "site-packages" not in h.file]
+        lost = {header.id: header for header in reversed(own) if header.id not in kept}
+        keeper([Result(header, "error", reason=_LOST) for header in lost.values()])
+
+
+def _ids(value: Any) -> Iterator[str]:
+    """Those of a check or of a group's members, with what they are steps of."""
+    if is_group(value):
+        for member in value.items():
+            yield from _ids(member)
+    elif isinstance(getattr(value, "header", None), Header):
+        yield from (value.header.id, value.header.id.rpartition("/")[0])
 
 
 class _Project:

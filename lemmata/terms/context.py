@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .claim import Claim
+from .complexes import implied_complexes
 from .quantifiers import (
     bound_names,
     for_all,
@@ -13,19 +14,15 @@ from .quantifiers import (
     strip_for_all,
     subscript_letters,
 )
-from .tree import IMAGINARY, INFINITY, ONE, ZERO, Term, apply, rewrite, sym
+from .tree import IMAGINARY, INFINITY, ONE, ZERO, Term, apply, base_name, rewrite, sym
 from .vocabulary import LAWS
+
+__all__ = ["INDEXED_BINDERS", "Context", "base_name", "covers"]
 
 INDEXED_BINDERS = ("sum", "prod", "bigmax", "bigmin")
 _COUNTING_LETTERS = frozenset("ijklmnKLMN")
 _POSITIVE_PARAMETERS = frozenset({"variance", "rate", "shape", "a", "b", "degrees", "scale"})
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq"}
-
-
-def base_name(term: Term) -> str | None:
-    """`x` for both `x` and `x_i`; None for any other expression."""
-    base = term.args[0] if term.op == "index" else term
-    return base.value if base.op == "sym" else None
 
 
 class Context:
@@ -55,12 +52,18 @@ class Context:
         self.defaults: list[Term] = []
         """What was filled in, for display. It is part of the fields above."""
 
+        self.generalised: dict[Term, Term] = {}
+        """The assumptions that were taken to hold for all values of a letter, for display."""
+
         self._declared: set[str] = set()
         self._reals: set[str] = set()
+        self._real_elements: list[Term] = []
         self._premises: set[Term] = set()
         self._written: list[Term] = []
         for assumption in claim.assumptions:
             self._record(assumption)
+        narrowed = (e for e in self._real_elements if base_name(e) in self.complexes)
+        self._written += [apply("eq", apply("im", element), ZERO) for element in narrowed]
         self._terms = (claim.statement, *claim.assumptions)
         self.dimensions: set[str] = set()
         self.sizes = self._find_sizes()
@@ -72,6 +75,7 @@ class Context:
         self._quantify()
         self._fill_in_sizes()
         self._fill_in_indices()
+        self._fill_in_complexes()
         self.has_complex_symbol = any(term.free & self.complexes for term in self._terms)
         self.is_complex = self.has_complex_symbol or any(
             node == IMAGINARY for term in self._terms for node in term.walk()
@@ -101,7 +105,7 @@ class Context:
     def _membership(self, element: Term, where: Term) -> Iterator[Term]:
         name = base_name(element)
         if where.op in ("integers", "naturals", "range"):
-            if name:
+            if name and all(subscript.free for subscript in element.args[1:]):
                 self.integers.add(name)
             else:
                 yield apply("in", element, Term("integers"))
@@ -117,6 +121,7 @@ class Context:
                 yield apply("le" if closing == "]" else "lt", element, high)
         elif where.op in ("reals", "complexes") and name:
             (self.complexes if where.op == "complexes" else self._reals).add(name)
+            self._real_elements += [element] if where.op == "reals" else []
             if where.args:
                 (self.shapes if element.op == "sym" else self.entry_shapes)[name] = where.args
         elif where.op not in ("integers", "complexes"):
@@ -167,6 +172,8 @@ class Context:
 
     def _quantify(self) -> None:
         general = [general_letters(c, self.statement, self.sizes) for c in self._written]
+        # Where n is the length of x, x_n is its last entry.
+        general = [[k for k in letters if k not in self.dimensions] for letters in general]
         general = [
             [k for k in letters if c not in self._premises or not self._is_particular(k, c)]
             for c, letters in zip(self._written, general, strict=True)
@@ -177,6 +184,7 @@ class Context:
             if letters:
                 guards = [c for c in ranges if c.free & dummies <= set(letters)]
                 self.conditions.append(for_all(condition, letters, guards))
+                self.generalised[condition] = for_all(condition, letters, [])
             elif condition not in ranges or condition.free & dummies <= self.statement.free:
                 self.conditions.append(condition)
         for condition in self.conditions:
@@ -251,10 +259,17 @@ class Context:
                             slots.setdefault(slot, (low, high))
         return {letter: slots[slot] for letter, slot in reversed(uses) if slot in slots}
 
+    def _fill_in_complexes(self) -> None:
+        written = (self.statement, *(strip_for_all(c)[1] for c in self.conditions))
+        for element in implied_complexes(written, self.complexes, self._reals | self.integers):
+            self.complexes.add(str(base_name(element)))
+            self.defaults.append(apply("in", element, Term("complexes")))
+
     def _fill_in_reals(self) -> None:
         random = {base_name(variable) for variable in self.laws}
-        typed = self._declared | self.integers | random
-        typed |= {name for condition in self.conditions for name in condition.free}
+        typed = self._declared | self.integers | self.complexes | random
+        if not self.is_complex:  # there a condition shows as much
+            typed |= {name for condition in self.conditions for name in condition.free}
         for name in sorted(self.statement.free - typed):
             entries = (n for n in self.statement.walk() if n.op == "index" and base_name(n) == name)
             self.defaults.append(apply("in", next(entries, sym(name)), Term("reals")))
@@ -283,10 +298,17 @@ def _counting_symbols(bound: Term) -> set[str]:
     """The symbols of a bound that must be integers. The x of `\\lfloor x \\rfloor` need not be."""
     if bound.op == "sym":
         return {bound.value}
-    if bound.op in ("add", "neg", "mul", "div", "pow", "min", "max", "index"):
+    if bound.op in ("mul", "div"):  # a share of n, or a time over a step, leaves a real symbol
+        whole = bound.args[:1] if bound.op == "div" else bound.args
+        names = {name for part in whole for name in _counting_symbols(part)}
+        return {name for name in names if name[0] != "\\"} | (bound.free & _COUNTING_LETTERS)
+    if bound.op in ("add", "neg", "pow", "min", "max", "index"):
         return {name for part in bound.args for name in _counting_symbols(part)}
     is_of_one_symbol = all(part.op == "sym" for part in bound.args)
-    return set() if is_of_one_symbol else set(bound.free & _COUNTING_LETTERS)
+    counting = set(bound.free & _COUNTING_LETTERS)
+    # Beside a real symbol, as in L / epsilon, a capital is more likely a constant.
+    likely = counting if counting == bound.free else {k for k in counting if k.islower()}
+    return set() if is_of_one_symbol else likely
 
 
 def _slots(node: Term) -> Iterator[tuple[object, str]]:

@@ -84,6 +84,8 @@ def _is_general_argument(name: str, condition: Term, calls: set[Term], statement
     if condition.op == "eq" and len(calls) == 1 and not all(name in s.free for s in condition.args):
         return name in _DUMMIES and name not in statement.free
     alone = {argument.value for call in calls for argument in call.args if argument.op == "sym"}
+    if len(calls) == 1 and name in "abc":
+        return False
     if alone.isdisjoint(statement.free) and name.isalpha():
         return name in alone or name not in statement.free  # in f(x + T) = f(x), T is fixed
     return name in _DUMMIES and (name not in statement.free or alone & statement.free == {name})

@@ -163,6 +163,12 @@ PI, E, IMAGINARY, INFINITY = (Term("const", (), name) for name in ("pi", "e", "i
 TRUE, FALSE = Term("true"), Term("false")
 
 
+def base_name(term: Term) -> str | None:
+    """`x` for both `x` and `x_i`; None for any other expression."""
+    base = term.args[0] if term.op == "index" else term
+    return base.value if base.op == "sym" else None
+
+
 def fresh(name: str, taken: frozenset[str] | set[str]) -> str:
     """`name`, with primes added until it is not taken."""
     while name in taken:

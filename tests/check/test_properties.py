@@ -69,3 +69,12 @@ def test_cases_are_unpacked_and_survive_a_second_run():
 def test_a_property_whose_body_would_not_run_is_refused():
     with pytest.raises(UsageError, match="never run"):
         for_each("lazy", [1])(lambda n: (yield))
+
+
+@pytest.mark.parametrize("answer", [(False, "why"), {"ok": False}, 0.5, np.array([]) > 0, iter(())])
+def test_an_answer_that_is_no_truth_value_passes_nothing(answer):
+    assert run(for_each("p", [1])(lambda _: answer)).verdict == "open"
+
+
+def test_a_list_of_truth_values_holds_only_if_all_do():
+    assert run(for_each("p", [1])(lambda _: [True, False])).verdict == "refuted"

@@ -60,6 +60,9 @@ def test_tested_reports_its_extent(search):
     [
         (r"\log x^2 = 2 \log x", "rhs", "x > 0"),
         (r"\sum_{k=0}^\infty x^k = \frac{1}{1 - x}", "lhs", "|x| < 1"),
+        (r"\sum_{k=1}^\infty k^{-s} = \zeta(s)", "lhs", "s > 1"),
+        (r"\int_0^\infty e^{-ax} \, dx = \frac1a", "lhs", "a > 0"),
+        (r"\int_0^\infty e^{-st} e^{at} \, dt = \frac{1}{s-a}", "lhs", "s > a"),
     ],
 )
 def test_a_domain_gap_names_the_assumption_that_closes_it(search, text, side, assumption):

@@ -178,7 +178,8 @@ def test_an_odd_root_is_the_principal_one():
     third = sp.Rational(1, 3)
     assert verdicts(claim("a", sp.Pow(-1, third), -1)) == ["open"]
     assert decide(claim("a", sp.cbrt(x**3), x), Settings()).domain_gap
-    assert verdicts(claim("a", sp.real_root(x**3, 3), x)) in (["proved"], ["tested"])
+    r = sp.Symbol("r", real=True)
+    assert verdicts(claim("a", sp.real_root(r**3, 3), r)) in (["proved"], ["tested"])
 
 
 @pytest.mark.parametrize("name", ["x_t", "rate", "step_size", "p_in"])
@@ -200,3 +201,8 @@ def test_no_assumption_is_lost():
     assert verdicts(claim("a", sp.Mod(odd**2, 4), 1)) == ["tested"]
     for facts in ({"integer": True, "prime": False}, {"complex": True, "positive": False}):
         assert claim("a", sp.Symbol("q", **facts), 2).verdict == "open"
+
+
+def test_asserting_a_claim_is_refused():
+    with pytest.raises(UsageError, match="checks no claim"):
+        assert claim("bad", "x = 2x")

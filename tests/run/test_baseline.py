@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from lemmata.run.baseline import Scope, compare, updated
-from lemmata.terms import Header, Result
+from lemmata.terms import Counterexample, Header, Result
 from lemmata.terms.outcome import is_finding
 
 
@@ -112,3 +112,27 @@ def test_the_counterexamples_of_a_baseline_are_replayed(project):
     )
     assert project.lemmata(*gate) == 0
     assert project.results()["slip"]["details"] == at
+
+
+def failing_code(reason, answer):
+    example = Counterexample({}, "1", answer)
+    return replace(result("c", "refuted"), kind="code", reason=reason, counterexample=example)
+
+
+def test_a_known_finding_excuses_no_other_failure():
+    known = failing_code("lost accuracy: the code gives NaN where x > 9", "nan")
+    assert findings([failing_code("lost accuracy: the code gives 0", "0.0")], [known]) == []
+    assert findings([failing_code("wrong formula: everywhere", "5.0")], [known]) == ["c"]
+    crash, failure = (failing_code(None, f"{name}: x") for name in ("NameError", "AssertionError"))
+    assert findings([crash], [failure]) == ["c"]
+    old, new = (result("c", "refuted", assumptions=(f"a := {k}",)) for k in (1, 2))
+    assert findings([new], [old]) == ["c"]
+    old, new = (replace(result("c", "open", ""), reason=name) for name in ("sinc", "frac"))
+    assert findings([new], [old]) == ["c"]
+
+
+def test_a_new_tolerance_has_to_be_accepted():
+    strict = result("c", "tested")
+    loose = replace(strict, details={"tolerance": "rtol 10"})
+    assert findings([loose], [strict]) == ["c"]
+    assert findings([loose], updated([loose], [], Scope())) == findings([strict], [loose]) == []

@@ -100,3 +100,24 @@ def test_only_selects_a_claim_with_its_steps(project):
     assert list(project.results()) == ["ab/1", "ab/code"]
     assert project.lemmata("audit", "a.py", "--only", "abd") == 2
     assert "did you mean abc" in project.err
+
+
+def test_a_claim_that_is_made_is_never_dropped_in_silence(project):
+    project.write(
+        "a.py",
+        """
+        import sympy
+        from lemmata import claim, derive, for_each
+        x = sympy.Symbol("x")
+        result = derive("chained", x).step(2 * x).result
+        class Holder:
+            inner = claim("in-class", "x = x + 0")
+        undecorated = for_each("no-function", [1, 2])
+        def helper():
+            claim("dropped", "x = 2x")
+        helper()
+        """,
+    )
+    assert project.lemmata("audit", "a.py", "--jobs", "1") == 1
+    lost = dict.fromkeys(("in-class", "no-function", "dropped"), "error")
+    assert project.verdicts() == {"chained": "refuted", **lost}

@@ -52,6 +52,10 @@ def conclude(
         return Result(header, "open", reason=_why_so_few(parts, passed), points=passed)
     if names := list(benches[0].layout.sizes):
         tested = [benches[k].layout.sizes for k in sorted({k for p in parts for k in p.layouts})]
+        largest = max(size for bench in benches for size in bench.layout.sizes.values())
+        if max(size for sizes in tested for size in sizes.values()) == 1 < largest <= passed:
+            reason = "points that meet the assumptions were found only where every size is 1"
+            return Result(header, "open", reason=reason, points=passed)
         spans = ((n, min(s[n] for s in tested), max(s[n] for s in tested)) for n in names)
         details["sizes"] = ", ".join(f"{name} from {low} to {high}" for name, low, high in spans)
     calls = "whole arrays" if subject.takes_arrays else "one point at a time"
@@ -97,6 +101,10 @@ def _refutation(
     at = spelling.at(bench, failure.point)
     if mpmath_disagrees(bench.layout, failure.point.tolist(), failure.judgement):
         reason = f"the code seems wrong at {at}, but mpmath does not confirm the formula's value"
+        return Result(header, "open", reason=reason, points=points)
+    if header.expected == "refuted" and failure.trouble and found.is_wrong_formula:
+        # Otherwise a typing slip would keep a negative control green for ever.
+        reason = f"a negative control must give a wrong number, not {failure.trouble.text}"
         return Result(header, "open", reason=reason, points=points)
     is_estimate = failure.judgement.is_estimate
     if bench.layout.shape and not failure.trouble:

@@ -267,6 +267,8 @@ class _Run:
 
     def _matrix(self, term: Term, args: list[Screened]) -> Screened:
         if term.op == "entry":
+            if np.ndim(args[0].value) == 0:  # of a matrix that only Arb can compute
+                return args[0]
             return Screened(args[0].value[(..., *term.value)], args[0].error[(..., *term.value)])
         size, shape = round(len(args) ** 0.5), self.points.shape[1:]
         matrix, error = (

@@ -16,6 +16,7 @@ from .simulation import Simulation
 _DKW = Bound("Dvoretzky-Kiefer-Wolfowitz inequality", True, "have one law")
 _PLOTTED_QUANTILES = 60
 _ATOM_WIDTH = 1e-9
+_ROUNDING_ULPS = 16
 
 
 def _show(interval: Interval) -> str:
@@ -35,6 +36,8 @@ def judge_mean(
     worst = max(excess, key=excess.__getitem__)
     at = {"samples": str(len(draws))} | ({"entry": str(list(worst))} if worst else {})
     example = Counterexample(at, _show(intervals[worst]), f"{claimed[worst]:.6g}")
+    if excess[worst] > 0:
+        _refuse_to_reject(draws[(slice(None), *worst)], float(claimed[worst]), tails)
     low, high = tails.bounds or (-math.inf, math.inf)
     return Outcome(
         tails.bound,
@@ -44,6 +47,17 @@ def judge_mean(
         example if excess[worst] > 0 else None,
         details={"estimate": example.lhs, "claimed": example.rhs},
     )
+
+
+def _refuse_to_reject(draws: Array, claimed: float, tails: Tails) -> None:
+    """Where the gap is real, and yet the mean is not what is at fault."""
+    single = np.finfo(np.float32)
+    is_single = (abs(draws) < single.max).all() and (draws == draws.astype(np.float32)).all()
+    epsilon = float(single.eps if is_single else np.finfo(float).eps)
+    if abs(draws.mean() - claimed) <= _ROUNDING_ULPS * epsilon * (abs(claimed) or 1):
+        raise Undecidable("the mean is off by no more than rounding: give a tolerance=")
+    if tails.variance and draws.var() > 4 * tails.variance:
+        raise Undecidable(f"the draws have the variance {draws.var():g}, over the one stated")
 
 
 def judge_distribution(simulation: Simulation, level: float, law: Any, tolerance: float) -> Outcome:

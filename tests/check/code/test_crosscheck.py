@@ -7,7 +7,7 @@ import tracemalloc
 import numpy as np
 import pytest
 import sympy as sp
-from scipy import special
+from scipy import linalg, special
 
 from lemmata import UsageError, claim, crosscheck
 from lemmata.check.code import check as checks
@@ -212,3 +212,19 @@ def test_a_float_type_that_numpy_lacks_is_no_fault_of_the_code():
     result = run("2 x", lambda x: Brain())
     assert result.verdict == "open"
     assert "bfloat16" in result.reason
+
+
+def test_a_typing_slip_is_no_negative_control():
+    assert run("x^2", lambda x: np.sqaure(x), expected="refuted").verdict == "open"
+    assert run("x^2", lambda x: x, expected="refuted").verdict == "refuted"
+
+
+def test_a_matrix_function_that_only_arb_computes():
+    square = [r"A \in \mathbb{R}^{2 \times 2}", "|A_{ij}| < 1"]
+    assert run("e^A", lambda A: linalg.expm(A), square, points=30, atol=1e-13).verdict == "tested"
+    assert run("e^A", lambda A: np.exp(A), square, points=30).verdict == "refuted"
+
+
+def test_a_complex_definite_matrix_is_not_taken_for_a_real_one():
+    hermitian = [r"A \in \mathbb{C}^{n \times n}", r"A \succ 0", r"x \in \mathbb{C}^n"]
+    assert run("A x", lambda A, x: A.T @ x, hermitian).verdict != "tested"

@@ -138,3 +138,16 @@ def test_wrong_calls_name_their_cause():
         statistical.limit("l", exponential, 1, sizes=[10, 100])
     with pytest.raises(UsageError, match="finite"):
         statistical.mean("m", exponential, math.nan)
+
+
+def test_neither_rounding_nor_a_wrong_variance_refutes_a_mean():
+    def residual(rng, size):
+        x = rng.random(size)
+        return (x + 0.1) - x - 0.1
+
+    def wide(rng, size):
+        return rng.exponential(100, size)
+
+    assert run(statistical.mean("m", residual, 0)).verdict == "open"
+    assert run(statistical.mean("m", residual, 0, tolerance=1e-15)).verdict == "tested"
+    assert run(statistical.mean("m", wide, 100, variance=1)).verdict == "open"
