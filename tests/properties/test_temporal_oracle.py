@@ -104,3 +104,21 @@ def hard_case(error_rate):
     """The certificate holds when the oracle is orthogonal to the lowest eigenvector."""
     model = MarkovSBM(Chain(0.5, 0.3, 0.9), Chain(0.5, 0.1, 0.2))
     certify(model, np.tile(1 - np.eye(6), (2, 1, 1)), np.arange(6) % 2, error_rate, None)
+
+
+@for_each("temporal-oracle-one-step/order-of-moves", range(3))
+def moves_one_at_a_time(seed):
+    """Each sweep visits the nodes that would gain at its start, and moves each to its best block
+    given all the moves before it."""
+    model = temporal.MarkovSBM(temporal.Chain(0.3, 0.3, 0.6), temporal.Chain(0.1, 0.1, 0.3))
+    graphs, rng = random_graphs(30, 2, seed, 0.2), np.random.default_rng(seed)
+    oracle = Oracle(rng.standard_normal((30, 3)))
+    ratios, labels = step_ratios(graphs, model), oracle.log_weights.argmax(axis=1)
+
+    def best():
+        return (ratios @ np.eye(3)[labels] + oracle.log_weights).argmax(axis=1)
+
+    while (restless := np.flatnonzero(best() != labels)).size:
+        for node in restless:
+            labels[node] = best()[node]
+    close(temporal.map_labels(temporal.step_scores(*graphs, model), oracle), labels)
