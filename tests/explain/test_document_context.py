@@ -5,6 +5,8 @@ import pytest
 from .test_documents import results_of, verdicts
 
 FOLLOWS = [
+    r"\[ a_n = n^2, \quad n \ge 1 \] ¶ @claim ¶ \[ a_{n+1} - a_n = 2n + 1 \]",
+    r"@claim ¶ \[ |xy| = xy, \quad x > 0 \text{ and } y > 0 \]",
     r"@given ¶ \[ x_i > 0 \] ¶ @claim ¶ \[ \sum_{i=1}^n x_i > 0 \]",
     r"@claim ¶ \[ \frac{\cancel{a} b}{\cancel{a}} = b \]",
     r"@claim ¶ \[ \underbrace{(a+b)^2}_{\text{square}} = a^2 + 2ab + b^2 \]",
@@ -125,6 +127,12 @@ FOLLOWS = [
 ]
 
 DOES_NOT_FOLLOW = [
+    r"\[ a_n = n^2, \quad n \ge 2 \] ¶ @claim ¶ \[ a_1 = 1 \]",
+    r"@given ¶ \[ x_k > 0 \quad \text{for some } k \] ¶ @claim ¶ \[ x_j > 0 \]",
+    r"@claim ¶ \[ x_j > 0 \quad \text{if } x_i > 0 \]",
+    r"@assume p density ¶ @claim ¶ \[ p(x) > c \implies p(x') > c \]",
+    r"@claim ¶ \[ e^x > 0, \quad e^x > 1 \]",
+    r"@claim ¶ \[ a + b = b + a \quad \text{so} \quad a > 0 \]",
     r"@claim ¶ \[ x_i > 0 \implies x_j > 0 \]",
     r"@claim ¶ \[ f(x) > 0 \implies f(x+1) > 0 \]",
     r"@claim ¶ \[ x_i = 0 \implies x_{i+1} = 0 \]",

@@ -87,6 +87,7 @@ def split(layout: Layout) -> list[Chain]:
     conditioned = False
     for clause in _clauses(list(_runs(layout))):
         listed = bool(chains) and "row" not in clause.after and not clause.arrow
+        listed &= conditioned or "words" not in clause.after  # "so x > 0" is a statement
         if clause.role != "item" or (listed and is_condition(clause.text)):
             for conditions in [chain.conditions for chain in chains[governed:]] or [waiting]:
                 conditions.append(

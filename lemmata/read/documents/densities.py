@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...terms import Claim, Header, Result
+from ...terms import Claim, Header, Result, apply
 from ..latex import Scope, Unreadable, read_claims
 from . import shapes
 from .density_notation import (
@@ -99,6 +99,9 @@ def read_claim(
     if any("\\perp" in notation.text for notation in others):
         doubt = "independence must be stated as a factorisation, such as p(x, y) = p(x) p(y)"
     statement, *readings = map(tables.lowered, map(cross_multiplied, statements))
+    if any(name.endswith("'") for name in statement.free) and local:
+        # Beside p(x'), a premise about p(x) speaks of one value.
+        assumptions = [apply("premise", a) if a.has("density") else a for a in assumptions]
     shown = [n.text for n in others if ":=" in n.text or n.has_density]
     return replace(
         claim,

@@ -285,7 +285,8 @@ class DisplayReader:
 
     def _local(self, chain: Chain) -> tuple[str, ...]:
         """Its conditions, without a bare "for all x", which is what a claim means anyway."""
-        return tuple(c.text for c in chain.conditions if not shapes.is_list_of_names(c.text))
+        texts = (condition.text for condition in chain.conditions)
+        return tuple(t for t in texts if "\\text" in t or not shapes.is_list_of_names(t))
 
     def _step(
         self,
@@ -315,6 +316,7 @@ class DisplayReader:
             self._nearby,
             "It cites a reason that is not checked." if note else None,
             earlier=earlier,
+            cases=tuple(c.text for c in chain.conditions if c.is_case),
             comment=self.comment,
         )
 
@@ -336,7 +338,8 @@ class DisplayReader:
 
 def _restricted(fact: Fact, name: str, body: str, bounds: list[str]) -> Fact:
     """A function that is defined on part of the line says nothing about the rest."""
-    parameters = {shapes.identity(p) for p in (shapes.head(name) or ("", []))[1]}
+    stem, arguments = shapes.head(name) or ("", [])
+    parameters = {*map(shapes.identity, arguments), *learning.indices(stem)}
     fact = replace(fact, text=", ".join((fact.text, *bounds)))
     domain = [bound for bound in bounds if parameters & shapes.mentioned(bound)]
     if fact.doubt or not domain:

@@ -113,7 +113,7 @@ def define(
     is_other_name = (other := shapes.head(body)) and not other[1] and other[0] not in head[1]
     if strength != "stated" and head[1] and is_other_name and not re.search(r"[\^_]", body):
         return None  # `g(x) = y` names a value
-    is_one_entry = strength != "stated" and not _indices(head[0]) <= body_keys
+    is_one_entry = strength != "stated" and not indices(head[0]) <= body_keys
     if is_one_entry and strength == "given":
         return None
     left = _term(name, (f for f in knowledge.about(name) if f.slot != slot)) or _term(name)
@@ -164,7 +164,7 @@ def _is_one_value(parameters: list[str], body_keys: frozenset[str]) -> bool:
     return any(_POINT.fullmatch(p) or not shapes.main_key(p) <= body_keys for p in parameters)
 
 
-def _indices(name: str) -> set[str]:
+def indices(name: str) -> set[str]:
     """The n of `x_n`. If the right side lacks it, one entry may be meant and not all."""
     match = re.search(r"_\{?([i-nt])(?:,?([i-nt]))?(?![A-Za-z])", name)
     return set(filter(None, match.groups())) if match else set()

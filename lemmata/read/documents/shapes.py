@@ -79,7 +79,7 @@ def is_lone(text: str) -> bool:
 
 def is_bound(text: str) -> bool:
     """A comparison of single symbols and numbers: `0 < p < 1`, `a, b > 0`, `|x| < 1`."""
-    return _matches(_BOUND, text) is not None
+    return _matches(_BOUND, text) is not None and not _POWER.match(compact(text))
 
 
 def declaration(text: str) -> tuple[list[str], str, str] | None:

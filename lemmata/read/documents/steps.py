@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...terms import Claim, Header, Result, UsageError, Verdict, apply
-from ..latex import Unreadable, read_claims, tokenize
+from ..latex import Unreadable, read_claims
 from . import densities
 from .facts import EVERY_STEP, Fact, scope_of
 from .shapes import keys, may_use, relates_differentials
@@ -35,6 +35,8 @@ class Step:
     lint: tuple[str, ...] = ()
     earlier: tuple[tuple[str, ...], ...] = ()
     """The lines that led to its antecedents, in a run of arrows."""
+    cases: tuple[str, ...] = ()
+    """The conditions that follow "if", whose `x_i` is one entry and not all."""
     comment: str = "{}"
     """How a directive is written in its document."""
 
@@ -65,9 +67,9 @@ class Step:
                 return lowered
             scope = scope_of(facts)
             for condition in self.conditions:
-                scope = scope.assume(condition)
+                scope = scope.assume(condition, premise=condition in self.cases)
             for premise in self.antecedents:
-                scope = scope.assume_tokens(premise, tokenize(premise), premise=True)
+                scope = scope.assume(premise, premise=True)
         except UsageError as error:
             remedies = error.assume if isinstance(error, Unreadable) else ()
             return self.result("open", str(error), assume=list(remedies), unread=True)
