@@ -18,7 +18,7 @@ _FIXING = re.compile(
 _HYPOTHESIS = re.compile(
     r"(?:\b(?:solv(?:e|es|ing)|suppose|assume|assuming|if|iff|satisf(?:y|ies|ying)|such that"
     r"|requires?|impose|equat(?:e|ing)|setting|subject to|constraints?|conditions?"
-    r"|solutions? (?:of|to)|consider the equation)\b|求解|假设|满足|方程|约束)"
+    r"|there (?:is|exists?)|solutions? (?:of|to)|consider the equation)\b|求解|假设|满足|方程|约束)"
     r"(?:(?!\b(?:then|we (?:get|have|obtain|find)|gives|yields)\b).){0,70}$",
     re.IGNORECASE | re.DOTALL,
 )

@@ -179,7 +179,8 @@ class Knowledge:
 
 
 def _used_keys(fact: Fact) -> frozenset[str]:
-    return keys(fact.text.partition(":=")[2]) if fact.slot[0] == "definition" else frozenset()
+    is_live = fact.slot[0] == "definition" and not fact.any_fault
+    return keys(fact.text.partition(":=")[2]) if is_live else frozenset()
 
 
 def scope_of(facts: Iterable[Fact]) -> Scope:

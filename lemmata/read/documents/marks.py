@@ -142,7 +142,7 @@ def _prose(words: str, token: Token, is_apart: bool, following: str) -> list[Mar
     whole = token._replace(text=f"\\text{{{words}}}")
     if opening := _CONDITION_WORDS.match(bare):
         rest = bare[opening.end() :]
-        rest = rest[1:-1] if re.fullmatch(r"\$[^$]*\$", rest) else rest and f"\\text{{{rest}}}"
+        rest = rest[1:-1] if re.fullmatch(r"\$[^$]*\$", rest) else rest and f"\\text{{ {rest} }}"
         kind: Mark = "case" if opening["case"] else "condition"
         kind = "definition" if opening["definition"] else kind
         return [(kind, token), *(("item", t) for t in as_tokens(rest, token))]
