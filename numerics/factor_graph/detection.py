@@ -17,6 +17,8 @@ CANDIDATES = (0.6, 1.0), (1.0, 0.5), (1.0, 1.0), (0.6, 0.5), (0.35, 0.5)
 """Multiples of the critical alpha and of the fitted resolution."""
 WALKS_ALONE = Weights(0.0, 0.0, 1.0)
 """For graphs whose groups are not blocks of equal density, such as overlapping ones."""
+HANDICAP = 2
+"""Held-out hits. Walks that lead by less are mostly lucky, and tend to merge communities."""
 FOLDS = 3
 WORK = 400_000_000
 """Message entries. A large graph gets fewer pilot runs, folds and candidates."""
@@ -95,7 +97,7 @@ def _select(
     if start is None:  # walks cannot find a community that has no labelled node
         candidates.append(WALKS_ALONE)
 
-    hits = np.zeros(len(candidates))
+    hits = np.array([-HANDICAP if weights.walks else 0 for weights in candidates])
     folds = _folds(known, rng) if start is None else []
     for held in folds[: max(runs // len(candidates) - 1, 1)]:
         rest = known.copy()

@@ -212,6 +212,16 @@ def selection(work):
     close(detection._majority(ballots, np.array([3.0, 2.0, 2.0])), [1, 1, 2])
 
 
+@for_each("fg-detect/handicap", [0, 3])
+def handicap(misses):
+    """The walks' vote is that of a candidate with two hits fewer."""
+    worse = np.where(np.arange(len(RIGHT)) < misses, 2, RIGHT)
+    fits = [(1, 0), (1, -1)]
+    problem = Scripted(fg.clean_priors(KNOWN), lambda w: RIGHT if w.walks else worse, fits)
+    votes = detection._select(problem, None, np.random.default_rng(0))[1]
+    close(votes[Weights(0, 0, 1)] / votes[Weights(4.5, 1)], np.exp(misses - 2))
+
+
 @for_each("fg-detect/components", [((), [1, 1, 1, 0, 0, 1, 1]), ([(0, 2)], [1, 1, 0, 0, 0, 1, 1])])
 def components(cannot_link, wanted):
     """A component keeps only its own labels, unless it has none or a cannot-link asks for more."""
