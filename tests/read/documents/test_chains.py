@@ -29,7 +29,7 @@ def outline(text):
         (r"a = b \quad (x > 0)", "a = b [x > 0]"),
         (r"a = b \text{ where } b = c", "a = b [b = c]"),
         (r"a = b \quad \text{for all $x > 0$}", "a = b [x > 0]"),
-        (r"a = b \quad \text{for even } n", r"a = b [\text{even} n]"),
+        (r"a = b \quad \text{for even } n", r"a = b [\text{ even } n]"),
         (r"\forall x > 0, \; a = b", "a = b [x > 0]"),
         (r"a = b, \quad \sin x \le 0", r"a = b ; \sin x \le 0"),
         (r"a &= b && \text{(by Lemma 2)} \\ &= c \qquad (3)", "a = b = c"),
