@@ -9,6 +9,7 @@ from fractions import Fraction
 
 from ..check.decide import decide
 from ..read.documents import shapes
+from ..read.documents.facts import Fact
 from ..read.documents.steps import Step
 from ..terms import (
     INFINITY,
@@ -33,6 +34,7 @@ from .edits import Edit
 from .fixes import find_fixes, find_slips
 
 _MAX_SIGNS = 6
+_NEAR_LINES = 40
 _MAX_PREMISE_NODES = 100
 """A larger equation is slow to solve, and spares only a step that repeats one of its sides."""
 _DECIMAL = re.compile(r"\d*\.(\d+)")
@@ -142,6 +144,9 @@ def _is_about_one_function(claim: Claim) -> bool:
 
 def _is_costly(step: Step, claim: Claim) -> bool:
     """Multiple integrals, improper ones of arbitrary functions, and equations in them to solve."""
+    is_averaged = claim.statement.has("expect") and "\\int" in step.text
+    if is_averaged and (_functions(claim.statement) or claim.statement.has("diff")):
+        return True
     if step.antecedents and any(
         a.has("integral", "expect", "limit") or _functions(a) for a in claim.assumptions
     ):
@@ -299,6 +304,8 @@ def _other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
         other = step.claim(trusting=False)
         if isinstance(other, Result) or decide(other, settings).verdict != "refuted":
             return "It depends on whether an earlier equation is a definition."
+    if claim.statement.has("diff") and any(_may_be_solved_for(step, fact) for fact in used):
+        return "It may be a differential equation, for a new function of an old name."
     context = Context(claim)
     for name in sorted(claim.statement.free):
         if re.fullmatch(r"(\\math\w+\{)?I\}?", name) and name not in context.shapes:
@@ -320,6 +327,15 @@ def _other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
         ):
             return "It fails only where a sum is empty."
     return None
+
+
+def _may_be_solved_for(step: Step, fact: Fact) -> bool:
+    """A function that stands on both sides, and whose definition is far above."""
+    header, place = step.header, fact.place
+    cells = abs((header.cell or 0) - (place.cell or 0))
+    is_near = header.file == place.file and cells <= 1 and header.line - place.line < _NEAR_LINES
+    is_on_both = fact.subjects <= shapes.keys(step.left) & shapes.keys(step.right)
+    return fact.slot[0] == "definition" and fact.origin != "comment" and is_on_both and not is_near
 
 
 def _small_fix(step: Step, claim: Claim, settings: Settings) -> Fix | None:

@@ -89,6 +89,11 @@ def test_code_runs_only_when_allowed():
         (r"Let $u = x^2$. \[ du = 2x \, dx \]", "open"),
         (r"\[ \sqrt{2} \approx 1.41421356237309515 \]", "holds"),
         (r"\[ i = 0 \] \[ 1 + 1 = 3 \]", "given suspect"),
+        (r"\[ F = x y \] \[ dF = 2 y \, dx + x \, dy - x \, dy \]", "given open"),
+        (r"\[ Y(x) = e^{s x} \]" + "\n" * 50 + r"\[ s Y(x) = Y''(x) \]", "given open"),
+        (r"\[ Y(x) = e^{s x} \] \[ s Y(x) = Y''(x) \]", "given suspect"),
+        (r"\[ x + x \mathop{=}\limits_{(1)} 2x \postdisplaypenalty=100 \]", "holds"),
+        (r"\[ x + 1 = y + x \\ \vdotswithin{=} \\ = x + y \]", "given holds"),
         (r"\[ \unknown{x} + 1 = 2 \] \[ 1 + 1 = 2 \]", "open holds"),
     ],
 )
@@ -335,6 +340,11 @@ def test_a_fragment_says_when_its_root_cannot_be_read(audit, tmp_path):
     (tmp_path / "main.tex").write_text(r"\documentclass{article} \input{old} \input{part}")
     step, warning = audit(r"\[ 1 + 1 = 2 \]", name="part.tex")
     assert step.verdict == "proved" and "not UTF-8" in warning.details["lint"][0]
+
+
+def test_an_exercise_starts_afresh(audit):
+    lines = ["**Exercise 1.** Let $x > 0$.", "", "**Exercise 2.**", "<!-- audit: claim -->"]
+    assert verdicts(audit(*lines, "$$ |x| = x $$", name="a.md")) == "refuted"
 
 
 def test_typesetting_changes_nothing(audit):

@@ -124,7 +124,7 @@ class Knowledge:
         for fact in self._statement:
             if self.get(fact.slot) is not fact or fact.origin == "comment":
                 continue
-            if fact.slot[0] == "bound":
+            if fact.slot[0] in ("bound", "law"):
                 self.forget(fact.slot)
             elif fact.slot[0] == "definition":
                 doubt = f"If the definition at {fact.place} holds here too, repeat it in `assume`."

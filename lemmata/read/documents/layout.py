@@ -28,7 +28,11 @@ _WRAPPERS = names(r"""
 _CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "\\langle": "\\rangle", "\\lbrace": "\\rbrace"}
 _CLOSERS |= {"\\lfloor": "\\rfloor", "\\lceil": "\\rceil", "\\lbrack": "\\rbrack"}
 _SUBJECT_TO = re.compile(r"\\\w+\*?\{ *(?:s\. ?t\.?|subject\W{1,2}to) *\}|(?<![\w{])(?<!\{ )s\.t\.")
-_SKIP = re.compile(r"\\(?:[hvm]skip|m?kern) *-? *[\d.]+ *(?:pt|e[mx]|mu|[mc]m|in)")
+_SKIP = re.compile(
+    r"\\(?:[hvm]skip|m?kern) *-? *[\d.]+ *(?:pt|e[mx]|mu|[mc]m|in)"
+    r"|\\[a-z]*penalty *=? *-?\d+|\\displaybreak\[\d\]"
+)
+_NOTED_SIGN = re.compile(r"\\mathop\{(=|\\[lg]eq?|\\approx)\}(?:\\limits)? *[_^](\{[^{}]*\})")
 _BOLD_BOX = re.compile(r"\\(?:mbox|hbox|text) *\{ *\\boldmath *\$([^$]*)\$ *\}")
 _OPTIMUM = re.compile(
     r"(\\(?:operatorname\*?|mathrm|mathop|text)\{ *)?(?:\\|(?<=\{))"
@@ -75,7 +79,10 @@ def _respelled(text: str) -> str:
     text = re.sub(r"\\mathop *\{ *\}(?:\\!)?", " ", text)
     text = re.sub(r"\\text *\{ *, *(?=\w)", r", \\quad \\text{", text)
     text = _BRACED_INTEGRAND.sub(r"\1 \2 ", text)
+    text = _NOTED_SIGN.sub(r"\\overset\2{\1}", text)
+    text = re.sub(r"^(\s*)\\text\{ *or *\}", r"\1", text)
     text = _SUBJECT_TO.sub(r"\\text{ s.t. }", text)
+    text = re.sub(r"\\vdotswithin *\{[^{}]*\}", r"= \\dots", text)
     text = re.sub(r"(?<=\\\\)[\s&]*\\vdots[\s&]*(?=\\\\[^&]*&\s*=)", _line_breaks, text)
     text = re.sub(r"\{\\rm +(and|where|with|for|if) *\}", r"\\text{ \1 }", text)
     text = re.sub(r"(?<![\w^.])([01])(?=_(?:[a-z]|\{[a-z]\}))", r"\\mathbf{\1}", text)  # 1_n, 0_p

@@ -27,6 +27,7 @@ from .pieces import (
     Proof,
     Prose,
     Section,
+    Statement,
     directive_in,
     statement,
 )
@@ -43,6 +44,7 @@ _MARKS = re.compile(
     | \\{{1,2}}\((?P<round>{_IN_PARAGRAPH})\\{{1,2}}\)
     | \$(?P<dollar>(?:[^$\\`<\n]|<(?!!--)|\\.|\n(?![ \t]*\n)){{1,2000}}?)\$(?!\d|\$\s)
     | ^(?P<macro>\\(?:newcommand|renewcommand|def|DeclareMathOperator)\b[^\n]*)
+    | ^(?P<exercise>\*\*(?:Exercise|Example|Problem)\b)
     | \\[^\n]""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
@@ -155,6 +157,8 @@ class _Reader:
         text = mark.string
         if mark["display"]:
             return self._delimited(mark, place)
+        if mark["exercise"]:
+            return [Statement(begins=True, is_example=True)], mark.end()
         if mark["comment"] or mark["tag"]:
             closing = "-->" if mark["comment"] else f"</{mark['tag']}>"
             end = text.find(closing, mark.end())

@@ -105,17 +105,10 @@ def is_comparison(text: str) -> bool:
     return re.search(_ORDER, outside_brackets(text)) is not None and "=" not in text
 
 
-def relates_differentials(left: str, right: str) -> bool:
-    """`du = 2x dx`, where no d is a number."""
-    sides = [re.sub(r"\\mathrm\{d\}", "d", compact(side)) for side in (left, right)]
-    plain = [re.sub(r"\\[A-Za-z]+ ?", "\0", side) for side in sides]
-    return (
-        not re.search(r"\\i*int|frac\{?d|/d", " ".join(sides))
-        and all(
-            re.search(r"d[r-z\0]", side) and not re.search(r"d(?![r-z\0])", side) for side in plain
-        )
-        and any(re.fullmatch(rf"[-\d]*d{LETTER}", side) for side in sides)
-    )
+def has_only_differentials(text: str) -> bool:
+    """Whether each d stands before a letter, as in `du = 2x dx`, so that it is no number."""
+    plain = re.sub(r"\\[A-Za-z]+", "§", re.sub(r"\\mathrm\{d\}", "d", text))
+    return bool(re.search("d[r-z]", plain)) and not re.search(r"d(?! ?[A-Za-z§{}^])", plain)
 
 
 def has_caption(text: str) -> bool:

@@ -10,7 +10,7 @@ from ...terms import Claim, Header, Result, UsageError, Verdict, apply
 from ..latex import Unreadable, read_claims
 from . import densities
 from .facts import EVERY_STEP, Fact, scope_of
-from .shapes import keys, may_use, relates_differentials
+from .shapes import has_only_differentials, keys, may_use
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +54,6 @@ class Step:
 
     def claim(self, text: str | None = None, *, trusting: bool = True) -> Claim | Result:
         """The step, or other text in its place; unless `trusting`, without doubtful facts."""
-        if not text and relates_differentials(self.left, self.right):
-            reason = r"An equation of differentials is not read: write \frac{du}{dx} = ..."
-            return self.result("open", reason)
         text = text or self.text
         facts = [kept for fact in self.facts if (kept := _trusted(fact, trusting))]
         local = (*self.conditions, *self.antecedents)
@@ -77,6 +74,8 @@ class Step:
         for item in read_claims(text, scope, self.header):
             if isinstance(item, Result):
                 return replace(item, header=self.header, details=item.details | {"unread": True})
+            if "d" in item.statement.free and has_only_differentials(text):
+                return self.result("open", r"Differentials are not read: write \frac{du}{dx} = ...")
             claims.append(replace(item, header=self.header))
         return claims[0] if len(claims) == 1 else _conjunction(claims)
 
