@@ -5,14 +5,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from flint import fmpq
 
-from ..kernel.ground import NeedsInteger
-from ..kernel.numbers import Unsupported, Value
-from ..kernel.problem import Inadmissible, Point, Problem
-from ..terms import ZERO, apply, sym
+from ..kernel.assumptions import ground_conditions
+from ..kernel.ground import Grounder, NeedsInteger
+from ..kernel.numbers import NoValue, Undefined, Unsupported, Value, ball
+from ..kernel.problem import Point, Problem
+from ..terms import Term, apply, sym
 from ..terms.context import Context, base_name
 from ..terms.quantifiers import strip_for_all
 
@@ -29,30 +30,24 @@ _WAYS: tuple[Callable[[Value, int], Value], ...] = (
 
 
 def continues(problem: Problem, point: Point) -> bool:
-    ends: dict[str, int] = {}
-    for base, place in problem.grounder.entries.values():
-        if len(place) == 1 and base in _chained(problem.context):
-            ends[base] = max(ends.get(base, place[0]), place[0])
+    chained, entries = _chained(problem.context), problem.grounder.entries.values()
+    ends = dict(
+        sorted((base, place[0]) for base, place in entries if base in chained and len(place) == 1)
+    )
     if not ends:
         return True
-    entries = [
-        apply("index", sym(base), k) for base, end in ends.items() for k in (end, end + _FURTHER)
-    ]
+    longer = Grounder(problem.context, problem.instance)
     try:
-        longer = Problem(
-            problem.context,
-            problem.instance,
-            statement=apply(
-                "and", problem.context.statement, *(apply("eq", e, ZERO) for e in entries)
-            ),
-            arithmetic=problem.arithmetic,
-        )
-    except (Inadmissible, NeedsInteger, Unsupported):
+        for base, place in (*entries, *((base, (end + _FURTHER,)) for base, end in ends.items())):
+            if not base.startswith("~"):
+                longer.lower(apply("index", sym(base), *place) if place else sym(base))
+        conditions, _ = ground_conditions(longer)
+        solved = {name: problem.value(term, point.values) for name, term in problem.solved.items()}
+    except (NeedsInteger, NoValue, Unsupported):
         return False
-    known = point.values | {
-        name: problem.value(term, point.values) for name, term in problem.solved.items()
-    }
-    return any(longer.admits(_extended(longer, known, point, way)) for way in _WAYS)
+    known = point.values | solved
+    further = [condition for condition in conditions if not condition.free <= known.keys()]
+    return any(_goes_on(problem, longer.entries, further, dict(known), way) for way in _WAYS)
 
 
 def _chained(context: Context) -> set[str]:
@@ -65,19 +60,54 @@ def _chained(context: Context) -> set[str]:
     return found - context.shapes.keys() - context.entry_shapes.keys()
 
 
-def _extended(
-    longer: Problem, known: dict[str, Value], point: Point, way: Callable[[Value, int], Value]
-) -> Point:
-    places = longer.grounder.entries
+def _goes_on(
+    problem: Problem,
+    places: Mapping[str, tuple[str, tuple[int, ...]]],
+    conditions: list[Term],
+    values: dict[str, Value],
+    way: Callable[[Value, int], Value],
+) -> bool:
+    """Entries come from their recurrence, or else in the given way from the last known one."""
     lasts = {
         places[name][0]: name
-        for name in sorted(known.keys() & places.keys(), key=places.__getitem__)
+        for name in sorted(values.keys() & places.keys(), key=places.__getitem__)
     }
-    values = {}
-    for name in longer.variables:
-        base, place = places.get(name, (name, ()))
-        if name in known or base not in lasts or len(place) != 1:
-            values[name] = known.get(name, fmpq(0))
-        else:
-            values[name] = way(known[lasts[base]], abs(place[0] - places[lasts[base]][1][0]))
-    return Point(values, point.roots)
+    rules = {
+        lone.value: other
+        for equation in conditions
+        if equation.op == "eq"
+        for lone, other in (equation.args[::-1], equation.args)
+        if lone.op == "sym" and lone.value not in other.free
+    }
+    # The entries of an implicit recurrence cannot be had here, so they are taken on trust.
+    implicit = {
+        name
+        for c in conditions
+        if c.op == "eq"
+        for name in c.free
+        if rules.keys().isdisjoint(c.free)
+    }
+
+    def value(name: str) -> Value:
+        if name not in values:
+            base, place = places.get(name, (name, ()))
+            steps = abs(place[0] - places[lasts[base]][1][0]) if place and base in lasts else 0
+            values[name] = way(values[lasts[base]], steps) if steps else fmpq(0)
+            if name in rules:
+                values[name] = ball(at(rules[name]))
+        return values[name]
+
+    def at(term: Term) -> Value:
+        return problem.value(term, {name: value(name) for name in term.free})
+
+    for condition in sorted(
+        conditions, key=lambda c: max(places[n][1] for n in c.free if n in places)
+    ):
+        try:
+            if implicit.isdisjoint(condition.free) and not at(condition):
+                return False
+        except Undefined:
+            return False
+        except NoValue:  # balls cannot confirm an equation, but they would show a clear failure
+            continue
+    return True

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
 
-from ..kernel.build import conjuncts
 from ..kernel.numbers import Unsupported
 from ..model.instances import shape_of
 from ..terms import FUNCTIONS, INFINITY, ZERO, Claim, Term, apply, fresh, rewrite, substitute, sym
 from ..terms.context import Context
-from ..terms.quantifiers import subscript_letters
+from .defaults import refuse_doubtful_defaults
 
 _MAX_SUMMANDS = 12
 
@@ -26,8 +25,7 @@ def plain_forms(claim: Claim) -> tuple[list[Claim], str | None]:
             premise, conclusion = form.statement.args
             assumptions = (*form.assumptions, apply("premise", premise))
             form = replace(form, statement=conclusion, assumptions=assumptions)
-        _refuse_hidden_dependence(form)
-        _refuse_real_index(form)
+        refuse_doubtful_defaults(form)
         if form.statement.op == "propto":
             forms += _proportional(form)
             doubt = doubt or "It is proportional in some of its symbols only; state the constant."
@@ -40,36 +38,6 @@ def plain_forms(claim: Claim) -> tuple[list[Claim], str | None]:
                 forms.append(other)
                 doubt = doubt or advice
     return forms, doubt
-
-
-def _refuse_hidden_dependence(claim: Claim) -> None:
-    """`y = x^2` beside an integral in x means a function of x, which only `:=` can say."""
-    if not claim.statement.has("integral", "limit", "sum", "prod"):
-        return
-    equations = [a for a in claim.assumptions if a.op == "eq" and a.args[0].op == "sym"]
-    for binder, equation in product(claim.statement.walk(), equations):
-        if binder.op in ("integral", "limit", "sum", "prod"):
-            name, dummy = equation.args[0].value, binder.args[1].value
-            is_plain = dummy not in subscript_letters(equation) | claim.statement.free
-            if is_plain and dummy in equation.args[1].free and name in binder.args[0].free:
-                raise Unsupported(f"{name} depends on the bound symbol {dummy}; define it with :=")
-
-
-def _refuse_real_index(claim: Claim) -> None:
-    """Taking the t of `x_t` for an integer would shrink `t \\in [0, 1]` to its two ends."""
-    stated = [part for assumption in claim.assumptions for part in conjuncts(assumption)]
-    ranged = {a.args[0] for a in stated if _is_real_range(a)}
-    for default in Context(claim).defaults if ranged else ():
-        if default.op == "in" and default.args[1].op == "integers" and default.args[0] in ranged:
-            name = default.args[0].value
-            raise Unsupported(f"{name} has a real range, but stands where an integer is needed")
-
-
-def _is_real_range(condition: Term) -> bool:
-    if condition.op == "in":
-        return condition.args[1].op == "interval" and condition.args[0].value not in set("ijklmn")
-    top = condition.args[1] if condition.op in ("lt", "le") else ZERO
-    return top.op == "num" and bool(0 < top.value <= 1)
 
 
 def _proportional(claim: Claim) -> Iterator[Claim]:

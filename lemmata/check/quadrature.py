@@ -38,7 +38,9 @@ def integrate(body: Body, low: End, high: End) -> Value:
     for start, stop in pairwise([low, *cuts(body, low, high), high]):
         value, size, change = _piece(body.at, start, stop)
         total, mass, error = total + value, mass + size, error + change
-    if not error <= _CONVERGED * mass:
+    # An event that no node fell in may be small, and yet not empty.
+    is_unseen = mass == 0 and any(_zero_of_line(switch) is None for switch in body.switches)
+    if is_unseen or not error <= _CONVERGED * mass:
         raise NoEnclosure
     return total + blur(body.is_complex, error + _NEGLIGIBLE * 1024 * mass)
 
@@ -74,16 +76,22 @@ def exact(x: Value) -> Value:
     return x if type(x) is fmpq else real(x).mid().fmpq()
 
 
+def _zero_of_line(switch: Function) -> Value | None:
+    with suppress(NoValue):
+        start, one, far = switch(fmpq(0)), switch(fmpq(1)), switch(fmpq(-37, 7))
+        if (far - start + (one - start) * fmpq(37, 7) != 0) is False and start - one != 0:
+            return exact(start / (start - one))
+    return None
+
+
 def _zeros(switch: Function, grid: list[Value]) -> list[Value]:
     def side(x: Value) -> int | None:
         with suppress(NoValue):
             return sign(switch(x))
         return None
 
-    with suppress(NoValue):
-        start, one, far = switch(fmpq(0)), switch(fmpq(1)), switch(fmpq(-37, 7))
-        if (far - start + (one - start) * fmpq(37, 7) != 0) is False and start - one != 0:
-            return [exact(start / (start - one))]
+    if (zero := _zero_of_line(switch)) is not None:
+        return [zero]
     zeros = []
     for (low, before), (high, after) in pairwise((x, side(x)) for x in grid):
         if before is not None and after is not None and before != after:

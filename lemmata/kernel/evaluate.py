@@ -23,6 +23,7 @@ Step = tuple[int, Callable[..., Value], tuple[int, ...]]
 PRECISION = 128
 MAX_TERMS = 200_000
 """The most terms of a finite sum or product, with those nested in it."""
+_MAX_GROWTH = 256
 _REAL_VALUED = frozenset({"re", "im", "abs", "arg", "indicator", "spectral_norm"})
 _FOLDS = {"sum": ("add", 0), "prod": ("mul", 1), "bigmax": ("max", None), "bigmin": ("min", None)}
 
@@ -47,6 +48,7 @@ class Program:
         self._arithmetic = arithmetic or Arithmetic()
         self._registers: list[Value] = []
         self._complex: set[int] = set()
+        self._growth: dict[int, int] = {}
         self._inputs: dict[str, int] = {}
         self._numbers: dict[Term, int] = {}
         self._terms = list(terms)  # keeps alive the nodes whose ids are remembered
@@ -150,6 +152,13 @@ class _Block:
         is_complex = self._is_complex(inputs) or (op == "const" and value == "i")
         rule = self.program._arithmetic.rule(op, value, is_complex)
         output = self._emit(rule, inputs, is_complex and op not in _REAL_VALUED)
+        growth = self.program._growth
+        growth[output] = sum([growth.get(k, 1) for k in inputs])
+        if growth[output] > _MAX_GROWTH:  # along a recurrence, fractions double in length each step
+            output = self._emit(
+                self.program._arithmetic.compact, (output,), output in self.program._complex
+            )
+            growth[output] = _MAX_GROWTH // 4
         self.by_content[0][key] = output
         return output
 

@@ -8,6 +8,7 @@ from .tree import IMAGINARY, Term, base_name
 
 _REAL_VALUED = ("abs", "re", "im", "arg", "norm")
 _ARITHMETIC = frozenset({"sym", "num", "index", "add", "neg", "mul", "div", "pow"})
+_KEEPS_REAL = _ARITHMETIC | {"exp", "sin", "cos", "sinh", "cosh"}
 
 
 def implied_complexes(terms: Sequence[Term], known: set[str], declared: set[str]) -> list[Term]:
@@ -26,26 +27,18 @@ def _candidates(terms: Sequence[Term], names: set[str]) -> Iterator[Term]:
     for condition in terms[1:]:
         if condition.op in ("eq", "in"):
             for lone, other in (condition.args, condition.args[::-1]):
-                if lone.op in ("sym", "index") and _may_be_complex(other, names):
+                if lone.op in ("sym", "index") and may_be_complex(other, names):
                     yield lone
-                elif _is_eigenvalue(lone, other, names):
-                    yield lone.args[0]
     for node in (node for term in terms if term.has("re", "im") for node in term.walk()):
-        is_part = node.op in ("re", "im") and node.args[0].ops <= _ARITHMETIC
-        if is_part and not _may_be_complex(node.args[0], names):
+        is_part = node.op in ("re", "im") and node.args[0].ops <= _KEEPS_REAL
+        if is_part and not may_be_complex(node.args[0], names):
             yield from _operands(node.args[0])
 
 
-def _is_eigenvalue(side: Term, other: Term, names: set[str]) -> bool:
-    """Whether the sides are `lambda v` and `A v`, with A complex."""
-    is_pair = side.op == other.op == "mul" and side.args[1:] == other.args[1:]
-    return is_pair and _may_be_complex(other.args[0], names)
-
-
-def _may_be_complex(term: Term, names: set[str]) -> bool:
+def may_be_complex(term: Term, names: set[str]) -> bool:
     if term == IMAGINARY or (term.op == "sym" and term.value in names):
         return True
-    return term.op not in _REAL_VALUED and any(_may_be_complex(a, names) for a in term.args)
+    return term.op not in _REAL_VALUED and any(may_be_complex(a, names) for a in term.args)
 
 
 def _operands(term: Term) -> Iterator[Term]:

@@ -172,10 +172,8 @@ class Context:
 
     def _quantify(self) -> None:
         general = [general_letters(c, self.statement, self.sizes) for c in self._written]
-        # Where n is the length of x, x_n is its last entry.
-        general = [[k for k in letters if k not in self.dimensions] for letters in general]
         general = [
-            [k for k in letters if c not in self._premises or not self._is_particular(k, c)]
+            [k for k in letters if not self._is_particular(k, c)]
             for c, letters in zip(self._written, general, strict=True)
         ]
         dummies = {name for letters in general for name in letters} - self.sizes
@@ -190,10 +188,12 @@ class Context:
         for condition in self.conditions:
             self.indices |= subscript_letters(condition) - self.sizes
 
-    def _is_particular(self, letter: str, premise: Term) -> bool:
-        """Where the conclusion names one entry, so does the premise."""
-        is_subscript = letter in subscript_letters(premise)
-        return letter in self.statement.free or (is_subscript and bool(self.indices))
+    def _is_particular(self, letter: str, condition: Term) -> bool:
+        """Where n is x's length, x_n is its last entry. A premise follows its conclusion."""
+        if any(sym(letter) in self.shapes.get(name, ()) for name in condition.free):
+            return True
+        is_one_entry = letter in subscript_letters(condition) and bool(self.indices)
+        return condition in self._premises and (letter in self.statement.free or is_one_entry)
 
     def _fill_in(self, condition: Term) -> None:
         if condition not in self.conditions:
@@ -298,11 +298,9 @@ def _counting_symbols(bound: Term) -> set[str]:
     """The symbols of a bound that must be integers. The x of `\\lfloor x \\rfloor` need not be."""
     if bound.op == "sym":
         return {bound.value}
-    if bound.op in ("mul", "div"):  # a share of n, or a time over a step, leaves a real symbol
-        whole = bound.args[:1] if bound.op == "div" else bound.args
-        names = {name for part in whole for name in _counting_symbols(part)}
-        return {name for name in names if name[0] != "\\"} | (bound.free & _COUNTING_LETTERS)
-    if bound.op in ("add", "neg", "pow", "min", "max", "index"):
+    if bound.op == "div":  # the step h of T / h is real
+        return _counting_symbols(bound.args[0]) | (bound.free & _COUNTING_LETTERS)
+    if bound.op in ("add", "neg", "mul", "pow", "min", "max", "index"):
         return {name for part in bound.args for name in _counting_symbols(part)}
     is_of_one_symbol = all(part.op == "sym" for part in bound.args)
     counting = set(bound.free & _COUNTING_LETTERS)

@@ -1,0 +1,78 @@
+"""Claims on which a default would give a verdict about something that the author did not mean."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from ..kernel.build import conjuncts
+from ..kernel.numbers import Unsupported
+from ..terms import ZERO, Claim, Term
+from ..terms.complexes import may_be_complex
+from ..terms.context import Context
+from ..terms.quantifiers import subscript_letters
+
+
+def refuse_doubtful_defaults(claim: Claim) -> None:
+    """Raises `Unsupported`, with what to declare."""
+    _refuse_hidden_dependence(claim)
+    _refuse_real_index(claim)
+    _refuse_real_beside_complex(claim)
+    _refuse_levi_civita(claim)
+
+
+def _refuse_hidden_dependence(claim: Claim) -> None:
+    """`y = x^2` beside an integral in x means a function of x, which only `:=` can say."""
+    if not claim.statement.has("integral", "limit", "sum", "prod"):
+        return
+    equations = [a for a in claim.assumptions if a.op == "eq" and a.args[0].op == "sym"]
+    for binder, equation in product(claim.statement.walk(), equations):
+        if binder.op in ("integral", "limit", "sum", "prod"):
+            name, dummy = equation.args[0].value, binder.args[1].value
+            is_plain = dummy not in subscript_letters(equation) | claim.statement.free
+            if is_plain and dummy in equation.args[1].free and name in binder.args[0].free:
+                raise Unsupported(f"{name} depends on the bound symbol {dummy}; define it with :=")
+
+
+def _refuse_real_index(claim: Claim) -> None:
+    """Taking the t of `x_t` for an integer would shrink `t \\in [0, 1]` to its two ends."""
+    stated = [part for assumption in claim.assumptions for part in conjuncts(assumption)]
+    ranged = {a.args[0] for a in stated if _is_real_range(a)}
+    for default in Context(claim).defaults if ranged else ():
+        if default.op == "in" and default.args[1].op == "integers" and default.args[0] in ranged:
+            name = default.args[0].value
+            raise Unsupported(f"{name} has a real range, but stands where an integer is needed")
+
+
+def _is_real_range(condition: Term) -> bool:
+    if condition.op == "in":
+        return condition.args[1].op == "interval" and condition.args[0].value not in set("ijklmn")
+    top = condition.args[1] if condition.op in ("lt", "le") else ZERO
+    return top.op == "num" and bool(0 < top.value <= 1)
+
+
+def _refuse_real_beside_complex(claim: Claim) -> None:
+    """Were H real, `(1 + i w) H = 1` would say that w is 0."""
+    tangled = [
+        a
+        for a in claim.assumptions
+        if a.op == "eq" and all(side.args for side in a.args if side.free)
+    ]
+    tangled = [a for a in tangled if all(side.op != "index" for side in a.args)]
+    context = Context(claim) if tangled else None
+    for equation in tangled if context and context.is_complex else ():
+        assert context
+        filled = (d.args[0] for d in context.defaults if d.op == "in" and d.args[1].op == "reals")
+        names = sorted({name for element in filled for name in element.free} & equation.free)
+        if names and may_be_complex(equation, context.complexes):
+            raise Unsupported(f"declare whether {', '.join(names)} is real or complex")
+
+
+def _refuse_levi_civita(claim: Claim) -> None:
+    for node in claim.statement.walk() if claim.statement.has("index") else ():
+        name = node.args[0].value if node.op == "index" and len(node.args) == 4 else None
+        if name in (r"\epsilon", r"\varepsilon") and not any(
+            name in a.free for a in claim.assumptions
+        ):
+            raise Unsupported(
+                f"define {name}_{{ijk}}, as (i - j)(j - k)(k - i)/2 for Levi-Civita's"
+            )
