@@ -1,5 +1,7 @@
 """The kernel takes nobody's word for a point."""
 
+from fractions import Fraction
+
 import pytest
 from flint import acb, arb, fmpq
 
@@ -14,7 +16,7 @@ from lemmata.kernel.certify import (
 )
 from lemmata.kernel.ground import Instance
 from lemmata.kernel.problem import Inadmissible, Point, Problem
-from lemmata.terms import ONE, PI, Header
+from lemmata.terms import ONE, PI, Claim, Header, apply, sym
 from lemmata.terms.context import Context
 
 HEADER = Header("claim")
@@ -110,6 +112,12 @@ def test_a_decimal_is_right_if_rounded_or_cut_off(pose, sign, x, holds):
     assert outcome is (Outcome.HOLDS if holds else Outcome.FAILS)
 
 
+def test_a_negative_literal_is_cut_off_towards_zero():
+    statement = apply("approx", sym("x"), Fraction(-12, 100), value=2)
+    problem = Problem(Context(Claim(HEADER, statement)), Instance())
+    assert judge(problem, at(x=fmpq(-129, 1000))).outcome is Outcome.HOLDS
+
+
 def test_a_point_that_holds_is_no_counterexample(pose):
     assert refute(HEADER, pose("x = 1"), at(x=1), 128) is None
 
@@ -120,6 +128,8 @@ def test_a_point_that_holds_is_no_counterexample(pose):
         ("x^2 = 2", arb(1.4, 0.1), True),
         ("x^2 = 2", arb(1.7, 0.1), False),
         ("x^2 = 2", arb(0, 2), False),
+        ("x^2 = 2", arb(1.3, 0.1), False),
+        ("x^2 = 2", arb(1.5, 0.08), False),
         ("1/x = 0.001 x^2", arb(0.01, 0.1), False),
         (r"\lfloor x \rfloor = 0.5", arb(1, 0.1), False),
         (r"\operatorname{atan2}(x, -1) = 0.1", arb(0, 0.1), False),
@@ -160,8 +170,10 @@ def test_two_estimates_must_agree_far_better_than_the_sides_do(pose, first, seco
 def test_two_estimates_that_differ_refute_nothing_however_far_off_both_are(pose):
     one, other = (Judgement(Outcome.FAILS, [arb(v)], [fmpq(10**9)], 128) for v in (2, 3))
     assert refute_by_agreement(HEADER, pose("x = 1"), at(x=1), one, other) is None
-    zero = Judgement(Outcome.FAILS, [arb(0)], [fmpq(10**9)], 128)
-    assert refute_by_agreement(HEADER, pose("x = 1"), at(x=1), one, zero) is None
+    for value in (0, -2):
+        other = Judgement(Outcome.FAILS, [arb(value)], [fmpq(10**9)], 128)
+        assert refute_by_agreement(HEADER, pose("x = 1"), at(x=1), one, other) is None
+        assert refute_by_agreement(HEADER, pose("x = 1"), at(x=1), other, one) is None
 
 
 def test_both_estimates_must_fail(pose):

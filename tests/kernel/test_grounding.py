@@ -1,5 +1,6 @@
 """A true claim fails at no point that the kernel admits, and holds at some."""
 
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from lemmata.kernel.loops import least
 from lemmata.kernel.numbers import Unsupported, sign
 from lemmata.kernel.probability import Coupling
 from lemmata.kernel.problem import Point, Problem
-from lemmata.terms import num, sym
+from lemmata.terms import Claim, Header, apply, num, sym
 from lemmata.terms.context import Context
 
 LINES = Path(__file__).with_name("identities.txt").read_text("utf-8").splitlines()
@@ -21,15 +22,16 @@ LINES = Path(__file__).with_name("identities.txt").read_text("utf-8").splitlines
 
 @pytest.mark.parametrize("row", [line for line in LINES if not line.startswith("#")])
 def test_a_true_claim_has_no_counterexample(row, read, points):
-    context, outcomes = Context(read(*row.split(" ; "))), set()
-    most = 3 if context.statement.has("integral", "expect") or "infty" in row else 60
+    context = Context(read(*row.split(" ; ")))
+    most = 3 if context.statement.has("integral", "expect") or "infty" in row else 170
     for dependence in (0, 1, -1) if len(context.laws) > 1 or "X_i" in row else (0,):
+        outcomes = set()
         for problem, admitted in points(context, most, dependence):
             assert problem.shape_error is None
             for point in admitted:
                 outcomes.add(judge(problem, point).outcome)
                 assert Outcome.FAILS not in outcomes, (problem.instance, point)
-    assert Outcome.HOLDS in outcomes
+        assert Outcome.HOLDS in outcomes
 
 
 @pytest.mark.parametrize("dependence", [0, 1, -1])
@@ -44,9 +46,10 @@ def test_variables_are_independent_only_where_that_is_declared(read, others, dep
 @pytest.mark.parametrize(
     "row",
     [
-        r"\frac{d}{dt} \operatorname{tr}(e^{t A}) = 0 ; A \in \mathbb{R}^{2 \times 2}",
+        r"a_2 + a_3 = 0 ; \sum_{j=1}^2 a_{k + j} = 0",
         r"\frac{d}{dx} \sum_{k=1}^\infty \mathbb{1}[k < x] = 0",
         r"\frac{d}{dz} |z| = 0 ; z \in \mathbb{C}",
+        r"\frac{d}{dx} \mathbb{1}[\lfloor x \rfloor > 1/2] = 0",
         r"A^{1/3} = A ; A \in \mathbb{R}^{2 \times 2}",
         r"\sin A = A ; A \in \mathbb{R}^{2 \times 2}",
         r"A + 1 = A ; A \in \mathbb{R}^{2 \times 2}",
@@ -57,6 +60,22 @@ def test_variables_are_independent_only_where_that_is_declared(read, others, dep
 def test_what_has_no_agreed_meaning_or_no_rule_is_refused(row, read):
     with pytest.raises(Unsupported):
         Problem(Context(read(*row.split(" ; "))), Instance())
+
+
+def test_what_is_independent_of_a_sequence_is_so_of_each_entry():
+    X, Y, law = sym("X"), sym("Y"), apply("law", 0, 1, value="normal")
+    facts = apply("sim", apply("index", X, K), law), apply("sim", Y, law)
+    statement = apply("eq", apply("expect", apply("index", X, 1) * Y), 0)
+    claim = Claim(Header("claim"), statement, (*facts, apply("independent", X, Y)))
+    problem = Problem(Context(claim), Instance(coupling=Coupling(dependence=1)))
+    assert judge(problem, Point({})).outcome is Outcome.HOLDS
+
+
+def test_an_array_of_three_dimensions_is_not_taken_for_a_matrix():
+    shape = apply("in", sym("A"), apply("reals", 2, 2, 2))
+    claim = Claim(Header("claim"), apply("eq", sym("A"), 2 * sym("A")), (shape,))
+    with pytest.raises(Unsupported):
+        Problem(Context(claim), Instance())
 
 
 K = sym("k")
@@ -79,6 +98,22 @@ def test_a_steady_sequence_keeps_its_first_entries(read, term, total):
     context = Context(read(rf"\sum_{{k=1}}^\infty 2^{{-k}} {term} = {total}", "a_k > 0"))
     problem = Problem(context, Instance(steady_from={"a": 2}), arithmetic=Estimates())
     assert judge(problem, Point({"a[1]": fmpq(1), "a[2]": fmpq(3)})).outcome is Outcome.HOLDS
+
+
+def test_a_finite_sum_over_a_steady_sequence_stays_finite(read):
+    context = Context(read(r"\sum_{k=1}^\infty 2^{-k} \sum_{j=1}^k 2^{-j} a_j = 2/3", "a_k > 0"))
+    with suppress(Unsupported):
+        problem = Problem(context, Instance(steady_from={"a": 1}), arithmetic=Estimates())
+        assert judge(problem, Point({"a[1]": fmpq(1)})).outcome is not Outcome.FAILS
+
+
+def test_only_a_sequence_with_one_subscript_is_steady(read):
+    context = Context(read(r"\sum_{j=1}^2 c_{1j} = 0"))
+    assert len(Problem(context, Instance(steady_from={"c": 1})).variables) == 2
+
+
+def test_a_product_of_three_is_not_bounded_by_two_of_its_factors():
+    assert least(apply("mul", K, K, 0), {"k": 5}) in (None, 0)
 
 
 @pytest.mark.parametrize("condition", ["a_k > k", "a_{k+1} > a_k"])

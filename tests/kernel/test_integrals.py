@@ -1,11 +1,13 @@
 """A definite integral's ball contains its value, or there is no ball."""
 
+from contextlib import nullcontext
+
 import mpmath
 import pytest
 from flint import acb, arb, fmpq
 
 from lemmata.check.estimates import from_mpmath
-from lemmata.kernel.arithmetic import Arithmetic
+from lemmata.kernel.arithmetic import Arithmetic, _continue
 from lemmata.kernel.evaluate import Program
 from lemmata.kernel.numbers import NoValue, Unknown, Unsupported, ball
 from lemmata.terms import IMAGINARY, INFINITY, apply, num, sym
@@ -73,3 +75,24 @@ def test_a_ball_that_may_be_zero_has_no_reciprocal():
     for term in (1 / T, T**-2):
         with pytest.raises(Unknown):
             Program([term]).run({"t": arb(0, 1e-9)})
+
+
+ABOVE, BELOW = acb(2, 0.25), acb(-3, 0.25)
+
+
+@pytest.mark.parametrize(
+    ("op", "arguments", "value"),
+    [
+        ("abs", [ABOVE], ABOVE), ("abs", [BELOW], -BELOW), ("re", [ABOVE], ABOVE),
+        ("conj", [ABOVE], ABOVE), ("max", [BELOW, ABOVE], ABOVE), ("max", [ABOVE, BELOW], ABOVE),
+        ("min", [BELOW, ABOVE], BELOW), ("min", [ABOVE, BELOW], BELOW), ("sign", [BELOW], -1),
+        ("floor", [ABOVE / 4], 0), ("ceil", [ABOVE / 4], 1), ("lt", [BELOW, ABOVE], True),
+        ("abs", [acb(0, 1)], None), ("max", [ABOVE, acb(2)], None), ("sqrt", [acb(-1)], None),
+        ("max", [BELOW, BELOW + 1, ABOVE], None), ("mod", [ABOVE, BELOW], None),
+        ("im", [ABOVE], None),
+    ],
+)  # fmt: skip
+def test_off_the_real_axis_a_piecewise_function_continues_its_piece(op, arguments, value):
+    """Arb bounds its error by these values. None stands for no continuation."""
+    with nullcontext() if value is not None else pytest.raises(Unknown):
+        assert _continue(op, tuple(arguments), False) == value
