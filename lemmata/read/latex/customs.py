@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...terms import IMAGINARY, ONE, PI, ZERO, Term, apply
-from .facts import labelled
+from .facts import Formula, labelled
+from .naming import INDEX_LETTERS
 from .tokens import upright, word_of
 
 if TYPE_CHECKING:
@@ -19,13 +20,28 @@ _EULER = Term("const", (), "euler")
 
 
 def _texts(r: Resolver) -> list[Term]:
-    """The raw claims, and the definitions that they may use."""
+    """The raw claims, and the definitions and equations that they may use."""
     bodies = (d.body for definitions in r.facts.definitions.values() for d in definitions)
-    return [formula.term for formula in (*r.facts.claims, *bodies)]
+    return [formula.term for formula in (*r.facts.claims, *bodies, *_equations_with_j(r))]
+
+
+def _equations_with_j(r: Resolver) -> list[Formula]:
+    r"""`z = e^{j\omega}` speaks of z, and only uses j."""
+    return [
+        c
+        for c in r.facts.conditions
+        if c.text and c.term.op == "eq" and any(_products_with_j(c.term, ""))
+        if c.term.args[0].value not in INDEX_LETTERS  # k = 2j + 1
+    ]
 
 
 def _is_unspoken(r: Resolver, name: str) -> bool:
-    return name not in r.facts.mentioned and name not in r.facts.definitions
+    if name in r.facts.definitions:
+        return False
+    if name == "j" or name in _UNITS:
+        using = _equations_with_j(r) if name == "j" else r.facts.conditions
+        return not any(name in c.term.free and c not in using for c in r.facts.conditions)
+    return name not in r.facts.mentioned
 
 
 def constant(r: Resolver, raw: Term) -> Term | None:

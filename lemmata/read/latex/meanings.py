@@ -124,9 +124,10 @@ def _operation(r: Resolver, raw: Term, name: str) -> Term | None:
     known = labelled(inner)
     defined = plain in facts.definitions or plain in r.frame.values or known in facts.definitions
     shaped = {plain, known} & {*r.shapes.arrays, *r.shapes.entries}
+    unbarred = plain.removeprefix(r"\bar{").removesuffix("}")
     if mark in "+-":
         applies = not shaped and customs.is_signed_part(r, plain, name)
-    elif not (defined or shaped or known == "i" or {plain, known} & facts.complexes):
+    elif not (defined or shaped or known == "i" or {plain, known, unbarred} & facts.complexes):
         if mark != "'" and customs.may_be_conjugate(r, plain, name):
             return r.term(inner).at(r.span(raw))
         applies = False

@@ -44,6 +44,11 @@ _LOOSE = re.compile(r"(?<![A-Za-z\\])[A-Za-z0-9]*\s|\s\\")
 _OVER_PI = ((1, 2, r"\pi"), (1, 4, r"\pi"))
 
 
+def _is_open_modulus(term: Term) -> bool:
+    """A remainder with no brackets round it."""
+    return term.op == "mod" and not is_enclosed(term)
+
+
 class Parser(Cursor):
     open_bar = ""
     """The bar that the next such bar would close."""
@@ -85,6 +90,11 @@ class Parser(Cursor):
                 binders.widen(self, terms, reaching)
         if len(terms) == 1 and terms[0] is not DOTS:
             return terms[0]
+        last = terms[-1].args[0] if terms[-1].op == "neg" else terms[-1]
+        is_reduced = _is_open_modulus(last) and not any(term.has("mod") for term in terms[:-1])
+        if is_reduced and self.reading.other_way("a + b mod n may reduce b or all: add brackets"):
+            terms[-1] = -last.args[0] if terms[-1].op == "neg" else last.args[0]
+            return self.node("mod", (close_dots(self, "add", terms, start), last.args[1]), start)
         return close_dots(self, "add", terms, start)
 
     def addend(self, earlier: list[Term] | None = None) -> Term:
@@ -98,6 +108,8 @@ class Parser(Cursor):
         term = self.product()
         while brackets.at_evaluation_bar(self):
             term = self.product(brackets.evaluated(self, term, earlier or []))
+        if [sign.text for sign in signs] == ["-"] and not earlier and _is_open_modulus(term):
+            return self.node("mod", (-term.args[0], term.args[1]), start)
         for sign in reversed(signs):
             term = self.node("neg", (term,), sign.start) if sign.text == "-" else term
         return term if earlier or not signs else term.at((start, self.end))
@@ -232,6 +244,8 @@ class Parser(Cursor):
             typed += self.digits()
         if self.next.text == "." and self.peek(1).kind == DIGIT and "." not in typed:
             typed += self.digits()
+        if repeating := self.repeating(typed, start):
+            return repeating
         if len(typed) > MAX_DIGITS or typed == ".":
             raise self.error(f"a number may have {MAX_DIGITS:,} digits at most", (start, self.end))
         if typed == "1" and (indicator := symbols.indicator(self, start)):
@@ -241,6 +255,17 @@ class Parser(Cursor):
         if self.next.start == self.end and self.next.text in ("e", "E", r"\frac"):
             return self.continued_number(term, start, plain="." not in typed and typed != "1")
         return term
+
+    def repeating(self, typed: str, start: int) -> Term | None:
+        r"""The number `0.1\overline{6}`, of which `typed` has been taken."""
+        rest = "".join(self.texts[self.position : self.position + 40])
+        match = re.match(r"\\bar\{(\d+)\}" if "." in typed else r"\.\\bar\{(\d+)\}", rest)
+        if not match or len(typed) > MAX_DIGITS:
+            return None
+        self.move_to(self.position + len(match[1]) + 3 + ("." not in typed))
+        period = Fraction(int(match[1]), 10 ** len(match[1]) - 1)
+        value = Fraction(typed) + period / 10 ** len(typed.partition(".")[2])
+        return self.node("div", (num(value.numerator), num(value.denominator)), start)
 
     def at_thousands(self) -> bool:
         """Whether a group of three digits follows, as in `1\\,000` and `1{,}000`."""

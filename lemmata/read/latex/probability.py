@@ -91,8 +91,10 @@ def _require_random(r: Resolver, raw: Term, args: tuple[Term, ...], free: set[st
         node for name, node in symbols.items() if name not in known and _letter(name).isupper()
     ]
     if capitals or not free & facts.random:
-        upper = [node for name, node in symbols.items() if _letter(name).isupper()]
-        likely = (capitals or upper or list(symbols.values())[-1:] or [sym("X")])[::-1]
+        counts = facts.usage.sizes | facts.usage.counters | facts.usage.subscripts
+        values = {name: node for name, node in symbols.items() if name not in counts}
+        upper = [node for name, node in values.items() if _letter(name).isupper()]
+        likely = (capitals or upper or list(values.values())[-1:] or [sym("X")])[::-1]
         advice = [
             rf"{to_latex(s)} \sim {'PQ'[k] if k < 2 else f'P_{k}'}" for k, s in enumerate(likely)
         ]

@@ -145,6 +145,8 @@ def relate(p: Parser, left: Term, sign: Token) -> tuple[Term, Term]:
         right = p.product()
         member = p.node("in", (left, apply("set", -right, right)), start)
         return (member if op == "eq" else apply("not", member)), right
+    if op == "eq" and (roots := _with_either_sign(p)):
+        return p.node("in", (left, apply("set", *roots)), start), roots[0]
     first = p.next.start
     texts = p.texts[p.position :] if p.tokens[-1].text == r"\dots" else []
     if op in ("eq", "approx") and re.fullmatch(r"-?\d*\.\d+", "".join(texts[:-1])):
@@ -165,6 +167,22 @@ def relate(p: Parser, left: Term, sign: Token) -> tuple[Term, Term]:
     if op in ("prec", "preceq"):
         return p.node(op.replace("prec", "succ"), (right, left), start), right
     return p.node(op, (left, right), start, varying), right
+
+
+def _with_either_sign(p: Parser) -> list[Term]:
+    r"""The two values of `\frac{-b \pm \sqrt{d}}{2}`. `3.1 \pm 0.1` is an error bar instead."""
+    rest = p.part(p.position)
+    is_algebra = any(token.kind == NAME or token.text == r"\sqrt" for token in rest.tokens)
+    if re.search(r"(?:[_^]\{?|=|\\\{)\\(?:pm|mp)", "".join(rest.texts)):  # a label, or a range
+        return []
+    if r"\pm" not in rest.texts or not is_algebra or rest.holds((*RELATION_SIGNS, ",")):
+        return []
+    values = [
+        p.over([t._replace(text=signs.get(t.text, t.text)) for t in rest.tokens]).whole()
+        for signs in ({r"\pm": "+", r"\mp": "-"}, {r"\pm": "-", r"\mp": "+"})
+    ]
+    p.move_to(len(p.tokens))
+    return values
 
 
 def _places(p: Parser, typed: str, *, is_closed: bool) -> int | None:
@@ -336,6 +354,15 @@ def enumerated(p: Parser, elements: list[Term]) -> Term:
         return apply("set", *elements)
     cut = elements.index(DOTS)
     head, tail = elements[:cut], elements[cut + 1 :]
+    numbers = [
+        -a.args[0].value if a.op == "neg" else a.value for a in head if a.ops <= {"neg", "num"}
+    ]
+    if (
+        head[1:]
+        and not tail
+        and numbers in ([-k - first for k in range(len(head))] for first in (0, 1))
+    ):
+        return apply("range", -INFINITY, head[0])
     steady = all(
         b == a + ONE or (a.op == b.op == "num" and b.value == a.value + 1) or (a, b) == (-ONE, ZERO)
         for a, b in pairwise(head)

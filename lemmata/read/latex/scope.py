@@ -31,6 +31,7 @@ def names_in(term: Term) -> set[str]:
     """The free symbols and the functions."""
     return {
         *term.free,
+        *_arbitrary_laws(term),
         *(
             n.value[0]
             for n in term.walk()
@@ -39,12 +40,18 @@ def names_in(term: Term) -> set[str]:
     }
 
 
+def _arbitrary_laws(term: Term) -> set[str]:
+    """What is assumed of one variable with the law P bears on every other."""
+    return {n.value for n in term.walk() if n.op == "law" and n.value not in LAWS}
+
+
 def subjects_of(term: Term) -> set[str]:
     """The names that an assumption is about, as opposed to its indices and dimensions."""
     if term.op in ("define", "sim") or (
         term.op == "in" and term.args[1].op in ("reals", "complexes")
     ):
-        return subjects_of(term.args[0].args[0] if term.args[0].op == "apply" else term.args[0])
+        head = term.args[0].args[0] if term.args[0].op == "apply" else term.args[0]
+        return subjects_of(head) | (_arbitrary_laws(term) if term.op == "sim" else set())
     if term.op in ("sub", "index"):
         return subjects_of(term.args[0])
     if term.op in ("sum", "prod") and term.args[0].has("sub", "index"):
