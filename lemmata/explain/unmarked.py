@@ -274,7 +274,8 @@ def _within_rounding(step: Step, claim: Claim, settings: Settings) -> Result | N
     slack = num(0)
     for site in edits.sites(claim.statement, written=True):
         printed = site.node.span and _DECIMAL.fullmatch((claim.text or "")[slice(*site.node.span)])
-        if site.node.op == "num" and printed:
+        # The 0.9 of a product is exact; a result of 0.9, or a factor of 0.33, may be rounded.
+        if site.node.op == "num" and printed and (printed[1][1:] or len(site.path) == 1):
             moved = Edit(site, num(site.node.value + _last_digit(printed[0])))
             a, b = moved.applied(claim.statement).args
             slack += apply("abs", (a - b) - (left - right))
@@ -379,6 +380,7 @@ def _spared_by(step: Step, claim: Claim, settings: Settings) -> str | None:
         if _carries_on(claim, premise, settings):
             return f"${text}$"
         is_large = sum(1 for _ in premise.statement.walk()) > _MAX_PREMISE_NODES
+        is_large |= premise.statement.has("expect", "variance", "integral", "limit")
         if (
             is_large
             or _is_ragged(premise.statement, depth=2)

@@ -94,6 +94,7 @@ def test_code_runs_only_when_allowed():
         (r"\[ Y(x) = e^{s x} \] \[ s Y(x) = Y''(x) \]", "given suspect"),
         (r"\[ x + x \mathop{=}\limits_{(1)} 2x \postdisplaypenalty=100 \]", "holds"),
         (r"\[ x + 1 = y + x \\ \vdotswithin{=} \\ = x + y \]", "given holds"),
+        (r"\[ 0.9 \times 0.5 = \frac{9}{21} \] \[ \frac13 = 0.3 \]", "suspect holds"),
         (r"\[ \unknown{x} + 1 = 2 \] \[ 1 + 1 = 2 \]", "open holds"),
     ],
 )
