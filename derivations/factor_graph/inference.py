@@ -6,6 +6,7 @@ import sympy as sp
 
 from lemmata import claim, derive, erratum
 
+from ..gaps import with_gap
 from .model import GUESSED, PAPER, Network, alpha, beta, chance, gamma, lam
 
 n, y, z = sp.symbols("n y z", integer=True, positive=True)
@@ -55,11 +56,14 @@ node_factor = [
         note="Single-variable factors leave the ends of an edge independent. They do so while the "
         f"labelling that f reads is frozen. {GUESSED}",
     ),
-    erratum(
-        "fg-node-factor/unconditional",
-        *joint_and_product(None),
-        source=PAPER + "section 3.2, (11)",
-        note=f"If f reads the labelling that it scores, it couples neighbours. {GUESSED}",
+    with_gap(
+        erratum(
+            "fg-node-factor/unconditional",
+            *joint_and_product(None),
+            source=PAPER + "section 3.2, (11)",
+            note=f"If f reads the labelling that it scores, it couples neighbours. {GUESSED}",
+        ),
+        sp.tanh(lam * a / 2) / 4,
     ),
 ]
 
@@ -89,17 +93,23 @@ TWENTIETHS = {(0, 0): 7, (0, 1): 1, (1, 0): 6, (1, 1): 6}
 LAW: dict[Any, Any] = {labels: sp.Rational(count, 20) for labels, count in TWENTIETHS.items()}
 
 
+is_a_law = claim("fg-map/law", sum(LAW.values()), 1)
+
+
 def likeliest(node: int) -> int:
     return max((0, 1), key=lambda label: chance(LAW, lambda y: y[node] == label))
 
 
-marginals_give_the_mode = erratum(
-    "fg-map",
-    LAW[likeliest(0), likeliest(1)],
-    max(LAW.values()),
-    source=PAPER + "section 3.4, (16)",
-    note="With P(00, 01, 10, 11) = (0.35, 0.05, 0.3, 0.3), the largest marginals choose 10, and "
-    "the mode is 00. Max-product finds the mode.",
+marginals_give_the_mode = with_gap(
+    erratum(
+        "fg-map",
+        LAW[likeliest(0), likeliest(1)],
+        max(LAW.values()),
+        source=PAPER + "section 3.4, (16)",
+        note="With P(00, 01, 10, 11) = (0.35, 0.05, 0.3, 0.3), the largest marginals choose 10, "
+        "and the mode is 00. Max-product finds the mode.",
+    ),
+    -sp.Rational(1, 20),
 )
 
 far = sp.Symbol("phi", positive=True)

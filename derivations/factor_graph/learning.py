@@ -6,6 +6,7 @@ import sympy as sp
 
 from lemmata import claim, derive, erratum
 
+from ..gaps import with_gap
 from .model import PAPER, Network, alpha, lam, log_likelihood
 
 n, m, y = sp.symbols("n m y", integer=True, positive=True)
@@ -43,25 +44,41 @@ on_path = derive(
 ell = on_path.result
 best_at_cap = sp.Le(ell, ell.subs(t, T), evaluate=False)
 convergence = [
-    claim(
-        "fg-converges",
-        best_at_cap,
-        assume=[t >= 0, t <= T],
-        source=ALGORITHM,
-        note="With the weight capped at T, the likelihood of the path has a maximiser: the cap.",
+    with_gap(
+        claim(
+            "fg-converges",
+            best_at_cap,
+            assume=[t >= 0, t <= T],
+            source=ALGORITHM,
+            note="With the weight capped at T, the likelihood of the path has a maximiser: the "
+            "cap.",
+        ),
+        0,
+        {t: 0, T: 0},
     ),
-    erratum(
-        "fg-converges/unconditional",
-        best_at_cap,
-        assume=[t >= 0, T >= 0],
-        source=ALGORITHM,
-        note="Without a cap, a weight T is not the best. By the next two results, none is.",
+    with_gap(
+        erratum(
+            "fg-converges/unconditional",
+            best_at_cap,
+            assume=[t >= 0, T >= 0],
+            source=ALGORITHM,
+            note="Without a cap, a weight T is not the best. By the next two results, none is.",
+        ),
+        sp.log(2 * sp.cosh(1) / (1 + sp.cosh(1))),
+        {t: 1, T: 0},
     ),
     claim("fg-converges/supremum", sp.Limit(ell, t, sp.oo), -sp.log(2)),
-    claim("fg-converges/not-attained", sp.Lt(ell, -sp.log(2), evaluate=False)),
-    erratum(
-        "fg-converges/concave",
-        sp.Le(sp.Derivative(ell, t, 2), 0, evaluate=False),
-        note="Nor is the likelihood concave. The paper does not claim that it is.",
+    with_gap(
+        claim("fg-converges/not-attained", sp.Lt(ell, -sp.log(2), evaluate=False)),
+        -sp.log(1 + 1 / sp.cosh(t)),
+    ),
+    with_gap(
+        erratum(
+            "fg-converges/concave",
+            sp.Le(sp.Derivative(ell, t, 2), 0, evaluate=False),
+            note="Nor is the likelihood concave. The paper does not claim that it is.",
+        ),
+        sp.S.Half,
+        {t: 0},
     ),
 ]

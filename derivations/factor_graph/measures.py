@@ -69,24 +69,26 @@ def closest(digits: int, groups: Sequence[Sequence[int]], errors: int | None = N
 
 
 FIGURES_A, FIGURE_4B, FIGURE_5B = (PAPER + f for f in ("Figs. 4a, 5a", "Fig. 4b", "Fig. 5b"))
+KARATE_DIGITS, DOLPHIN_DIGITS = 9462, 9723
+one_wrong = {count: f_measure(KARATE, (1, 0), count) for count in (distinct, with_self, ordered)}
 printed = [
     claim(
         "fg-f-karate",
-        prints_as(f_measure(KARATE, (1, 0), with_self), 9462),
+        prints_as(one_wrong[with_self], KARATE_DIGITS),
         source=FIGURES_A,
         note="One node leaves the group of 18, and each node is also paired with itself.",
     ),
     erratum(
         "fg-f-karate/unconditional",
-        prints_as(f_measure(KARATE, (1, 0), distinct), 9462),
+        prints_as(one_wrong[distinct], KARATE_DIGITS),
         source=FIGURES_A,
         note="With the usual pairs of distinct nodes.",
     ),
-    claim("fg-f-karate/standard", prints_as(f_measure(KARATE, (1, 0), distinct), 9394)),
-    claim("fg-f-karate/ordered", prints_as(f_measure(KARATE, (1, 0), ordered), 9430)),
+    claim("fg-f-karate/standard", prints_as(one_wrong[distinct], 9394)),
+    claim("fg-f-karate/ordered", prints_as(one_wrong[ordered], 9430)),
     erratum(
         "fg-f-dolphins",
-        prints_as(closest(9723, [DOLPHINS], errors=2), 9723),
+        prints_as(closest(DOLPHIN_DIGITS, [DOLPHINS], errors=2), DOLPHIN_DIGITS),
         source=FIGURE_4B,
         note="The nearest value that any two wrong nodes give, under any of the three counts.",
     ),
@@ -97,7 +99,7 @@ printed = [
     ),
     claim(
         "fg-f-dolphins/one-error",
-        prints_as(closest(9723, [DOLPHINS], errors=1), 9723),
+        prints_as(closest(DOLPHIN_DIGITS, [DOLPHINS], errors=1), DOLPHIN_DIGITS),
         note="The printed value is that of one wrong node.",
     ),
     erratum(

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy as sp
 
-from lemmata import derive, erratum
+from lemmata import claim, derive, erratum
 
 from .model import GUESSED, PAPER, Labelling, Network
 
@@ -33,6 +33,10 @@ same_ranking = erratum(
     note="Two triangles and a bridge: modularity prefers the triangles, and the edge factors one "
     f"community. The prose puts the factor on edges only. {GUESSED}",
 )
+scores = [
+    claim("fg-modularity/edges", by_edges, sp.Rational(9, 14) - 1, note="The bridge is lost."),
+    claim("fg-modularity/value", by_modularity, 2 * (sp.Rational(3, 7) - sp.Rational(1, 4))),
+]
 
 PAIRS = list(combinations(range(4), 2))
 COMPLETE = Network(4, {(i, j): sp.Symbol(f"a_{i}{j}", positive=True) for i, j in PAIRS})

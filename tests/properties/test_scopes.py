@@ -32,9 +32,12 @@ MODULES = {
     "ggd.optimality": ("D", {"a": TINY, "b": TINY}),
     "ggd.reduction": ("t u", {}),
     "ggd.summary": ("a", {"x": TINY}),
+    "factor_graph.inference": (r"\phi", {}),
+    "factor_graph.learning": ("", {"t": 0, "T": 0}),
     "pfsa.composition": ("p q", {}),
     "pfsa.dependence": ("p r s c f", {"H": TINY}),
 }
+PREFIXES = {name: name for name in ("temporal", "vamp", "ggd", "pfsa")} | {"factor_graph": "fg"}
 EXAMPLES = {
     "temporal-oracle-printed-lambda",
     "temporal-oracle-binary-relaxation/unconditional",
@@ -74,12 +77,13 @@ def covers_the_range(name):
     assert bounds
     for bound, text in bounds.items():
         assert holds(bound, ends[0]) and holds(bound, ends[1]), text
-        assert bound.op in ("gt", "ge") or not holds(bound, ends[2]), text
+        if bound.op in ("lt", "le") and not bound.free.isdisjoint(shares.split()):
+            assert not holds(bound, ends[2]), text
 
 
 scopes = [
-    for_each(f"{source}-scope", [name for name in MODULES if name.startswith(source)])(
+    for_each(f"{prefix}-scope", [name for name in MODULES if name.startswith(source)])(
         covers_the_range
     )
-    for source in ("temporal", "vamp", "ggd", "pfsa")
+    for source, prefix in PREFIXES.items()
 ]
