@@ -18,6 +18,7 @@ def refuse_doubtful_defaults(claim: Claim) -> None:
     _refuse_real_index(claim)
     _refuse_real_beside_complex(claim)
     _refuse_levi_civita(claim)
+    _refuse_unrelated_point(claim)
 
 
 def _refuse_hidden_dependence(claim: Claim) -> None:
@@ -76,3 +77,14 @@ def _refuse_levi_civita(claim: Claim) -> None:
             raise Unsupported(
                 f"define {name}_{{ijk}}, as (i - j)(j - k)(k - i)/2 for Levi-Civita's"
             )
+
+
+def _refuse_unrelated_point(claim: Claim) -> None:
+    """If nothing else mentions a, `r(a) <= 1` may be about one point or about all."""
+    for condition in (a for a in claim.assumptions if a.op in ("lt", "le", "gt", "ge")):
+        calls = {node for node in condition.walk() if node.op == "call"}
+        others = (claim.statement, *(a for a in claim.assumptions if a is not condition))
+        letters = {a.value for call in calls for a in call.args if a.op == "sym"} & set("abc")
+        for name in sorted(letters.difference(*(term.free for term in others))):
+            if len(calls) == 1:
+                raise Unsupported(f"if the assumption is about every {name}, add \\forall {name}")

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import sys
+from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,6 +57,20 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     if marked or _COLLECTION in config.stash:
         return _collection(config).collector(file_path, parent, marked)
     return None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    """A test that only makes a claim would pass, with nothing checked."""
+    inputs = sys.modules.get("lemmata.read.inputs")
+    if not (
+        inputs and isinstance(item, pytest.Function) and item.config.getini("lemmata_discover")
+    ):
+        return (yield)
+    with inputs.noting_headers() as made:
+        yield
+    if ids := [header.id for header in made if Path(header.file) == item.path]:
+        pytest.fail(f"{ids[0]} was not checked: a claim belongs at the module's top level", False)
 
 
 def _shows_sign(file: Path, word: bytes, pattern: bytes) -> bool:

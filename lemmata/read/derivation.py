@@ -114,7 +114,7 @@ class Derivation:
         import sympy
 
         try:
-            solutions = sympy.solve(zero, unknown)
+            solutions = sympy.solve(zero, unknown) or sympy.solve(zero.expand().doit(), unknown)
         except NotImplementedError:
             solutions = []
         for condition in self._assume:

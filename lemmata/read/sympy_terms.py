@@ -94,6 +94,11 @@ class SympyReader:
             for name in pending:
                 facts += self._symbol_facts(name)
             free |= {name for fact in facts for name in fact.free}
+        # SymPy writes |exp(x)| as exp(re(x)) by itself, so here `re` is no sign of a complex x.
+        parts = [node for term in terms for node in term.walk() if node.op in ("re", "im")]
+        typed = {name for fact in facts if fact.op == "in" for name in fact.args[0].free}
+        for name in sorted({name for part in parts for name in part.free} & free - typed):
+            facts.append(apply("in", sym(name), Term("reals")))
         for name, owner in self._owners.items():
             if isinstance(owner, sympy.FunctionClass):
                 facts += self._function_facts(name, owner)

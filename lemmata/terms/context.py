@@ -74,6 +74,7 @@ class Context:
             self._require_parameters(law)
         self._quantify()
         self._fill_in_sizes()
+        self._fill_in_steps()
         self._fill_in_indices()
         self._fill_in_complexes()
         self.has_complex_symbol = any(term.free & self.complexes for term in self._terms)
@@ -212,6 +213,14 @@ class Context:
             if name in self.dimensions or not stated:
                 self._fill_in(apply("ge", sym(name), ONE))
 
+    def _fill_in_steps(self) -> None:
+        """A bound such as T / h is a positive integer, although h is real."""
+        ends = (n.args[3] for n in self.statement.walk() if n.op in INDEXED_BINDERS)
+        for end in ends if self.statement.has(*INDEXED_BINDERS) else ():
+            if end.op == "div" and end.free - self.integers and end.free <= self.statement.free:
+                self._fill_in(apply("in", end, Term("integers")))
+                self._fill_in(apply("ge", end, ONE))
+
     def _has_numeric_floor(self, name: str) -> bool:
         for condition in self.conditions:
             if condition.op in _MIRRORED and condition.free == {name}:
@@ -299,7 +308,8 @@ def _counting_symbols(bound: Term) -> set[str]:
     if bound.op == "sym":
         return {bound.value}
     if bound.op == "div":  # the step h of T / h is real
-        return _counting_symbols(bound.args[0]) | (bound.free & _COUNTING_LETTERS)
+        below = {k for k in _counting_symbols(bound.args[1]) if k != "h" and k[0] != "\\"}
+        return _counting_symbols(bound.args[0]) | below
     if bound.op in ("add", "neg", "mul", "pow", "min", "max", "index"):
         return {name for part in bound.args for name in _counting_symbols(part)}
     is_of_one_symbol = all(part.op == "sym" for part in bound.args)

@@ -115,3 +115,11 @@ def test_a_project_without_claims_loads_only_the_hooks(project):
         """,
     )
     assert project.pytest() == 0
+
+
+def test_a_claim_inside_a_test_function_does_not_pass_unchecked(project):
+    project.write(
+        "test_a.py", 'from lemmata import claim\ndef test_it():\n    claim("c", "x = 2x")\n'
+    )
+    assert project.pytest() == 1
+    assert "c was not checked" in project.out

@@ -206,3 +206,13 @@ def test_no_assumption_is_lost():
 def test_asserting_a_claim_is_refused():
     with pytest.raises(UsageError, match="checks no claim"):
         assert claim("bad", "x = 2x")
+
+
+def test_a_plain_symbol_stays_real_where_sympy_writes_its_real_part():
+    assert verdicts(claim("a", abs(sp.exp(sp.I * x)), 1)) == ["proved"]
+
+
+def test_an_unknown_inside_a_sum_is_solved_for():
+    a = sp.IndexedBase("a")
+    mean = derive("m", sp.Sum((a[k] - x) ** 2, (k, 1, n))).solve(lambda loss: loss.diff(x), x)
+    assert verdicts(mean.conclude(sp.Sum(a[k], (k, 1, n)) / n)) == ["proved", "proved"]

@@ -143,6 +143,9 @@ def judge_limit(
         return abs(interval.centre - last.centre) + interval.radius + interval.noise
 
     offset = max(reach(first), (reach(last) + reach(middle)) / (1 - since_middle))
+    stands_still = gap(last) > max(last.radius, since_first * (abs(gap(first)) + first.noise))
+    if stands_still and not rejected:
+        raise Undecidable(f"the gap is real, and was not seen to close ({means}): add samples")
     low, high = tails.bounds or (-math.inf, math.inf)
     at = {"N": str(sizes[-1]), "samples": str(simulation.samples)}
     x = tuple(map(float, sizes))
