@@ -305,6 +305,8 @@ def _other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
         other = step.claim(trusting=False)
         if isinstance(other, Result) or decide(other, settings).verdict != "refuted":
             return "It depends on whether an earlier equation is a definition."
+    if claim.statement.has("limit") and INFINITY in claim.statement.args:
+        return "It may mean only that the size grows without bound."
     if claim.statement.has("diff") and any(_may_be_solved_for(step, fact) for fact in used):
         return "It may be a differential equation, for a new function of an old name."
     context = Context(claim)

@@ -95,6 +95,12 @@ def test_code_runs_only_when_allowed():
         (r"\[ x + x \mathop{=}\limits_{(1)} 2x \postdisplaypenalty=100 \]", "holds"),
         (r"\[ x + 1 = y + x \\ \vdotswithin{=} \\ = x + y \]", "given holds"),
         (r"\[ 0.9 \times 0.5 = \frac{9}{21} \] \[ \frac13 = 0.3 \]", "suspect holds"),
+        (r"\[ E\{x y\} = E\{x\} \cdot E\{y\} \]", "open"),
+        (r"\[ 2 (E\{x\} + 1) = 2 E\{x\} + 2 \]", "holds"),
+        (r"\[ y = x + 1 \] So $2 x + 2$ \[ = 2 (1 + x) \]", "given holds"),
+        (r"\[ \lim_{x \to 1} \frac{1}{x - 1} = \infty \]", "open"),
+        (r"\[ 1 + \frac{2t \operatorname{d\!} t}{\operatorname{d\!} t} = 1 - 2t \]", "open"),
+        (r"\[ 2x = x + x ~~~~ \text{(the law of } X \text{)} \]", "holds"),
         (r"\[ \unknown{x} + 1 = 2 \] \[ 1 + 1 = 2 \]", "open holds"),
     ],
 )

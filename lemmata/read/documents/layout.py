@@ -81,6 +81,8 @@ def _respelled(text: str) -> str:
     text = _BRACED_INTEGRAND.sub(r"\1 \2 ", text)
     text = _NOTED_SIGN.sub(r"\\overset\2{\1}", text)
     text = re.sub(r"^(\s*)\\text\{ *or *\}", r"\1", text)
+    text = re.sub(r"\\operatorname\{d *(?:\\!)? *\}", r"\\mathrm{d}", text)
+    text = re.sub("~{3,}", r" \\quad ", text)
     text = _SUBJECT_TO.sub(r"\\text{ s.t. }", text)
     text = re.sub(r"\\vdotswithin *\{[^{}]*\}", r"= \\dots", text)
     text = re.sub(r"(?<=\\\\)[\s&]*\\vdots[\s&]*(?=\\\\[^&]*&\s*=)", _line_breaks, text)

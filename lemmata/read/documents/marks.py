@@ -155,7 +155,7 @@ def _prose(words: str, token: Token, is_apart: bool, following: str) -> list[Mar
     is_bracketed = plain.endswith((")", "]")) and plain.startswith(("(", "["))
     if is_bracketed and (is_apart or bare[0].isdigit() or _REASON_WORDS.match(bare)):
         return [("aside", whole)]
-    if _REASON_WORDS.match(bare):
+    if _REASON_WORDS.match(bare) or (is_apart and plain.startswith("(") and ")" not in plain):
         return [("reason", whole)]
     if (is_apart or words.lstrip().startswith(":")) and following in ("\\\\", ".", ","):
         return [("aside", whole)]

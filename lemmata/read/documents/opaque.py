@@ -81,9 +81,11 @@ def _application_end(tokens: Sequence[Token], k: int) -> int | None:
     opening: int | None = k + 1
     while opening and opening + 1 < len(tokens) and tokens[opening].text in ("_", "^"):
         opening = group_end(tokens, opening + 1)
-    if not opening or opening >= len(tokens) or tokens[opening].text not in ("(", "["):
+    if not opening or opening >= len(tokens) or tokens[opening].text not in ("(", "[", r"\{"):
         return None
     end = group_end(tokens, opening)
+    if tokens[opening].text == r"\{" and re.search("[A-Z]", name):
+        return end
     inside = [token.text for token in tokens[opening:end]]
     is_conditional = sum(text in _SEPARATORS for text in inside) % 2 == 1
     is_labelled = "," in inside and any(token.text == "^" for token in tokens[k:opening])

@@ -63,6 +63,7 @@ class _Walk:
     waiting: dict[str, Directive] = field(default_factory=dict)
     """Directives for the next display."""
     last: Chain | None = None
+    last_inline: str = ""
     bounds: list[tuple[str, Fact]] = field(default_factory=list)
     """Those since the last display that may be its conditions, each with the words before it."""
     ids: Counter[str] = field(default_factory=Counter)
@@ -134,6 +135,7 @@ class _Walk:
         return name if self.ids[name] == 1 else f"{name}~{self.ids[name]}"
 
     def _inline(self, inline: Inline) -> None:
+        self.last_inline = inline.text
         if not shapes.may_relate(inline.text) or _past_a_limit(inline.text):
             return
         for chain in split(lay_out(inline.text)):
@@ -179,6 +181,10 @@ class _Walk:
         if "skip" in marks or not chains:
             statement = r", \quad ".join(chain.text for chain in chains)
             return [_unchecked(header, statement, marks.get("skip"), display.fault)]
+        if display.lead.rstrip(" \n,:").endswith("$") and not _past_a_limit(self.last_inline):
+            # A display that opens with a sign goes on from the formula in its own sentence.
+            is_open = not chains[0].sides[0] or chains[0].arrow
+            self.last = (split(lay_out(self.last_inline)) or [None])[-1] if is_open else self.last
         reader = DisplayReader(self.knowledge, display, header, self.comment, self.last, bounds)
         self.last = chains[-1]
         if "code" in marks:

@@ -107,8 +107,8 @@ def is_comparison(text: str) -> bool:
 
 def has_only_differentials(text: str) -> bool:
     """Whether each d stands before a letter, as in `du = 2x dx`, so that it is no number."""
-    plain = re.sub(r"\\[A-Za-z]+", "§", re.sub(r"\\mathrm\{d\}", "d", text))
-    return bool(re.search("d[r-z]", plain)) and not re.search(r"d(?! ?[A-Za-z§{}^])", plain)
+    plain = re.sub(r"\\[A-Za-z]+", "§", re.sub(r"\\mathrm\{d\} *", "d", text))
+    return bool(re.search("d[r-z]", plain)) and not re.search(r"d(?! ?[A-Za-z§{}^(])", plain)
 
 
 def has_caption(text: str) -> bool:

@@ -74,7 +74,7 @@ class Step:
         for item in read_claims(text, scope, self.header):
             if isinstance(item, Result):
                 return replace(item, header=self.header, details=item.details | {"unread": True})
-            if "d" in item.statement.free and has_only_differentials(text):
+            if {"d", r"\mathrm{d}"} & item.statement.free and has_only_differentials(text):
                 return self.result("open", r"Differentials are not read: write \frac{du}{dx} = ...")
             claims.append(replace(item, header=self.header))
         return claims[0] if len(claims) == 1 else _conjunction(claims)
