@@ -57,8 +57,10 @@ def normalize_features(features: Any) -> Matrix:
     matrix = real_matrix("features", features)
     share = (matrix != 0).sum() / (matrix.shape[0] * matrix.shape[1])
     if matrix.min() >= 0 and share <= 0.5:
-        sums = matrix.sum(axis=1)
-        matrix = sparse.diags_array(1 / np.where(sums > 0, sums, 1)) @ sparse.csr_array(matrix)
+        matrix = sparse.csr_array(matrix)
+        if matrix.sum(axis=0).max() > matrix.sum() / 2:  # such as an income beside categories
+            matrix = matrix @ _dividing_by(matrix.max(axis=0).toarray().ravel())
+        matrix = _dividing_by(matrix.sum(axis=1)) @ matrix
         return matrix.sorted_indices() if share <= _SPARSE_SHARE else matrix.toarray()
     if share <= _SPARSE_SHARE:  # centring would fill the matrix in
         matrix = sparse.csr_array(matrix)
@@ -69,6 +71,10 @@ def normalize_features(features: Any) -> Matrix:
         return np.ones_like(matrix) / matrix.shape[1]
     spread = np.where(varies, matrix.std(axis=0), np.inf)
     return (matrix - matrix.mean(axis=0)) / (spread * np.sqrt(matrix.shape[1]))
+
+
+def _dividing_by(sizes: Array) -> Matrix:
+    return sparse.diags_array(1 / np.where(sizes > 0, sizes, 1))
 
 
 def mask_columns(features: Matrix, share: float, *, seed: Seed = 0) -> Matrix:

@@ -44,7 +44,8 @@ def features_are_scaled_and_masked(filled, stored_sparse, seed):
     rng = np.random.default_rng(seed)
     store = sparse.csr_array if stored_sparse else np.asarray
     X = rng.uniform(0.1, 9, (8, 20)) * rng.permuted(np.tile(np.arange(20) < filled, (8, 1)), axis=1)
-    counts = X / X.sum(axis=1, keepdims=True)
+    evened = X / np.maximum(X.max(axis=0), 0.01) if 2 * X.sum(axis=0).max() > X.sum() else X
+    counts = evened / evened.sum(axis=1, keepdims=True)
     standardised = (X - X.mean(axis=0)) / np.maximum(X.std(axis=0), 1e-9) / np.sqrt(20)
     signed = -X / np.sqrt(np.sum(X**2) / 8) if filled == 1 else -standardised
     assert_allclose(
@@ -56,6 +57,14 @@ def features_are_scaled_and_masked(filled, stored_sparse, seed):
     kept = masked.any(axis=0)
     assert kept.sum() == 15
     assert_array_equal(masked, (X + 1) * kept)
+
+
+@for_each("ggd-training/large-column", [3, 30])
+def a_large_column_does_not_drown_categories(categories):
+    """A column with over half of the total is brought to the others' scale before rows sum to 1."""
+    one_hot, income = np.eye(categories), np.linspace(1e4, 1e5, categories)[:, None]
+    found = dense(ggd.normalize_features(np.hstack([one_hot, income])))
+    assert_allclose(found, np.hstack([one_hot, income / 1e5]) / (1 + income / 1e5))
 
 
 @for_each("ggd-training/start", METHODS)
