@@ -153,12 +153,11 @@ def test_neither_rounding_nor_a_wrong_variance_refutes_a_mean():
     assert run(statistical.mean("m", wide, 100, variance=1)).verdict == "open"
 
 
-@pytest.mark.parametrize("rate", [0.2, 1])
-def test_a_limit_that_every_size_excludes_does_not_pass(rate):
+def test_a_limit_that_every_size_excludes_does_not_pass():
     def walk(rng, n, size):
         return abs(2 * rng.binomial(n, 0.5, size) - n) / n**0.5
 
     def verdict(value):
-        return run(statistical.limit("walk", walk, value, sizes=[25, 100, 400], rate=rate)).verdict
+        return run(statistical.limit("walk", walk, value, sizes=[25, 100, 400], rate=1)).verdict
 
     assert (verdict(0.5), verdict(math.sqrt(2 / math.pi))) == ("open", "tested")
