@@ -19,6 +19,7 @@ def refuse_doubtful_defaults(claim: Claim) -> None:
     _refuse_real_beside_complex(claim)
     _refuse_levi_civita(claim)
     _refuse_unrelated_point(claim)
+    _refuse_independence_without_law(claim)
 
 
 def _refuse_hidden_dependence(claim: Claim) -> None:
@@ -88,3 +89,13 @@ def _refuse_unrelated_point(claim: Claim) -> None:
         for name in sorted(letters.difference(*(term.free for term in others))):
             if len(calls) == 1:
                 raise Unsupported(f"if the assumption is about every {name}, add \\forall {name}")
+
+
+def _refuse_independence_without_law(claim: Claim) -> None:
+    """Beside `X_i`, a bare X is a symbol of its own, and its independence would say nothing."""
+    groups = [a for a in claim.assumptions if a.op == "independent"]
+    drawn = {name for a in claim.assumptions if a.op == "sim" for name in a.args[0].free}
+    for member in (member for group in groups for member in group.args if member.op == "sym"):
+        if member.value not in drawn and f"{{{member.value}}}" in drawn:
+            name = member.value
+            raise Unsupported(f"{name} has no law; for the entries of a sequence write {name}_i")

@@ -8,7 +8,19 @@ from itertools import product
 
 from ..kernel.numbers import Unsupported
 from ..model.instances import shape_of
-from ..terms import FUNCTIONS, INFINITY, ZERO, Claim, Term, apply, fresh, rewrite, substitute, sym
+from ..terms import (
+    FUNCTIONS,
+    INFINITY,
+    ONE,
+    ZERO,
+    Claim,
+    Term,
+    apply,
+    fresh,
+    rewrite,
+    substitute,
+    sym,
+)
 from ..terms.context import Context
 from .defaults import refuse_doubtful_defaults
 
@@ -26,6 +38,7 @@ def plain_forms(claim: Claim) -> tuple[list[Claim], str | None]:
             assumptions = (*form.assumptions, apply("premise", premise))
             form = replace(form, statement=conclusion, assumptions=assumptions)
         refuse_doubtful_defaults(form)
+        form = _as_root(form)
         if form.statement.op == "propto":
             forms += _proportional(form)
             doubt = doubt or "It is proportional in some of its symbols only; state the constant."
@@ -38,6 +51,15 @@ def plain_forms(claim: Claim) -> tuple[list[Claim], str | None]:
                 forms.append(other)
                 doubt = doubt or advice
     return forms, doubt
+
+
+def _as_root(claim: Claim) -> Claim:
+    """That x is one of a few numbers, as an equation: balls can agree, but never be equal."""
+    statement = claim.statement
+    if statement.op != "in" or statement.args[1].op != "set" or Context(claim).shapes:
+        return claim
+    gaps = (statement.args[0] - element for element in statement.args[1].args)
+    return replace(claim, statement=apply("eq", apply("mul", ONE, *gaps), ZERO))
 
 
 def _proportional(claim: Claim) -> Iterator[Claim]:

@@ -100,7 +100,8 @@ class _Differentiator:
             turning = apply("im", div(self.of(args[0]), args[0]))
             return apply("guard", turning, Term("holomorphic", args, "log"))
         if op == "atan2":
-            return apply("guard", self._chain(term), apply("ne", apply("abs", args[0]), -args[1]))
+            off_cut = apply("gt", apply("abs", args[0]) + apply("abs", args[1]) + args[1], ZERO)
+            return apply("guard", self._chain(term), off_cut)
         if op in ("max", "min") and len(args) == 1:
             return self.of(args[0])
         if op in ("max", "min"):

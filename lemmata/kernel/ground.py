@@ -35,6 +35,7 @@ from .matrices import Identity, Lowered, Matrix, combine, entrywise, matrix, sca
 from .numbers import NoValue, Unsupported, as_integer
 from .operations import OPERATIONS
 from .probability import Coupling, Randomness
+from .relations import compare, membership
 
 MAX_NODES = 150_000
 _LONGEST_WRITTEN_OUT = 64
@@ -374,22 +375,8 @@ class Grounder:
     def _membership(self, term: Term, scope: Scope) -> Term:
         value, where = matrix(self.lower(term.args[0], scope)), term.args[1]
         ends = [scalar(self.lower(end, scope)) for end in where.args]
-
-        def holds(x: Term) -> Term:
-            if where.op == "set":
-                return build.some(build.compare("eq", x, element) for element in ends)
-            if where.op in ("reals", "complexes"):
-                return TRUE if where.op == "complexes" else apply("eq", apply("im", x), ZERO)
-            low, high = ends or (ZERO if where.op == "naturals" else -INFINITY, INFINITY)
-            opening, closing = where.value or "[]"
-            tests = [] if where.op == "interval" else [apply("is_integer", x)]
-            if not term.args[0].free.isdisjoint(self.context.complexes):
-                tests.append(apply("eq", apply("im", x), ZERO))
-                x = apply("re", x)
-            tests.append(compare("ge" if opening == "[" else "gt", x, low))
-            return build.every([*tests, compare("le" if closing == "]" else "lt", x, high)])
-
-        return build.every(map(holds, value.entries))
+        is_complex = not term.args[0].free.isdisjoint(self.context.complexes)
+        return build.every(membership(x, where, ends, is_complex) for x in value.entries)
 
     def _cases(self, term: Term, scope: Scope) -> Lowered:
         conditions: list[Term] = []
@@ -421,24 +408,6 @@ class Grounder:
 
 def _subtract(left: Lowered, right: Lowered) -> Lowered:
     return matrices.add([left, entrywise(right, build.neg)])
-
-
-def compare(op: str, left: Lowered, right: Lowered) -> Term:
-    """A relation, entry by entry. Two arrays differ if any entry does."""
-    if isinstance(left, Term) and isinstance(right, Term):
-        ranks = [{INFINITY: 1, -INFINITY: -1}.get(side, 0) for side in (left, right)]
-        if any(ranks) and op != "eq":
-            finite = [side for side, rank in zip((left, right), ranks, strict=True) if not rank]
-            holds = build.compare(op, *map(num, ranks))
-            return apply("guard", holds, *finite) if any(side.args for side in finite) else holds
-        return build.compare(op, left, right)
-    if op != "eq" and isinstance(right, Term):
-        right = matrix(left).map(lambda _: scalar(right))
-    if op != "eq" and isinstance(left, Term):
-        left = matrix(right).map(lambda _: scalar(left))
-    a, b = matrices.aligned([left, right], "compare")
-    tests = (build.compare(op, *pair) for pair in zip(a.entries, b.entries, strict=True))
-    return build.some(tests) if op == "ne" else build.every(tests)
 
 
 def _indicator(condition: Lowered) -> Term:
