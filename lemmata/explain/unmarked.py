@@ -3,13 +3,10 @@ if it passes every gate below and one small edit repairs it."""
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
-from fractions import Fraction
 
 from ..check.decide import decide
 from ..read.documents import shapes
-from ..read.documents.facts import Fact
 from ..read.documents.steps import Step
 from ..terms import (
     INFINITY,
@@ -22,22 +19,18 @@ from ..terms import (
     Term,
     Verdict,
     apply,
-    num,
     rewrite,
     sym,
 )
 from ..terms.context import INDEXED_BINDERS, Context, base_name
 from ..terms.outcome import HOLDS
 from ..terms.quantifiers import scoped_nodes
-from . import edits
-from .edits import Edit
+from .excuses import functions_in, other_reading, symbols_in, within_rounding
 from .fixes import find_fixes, find_slips
 
 _MAX_SIGNS = 6
-_NEAR_LINES = 40
 _MAX_PREMISE_NODES = 100
 """A larger equation is slow to solve, and spares only a step that repeats one of its sides."""
-_DECIMAL = re.compile(r"\d*\.(\d+)")
 
 
 def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
@@ -65,13 +58,13 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
         return _as("given", result, "It is taken as a definition or premise.")
     if result.verdict != "refuted":
         return result
-    if rounded := _within_rounding(step, claim, settings):
+    if rounded := within_rounding(step, claim, settings, bool(_is_premise(step, claim))):
         return rounded
     if reason := _is_premise(step, claim):
         return _warned(_as("given", result, reason), _near_miss(step, claim, settings))
-    if reason := _other_reading(step, claim, settings):
+    if reason := other_reading(step, claim, settings):
         return _as("open", result, reason)
-    is_closed = not (_symbols(claim.statement) or claim.definitions or step.antecedents)
+    is_closed = not (symbols_in(claim.statement) or claim.definitions or step.antecedents)
     fix = _small_fix(step, claim, settings)
     if not (fix or is_closed):
         return _unrepaired(step, claim, result, settings)
@@ -88,10 +81,12 @@ def _near_miss(step: Step, claim: Claim, settings: Settings) -> str | None:
     if claim.statement.op != "eq" or step.antecedents or shapes.head(step.left):
         return None
     left, right = claim.statement.args
-    if left.op == "num" or not _symbols(right) <= _symbols(left) or _is_ragged(left, depth=2):
+    if left.op == "num" or (right == ZERO and left.has("expect", "variance", "covariance")):
+        return None
+    if not symbols_in(right) <= symbols_in(left) or _is_ragged(left, depth=2):
         return None
     fix = None if step.excuse else _small_fix(step, claim, settings)
-    if not fix or _other_reading(step, claim, settings) or _spared_by(step, claim, settings):
+    if not fix or other_reading(step, claim, settings) or _spared_by(step, claim, settings):
         return None
     return f"it fails, but is an identity if you {fix.edit}"
 
@@ -136,8 +131,8 @@ def _is_about_one_function(claim: Claim) -> bool:
     """An arbitrary function on one side only makes no identity, and is slow to show so."""
     if claim.statement.op not in RELATIONS:
         return False
-    left, right = map(_functions, claim.statement.args)
-    constrained = frozenset().union(*map(_functions, claim.assumptions))
+    left, right = map(functions_in, claim.statement.args)
+    constrained = frozenset().union(*map(functions_in, claim.assumptions))
     is_slow = claim.statement.op != "eq" or claim.statement.has("integral", "sum", "expect")
     return is_slow and bool((left ^ right) - constrained)
 
@@ -145,15 +140,15 @@ def _is_about_one_function(claim: Claim) -> bool:
 def _is_costly(step: Step, claim: Claim) -> bool:
     """Multiple integrals, improper ones of arbitrary functions, and equations in them to solve."""
     is_averaged = claim.statement.has("expect") and "\\int" in step.text
-    if is_averaged and (_functions(claim.statement) or claim.statement.has("diff")):
+    if is_averaged and (functions_in(claim.statement) or claim.statement.has("diff")):
         return True
     if step.antecedents and any(
-        a.has("integral", "expect", "limit") or _functions(a) for a in claim.assumptions
+        a.has("integral", "expect", "limit") or functions_in(a) for a in claim.assumptions
     ):
         return True
     return any(
         node.args[0].has("integral")
-        or (_functions(node) and any(INFINITY in bound.walk() for bound in node.args[2:]))
+        or (functions_in(node) and any(INFINITY in bound.walk() for bound in node.args[2:]))
         for node in claim.statement.walk()
         if node.op == "integral"
     )
@@ -201,39 +196,31 @@ def _has_lone_side(step: Step) -> bool:
     return _is_lone(step.left) or _is_lone(step.right)
 
 
-def _functions(term: Term) -> frozenset[str]:
-    return frozenset(node.value[0] for node in term.walk() if node.op == "call")
-
-
-def _symbols(term: Term) -> frozenset[str]:
-    return term.free | _functions(term)
-
-
 def _is_premise(step: Step, claim: Claim) -> str | None:
     """Why the step reads as a definition, constraint or bound, and not as an identity."""
     is_rounded = claim.statement.op == "approx" and claim.statement.value
-    if claim.statement.op != "eq" and (_symbols(claim.statement) or not is_rounded):
+    if claim.statement.op != "eq" and (symbols_in(claim.statement) or not is_rounded):
         return "It is taken as a premise, since only equations are held to be identities."
     left, right = claim.statement.args
     if left.op == right.op == "num":
         return "It is taken as a deliberate contradiction."
     if left.op == "const" and shapes.is_number(step.right):
         return f"It is taken to give {step.left} a meaning of its own."
-    known = frozenset().union(*map(_symbols, claim.assumptions)) if step.antecedents else None
+    known = frozenset().union(*map(symbols_in, claim.assumptions)) if step.antecedents else None
     if known is not None:
-        is_new = not _symbols(claim.statement) <= known
+        is_new = not symbols_in(claim.statement) <= known
         return "It has symbols that the line before it lacks." if is_new else None
     for text, term in ((step.left, left), (step.right, right)):
         is_product = term.op == "mul" and not claim.readings and _starts_with_factor(text, term)
         if (
             not is_product
             and _is_bare(text, term, step)
-            and (_symbols(claim.statement) or claim.definitions)
+            and (symbols_in(claim.statement) or claim.definitions)
         ):
             return "It is taken as a definition or constraint."
     # An indefinite integral is read as a derivative, of a side with a constant of integration.
     constants = {"C", "c"} if "\\int" in step.text and claim.statement.has("diff") else set()
-    if _symbols(left) - constants != _symbols(right) - constants:
+    if symbols_in(left) - constants != symbols_in(right) - constants:
         return "Its sides have different symbols, so it is taken as a premise."
     return None
 
@@ -260,85 +247,6 @@ def _hidden_dependence(claim: Claim) -> str | None:
             if variable.free.isdisjoint(node.args[0].free) and not claim.definitions:
                 return str(variable.value)
     return None
-
-
-def _within_rounding(step: Step, claim: Claim, settings: Settings) -> Result | None:
-    """Each decimal that is printed may be off by one in its last digit."""
-    places = [len(digits) for digits in _DECIMAL.findall(step.text)]
-    if not places or claim.statement.op not in ("eq", "approx"):
-        return None
-    if _symbols(claim.statement):
-        reason = "It is no identity, but its decimals may be rounded."
-        return None if _is_premise(step, claim) else step.result("open", reason)
-    left, right = claim.statement.args
-    slack = num(0)
-    for site in edits.sites(claim.statement, written=True):
-        printed = site.node.span and _DECIMAL.fullmatch((claim.text or "")[slice(*site.node.span)])
-        # The 0.9 of a product is exact; a result of 0.9, or a factor of 0.33, may be rounded.
-        if site.node.op == "num" and printed and (printed[1][1:] or len(site.path) == 1):
-            moved = Edit(site, num(site.node.value + _last_digit(printed[0])))
-            a, b = moved.applied(claim.statement).args
-            slack += apply("abs", (a - b) - (left - right))
-    close = replace(claim, statement=apply("lt", apply("abs", left - right), slack), readings=())
-    result = decide(close, settings)
-    if result.verdict == "refuted":
-        return None
-    if result.verdict not in HOLDS:
-        return step.result("open", "It is not exact, but its decimals may be rounded.")
-    return replace(result, verdict="tested", method="right to the digits printed", understood=None)
-
-
-def _last_digit(printed: str) -> Fraction:
-    """Digits past the fourteenth come from a floating-point computation, and may be its error."""
-    unit = Fraction(1, 10 ** len(printed.partition(".")[2]))
-    return max(unit, Fraction(printed) / 10**14)
-
-
-def _other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
-    """Why the failure may be ours: a meaning or a condition that the step has only in the prose."""
-    if step.excuse:
-        return f"It is no identity. {step.excuse}"
-    used = step.used(claim)
-    if fault := next((fact.any_fault for fact in used if fact.any_fault), None):
-        return f"It cannot be checked, because {fault}"
-    if any(fact.doubt for fact in used):
-        other = step.claim(trusting=False)
-        if isinstance(other, Result) or decide(other, settings).verdict != "refuted":
-            return "It depends on whether an earlier equation is a definition."
-    if claim.statement.has("limit") and INFINITY in claim.statement.args:
-        return "It may mean only that the size grows without bound."
-    if claim.statement.has("diff") and any(_may_be_solved_for(step, fact) for fact in used):
-        return "It may be a differential equation, for a new function of an old name."
-    context = Context(claim)
-    for name in sorted(claim.statement.free):
-        if re.fullmatch(r"(\\math\w+\{)?I\}?", name) and name not in context.shapes:
-            return f"It fails for numbers; if {name} is the identity matrix, declare shapes."
-        if (bar := re.match(r"\\bar\{(.*)\}", name)) and bar[1] in claim.statement.free:
-            return f"It is no identity unless {name} is a mean; if it is, define it."
-    if any(node.op in ("sum", "prod") for node in claim.statement.walk()):
-        filled = tuple(
-            apply("le", node.args[2], node.args[3])
-            for node in claim.statement.walk()
-            if node.op in ("sum", "prod")
-            and (node.args[2].free | node.args[3].free) <= claim.statement.free
-            and not node.args[3].has("const")
-        )
-        if (
-            filled
-            and decide(replace(claim, assumptions=claim.assumptions + filled), settings).verdict
-            != "refuted"
-        ):
-            return "It fails only where a sum is empty."
-    return None
-
-
-def _may_be_solved_for(step: Step, fact: Fact) -> bool:
-    """A function that stands on both sides, and whose definition is far above."""
-    header, place = step.header, fact.place
-    cells = abs((header.cell or 0) - (place.cell or 0))
-    is_near = header.file == place.file and cells <= 1 and header.line - place.line < _NEAR_LINES
-    is_on_both = fact.subjects <= shapes.keys(step.left) & shapes.keys(step.right)
-    return fact.slot[0] == "definition" and fact.origin != "comment" and is_on_both and not is_near
 
 
 def _small_fix(step: Step, claim: Claim, settings: Settings) -> Fix | None:
@@ -370,14 +278,16 @@ def _outline(statement: Term) -> tuple[set[Term], int]:
 def _spared_by(step: Step, claim: Claim, settings: Settings) -> str | None:
     """An earlier equation under which the step may hold. One that is a slip itself spares only the
     steps that carry it on, since nearly anything follows from it."""
-    symbols = _symbols(claim.statement).union(*map(_symbols, claim.assumptions))
+    symbols = symbols_in(claim.statement).union(*map(symbols_in, claim.assumptions))
     own = {shapes.compact(text) for text in (step.text, *step.antecedents)}
     together: list[Term] = []
     for text in dict.fromkeys(reversed(step.premises)):
         premise = replace(step, conditions=(), antecedents=()).claim(text)
         if shapes.compact(text) in own or isinstance(premise, Result):
             continue
-        if not _symbols(premise.statement) & symbols and (symbols or _symbols(premise.statement)):
+        if not symbols_in(premise.statement) & symbols and (
+            symbols or symbols_in(premise.statement)
+        ):
             continue
         if _carries_on(claim, premise, settings):
             return f"${text}$"
@@ -386,7 +296,7 @@ def _spared_by(step: Step, claim: Claim, settings: Settings) -> str | None:
         if (
             is_large
             or _is_ragged(premise.statement, depth=2)
-            or not _functions(premise.statement) <= symbols
+            or not functions_in(premise.statement) <= symbols
         ):
             continue
         if (alone := decide(premise, settings).verdict) in HOLDS:
@@ -399,7 +309,7 @@ def _spared_by(step: Step, claim: Claim, settings: Settings) -> str | None:
         )
         # A constraint on these very symbols gets the benefit of the doubt if it cannot be solved.
         constrains = alone == "refuted" and premise.statement.op == "eq"
-        constrains &= frozenset() < _symbols(premise.statement) <= symbols
+        constrains &= frozenset() < symbols_in(premise.statement) <= symbols
         constrains &= {side.op for side in premise.statement.args} != {"sym", "num"}
         verdict = decide(assumed, settings).verdict
         if verdict in HOLDS or (verdict == "open" and constrains):
@@ -417,7 +327,7 @@ def _is_slip(step: Step, premise: Claim, settings: Settings) -> bool:
     lone = any(side.op in ("sym", "index", "call", "num") for side in (left, right))
     return (
         not lone
-        and _symbols(left) == _symbols(right)
+        and symbols_in(left) == symbols_in(right)
         and _small_fix(step, premise, settings) is not None
     )
 

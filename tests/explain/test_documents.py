@@ -101,6 +101,15 @@ def test_code_runs_only_when_allowed():
         (r"\[ \lim_{x \to 1} \frac{1}{x - 1} = \infty \]", "open"),
         (r"\[ 1 + \frac{2t \operatorname{d\!} t}{\operatorname{d\!} t} = 1 - 2t \]", "open"),
         (r"\[ 2x = x + x ~~~~ \text{(the law of } X \text{)} \]", "holds"),
+        (r"\[ \frac{1000}{7} = 143 \] \[ 153 = 12.4^2 \]", "open holds"),
+        (r"\[ \frac{1000}{8} = 126 \]", "suspect"),
+        (r"\[ 2 \cdot \frac12 \log 2 = 1 \]", "open"),
+        (r"For $z \in \mathbb{R}^n$, \[ z^T A A z = z^T A z \]", "open"),
+        (r"\[ 0_{pp} + a^T b = 0_{pp} \]", "open"),
+        (
+            r"\[ m = \mathbb{E}[X] \] Let $X \sim N(m, 1)$. \[ \mathrm{Var}(2X) = 4 \]",
+            "given holds",
+        ),
         (r"\[ \unknown{x} + 1 = 2 \] \[ 1 + 1 = 2 \]", "open holds"),
     ],
 )

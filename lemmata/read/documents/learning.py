@@ -91,6 +91,9 @@ def declare(knowledge: Knowledge, text: str, place: Place, origin: Origin, fixed
         return False
     for name in names if kind != "bound" else ():
         knowledge.forget((kind, shapes.identity(name)))
+    for user in knowledge.definitions_using(subjects) if kind == "law" else ():
+        if user.origin != "comment" and user.slot[1] in shapes.mentioned(text):
+            knowledge.forget(user.slot)  # a mean that was defined from X is now its parameter
     slot = (kind, ",".join(map(shapes.identity, names)))
     knowledge.learn(Fact(text, place, origin, slot, subjects))
     return True

@@ -80,7 +80,7 @@ class _Side:
                 raise Unreadable("this stands for no one quantity")
             if any(map(self._may_be_array, term)):
                 # Arrays do not commute, so all that may be one stays together, in its order.
-                first = next(k for k, factor in enumerate(term) if not self._commutes(factor))
+                first = next((k for k, f in enumerate(term) if not self._commutes(f)), 0)
                 if term[first + 1 :] or not self._is_plain_bracket(term[first]):
                     yield term[first].start, term[-1].end
                     continue

@@ -96,6 +96,8 @@ def _without_fixed_index(r: Resolver, raw: Term) -> Term:
 def _range(r: Resolver, raw: Term, name: str, body: Term, *, open_above: bool) -> tuple[Term, Term]:
     """The bounds of a sum that names none: declared, or those that its sequences have elsewhere."""
     facts, letter = r.facts, raw.args[1].value
+    if not isinstance(letter, str):
+        raise r.error("name the index and its range below the sign", raw)
     if letter in facts.ranges:
         low, high = r.elsewhere(facts.ranges[letter].term, facts.ranges[letter]).args
         return low, high
