@@ -1,4 +1,4 @@
-"""Why an unmarked step that fails may be no slip: rounding, or a meaning that only the prose has."""
+"""Why an unmarked step that fails may be no slip: rounding, or a meaning left to the prose."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ from . import edits
 from .edits import Edit
 
 _PLAIN_LOG = r"\\log(?![_A-Za-z])"
+_COEFFICIENT = re.compile(r"(?:\[|\\lbrack) *[a-z]\^(?:\{[^{}]*\}|\w) *(?:\]|\\rbrack) *[^ _^=+-]")
 _NEAR_LINES = 40
 _DECIMAL = re.compile(r"\d*\.(\d+)")
 
@@ -89,6 +90,8 @@ def other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
         return "It may be a differential equation, for a new function of an old name."
     if re.search(r"\^\{?[-+]\}?\}", step.text) and claim.statement.has("subs"):
         return "It may state a jump at a point."
+    if _COEFFICIENT.search(step.text):
+        return "Its square brackets may take a coefficient."
     if _is_rounded_to_whole(claim, settings):
         return "It is not exact, but the whole number may be rounded."
     if re.search(_PLAIN_LOG, step.text):

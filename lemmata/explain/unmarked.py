@@ -64,6 +64,8 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
         return _warned(_as("given", result, reason), _near_miss(step, claim, settings))
     if reason := other_reading(step, claim, settings):
         return _as("open", result, reason)
+    if not result.counterexample and "\\begin" in step.text:
+        return _as("open", result, "Its shapes do not agree, but a row may stand for a column.")
     is_closed = not (symbols_in(claim.statement) or claim.definitions or step.antecedents)
     fix = _small_fix(step, claim, settings)
     if not (fix or is_closed):
@@ -81,6 +83,8 @@ def _near_miss(step: Step, claim: Claim, settings: Settings) -> str | None:
     if claim.statement.op != "eq" or step.antecedents or shapes.head(step.left):
         return None
     left, right = claim.statement.args
+    if left.op in ("mul", "pow") and left.args[0] == right:  # idempotence
+        return None
     if left.op == "num" or (right == ZERO and left.has("expect", "variance", "covariance")):
         return None
     if not symbols_in(right) <= symbols_in(left) or _is_ragged(left, depth=2):
@@ -204,8 +208,12 @@ def _is_premise(step: Step, claim: Claim) -> str | None:
     left, right = claim.statement.args
     if left.op == right.op == "num":
         return "It is taken as a deliberate contradiction."
-    if left.op == "const" and shapes.is_number(step.right):
-        return f"It is taken to give {step.left} a meaning of its own."
+    for text, term, other in ((step.left, left, step.right), (step.right, right, step.left)):
+        is_named = term.op in ("const", "ones", "identity") and shapes.is_lone(text)
+        is_named |= bool(re.match(r"\\\w+\{[01]\}_", text)) and "+" not in text
+        is_value = shapes.is_number(other) and not is_rounded
+        if is_named and (is_value or "\\begin" in other):
+            return f"It is taken to give {text} a meaning of its own."
     known = frozenset().union(*map(symbols_in, claim.assumptions)) if step.antecedents else None
     if known is not None:
         is_new = not symbols_in(claim.statement) <= known

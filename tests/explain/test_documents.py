@@ -110,6 +110,12 @@ def test_code_runs_only_when_allowed():
             r"\[ m = \mathbb{E}[X] \] Let $X \sim N(m, 1)$. \[ \mathrm{Var}(2X) = 4 \]",
             "given holds",
         ),
+        (
+            r"\[ \begin{bmatrix} 1 & 0 \end{bmatrix} = \pi \] \[ \pi \approx 3.15 \]",
+            "given suspect",
+        ),
+        (r"\[ \mathbf{1}_0 = \begin{bmatrix} 1 \\ 0 \end{bmatrix} \]", "given"),
+        (r"\[ [x^{n}] x g(x) = [x^{n-1}] g(x) \cdot x \]", "open"),
         (r"\[ \unknown{x} + 1 = 2 \] \[ 1 + 1 = 2 \]", "open holds"),
     ],
 )

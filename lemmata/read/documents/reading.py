@@ -183,8 +183,8 @@ class _Walk:
             return [_unchecked(header, statement, marks.get("skip"), display.fault)]
         if display.lead.rstrip(" \n,:").endswith("$") and not _past_a_limit(self.last_inline):
             # A display that opens with a sign goes on from the formula in its own sentence.
-            is_open = not chains[0].sides[0] or chains[0].arrow
-            self.last = (split(lay_out(self.last_inline)) or [None])[-1] if is_open else self.last
+            if not chains[0].sides[0] or chains[0].arrow:
+                self.last = next(reversed(split(lay_out(self.last_inline))), None)
         reader = DisplayReader(self.knowledge, display, header, self.comment, self.last, bounds)
         self.last = chains[-1]
         if "code" in marks:
