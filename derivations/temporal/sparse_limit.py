@@ -57,6 +57,16 @@ leading_r00 = taylor_term(r00, 1)
 printed_ratio = sp.log((1 - x * Q01) / (1 - x * P01))
 printed_term = x * (P01 - Q01)
 squares = P01**2 + Q01**2
+
+
+def printed_expansion(remainder: sp.Expr) -> sp.Expr:
+    return sparse(printed_term + remainder)
+
+
+def to_first_order(term: sp.Expr) -> sp.Expr:
+    return sparse(term) + little_o(epsilon)
+
+
 taylor = [
     claim(
         "temporal-taylor-first-order",
@@ -68,7 +78,7 @@ taylor = [
     erratum(
         "temporal-taylor-remainder",
         sparse(printed_ratio),
-        sparse(printed_term + little_o(squares)),
+        printed_expansion(little_o(squares)),
         assume=SPARSE,
         source=STEP_1,
         note="The next term is of the order that the notes claim to beat.",
@@ -76,7 +86,7 @@ taylor = [
     claim(
         "temporal-taylor-remainder/corrected",
         sparse(printed_ratio),
-        sparse(printed_term + big_o(x**2 * squares)),
+        printed_expansion(big_o(x**2 * squares)),
         assume=SPARSE,
     ),
     derive("temporal-taylor-remainder/next-term", taylor_term(printed_ratio, 2)).conclude(
@@ -85,7 +95,7 @@ taylor = [
     erratum(
         "temporal-taylor-sign-idea",
         sparse(likelihood.printed_r00),
-        sparse(printed_term) + little_o(epsilon),
+        to_first_order(printed_term),
         assume=SPARSE,
         source=notes("Lemma 6.1, idea of the proof"),
     ),
@@ -98,7 +108,7 @@ taylor = [
     claim(
         "temporal-taylor-sign-step2",
         sparse(likelihood.printed_r00),
-        sparse(-printed_term) + little_o(epsilon),
+        to_first_order(-printed_term),
         assume=SPARSE,
         source=notes("Lemma 6.1, step 2"),
     ),

@@ -39,6 +39,7 @@ def census(size, classes):
     assert all(len(set(G.rows)) == size and min(map(min, G.rows)) > 0 for G in machines)
     totals = [len(G) + len(H) for G, H in exact.census_pairs()]
     assert totals == sorted(totals) and len(totals) == 59**2
+    assert set(composition.every_pair()) > set(exact.census_pairs())
 
 
 @for_each("pfsa-examples/forbidding", [0, 1])

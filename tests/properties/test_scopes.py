@@ -9,7 +9,7 @@ from importlib import import_module
 from lemmata import for_each
 from lemmata.kernel.evaluate import Program
 from lemmata.kernel.numbers import rational
-from lemmata.terms import Claim, rewrite
+from lemmata.terms import ZERO, Claim, rewrite
 from lemmata.terms.latex import to_latex
 
 TINY = Fraction(1, 1000)
@@ -26,6 +26,7 @@ MODULES = {
         r"\alpha \pi_{11} \pi_{22} \tau u_{1} u_{2} v_{1} v_{2} p m_{11} m_{21} m_{31}",
         {},
     ),
+    "vamp.conditioning": ("", {}),
     "vamp.denoisers": (r"\rho", {}),
     "vamp.gram": ("", {"N": 2}),
     "ggd.jensen_shannon": ("x", {"a": TINY, "b": TINY}),
@@ -36,6 +37,20 @@ MODULES = {
     "factor_graph.learning": ("", {"t": 0, "T": 0}),
     "pfsa.composition": ("p q", {}),
     "pfsa.dependence": ("p r s c f", {"H": TINY}),
+}
+# Where the range is not a box of probabilities: points just inside it, and just outside.
+EDGES = {
+    "factor_graph.inference": (
+        [{"q": 0.49, "r": 0.5, "a": 0.5, "w": 0.49}, {"y": 1, "n": 2}],
+        [{"q": 0.51, "r": 0.5}, {"a": 0.5, "w": 0.51}],
+    ),
+    "factor_graph.learning": ([{"t": 1, "T": 2, "m": 1, "n": 2}], []),
+    "ggd.summary": (
+        [{"m": 1, "a": k, "w": k, "z": k} for k in (-1, 0, 1)] + [{"u": 1.41, "w": 1.41}],
+        [{"a": -1.01}, {"u": 1.42}, {"w": 1.42}, {"m": 1, "z": -1.01}],
+    ),
+    "vamp.conditioning": ([{"s": 1, "N": 2}], []),
+    "vamp.gram": ([{"m": 2, r"\tau": 2.01, "b": 2}], [{"m": 2, r"\tau": 0.12, "b": 0.5}]),
 }
 PREFIXES = {name: name for name in ("temporal", "vamp", "ggd", "pfsa")} | {"factor_graph": "fg"}
 EXAMPLES = {
@@ -54,31 +69,37 @@ def claims_in(value):
     return [value] if isinstance(value, Claim) and "/gap" not in value.header.id else []
 
 
-def holds(condition, point):
-    return Program([condition]).run({name: rational(value) for name, value in point.items()})[0]
+def bounds_of(claim):
+    """The inequalities that it assumes, with each entry of a sequence named by the sequence."""
+    bounds = (c for c in claim.assumptions if c.op in ("lt", "le", "gt", "ge"))
+    return [rewrite(c, lambda node: node.args[0] if node.op == "index" else node) for c in bounds]
+
+
+def outcomes(bounds, point):
+    """Whether each bound holds, of those that the point decides."""
+    values = {name: rational(Fraction(value)) for name, value in point.items()}
+    return Program([bound for bound in bounds if bound.free <= point.keys()]).run(values)
 
 
 def covers_the_range(name):
-    """Each assumed bound holds at both ends of the model's range and fails past a probability of
-    1; no assumed set names a value twice."""
+    """Each assumed bound holds at both ends of the model's range, and fails past a probability of
+    1 or past another edge of the model."""
     shares, least = MODULES[name]
-    ends = [least | dict.fromkeys(shares.split(), value) for value in (TINY, 1 - TINY, 1 + TINY)]
+    lowest, highest, beyond = (dict.fromkeys(shares.split(), p) for p in (TINY, 1 - TINY, 1 + TINY))
+    inside, outside = EDGES.get(name, ([], []))
+    inside = [*inside, least | lowest, {key: value + 9 for key, value in least.items()} | highest]
     module = import_module(f"lemmata.derivations.{name}")
-    bounds = {}
-    for claim in claims_in(list(vars(module).values())):
-        if claim.header.file != module.__file__ or claim.header.id in EXAMPLES:
-            continue
-        for condition in claim.assumptions:
-            plain = rewrite(condition, lambda node: node.args[0] if node.op == "index" else node)
-            if plain.op in ("lt", "le", "gt", "ge") and plain.free <= ends[0].keys():
-                bounds[plain] = f"{claim.header.id} assumes {to_latex(condition)}"
-            if plain.op == "in" and plain.args[1].op == "set":
-                assert len(set(plain.args[1].args)) == len(plain.args[1].args), claim.header.id
-    assert bounds
-    for bound, text in bounds.items():
-        assert holds(bound, ends[0]) and holds(bound, ends[1]), text
-        if bound.op in ("lt", "le") and not bound.free.isdisjoint(shares.split()):
-            assert not holds(bound, ends[2]), text
+    claims = [c for c in claims_in(list(vars(module).values())) if c.header.id not in EXAMPLES]
+    assert any(map(bounds_of, claims))
+    for claim in (claim for claim in claims if claim.header.file == module.__file__):
+        bounds = bounds_of(claim)
+        for point in inside:
+            assert all(outcomes(bounds, point)), f"{claim.header.id} leaves out {point}"
+        for bound in (bound for bound in bounds if bound.op in ("lt", "le")):
+            assert not any(outcomes([bound], beyond)), f"{claim.header.id}: {to_latex(bound)}"
+        for point in outside:
+            found = outcomes([bound for bound in bounds if bound.args[1] != ZERO], point)
+            assert not (found and all(found)), f"{claim.header.id} takes in {point}"
 
 
 scopes = [

@@ -51,11 +51,22 @@ MIXED = (
 """The derived fixture, written again in NumPy, so that the runs owe nothing to SymPy."""
 
 
-@for_each("vamp-v-limit/quadrature", [0, 1])
-def moments_by_quadrature(k):
+COSINE = vamp.Stage(
+    lambda x, w, gamma: np.cos(x) + 0 * w,
+    lambda x, w, gamma: -np.sin(x),
+    lambda alpha: 1,
+    lambda gamma, alpha: gamma,
+)
+
+
+@for_each(
+    "vamp-v-limit/quadrature",
+    lambda: zip(fixtures.MIXED + fixtures.COSINE, (*MIXED, COSINE, COSINE), strict=True),
+)
+def moments_by_quadrature(side, code):
     """The closed forms of a stage's moments equal Gauss-Hermite sums over the NumPy stage."""
     nodes, weights = np.polynomial.hermite_e.hermegauss(60)
-    x, w, gamma, code = 0.7**0.5 * nodes, np.array([[0], [1]]), 1.3, MIXED[k]
+    x, w, gamma = 0.7**0.5 * nodes, np.array([[0], [1]]), 1.3
 
     def mean(values):
         return np.mean(values @ weights) / weights.sum()
@@ -63,7 +74,7 @@ def moments_by_quadrature(k):
     alpha, f = mean(code.derivative(x, w, gamma)), code.f(x, w, gamma)
     scale = code.scale(alpha)
     expected = [alpha, scale, code.precision(gamma, alpha), scale * mean(f), scale * mean(w * f)]
-    assert_allclose(fixtures.MIXED[k].moments(0.7, gamma), expected, atol=1e-12)
+    assert_allclose(side.moments(0.7, gamma), expected, atol=1e-12)
 
 
 def coins(size):
