@@ -3,6 +3,7 @@ if it passes every gate below and one small edit repairs it."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from ..check.decide import decide

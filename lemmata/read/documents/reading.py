@@ -181,10 +181,11 @@ class _Walk:
         if "skip" in marks or not chains:
             statement = r", \quad ".join(chain.text for chain in chains)
             return [_unchecked(header, statement, marks.get("skip"), display.fault)]
-        if display.lead.rstrip(" \n,:").endswith("$") and not _past_a_limit(self.last_inline):
-            # A display that opens with a sign goes on from the formula in its own sentence.
-            if not chains[0].sides[0] or chains[0].arrow:
-                self.last = next(reversed(split(lay_out(self.last_inline))), None)
+        # A display that opens with a sign goes on from the formula in its own sentence.
+        goes_on = not chains[0].sides[0] or chains[0].arrow
+        follows_inline = display.lead.rstrip(" \n,:").endswith("$")
+        if goes_on and follows_inline and not _past_a_limit(self.last_inline):
+            self.last = next(reversed(split(lay_out(self.last_inline))), None)
         reader = DisplayReader(self.knowledge, display, header, self.comment, self.last, bounds)
         self.last = chains[-1]
         if "code" in marks:
