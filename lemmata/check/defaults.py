@@ -20,6 +20,7 @@ def refuse_doubtful_defaults(claim: Claim) -> None:
     _refuse_levi_civita(claim)
     _refuse_unrelated_point(claim)
     _refuse_independence_without_law(claim)
+    _refuse_two_arities(claim)
 
 
 def _refuse_hidden_dependence(claim: Claim) -> None:
@@ -99,3 +100,11 @@ def _refuse_independence_without_law(claim: Claim) -> None:
         if member.value not in drawn and f"{{{member.value}}}" in drawn:
             name = member.value
             raise Unsupported(f"{name} has no law; for the entries of a sequence write {name}_i")
+
+
+def _refuse_two_arities(claim: Claim) -> None:
+    terms = (term for term in (claim.statement, *claim.assumptions) if term.has("call"))
+    arities: dict[str, int] = {}
+    for call in (node for term in terms for node in term.walk() if node.op == "call"):
+        if arities.setdefault(call.value[0], len(call.args)) != len(call.args):
+            raise Unsupported(f"{call.value[0]} is used with different numbers of arguments")

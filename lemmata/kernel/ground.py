@@ -38,6 +38,7 @@ from .probability import Coupling, Randomness
 from .relations import compare, membership
 
 MAX_NODES = 150_000
+_LONGEST_CHAIN = 48
 _LONGEST_WRITTEN_OUT = 64
 """A longer sum stays a loop, unless its index is a subscript."""
 
@@ -84,7 +85,7 @@ class Grounder:
         self._budget = budget
         self._done: dict[object, Lowered] = {}
         self._random: dict[Term, Lowered] = {}
-        self._dummies = 0
+        self._dummies = self._drawing = 0
         self._starts: dict[str, int] = {}
         """The first value of each index that runs over the steady part of a sequence."""
 
@@ -219,7 +220,11 @@ class Grounder:
             return self._array(base, subscripts, shape)
         if variable not in self._random:
             self._variable(base, subscripts)
+            self._drawing += 1
+            if self._drawing > _LONGEST_CHAIN:
+                raise Unsupported(f"the law of {base} depends on itself, with no first entry")
             self._random[variable] = self._draw(variable, *declared, shape)
+            self._drawing -= 1
         return self._random[variable]
 
     def _draw(self, variable: Term, pattern: Term, law: Term, shape: tuple[Term, ...]) -> Lowered:
