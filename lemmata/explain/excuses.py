@@ -90,6 +90,10 @@ def other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
         return "It may be a differential equation, for a new function of an old name."
     if re.search(r"\^\{?[-+]\}?\}", step.text) and claim.statement.has("subs"):
         return "It may state a jump at a point."
+    if "\\times" in step.text and shapes.suggests_arrays(step.text) and not Context(claim).shapes:
+        return "It fails for numbers; if it has a cross product, declare the vectors."
+    if re.search(r"\\sum(?:\\limits)?_\{ *[a-z] *[+-] *\w+ *=", step.text):
+        return "Its sum may have a shifted index."
     if _COEFFICIENT.search(step.text):
         return "Its square brackets may take a coefficient."
     if _is_rounded_to_whole(claim, settings):

@@ -127,6 +127,7 @@ FOLLOWS = [
 ]
 
 DOES_NOT_FOLLOW = [
+    r"\[ Y \mid X = Z \sim N(0, 1) \] ¶ @claim ¶ \[ \mathbb{E}[Z] = 0 \]",
     r"\[ a_n = n^2, \quad n \ge 2 \] ¶ @claim ¶ \[ a_1 = 1 \]",
     r"@given ¶ \[ x_k > 0 \quad \text{for some } k \] ¶ @claim ¶ \[ x_j > 0 \]",
     r"@claim ¶ \[ x_j > 0 \quad \text{if } x_i > 0 \]",

@@ -111,11 +111,12 @@ def test_code_runs_only_when_allowed():
             "given holds",
         ),
         (
-            r"\[ \begin{bmatrix} 1 & 0 \end{bmatrix} = \pi \] \[ \pi \approx 3.15 \]",
+            r"\[ \begin{bmatrix} 1 & 0 \end{bmatrix} = \pi \] \[ \pi \approx 3.17 \]",
             "given suspect",
         ),
         (r"\[ \mathbf{1}_0 = \begin{bmatrix} 1 \\ 0 \end{bmatrix} \]", "given"),
         (r"\[ [x^{n}] x g(x) = [x^{n-1}] g(x) \cdot x \]", "open"),
+        (r"\[ \sum_{k=1}^n x^{k-1} = \sum_{k+1=1}^{n-1} x^{k} \]", "open"),
         (r"\[ \unknown{x} + 1 = 2 \] \[ 1 + 1 = 2 \]", "open holds"),
     ],
 )

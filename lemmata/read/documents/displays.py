@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -166,7 +167,8 @@ class DisplayReader:
             return self._given(relation, step.text, "It names a hypothesis, model or function.")
         if relation.sign not in _DECLARING:
             return None
-        if not step.antecedents:
+        # In `Y \mid X = x \sim P` the law is not that of x.
+        if not step.antecedents and not re.search(r"\||\\mid|\\vert", chain.sides[0]):
             place = self.display.place.below(relation.line)
             learning.declare(self.knowledge, step.text, place, "display", fixed=False)
         return self._given(relation, step.stating(step.text), "It is a declaration or a rule.")
