@@ -4,7 +4,8 @@ derivations, numerics: slips in that folder, against the audit.
 kernel: slips in the kernel, against the tests.
 seeds: no slip; whether any verdict of the casebook depends on the seed.
 
-It needs `fork`. Slips are planted in memory: no file is ever edited.
+It needs `fork`, takes 3 to 10 minutes a part, and exits with 1 if the part misses its target.
+Slips are planted in memory: no file is ever edited.
 """
 
 from __future__ import annotations

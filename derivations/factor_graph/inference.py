@@ -27,6 +27,7 @@ def bayes(normaliser: Any) -> Any:
 log_linear = normalised(sp.exp(u[z] + lam * s[z]))
 BAYES: dict[str, Any] = {"assume": [y <= n], "source": PAPER + "(3) to (7)"}
 posterior = [
+    claim("fg-posterior/total", sp.Sum(log_linear, (y, 1, n)), 1),
     claim("fg-posterior", bayes(Z_2), log_linear, note="Z_2 must not depend on Y.", **BAYES),
     erratum(
         "fg-posterior/unconditional",

@@ -78,6 +78,18 @@ def test_an_array_of_three_dimensions_is_not_taken_for_a_matrix():
         Problem(Context(claim), Instance())
 
 
+def test_a_jacobian_is_taken_of_vectors_only():
+    def jacobian(*shape):
+        A = sym("A")
+        statement = apply("eq", apply("diff", 2 * A, A), 2 * apply("identity"))
+        claim = Claim(Header("claim"), statement, (apply("in", A, apply("reals", *shape)),))
+        return Problem(Context(claim), Instance())
+
+    assert jacobian(3).left.shape == (3, 3)
+    with pytest.raises(Unsupported):
+        jacobian(2, 2)
+
+
 K = sym("k")
 
 
