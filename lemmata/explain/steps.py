@@ -204,10 +204,20 @@ def _at_the_change(step: Step, settings: Settings) -> Result | None:
             )
             if result.verdict in HOLDS:
                 return result
-            suspicion = result if result.fixes else None
+            suspicion = result if result.fixes and not _moves_an_argument(claim) else None
         else:
             suspicion = None if result and "fails at" in result.details else suspicion
     return suspicion
+
+
+def _moves_an_argument(claim: Claim | Result) -> bool:
+    """An average or an integral round `f(x - a)` and `f(x + a)` may well be the same."""
+    if isinstance(claim, Result):
+        return False
+    left, right = (
+        {node for node in side.walk() if node.op == "call"} for side in claim.statement.args
+    )
+    return left != right
 
 
 def _revealed(result: Result) -> Result:

@@ -254,6 +254,10 @@ IS_FALSE = [
 ]
 
 MAY_BE_TRUE = [
+    r"Let $m = a - b$. \[ E\{ x[k] \cdot x[k - m] \} = E\{ x[k + m] \cdot x[k] \} \]",
+    r"\[ E\{ x[k] \cdot x[k - m] \} = E\{ x[k + m] \cdot x[k] \} \]",
+    r"\[ \frac{2t \mathrm{d} t + \mathrm{d} t^2}{\mathrm{d} t} = 2t + \mathrm{d} t \]",
+    r"\[ E\{ x[k] \cdot x[k - m] \} = E\{ x[k] \cdot x[k + m] \} \]",
     r"@claim ¶ \[ x^2 = 4 \implies x = 2, -2 \]",
     r"@claim ¶ \[ x = 2 \Leftarrow 2x = 4 \]",
     r"@claim ¶ \[ \frac{d}{dx} y^2 = 2 y \frac{dy}{dx} \]",

@@ -22,6 +22,7 @@ _TAKES_ARRAYS = re.compile(
 )
 _ARRAY_NAME = re.compile(r"[A-Z]|\\b[mo]|\\mathbf|\\vec")
 _BOUND_CONSTANT = re.compile(r"(?:_\{?|,|\bd\}?) *([ei])(?![A-Za-z^])")
+_SIGNAL = re.compile(r"(?<![A-Za-z])[a-z]\[")
 _MAX_LENGTH = 3_000
 
 
@@ -61,6 +62,7 @@ def changed_places(step: Step) -> Iterator[Place]:
         around = shapes.keys(before + after)
         facts = tuple(f for f in step.facts if f.subjects.isdisjoint(around))
         is_blind = is_forgiving or _FORGIVING.search(before) or facts != step.facts
+        is_blind = is_blind or bool(_SIGNAL.search(inner.text))
         reason = "What stands round the change may make up for it."
         excuse = step.excuse or (reason if is_blind or step.conditions else None)
         letters = sorted(set(_BOUND_CONSTANT.findall(before + after)))
@@ -93,7 +95,7 @@ def _descent(
                 and _agree_outside(left, x, right, y)
                 and _spelling(left, x) != _spelling(right, y)
             ):
-                is_forgiving = _is_even(left, mine)
+                is_forgiving = _is_even(left, mine) or _is_arbitrary(left, mine)
                 if _is_operand(left, mine, x):
                     yield x, y, is_forgiving
                 for inner_a, inner_b, inner_forgiving in _descent(left, x, right, y):
@@ -112,6 +114,12 @@ def _is_operand(side: Factors, factor: Factor, part: range) -> bool:
 
 def _is_even(side: Factors, factor: Factor) -> bool:
     return factor.kind == "bars" or side.text_at(factor.parts[-1].stop + 1) == "^"
+
+
+def _is_arbitrary(side: Factors, factor: Factor) -> bool:
+    """A function that is only a letter may be even or periodic, or stationary on average."""
+    head = side.text_at(factor.start)
+    return factor.kind == "name" and not word_of(head)[1:] and "E" not in head
 
 
 def _spelling(side: Factors, span: range) -> list[str]:

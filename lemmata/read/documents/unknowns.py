@@ -124,7 +124,7 @@ class _Side:
         head = self._factors.text_at(factor.start)
         if factor.kind == "sign":
             return head not in (r"\cdot", r"\times", "/", r"\odot", r"\otimes", r"\circ")
-        return bool(factor.parts and _VAGUE.fullmatch(head))
+        return head == r"\mathrm{d}" or bool(factor.parts and _VAGUE.fullmatch(head))
 
     def _commutes(self, factor: Factor) -> bool:
         if self._may_be_array(factor) or not self._is_read(factor.start, factor.end):
