@@ -10,7 +10,8 @@ from collections.abc import Callable, Mapping
 from flint import fmpq
 
 from ..kernel.assumptions import ground_conditions
-from ..kernel.ground import Grounder, NeedsInteger
+from ..kernel.ground import Grounder
+from ..kernel.instance import NeedsInteger
 from ..kernel.numbers import NoValue, Undefined, Unsupported, Value, ball
 from ..kernel.problem import Point, Problem
 from ..terms import Term, apply, sym

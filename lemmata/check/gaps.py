@@ -10,7 +10,7 @@ from flint import fmpq
 
 from ..kernel.certify import Outcome
 from ..kernel.display import show_point
-from ..kernel.ground import NeedsInteger
+from ..kernel.instance import NeedsInteger
 from ..kernel.matrices import ShapeError, scalar
 from ..kernel.numbers import NoValue, Unsupported
 from ..kernel.problem import Point

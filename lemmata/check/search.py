@@ -15,7 +15,8 @@ from flint import acb
 from ..kernel.certify import Judgement, Outcome, refute
 from ..kernel.display import show_point
 from ..kernel.evaluate import PRECISION
-from ..kernel.ground import Instance, TooLarge
+from ..kernel.ground import TooLarge
+from ..kernel.instance import Instance
 from ..kernel.numbers import NoValue, Unsupported, ball
 from ..kernel.operations import OPERATIONS
 from ..kernel.problem import Inadmissible, Point

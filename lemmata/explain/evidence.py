@@ -9,7 +9,7 @@ from itertools import islice
 from ..check.probe import Probe
 from ..check.search import Search
 from ..kernel.certify import Outcome
-from ..kernel.ground import NeedsInteger
+from ..kernel.instance import NeedsInteger
 from ..kernel.matrices import ShapeError, scalar
 from ..kernel.numbers import NoValue, Unsupported
 from ..terms import ZERO, Claim, Term

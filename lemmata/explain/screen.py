@@ -14,7 +14,7 @@ from flint import acb, arb, fmpq
 
 from ..check.probe import Probe
 from ..kernel.build import COMPARE
-from ..kernel.ground import NeedsInteger
+from ..kernel.instance import NeedsInteger
 from ..kernel.matrices import Identity, ShapeError, matrix
 from ..kernel.numbers import NoValue, Unsupported, Value, ball, rational
 from ..kernel.operations import OPERATIONS

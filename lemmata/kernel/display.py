@@ -9,7 +9,7 @@ from flint import acb, arb, ctx, fmpq
 
 from ..terms import substitute, sym
 from ..terms.latex import to_latex
-from .ground import argument
+from .instance import argument
 from .matrices import Matrix
 from .numbers import NoValue, Value, ball, settle
 from .problem import Point, Problem

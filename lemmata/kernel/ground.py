@@ -7,7 +7,6 @@ become moments, sums or integrals. What remains free are scalar variables such a
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from ..terms import (
@@ -30,11 +29,12 @@ from . import build, matrices
 from .averages import polynomial_integral
 from .calculus import derivative
 from .evaluate import Program
+from .instance import Instance, NeedsInteger, argument
 from .loops import UNDEFINED, least, loop, only_if, written_out
 from .matrices import Identity, Lowered, Matrix, combine, entrywise, matrix, scalar
 from .numbers import NoValue, Unsupported, as_integer
 from .operations import OPERATIONS
-from .probability import Coupling, Randomness
+from .probability import Randomness
 from .relations import compare, membership
 
 MAX_NODES = 150_000
@@ -47,30 +47,6 @@ Scope = Mapping[str, Lowered]
 
 class TooLarge(Unsupported):
     """These sizes need more than `MAX_NODES` terms."""
-
-
-class NeedsInteger(Exception):
-    """A subscript or a size depends on a symbol, whose values must be fixed in the instance."""
-
-    def __init__(self, name: str, symbol: str) -> None:
-        self.name, self.symbol = name, symbol
-
-
-@dataclass(frozen=True, slots=True)
-class Instance:
-    integers: Mapping[str, int] = field(default_factory=dict)
-    """Sizes and indices, by ground name."""
-    functions: Mapping[str, Term] = field(default_factory=dict)
-    """Each arbitrary function, in terms of `argument(0)`, `argument(1)`, ..."""
-    coupling: Coupling = field(default_factory=Coupling)
-    subscripts: Mapping[str, Callable[[str], int]] = field(default_factory=dict)
-    """For a sequence whose entries are subscripts themselves: each entry, by its ground name."""
-    steady_from: Mapping[str, int] = field(default_factory=dict)
-    """For a sequence in an infinite sum: the entry that all later ones equal."""
-
-
-def argument(position: int) -> Term:
-    return sym(f"#{position}")
 
 
 class Grounder:

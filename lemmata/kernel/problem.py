@@ -28,7 +28,8 @@ from . import build
 from .arithmetic import Arithmetic
 from .assumptions import ground_conditions
 from .evaluate import PRECISION, Field, Program
-from .ground import MAX_NODES, Grounder, Instance
+from .ground import MAX_NODES, Grounder
+from .instance import Instance
 from .matrices import Lowered, Matrix, ShapeError, aligned, describe, matrix
 from .numbers import NoValue, Unsupported, Value, is_exact_integer, sign
 from .proof import prove

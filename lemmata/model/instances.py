@@ -14,7 +14,8 @@ from typing import Any
 
 from flint import fmpq
 
-from ..kernel.ground import Grounder, Instance, NeedsInteger, argument
+from ..kernel.ground import Grounder
+from ..kernel.instance import Instance, NeedsInteger, argument
 from ..kernel.matrices import ShapeError, matrix
 from ..kernel.numbers import NoValue, Unsupported, Value
 from ..kernel.probability import Coupling

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from ..kernel.ground import Instance
+from ..kernel.instance import Instance
 from ..kernel.numbers import Value
 from ..kernel.problem import Problem
 

@@ -5,7 +5,7 @@ import pytest
 from flint import acb, fmpq
 
 from lemmata.check.estimates import Estimates
-from lemmata.kernel.ground import Instance, NeedsInteger, argument
+from lemmata.kernel.instance import Instance, NeedsInteger, argument
 from lemmata.kernel.probability import Coupling
 from lemmata.kernel.problem import Inadmissible, Point, Problem
 

@@ -14,7 +14,7 @@ from lemmata.kernel.certify import (
     refute_by_agreement,
     refute_by_tie,
 )
-from lemmata.kernel.ground import Instance
+from lemmata.kernel.instance import Instance
 from lemmata.kernel.problem import Inadmissible, Point, Problem
 from lemmata.terms import ONE, PI, Claim, Header, apply, sym
 from lemmata.terms.context import Context

@@ -5,7 +5,7 @@ from flint import acb, arb, fmpq
 
 from lemmata.kernel.certify import refute
 from lemmata.kernel.display import show_value
-from lemmata.kernel.ground import Instance, argument
+from lemmata.kernel.instance import Instance, argument
 from lemmata.kernel.probability import Coupling
 from lemmata.kernel.problem import Point, Problem
 from lemmata.terms import Header

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from lemmata.check.estimates import Estimates
 from lemmata.kernel.certify import Outcome, judge
-from lemmata.kernel.ground import Instance
+from lemmata.kernel.instance import Instance
 from lemmata.kernel.loops import least
 from lemmata.kernel.numbers import Unsupported, sign
 from lemmata.kernel.probability import Coupling

@@ -9,7 +9,8 @@ from itertools import islice, product
 
 from ...kernel.assumptions import ground_conditions
 from ...kernel.evaluate import Program
-from ...kernel.ground import Grounder, Instance, NeedsInteger, TooLarge
+from ...kernel.ground import Grounder, TooLarge
+from ...kernel.instance import Instance, NeedsInteger
 from ...kernel.loops import UNDEFINED
 from ...kernel.matrices import matrix, scalar
 from ...kernel.numbers import NoValue, Unsupported

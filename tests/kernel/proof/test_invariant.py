@@ -13,7 +13,7 @@ import pytest
 from flint import acb, fmpq
 
 from lemmata.kernel.evaluate import Field, Program
-from lemmata.kernel.ground import NeedsInteger
+from lemmata.kernel.instance import NeedsInteger
 from lemmata.kernel.matrices import scalar
 from lemmata.kernel.numbers import NoValue, Undefined, Unknown, ball, is_integer, real, sign
 from lemmata.kernel.proof.algebra import Crowded, GiveUp
