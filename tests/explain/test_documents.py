@@ -263,6 +263,7 @@ def test_lint(audit, display, remark):
     "lines",
     [
         ["@claim"],
+        ["% audit claim a", r"\[ a \]"],
         ["@claim", r"\section{b} \[ a \]"],
         ["@claim", "@skip", r"\[ a \]"],
         ["@claim x = y", r"\[ a \]"],

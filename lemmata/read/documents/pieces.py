@@ -115,6 +115,8 @@ def directive_in(comment: str, place: Place) -> Directive | None:
     """The directive that a comment holds, given without its comment marks."""
     match = _DIRECTIVE.fullmatch(comment)
     if not match:
+        if lacking := re.match(rf"\s*audit +({'|'.join(DIRECTIVES)})(?!\S)", comment):
+            raise UsageError(f"{place}: a colon is missing: write `audit: {lacking[1]}`")
         return None
     word, name, argument = match.groups()
     if name in DIRECTIVES and not argument[:1].strip():

@@ -155,13 +155,24 @@ def density(r: Resolver, raw: Term) -> Term:
     return r.made("div", (apply("exp", -(distance / 2)), scale), raw)
 
 
-def _surprise(op: str, *chances: Term) -> Term:
+def _surprise(op: str, *chances: Term, may_vanish: bool = False) -> Term:
     """One term of the sum, or the integrand. An entropy of two distributions is their cross one."""
     p, q = chances[0], chances[-1]
     if op != "js":
-        return p * apply("log", q if op == "entropy" else p / q)
+        term = p * apply("log", q if op == "entropy" else p / q)
+        return apply("cases", apply("eq", p, 0), 0, Term("true"), term) if may_vanish else term
     middle = (p + q) / 2
-    return (_surprise("kl", p, middle) + _surprise("kl", q, middle)) / 2
+    first, second = (_surprise("kl", r, middle, may_vanish=may_vanish) for r in (p, q))
+    return (first + second) / 2
+
+
+def _is_positive(r: Resolver, name: str | None) -> bool:
+    """Whether the entries are assumed to be above 0. If not, 0 log 0 must count as 0."""
+    orders = (n for c in r.facts.conditions for n in c.term.walk() if n.op in ("lt", "gt"))
+    return any(
+        base_of(order.args[order.op == "lt"]) == name and order.args[order.op == "gt"].value == 0
+        for order in orders
+    )
 
 
 def information(r: Resolver, raw: Term) -> Term:
@@ -201,7 +212,16 @@ def _between_vectors(r: Resolver, raw: Term, k: Term) -> Term:
     for name in sorted({name for entry in entries for name in entry.free}):
         if name in facts.simplexes:
             total = r.elsewhere(facts.simplexes[name].term, facts.simplexes[name])
-            return apply("sum", _surprise(raw.value, *entries), k, *total.args[2:4])
+            return apply(
+                "sum",
+                _surprise(
+                    raw.value,
+                    *entries,
+                    may_vanish=not all(_is_positive(r, base_of(a)) for a in raw.args if base_of(a)),
+                ),
+                k,
+                *total.args[2:4],
+            )
     raise r.error("these must be probability vectors", raw, r"\sum_{i=1}^n p_i = 1")
 
 
