@@ -62,7 +62,11 @@ class _Repairs:
             yield from self._asymptotic()
             return
         evidence = Evidence(self.claim, self.context, self.settings.seed)
-        steps = [self._edited(evidence), self._assumed(evidence)]
+        groups = [self.sites]
+        if self.claim.text is None:  # in Python the left is as a rule derived, the right printed
+            groups = [[site for site in self.sites if site.path[0] == side] for side in (1, 0)]
+        edited = (fix for sites in groups for fix in self._edited(evidence, sites))
+        steps = [edited, self._assumed(evidence)]
         # A claim that holds on part of its domain more likely lacks a condition than has a slip.
         is_sign = self.claim.statement.op != "eq" and ZERO in self.claim.statement.args
         if evidence.holds_in_part or is_sign:
@@ -106,11 +110,11 @@ class _Repairs:
             [s for s in sites if s.node.op != "neg" and len(s.path) <= 3], edits.repeated_edits
         )
 
-    def _edited(self, evidence: Evidence) -> Iterator[Fix]:
+    def _edited(self, evidence: Evidence, sites: list[Site]) -> Iterator[Fix]:
         is_equation = self.claim.statement.op == "eq"
-        solved = Residuals(evidence, self.sites) if is_equation and evidence.failing else None
+        solved = Residuals(evidence, sites) if is_equation and evidence.failing else None
         # An edit inside an integral costs a quadrature, so those come last.
-        cheap, dear = ([s for s in self.sites if s.is_in_integral == k] for k in (False, True))
+        cheap, dear = ([s for s in sites if s.is_in_integral == k] for k in (False, True))
         for stage in chain(self._stages(cheap, solved), self._stages(dear, None)):
             for edit in evidence.passing(stage) if is_equation else evidence.tightest(stage):
                 yield from self._check_edit(edit)
@@ -194,7 +198,7 @@ def _is_empty(edit: Edit, statement: Term, is_derived: bool) -> bool:
     """An edit that copies in the other side, or cancels what it edits, repairs nothing."""
     left, right = map(_flat, statement.args)
     # A derived result and the printed form are meant to come out the same, letter by letter.
-    may_coincide = is_derived and edit.site is not None and len(edit.site.path) > 1
+    may_coincide = is_derived and edit.site and edit.site.path[0] == 1 < len(edit.site.path)
     if not edit.site or (left == right and not may_coincide):
         return left == right
     old, other = edit.site.node, edit.site.ancestors[0].args[1 - edit.site.path[0]]

@@ -58,3 +58,5 @@ def test_a_printed_form_is_repaired_to_the_derived_one():
     a, b, n = sympy.symbols("a b n", positive=True)
     (fix,) = audit_claim(claim("printed", a / b, a / (b * (n + 1))), Settings()).fixes
     assert fix.statement == r"\frac{a}{b} = \frac{a}{b}"
+    (fix,) = audit_claim(claim("printed", a * (n + 1) / b, a / b), Settings()).fixes
+    assert fix.statement.count("n + 1") == 2
