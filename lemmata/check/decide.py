@@ -13,11 +13,10 @@ from ..kernel.proof import prove
 from ..terms import Claim, Result, Settings
 from ..terms.context import Context
 from ..terms.latex import to_latex
+from ..terms.outcome import HOLDS
 from . import divergence
 from .forms import plain_forms
 from .search import MIN_POINTS, Search
-
-HOLDS = ("proved", "tested")
 
 
 def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result:

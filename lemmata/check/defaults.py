@@ -55,15 +55,12 @@ def _is_real_range(condition: Term) -> bool:
 
 def _refuse_real_beside_complex(claim: Claim) -> None:
     """Were H real, `(1 + i w) H = 1` would say that w is 0."""
-    tangled = [
-        a
-        for a in claim.assumptions
-        if a.op == "eq" and all(side.args for side in a.args if side.free)
-    ]
-    tangled = [a for a in tangled if all(side.op != "index" for side in a.args)]
-    context = Context(claim) if tangled else None
-    for equation in tangled if context and context.is_complex else ():
-        assert context
+    equations = (a for a in claim.assumptions if a.op == "eq")
+    tangled = [a for a in equations if all(side.op not in ("sym", "index") for side in a.args)]
+    if not tangled:
+        return
+    context = Context(claim)
+    for equation in tangled if context.is_complex else ():
         filled = (d.args[0] for d in context.defaults if d.op == "in" and d.args[1].op == "reals")
         names = sorted({name for element in filled for name in element.free} & equation.free)
         if names and may_be_complex(equation, context.complexes):

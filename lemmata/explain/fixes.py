@@ -10,11 +10,12 @@ from itertools import chain, islice
 
 from flint import ctx
 
-from ..check.decide import HOLDS, decide
+from ..check.decide import decide
 from ..check.search import Search
 from ..terms import RELATIONS, ZERO, Claim, Fix, Settings, Term
 from ..terms.context import Context
 from ..terms.latex import to_latex
+from ..terms.outcome import HOLDS
 from . import edits
 from .conditions import scalar_conditions, structural_conditions
 from .edits import Edit, Site

@@ -1,5 +1,5 @@
 """Claims with limits, O and o. `docs/asymptotics.md` says what each verdict rests on."""
 
-from .verdict import concerns, decide, plausible
+from .verdict import decide, plausible
 
-__all__ = ["concerns", "decide", "plausible"]
+__all__ = ["decide", "plausible"]

@@ -40,10 +40,6 @@ _SERIES = "asymptotic series"
 _TREND = "values along the approach"
 
 
-def concerns(claim: Claim) -> bool:
-    return claim.statement.has("limit", *REMAINDERS)
-
-
 def decide(claim: Claim, context: Context, settings: Settings) -> Result:
     try:
         with ctx.workprec(PRECISION):
