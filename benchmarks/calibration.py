@@ -7,7 +7,7 @@ from functools import partial
 from scipy import stats
 
 from lemmata import statistical
-from lemmata.terms import Settings
+from lemmata.core import Settings
 
 LEVEL = 1e-2
 CALIBRATION_RUNS, POWER_RUNS = 3000, 500

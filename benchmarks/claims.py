@@ -109,9 +109,9 @@ def ratio(path: Path) -> None:
 
 
 def each_claim() -> None:
+    from lemmata.core import Claim, Header, Settings
+    from lemmata.elaborate.formulas import Scope, read_claims
     from lemmata.explain import audit_claim
-    from lemmata.read.latex import Scope, read_claims
-    from lemmata.terms import Claim, Header, Settings
 
     print("| corpus | claims | median ms | mean ms | slowest ms |\n|---|---|---|---|---|")
     for path in sorted((Path(__file__).parents[1] / "tests" / "corpus").glob("*.jsonl")):

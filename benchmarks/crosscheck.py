@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lemmata import crosscheck
-from lemmata.terms import Settings
+from lemmata.core import Settings
 
 EXAMPLES, POINTS, ROUNDS = 1500, 100_000, 3
 

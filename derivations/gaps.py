@@ -13,7 +13,7 @@ from typing import Any
 import sympy as sp
 
 from lemmata import claim
-from lemmata.terms import Claim, apply
+from lemmata.core import Claim, apply
 
 
 def with_gap(stated: Any, gap: Any, *points: Mapping[Any, Any]) -> list[Any]:

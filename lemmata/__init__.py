@@ -6,27 +6,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .check import statistics as statistical  # noqa: F401
-    from .check.code import crosscheck as crosscheck
-    from .check.properties import for_all as for_all
-    from .check.properties import for_each as for_each
-    from .read.claims import claim as claim
-    from .read.claims import erratum as erratum
-    from .read.claims import external as external
-    from .read.derivation import derive as derive
-    from .terms import UsageError as UsageError
+    from .core import UsageError as UsageError
+    from .crosschecks import statistics as statistical  # noqa: F401
+    from .crosschecks.code import crosscheck as crosscheck
+    from .crosschecks.properties import for_all as for_all
+    from .crosschecks.properties import for_each as for_each
+    from .elaborate.python.claims import claim as claim
+    from .elaborate.python.claims import erratum as erratum
+    from .elaborate.python.claims import external as external
+    from .elaborate.python.derivation import derive as derive
 
 # Each name is imported on first use, so that the command line starts without any mathematics.
 _HOMES = {
-    "claim": ".read.claims",
-    "erratum": ".read.claims",
-    "external": ".read.claims",
-    "derive": ".read.derivation",
-    "crosscheck": ".check.code",
-    "for_all": ".check.properties",
-    "for_each": ".check.properties",
-    "statistical": ".check.statistics",
-    "UsageError": ".terms",
+    "claim": ".elaborate.python.claims",
+    "erratum": ".elaborate.python.claims",
+    "external": ".elaborate.python.claims",
+    "derive": ".elaborate.python.derivation",
+    "crosscheck": ".crosschecks.code",
+    "for_all": ".crosschecks.properties",
+    "for_each": ".crosschecks.properties",
+    "statistical": ".crosschecks.statistics",
+    "UsageError": ".core",
 }
 __all__ = list(_HOMES)
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import sympy
 
-from .read.sympy_terms import Declaration, Marker
-from .terms import LAWS, UsageError
+from .core import LAWS, UsageError
+from .elaborate.python.sympy_terms import Declaration, Marker
 
 __all__ = [
     "big_o", "covariance", "distributed", "expect", "independent", "little_o", "one_of", "tends",

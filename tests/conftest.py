@@ -116,8 +116,8 @@ def project(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def read():
     """One LaTeX claim under LaTeX assumptions."""
-    from lemmata.read.latex import Scope, read_claims
-    from lemmata.terms import Header
+    from lemmata.core import Header
+    from lemmata.elaborate.formulas import Scope, read_claims
 
     def read(text, *assumptions):
         scope = Scope()

@@ -27,8 +27,8 @@ from slips import Slip, shuffled, slips_in
 from trial import Baseline, Trial
 
 from lemmata import claim, crosscheck, for_all
-from lemmata.check.decide import decide
-from lemmata.terms import Settings
+from lemmata.core import Settings
+from lemmata.provers.decide import decide
 
 CAUGHT = ("finding", "crash", "timeout")
 MISSED = ("still true", "still false", "missed")
@@ -60,7 +60,7 @@ def _prepare(keep: Path) -> Baseline:
     # Any failing example will do: shrinking it changes no verdict.
     ConjectureRunner.shrink_interesting_test_cases = lambda self: None
     casebook.install()
-    for name in ("pytest", "scipy.optimize", "scipy.stats", "lemmata.check.asymptotics"):
+    for name in ("pytest", "scipy.optimize", "scipy.stats", "lemmata.provers.asymptotics"):
         import_module(name)
     decide(claim("warm", r"e^x \ge 1 + x"), Settings())
     crosscheck("warm", "x^2", lambda x: x * x).run(Settings())

@@ -14,9 +14,9 @@ import numpy as np
 import sympy
 from scipy import sparse
 
-from lemmata.check.decide import decide
-from lemmata.terms import Claim, Settings, Term, apply
-from lemmata.terms.outcome import HOLDS
+from lemmata.core import Claim, Settings, Term, apply
+from lemmata.core.outcome import HOLDS
+from lemmata.provers.decide import decide
 
 ROUNDING = 1e-9
 

@@ -28,10 +28,10 @@ from forking import Log, Outcome, after, in_child
 from patching import Patcher
 from slips import KINDS, LOGICAL_KINDS, Slip, shuffled, slips_in
 
-import lemmata.check
+import lemmata.search
 
 KERNEL = Path("lemmata/kernel")
-TESTS = ["tests/kernel", "tests/check/test_search.py"]
+TESTS = ["tests/kernel", "tests/search/test_search.py"]
 CAUGHT, SURVIVED = ("failed", "timeout"), ("survived", "unreached")
 SECONDS_FOR_A_SLIP = 4
 """A slip that has passed tests for this long survives, whatever the remaining tests would say."""
@@ -81,7 +81,7 @@ def measure(options: Namespace) -> int:
 
 def _warm_up() -> None:
     """Import, but run nothing: a value cached now would be safe from every slip."""
-    for module in pkgutil.iter_modules(lemmata.check.__path__, "lemmata.check."):
+    for module in pkgutil.walk_packages(lemmata.search.__path__, "lemmata.search."):
         import_module(module.name)
 
 

@@ -15,8 +15,8 @@ from typing import Any
 import casebook
 from forking import in_child
 
-from lemmata.terms import Claim, Result, Settings
-from lemmata.terms.outcome import is_finding
+from lemmata.core import Claim, Result, Settings
+from lemmata.core.outcome import is_finding
 
 Place = tuple[str, int]
 _reached: set[Place] = set()

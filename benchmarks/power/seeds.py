@@ -10,9 +10,9 @@ from typing import Any
 import casebook
 from forking import in_child
 
-from lemmata.check.decide import decide
-from lemmata.terms import Claim, Result, Settings
-from lemmata.terms.outcome import is_finding
+from lemmata.core import Claim, Result, Settings
+from lemmata.core.outcome import is_finding
+from lemmata.provers.decide import decide
 
 
 def measure(options: Namespace) -> int:

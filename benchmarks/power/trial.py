@@ -18,9 +18,9 @@ from forking import after
 from reach import Place, Reach, place_of
 from slips import Slip, planted
 
-from lemmata.check.decide import decide
-from lemmata.terms import Claim, Result, Settings
-from lemmata.terms.outcome import is_finding
+from lemmata.core import Claim, Result, Settings
+from lemmata.core.outcome import is_finding
+from lemmata.provers.decide import decide
 
 SECONDS_FOR_A_STEP, SECONDS_FOR_A_SLIP = 4, 15
 _EXCEPTION = re.compile(r"\b(?!Assertion)\w+(Error|Exception): ")

@@ -9,7 +9,7 @@ import sympy as sp
 from flint import arb, fmpq
 
 from lemmata import claim, derive, erratum
-from lemmata.terms import Diagram
+from lemmata.core import Diagram
 
 from ..gaps import with_gap
 from . import couples as c

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lemmata import for_each
-from lemmata.terms import Check, Diagram, Header, Result, Settings
+from lemmata.core import Check, Diagram, Header, Result, Settings
 
 from .machines import Graph, Machine, all_pairs, restriction
 

@@ -2,7 +2,7 @@
 
 from flint import fmpq
 
-from lemmata.terms import Diagram
+from lemmata.core import Diagram
 
 from . import machines as m
 from .enumeration import diagram, fails, holds

@@ -18,7 +18,7 @@ _EXIT_CODES = (
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     arguments = _parse(words)
-    from ..terms import UsageError
+    from ..core import UsageError
     from . import commands
     from .output import describe
 

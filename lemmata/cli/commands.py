@@ -9,6 +9,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from ..core import Result, UsageError
+from ..core.outcome import counts_as_checked, is_finding
 from ..report import json_format, terminal
 from ..report.formats import FORMATS, write_atomically, write_reports
 from ..report.record import Report
@@ -18,8 +20,6 @@ from ..run.config import options_from, read_config, with_arguments
 from ..run.jobs import Executor, Options
 from ..run.pool import Pool, all_cores
 from ..run.sources import Source, find_sources
-from ..terms import Result, UsageError
-from ..terms.outcome import counts_as_checked, is_finding
 from .output import show
 
 

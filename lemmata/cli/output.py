@@ -3,8 +3,8 @@
 import os
 import sys
 
+from ..core import UsageError
 from ..report.wording import one_line
-from ..terms import UsageError
 
 
 def describe(error: UsageError) -> str:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from ..core import UsageError
 from ..run.config import read_config
-from ..terms import UsageError
 
 _CONFIGURATION = """\
 [tool.lemmata]

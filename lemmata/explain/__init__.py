@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..check.decide import decide
-from ..terms import Claim, Result, Settings
+from ..core import Claim, Result, Settings
+from ..provers.decide import decide
 
 
 def audit_claim(claim: Claim, settings: Settings) -> Result:

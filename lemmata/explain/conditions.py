@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
-from ..terms import ONE, PI, ZERO, Term, apply, sym
-from ..terms.context import INDEXED_BINDERS, Context
+from ..core import ONE, PI, ZERO, Term, apply, sym
+from ..core.context import INDEXED_BINDERS, Context
 
 _RESTRICTING = ("log", "sqrt", "pow", "abs", "gamma", "zeta", "root", "factorial", "digamma", "arg")
 

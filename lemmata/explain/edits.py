@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations
 
-from ..terms import BINDERS, INFINITY, ONE, Term, apply, num, rewrite, sym
-from ..terms.context import INDEXED_BINDERS, Context
-from ..terms.latex import to_latex
+from ..core import BINDERS, INFINITY, ONE, Term, apply, num, rewrite, sym
+from ..core.context import INDEXED_BINDERS, Context
+from ..core.latex import to_latex
 
 Path = tuple[int, ...]
 

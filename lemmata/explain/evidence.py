@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from ..check.probe import Probe
-from ..check.search import Search
+from ..core import ZERO, Claim, Term
+from ..core.context import Context
 from ..kernel.certify import Outcome
 from ..kernel.instance import NeedsInteger
 from ..kernel.matrices import ShapeError, scalar
 from ..kernel.numbers import NoValue, Unsupported
-from ..terms import ZERO, Claim, Term
-from ..terms.context import Context
+from ..search.hunt import Search
+from ..search.probe import Probe
 from .edits import Edit
 from .screen import Sample
 

@@ -10,12 +10,12 @@ from itertools import chain, islice
 
 from flint import ctx
 
-from ..check.decide import decide
-from ..check.search import Search
-from ..terms import RELATIONS, ZERO, Claim, Fix, Settings, Term
-from ..terms.context import Context
-from ..terms.latex import to_latex
-from ..terms.outcome import HOLDS
+from ..core import RELATIONS, ZERO, Claim, Fix, Settings, Term
+from ..core.context import Context
+from ..core.latex import to_latex
+from ..core.outcome import HOLDS
+from ..provers.decide import decide
+from ..search.hunt import Search
 from . import edits
 from .conditions import scalar_conditions, structural_conditions
 from .edits import Edit, Site
@@ -129,7 +129,7 @@ class _Repairs:
             yield from self._check_assumption(condition)
 
     def _asymptotic(self) -> Iterator[Fix]:
-        from ..check.asymptotics import plausible
+        from ..provers.asymptotics import plausible
 
         # Weakening the remainder would repair anything, so it comes last and by one order only.
         inside, outside = ([s for s in self.sites if s.is_in_remainder == k] for k in (True, False))
@@ -168,7 +168,7 @@ class _Repairs:
             return replace(
                 self.claim, statement=statement, text=next(spliced(self.claim, edit)), readings=()
             )
-        from ..read.latex import read_claims
+        from ..elaborate.formulas import read_claims
 
         for text in spliced(self.claim, edit):
             claims = read_claims(text, self.claim.scope, self.claim.header)

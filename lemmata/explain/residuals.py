@@ -13,8 +13,8 @@ from functools import cached_property
 
 from flint import arb
 
+from ..core import IMAGINARY, ONE, PI, Term, apply, num
 from ..kernel.numbers import Value
-from ..terms import IMAGINARY, ONE, PI, Term, apply, num
 from .edits import Edit, Site, literal, negated, over, plus, scaled, shifted, times
 from .evidence import Evidence
 from .screen import Sample, World

@@ -12,14 +12,14 @@ from typing import Any
 
 from flint import acb, arb, fmpq
 
-from ..check.probe import Probe
+from ..core import Term
 from ..kernel.build import COMPARE
 from ..kernel.instance import NeedsInteger
 from ..kernel.matrices import Identity, ShapeError, matrix
 from ..kernel.numbers import NoValue, Unsupported, Value, ball, rational
 from ..kernel.operations import OPERATIONS
 from ..kernel.problem import Point
-from ..terms import Term
+from ..search.probe import Probe
 from .edits import Site, replaced
 
 PRECISION = 96

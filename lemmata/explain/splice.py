@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..terms import Claim, Term
-from ..terms.latex import SIGNS, to_latex
+from ..core import Claim, Term
+from ..core.latex import SIGNS, to_latex
 from .edits import Edit, replaced
 
 _BARE_ARGUMENT = re.compile(r"(\\[dt]?frac\s*(\w|\{[^{}]*\})?|\\sqrt)\s*$")

@@ -11,7 +11,7 @@ from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
-from ..terms import RELATIONS
+from ..core import RELATIONS
 from . import numbers
 from .linear import MATRIX_RULES
 from .numbers import NoValue, Undefined, Unknown, Unsupported, Value, ball, real, sign

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import product
 from math import prod
 
-from ..terms import Term, num, sym
-from ..terms.context import base_name
-from ..terms.quantifiers import bound_names, scoped_nodes, strip_for_all, subscript_letters
+from ..core import Term, num, sym
+from ..core.context import base_name
+from ..core.quantifiers import bound_names, scoped_nodes, strip_for_all, subscript_letters
 from . import build
 from .ground import Grounder, TooLarge
 from .matrices import scalar

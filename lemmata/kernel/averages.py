@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..terms import BINDERS, INFINITY, ONE, ZERO, Term, apply, num, rewrite, substitute, sym
+from ..core import BINDERS, INFINITY, ONE, ZERO, Term, apply, num, rewrite, substitute, sym
 from . import build
 from .laws import Law
 

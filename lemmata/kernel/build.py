@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from fractions import Fraction
 
-from ..terms import FALSE, ONE, TRUE, ZERO, Term
+from ..core import FALSE, ONE, TRUE, ZERO, Term
 
 _MAX_FOLDED_BITS = 4096
 COMPARE = {

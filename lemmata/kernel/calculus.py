@@ -6,7 +6,7 @@ The result is defined only where the function is differentiable and the formula 
 
 from __future__ import annotations
 
-from ..terms import ONE, RELATIONS, TRUE, ZERO, Term, apply, num, substitute
+from ..core import ONE, RELATIONS, TRUE, ZERO, Term, apply, num, substitute
 from .build import add, div, mul, neg, power, sub
 from .numbers import Unsupported
 from .operations import OPERATIONS

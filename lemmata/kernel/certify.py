@@ -7,8 +7,8 @@ from enum import Enum, auto
 
 from flint import arb, ctx, fmpq
 
-from ..terms import Counterexample, Header, Result, Term, apply, substitute
-from ..terms.latex import to_latex
+from ..core import Counterexample, Header, Result, Term, apply, substitute
+from ..core.latex import to_latex
 from .display import show_point, show_side
 from .evaluate import PRECISION
 from .numbers import NoValue, Undefined, Value, ball, is_nonnegative, rational, real

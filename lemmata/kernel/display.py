@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from flint import acb, arb, ctx, fmpq
 
-from ..terms import substitute, sym
-from ..terms.latex import to_latex
+from ..core import substitute, sym
+from ..core.latex import to_latex
 from .instance import argument
 from .matrices import Matrix
 from .numbers import NoValue, Value, ball, settle

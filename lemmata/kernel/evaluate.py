@@ -12,8 +12,8 @@ from typing import Any
 
 from flint import ctx
 
-from ..terms import IMAGINARY, INFINITY, RELATIONS, Term, num
-from ..terms.quantifiers import bound_names, scoped_nodes
+from ..core import IMAGINARY, INFINITY, RELATIONS, Term, num
+from ..core.quantifiers import bound_names, scoped_nodes
 from .arithmetic import Arithmetic, Body
 from .numbers import NoValue, Undefined, Unknown, Unsupported, Value
 

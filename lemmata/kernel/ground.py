@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..terms import (
+from ..core import (
     FALSE,
     IMAGINARY,
     INFINITY,
@@ -23,8 +23,8 @@ from ..terms import (
     num,
     sym,
 )
-from ..terms import substitute as replace
-from ..terms.context import INDEXED_BINDERS, Context
+from ..core import substitute as replace
+from ..core.context import INDEXED_BINDERS, Context
 from . import build, matrices
 from .averages import polynomial_integral
 from .calculus import derivative

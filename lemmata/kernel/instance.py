@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from ..terms import Term, sym
+from ..core import Term, sym
 from .probability import Coupling
 
 

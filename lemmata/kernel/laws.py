@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import comb, factorial
 
-from ..terms import INFINITY, ONE, PI, ZERO, Term, apply, num
+from ..core import INFINITY, ONE, PI, ZERO, Term, apply, num
 from .build import add, div, mul, neg, power, sub
 
 Moment = Callable[..., Term]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ..terms import FALSE, INFINITY, ONE, TRUE, ZERO, Term, apply, num, substitute
+from ..core import FALSE, INFINITY, ONE, TRUE, ZERO, Term, apply, num, substitute
 from . import matrices
 from .matrices import Lowered, entrywise, scalar
 from .numbers import Unsupported

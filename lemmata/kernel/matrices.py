@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from ..terms import ONE, ZERO, Term, apply, num
+from ..core import ONE, ZERO, Term, apply, num
 from . import build
 from .numbers import Unsupported
 

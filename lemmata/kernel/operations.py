@@ -12,7 +12,7 @@ from fractions import Fraction
 
 from flint import acb, arb, fmpq, fmpz
 
-from ..terms import ONE, PI, Term, apply
+from ..core import ONE, PI, Term, apply
 from .numbers import (
     Undefined,
     Unknown,

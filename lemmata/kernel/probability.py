@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import permutations
 
-from ..terms import LAWS, ONE, ZERO, Term, apply, num, substitute, sym
-from ..terms.context import Context, covers
+from ..core import LAWS, ONE, ZERO, Term, apply, num, substitute, sym
+from ..core.context import Context, covers
 from . import build
 from .averages import average
 from .laws import NAMED_LAWS

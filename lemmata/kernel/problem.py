@@ -9,7 +9,7 @@ from functools import cached_property
 
 from flint import acb, arb
 
-from ..terms import (
+from ..core import (
     FALSE,
     INFINITY,
     ONE,
@@ -23,7 +23,7 @@ from ..terms import (
     substitute,
     sym,
 )
-from ..terms.context import Context
+from ..core.context import Context
 from . import build
 from .arithmetic import Arithmetic
 from .assumptions import ground_conditions

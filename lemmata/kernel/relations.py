@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..terms import INFINITY, TRUE, ZERO, Term, apply, num
+from ..core import INFINITY, TRUE, ZERO, Term, apply, num
 from . import build, matrices
 from .matrices import Lowered, matrix, scalar
 

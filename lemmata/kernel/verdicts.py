@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..terms import Counterexample, Header, Result
+from ..core import Counterexample, Header, Result
 
 
 def proved(header: Header, method: str, trusts: tuple[str, ...] = (), **fields: Any) -> Result:

@@ -62,7 +62,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     """A test that only makes a claim would pass, with nothing checked."""
-    inputs = sys.modules.get("lemmata.read.inputs")
+    inputs = sys.modules.get("lemmata.elaborate.python.inputs")
     if not (
         inputs and isinstance(item, pytest.Function) and item.config.getini("lemmata_discover")
     ):

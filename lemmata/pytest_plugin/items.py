@@ -10,6 +10,8 @@ from typing import Any
 import pytest
 
 from ..cli.output import describe
+from ..core import Result, UsageError
+from ..core.outcome import counts_as_checked, is_finding
 from ..report.terminal import render_result
 from ..report.wording import one_line
 from ..run import baseline
@@ -18,8 +20,6 @@ from ..run.config import options_from, read_config, with_arguments
 from ..run.jobs import Task
 from ..run.pool import Pool
 from ..run.sources import NOT_MODULES, Source, find_sources, is_report, source_of
-from ..terms import Result, UsageError
-from ..terms.outcome import counts_as_checked, is_finding
 
 
 @contextmanager

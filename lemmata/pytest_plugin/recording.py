@@ -13,12 +13,12 @@ from typing import Any
 
 import pytest
 
-from ..check.authored import describe_error, show, words
+from ..core import Counterexample, Expected, Header, Result, UsageError
+from ..crosschecks.authored import describe_error, show, words
 from ..kernel.verdicts import refuted
 from ..report.formats import write_reports
 from ..report.record import Report
 from ..run.sources import relative
-from ..terms import Counterexample, Expected, Header, Result, UsageError
 from .items import ClaimItem, Collection
 
 _METHOD = "Hypothesis property"

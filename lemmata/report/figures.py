@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from ..terms import Diagram, Plot, Series
+from ..core import Diagram, Plot, Series
 from .wording import one_line
 
 _WIDTH, _HEIGHT = 560, 320

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..terms import UsageError
+from ..core import UsageError
 
 if TYPE_CHECKING:
     from .record import Report

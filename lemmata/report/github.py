@@ -1,6 +1,6 @@
 """Workflow commands that put each finding on its line in a pull request."""
 
-from ..terms import Result
+from ..core import Result
 from . import wording
 from .record import Report
 

@@ -10,8 +10,8 @@ from html import escape
 from importlib.resources import files
 from itertools import groupby
 
-from ..terms import Result
-from ..terms.outcome import is_finding
+from ..core import Result
+from ..core.outcome import is_finding
 from . import figures, wording
 from .mathml import typeset
 from .record import Report

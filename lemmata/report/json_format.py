@@ -8,8 +8,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..terms import Counterexample, DomainGap, Fix, Header, Result, UsageError
-from ..terms.outcome import is_finding
+from ..core import Counterexample, DomainGap, Fix, Header, Result, UsageError
+from ..core.outcome import is_finding
 from .record import VERDICTS, Report
 
 SCHEMA = 1

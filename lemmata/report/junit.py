@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..terms import Result
-from ..terms.outcome import counts_as_checked, is_finding
+from ..core import Result
+from ..core.outcome import counts_as_checked, is_finding
 from . import wording
 from .record import Report
 from .wording import one_line

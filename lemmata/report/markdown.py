@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from ..terms import Result
-from ..terms.outcome import is_finding
+from ..core import Result
+from ..core.outcome import is_finding
 from . import wording
 from .record import Report
 from .wording import Fact, Literal, Math, one_line

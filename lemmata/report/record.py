@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import groupby
 from typing import get_args
 
-from ..terms import Result, Verdict
-from ..terms.outcome import counts_as_checked, is_finding
+from ..core import Result, Verdict
+from ..core.outcome import counts_as_checked, is_finding
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 _STEP_NUMBER = re.compile(r"/\d+$")

@@ -9,8 +9,8 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
-from ..terms import Result
-from ..terms.outcome import HOLDS, is_finding
+from ..core import Result
+from ..core.outcome import HOLDS, is_finding
 from . import wording
 from .record import Report
 

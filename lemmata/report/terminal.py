@@ -7,8 +7,8 @@ import shutil
 from collections.abc import Iterable
 from typing import TextIO
 
-from ..terms import Result
-from ..terms.outcome import is_finding
+from ..core import Result
+from ..core.outcome import is_finding
 from . import wording
 from .record import Report
 from .wording import Fact, one_line

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ..terms import Result
-from ..terms.outcome import HOLDS
+from ..core import Result
+from ..core.outcome import HOLDS
 from .record import Report
 
 # Control characters, lone surrogates, non-characters, and the marks that reorder a line.

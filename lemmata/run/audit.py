@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..terms import Header, Result, UsageError
-from ..terms.outcome import counts_as_checked, is_finding
+from ..core import Header, Result, UsageError
+from ..core.outcome import counts_as_checked, is_finding
 from .jobs import Executor, Failure, Job, Task
 from .sources import Source
 

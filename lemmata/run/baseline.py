@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from ..terms import Result
-from ..terms.outcome import HOLDS, counts_as_checked, is_finding
+from ..core import Result
+from ..core.outcome import HOLDS, counts_as_checked, is_finding
 from .sources import relative
 
 _VANISHED = "restore it, or accept its removal with --update-baseline"

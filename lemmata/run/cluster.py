@@ -18,7 +18,7 @@ from time import monotonic
 from typing import Any
 from uuid import uuid4
 
-from ..terms import UsageError
+from ..core import UsageError
 from .jobs import Failure, Job, Options
 from .pool import Pool
 

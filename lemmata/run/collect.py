@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from ..terms import Check, Claim, Header, Result, Settings
+from ..core import Check, Claim, Header, Result, Settings
 from .jobs import Options, Task
 from .sources import Source, relative
 
@@ -49,7 +49,7 @@ def load(source: Source, options: Options) -> Loaded:
         pairs = _module(path, options.folder)
         items, makers = [item for item, _ in pairs], [maker for _, maker in pairs]
     else:
-        from ..explain.documents import document_items
+        from ..review.documents import document_items
 
         trusted = options.trusted
         run_code = trusted is not None and (not trusted or path.resolve().is_relative_to(trusted))
@@ -71,7 +71,7 @@ def placed_header(header: Header) -> Header:
 
 
 def _formula(source: Source) -> Sequence[Item]:
-    from ..read.latex import Scope, read_claims
+    from ..elaborate.formulas import Scope, read_claims
 
     scope = Scope()
     for assumption in source.assume:

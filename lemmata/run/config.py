@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..terms import Result, Settings, UsageError
+from ..core import Result, Settings, UsageError
 from .jobs import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Options
 
 _KEYS: dict[str, tuple[type, ...]] = {

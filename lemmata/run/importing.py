@@ -18,8 +18,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from ..read.inputs import noting_headers
-from ..terms import Claim, Header, Result
+from ..core import Claim, Header, Result
+from ..elaborate.python.inputs import noting_headers
 from .sources import casebook_folders
 
 _KEEPER = "__lemmata_keep__"

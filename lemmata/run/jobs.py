@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from ..terms import Header, Kind, Result, Settings
+from ..core import Header, Kind, Result, Settings
 from .sources import Source
 
 DEFAULT_SECONDS = 60.0

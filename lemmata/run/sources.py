@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from ..terms import UsageError
+from ..core import UsageError
 
 CASEBOOK = ("lemmata.derivations", "lemmata.properties")
 NOT_MODULES = {"__main__.py", "conftest.py", "setup.py"}
@@ -97,7 +97,7 @@ def _installed(name: str) -> Path:
 
 
 def _documents(folder: Path) -> list[Path]:
-    from ..read.documents.folders import documents_in
+    from ..syntax.documents.folders import documents_in
 
     return [file for file in documents_in(folder) if not is_report(file)]
 
@@ -107,7 +107,7 @@ def is_report(file: Path) -> bool:
 
 
 def _modules(folder: Path) -> list[Path]:
-    from ..read.documents.folders import files_under
+    from ..syntax.documents.folders import files_under
 
     files = (f for f in files_under(folder) if f.suffix == ".py" and f.name not in NOT_MODULES)
     return sorted(filter(Path.is_file, files))

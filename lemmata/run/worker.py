@@ -12,7 +12,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from ..terms import Claim, UsageError
+from ..core import Claim, UsageError
 from .collect import Loaded, load, placed
 from .jobs import Failure, Job, Options
 from .sources import Source, relative

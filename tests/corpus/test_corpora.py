@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from lemmata.core import Settings
 from lemmata.explain import audit_claim
-from lemmata.terms import Settings
 
 
 @pytest.mark.parametrize("name", ["papers", "textbook"])

@@ -2,8 +2,8 @@ import pytest
 import sympy
 
 from lemmata import claim
+from lemmata.core import Settings
 from lemmata.explain import audit_claim
-from lemmata.terms import Settings
 
 SQUARE = r"A, B \in \mathbb{R}^{n \times n}"
 

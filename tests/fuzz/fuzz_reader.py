@@ -3,7 +3,8 @@
     python tests/fuzz/fuzz_reader.py -max_total_time=1200
 
 The reader may refuse anything, but it must not raise anything else, hang, or give a term that is
-outside the vocabulary or cannot be printed. Keep its findings in tests/read/latex/test_limits.py.
+outside the vocabulary or cannot be printed.
+Keep its findings in tests/elaborate/formulas/test_limits.py.
 """
 
 import random
@@ -13,10 +14,10 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["lemmata.read", "lemmata.terms"]):
-    from lemmata.read.latex import Scope, Unreadable, read_claims
-    from lemmata.terms import Claim, Header
-    from lemmata.terms.latex import to_latex
+with atheris.instrument_imports(include=["lemmata.syntax", "lemmata.elaborate", "lemmata.core"]):
+    from lemmata.core import Claim, Header
+    from lemmata.core.latex import to_latex
+    from lemmata.elaborate.formulas import Scope, Unreadable, read_claims
 
 RAW = {
     "sub", "apply", "marked", "group", "unknown", "dots", "bars", "define", "defined", "iid",
@@ -29,7 +30,7 @@ PIECE = re.compile(r"\\[A-Za-z]+\{[A-Za-z]+\}|\\[A-Za-z]+ ?|;;|:=|\\.|.", re.DOT
 
 def examples():
     """The formulas of the reader's tests, each with its assumptions."""
-    path = Path(__file__).parents[1] / "read/latex/notation.txt"
+    path = Path(__file__).parents[1] / "elaborate/formulas/notation.txt"
     return [block.splitlines()[0] for block in path.read_text(encoding="utf-8").split("\n\n")]
 
 

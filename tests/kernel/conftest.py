@@ -4,10 +4,10 @@ from random import Random
 import pytest
 from flint import acb, fmpq
 
-from lemmata.check.estimates import Estimates
 from lemmata.kernel.instance import Instance, NeedsInteger, argument
 from lemmata.kernel.probability import Coupling
 from lemmata.kernel.problem import Inadmissible, Point, Problem
+from lemmata.search.numerical.estimates import Estimates
 
 INTEGERS = [fmpq(k) for k in range(-3, 6)]
 REALS = [*INTEGERS[1:-2], *(fmpq(k, 2) for k in (-5, -1, 1, 3, 7)), fmpq(3, 5), fmpq(-4, 5)]

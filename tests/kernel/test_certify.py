@@ -5,7 +5,8 @@ from fractions import Fraction
 import pytest
 from flint import acb, arb, fmpq
 
-from lemmata.check.estimates import Estimates
+from lemmata.core import ONE, PI, Claim, Header, apply, sym
+from lemmata.core.context import Context
 from lemmata.kernel.certify import (
     Judgement,
     Outcome,
@@ -16,8 +17,7 @@ from lemmata.kernel.certify import (
 )
 from lemmata.kernel.instance import Instance
 from lemmata.kernel.problem import Inadmissible, Point, Problem
-from lemmata.terms import ONE, PI, Claim, Header, apply, sym
-from lemmata.terms.context import Context
+from lemmata.search.numerical.estimates import Estimates
 
 HEADER = Header("claim")
 

@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 from flint import fmpq
 
-from lemmata.check.estimates import Estimates
+from lemmata.core import Claim, Header, apply, num, sym
+from lemmata.core.context import Context
 from lemmata.kernel.certify import Outcome, judge
 from lemmata.kernel.instance import Instance
 from lemmata.kernel.loops import least
 from lemmata.kernel.numbers import Unsupported, sign
 from lemmata.kernel.probability import Coupling
 from lemmata.kernel.problem import Point, Problem
-from lemmata.terms import Claim, Header, apply, num, sym
-from lemmata.terms.context import Context
+from lemmata.search.numerical.estimates import Estimates
 
 LINES = Path(__file__).with_name("identities.txt").read_text("utf-8").splitlines()
 

@@ -6,11 +6,11 @@ import mpmath
 import pytest
 from flint import acb, arb, fmpq
 
-from lemmata.check.estimates import from_mpmath
+from lemmata.core import IMAGINARY, INFINITY, apply, num, sym
 from lemmata.kernel.arithmetic import Arithmetic, _continue
 from lemmata.kernel.evaluate import Program
 from lemmata.kernel.numbers import NoValue, Unknown, Unsupported, ball
-from lemmata.terms import IMAGINARY, INFINITY, apply, num, sym
+from lemmata.search.numerical.estimates import from_mpmath
 
 T = sym("t")
 INTEGRANDS = [

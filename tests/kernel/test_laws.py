@@ -8,11 +8,11 @@ from flint import fmpq
 from scipy import stats
 from scipy.integrate import fixed_quad
 
-from lemmata.check.estimates import Estimates
+from lemmata.core import LAWS, apply, num, sym
 from lemmata.kernel.averages import average
 from lemmata.kernel.evaluate import Program
 from lemmata.kernel.laws import NAMED_LAWS
-from lemmata.terms import LAWS, apply, num, sym
+from lemmata.search.numerical.estimates import Estimates
 
 CASES = {
     "normal": (("1/2", "9/4"), stats.norm(0.5, 1.5)),

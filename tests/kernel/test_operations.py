@@ -8,13 +8,13 @@ import mpmath
 import pytest
 from flint import acb, arb, ctx, fmpq
 
-from lemmata.check.estimates import from_mpmath, to_mpmath
-from lemmata.check.replay import Mpmath, lift, lower
+from lemmata.core import FUNCTIONS, Term, sym
 from lemmata.kernel.calculus import derivative
 from lemmata.kernel.evaluate import Field, Program
 from lemmata.kernel.numbers import NoValue, Undefined, Unknown, Unsupported, ball
 from lemmata.kernel.operations import OPERATIONS, evaluate
-from lemmata.terms import FUNCTIONS, Term, sym
+from lemmata.search.numerical.estimates import from_mpmath, to_mpmath
+from lemmata.search.replay import Mpmath, lift, lower
 
 NAMES = sorted(OPERATIONS)
 REAL_ONLY = {"floor", "ceil", "mod", "gcd", "atan2"}

@@ -7,10 +7,10 @@ from fractions import Fraction
 from importlib import import_module
 
 from lemmata import for_each
+from lemmata.core import ZERO, Claim, rewrite
+from lemmata.core.latex import to_latex
 from lemmata.kernel.evaluate import Program
 from lemmata.kernel.numbers import rational
-from lemmata.terms import ZERO, Claim, rewrite
-from lemmata.terms.latex import to_latex
 
 TINY = Fraction(1, 1000)
 RATES = r"P_{01} P_{11} Q_{01} Q_{11} \mu_{1} \nu_{1} x"

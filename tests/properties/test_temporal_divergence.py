@@ -11,7 +11,7 @@ from lemmata.numerics import temporal
 from lemmata.numerics.temporal import Chain, MarkovSBM
 
 from lemmata import for_all, for_each
-from lemmata.terms import Plot, Series
+from lemmata.core import Plot, Series
 
 from . import temporal_reference as reference
 from .temporal_reference import chains, close

@@ -13,7 +13,7 @@ from lemmata.numerics import vamp
 from numpy.testing import assert_allclose
 
 from lemmata import crosscheck, for_all, for_each, statistical
-from lemmata.terms import Plot, Series
+from lemmata.core import Plot, Series
 
 seeds, sizes = st.integers(0, 2**32), st.integers(1, 12)
 SIGNAL = vamp.BernoulliGaussian(0.2, 2.0)

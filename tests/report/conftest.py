@@ -2,8 +2,8 @@ import math
 
 import pytest
 
+from lemmata.core import Counterexample, Diagram, DomainGap, Fix, Header, Plot, Result, Series
 from lemmata.report.record import Report
-from lemmata.terms import Counterexample, Diagram, DomainGap, Fix, Header, Plot, Result, Series
 
 AWKWARD = '<script>alert("x")</script> </noscript> [a](b) `c` *d* | 100% \x1b[31m\x00\n::error::y'
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from lemmata.core import Header
 from lemmata.report import html_page
 from lemmata.report.record import Report
-from lemmata.terms import Header
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 

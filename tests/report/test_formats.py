@@ -9,11 +9,11 @@ import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
+from lemmata.core import DomainGap, Header, Result, UsageError
+from lemmata.core.outcome import counts_as_checked, is_finding
 from lemmata.report import github, json_format, junit, markdown, sarif, terminal
 from lemmata.report.formats import FORMATS, write_reports
 from lemmata.report.record import Report
-from lemmata.terms import DomainGap, Header, Result, UsageError
-from lemmata.terms.outcome import counts_as_checked, is_finding
 
 
 @pytest.mark.parametrize(

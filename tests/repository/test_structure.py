@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-STAGES = ["terms", "kernel", "read", "model", "check", "explain", "run", "report"]
+STAGES = [
+    "core", "kernel", "syntax", "elaborate", "search", "provers", "crosschecks", "explain",
+    "review", "run", "report",
+]  # fmt: skip
 DECISIVE = {"proved", "refuted"}
 
 
@@ -46,7 +49,7 @@ def test_a_stage_imports_only_the_stages_above_it(stage):
     assert forbidden(f"lemmata/{stage}", ["lemmata"], but=above) == []
 
 
-@pytest.mark.parametrize("stage", ["terms", "kernel"])
+@pytest.mark.parametrize("stage", ["core", "kernel"])
 def test_the_kernel_leans_on_no_fallible_library(stage):
     assert forbidden(f"lemmata/{stage}", ["sympy", "numpy", "scipy", "hypothesis", "z3"]) == []
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from lemmata.core import Counterexample, Header, Result
+from lemmata.core.outcome import is_finding
 from lemmata.run.baseline import Scope, compare, updated
-from lemmata.terms import Counterexample, Header, Result
-from lemmata.terms.outcome import is_finding
 
 
 def result(id, verdict, statement="a = b", assumptions=(), file="a.md", line=1, expected="holds"):

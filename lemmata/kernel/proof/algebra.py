@@ -16,8 +16,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from ...terms import IMAGINARY, ONE, ZERO, Term, apply, num
-from ...terms.caching import cached_property
+from ...core import IMAGINARY, ONE, ZERO, Term, apply, num
+from ...core.caching import cached_property
 
 MAX_DEGREE = 200
 MAX_BITS = 20_000

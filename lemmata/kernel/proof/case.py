@@ -10,9 +10,9 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from ...terms import BINDERS, FALSE, FUNCTIONS, RELATIONS, TRUE, Term, rewrite, substitute, sym
-from ...terms.context import Context, base_name
-from ...terms.quantifiers import strip_for_all, subscript_letters
+from ...core import BINDERS, FALSE, FUNCTIONS, RELATIONS, TRUE, Term, rewrite, substitute, sym
+from ...core.context import Context, base_name
+from ...core.quantifiers import strip_for_all, subscript_letters
 from . import derivatives, expectations, functions, matrices, special, sums
 from .algebra import Form, GiveUp, Impossible
 from .domains import is_total

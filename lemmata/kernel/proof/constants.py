@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from ...terms import BINDERS, Term, apply, rewrite
+from ...core import BINDERS, Term, apply, rewrite
 from .. import numbers
 from ..evaluate import Program
 from .algebra import Form

@@ -10,7 +10,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from ...terms import BINDERS, RELATIONS, ZERO, Term, apply, fresh, rewrite, substitute, sym
+from ...core import BINDERS, RELATIONS, ZERO, Term, apply, fresh, rewrite, substitute, sym
 from ..calculus import derivative
 from ..numbers import Unsupported
 from .algebra import Form, GiveUp

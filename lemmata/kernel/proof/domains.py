@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...terms import RELATIONS, TRUE, Term, apply, substitute, sym
+from ...core import RELATIONS, TRUE, Term, apply, substitute, sym
 from .algebra import GiveUp, Impossible
 from .signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, Signs
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from flint import fmpz, fmpz_poly
 
-from ...terms import Term, apply
+from ...core import Term, apply
 from .algebra import Form, GiveUp, summands
 from .signs import (
     ANY,

@@ -6,8 +6,8 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...terms import BINDERS, Term, apply, rewrite, substitute, sym
-from ...terms.context import base_name, covers
+from ...core import BINDERS, Term, apply, rewrite, substitute, sym
+from ...core.context import base_name, covers
 from ..calculus import derivative
 from ..laws import NAMED_LAWS
 from .algebra import Form, GiveUp

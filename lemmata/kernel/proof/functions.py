@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from ...terms import Term, apply
+from ...core import Term, apply
 from . import elementary
 from .algebra import Form, GiveUp, summands
 from .elementary import HALF, arctan, argument, exp, indicator, modulus, parity

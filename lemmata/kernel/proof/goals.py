@@ -6,8 +6,8 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 
-from ...terms import RELATIONS, ZERO, Claim, Result, Term, apply, num, substitute, sym
-from ...terms.context import Context
+from ...core import RELATIONS, ZERO, Claim, Result, Term, apply, num, substitute, sym
+from ...core.context import Context
 from ..verdicts import proved
 from . import matrices, sums
 from .algebra import Crowded, Form, GiveUp, Impossible, Singular

@@ -6,7 +6,7 @@ import functools
 import operator
 from typing import TYPE_CHECKING
 
-from ...terms import ONE, ZERO, Term, apply, sym
+from ...core import ONE, ZERO, Term, apply, sym
 from ..operations import OPERATIONS
 from .algebra import Form, GiveUp
 from .derivatives import is_averaged, is_continuous

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
 
-from ...terms import PI
+from ...core import PI
 from .algebra import MAX_FACTORED_TERMS, Atom, Form, Impossible, Ring, Singular
 from .constants import closed_sign
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from ...terms import Term
+from ...core import Term
 from .algebra import Form, GiveUp
 from .elementary import HALF, exp, modulus
 from .functions import bounded, cos, cosh, divide, sin, sinh, sqrt, unknown

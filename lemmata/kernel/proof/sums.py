@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq_poly
 
-from ...terms import INFINITY, ONE, TRUE, ZERO, Term, apply, substitute, sym
+from ...core import INFINITY, ONE, TRUE, ZERO, Term, apply, substitute, sym
 from ..laws import NAMED_LAWS
 from .algebra import Atom, Form, GiveUp, summands
 from .domains import free_index, is_total

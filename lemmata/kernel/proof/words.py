@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ...terms import ONE, ZERO, Term, apply
+from ...core import ONE, ZERO, Term, apply
 from .algebra import Form, GiveUp
 from .domains import free_index
 from .functions import power

@@ -2,11 +2,11 @@
 
 import pytest
 
+from lemmata.core.context import Context
 from lemmata.kernel.evaluate import Program
 from lemmata.kernel.numbers import ball, rational
 from lemmata.kernel.proof.case import Case
 from lemmata.kernel.proof.constants import _isolation_radius
-from lemmata.terms.context import Context
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ from random import Random
 import pytest
 from flint import acb, fmpq
 
+from lemmata.core import FUNCTIONS, PI, TRUE, ZERO, Claim, Header, Term, apply, num, rewrite, sym
+from lemmata.core.context import Context
 from lemmata.kernel.evaluate import Field, Program
 from lemmata.kernel.instance import NeedsInteger
 from lemmata.kernel.matrices import scalar
@@ -20,8 +22,6 @@ from lemmata.kernel.proof.algebra import Crowded, GiveUp
 from lemmata.kernel.proof.case import RULES, Case
 from lemmata.kernel.proof.domains import is_total
 from lemmata.kernel.proof.signs import OF_RELATION
-from lemmata.terms import FUNCTIONS, PI, TRUE, ZERO, Claim, Header, Term, apply, num, rewrite, sym
-from lemmata.terms.context import Context
 
 LINES = Path(__file__).with_name("terms.txt").read_text("utf-8").splitlines()
 ROWS = [line for line in LINES if not line.startswith("#")]

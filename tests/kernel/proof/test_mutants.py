@@ -6,9 +6,9 @@ from fractions import Fraction
 import mpmath
 import pytest
 
+from lemmata.core import PI, Claim, Header, Term, apply, num, sym
+from lemmata.core.context import Context
 from lemmata.kernel.proof import prove
-from lemmata.terms import PI, Claim, Header, Term, apply, num, sym
-from lemmata.terms.context import Context
 
 X, Y = sym("x"), sym("y")
 UNARY = "exp log sqrt abs sin cos tan tanh atan asin asinh atanh sign floor".split()  # noqa: SIM905

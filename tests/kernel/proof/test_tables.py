@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from lemmata.check import z3_prover
+from lemmata.core import Claim, Header, Settings, apply, num, sym
+from lemmata.core.context import Context
+from lemmata.elaborate.formulas import Scope, read_claims
 from lemmata.kernel.proof import prove
-from lemmata.read.latex import Scope, read_claims
-from lemmata.terms import Claim, Header, Settings, apply, num, sym
-from lemmata.terms.context import Context
+from lemmata.provers import z3_prover
 
 
 def rows(name):

@@ -1,1 +1,0 @@
-"""Counterexample search, provers, cross-checks of code and statistical tests."""

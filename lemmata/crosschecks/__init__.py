@@ -1,0 +1,1 @@
+"""Checks of code, of its properties and of simulations."""

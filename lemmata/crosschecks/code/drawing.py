@@ -1,0 +1,278 @@
+"""Points that meet the assumptions, drawn where floating-point code goes wrong.
+
+Uniform draws miss most real faults, so they are mixed with log-uniform magnitudes, end points,
+the thresholds of the formula and of the code, ties, and nearly equal numbers and vectors.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...core import Term
+from ...kernel.evaluate import Program
+from ...kernel.numbers import NoValue
+from .constraints import Constraints, Domain, degree
+from .enclosure import inputs
+from .layouts import Argument, Layout
+from .screen import Screen
+from .tolerance import Array, Tolerance
+
+_ORDINARY, _WHOLE_RANGE, _MODERATE, _EXTREME, _NEAR_LANDMARK, _LANDMARK, _ROUND = range(7)
+_STYLES = np.repeat(np.arange(7), [4, 2, 4, 4, 2, 2, 2])
+_FREE, _SHARED_SCALE, _NEAR_FIRST_ENTRY, _NEAR_OTHER_ARGUMENT, _SOME_TIES = range(5)
+_KINSHIPS = np.repeat(np.arange(5), [4, 2, 1, 2, 1])
+_ORDINARY_SHARE = 0.3
+_ORDINARY_REACH = 5.0
+_INTEGER_WINDOW = 1000.0
+_NEWTON_STEPS = 40
+
+
+class Sampler:
+    def __init__(self, layout: Layout, tolerance: Tolerance, landmarks: Sequence[float]) -> None:
+        self._layout, self._tolerance = layout, tolerance
+        self._constraints = constraints = Constraints(layout, tolerance)
+        self._landmarks = np.array([0.0, 1.0, -1.0, 0.5, *landmarks])
+        # Elimination is accurate for a matrix as a whole, not for entries of very different sizes.
+        self._is_gentle = layout.solves
+        variables = layout.variables
+        self._scaled = [Screen(c.args, variables) for _, c in constraints.scaled]
+        self._equations = Screen(constraints.equations, variables)
+        nearly = [
+            Term("nearly", c.args, tolerance.epsilon) if c.op == "eq" else c
+            for c in constraints.checked
+        ]
+        self._checked = Screen(nearly, variables)
+        self._exactly = None if self._checked.is_complete else Program(constraints.checked)
+        self.domains = domains = constraints.domains
+        self._low, self._high, self._least, self._nonzero = (
+            np.array([getattr(d, field) for d in domains], float).reshape(-1, 1)
+            for field in ("low", "high", "least", "excludes_zero")
+        )
+
+    def draw(self, rng: np.random.Generator, count: int, *, ordinary: bool = False) -> Array:
+        """At most `count` points, one a column. Ordinary ones are moderate and have no ties."""
+        points = np.zeros((len(self._layout.variables), count))
+        plain = rng.random(count) < (1 if ordinary else _ORDINARY_SHARE)
+        with np.errstate(all="ignore"):
+            for position, argument in enumerate(self._layout.arguments):
+                self._draw_argument(rng, points, plain, position, argument)
+            for rows, strict in self._constraints.definite:
+                points[rows] = _positive_matrices(rng, round(len(rows) ** 0.5), plain, strict)
+            self._rescale(rng, points)
+            self._project(points)
+            return self.valid(self._tolerance.rounded(points) + 0.0)
+
+    def valid(self, points: Array) -> Array:
+        """The points that meet the assumptions, as far as floats can tell."""
+        size = np.abs(points)
+        inside = (points >= self._low) & (points <= self._high) & (size < np.inf)
+        keep = (inside & (size >= self._least) & ((size > 0) | (self._nonzero == 0))).all(0)
+        if self._exactly:
+            keep[keep] = [self._holds_exactly(self._exactly, p) for p in points.T[keep].tolist()]
+        else:
+            for holds in self._checked.run(points):
+                keep &= holds.value & (holds.error == 0) & ~np.asarray(holds.undefined)
+        return points if keep.all() else points[:, keep]
+
+    def _holds_exactly(self, conditions: Program, point: list[float]) -> bool:
+        try:
+            return all(conditions.run(inputs(self._layout.variables, point)))
+        except NoValue:
+            return False
+
+    def _draw_argument(
+        self, rng: np.random.Generator, points: Array, plain: Array, position: int, own: Argument
+    ) -> None:
+        count = len(plain)
+        alike = [
+            other.rows[0]
+            for other in self._layout.arguments[:position]
+            if other.rows and len(other.rows) == len(own.rows)
+        ]
+        kinship = np.where(plain, _FREE, rng.choice(_KINSHIPS, count))
+        is_array = bool(own.shape)
+        if is_array and self._is_gentle:
+            kinship[~plain & ~((kinship == _NEAR_OTHER_ARGUMENT) & bool(alike))] = _SHARED_SCALE
+        shares_scale = np.flatnonzero(kinship == _SHARED_SCALE if is_array else [])
+        scale = _log_uniform(rng, 1e-3, 1e3, len(shares_scale)) ** (1 if self._is_gentle else 2)
+        copies = np.flatnonzero(kinship == _NEAR_OTHER_ARGUMENT if alike else [])
+        origins = rng.choice(alike or [0], len(copies))
+        clustered = np.flatnonzero(kinship == _NEAR_FIRST_ENTRY)
+        apart, spread = (self._nearness(rng, len(some)) for some in (copies, clustered))
+
+        for offset, row in enumerate(own.rows):
+            domain = self._constraints.domains[row]
+            styles = np.where(plain, _ORDINARY, rng.choice(_STYLES, count))
+            if is_array:
+                styles[shares_scale] = _ORDINARY
+                styles[copies] = _ORDINARY
+            low, high = _bounds(domain, points)
+            values, fallback = self._scalars(
+                rng, points, domain, own.kind is int, styles, low, high
+            )
+            values[shares_scale] *= scale
+            noise = rng.uniform(-1, 1, len(copies))
+            values[copies] = points[origins + offset, copies] * (1 + apart * noise)
+            if offset and is_array:
+                noise = rng.uniform(-1, 1, len(clustered))
+                values[clustered] = points[own.rows[0], clustered] * (1 + spread * noise)
+                tied = np.flatnonzero((kinship == _SOME_TIES) & (rng.random(count) < 0.5))
+                values[tied] = points[rng.integers(own.rows[0], row, len(tied)), tied]
+            if own.kind is int:
+                values, fallback = np.rint(values), np.rint(fallback)
+            fits = (values >= low) & (values <= high) & (np.abs(values) >= domain.least)
+            if domain.excludes_zero:
+                fits &= values != 0
+            points[row] = self._tolerance.rounded(np.where(fits, values, fallback))
+            if domain.choices:
+                points[row] = rng.choice(domain.choices, count)
+
+    def _nearness(self, rng: np.random.Generator, count: int) -> Array:
+        """Relative distances, from a tenth down to one ulp and to none."""
+        distances = _log_uniform(rng, self._tolerance.epsilon, 0.1, count)
+        return np.where(rng.random(count) < 0.2, 0.0, distances)
+
+    def _scalars(
+        self,
+        rng: np.random.Generator,
+        points: Array,
+        domain: Domain,
+        is_integer: bool,
+        styles: Array,
+        low: Array,
+        high: Array,
+    ) -> tuple[Array, Array]:
+        """Values in the given styles, and ordinary ones to replace those that do not fit."""
+        window = _INTEGER_WINDOW if is_integer else self._tolerance.window
+        largest = 2.0**53 if is_integer else self._tolerance.largest
+        count = len(styles)
+        # Work with sizes, on the side of zero that the bounds leave open.
+        negative = (low < -domain.least) & ((high <= domain.least) | (rng.random(count) < 0.5))
+        negative |= high < 0
+        sign = np.where(negative, -1.0, 1.0)
+        near = np.maximum(np.where(negative, -high, low), domain.least)
+        far = np.where(negative, -low, high)
+        far = np.minimum(np.where(far == np.inf, np.maximum(window, 1000 * near), far), largest)
+        reach = _ORDINARY_REACH * np.maximum(near, 4 if is_integer else 1)
+        uniform = rng.random(count)
+        ordinary = sign * (near + np.minimum(far - near, reach) * uniform)
+        values = ordinary.copy()
+        for style in range(_WHOLE_RANGE, _ROUND + 1):
+            at = np.flatnonzero(styles == style)
+            start, end = near[at], far[at]
+            floor = 1.0 if is_integer else np.minimum(end, 1) / window
+            if style == _WHOLE_RANGE:
+                is_open = np.isinf(np.where(negative[at], low[at], high[at]))
+                sizes = start + np.where(is_open, 1000, end - start) * uniform[at]
+            elif style == _MODERATE:
+                sizes = start + _log_uniform(rng, 0.5 if is_integer else 1e-3, 1e3, len(at))
+            elif style == _EXTREME:
+                sizes = _log_uniform(rng, np.where(start > 0, start, floor), end, len(at))
+            elif style == _ROUND:
+                sizes = np.ceil(start) + rng.integers(0, 9, len(at)) / rng.integers(1, 3, len(at))
+            else:
+                sizes = self._landmarks_for(rng, points[:, at], domain, start, end)
+                if style == _NEAR_LANDMARK:
+                    shift = rng.uniform(-1, 1, len(at)) * self._nearness(rng, len(at))
+                    sizes = (
+                        sizes + rng.integers(-1, 2, len(at)) if is_integer else sizes * (1 + shift)
+                    )
+                sizes[(sizes > end) | ((sizes > 0) & (sizes < floor) & (start == 0))] = np.nan
+            values[at] = sign[at] * sizes
+        return values, ordinary
+
+    def _landmarks_for(
+        self, rng: np.random.Generator, points: Array, domain: Domain, start: Array, end: Array
+    ) -> Array:
+        count = len(start)
+        options = [start, end, rng.choice(self._landmarks, count), rng.choice([0.0, 1.0], count)]
+        options += [np.broadcast_to(s.run(points)[0].value.real, count) for s in domain.thresholds]
+        sizes: Array = np.abs(options)[rng.integers(0, len(options), count), np.arange(count)]
+        return sizes
+
+    def _rescale(self, rng: np.random.Generator, points: Array) -> None:
+        for (rows, condition), screen in zip(self._constraints.scaled, self._scaled, strict=True):
+            left, right = (side.value for side in screen.run(points))
+            # Dividing, unlike multiplying by an inverse, never leaves a probability above 1.
+            size = (left / right) ** (1 / (degree(condition.args[0]) or 1))
+            if condition.op != "eq":
+                gap = np.maximum(self._nearness(rng, len(left)), 1e-9)
+                inside = np.where(rng.random(len(left)) < 0.5, rng.random(len(left)), 1 - gap)
+                size = np.where(left < right, 1.0, size / inside)
+            points[rows] /= size
+
+    def _project(self, points: Array) -> None:
+        """Gauss-Newton steps onto the equations that the draw has not met already."""
+        equations = self._constraints.equations
+        names = Term("list", tuple(equations)).free
+        rows = np.flatnonzero([name in names for name in self._layout.variables])
+        active = np.arange(points.shape[1] if equations else 0)
+        for _ in range(_NEWTON_STEPS):
+            if not len(active):
+                return
+            residual, error = _stacked(self._equations.run(points[:, active]), active.shape)
+            unmet = (np.abs(residual) > 2 * error).any(0) & np.isfinite(residual).all(0)
+            active, residual = active[unmet], residual[:, unmet]
+            steps = 1e-7 * np.maximum(np.abs(points[np.ix_(rows, active)]), 1e-3)
+            moved = np.repeat(points[:, None, active], len(rows), 1)
+            moved[rows, range(len(rows))] += steps
+            changed = _stacked(self._equations.run(moved), moved.shape[1:])[0]
+            jacobian = np.nan_to_num((changed - residual[:, None]) / steps).clip(-1e100, 1e100)
+            points[np.ix_(rows, active)] -= _shortest_step(
+                jacobian.transpose(2, 0, 1), residual.T
+            ).T
+
+
+def _shortest_step(jacobian: Array, residual: Array) -> Array:
+    """Damped a little, since equations repeat: Q^T Q = I states most of them twice."""
+    gram = jacobian @ jacobian.mT
+    damping = 1e-9 * np.trace(gram, axis1=1, axis2=2) + 1e-200
+    gram += damping[:, None, None] * np.eye(gram.shape[-1])
+    step: Array = jacobian.mT @ np.linalg.solve(gram, residual[..., None])
+    return step[..., 0]
+
+
+def _stacked(results: Sequence[Any], shape: tuple[int, ...]) -> tuple[Array, Array]:
+    values, errors = ([np.broadcast_to(r[k].real, shape) for r in results] for k in (0, 1))
+    return np.array(values), np.array(errors)
+
+
+def _log_uniform(rng: np.random.Generator, low: Any, high: Any, count: int) -> Array:
+    start = np.log(low)
+    values: Array = np.exp(start + (np.log(high) - start) * rng.random(count))
+    return values
+
+
+def _bounds(domain: Domain, points: Array) -> tuple[Array, Array]:
+    low, high = (np.full(points.shape[1], end) for end in (domain.low, domain.high))
+    for comparison, screen in domain.bounds:
+        slope, rest = (part.value.real for part in screen.run(points))
+        limit = -rest / slope
+        caps = (slope > 0) == (comparison.op[0] == "l")
+        if comparison.op == "eq":
+            low = high = np.broadcast_to(limit, low.shape)
+            continue
+        high = np.where(caps, np.fmin(high, limit), high)
+        if comparison.on_size:
+            low = np.where(caps, np.fmax(low, -limit), low)
+        else:
+            low = np.where(caps, low, np.fmax(low, limit))
+    return low, high
+
+
+def _positive_matrices(rng: np.random.Generator, size: int, plain: Array, strict: bool) -> Array:
+    count = len(plain)
+    factor = rng.standard_normal((count, size, size))
+    factor[~plain & (rng.random(count) < 0.3), :, 1:] = 0  # nearly or wholly singular
+    ridge = np.where(plain, 0.5, _log_uniform(rng, 1e-3, 10, count))
+    scale = np.where(plain, 1, 4.0 ** rng.integers(-8, 9, count))
+    if not strict:
+        singular = ~plain & (rng.random(count) < 0.3)
+        factor[singular], ridge[singular] = np.rint(2 * factor[singular]), 0
+    gram = factor @ factor.transpose(0, 2, 1)
+    matrices = (gram + gram.transpose(0, 2, 1)) / 2 + ridge[:, None, None] * np.eye(size)
+    flat: Array = matrices.reshape(count, -1).T * scale
+    return flat

@@ -1,0 +1,243 @@
+"""Properties of code on structured inputs, recorded as results.
+
+A property is a function that asserts, or that returns whether it holds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction, signature
+from typing import Any
+
+from ..core import Counterexample, Diagram, Expected, Header, Plot, Result, Settings, UsageError
+from ..elaborate.python.inputs import caller_header
+from ..kernel.verdicts import refuted
+from .authored import conditions_as_latex, describe_error, seed_for, show, words
+
+Test = Callable[..., object]
+Figures = Callable[[], Iterable[Plot | Diagram]]
+Cases = Iterable[Any] | Callable[[], Iterable[Any]]
+_SYMPY_TRUTHS = ("BooleanTrue", "BooleanFalse")
+
+
+@dataclass(frozen=True, slots=True)
+class _Failure:
+    at: dict[str, str]
+    error: Exception
+
+
+@dataclass(slots=True)
+class _Trials:
+    """Calls the property, counts the inputs that it accepted, and keeps the last failure."""
+
+    test: Test
+    passed: int = 0
+    failure: _Failure | None = None
+    misuse: str | None = None
+
+    def attempt(self, args: Sequence[Any], keywords: Mapping[str, Any]) -> None:
+        from hypothesis.errors import UnsatisfiedAssumption
+
+        try:
+            answer = self.test(*args, **keywords)
+            truths = [True] if answer is None else self._truths(answer)
+            if self.misuse or not all(truths):
+                raise AssertionError(f"the property returned {show(answer)}")
+        except (UnsatisfiedAssumption, MemoryError):
+            raise
+        except Exception as error:
+            names = list(signature(self.test).parameters)
+            names += [f"argument {k + 1}" for k in range(len(names), len(args))]
+            given = {**dict(zip(names, args, strict=False)), **keywords}
+            self.failure = _Failure({name: show(value) for name, value in given.items()}, error)
+            raise
+        self.passed += len(truths) > 0
+
+    def _truths(self, answer: Any) -> Any:
+        """A tuple or a generator would be true whatever it holds."""
+        import numpy as np
+
+        truths = np.asarray(answer if type(answer).__name__ not in _SYMPY_TRUTHS else bool(answer))
+        if truths.dtype != bool and truths.size:
+            self.misuse = f"a property returns None or truth values, not {show(answer)}"
+        return truths.ravel()
+
+
+@dataclass(frozen=True, slots=True)
+class _Property:
+    header: Header
+    test: Test
+    search: Callable[[_Trials, int], str | None]
+    """Feeds the trials, given a seed. Returns why the search is void, if it is."""
+    method: str
+    statement: str | None
+    assume: Sequence[object]
+    figures: Figures | None = field(repr=False)
+
+    def run(self, settings: Settings) -> list[Result]:
+        trials = _Trials(self.test)
+        void = self.search(trials, seed_for(self.header, settings))
+        summary = (self.test.__doc__ or self.test.__name__.replace("_", " ")).strip()
+        return [
+            replace(
+                self._judge(trials, trials.misuse or void),
+                kind="code",
+                statement=self.statement or words(summary.split("\n\n")[0]),
+                assumptions=conditions_as_latex(self.assume),
+                points=trials.passed,
+                figures=tuple(self.figures()) if self.figures else (),
+            )
+        ]
+
+    def _judge(self, trials: _Trials, void: str | None) -> Result:
+        failure = trials.failure
+        if void is None and failure is None and trials.passed == 0:
+            void = "no input was tested: there were none, or the property rejected them all"
+        if void is not None:
+            return Result(self.header, "open", method=self.method, reason=void)
+        if failure is None:
+            return Result(self.header, "tested", method=self.method, trusts=("python",))
+        what = describe_error(failure.error)
+        if self.header.expected == "refuted" and not isinstance(failure.error, AssertionError):
+            # Otherwise a typing slip would keep a negative control green for ever.
+            reason = f"a negative control must fail an assertion, but this one raised {what}"
+            return Result(self.header, "open", method=self.method, reason=reason)
+        example = Counterexample(failure.at, "the property holds", what)
+        return refuted(self.header, example, self.method, ("python",))
+
+
+def for_all(
+    id: str,
+    *strategies: Any,
+    examples: int = 100,
+    assume: Sequence[object] = (),
+    expected: Expected = "holds",
+    statement: str | None = None,
+    figures: Figures | None = None,
+    source: str | None = None,
+    note: str | None = None,
+    **named_strategies: Any,
+) -> Callable[[Test], _Property]:
+    """Check the decorated property on inputs drawn from Hypothesis strategies.
+
+    `assume` and `statement` are for the report: the strategies decide what is drawn.
+    """
+    header = caller_header(id, expected, source, note)
+    if examples < 1 or not (strategies or named_strategies):
+        raise UsageError(f"{id}: for_all needs at least one strategy and one example")
+
+    def search(trials: _Trials, seed: int) -> str | None:
+        return _search_with_hypothesis(trials, seed, examples, strategies, named_strategies)
+
+    method = "Hypothesis property"
+    return lambda test: _Property(
+        header, _plain_function(id, test), search, method, statement, assume, figures
+    )
+
+
+def for_each(
+    id: str,
+    cases: Cases,
+    *,
+    assume: Sequence[object] = (),
+    expected: Expected = "holds",
+    statement: str | None = None,
+    figures: Figures | None = None,
+    source: str | None = None,
+    note: str | None = None,
+) -> Callable[[Test], _Property]:
+    """Check the decorated property on every case, in order, up to the first failure.
+
+    `cases` is a collection, or a function that builds one when the check runs. A case is
+    unpacked if the property has several parameters.
+    """
+    header = caller_header(id, expected, source, note)
+    if isinstance(cases, Iterator):
+        cases = list(cases)  # so that a second run sees them too
+
+    def search(trials: _Trials, seed: int) -> None:
+        _search_in_order(trials, cases() if callable(cases) else cases)
+
+    return lambda test: _Property(
+        header, _plain_function(id, test), search, "every listed case", statement, assume, figures
+    )
+
+
+def _plain_function(id: str, test: Test) -> Test:
+    if isgeneratorfunction(test) or iscoroutinefunction(test) or isasyncgenfunction(test):
+        raise UsageError(f"{id}: a property cannot yield or be async: its body would never run")
+    return test
+
+
+def _search_in_order(trials: _Trials, cases: Iterable[Any]) -> None:
+    from hypothesis.errors import UnsatisfiedAssumption
+
+    required = [p for p in signature(trials.test).parameters.values() if p.default is p.empty]
+    for case in cases:
+        try:
+            trials.attempt(tuple(case) if len(required) > 1 else (case,), {})
+        except UnsatisfiedAssumption:
+            continue
+        except Exception:
+            if trials.failure is None:
+                raise
+            return
+
+
+def _search_with_hypothesis(
+    trials: _Trials, seed: int, examples: int, unnamed: Sequence[Any], named: Mapping[str, Any]
+) -> str | None:
+    import hypothesis
+    from hypothesis import strategies as st
+    from hypothesis.errors import Flaky, InvalidArgument, Unsatisfiable
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        hypothesis.settings.get_profile("default"),
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    @hypothesis.given(st.tuples(*unnamed), st.fixed_dictionaries(dict(named)))
+    def attempt(args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        trials.attempt(args, keywords)
+
+    try:
+        with _without_local_constants():
+            attempt()
+    except Unsatisfiable:
+        pass
+    except Flaky:
+        return "the property failed, then passed on the same input: draw its seeds as inputs"
+    except InvalidArgument as error:
+        return f"a strategy is invalid: {error}"
+    except Exception as error:
+        # The last call replays the shrunk input, so a genuine failure is the one just recorded.
+        if trials.failure is None or trials.failure.error is not error:
+            raise
+    return None
+
+
+@contextmanager
+def _without_local_constants() -> Iterator[None]:
+    """Stop Hypothesis from drawing the literals of whichever modules happen to be loaded.
+
+    They differ between workers, which would change the inputs, and it caches them on disk.
+    """
+    from hypothesis.internal.conjecture import providers
+    from hypothesis.internal.constants_ast import Constants
+
+    original = providers._get_local_constants
+    providers._get_local_constants = Constants
+    providers.CONSTANTS_CACHE.cache.clear()
+    try:
+        yield
+    finally:
+        providers._get_local_constants = original
+        providers.CONSTANTS_CACHE.cache.clear()

@@ -1,0 +1,38 @@
+"""What a statistical test hands back, before it becomes a result."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...core import Counterexample, Plot
+
+FALSE_ALARM = 1e-9
+POWER = 0.99
+"""An effect counts as caught if the test would reject it with this probability."""
+
+
+class Undecidable(Exception):
+    """The test does not apply to these draws. The message says what to change."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    """The inequality behind the false-alarm probability."""
+
+    name: str
+    exact: bool
+    condition: str
+    """Completes "the draws are independent and ..."."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    bound: Bound
+    draws: int
+    smallest_effect: float
+    largest_possible_effect: float = float("inf")
+    rejection: Counterexample | None = None
+    conditions: tuple[str, ...] = ()
+    details: dict[str, Any] = field(default_factory=dict)
+    figures: tuple[Plot, ...] = ()

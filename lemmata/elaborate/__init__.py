@@ -1,0 +1,1 @@
+"""Gives every symbol its meaning, and turns syntax trees and SymPy into claims."""

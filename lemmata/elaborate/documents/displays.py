@@ -1,0 +1,372 @@
+"""Decides what each relation of one display is: a definition, a premise or a step to check."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
+
+from ...core import Header, Result
+from ...syntax.documents import lint, shapes
+from ...syntax.documents.chains import Chain
+from ...syntax.documents.layout import Layout
+from ...syntax.documents.marks import Relation
+from ...syntax.documents.pieces import Display
+from ...syntax.documents.stream import names
+from . import cues, densities, learning
+from .advice import is_readable_alone
+from .facts import Fact, Knowledge
+from .steps import Implementation, Step
+
+PREMISES_KEPT = 30
+"""How many earlier equations can spare a step."""
+_ARROWS_KEPT = 4
+_DECLARING = names(
+    r"\sim \in \notin \subset \subseteq \supset \supseteq \leftarrow \gets \mapsto ∈ ∼"
+)
+_EQUALS = ("=", ":=", "=:", "\\equiv")
+
+
+@dataclass
+class DisplayReader:
+    knowledge: Knowledge
+    display: Display
+    header: Header
+    comment: str
+    last: Chain | None
+    """The end of the display before, which this one may continue."""
+    bounds: tuple[Fact, ...] = ()
+    """What its own sentence says of its letters, as in "for $x > 0$"."""
+    _premises: list[str] = field(default_factory=list)
+    _nearby: list[str] = field(default_factory=list)
+
+    def implementation(self, chains: list[Chain], target: str) -> Implementation | Result:
+        chain = chains[0]
+        header = self._header(chain.line)
+        self._learn_conditions(chains)
+        explained = all(
+            c.relations and self._define(c, c.relations[0], "named") for c in chains[1:]
+        )
+        if (
+            not explained
+            or not chain.relations
+            or any(r.sign not in _EQUALS for r in chain.relations)
+        ):
+            reason = "`code` needs a display of the form name = formula."
+            return Result(header, "open", "code", chain.text, reason=reason)
+        step = self._step(chain, chain.relations[-1], chain.sides[0], chain.sides[-1])
+        return Implementation(replace(step, sign="="), target)
+
+    def premises(self, chains: list[Chain]) -> list[Step | Result]:
+        """The results of a display marked `given`, which later claims may rest on."""
+        self._learn_conditions(chains)
+        results: list[Step | Result] = []
+        for position, chain in enumerate(chains):
+            self._continue(chain)
+            cases = [c.text for c in chain.conditions if c.is_case]
+            antecedents = (*self._antecedents(chains, position), *cases)
+            if _feeds_implication(chains, position) and not chain.arrow:
+                continue  # it is only supposed
+            if antecedents:
+                results.append(self._given_implication(chain, antecedents))
+                continue
+            whole = [(Relation("", chain.line), (chain.text, ""))]
+            for k, (relation, sides) in enumerate(
+                [*zip(chain.relations, pairwise(chain.sides), strict=True)] or whole
+            ):
+                text = f" {relation.sign} ".join(sides).strip()
+                place = self.display.place.below(relation.line)
+                fact = self._define(chain, relation, "given", k) if relation.sign else None
+                if fact:
+                    fault = fact.fault
+                elif k and densities.spelled_out(text, self.knowledge.about(text)) != text:
+                    fault = None  # a consequence; random tables would never be shown to meet it
+                else:
+                    fault = learning.assume(self.knowledge, text, place, self._local(chain))
+                results.append(self._premise(relation, text, fault))
+        return self._numbered(results)
+
+    def _given_implication(self, chain: Chain, antecedents: tuple[str, ...]) -> Result:
+        sides = [r" \land ".join(side) for side in (antecedents, _relations(chain))]
+        texts = [r" \implies ".join(sides)]
+        if chain.arrow and chain.arrow.sign == "\\iff":
+            texts.append(r" \implies ".join(reversed(sides)))
+        place = self.display.place.below(chain.line)
+        others = tuple(text for text in self._local(chain) if text not in antecedents)
+        faults = [learning.assume(self.knowledge, text, place, others) for text in texts]
+        return self._premise(Relation("", chain.line), texts[0], faults[0] or faults[-1])
+
+    def _premise(self, relation: Relation, text: str, fault: str | None) -> Result:
+        given = self._given(relation, text, fault or "It is a premise.")
+        return replace(given, verdict="open", details={"lint": [fault]}) if fault else given
+
+    def steps(self, chains: list[Chain], layout: Layout) -> list[Step | Result]:
+        self._learn_conditions(chains)
+        cases, self.knowledge.cases = self.knowledge.cases, []
+        self._premises = (self.knowledge.equations[-PREMISES_KEPT:] + cases)[-PREMISES_KEPT:]
+        self._nearby = [*self._premises, *(chain.text for chain in chains)]
+        for chain in chains[1:]:  # `..., \quad y := x^2` explains what comes before it
+            if chain.relations and chain.relations[0].sign == ":=":
+                self._define(chain, chain.relations[0], "stated")
+        items = [item for k in range(len(chains)) for item in self._chain(chains, k)]
+        for chain in chains:
+            relations = _relations(chain)
+            self.knowledge.equations += relations
+            self.knowledge.mention(shapes.mentioned(chain.text))
+            self._premises += relations[-PREMISES_KEPT:] if len(chains) > 1 else []
+        if self.header.expected and not any(isinstance(item, Step) for item in items):
+            reason = "It only defines or declares, so there is nothing to check."
+            statement = r", \quad ".join(chain.text for chain in chains)
+            return [
+                Result(self._header(chains[0].line), "open", statement=statement, reason=reason)
+            ]
+        for token in layout.unbalanced[:1]:
+            line = self.display.place.line + token.line
+            k = max((k for k, item in enumerate(items) if item.header.line <= line), default=0)
+            items[k] = _with_lint(items[k], lint.bracket_remark(token.text, line))
+        return self._numbered(items)
+
+    def _chain(self, chains: list[Chain], position: int) -> Iterator[Step | Result]:
+        chain = chains[position]
+        self._continue(chain)
+        antecedents = self._antecedents(chains, position)
+        is_antecedent = _feeds_implication(chains, position)
+        if not chain.relations:
+            if not is_antecedent or chain.arrow:
+                yield self._formula(chain, antecedents)
+            return
+        if is_antecedent and not chain.arrow and len(chain.relations) == 1:
+            return  # it is shown in the implication
+        previous: Step | None = None
+        earlier = self._earlier_lines(chains, position)
+        for k, relation in enumerate(chain.relations):
+            left, right = chain.sides[k : k + 2]
+            step = self._step(chain, relation, left, right, antecedents, previous, earlier)
+            if is_antecedent and not chain.arrow:
+                step = replace(
+                    step, header=replace(step.header, expected=None), excuse="It is a hypothesis."
+                )
+            elif k == 0 and not antecedents and cues.supposes(self.display.lead):
+                step = replace(step, excuse=step.excuse or "The text gives it as a hypothesis.")
+            item = self._declaration(chain, relation, step) or (
+                step if antecedents else self._classified(chain, k, step)
+            )
+            previous = item if isinstance(item, Step) and item.sign == "=" else None
+            yield item
+        if chain.arrow and chain.arrow.sign == "\\iff" and self.header.expected:
+            for text in antecedents:
+                converse = self._step(chain, replace(chain.arrow, sign=""), text, "")
+                yield replace(converse, antecedents=tuple(_relations(chain)), facts=step.facts)
+
+    def _declaration(self, chain: Chain, relation: Relation, step: Step) -> Result | None:
+        """A law, a membership or a named hypothesis, unless the author asserts it."""
+        if self.header.expected:
+            return None
+        if shapes.has_caption(chain.sides[0]):
+            return self._given(relation, step.text, "It names a hypothesis, model or function.")
+        if relation.sign not in _DECLARING:
+            return None
+        # In `Y \mid X = x \sim P` the law is not that of x.
+        if not step.antecedents and not re.search(r"\||\\mid|\\vert", chain.sides[0]):
+            place = self.display.place.below(relation.line)
+            learning.declare(self.knowledge, step.text, place, "display", fixed=False)
+        return self._given(relation, step.stating(step.text), "It is a declaration or a rule.")
+
+    def _classified(self, chain: Chain, k: int, step: Step) -> Step | Result:
+        """A definition is recorded. What restates a definition is checked too."""
+        relation, is_asserted = chain.relations[k], self.header.expected is not None
+        if relation.sign in (":=", "=:"):
+            fact = self._define(chain, relation, "stated", k)
+            return self._definition(relation, step, fact)
+        head = shapes.head(step.left)
+        if k or relation.sign not in _EQUALS or not head:
+            return step
+        name = shapes.identity(head[0])
+        is_new = not any(fact.slot == ("definition", name) for fact in step.facts)
+        if is_asserted:
+            # In `L = a = b`, a name that nothing else mentions only labels the chain.
+            used = any(
+                name in shapes.mentioned(text)
+                for text in (
+                    *chain.sides[1:],
+                    *(f.text for f in step.facts if f.slot[0] != "densities"),
+                )
+            )
+            if len(chain.relations) == 1 or used:
+                return step
+        named = cues.names(self.display.lead) or relation.sign == "\\equiv" or is_asserted
+        is_case = cues.is_case(self.display.lead) and not is_asserted
+        fact = self._define(chain, relation, "case" if is_case else "named" if named else "plain")
+        is_settled = fact and is_new and not learning.has_standard_meaning(step.left)
+        return self._definition(relation, step, fact) if is_settled else step
+
+    def _define(
+        self, chain: Chain, relation: Relation, strength: learning.Strength, k: int = 0
+    ) -> Fact | None:
+        if relation.sign not in _EQUALS or (k and relation.sign in ("=", "\\equiv")):
+            return None
+        if relation.sign in (":=", "=:"):
+            strength = "stated"
+        name, body = chain.sides[k : k + 2][:: -1 if relation.sign == "=:" else 1]
+        if k and relation.sign == ":=" and not shapes.head(name):
+            name, body = body, name  # `... \triangleq S` at the end of a chain
+        place = self.display.place.below(relation.line)
+        fact = learning.define(self.knowledge, name, body, place, "display", strength)
+        if fact and any(condition.is_case for condition in chain.conditions):
+            fault = (
+                f"the definition at {place} covers only one case; write it with \\begin{{cases}}"
+            )
+            self.knowledge.learn(fact := replace(fact, fault=fault))
+        elif fact and (
+            bounds := [c.text for c in chain.conditions if learning.local_bound(c.text, place)]
+        ):
+            self.knowledge.learn(fact := _restricted(fact, name, body, bounds))
+        return fact
+
+    def _definition(self, relation: Relation, step: Step, fact: Fact | None) -> Result:
+        claim = step.claim(f"{step.left} = {step.right}") if "\\sum" in step.text else None
+        remarks = lint.remarks((step.left, step.right), claim)
+        details: dict[str, Any] = {"lint": remarks} if remarks else {}
+        if fact and not fact.fault:
+            return self._given(relation, step.text, "It is a definition.", **details)
+        cause = f": {fact.fault.partition(': ')[2] or fact.fault}" if fact and fact.fault else "."
+        reason = f"It is a definition that later steps cannot use{cause}"
+        if not is_readable_alone(replace(step, sign="=")):
+            details["unread"] = True
+        return self._given(relation, step.text, reason, **details)
+
+    def _formula(self, chain: Chain, antecedents: tuple[str, ...]) -> Step | Result:
+        relation = Relation("", chain.line)
+        if not self.header.expected and shapes.declaration(chain.text):
+            return self._given(relation, chain.text, "It is a declaration.")
+        if self.header.expected or shapes.may_relate(shapes.outside_brackets(chain.text)):
+            return self._step(chain, relation, chain.text, "", antecedents)
+        return self._given(relation, chain.text, "It states no relation.")
+
+    def _continue(self, chain: Chain) -> None:
+        """A display that opens with a relation sign goes on from the one before."""
+        if not chain.sides[0] and self.last:
+            chain.sides[0] = self.last.sides[-1]
+
+    def _antecedents(self, chains: list[Chain], position: int) -> tuple[str, ...]:
+        """The relations before the arrow that governs this chain, back to a row or an arrow."""
+        while position and not chains[position].arrow and not chains[position].starts_row:
+            position -= 1
+        if not chains[position].arrow:
+            return ()
+        before = chains[:position] or ([self.last] if self.last else [])
+        start = len(before) - 1
+        while start > 0 and not before[start].arrow and not before[start].starts_row:
+            start -= 1
+        return tuple(text for chain in before[max(start, 0) :] for text in _relations(chain))
+
+    def _earlier_lines(self, chains: list[Chain], position: int) -> tuple[tuple[str, ...], ...]:
+        """The antecedents of the arrows before this one, while each line follows from the last."""
+        lines: list[tuple[str, ...]] = []
+        while position and chains[position].arrow and len(lines) < _ARROWS_KEPT:
+            position -= 1
+            if antecedents := self._antecedents(chains, position):
+                lines.insert(0, antecedents)
+        return tuple(lines)
+
+    def _learn_conditions(self, chains: list[Chain]) -> None:
+        for chain in chains:
+            for condition in list(chain.conditions):
+                place = self.display.place.below(chain.line)
+                name, sign, body = condition.text.replace(":=", "=").partition(" = ")
+                if (
+                    sign
+                    and (condition.defines or ":=" in condition.text)
+                    and not shapes.is_range(condition.text)
+                ):
+                    if learning.define(self.knowledge, name, body, place, "display", "named"):
+                        chain.conditions.remove(condition)
+                elif not condition.is_case:
+                    learning.declare(self.knowledge, condition.text, place, "display", fixed=False)
+
+    def _local(self, chain: Chain) -> tuple[str, ...]:
+        """Its conditions, without a bare "for all x", which is what a claim means anyway."""
+        texts = (condition.text for condition in chain.conditions)
+        return tuple(t for t in texts if "\\text" in t or not shapes.is_list_of_names(t))
+
+    def _step(
+        self,
+        chain: Chain,
+        relation: Relation,
+        left: str,
+        right: str,
+        antecedents: tuple[str, ...] = (),
+        previous: Step | None = None,
+        earlier: tuple[tuple[str, ...], ...] = (),
+    ) -> Step:
+        conditions = self._local(chain)
+        texts = (left, right, *conditions, *antecedents, *(t for line in earlier for t in line))
+        slots = {bound.slot for bound in self.bounds}
+        facts = [fact for fact in self.knowledge.about(*texts) if fact.slot not in slots]
+        note = relation.note or (chain.arrow and chain.arrow.note)
+        return Step(
+            self._header(relation.line),
+            left,
+            relation.spelled,
+            right,
+            (*facts, *self.bounds),
+            conditions,
+            antecedents,
+            previous,
+            self._premises,
+            self._nearby,
+            "It cites a reason that is not checked." if note else None,
+            earlier=earlier,
+            cases=tuple(c.text for c in chain.conditions if c.is_case),
+            comment=self.comment,
+        )
+
+    def _header(self, line: int) -> Header:
+        return replace(self.header, line=self.display.place.line + line)
+
+    def _given(self, relation: Relation, statement: str, reason: str, **details: Any) -> Result:
+        header = replace(self._header(relation.line), expected=None)
+        return Result(header, "given", statement=statement, reason=reason, details=details)
+
+    def _numbered(self, items: list[Step | Result]) -> list[Step | Result]:
+        if len(items) == 1:
+            return items
+        return [
+            replace(item, header=replace(item.header, id=f"{item.header.id}/{number}"))
+            for number, item in enumerate(items, 1)
+        ]
+
+
+def _restricted(fact: Fact, name: str, body: str, bounds: list[str]) -> Fact:
+    """A function that is defined on part of the line says nothing about the rest."""
+    stem, arguments = shapes.head(name) or ("", [])
+    parameters = {*map(shapes.identity, arguments), *learning.indices(stem)}
+    fact = replace(fact, text=", ".join((fact.text, *bounds)))
+    domain = [bound for bound in bounds if parameters & shapes.mentioned(bound)]
+    if fact.doubt or not domain:
+        return fact
+    partial = rf"{name} := \begin{{cases}} {body} & {', '.join(domain)} \end{{cases}}"
+    doubt = f"The definition at {fact.place} holds only for ${', '.join(domain)}$."
+    return replace(fact, doubt=doubt, rival=replace(fact, text=", ".join((partial, *bounds))))
+
+
+def _relations(chain: Chain) -> list[str]:
+    pairs = zip(chain.relations, pairwise(chain.sides), strict=True)
+    signs = {":=": "=", "=:": "="}
+    return [f"{a} {signs.get(r.sign, r.spelled)} {b}" for r, (a, b) in pairs] or [chain.text]
+
+
+def _feeds_implication(chains: list[Chain], position: int) -> bool:
+    """Whether an arrow follows in the same row, or opens the next."""
+    for k in range(position + 1, len(chains)):
+        if chains[k].arrow or chains[k].starts_row:
+            return chains[k].arrow is not None
+    return False
+
+
+def _with_lint(item: Step | Result, remark: str) -> Step | Result:
+    if isinstance(item, Step):
+        return replace(item, lint=(remark,))
+    return replace(item, details=item.details | {"lint": [remark]})

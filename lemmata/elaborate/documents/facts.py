@@ -1,0 +1,192 @@
+"""What is known at a point of a document: assumptions, declarations and definitions, by scope."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import chain
+from typing import Literal
+
+from ...syntax.documents.pieces import Place
+from ...syntax.documents.shapes import keys
+from ..formulas import Scope
+
+MAX_FACTS = 300
+"""How many facts one step may depend on."""
+
+EVERY_STEP = ""
+"""The subject of a limit, which bears on every remainder, even on one without its variable."""
+
+Origin = Literal["comment", "display", "prose"]
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    text: str
+    """LaTeX as `assume` takes it."""
+    place: Place
+    origin: Origin
+    slot: tuple[str, str]
+    """A kind and a name. A later fact in the same slot replaces this one."""
+    subjects: frozenset[str]
+    """The keys of the symbols that it says something about."""
+    fault: str | None = None
+    """Why it cannot be used. Nothing that depends on it may then be refuted."""
+    doubt: str | None = None
+    """Why it may not hold as it stands, and how to settle that."""
+    rival: Fact | None = None
+    """What holds in its place if it does not."""
+    order: int = 0
+
+    @property
+    def any_fault(self) -> str | None:
+        """Its own or its rival's. A failure counts only if neither has one."""
+        return self.fault or (self.rival.fault if self.rival else None)
+
+
+@dataclass(slots=True)
+class _Frame:
+    level: int | None
+    """A section's level; None for a proof."""
+    replaced: list[tuple[Fact | None, Fact | None]] = field(default_factory=list)
+    mentioned: set[str] = field(default_factory=set)
+    first_equation: int = 0
+
+
+class Knowledge:
+    """The facts in scope. Leaving a section or proof undoes what was learnt in it."""
+
+    def __init__(self) -> None:
+        self._frames = [_Frame(-1)]
+        self._by_slot: dict[tuple[str, str], Fact] = {}
+        self._by_key: dict[str, dict[tuple[str, str], Fact]] = defaultdict(dict)
+        self._users: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        self._statement: list[Fact] = []
+        self._is_in_statement = False
+        self._count = 0
+        self.equations: list[str] = []
+        """Unmarked equations in scope. They can only spare a later step from being suspect."""
+        self.cases: list[str] = []
+        """Values such as `n = 1` that the prose has named since the last display."""
+
+    def enter_section(self, level: int) -> None:
+        self.cases.clear()
+        while (current := self._frames[-1].level) is not None and current >= level:
+            self._leave()
+        self._frames.append(_Frame(level, first_equation=len(self.equations)))
+
+    def enter_proof(self) -> None:
+        self._frames.append(_Frame(None, first_equation=len(self.equations)))
+
+    def leave_proof(self) -> None:
+        if any(frame.level is None for frame in self._frames):
+            while self._leave().level is not None:
+                pass
+
+    def _leave(self) -> _Frame:
+        frame = self._frames.pop()
+        for fact, earlier in reversed(frame.replaced):
+            self._swap(fact, earlier)
+        del self.equations[frame.first_equation :]
+        return frame
+
+    def _swap(self, old: Fact | None, new: Fact | None) -> None:
+        if old:
+            del self._by_slot[old.slot]
+            for key in old.subjects:
+                del self._by_key[key][old.slot]
+            for key in _used_keys(old):
+                self._users[key].discard(old.slot)
+        if new:
+            self._by_slot[new.slot] = new
+            for key in new.subjects:
+                self._by_key[key][new.slot] = new
+            for key in _used_keys(new):
+                self._users[key].add(new.slot)
+
+    def learn(self, fact: Fact) -> None:
+        self._count += 1
+        fact, earlier = replace(fact, order=self._count), self.get(fact.slot)
+        self._frames[-1].replaced.append((fact, earlier))
+        self._swap(earlier, fact)
+        if self._is_in_statement:
+            self._statement.append(fact)
+
+    def forget(self, slot: tuple[str, str]) -> None:
+        if earlier := self.get(slot):
+            self._frames[-1].replaced.append((None, earlier))
+            self._swap(earlier, None)
+
+    def leave_statement(self) -> None:
+        """What a theorem or an example said of its letters need not hold in the next one."""
+        for fact in self._statement:
+            if self.get(fact.slot) is not fact or fact.origin == "comment":
+                continue
+            if fact.slot[0] in ("bound", "law"):
+                self.forget(fact.slot)
+            elif fact.slot[0] == "definition":
+                doubt = f"If the definition at {fact.place} holds here too, repeat it in `assume`."
+                self.question(fact, doubt)
+        self._statement = []
+        self._is_in_statement = False
+
+    def enter_statement(self) -> None:
+        self.leave_statement()
+        self._is_in_statement = True
+
+    def close_statement(self) -> None:
+        """Its facts last until the next one, since its proof needs them."""
+        self._is_in_statement = False
+
+    def question(self, fact: Fact, doubt: str, rival: Fact | None = None) -> None:
+        questioned = replace(fact, doubt=fact.doubt or doubt, rival=rival or fact.rival)
+        self._frames[-1].replaced.append((questioned, fact))
+        self._swap(fact, questioned)
+
+    def definitions_using(self, subjects: frozenset[str]) -> list[Fact]:
+        users = {slot for key in subjects for slot in self._users.get(key, ())}
+        return [fact for slot in sorted(users) if (fact := self.get(slot))]
+
+    def get(self, slot: tuple[str, str]) -> Fact | None:
+        return self._by_slot.get(slot)
+
+    def mention(self, names: Iterable[str]) -> None:
+        self._frames[-1].mentioned.update(names)
+
+    def was_mentioned(self, name: str) -> bool:
+        return any(name in frame.mentioned for frame in self._frames)
+
+    def about(self, *texts: str) -> tuple[Fact, ...]:
+        """The facts that the texts depend on, directly or not, in the order they were learnt."""
+        waiting = [EVERY_STEP, *sorted(frozenset().union(*map(keys, texts)))]
+        seen = set(waiting)
+        found: dict[tuple[str, str], Fact] = {}
+        for key in waiting:  # grows as facts bring further symbols
+            # `a_{ij}` may be an entry of `A`.
+            cased = (self._by_key.get(spelling, {}) for spelling in (key, key.upper()))
+            for slot, fact in chain.from_iterable(facts.items() for facts in cased):
+                if slot not in found:
+                    found[slot] = fact
+                    further = keys(fact.text) | keys(fact.rival.text if fact.rival else "")
+                    waiting += sorted(further - seen)
+                    seen |= further
+                if len(found) > MAX_FACTS:
+                    fault = f"it rests on more than the limit of {MAX_FACTS} facts"
+                    return (replace(fact, fault=fault, subjects=frozenset(seen)),)
+        return tuple(sorted(found.values(), key=lambda fact: fact.order))
+
+
+def _used_keys(fact: Fact) -> frozenset[str]:
+    is_live = fact.slot[0] == "definition" and not fact.any_fault
+    return keys(fact.text.partition(":=")[2]) if is_live else frozenset()
+
+
+def scope_of(facts: Iterable[Fact]) -> Scope:
+    return _scope(tuple(f.text for f in facts if not f.fault and f.slot[0] != "densities"))
+
+
+@lru_cache(maxsize=2048)
+def _scope(texts: tuple[str, ...]) -> Scope:
+    return _scope(texts[:-1]).assume(texts[-1]) if texts else Scope()

@@ -1,0 +1,247 @@
+"""Turns comments, displays and inline mathematics into facts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Literal
+
+from ...core import FUNCTIONS, Term, UsageError
+from ...syntax.documents import shapes
+from ...syntax.documents.pieces import Place
+from ..formulas import Scope, read_term
+from . import densities
+from .facts import EVERY_STEP, Fact, Knowledge, Origin, scope_of
+
+Strength = Literal["stated", "given", "named", "plain", "case"]
+"""How an equation is introduced: by `:=`, by `given`, by a word such as "let", not at all, or by a
+word such as "if"."""
+
+_SHAPE = re.compile(r"\{*(?:\\math(?:bb|bbm|ds|bf|rm)\{?[RCZNS]\}?|[ℝℂℤℕ])")
+_POINT = re.compile(r".*\^\{?(?:\*|\\star|\\ast).*")
+_NAMING_OPERATIONS = ("sym", "index", "call", "mul", "num")
+
+
+def assume(
+    knowledge: Knowledge, text: str, place: Place, conditions: tuple[str, ...] = ()
+) -> str | None:
+    """Record what the author states outright. Returns why it cannot be read, if it cannot."""
+    names, text = densities.declared(text)
+    for name in names:
+        slot = ("densities", shapes.compact(name))
+        knowledge.learn(Fact(name, place, "comment", slot, densities.keys(name)))
+    if not text:
+        return None
+    if conditions:
+        text = rf"{text} \text{{ for }} {', '.join(conditions)}"
+    name, sign, _ = text.partition(":=")
+    head = shapes.head(name) if sign else None
+    is_only = text.count(":=") == 1 and len(shapes.listed(text)) == 1
+    if head and is_only:
+        slot, subjects = _slot(head[0]), shapes.main_key(head[0])
+    else:
+        slot, subjects = ("condition", shapes.compact(text)), shapes.keys(text)
+        if re.search(r"\\(?:to|(?:right|up|down)arrow)(?![A-Za-z])|→", text) and ":" not in text:
+            subjects |= {EVERY_STEP}
+        for declared in (shapes.declaration(text) or ([],))[0]:
+            knowledge.forget(("declaration", shapes.identity(declared)))
+    fault = _fault(knowledge, text)
+    described = fault and f"the assumption at {place} cannot be read: {fault}"
+    knowledge.learn(Fact(text, place, "comment", slot, subjects, described))
+    return fault
+
+
+def release(knowledge: Knowledge, text: str) -> None:
+    r"""After "let $x \in \mathbb{R}$" or "for all $x < 0$", an earlier bound on x is over."""
+    found = shapes.declaration(text)
+    if shapes.is_bound(text) or (found and found[1] in ("\\in", "∈")):
+        names = found[0] if found else sorted(shapes.mentioned(text))
+        knowledge.forget(("bound", ",".join(map(shapes.identity, names))))
+
+
+def local_bound(text: str, place: Place) -> Fact | None:
+    """A bound that holds for one display only."""
+    found = shapes.declaration(text)
+    is_interval = found and found[1] in ("\\in", "∈") and not _SHAPE.match(found[2])
+    if not (is_interval or shapes.is_bound(text)) or _fault(Knowledge(), text):
+        return None
+    names = found[0] if found else sorted(shapes.mentioned(text))
+    slot = ("bound", ",".join(map(shapes.identity, names)))
+    return Fact(text, place, "prose", slot, frozenset().union(*map(shapes.main_key, names)))
+
+
+def declare(knowledge: Knowledge, text: str, place: Place, origin: Origin, fixed: bool) -> bool:
+    """Record a shape or a law; if it is `fixed`, also a bound. Other things may be one case."""
+    found = shapes.declaration(text)
+    if found and (
+        found[1] in ("\\sim", ":") or (found[1] in ("\\in", "∈") and _SHAPE.match(found[2]))
+    ):
+        kind, names = "declaration" if found[1] != "\\sim" else "law", found[0]
+    elif fixed and found and found[1] in ("\\in", "∈"):
+        kind, names = "bound", found[0]
+    elif fixed and shapes.is_bound(text):
+        kind, names = "bound", sorted(shapes.mentioned(text))
+    else:
+        return False
+    if _fault(knowledge, text):
+        return False
+    subjects = frozenset().union(*map(shapes.main_key, names))
+    stated = [fact for fact in knowledge.about(text) if fact.origin == "comment"]
+    if any(_declares(fact.text, names, kind) for fact in stated):
+        return False
+    for name in names if kind != "bound" else ():
+        knowledge.forget((kind, shapes.identity(name)))
+    for user in knowledge.definitions_using(subjects) if kind == "law" else ():
+        if user.origin != "comment" and user.slot[1] in shapes.mentioned(text):
+            knowledge.forget(user.slot)  # a mean that was defined from X is now its parameter
+    slot = (kind, ",".join(map(shapes.identity, names)))
+    knowledge.learn(Fact(text, place, origin, slot, subjects))
+    return True
+
+
+def define(
+    knowledge: Knowledge, name: str, body: str, place: Place, origin: Origin, strength: Strength
+) -> Fact | None:
+    """Record `name = body` if it is a definition, and not a recurrence or a constraint."""
+    head = shapes.head(name)
+    if not head or shapes.compact(body).lstrip("+-") == "\\infty":
+        return None
+    slot = _slot(head[0])
+    earlier = knowledge.get(slot)
+    facts = [fact for fact in knowledge.about(name, body) if fact.slot != slot]
+    is_marked = strength in ("stated", "given")
+    body_keys = shapes.keys(" ".join((body, *(fact.text for fact in knowledge.about(body)))))
+    if strength != "stated" and _is_one_value(head[1], body_keys):
+        return None
+    is_other_name = (other := shapes.head(body)) and not other[1] and other[0] not in head[1]
+    if strength != "stated" and head[1] and is_other_name and not re.search(r"[\^_]", body):
+        return None  # `g(x) = y` names a value
+    is_one_entry = strength != "stated" and not indices(head[0]) <= body_keys
+    if is_one_entry and strength == "given":
+        return None
+    left = _term(name, (f for f in knowledge.about(name) if f.slot != slot)) or _term(name)
+    # Expanding the body is slow, and matters only for a constant or a name that may be in it.
+    texts = (body, *(fact.text for fact in facts))
+    may_recur = any(shapes.main_key(head[0]) <= shapes.keys(text) for text in texts)
+    is_constant = isinstance(left, Term) and left.op == "const"
+    right = _term(body, facts) if may_recur or is_constant else ""
+    if isinstance(left, str) and not re.fullmatch(r"[A-Za-z]+", head[0]):
+        return None
+    if isinstance(left, Term) and left.op == "mul" and not head[1]:
+        return None
+    means_something = isinstance(left, Term) and not _is_name(left)
+    if means_something and not is_marked and not _may_be_reused(head, left, right):
+        return None
+    if _mentions(head[0], body, left, right):
+        return None
+    laws = (fact.text for fact in knowledge.about(body) if fact.slot[0] == "law")
+    if not is_marked and any(slot[1] in shapes.mentioned(law) for law in laws):
+        return None  # it solves for a parameter of the law
+    if earlier and earlier.origin == "comment" and strength in ("plain", "case"):
+        return None
+    is_value = shapes.is_number(body) or shapes.is_lone(body)
+    is_known = knowledge.was_mentioned(shapes.identity(head[0])) or (
+        shapes.is_number(body) and any(fact.subjects & shapes.main_key(head[0]) for fact in facts)
+    )
+    doubtful = strength == "plain" and bool(earlier or is_known or (means_something and head[1]))
+    if doubtful and is_value and not head[1] and not earlier:
+        return None
+    doubtful |= strength == "case" or is_one_entry
+    text = f"{name} := {body}"
+    fault = _fault(knowledge, text)
+    rival = (earlier.rival if earlier.doubt else earlier) if earlier and doubtful else None
+    doubt = f"If the equation at {place} is a definition, mark it `given`." if doubtful else None
+    fact = Fact(text, place, origin, slot, shapes.main_key(head[0]), None, doubt, rival)
+    if earlier and not doubtful and shapes.compact(earlier.text) != shapes.compact(text):
+        _question_users(knowledge, fact)
+    if fault:
+        fact = replace(fact, fault=f"the definition at {place} cannot be read: {fault}")
+    knowledge.learn(fact)
+    return fact
+
+
+def _is_one_value(parameters: list[str], body_keys: frozenset[str]) -> bool:
+    """`f(a) = 0`, `u(x, L) = x` and `f(x^*) = x^*` give values, and define no function."""
+    if len(parameters) == 1 and re.fullmatch(r".*_\{?0\}?", parameters[0]):
+        return True
+    return any(_POINT.fullmatch(p) or not shapes.main_key(p) <= body_keys for p in parameters)
+
+
+def indices(name: str) -> set[str]:
+    """The n of `x_n`. If the right side lacks it, one entry may be meant and not all."""
+    match = re.search(r"_\{?([i-nt])(?:,?([i-nt]))?(?![A-Za-z])", name)
+    return set(filter(None, match.groups())) if match else set()
+
+
+def _question_users(knowledge: Knowledge, new: Fact) -> None:
+    """A definition that used the name's old meaning may keep it, or take the new one."""
+    for user in knowledge.definitions_using(new.subjects):
+        if (
+            user.origin != "comment"
+            and not user.any_fault
+            and new.slot[1] in shapes.mentioned(user.text)
+        ):
+            doubt = f"{new.place} redefines a name in the definition at {user.place}; repeat that"
+            knowledge.question(user, doubt, replace(user, fault=doubt, rival=None))
+
+
+def has_standard_meaning(name: str) -> bool:
+    term = _term(name)
+    return isinstance(term, Term) and term.op in FUNCTIONS
+
+
+def _slot(name: str) -> tuple[str, str]:
+    return "definition", shapes.identity(name)
+
+
+def _fault(knowledge: Knowledge, text: str) -> str | None:
+    try:
+        Scope().assume(densities.spelled_out(text, knowledge.about(text)))
+    except UsageError as error:
+        return str(error)
+    return None
+
+
+def _term(text: str, facts: Iterable[Fact] = ()) -> Term | str:
+    try:
+        return read_term(text, scope_of(facts))
+    except UsageError:
+        return ""
+
+
+def _is_name(term: Term) -> bool:
+    return all(
+        node.op in _NAMING_OPERATIONS and not (node.op == "call" and any(node.value[1]))
+        for node in term.walk()
+    )
+
+
+def _may_be_reused(head: tuple[str, list[str]], left: Term | str, right: Term | str) -> bool:
+    r"""Authors give `e`, `\pi` and `\psi(x)` meanings of their own, but not `\mathrm{Var}(X)`."""
+    if isinstance(left, str) or not re.fullmatch(shapes.LETTER, head[0]):
+        return False
+    if left.op == "const":
+        return isinstance(right, Term) and bool(right.free)
+    return left.op in FUNCTIONS
+
+
+def _mentions(name: str, body: str, left: Term | str, right: Term | str) -> bool:
+    if shapes.identity(name) in shapes.mentioned(body):
+        return True
+    if isinstance(left, str) or isinstance(right, str):
+        return False
+    base = left.args[0] if left.op in ("index", "mul") else left
+    called = {node.value[0] for node in right.walk() if node.op == "call"}
+    return (base.value[0] if base.op == "call" else base.value) in right.free | called
+
+
+def _declares(text: str, names: list[str], kind: str) -> bool:
+    """Whether a comment already says this kind of thing about one of the names."""
+    short = shapes.compact(text)
+    sign = {"declaration": r"\\in|:(?!=)", "law": r"\\sim", "bound": r"[<>]|\\[lg]e|\\in[(\[]"}[
+        kind
+    ]
+    return any(
+        re.search(rf"{re.escape(name)}(?:,[^,]{{1,20}})*(?:{sign})", short) for name in names
+    )

@@ -1,0 +1,237 @@
+"""Walks through a document's pieces, keeping what is known, and turns displays into steps."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from pathlib import Path
+
+from ...core import Expected, Header, Result, UsageError
+from ...syntax.documents import shapes
+from ...syntax.documents.chains import Chain, split
+from ...syntax.documents.folders import pieces_of
+from ...syntax.documents.layout import lay_out
+from ...syntax.documents.pieces import (
+    Directive,
+    Display,
+    Inline,
+    Piece,
+    Place,
+    Proof,
+    Section,
+    Unread,
+)
+from . import cues, learning
+from .displays import DisplayReader
+from .facts import Fact, Knowledge
+from .steps import Erratum, Implementation, Step
+
+Item = Step | Erratum | Implementation | Result
+_EXPECTED: dict[str, Expected] = {"claim": "holds", "erratum": "refuted"}
+_MAX_DISPLAY_LENGTH = 1_000_000
+_MAX_BRACE_DEPTH = 100
+
+
+def read_document(path: Path) -> list[Item]:
+    """Every display gives at least one item, in source order. Raises `UsageError`."""
+    pieces, wanted = pieces_of(path)
+    is_tex = path.suffix.lower() in (".tex", ".ltx")
+    walk = _Walk("% audit: {}" if is_tex else "<!-- audit: {} -->")
+    walk.is_gate = any(isinstance(p, Directive) and p.name in ("claim", "code") for p in pieces)
+    items: list[Item] = []
+    for position, piece in _explanations_first(pieces):
+        found = walk.take(piece)
+        if position in wanted:
+            items += found
+    walk.refuse_waiting("the end of the document")
+    return items
+
+
+def _explanations_first(pieces: list[Piece]) -> Iterator[tuple[int, Piece]]:
+    """The "where ..." after a display is learnt before the display is read."""
+    held: list[tuple[int, Piece]] = []
+    for position, piece in enumerate(pieces):
+        if not (isinstance(piece, Inline) and cues.explains_display(piece.lead)):
+            yield from held
+            held.clear()
+        if isinstance(piece, Display):
+            held.append((position, piece))
+        else:
+            yield position, piece
+    yield from held
+
+
+@dataclass
+class _Walk:
+    comment: str
+    is_gate: bool = False
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    waiting: dict[str, Directive] = field(default_factory=dict)
+    """Directives for the next display."""
+    last: Chain | None = None
+    last_inline: str = ""
+    bounds: list[tuple[str, Fact]] = field(default_factory=list)
+    """Those since the last display that may be its conditions, each with the words before it."""
+    ids: Counter[str] = field(default_factory=Counter)
+
+    def take(self, piece: Piece) -> list[Item]:
+        if isinstance(piece, Display):
+            return self._display(piece)
+        if isinstance(piece, Directive):
+            return self._directive(piece)
+        if isinstance(piece, Unread):
+            return [self._warning(piece.reason, piece.place, "holds" if self.is_gate else None)]
+        if isinstance(piece, Inline):
+            self._inline(piece)
+        elif isinstance(piece, Section):
+            self.refuse_waiting("the next section")
+            self.knowledge.enter_section(piece.level)
+            self.last = None
+        elif isinstance(piece, Proof):
+            self.knowledge.enter_proof() if piece.begins else self.knowledge.leave_proof()
+        elif piece.begins:
+            self.knowledge.enter_statement()
+        elif piece.is_example:
+            self.knowledge.leave_statement()
+        else:
+            self.knowledge.close_statement()
+        return []
+
+    def refuse_waiting(self, end: str) -> None:
+        for directive in self.waiting.values():
+            raise UsageError(
+                f"{directive.place}: no display follows `{directive.name}` before {end}"
+            )
+
+    def _directive(self, directive: Directive) -> list[Item]:
+        name, argument, place = directive.name, directive.argument, directive.place
+        if name == "assume":
+            if not argument:
+                raise UsageError(f"{place}: `assume` needs a condition, such as x > 0")
+            fault = learning.assume(self.knowledge, argument.strip("$ "), place)
+            return [self._warning(f"cannot read this assumption: {fault}", place)] if fault else []
+        for other in self.waiting.values():
+            if {name, other.name} not in ({"code", "claim"}, {"code", "erratum"}):
+                raise UsageError(
+                    f"{place}: `{name}` follows the `{other.name}` of line {other.place.line} "
+                    "with no display between them"
+                )
+        if name == "code" and not all(argument.rpartition(":")):
+            raise UsageError(f"{place}: `code` takes FILE.py:NAME or MODULE:NAME")
+        if name in _EXPECTED and len(argument.split()) > 1:
+            raise UsageError(
+                f"{place}: `{name}` takes one id without spaces, and the display below it"
+            )
+        if name == "given" and argument:
+            raise UsageError(
+                f"{place}: `given` marks the next display; to state a premise here, use `assume`"
+            )
+        self.waiting[name] = directive
+        return []
+
+    def _warning(self, remark: str, place: Place, expected: Expected = None) -> Result:
+        header = Header(self._id(None, remark, place), place.file, place.line, expected, place.cell)
+        return Result(header, "open", reason=remark, details={"lint": [remark]})
+
+    def _id(self, label: str | None, text: str, place: Place) -> str:
+        """From the content and not the line, so that a baseline survives edits elsewhere."""
+        digest = hashlib.sha256(ascii("".join(text.split())).encode()).hexdigest()[:6]
+        name = label or f"{Path(place.file).stem}-{digest}"
+        self.ids[name] += 1
+        return name if self.ids[name] == 1 else f"{name}~{self.ids[name]}"
+
+    def _inline(self, inline: Inline) -> None:
+        self.last_inline = inline.text
+        if not shapes.may_relate(inline.text) or _past_a_limit(inline.text):
+            return
+        for chain in split(lay_out(inline.text)):
+            signs = [relation.sign for relation in chain.relations]
+            is_fixed = cues.fixes(inline.lead)
+            if signs[:1] == [":="] or (
+                signs[:1] in (["="], ["\\equiv"]) and cues.names(inline.lead)
+            ):
+                name, body = chain.sides[:2]
+                strength: learning.Strength = "stated" if signs[0] == ":=" else "named"
+                is_one_case = shapes.is_number(body) and strength == "named" and not is_fixed
+                if not is_one_case and learning.define(
+                    self.knowledge, name, body, inline.place, "prose", strength
+                ):
+                    continue
+            for text in (chain.text, *(condition.text for condition in chain.conditions)):
+                if cues.quantifies(inline.lead) or (is_fixed and "$" not in inline.lead):
+                    learning.release(self.knowledge, text)
+                if cues.restricts(inline.lead) and (
+                    bound := learning.local_bound(text, inline.place)
+                ):
+                    self.bounds.append((inline.lead, bound))
+                is_declared = learning.declare(
+                    self.knowledge, text, inline.place, "prose", is_fixed
+                )
+                if signs and not is_declared and not shapes.is_range(text):
+                    is_case = shapes.head(chain.sides[0]) and shapes.is_number(chain.sides[-1])
+                    (self.knowledge.cases if is_case else self.knowledge.equations).append(text)
+
+    def _display(self, display: Display) -> list[Item]:
+        marks, self.waiting = self.waiting, {}
+        bounds, self.bounds = _in_sentence(self.bounds, display), []
+        place = display.place
+        if fault := _past_a_limit(display.text):
+            display = replace(display, text="", fault=fault)
+        layout = lay_out(display.text)
+        assertion = marks.get("claim") or marks.get("erratum")
+        expected = _EXPECTED[assertion.name] if assertion else "holds" if "code" in marks else None
+        label = assertion and assertion.argument
+        name = self._id(label or display.label or layout.label, display.text, place)
+        header = Header(name, place.file, place.line, expected, place.cell)
+        chains = [] if display.fault else split(layout)
+        if "skip" in marks or not chains:
+            statement = r", \quad ".join(chain.text for chain in chains)
+            return [_unchecked(header, statement, marks.get("skip"), display.fault)]
+        # A display that opens with a sign goes on from the formula in its own sentence.
+        goes_on = not chains[0].sides[0] or chains[0].arrow
+        follows_inline = display.lead.rstrip(" \n,:").endswith("$")
+        if goes_on and follows_inline and not _past_a_limit(self.last_inline):
+            self.last = next(reversed(split(lay_out(self.last_inline))), None)
+        reader = DisplayReader(self.knowledge, display, header, self.comment, self.last, bounds)
+        self.last = chains[-1]
+        if "code" in marks:
+            return [reader.implementation(chains, marks["code"].argument)]
+        items = reader.premises(chains) if "given" in marks else reader.steps(chains, layout)
+        return [Erratum(tuple(items))] if expected == "refuted" and len(items) > 1 else list(items)
+
+
+def _in_sentence(bounds: list[tuple[str, Fact]], display: Display) -> tuple[Fact, ...]:
+    """The bounds that lead up to the display or trail it, unless they are rival cases."""
+    found = [
+        bound
+        for lead, bound in bounds
+        if (
+            bound.place.line >= display.place.line
+            if cues.explains_display(lead)
+            else display.lead.startswith(lead + "$") and not cues.contrasts(display.lead)
+        )
+    ]
+    slots = Counter(bound.slot for bound in found)
+    return tuple(bound for bound in found if slots[bound.slot] == 1)
+
+
+def _past_a_limit(text: str) -> str | None:
+    if len(text) > _MAX_DISPLAY_LENGTH:
+        return f"this display is longer than the limit of {_MAX_DISPLAY_LENGTH:,} characters"
+    depths = accumulate(1 if brace == "{" else -1 for brace in re.findall(r"(?<!\\)[{}]", text))
+    if max(depths, default=0) > _MAX_BRACE_DEPTH:
+        return f"this display nests braces deeper than the limit of {_MAX_BRACE_DEPTH}"
+    return None
+
+
+def _unchecked(header: Header, statement: str, skip: Directive | None, fault: str | None) -> Result:
+    if skip:
+        reason = f"skipped: {skip.argument}" if skip.argument else "skipped"
+        return Result(header, "open", statement=statement, reason=reason, details={"skipped": True})
+    if fault:
+        return Result(header, "open", reason=fault, details={"lint": [fault], "unread": True})
+    return Result(header, "open" if header.expected else "given", reason="It holds no formula.")

@@ -1,0 +1,126 @@
+"""One relation of a display, with all that is needed to read it. It is read only when checked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...core import Claim, Header, Result, UsageError, Verdict, apply
+from ...syntax.documents.shapes import has_only_differentials, keys, may_use
+from ..formulas import Unreadable, read_claims
+from . import densities
+from .facts import EVERY_STEP, Fact, scope_of
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    header: Header
+    left: str
+    sign: str
+    right: str
+    facts: tuple[Fact, ...] = ()
+    conditions: tuple[str, ...] = ()
+    """Written beside it in the display."""
+    antecedents: tuple[str, ...] = ()
+    """What stands before its `\\implies`."""
+    previous: Step | None = None
+    """The equation before it in its chain."""
+    premises: Sequence[str] = ()
+    """Unmarked equations near it, which it may rest on."""
+    nearby: Sequence[str] = ()
+    """Earlier equations and its own display, which show how a density's bare name is meant."""
+    excuse: str | None = None
+    """Why the author may not mean it as an identity."""
+    lint: tuple[str, ...] = ()
+    earlier: tuple[tuple[str, ...], ...] = ()
+    """The lines that led to its antecedents, in a run of arrows."""
+    cases: tuple[str, ...] = ()
+    """The conditions that follow "if", whose `x_i` is one entry and not all."""
+    comment: str = "{}"
+    """How a directive is written in its document."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.left} {self.sign} {self.right}".strip()
+
+    def stating(self, text: str) -> str:
+        """The text as the end of this step's implication, if it is one."""
+        given = r" \land ".join(self.antecedents)
+        return rf"{given} \implies {text}" if given else text
+
+    def result(self, verdict: Verdict, reason: str | None, **details: Any) -> Result:
+        return Result(self.header, verdict, statement=self.text, reason=reason, details=details)
+
+    def claim(self, text: str | None = None, *, trusting: bool = True) -> Claim | Result:
+        """The step, or other text in its place; unless `trusting`, without doubtful facts."""
+        text = text or self.text
+        facts = [kept for fact in self.facts if (kept := _trusted(fact, trusting))]
+        local = (*self.conditions, *self.antecedents)
+        try:
+            if any(fact.slot[0] == "densities" for fact in facts) and (
+                lowered := densities.read_claim(text, facts, local, self.nearby, self.header)
+            ):
+                return lowered
+            scope = scope_of(facts)
+            for condition in self.conditions:
+                scope = scope.assume(condition, premise=condition in self.cases)
+            for premise in self.antecedents:
+                scope = scope.assume(premise, premise=True)
+        except UsageError as error:
+            remedies = error.assume if isinstance(error, Unreadable) else ()
+            return self.result("open", str(error), assume=list(remedies), unread=True)
+        claims = []
+        for item in read_claims(text, scope, self.header):
+            if isinstance(item, Result):
+                return replace(item, header=self.header, details=item.details | {"unread": True})
+            if {"d", r"\mathrm{d}"} & item.statement.free and has_only_differentials(text):
+                return self.result("open", r"Differentials are not read: write \frac{du}{dx} = ...")
+            claims.append(replace(item, header=self.header))
+        return claims[0] if len(claims) == 1 else _conjunction(claims)
+
+    def with_facts_of(self, other: Step) -> tuple[Fact, ...]:
+        return tuple(sorted({*self.facts, *other.facts}, key=lambda fact: fact.order))
+
+    def used(self, claim: Claim) -> list[Fact]:
+        """The facts that bear on the claim; `facts` may hold more."""
+        text = " ".join((self.stating(self.text), *self.conditions, *claim.definitions))
+        return [
+            fact
+            for fact in self.facts
+            if fact.subjects & (keys(text) | {EVERY_STEP})
+            and (fact.slot[0] != "definition" or may_use(text, fact.text.partition(":=")[0]))
+        ]
+
+
+@dataclass(frozen=True, slots=True)
+class Erratum:
+    """A display that is known to be false, so at least one of its steps must be refuted."""
+
+    steps: tuple[Step | Result, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Implementation:
+    """A display `name = formula` with a `code` directive."""
+
+    step: Step
+    target: str
+
+
+def _conjunction(claims: list[Claim]) -> Claim:
+    r"""One step may hold several relations, as it does with `\pm` on both sides."""
+    count = max(len(claim.readings) for claim in claims) + 1
+    ways = [[(*c.readings, *[c.statement] * count)[k] for c in claims] for k in range(count)]
+    return replace(
+        claims[0],
+        statement=apply("and", *ways[-1]),
+        readings=tuple(apply("and", *way) for way in ways[:-1]),
+        assumptions=tuple(dict.fromkeys(a for claim in claims for a in claim.assumptions)),
+        text=None,
+        trivial=all(claim.trivial for claim in claims),
+    )
+
+
+def _trusted(fact: Fact, trusting: bool) -> Fact | None:
+    return fact if trusting or not fact.doubt else fact.rival

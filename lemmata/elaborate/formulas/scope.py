@@ -1,0 +1,224 @@
+"""The assumptions in force at one place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from ...core import LAWS, Term
+from ...syntax.formulas.conditions import parameters, read_conditions
+from ...syntax.formulas.errors import Unreadable, guarded
+from ...syntax.formulas.parser import Parser
+from ...syntax.formulas.reading import Letters, Reading
+from ...syntax.formulas.survey import letters_of
+from ...syntax.formulas.tokens import NAME, Token, tokenize
+from .naming import INDEX_LETTERS, Usage
+
+_BOLD = re.compile(r"\\(?:mathbf|boldsymbol|vec)\{(.*)\}")
+_STEM = re.compile(r"(?:\\[A-Za-z]+\{)*(\\?[A-Za-z0-9]+)")
+
+
+@lru_cache(maxsize=4096)
+def stem(name: str) -> str:
+    r"""The letter under all fonts, accents and scripts: `\hat{\mathbf{A}}_{1}` may be about `a`."""
+    match = _STEM.match(name)
+    return match[1].lower() if match else name
+
+
+def names_in(term: Term) -> set[str]:
+    """The free symbols and the functions."""
+    return {
+        *term.free,
+        *_arbitrary_laws(term),
+        *(
+            n.value[0]
+            for n in term.walk()
+            if n.op in ("call", "function") and isinstance(n.value, tuple)
+        ),
+    }
+
+
+def _arbitrary_laws(term: Term) -> set[str]:
+    """What is assumed of one variable with the law P bears on every other."""
+    return {n.value for n in term.walk() if n.op == "law" and n.value not in LAWS}
+
+
+def subjects_of(term: Term) -> set[str]:
+    """The names that an assumption is about, as opposed to its indices and dimensions."""
+    if term.op in ("define", "sim") or (
+        term.op == "in" and term.args[1].op in ("reals", "complexes")
+    ):
+        head = term.args[0].args[0] if term.args[0].op == "apply" else term.args[0]
+        return subjects_of(head) | (_arbitrary_laws(term) if term.op == "sim" else set())
+    if term.op in ("sub", "index"):
+        return subjects_of(term.args[0])
+    if term.op in ("sum", "prod") and term.args[0].has("sub", "index"):
+        return subjects_of(term.args[0]) - term.args[1].free
+    if term.op == "forall":
+        return subjects_of(term.args[0]) - term.args[1].free
+    if term.op in ("call", "function") and isinstance(term.value, tuple):
+        return {term.value[0]}.union(*map(subjects_of, term.args))
+    return set(term.free) if term.op == "sym" else set().union(*map(subjects_of, term.args))
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One assumption. Its names get their meaning later, beside a claim and the other entries."""
+
+    term: Term
+    letters: Letters
+    subjects: frozenset[str]
+    stems: frozenset[str]
+    text: str = ""
+    """Empty for a term that came ready-made."""
+    tokens: Sequence[Token] = ()
+    """Kept only if a later declaration could change how the text is parsed."""
+    position: int = 0
+    """Among the conditions of that text."""
+    is_premise: bool = False
+    """The left of an implication, whose `x_i` is one entry and not all."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    entries: tuple[Entry, ...] = ()
+    letters: Letters = field(default_factory=Letters)
+    usage: Usage | None = None
+    """With `letters`, what the other steps of a chain show about the names."""
+
+    def assume(self, text: str, *, premise: bool = False) -> Scope:
+        """Add conditions, separated by commas. Raises `Unreadable`, which is a `UsageError`.
+
+        A definition, shape or law replaces an earlier one of the same name. A `premise` is about
+        the entries that the claim names, not about all.
+        """
+        with guarded(text):
+            return self.assume_tokens(text, _tokens(text), premise=premise)
+
+    def assume_tokens(self, text: str, tokens: Sequence[Token], *, premise: bool = False) -> Scope:
+        known = self.about(token.text for token in tokens if token.kind == NAME).all_letters()
+        entries = _entries(text, tuple(tokens), known)
+        if premise and not any(token.text in (r"\forall", "for") for token in tokens):
+            entries = tuple(replace(entry, is_premise=True) for entry in entries)
+        return self._with(entries)
+
+    def knowing(self, terms: Iterable[Term]) -> Scope:
+        """Add assumptions that are terms already."""
+        return self._with([_entry(term, letters_in(term)) for term in terms])
+
+    def without(self, name: str) -> Scope:
+        """Forget every assumption about the symbol or function of this name, given in LaTeX."""
+        tokens = [token.text for token in tokenize(name) if token.kind == NAME]
+        if not tokens:
+            raise Unreadable("this is not a name", name, (0, len(name)))
+        gone = {name, tokens[0]}
+        kept = (entry for entry in self.entries if gone.isdisjoint(subjects_of(entry.term)))
+        return replace(self, entries=tuple(kept))
+
+    def about(self, names: Iterable[str]) -> Scope:
+        """The part that may bear on these names."""
+        wanted = {stem(name) for name in names}
+        chosen: set[int] = set()
+        while found := [
+            k
+            for k, entry in enumerate(self.entries)
+            if k not in chosen and not (entry.subjects and wanted.isdisjoint(entry.subjects))
+        ]:
+            chosen.update(found)
+            wanted.update(*(self.entries[k].stems for k in found))
+        return Scope(tuple(self.entries[k] for k in sorted(chosen)), self.letters, self.usage)
+
+    def all_letters(self) -> Letters:
+        letters = self.letters
+        for entry in self.entries:
+            letters |= entry.letters
+        return letters
+
+    def _with(self, new: Sequence[Entry]) -> Scope:
+        slots = {slot for entry in new for slot in _replaces(entry.term)}
+        kept = [e for e in self.entries if not slots or _slot(e.term) not in slots]
+        return replace(self, entries=(*kept, *new))
+
+
+# The same few assumptions come back in section after section.
+@lru_cache(maxsize=1024)
+def _tokens(text: str) -> tuple[Token, ...]:
+    return tuple(tokenize(text))
+
+
+@lru_cache(maxsize=1024)
+def _entries(text: str, tokens: tuple[Token, ...], known: Letters) -> tuple[Entry, ...]:
+    own = letters_of(tokens)
+    reading = Reading(known | own, in_assumption=True)
+    terms = read_conditions(Parser(text, tokens, reading))
+    dummies = {name for t in terms if t.op == "define" for name in parameters(t.args[0])}
+    own = replace(own, values=own.values - dummies, assumed=own.values - dummies)
+    kept = tokens if reading.consulted else ()
+    entries = (_entry(term, own, text) for term in terms)
+    return tuple(replace(entry, tokens=kept, position=k) for k, entry in enumerate(entries))
+
+
+def letters_in(term: Term) -> Letters:
+    """What a ready-made term shows about its names."""
+    nodes = list(term.walk())
+    values = frozenset(_key(n) for n in nodes if n.op in ("sym", "index"))
+    functions = frozenset(_key_of_name(n.value[0]) for n in nodes if n.op in ("call", "function"))
+    return Letters(functions, functions, values, values, has_distributions=term.op == "sim")
+
+
+def _entry(term: Term, letters: Letters, text: str = "") -> Entry:
+    head = term.args[0] if term.args else term
+    if text and (term.op == "function" or (term.op == "define" and head.op == "apply")):
+        keys = frozenset((_key(head.args[0] if head.op == "apply" else head),))
+        letters = replace(
+            letters, functions=keys, arbitrary=keys if term.op == "function" else frozenset()
+        )
+    elif term.op == "in" and term.args[1].op in ("reals", "complexes"):
+        # The entries of an array are values too: W_{ij} (x_i - x_j) is a product.
+        name = _key(head) if term.args[1].args and head.op == "sym" else ""
+        entries = {name + "_", _BOLD.sub(r"\1", name) + "_"} if name else set()
+        letters = replace(letters, dimensions=term.args[1].free, values=letters.values | entries)
+    elif term.op == "sim" or (term.op == "eq" and any(side.op == "sum" for side in term.args)):
+        letters = replace(letters, has_distributions=True)
+    # A limit bears on every remainder, even on one that does not mention its variable.
+    subjects = frozenset(map(stem, subjects_of(term))) if term.op != "tends" else frozenset()
+    is_drawn = term.op == "sim" and term.args[1].op == "law"
+    law = {term.args[1].value} - set(LAWS) if is_drawn else set()
+    subjects |= set(map(stem, law))  # its name may come back as a density
+    return Entry(term, letters, subjects, frozenset(map(stem, names_in(term) | law)), text)
+
+
+def _key_of_name(name: str) -> str:
+    letter, subscript, _ = name.partition("^")[0].partition("_")
+    return letter + subscript
+
+
+def _key(head: Term) -> str:
+    """The name as `Letters` has it."""
+    if head.op in ("sub", "index"):
+        return _key(head.args[0]).rstrip("_") + "_"
+    return _key_of_name(head.value) if head.op == "sym" else ""
+
+
+def _slot(term: Term) -> Hashable:
+    """Two entries with one slot cannot both stand."""
+    shape = term.op == "in" and term.args[1].op in ("reals", "complexes") and not term.value
+    if not term.args or not (shape or term.op in ("define", "sim", "function", "tends")):
+        return None
+    head = term.args[0].args[0] if term.args[0].op == "apply" else term.args[0]
+    if head.op == "sub":
+        parts = ("" if part.value in INDEX_LETTERS else part for part in head.args[1:])
+        return term.op, (head.args[0], *parts)
+    return term.op, head
+
+
+def _replaces(term: Term) -> list[Hashable]:
+    slot = _slot(term)
+    if not isinstance(slot, tuple):
+        return []
+    rivals = (
+        ("define", "sim", "function") if term.op in ("define", "sim", "function") else (term.op,)
+    )
+    return [(op, slot[1]) for op in rivals]

@@ -1,0 +1,1 @@
+"""Decides one claim, with the provers that are outside the kernel."""

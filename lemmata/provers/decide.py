@@ -1,0 +1,178 @@
+"""The verdict on one claim: a glance for a counterexample, then proofs, then the full search."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
+
+from ..core import Claim, Result, Settings
+from ..core.context import Context
+from ..core.latex import to_latex
+from ..core.outcome import HOLDS
+from ..kernel.certify import Outcome
+from ..kernel.numbers import Unsupported
+from ..kernel.proof import prove
+from ..search.hunt import MIN_POINTS, Search
+from . import divergence
+from .forms import plain_forms
+
+
+def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result:
+    """`has_points`: the caller has seen the claim hold somewhere, and wants no domain gap."""
+    try:
+        forms, doubt = plain_forms(claim)
+        results = [_decide(form, settings, has_points) for form in forms]
+    except Unsupported as error:
+        reason = f"It cannot be evaluated: {error}."
+        return _described(claim, Result(claim.header, "open", reason=reason))
+    result = min(results, key=lambda r: r.verdict == "proved")
+    if len({r.verdict in HOLDS or r.verdict for r in results}) > 1:
+        cause = next((r.reason for r in results if r.verdict == "open" and r.reason), None)
+        reason = " ".join(filter(None, ("The verdict depends on how it is read.", doubt, cause)))
+        result = Result(claim.header, "open", reason=reason)
+    return _described(claim, result)
+
+
+def _described(claim: Claim, result: Result) -> Result:
+    understood = to_latex(claim.statement)
+    context = Context(claim)
+    filled = (*(context.generalised.get(a, a) for a in claim.assumptions), *context.defaults)
+    shown = (*claim.definitions, *map(to_latex, filled), *result.assumptions)
+    return replace(
+        result,
+        statement=claim.text or understood,
+        understood=understood if claim.text else None,
+        assumptions=tuple(dict.fromkeys(shown)),
+        trivial=claim.trivial,
+    )
+
+
+def _decide(claim: Claim, settings: Settings, has_points: bool) -> Result:
+    context = Context(claim)
+    if claim.statement.has("big_o", "little_o", "limit"):
+        from . import asymptotics
+
+        return asymptotics.decide(claim, context, settings)
+    attempt = cache(partial(prove, claim, context, _proof_effort(claim, settings, has_points)))
+    if has_points and (proof := attempt()):
+        return proof
+    search = Search(claim.header, context, settings.seed)
+    if has_points and claim.statement.op == "eq":
+        search.point_work //= 4
+    earlier = settings.replay.get(claim.header.id)
+    result = (earlier and search.recall(earlier)) or _settle(claim, search, attempt, settings)
+    if result.verdict == "open" and not search.points and claim.statement.has("sum", "integral"):
+        result = divergence.decide(claim, settings.seed) or result
+    if context.is_complex and not context.has_complex_symbol and _leaves_the_reals(claim, result):
+        # Beside i, a root or logarithm of a negative number is likely meant as a principal value.
+        again = Search(claim.header, context, settings.seed, complex_throughout=True)
+        wider = _settle(claim, again, attempt, settings)
+        if wider.verdict in HOLDS or result.verdict == "open":
+            return wider
+    return result
+
+
+def _proof_effort(claim: Claim, settings: Settings, is_repair: bool) -> float:
+    """Nearly all proofs about plain scalars are short; those with sums and laws need not be."""
+    if settings.effort > 1:
+        return 4
+    is_plain = not claim.statement.has("index", "sum", "prod", "expect", "transpose", "indicator")
+    return 0.04 if is_repair and is_plain else 0.2 if is_repair or is_plain else 1
+
+
+def _leaves_the_reals(claim: Claim, result: Result) -> bool:
+    if result.verdict == "refuted":  # a real cube root is not the principal one
+        powers = (node for node in claim.statement.walk() if node.op == "pow")
+        return claim.statement.has("root") or any(p.args[1].has("div") for p in powers)
+    return result.verdict == "open" or result.domain_gap is not None
+
+
+def _settle(
+    claim: Claim, search: Search, attempt: Callable[[], Result | None], settings: Settings
+) -> Result:
+    if refutation := search.glance():
+        return refutation
+    proof = attempt()
+    if refutation := search.survey() if proof else search.finish():
+        return refutation
+    if reason := _doubt(search, proof is not None):
+        if search.points and not search.unconfirmed:
+            proof = _prove_with_tools(claim, search.context, settings)
+        if not (proof and search.points and not search.unconfirmed):
+            return Result(claim.header, "open", reason=reason, points=search.points)
+    proof = proof or _prove_with_tools(claim, search.context, settings)
+    result = proof or Result(claim.header, "tested", method="search")
+    details = {**({} if proof else _extent(search)), **result.details}
+    gap = search.gap
+    if search.exceptional and not gap:
+        details["only one side is defined at"] = search.exceptional
+    return replace(result, points=search.points, domain_gap=gap, details=details)
+
+
+def _prove_with_tools(claim: Claim, context: Context, settings: Settings) -> Result | None:
+    from . import z3_prover
+
+    proof = z3_prover.prove(claim, context, settings)
+    if proof or settings.effort < 2:
+        return proof
+    from . import sympy_prover
+
+    return sympy_prover.prove(claim, context, settings)
+
+
+def _doubt(search: Search, is_proved: bool) -> str | None:
+    """Why a claim with no counterexample must not pass."""
+    outcomes, tried = search.outcomes, search.outcomes.total()
+    if search.unconfirmed:
+        return "It seems to fail, but a second method could not confirm any counterexample."
+    if is_proved and (search.points or outcomes[Outcome.UNRESOLVED] or _is_satisfiable(search)):
+        return None
+    if search.context.statement.op == "ne" and search.changes_sign():
+        return "Its sides cross, so they may be equal in between, but no such point was found."
+    if search.obstacle:
+        return f"It cannot be evaluated: {search.obstacle}."
+    if not tried:
+        return "No point was found that meets the assumptions. Do they contradict each other?"
+    if any(probe.problem.grounder.randomness.could_not_couple for probe in search.probes):
+        return "No dependent joint law of these variables could be built. Are they independent?"
+    functions = {tuple(p.problem.instance.functions.values()) for p in search.probes if p.valid}
+    if len(functions) == 1 and any(functions):
+        return "Only one of the functions tried could be shown to meet the assumptions."
+    sizes = _extent(search).get("sizes", {})
+    stuck = [name for name in search.context.dimensions if sizes.get(name) == [1]]
+    if stuck and outcomes[Outcome.UNRESOLVED]:
+        return f"The sides could be computed accurately only for {min(stuck)} = 1."
+    is_discrete = all(
+        name in probe.problem.integers or probe.sampler.bounds[name].choices
+        for probe in search.probes
+        for name in probe.problem.variables
+    )
+    if search.points >= MIN_POINTS or (is_discrete and 2 * search.points >= tried):
+        return None
+    if search.points == tried:
+        return f"Only {tried} points could be found and evaluated within the budget."
+    if 2 * outcomes[Outcome.UNRESOLVED] > tried - search.points:
+        return (
+            f"The sides could be computed accurately at only {search.points} of {tried} points: "
+            "a number is too large, or an integral or a series too hard."
+        )
+    return (
+        f"Both sides are defined at only {search.points} of the {tried} points found that meet "
+        "the assumptions. State the range in which the claim is meant."
+    )
+
+
+def _is_satisfiable(search: Search) -> bool:
+    """For a proved claim that cannot be evaluated: whether its assumptions can be met at all."""
+    return search.obstacle is not None and search.assumptions_can_be_met()
+
+
+def _extent(search: Search) -> dict[str, Any]:
+    sizes: dict[str, set[int]] = {}
+    for probe in search.probes:
+        for name, value in probe.problem.instance.integers.items():
+            if probe.valid and name not in search.context.indices:
+                sizes.setdefault(name, set()).add(value)
+    return {"sizes": {name: sorted(values) for name, values in sizes.items()}} if sizes else {}

@@ -1,0 +1,107 @@
+"""Claims on which a default would give a verdict about something that the author did not mean."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from ..core import ZERO, Claim, Term
+from ..core.complexes import may_be_complex
+from ..core.context import Context
+from ..core.quantifiers import subscript_letters
+from ..kernel.build import conjuncts
+from ..kernel.numbers import Unsupported
+
+
+def refuse_doubtful_defaults(claim: Claim) -> None:
+    """Raises `Unsupported`, with what to declare."""
+    _refuse_hidden_dependence(claim)
+    _refuse_real_index(claim)
+    _refuse_real_beside_complex(claim)
+    _refuse_levi_civita(claim)
+    _refuse_unrelated_point(claim)
+    _refuse_independence_without_law(claim)
+    _refuse_two_arities(claim)
+
+
+def _refuse_hidden_dependence(claim: Claim) -> None:
+    """`y = x^2` beside an integral in x means a function of x, which only `:=` can say."""
+    if not claim.statement.has("integral", "limit", "sum", "prod"):
+        return
+    equations = [a for a in claim.assumptions if a.op == "eq" and a.args[0].op == "sym"]
+    for binder, equation in product(claim.statement.walk(), equations):
+        if binder.op in ("integral", "limit", "sum", "prod"):
+            name, dummy = equation.args[0].value, binder.args[1].value
+            is_plain = dummy not in subscript_letters(equation) | claim.statement.free
+            if is_plain and dummy in equation.args[1].free and name in binder.args[0].free:
+                raise Unsupported(f"{name} depends on the bound symbol {dummy}; define it with :=")
+
+
+def _refuse_real_index(claim: Claim) -> None:
+    """Taking the t of `x_t` for an integer would shrink `t \\in [0, 1]` to its two ends."""
+    stated = [part for assumption in claim.assumptions for part in conjuncts(assumption)]
+    ranged = {a.args[0] for a in stated if _is_real_range(a)}
+    for default in Context(claim).defaults if ranged else ():
+        if default.op == "in" and default.args[1].op == "integers" and default.args[0] in ranged:
+            name = default.args[0].value
+            raise Unsupported(f"{name} has a real range, but stands where an integer is needed")
+
+
+def _is_real_range(condition: Term) -> bool:
+    if condition.op == "in":
+        return condition.args[1].op == "interval" and condition.args[0].value not in set("ijklmn")
+    top = condition.args[1] if condition.op in ("lt", "le") else ZERO
+    return top.op == "num" and bool(0 < top.value <= 1)
+
+
+def _refuse_real_beside_complex(claim: Claim) -> None:
+    """Were H real, `(1 + i w) H = 1` would say that w is 0."""
+    equations = (a for a in claim.assumptions if a.op == "eq")
+    tangled = [a for a in equations if all(side.op not in ("sym", "index") for side in a.args)]
+    if not tangled:
+        return
+    context = Context(claim)
+    for equation in tangled if context.is_complex else ():
+        filled = (d.args[0] for d in context.defaults if d.op == "in" and d.args[1].op == "reals")
+        names = sorted({name for element in filled for name in element.free} & equation.free)
+        if names and may_be_complex(equation, context.complexes):
+            raise Unsupported(f"declare whether {', '.join(names)} is real or complex")
+
+
+def _refuse_levi_civita(claim: Claim) -> None:
+    for node in claim.statement.walk() if claim.statement.has("index") else ():
+        name = node.args[0].value if node.op == "index" and len(node.args) == 4 else None
+        if name in (r"\epsilon", r"\varepsilon") and not any(
+            name in a.free for a in claim.assumptions
+        ):
+            raise Unsupported(
+                f"define {name}_{{ijk}}, as (i - j)(j - k)(k - i)/2 for Levi-Civita's"
+            )
+
+
+def _refuse_unrelated_point(claim: Claim) -> None:
+    """If nothing else mentions a, `r(a) <= 1` may be about one point or about all."""
+    for condition in (a for a in claim.assumptions if a.op in ("lt", "le", "gt", "ge")):
+        calls = {node for node in condition.walk() if node.op == "call"}
+        others = (claim.statement, *(a for a in claim.assumptions if a is not condition))
+        letters = {a.value for call in calls for a in call.args if a.op == "sym"} & set("abc")
+        for name in sorted(letters.difference(*(term.free for term in others))):
+            if len(calls) == 1:
+                raise Unsupported(f"if the assumption is about every {name}, add \\forall {name}")
+
+
+def _refuse_independence_without_law(claim: Claim) -> None:
+    """Beside `X_i`, a bare X is a symbol of its own, and its independence would say nothing."""
+    groups = [a for a in claim.assumptions if a.op == "independent"]
+    drawn = {name for a in claim.assumptions if a.op == "sim" for name in a.args[0].free}
+    for member in (member for group in groups for member in group.args if member.op == "sym"):
+        if member.value not in drawn and f"{{{member.value}}}" in drawn:
+            name = member.value
+            raise Unsupported(f"{name} has no law; for the entries of a sequence write {name}_i")
+
+
+def _refuse_two_arities(claim: Claim) -> None:
+    terms = (term for term in (claim.statement, *claim.assumptions) if term.has("call"))
+    arities: dict[str, int] = {}
+    for call in (node for term in terms for node in term.walk() if node.op == "call"):
+        if arities.setdefault(call.value[0], len(call.args)) != len(call.args):
+            raise Unsupported(f"{call.value[0]} is used with different numbers of arguments")

@@ -1,0 +1,108 @@
+"""Inequalities between algebraic and piecewise terms, decided by z3.
+
+The kernel normalises the claim and splits it into cases. z3 then sees only polynomials with exact
+rational coefficients: the known signs, the atoms' relations, and the negated goal.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from ..core import RELATIONS, Claim, Result, Settings, Term
+from ..core.context import Context
+from ..kernel.proof.algebra import Form
+from ..kernel.proof.case import Case
+from ..kernel.proof.goals import argue
+from ..kernel.proof.signs import ANY, NONZERO, NULL, Signs
+from ..kernel.verdicts import proved
+
+RESOURCE_LIMIT = 750_000
+"""In z3's own units of work, for one claim at effort 1."""
+MAX_ATOMS = 10
+MAX_DEGREE = 12
+MAX_TERMS = 120
+_ALGEBRAIC = RELATIONS.union(
+    ("num", "sym", "const", "index", "add", "neg", "mul", "div", "sqrt", "root"),
+    ("re", "im", "conj"),
+    ("abs", "sign", "max", "min", "cases", "indicator", "true", "and", "or", "not", "implies"),
+)
+
+
+def prove(claim: Claim, context: Context, settings: Settings) -> Result | None:
+    if claim.statement.op == "eq" or not all(map(_is_algebraic, claim.statement.walk())):
+        return None
+    solver = _Solver(RESOURCE_LIMIT * 20 ** (settings.effort - 1))
+    found = argue(claim, context, solver.has_sign)
+    if found is None:
+        return None
+    method, provisos = found
+    return proved(claim.header, f"{method}, real arithmetic", ("z3",), assumptions=provisos)
+
+
+def _is_algebraic(node: Term) -> bool:
+    return not node.args[1].free if node.op == "pow" else node.op in _ALGEBRAIC
+
+
+class _Solver:
+    def __init__(self, resources: int) -> None:
+        self.resources = resources
+
+    def has_sign(self, case: Case, gap: Form, wanted: Signs) -> bool:
+        if self.resources <= 0 or not gap.is_real or not _is_small(gap.numerator):
+            return False
+        constraints = _relevant(case, gap)
+        if constraints is None:
+            return False
+        import z3
+
+        # A context of its own keeps the answer independent of the claims that came before.
+        own = z3.Context()
+        solver = z3.Tactic("qfnra-nlsat", own).solver()
+        solver.set("rlimit", self.resources)
+
+        def polynomial(form: Form) -> Any:
+            terms = (
+                math.prod(
+                    (z3.Real(f"a{a.position}", own) for a, k in powers for _ in range(k)),
+                    start=z3.RealVal(str(coefficient), own),
+                )
+                for coefficient, powers in form.monomials
+            )
+            return sum(terms, z3.RealVal(0, own))
+
+        def among(value: Any, signs: Signs) -> Any:
+            tests = {-1: value < 0, 0: value == 0, 1: value > 0}
+            return z3.Or([tests[sign] for sign in sorted(signs)])
+
+        solver.add(*(among(polynomial(form), signs) for form, signs in constraints))
+        solver.add(among(polynomial(gap.numerator) * polynomial(gap.denominator), ANY - wanted))
+        answer = solver.check()
+        self.resources -= solver.statistics().get_key_value("rlimit count")
+        return bool(answer == z3.unsat)
+
+
+def _is_small(polynomial: Form) -> bool:
+    return len(polynomial.top) <= MAX_TERMS and polynomial.top.total_degree() <= MAX_DEGREE
+
+
+def _relevant(case: Case, gap: Form) -> list[tuple[Form, Signs]] | None:
+    """What is known of the atoms that the goal is linked to, nearest first."""
+    known = list(case.facts.items())
+    for position, (power, value) in case.rules.items():
+        relation = case.atoms[position].form.top ** power * value.bottom - value.top
+        known.append((Form(case, relation), NULL))
+    known = [(form, signs) for form, signs in known if form.is_real and _is_small(form)]
+    atoms, taken = set(gap.atoms), [(gap.denominator, NONZERO)]
+    if len(atoms) > MAX_ATOMS or not _is_small(gap.denominator):
+        return None
+    while near := [
+        (form, signs)
+        for form, signs in known
+        if atoms & set(form.atoms) and len(atoms | set(form.atoms)) <= MAX_ATOMS
+    ]:
+        nearest = min(near, key=lambda fact: len(set(fact[0].atoms) - atoms))
+        known.remove(nearest)
+        taken.append(nearest)
+        atoms |= set(nearest[0].atoms)
+    return taken

@@ -1,1 +1,0 @@
-"""SymPy, LaTeX and documents, into claims."""

@@ -1,0 +1,1 @@
+"""Judges a document's steps, the unmarked ones with caution."""

@@ -1,0 +1,69 @@
+"""A document's steps as things to run. One slip gives one finding, at the step where it enters."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..core import Check, Claim, Header, Kind, Result, Settings
+from ..elaborate.documents.reading import read_document
+from ..elaborate.documents.steps import Erratum, Implementation, Step
+from .steps import judge, reading_of
+
+
+def document_items(path: Path, *, run_code: bool = False) -> list[Check | Result]:
+    """In source order. Raises `UsageError` if the document cannot be read."""
+    return [
+        item if isinstance(item, Result) else _check(item, run_code) for item in read_document(path)
+    ]
+
+
+def _check(item: Step | Erratum | Implementation, run_code: bool) -> Check | Result:
+    if isinstance(item, Step):
+        return _StepCheck(item)
+    if isinstance(item, Erratum):
+        return _ErratumCheck(item.steps)
+    if not run_code:
+        reason = f"{item.target} was not run: a document's code runs only under --run-code."
+        return replace(item.step.result("open", reason), kind="code")
+    from ..crosschecks.code import PLACEHOLDER, directive_check
+
+    # The left side is only a name, so it need not be readable.
+    claim = reading_of(replace(item.step, left=PLACEHOLDER))
+    if not isinstance(claim, Claim):
+        return replace(claim, kind="code", statement=item.step.text)
+    return directive_check(claim, item.target, Path(claim.header.file).parent, name=item.step.left)
+
+
+@dataclass(frozen=True, slots=True)
+class _StepCheck:
+    step: Step
+    kind: Kind = "formula"
+
+    @property
+    def header(self) -> Header:
+        return self.step.header
+
+    def run(self, settings: Settings) -> Sequence[Result]:
+        return [judge(self.step, settings)]
+
+
+@dataclass(frozen=True, slots=True)
+class _ErratumCheck:
+    steps: tuple[Step | Result, ...]
+    kind: Kind = "formula"
+
+    @property
+    def header(self) -> Header:
+        return replace(self.steps[0].header, expected="refuted")
+
+    def run(self, settings: Settings) -> Sequence[Result]:
+        """The refuted steps carry the expectation; if there is none, the last step does."""
+        results = [judge(s, settings) if isinstance(s, Step) else s for s in self.steps]
+        blamed = [r for r in results if r.verdict == "refuted"]
+        blamed = blamed or [r for r in results if r.header.expected][-1:]
+        return [
+            r if r in blamed else replace(r, header=replace(r.header, expected=None))
+            for r in results
+        ]

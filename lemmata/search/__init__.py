@@ -1,0 +1,1 @@
+"""Instances, points, and the hunt for counterexamples."""

@@ -1,0 +1,1 @@
+"""Estimates of integrals and series that have no enclosure."""

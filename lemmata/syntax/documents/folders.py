@@ -1,0 +1,90 @@
+"""Which files are documents, and which are fragments that are read through their root."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ...core import UsageError
+from .files import read_text
+from .pieces import Piece, Place, Unread
+from .tex import TexReader
+
+_TEX = (".tex", ".ltx")
+_MARKDOWN = (".md", ".markdown", ".qmd", ".rmd")
+SUFFIXES = (*_TEX, *_MARKDOWN, ".ipynb")
+_NOT_SOURCES = {"__pycache__", "_build", "build", "dist", "node_modules", "site-packages"}
+_CLASS = re.compile(r"^[^%\n]*\\documentclass(?!.*subfiles)", re.MULTILINE)
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """Without hidden files, build products and virtual environments."""
+
+    def refuse(error: OSError) -> None:
+        raise UsageError(f"cannot read {error.filename}: {error.strerror}")
+
+    for parent, folders, files in os.walk(folder, onerror=refuse):
+        folders[:] = [
+            name
+            for name in folders
+            if not name.startswith(".")
+            and name not in _NOT_SOURCES
+            and not os.path.exists(os.path.join(parent, name, "pyvenv.cfg"))
+        ]
+        yield from (Path(parent, name) for name in files if not name.startswith("."))
+
+
+def documents_in(folder: Path) -> list[Path]:
+    """The documents in a folder, without the fragments that another of them inputs."""
+    files = sorted(f for f in files_under(folder) if f.suffix.lower() in SUFFIXES and f.is_file())
+    fragments: set[Path] = set()
+    for file in sorted(
+        (f for f in files if f.suffix.lower() in _TEX), key=lambda f: not _is_root(f)
+    ):
+        if file.resolve() not in fragments:
+            with suppress(UsageError):  # it is raised again when the file is audited
+                fragments |= TexReader(file).spans.keys() - {file.resolve()}
+    return [file for file in files if file.resolve() not in fragments]
+
+
+def pieces_of(path: Path) -> tuple[list[Piece], range]:
+    """A document's pieces, and the positions of those to audit. The rest are only context."""
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise UsageError(f"cannot read {path}: a document's name ends in {', '.join(SUFFIXES)}")
+    if suffix in _TEX:
+        reader = _through_root(path) or TexReader(path)
+        return reader.pieces, reader.spans[path.resolve()]
+    from .markdown import markdown_pieces, notebook_pieces
+
+    pieces = markdown_pieces(path) if suffix in _MARKDOWN else notebook_pieces(path)
+    return pieces, range(len(pieces))
+
+
+def _is_root(path: Path) -> bool:
+    try:
+        return _CLASS.search(read_text(path)) is not None
+    except UsageError:
+        return False
+
+
+def _through_root(fragment: Path) -> TexReader | None:
+    """A fragment's macros and assumptions are in the root that inputs it, beside or above it."""
+    if _is_root(fragment):
+        return None
+    above = [p for p in fragment.parents[1:] if p.resolve().is_relative_to(Path.cwd().resolve())]
+    for folder in (fragment.parent, *above):
+        for root in filter(_is_root, filter(Path.is_file, sorted(folder.glob("*.tex")))):
+            try:
+                reader = TexReader(root)
+            except UsageError as error:
+                if fragment.stem in read_text(root):
+                    reason = f"it is read without the macros and assumptions of {root}: {error}"
+                    return TexReader(fragment, Unread(reason, Place(str(fragment), 1)))
+            else:
+                if fragment.resolve() in reader.spans:
+                    return reader
+    return None

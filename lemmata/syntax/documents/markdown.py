@@ -1,0 +1,256 @@
+"""The pieces of a Markdown document or of a notebook."""
+
+from __future__ import annotations
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.front_matter import front_matter_plugin
+
+from ...core import UsageError
+from .files import MAX_NOTEBOOK_BYTES, read_text
+from .macros import Macros
+from .pieces import (
+    DISPLAY_ENVIRONMENTS,
+    Display,
+    Inline,
+    Piece,
+    Place,
+    Proof,
+    Prose,
+    Section,
+    Statement,
+    directive_in,
+    statement,
+)
+
+MAX_FENCE_DEPTH = 16
+_ENVIRONMENTS = "|".join(re.escape(name) for name in sorted(DISPLAY_ENVIRONMENTS))
+_IN_PARAGRAPH = r"(?:(?!\n[ \t]*\n).){1,2000}?"
+_MARKS = re.compile(
+    rf"""(?P<comment><!--)
+    | (?P<display>\$\$ | \\{{1,2}}\[ | \\begin\{{(?:{_ENVIRONMENTS})\}})
+    | \$`(?P<quoted>[^`\n]+)`\$ | \{{math\}}`(?P<role>[^`]{{1,2000}})`
+    | (?<!`)(?P<ticks>`+)(?!`){_IN_PARAGRAPH}(?<!`)(?P=ticks)(?!`)
+    | <(?P<tag>pre|code|script|style)\b
+    | \\{{1,2}}\((?P<round>{_IN_PARAGRAPH})\\{{1,2}}\)
+    | \$(?P<dollar>(?:[^$\\`<\n]|<(?!!--)|\\.|\n(?![ \t]*\n)){{1,2000}}?)\$(?!\d|\$\s)
+    | ^(?P<macro>\\(?:newcommand|renewcommand|def|DeclareMathOperator)\b[^\n]*)
+    | ^(?P<exercise>\*\*(?:Exercise|Example|Problem)\b)
+    | \\[^\n]""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+# A display may hold a blank line, but prose, a heading or a comment shows it was left open.
+_RUNAWAY = re.compile(
+    r"<!--|\n[ \t]*\n(?:#+ |```|[^\n\\]*(?:[A-Za-z]{3} [A-Za-z]{2}|[^\W\x00-\u2fff]))"
+)
+_LABEL = re.compile(
+    r"[ \t]*\(([\w:.-]+)\)[ \t]*$|\s*:eqlabel:`([^`]+)`|[ \t]*\{#([\w:.-]+)\}", re.M
+)
+_PROSE_FENCE = re.compile(
+    r"\{(prf:\w+|admonition|note|tip|hint|important|warning|caution|attention|seealso|dropdown"
+    r"|exercise|solution|proof|theorem|lemma|definition|margin|sidebar|topic)\}"
+)
+_JEKYLL = re.compile(r"---\n(?:.+\n){0,40}?layout:")
+_OPTION = re.compile(r"^[ \t]*:([\w-]+):(.*)$", re.MULTILINE)
+_COLON_PROOF = re.compile(
+    r"^(:{3,})[ \t]*\{(?:prf:|\.)?proof\b(?:(?!^\1).)*^\1[ \t]*$", re.M | re.DOTALL
+)
+
+
+class _Block(NamedTuple):
+    """A stretch of text whose meaning comes from Markdown's block structure."""
+
+    start: int
+    end: int
+    kind: str
+    content: str = ""
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark").use(front_matter_plugin).use(admon_plugin)
+    return parser.disable(["inline", "reference", "text_join"])
+
+
+def markdown_pieces(path: Path) -> list[Piece]:
+    text = read_text(path)
+    return list(_Reader(is_kramdown=bool(_JEKYLL.match(text))).pieces(text, Place(str(path), 1)))
+
+
+def notebook_pieces(path: Path) -> list[Piece]:
+    """Cells count from 1, code cells included."""
+    try:
+        cells = json.loads(read_text(path, MAX_NOTEBOOK_BYTES))["cells"]
+        texts = ["".join(c["source"]) if c["cell_type"] == "markdown" else "" for c in cells]
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        cause = f"it lacks the field {error}" if isinstance(error, KeyError) else error
+        raise UsageError(f"{path} is not a Jupyter notebook (format 4): {cause}") from error
+    reader = _Reader()
+    return [
+        piece
+        for cell, text in enumerate(texts, 1)
+        for piece in reader.pieces(re.sub(r"\r\n?", "\n", text), Place(str(path), 1, cell))
+    ]
+
+
+class _Reader:
+    def __init__(self, is_kramdown: bool = False) -> None:
+        self._is_kramdown = is_kramdown
+        """There `$$` within a line of prose is inline."""
+        self._macros = Macros()
+        self._prose = Prose()
+
+    def pieces(self, text: str, origin: Place, depth: int = 0) -> Iterator[Piece]:
+        """Whichever starts first wins, so a line of `=` inside `$$` makes no heading."""
+        starts = [0, *(match.end() for match in re.finditer("\n", text)), len(text)]
+        text, blocks = _structure(text, starts)
+        position = 0
+        mark = _MARKS.search(text)
+        for block in [*blocks, _Block(len(text), len(text), "end")]:
+            while mark and mark.start() < block.start:
+                self._prose.add(text[position : mark.start()])
+                place = origin.below(bisect_right(starts, mark.start()) - 1)
+                pieces, position = self._marked(mark, place)
+                yield from pieces
+                mark = _MARKS.search(text, position)
+            if block.start >= position:
+                self._prose.add(text[position : block.start])
+                place = origin.below(bisect_right(starts, block.start) - 1)
+                yield from self._block(block, place, depth)
+                position = block.end
+                if mark and mark.start() < position:
+                    mark = _MARKS.search(text, position)
+
+    def _block(self, block: _Block, place: Place, depth: int) -> Iterator[Piece]:
+        kind, content = block.kind, block.content
+        if kind == "heading":
+            yield Section(int(content))
+        elif kind in ("proof", "end of proof"):
+            yield Proof(kind == "proof")
+        elif kind in ("math", "{math}"):
+            options = dict(_OPTION.findall(content))
+            label = options.get("label", "").strip() or None
+            yield self._display(_OPTION.sub("", content), place.below(1), label)
+            return
+        elif _PROSE_FENCE.fullmatch(kind):
+            if depth >= MAX_FENCE_DEPTH:
+                raise UsageError(f"{place}: fences nest past the limit of {MAX_FENCE_DEPTH}")
+            inside = list(self.pieces(content, place.below(1), depth + 1))
+            name = kind.strip("{}").removeprefix("prf:")
+            first, last = (
+                Proof(b) if "proof" in kind else statement(name, b) for b in (True, False)
+            )
+            yield from [first, *inside, last] if first and last else inside
+        self._prose.add(". ")
+
+    def _marked(self, mark: re.Match[str], place: Place) -> tuple[list[Piece], int]:
+        """The pieces that start at a mark, and where they end."""
+        text = mark.string
+        if mark["display"]:
+            return self._delimited(mark, place)
+        if mark["exercise"]:
+            return [Statement(begins=True, is_example=True)], mark.end()
+        if mark["comment"] or mark["tag"]:
+            closing = "-->" if mark["comment"] else f"</{mark['tag']}>"
+            end = text.find(closing, mark.end())
+            inside = text[mark.end() : max(end, mark.end()) if end >= 0 else mark.end() + 80]
+            directives = list(self._directives(inside, place)) if mark["comment"] else []
+            if end < 0 and directives:
+                raise UsageError(f"{place}: this comment is never closed with -->")
+            return directives, mark.end() if end < 0 else end + len(closing)
+        formula = mark["dollar"] or mark["quoted"] or mark["role"] or mark["round"] or mark["macro"]
+        if mark["dollar"] and re.match(r"\d[\d,.]*\w? +[A-Za-z]{2}", formula):  # a price
+            return [], mark.start() + 1
+        if not formula:
+            return [], mark.end()
+        return [self._inline(formula, place)], mark.end()
+
+    def _inline(self, text: str, place: Place) -> Inline:
+        inline = Inline(self._macros.expanded(_unescaped(text), place), place, self._prose.lead)
+        self._prose.add("$")
+        return inline
+
+    def _directives(self, comment: str, place: Place) -> Iterator[Piece]:
+        # A line that starts another directive ends the one before it.
+        for part in re.split(r"(?=\n\s*audit\s*:)", comment):
+            skipped = part[: len(part) - len(part.lstrip())].count("\n")
+            if directive := directive_in(part.strip("-"), place.below(skipped)):
+                if "<!--" in part:
+                    raise UsageError(f"{directive.place}: this comment is never closed with -->")
+                if directive.name == "assume":
+                    argument = self._macros.expanded(directive.argument, directive.place)
+                    directive = replace(directive, argument=argument.strip())
+                yield directive
+            elif part.strip():
+                return  # an ordinary comment, which may hide old text with its directives
+            place = place.below(part.count("\n"))
+
+    def _delimited(self, mark: re.Match[str], place: Place) -> tuple[list[Piece], int]:
+        text, opening = mark.string, mark["display"]
+        closing = opening.replace("[", "]").replace("begin", "end")
+        end = text.find(closing, mark.end(), mark.end() + 200_000)
+        inside = text[mark.end() : end] if end >= 0 else ""
+        closed = end >= 0 and not _RUNAWAY.search(inside)
+        if opening.endswith("[") and not (closed and re.search(r"[=<>^_\\]", inside)):
+            return [], mark.end()  # escaped brackets, as in \[1\]
+        if not closed:
+            return [Display("", place, fault=f"this {opening} is never closed")], mark.end()
+        end += len(closing)
+        line = (
+            text[text.rfind("\n", 0, mark.start()) + 1 : mark.start()]
+            + text[end : end + 9].partition("\n")[0]
+        )
+        if (
+            self._is_kramdown
+            and opening == "$$"
+            and "\n" not in inside
+            and re.search("[A-Za-z|]", line)
+        ):
+            return [self._inline(inside, place)], end
+        label = _LABEL.match(text, end)
+        formula = text[mark.start() : end] if "begin" in opening else inside
+        display = self._display(formula, place, label and label[label.lastindex or 0])
+        return [display], label.end() if label else end
+
+    def _display(self, text: str, place: Place, label: str | None) -> Display:
+        expanded = self._macros.expanded(_unescaped(text), place)
+        display = Display(expanded, place, self._prose.lead, label)
+        self._prose.lead = "§"
+        return display
+
+
+def _unescaped(formula: str) -> str:
+    """Where Markdown is rendered before the mathematics, authors escape what it would eat."""
+    if "\\\\{" in formula and "\\\\}" in formula:
+        formula = re.sub(r"(?<!\\)\\(\\[{}])", r"\1", formula)
+    return re.sub(r"(?<!\\)\\(_(?=[{\\])|\*)", r"\1", formula)
+
+
+def _structure(text: str, starts: list[int]) -> tuple[str, list[_Block]]:
+    """The headings, code and fences; and the text with the marks of block quotes blanked."""
+    blocks: list[_Block] = []
+    lines = text.split("\n")
+    for token in _parser().parse(text):
+        if not token.map:
+            continue
+        first, last = token.map[0], min(token.map[1], len(lines))
+        if token.type == "blockquote_open":
+            lines[first:last] = [re.sub(r"^([ \t]*)>", r"\1 ", line) for line in lines[first:last]]
+        elif token.type == "heading_open":
+            blocks.append(_Block(starts[last - 1], starts[last - 1], "heading", token.tag[1]))
+        elif token.type in ("fence", "code_block", "front_matter"):
+            kind = (token.info.split() or ["code"])[0]
+            blocks.append(_Block(starts[first], starts[last], kind, token.content))
+    for proof in _COLON_PROOF.finditer(text):
+        blocks.append(_Block(proof.start(), proof.start(), "proof"))
+        blocks.append(_Block(proof.end(), proof.end(), "end of proof"))
+    return "\n".join(lines), sorted(blocks)

@@ -1,0 +1,1 @@
+"""The tokens and the grammar of LaTeX formulas."""

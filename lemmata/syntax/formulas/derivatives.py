@@ -1,0 +1,181 @@
+"""Derivatives in Leibniz's notation, and gradients.
+
+`diff` has the value QUOTIENT where the differentiated thing stands on top, as in dy/dx, and
+`slope(f, variable..., point...)` is `\\frac{\\partial f}{\\partial x}(a, b)`; its value counts
+the variables. `gradient(apply)` is taken in the function's argument, and `hessian(diff)` marks
+`\\nabla_x^2`, which may also be the Laplacian.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...core import Term
+from .cursor import group_end, outermost
+from .spellings import DIFFERENTIALS
+from .tokens import DIGIT, NAME
+
+if TYPE_CHECKING:
+    from .parser import Parser
+
+QUOTIENT = "quotient"
+D = (*DIFFERENTIALS, r"\partial")
+_HIGHEST_ORDER = 20
+
+
+def is_quotient(above: Parser, below: Parser) -> bool:
+    if above.next.text not in D or below.next.text not in D or len(below.tokens) < 2:
+        return False
+    plain = above.next.text == below.next.text == "d"
+    return not plain or (
+        (below.peek(1).kind == NAME or below.peek(1).text in ("(", "{"))
+        and not (below.holds("+-") or above.holds("+-"))
+        and (below.peek(1).text != "(" or len(below.tokens) == group_end(below.tokens, 1))
+        and not (below.peek(1).text == "(" and below.part(1).inside().holds("+-"))
+    )
+
+
+def at_derivative(p: Parser) -> bool:
+    text = p.next.text
+    if text == r"\frac":
+        after = group_end(p.tokens, p.position + 1)
+        below = p.peek(after - p.position + 1).text if after else ""
+        return p.peek(1).text == "{" and p.peek(2).text in D and below in D
+    if text in DIFFERENTIALS:
+        slash = 1 if p.peek(1).text == "/" else 2
+        named = p.peek(slash + 2).kind == NAME and (slash == 1 or p.peek(1).kind == NAME)
+        return named and (p.peek(slash).text, p.peek(slash + 1).text) == ("/", text)
+    return text in (r"\partial", r"\nabla")
+
+
+def _order(p: Parser) -> int:
+    if p.next.text != "^":
+        return 1
+    above = p.script()
+    typed = "".join(above.texts)
+    if not all(t.kind == DIGIT for t in above.tokens) or typed not in map(str, range(1, 21)):
+        raise p.error(
+            f"the order of a derivative must be a number up to {_HIGHEST_ORDER}", above.span
+        )
+    return int(typed)
+
+
+def _variables(below: Parser, order: int) -> list[Term]:
+    variables = [part.whole() for part in below.split(*D)[1:]]
+    if len(variables) == order:
+        return variables  # so the 2 of `\partial \sigma^2` is no order in a first derivative
+    repeated = []
+    for variable in variables:
+        counted = variable.op == "pow" and variable.args[1].value in range(1, _HIGHEST_ORDER + 1)
+        repeated += [variable.args[0]] * int(variable.args[1].value) if counted else [variable]
+    if len(repeated) != order:
+        raise below.error(f"the orders above and below do not agree: {order} above", below.span)
+    return repeated
+
+
+def _differentiated(
+    p: Parser, body: Term, variables: list[Term], start: int, mark: str = ""
+) -> Term:
+    for k, variable in enumerate(reversed(variables)):
+        body = Term("diff", (body, variable), mark if mark and not k else None)
+    return body.at((start, p.end))
+
+
+def quotient(p: Parser, above: Parser, below: Parser, start: int) -> Term:
+    above.take()
+    variables = _variables(below, _order(above))
+    if not above.next.text:
+        return _prefixed(p, variables, start)
+    body = above.part(above.position).whole()
+    letters = p.reading.letters
+    p.reading.consulted = True
+    if body.op == "sym" and p.next.text == "(":
+        is_function = body.value in letters.functions or body.value not in letters.values
+        doubt = r"a bracket after df/dx may be its argument or a factor (for a factor, write \cdot)"
+        if is_function and not (p.inside().holds("+-") and p.reading.other_way(doubt)):
+            return p.node("slope", (body, *variables, *p.group().listed()), start, len(variables))
+    return _differentiated(p, body, variables, start, QUOTIENT)
+
+
+def slashed(p: Parser) -> Term:
+    """`dy/dx`, `d/dx` and `\\partial f/\\partial x`."""
+    start, rest = p.next.start, p.tokens[p.position :]
+    slash = next((k for k, token in outermost(rest) if token.text == "/"), len(rest))
+    if p.peek(slash + 1).text not in D or p.peek(slash + 2).kind != NAME:
+        raise p.error(r"name the variable, as in \partial_x or \frac{\partial}{\partial x}")
+    above, first = p.over(rest[:slash]), p.position + slash + 1
+    p.move_to(first + 2)
+    p.scripts()
+    return quotient(p, above, p.over(p.tokens[first : p.position]), start)
+
+
+def at_euler_operator(p: Parser) -> bool:
+    """After the D of `D_x f`, which may as well be a coefficient."""
+    variable, operand = p.peek(1), p.peek(2)
+    if variable.text not in ("x", "y", "z", "t") or not (operand.kind == NAME or operand.step > 0):
+        return False
+    later = [token.text for token in p.tokens[p.position + 2 :]]
+    doubt = r"D_x may be a derivative (write \partial_x) or a factor"
+    return variable.text in later and p.reading.other_way(doubt)
+
+
+def partial(p: Parser) -> Term:
+    if p.peek(1).text != "_" and not (p.peek(1).text == "^" and p.peek(3).text == "_"):
+        return slashed(p)
+    return gradient(p)
+
+
+def gradient(p: Parser) -> Term:
+    sign = p.take()
+    order = _order(p)
+    below = p.script() if p.next.text == "_" else None
+    order *= _order(p)
+    if below is None and order == 1 and p.accept(r"\cdot"):
+        return p.node("divergence", (p.factor(),), sign.start)
+    if below is None:
+        body = p.primary() if p.next.kind == NAME else p.factor()
+        return p.node("gradient", (body,), sign.start, order)
+    named = below.whole()
+    variables = list(named.args) if named.op == "mul" else [named]
+    if len(variables) > 1 and order in (1, len(variables)):
+        order = 1
+    if len(variables) * order > _HIGHEST_ORDER:
+        raise p.error(f"the order of a derivative must be a number up to {_HIGHEST_ORDER}")
+    term = _prefixed(p, variables * order, sign.start)
+    return p.node("hessian", (term,), sign.start) if sign.text == r"\nabla" and order == 2 else term
+
+
+def _prefixed(p: Parser, variables: list[Term], start: int) -> Term:
+    """An operator acts on the product after it, up to the next derivative."""
+    if p.next.text in ("|", r"\rvert") and p.peek(1).text == "_":  # d/dt |_{t=0} f
+        p.take()
+        place = p.script().statement()
+        if place.op != "eq" or place.args[0] not in variables:
+            raise p.error("say where to evaluate, as in |_{t=0}", place.span)
+        return p.node("subs", (_prefixed(p, variables, start).at(None), *place.args), start)
+    begins_side = not p.bound and _begins_side(p, start)
+    first_token = p.next
+    first = p.signed_factor()
+    goes_on = p.starts_factor() or p.next.text in (r"\cdot", r"\times", "*")
+    enclosed = first_token.text in ("(", "[", r"\{") or first.op in ("apply", "log")
+    back = p.position
+
+    def at_next_derivative() -> bool:
+        if p.next.text not in (r"\cdot", r"\times"):
+            return at_derivative(p)
+        return at_derivative(p.part(p.position + 1, p.position + 40))
+
+    body = p.product(first, at_next_derivative)
+    if goes_on and p.position > back:
+        dotted = p.tokens[back].text in (r"\cdot", r"\times") or p.tokens[back].gap > 0
+        whole_side = begins_side and p.next.text not in ("+", "-") and not dotted
+        doubt = "a derivative may apply to the next factor or to the product: add brackets"
+        if (enclosed or dotted) and not whole_side and p.reading.other_way(doubt):
+            p.move_to(back)
+            body = first
+    return _differentiated(p, body, variables, start)
+
+
+def _begins_side(p: Parser, start: int) -> bool:
+    earlier = (p.tokens[k] for k in reversed(range(p.position)) if p.tokens[k].start < start)
+    return next((token.text for token in earlier), "=") == "="

@@ -1,0 +1,100 @@
+"""What an assumption says in words, such as "symmetric" or "iid", and the laws beside them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ...core import ONE, ZERO, Term, apply, sym
+from . import relations
+from .tokens import WORD
+
+if TYPE_CHECKING:
+    from .parser import Parser
+
+_FILLERS = frozenset({
+    "is", "are", "be", "a", "an", "and", "mutually", "jointly", "matrix", "matrices", "number",
+    "numbers", "random", "variable", "variables", "smooth", "differentiable", "function",
+    "functions", "vector", "vectors", "has", "have", "of",
+})  # fmt: skip
+_PHRASES = {
+    "positive semi definite": "psd", "positive semidefinite": "psd", "positive definite": "spd",
+    "non negative": "nonnegative", "independent identically distributed": "iid",
+    "full column rank": "fullcolumnrank", "full row rank": "fullrowrank",
+    "constants": "constant", "skew symmetric": "skewsymmetric", "antisymmetric": "skewsymmetric",
+}  # fmt: skip
+
+
+def _transposed(a: Term) -> Term:
+    return apply("marked", a, value=r"\top")
+
+
+def _is_in(name: str) -> Callable[[Term], Term]:
+    return lambda a: apply("in", a, Term(name))
+
+
+def _curved(order: str, function: Term) -> Term:
+    u = sym("u")
+    bend = apply(order, apply("apply", function, u, value=(2,)), ZERO)
+    return apply("and", apply("function", function, value=1), apply("forall", bend, u))
+
+
+_MEANINGS: dict[str, Callable[[Term], Term]] = {
+    "symmetric": lambda a: apply("eq", a, _transposed(a)),
+    "hermitian": lambda a: apply("eq", a, apply("adjoint", a)),
+    "orthogonal": lambda a: apply("eq", _transposed(a) * a, Term("identity")),
+    "orthonormal": lambda a: apply("eq", _transposed(a) * a, Term("identity")),
+    "unitary": lambda a: apply("eq", apply("adjoint", a) * a, Term("identity")),
+    "invertible": lambda a: apply("ne", apply("det", a), ZERO),
+    "nonsingular": lambda a: apply("ne", apply("det", a), ZERO),
+    "idempotent": lambda a: apply("eq", a * a, a),
+    "diagonal": lambda a: apply("eq", a, apply("diag", apply("diag", a))),
+    "spd": lambda a: apply("succ", a, ZERO),
+    "psd": lambda a: apply("succeq", a, ZERO),
+    "positive": lambda a: apply("gt", a, ZERO),
+    "negative": lambda a: apply("lt", a, ZERO),
+    "nonnegative": lambda a: apply("ge", a, ZERO),
+    "nonzero": lambda a: apply("ne", a, ZERO),
+    "even": lambda a: apply("and", _is_in("integers")(a), apply("eq", apply("mod", a, 2), ZERO)),
+    "odd": lambda a: apply("and", _is_in("integers")(a), apply("eq", apply("mod", a, 2), ONE)),
+    "integer": _is_in("integers"),
+    "integers": _is_in("integers"),
+    "real": _is_in("reals"),
+    "constant": lambda a: apply("in", a, Term("reals"), value="constant"),
+    "skewsymmetric": lambda a: apply("eq", _transposed(a), -a),
+    "fullcolumnrank": lambda a: apply("ne", apply("det", _transposed(a) * a), ZERO),
+    "fullrowrank": lambda a: apply("ne", apply("det", a * _transposed(a)), ZERO),
+    "unit": lambda a: apply("eq", _transposed(a) * a, ONE),
+    "convex": lambda f: _curved("ge", f),
+    "concave": lambda f: _curved("le", f),
+    "complex": _is_in("complexes"),
+}
+
+
+def described(subjects: list[Term], rest: Parser) -> list[Term]:
+    words: list[str] = []
+    facts: list[Term] = []
+    while rest.next.text:
+        if rest.next.kind == WORD:
+            words.append(rest.take().text)
+        elif rest.next.text in (r"\sim", r"\iid") or (words[-1:] == ["iid"] and not facts):
+            words += ["iid"] * (rest.next.text == r"\iid")
+            rest.accept(r"\sim", r"\iid")
+            words += ["iid"] * rest.accept("iid")
+            law = relations.law(rest)
+            facts += [apply("sim", subject, law) for subject in subjects]
+        elif not rest.accept("(", ")"):
+            raise rest.unexpected()
+    said = " ".join(word for word in words if word not in _FILLERS)
+    for phrase, word in _PHRASES.items():
+        said = said.replace(phrase, word)
+    if not (said or facts):
+        raise rest.error("this is not a condition", rest.span)
+    for word in said.split():
+        if word in ("iid", "independent"):
+            facts.append(apply("independent", *subjects, value=word))
+        elif word not in _MEANINGS:
+            raise rest.error(f'cannot read "{word}": state it as a formula', rest.span)
+        elif word != "real" or len(said.split()) == 1:
+            facts += [_MEANINGS[word](subject) for subject in subjects]
+    return facts
