@@ -15,7 +15,7 @@ PROPERTIES = Path(__file__).parent / "properties"
 # Checks that need no mathematics, so that the tests of the runner are quick.
 PROBES = """
 import os, sys, time
-from lemmata.terms import Header, Result
+from lemmata.core import Header, Result
 
 class Probe:
     def __init__(self, id, action=lambda: None):

@@ -1,7 +1,19 @@
 """The data that travels through the engine: terms, claims and results."""
 
 from .claim import Check, Claim, Expected, Group, Header, Settings, UsageError
-from .result import Counterexample, Diagram, DomainGap, Fix, Kind, Plot, Result, Series, Verdict
+from .result import (
+    Counterexample,
+    Diagram,
+    DomainGap,
+    Fix,
+    Kind,
+    Place,
+    Plot,
+    Premise,
+    Result,
+    Series,
+    Verdict,
+)
 from .tree import (
     BINDERS,
     FALSE,
@@ -26,6 +38,7 @@ from .vocabulary import FUNCTIONS, LAWS, RELATIONS
 __all__ = [
     "BINDERS", "FALSE", "FUNCTIONS", "IMAGINARY", "INFINITY", "LAWS", "ONE", "PI", "RELATIONS",
     "TRUE", "ZERO", "Check", "Claim", "Counterexample", "Diagram", "DomainGap", "E", "Expected",
-    "Fix", "Group", "Header", "Kind", "Plot", "Result", "Series", "Settings", "Span", "Term",
-    "UsageError", "Verdict", "apply", "fresh", "num", "rewrite", "substitute", "sym",
+    "Fix", "Group", "Header", "Kind", "Place", "Plot", "Premise", "Result", "Series", "Settings",
+    "Span", "Term", "UsageError", "Verdict", "apply", "fresh", "num", "rewrite", "substitute",
+    "sym",
 ]  # fmt: skip

@@ -31,6 +31,8 @@ class Header:
     """Where the audited text says it, such as "the notes, Lemma 6.1"."""
     note: str | None = None
     """The author's reason for a step, or a remark on the claim."""
+    section: tuple[str, ...] = ()
+    """The titles of the sections, theorem or proof round it in a document, outermost first."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,28 @@ Kind = Literal["formula", "code", "statistical"]
 
 
 @dataclass(frozen=True, slots=True)
+class Place:
+    file: str
+    line: int
+    cell: int | None = None
+
+    def __str__(self) -> str:
+        cell = "" if self.cell is None else f":cell {self.cell}"
+        return f"{self.file}{cell}:{self.line}"
+
+    def below(self, lines: int) -> Place:
+        return Place(self.file, self.line + lines, self.cell)
+
+
+@dataclass(frozen=True, slots=True)
+class Premise:
+    """A display or an inline fact of the document that a verdict rests on."""
+
+    place: Place
+    statement: str
+
+
+@dataclass(frozen=True, slots=True)
 class Counterexample:
     at: dict[str, str]
     lhs: str
@@ -84,6 +106,9 @@ class Result:
     fixes: tuple[Fix, ...] = ()
     domain_gap: DomainGap | None = None
     trivial: bool = False
+    rests_on: tuple[Premise, ...] = ()
+    residue: str | None = None
+    """For an open step: the LaTeX of the smallest relation that would make it hold."""
     details: dict[str, Any] = field(default_factory=dict)
     """Further JSON-ready facts, shown as they are: sizes searched, a line that reproduces it."""
     figures: tuple[Plot | Diagram, ...] = ()

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..core import Counterexample, DomainGap, Fix, Header, Result, UsageError
+from ..core import Counterexample, DomainGap, Fix, Header, Place, Premise, Result, UsageError
 from ..core.outcome import is_finding
 from .record import VERDICTS, Report
 
@@ -75,6 +75,9 @@ def _fields(result: Result) -> dict[str, Any]:
         "trivial": result.trivial,
         "source": header.source,
         "note": header.note,
+        "section": header.section,
+        "rests_on": [{**asdict(p.place), "statement": p.statement} for p in result.rests_on],
+        "residue": result.residue,
         "details": _finite(result.details),
     }
 
@@ -95,7 +98,11 @@ def _result(fields: dict[str, Any]) -> Result:
     placed = ("file", "line", "expected", "cell", "source", "note")
     plain = ("kind", "statement", "understood", "method", "reason", "points", "trivial", "details")
     return Result(
-        Header(fields["id"], **{name: fields[name] for name in placed if name in fields}),
+        Header(
+            fields["id"],
+            **{name: fields[name] for name in placed if name in fields},
+            section=tuple(fields.get("section", ())),
+        ),
         fields["verdict"],
         assumptions=tuple(fields.get("assumptions", ())),
         trusts=tuple(fields.get("trusts", ())),
@@ -104,6 +111,11 @@ def _result(fields: dict[str, Any]) -> Result:
             Fix(fix["edit"], fix["statement"], fix["verdict"], tuple(fix.get("assume", ())))
             for fix in fields.get("fixes", ())
         ),
+        rests_on=tuple(
+            Premise(Place(premise["file"], premise["line"], premise["cell"]), premise["statement"])
+            for premise in fields.get("rests_on", ())
+        ),
+        residue=fields.get("residue"),
         domain_gap=gap and DomainGap(gap["at"], gap["undefined"], gap["assume"]),
         **{name: fields[name] for name in plain if name in fields},
     )

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from ...core import Claim, Result
+from ...core import Claim, Place, Result
 from ...syntax.documents import shapes
-from ...syntax.documents.pieces import Place
 from . import densities
 from .facts import Fact
 from .steps import Step

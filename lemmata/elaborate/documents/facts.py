@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import Literal
 
-from ...syntax.documents.pieces import Place
+from ...core import Place
 from ...syntax.documents.shapes import keys
 from ..formulas import Scope
 

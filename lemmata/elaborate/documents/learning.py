@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
-from ...core import FUNCTIONS, Term, UsageError
+from ...core import FUNCTIONS, Place, Term, UsageError
 from ...syntax.documents import shapes
-from ...syntax.documents.pieces import Place
 from ..formulas import Scope, read_term
 from . import densities
 from .facts import EVERY_STEP, Fact, Knowledge, Origin, scope_of

@@ -10,21 +10,12 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
 
-from ...core import Expected, Header, Result, UsageError
+from ...core import Expected, Header, Place, Result, UsageError
 from ...syntax.documents import shapes
 from ...syntax.documents.chains import Chain, split
 from ...syntax.documents.folders import pieces_of
 from ...syntax.documents.layout import lay_out
-from ...syntax.documents.pieces import (
-    Directive,
-    Display,
-    Inline,
-    Piece,
-    Place,
-    Proof,
-    Section,
-    Unread,
-)
+from ...syntax.documents.pieces import Directive, Display, Inline, Piece, Proof, Section, Unread
 from . import cues, learning
 from .displays import DisplayReader
 from .facts import Fact, Knowledge

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ...core import UsageError
+from ...core import Place, UsageError
 from .files import read_text
-from .pieces import Piece, Place, Unread
+from .pieces import Piece, Unread
 from .tex import TexReader
 
 _TEX = (".tex", ".ltx")

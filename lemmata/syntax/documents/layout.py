@@ -6,7 +6,8 @@ import re
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
-from .pieces import DISPLAY_ENVIRONMENTS, Place
+from ...core import Place
+from .pieces import DISPLAY_ENVIRONMENTS
 from .stream import Stream, Token, joined, names, tokens_of
 
 _LAYOUTS = DISPLAY_ENVIRONMENTS | names("aligned alignedat split gathered multlined subequations")

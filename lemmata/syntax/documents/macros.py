@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
 
-from ...core import UsageError
-from .pieces import DISPLAY_ENVIRONMENTS, Place
+from ...core import Place, UsageError
+from .pieces import DISPLAY_ENVIRONMENTS
 from .stream import Stream, Token, joined, names, tokens_of
 
 MAX_DEPTH = 64

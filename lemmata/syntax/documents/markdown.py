@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from ...core import UsageError
+from ...core import Place, UsageError
 from .files import MAX_NOTEBOOK_BYTES, read_text
 from .macros import Macros
 from .pieces import (
@@ -23,7 +23,6 @@ from .pieces import (
     Display,
     Inline,
     Piece,
-    Place,
     Proof,
     Prose,
     Section,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ...core import UsageError
+from ...core import Place, UsageError
 
 DISPLAY_ENVIRONMENTS = frozenset(
     f"{name}{star}"
@@ -35,20 +35,6 @@ _STATEMENT = re.compile(
 )
 _SENTENCE_END = re.compile(r"[.!?;]\s|[。！？；]")
 _LEAD_LENGTH = 160
-
-
-@dataclass(frozen=True, slots=True)
-class Place:
-    file: str
-    line: int
-    cell: int | None = None
-
-    def __str__(self) -> str:
-        cell = "" if self.cell is None else f":cell {self.cell}"
-        return f"{self.file}{cell}:{self.line}"
-
-    def below(self, lines: int) -> Place:
-        return Place(self.file, self.line + lines, self.cell)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .pieces import Place
+from ...core import Place
 
 TOKEN = re.compile(r"\\[A-Za-z]+|\\.|%[^\n]*|#+\d|[A-Za-z]+|\s+|.", re.DOTALL)
 _TOKEN_WITH_AT = re.compile(rf"\\[A-Za-z@]+|{TOKEN.pattern}", re.DOTALL)

@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ...core import UsageError
+from ...core import Place, UsageError
 from .files import MAX_BYTES, read_text
 from .macros import Macros, laid_out
 from .pieces import (
@@ -15,7 +15,6 @@ from .pieces import (
     Display,
     Inline,
     Piece,
-    Place,
     Proof,
     Prose,
     Section,
