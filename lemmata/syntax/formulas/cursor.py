@@ -118,6 +118,20 @@ class Cursor:
             return self.error("this bar has no partner, and a condition cannot be read here")
         return self.error(f"cannot read {typed} here")
 
+    def admit(self, kind: str, message: str, span: Span | None = None) -> None:
+        """Refuse notation of a general kind, unless the caller has a use for it."""
+        if kind not in self.reading.general:
+            raise self.error(message, span)
+
+    @property
+    def can_go_on(self) -> bool:
+        """Whether an error is to become an `unread` node. A limit on size or work is final."""
+        within_limits = self.depth <= MAX_NESTING and not self._is_overworked()
+        return "unread" in self.reading.general and within_limits
+
+    def _is_overworked(self) -> bool:
+        return self.reading.work[self.text] > 1000 + 4 * len(self.text)
+
     def node(self, op: str, args: Sequence[Term], start: int, value: Hashable = None) -> Term:
         return Term(op, tuple(args), value, (start, self.end))
 
@@ -132,7 +146,7 @@ class Cursor:
     def deepen(self) -> None:
         self.depth += 1
         self.reading.work[self.text] += 1
-        if self.reading.work[self.text] > 1000 + 4 * len(self.text):
+        if self._is_overworked():
             raise self.error("the formula is nested too deeply")
         if self.depth > 2 * MAX_NESTING + 1:  # a bracket counts as a factor and for its inside
             raise self.error(TOO_DEEP)

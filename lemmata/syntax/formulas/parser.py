@@ -1,15 +1,4 @@
-"""The grammar of expressions and conditions, by precedence climbing.
-
-It builds `Term`s with a few operations of its own, for what only the declarations can settle.
-`resolve.py` removes them all:
-
-    sub(base, part, ...)     a subscript; value: (label, whether the parts were run together)
-    apply(head, a, ...)      a named function; value: the orders of its derivative
-    marked(a)                value: a mark such as T or *, which may be an operation or not
-    mul(...)                 value: the (position, sign) of each explicit multiplication sign
-    group(a)                 a symbol in brackets, before a subscript
-    unknown                  a bound that was left out
-"""
+"""The grammar of expressions, by precedence climbing. `nodes.py` lists what it builds."""
 
 from __future__ import annotations
 
@@ -18,9 +7,10 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from ...core import INFINITY, PI, ZERO, Term, apply, fresh, num, sym
-from . import binders, brackets, derivatives, relations, symbols
+from . import binders, brackets, derivatives, recovery, relations, symbols
 from .cursor import Cursor, group_end, is_enclosed, without_spans
 from .dots import DOTS, close_dots
+from .errors import Unreadable
 from .limits import MAX_DIGITS
 from .spellings import CLOSING, OPERATOR_WORDS, STANDARD_DEFINITIONS
 from .tokens import DIGIT, NAME, Token, word_of
@@ -62,8 +52,18 @@ class Parser(Cursor):
 
     def statement(self) -> Term:
         """All the tokens, as a condition or an expression."""
-        term = relations.implication(self)
-        self.finish()
+        return self.all_of(relations.implication)
+
+    def all_of(self, rule: Callable[[Parser], Term]) -> Term:
+        first = self.position
+        try:
+            term = rule(self)
+            self.finish()
+        except Unreadable as error:
+            if not self.can_go_on:
+                raise
+            self.move_to(len(self.tokens))
+            return recovery.unread(self.part(first), error)
         return term
 
     def whole(self) -> Term:
@@ -73,9 +73,7 @@ class Parser(Cursor):
             if len(parts) == 2:
                 op = "div" if self.holds((r"\over",)) else "binomial"
                 return Term(op, tuple(part.whole() for part in parts), None, self.span)
-        term = relations.side(self)
-        self.finish()
-        return term
+        return self.all_of(relations.side)
 
     def listed(self) -> list[Term]:
         return [DOTS if p.texts == [r"\dots"] else p.whole() for p in self.split(",", ";")]
@@ -209,9 +207,16 @@ class Parser(Cursor):
     def factor(self) -> Term:
         self.deepen()
         start = self.next.start
-        term = self.primary()
-        if self.next.text in ("^", "_", "'", "!", r"\%"):
-            term = self.postfixed(term, start)
+        state = self.position, self.depth, self.bound, self.open_bar, self.integrals
+        try:
+            term = self.primary()
+            if self.next.text in ("^", "_", "'", "!", r"\%"):
+                term = self.postfixed(term, start)
+        except Unreadable as error:
+            first, self.depth, self.bound, self.open_bar, self.integrals = state
+            if not self.can_go_on:
+                raise
+            term = recovery.unread_factor(self, first, error)
         self.depth -= 1
         return term
 

@@ -54,6 +54,8 @@ class Reading:
     in_assumption: bool = False
     work: Counter[str] = field(default_factory=Counter)
     """The factors parsed in each text. Looking ahead inside looking ahead would explode."""
+    general: frozenset[str] = frozenset()
+    """The kinds of `nodes.GENERAL` that the caller has a use for. The others are refused."""
 
     def other_way(self, doubt: str, *assume: str) -> bool:
         """Note a doubt, and say whether this reading takes its less likely side.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -52,6 +53,13 @@ def tokenize(text: str) -> list[Token]:
         if depth > MAX_NESTING:
             raise Unreadable(TOO_DEEP, text, (start, end))
     return _Tokenizer(text, pieces, 0).run()
+
+
+def spelled(tokens: Iterable[Token]) -> str:
+    """The tokens as LaTeX, in one spelling whatever was typed."""
+    pieces = [rf"\text{{ {t.text} }}" if t.kind == WORD else t.text for t in tokens]
+    ends_command = (bool(re.search(r"\\[A-Za-z]+$", piece)) for piece in pieces)
+    return "".join(p + " " * space for p, space in zip(pieces, ends_command, strict=True)).strip()
 
 
 def upright(word: str) -> str:
