@@ -1,6 +1,17 @@
 """The data that travels through the engine: terms, claims and results."""
 
-from .claim import Check, Claim, Expected, Group, Header, Settings, UsageError
+from .claim import (
+    Check,
+    Claim,
+    Expectation,
+    Expected,
+    Group,
+    Header,
+    Highlight,
+    Refutes,
+    Settings,
+    UsageError,
+)
 from .result import (
     Counterexample,
     Diagram,
@@ -37,8 +48,8 @@ from .vocabulary import FUNCTIONS, LAWS, RELATIONS
 
 __all__ = [
     "BINDERS", "FALSE", "FUNCTIONS", "IMAGINARY", "INFINITY", "LAWS", "ONE", "PI", "RELATIONS",
-    "TRUE", "ZERO", "Check", "Claim", "Counterexample", "Diagram", "DomainGap", "E", "Expected",
-    "Fix", "Group", "Header", "Kind", "Place", "Plot", "Premise", "Result", "Series", "Settings",
-    "Span", "Term", "UsageError", "Verdict", "apply", "fresh", "num", "rewrite", "substitute",
-    "sym",
+    "TRUE", "ZERO", "Check", "Claim", "Counterexample", "Diagram", "DomainGap", "E", "Expectation",
+    "Expected", "Fix", "Group", "Header", "Highlight", "Kind", "Place", "Plot", "Premise",
+    "Refutes", "Result", "Series", "Settings", "Span", "Term", "UsageError", "Verdict", "apply",
+    "fresh", "num", "rewrite", "substitute", "sym",
 ]  # fmt: skip

@@ -12,10 +12,27 @@ if TYPE_CHECKING:
     from .result import Result
 
 Expected = Literal["holds", "refuted"] | None
+Refutes = Literal["erratum", "control", "hypothesis"]
+"""What an expected refutation shows: that a text is wrong, that the check can fail, or that a
+hypothesis is needed."""
+Expectation = Expected | Refutes
+"""What a user may pass as `expected`."""
 
 
 class UsageError(Exception):
     """The input or the call is wrong. The message names the cause and is shown as it is."""
+
+
+@dataclass(frozen=True, slots=True)
+class Highlight:
+    """Marks a claim, or the steps of a derivation, as a main result: reports open with it."""
+
+    id: str
+    title: str
+    form: str | None = None
+    """What a derivation arrived at, in LaTeX."""
+    corrects: tuple[str, ...] = ()
+    """The ids of the errata that it puts right."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +50,10 @@ class Header:
     """The author's reason for a step, or a remark on the claim."""
     section: tuple[str, ...] = ()
     """The titles of the sections, theorem or proof round it in a document, outermost first."""
+    refutes: Refutes | None = None
+    name: str | None = None
+    """The LaTeX name of the derived value that both sides are equal to."""
+    highlight: Highlight | None = None
 
 
 @dataclass(frozen=True, slots=True)

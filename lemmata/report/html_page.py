@@ -12,7 +12,7 @@ from itertools import groupby
 
 from ..core import Result
 from ..core.outcome import is_finding
-from . import figures, wording
+from . import figures, highlights, wording
 from .mathml import typeset
 from .record import Report
 from .wording import Fact, Literal, Math, one_line
@@ -92,6 +92,12 @@ def _sections(report: Report) -> Iterator[str]:
         if results:
             blocks = [(_card(result), [result]) for result in results]
             yield _section(f"<h2>{title}</h2>", blocks, shown=0)
+    for title, summaries in highlights.sections(report):
+        cards = (
+            f'<article class="summary"><h3><b>{_text(s.title)}</b></h3>{_facts(s.facts)}</article>'
+            for s in summaries
+        )
+        yield f"<section><h2>{title}</h2>{''.join(cards)}</section>\n"
     shown = 0
     for file, group in groupby(report.chains, lambda chain: chain[1][0].header.file):
         chains: list[Block] = [(_chain(name, steps), steps) for name, steps in group]
@@ -150,7 +156,7 @@ def _card(result: Result) -> str:
     place = f'<span class="place">{_text(wording.location(result))}</span>'
     return (
         f"{_opening('article', result)}<h3>{_badge(result)}{title}{place}</h3>"
-        f"{_statement(result.statement)}{_facts(wording.facts(result))}</article>\n"
+        f"{_statement(wording.statement(result))}{_facts(wording.facts(result))}</article>\n"
     )
 
 
@@ -177,7 +183,7 @@ def _step(result: Result, hide_source: bool) -> str:
     drawn = "".join(map(figures.draw, result.figures))
     return (
         f'{_opening("li", result)}<div class="gutter">{_badge(result)}{kind}{place}</div>'
-        f'<div class="body">{note}{_statement(result.statement)}{_qualifier(result)}'
+        f'<div class="body">{note}{_statement(wording.statement(result))}{_qualifier(result)}'
         f"{_facts(wording.evidence(result))}{more}"
         + (f'<div class="figures">{drawn}</div>' if drawn else "")
         + "</div></li>"

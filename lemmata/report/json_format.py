@@ -8,7 +8,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..core import Counterexample, DomainGap, Fix, Header, Place, Premise, Result, UsageError
+from ..core import (
+    Counterexample,
+    DomainGap,
+    Fix,
+    Header,
+    Highlight,
+    Place,
+    Premise,
+    Result,
+    UsageError,
+)
 from ..core.outcome import is_finding
 from .record import VERDICTS, Report
 
@@ -75,6 +85,9 @@ def _fields(result: Result) -> dict[str, Any]:
         "trivial": result.trivial,
         "source": header.source,
         "note": header.note,
+        "refutes": header.refutes,
+        "name": header.name,
+        "highlight": header.highlight and asdict(header.highlight),
         "section": header.section,
         "rests_on": [{**asdict(p.place), "statement": p.statement} for p in result.rests_on],
         "residue": result.residue,
@@ -95,13 +108,16 @@ def _result(fields: dict[str, Any]) -> Result:
     if fields["verdict"] not in VERDICTS:
         raise ValueError(f"{fields['verdict']!r} is not a verdict")
     example, gap = fields.get("counterexample"), fields.get("domain_gap")
-    placed = ("file", "line", "expected", "cell", "source", "note")
+    placed = ("file", "line", "expected", "cell", "source", "note", "refutes", "name")
+    highlight = fields.get("highlight")
     plain = ("kind", "statement", "understood", "method", "reason", "points", "trivial", "details")
     return Result(
         Header(
             fields["id"],
             **{name: fields[name] for name in placed if name in fields},
             section=tuple(fields.get("section", ())),
+            highlight=highlight
+            and Highlight(**highlight | {"corrects": tuple(highlight["corrects"])}),
         ),
         fields["verdict"],
         assumptions=tuple(fields.get("assumptions", ())),

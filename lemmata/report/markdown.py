@@ -8,7 +8,7 @@ from itertools import groupby
 
 from ..core import Result
 from ..core.outcome import is_finding
-from . import wording
+from . import highlights, wording
 from .record import Report
 from .wording import Fact, Literal, Math, one_line
 
@@ -43,10 +43,21 @@ def _blocks(report: Report) -> Iterator[str]:
         if results:
             yield f"## {title}\n\n"
             yield from map(_in_full, results)
+    for title, summaries in highlights.sections(report):
+        yield f"## {title}\n\n"
+        yield from map(_summary, summaries)
     for file, results_of_file in groupby(report.results, lambda result: result.header.file):
         yield f"## {_code(file) if file else 'Results'}\n\n"
         yield from map(_in_brief, results_of_file)
         yield "\n"
+
+
+def _summary(summary: highlights.Summary) -> str:
+    lines = (
+        f"- {f'{fact.label}: ' if fact.label else ''}{''.join(map(_piece, fact.pieces))}\n"
+        for fact in summary.facts
+    )
+    return f"### {_text(summary.title)}\n{''.join(lines)}\n"
 
 
 def _in_full(result: Result) -> str:
@@ -54,7 +65,7 @@ def _in_full(result: Result) -> str:
     if place := wording.location(result):
         parts.append(_code(place))
     if result.statement:
-        parts.append(f"```math\n{_latex(result.statement)}\n```")
+        parts.append(f"```math\n{_latex(wording.statement(result))}\n```")
     parts.append("\n".join(_items(wording.facts(result))))
     return "\n\n".join(filter(None, parts)) + "\n\n"
 
@@ -64,7 +75,7 @@ def _in_brief(result: Result) -> str:
     cell = "" if header.cell is None else f"cell {header.cell}, "
     line = f"- **{wording.status(result)}** {_code(header.id)}"
     line += f" ({cell}line {header.line})" if header.line else ""
-    line += f": {_math(result.statement)}" if result.statement else ""
+    line += f": {_math(wording.statement(result))}" if result.statement else ""
     facts = [] if is_finding(result) else wording.facts(result)
     return "\n".join([line, *(f"  {item}" for item in _items(facts))]) + "\n"
 

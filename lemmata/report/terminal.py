@@ -53,7 +53,7 @@ def _block(result: Result, status: str, facts: list[Fact], colour: bool) -> str:
     lines = [f"{heading} [{one_line(result.header.id)}]" if place else heading]
     if result.statement:
         # The bar keeps a statement that starts with `::` from being a command to a CI runner.
-        lines.append(f"  | {one_line(result.statement)}")
+        lines.append(f"  | {one_line(wording.statement(result))}")
     return "\n".join([*lines, *_aligned(facts, colour)]) + "\n"
 
 

@@ -14,6 +14,12 @@ from .record import Report
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _LINE_BREAK = re.compile(r"[ \t]*[\r\n\t][ \t\r\n]*")
 _SIDES = {"code": ("formula", "code"), "formula": ("left", "right")}
+_EXPECTED_REFUTATIONS = {
+    "erratum": ("a known erratum", "marked as an erratum"),
+    "control": ("a control that is false on purpose", "marked as a control that must fail"),
+    "hypothesis": ("so this hypothesis is needed", "marked as lacking a hypothesis"),
+    None: ("as expected", "expected to be refuted"),
+}
 _REPLAYED = "replayed with mpmath"
 _PRESENTED_ELSEWHERE = frozenset(
     {"lint", "paste", "skipped", "known", "regression", "assume", "unread", _REPLAYED}
@@ -76,13 +82,22 @@ def status(result: Result) -> str:
     if "regression" in result.details:
         return f"{verdict}, worse than the baseline"
     if expected == "refuted":
-        known = verdict == "refuted"
-        return "refuted, a known erratum" if known else f"{verdict}, but marked as an erratum"
+        refuted, unrefuted = _EXPECTED_REFUTATIONS[result.header.refutes]
+        return f"refuted, {refuted}" if verdict == "refuted" else f"{verdict}, but {unrefuted}"
     if verdict in HOLDS and result.domain_gap:
         return f"{verdict}, but only where both sides are defined"
     if verdict in ("open", "given") and expected == "holds":
         return f"{verdict}, but asserted"
     return f"{verdict}, trivially" if result.trivial else verdict
+
+
+def statement(result: Result) -> str:
+    """A derived value stands under its name, and once if it is just what the source prints."""
+    name, text = result.header.name, result.statement
+    if not (name and text) or text.startswith(f"{name} = "):
+        return text
+    half = text[: (len(text) - len(" = ")) // 2]
+    return f"{name} = {half if text == f'{half} = {half}' else text}"
 
 
 def conclusion(report: Report) -> str:
@@ -185,7 +200,7 @@ def facts(result: Result) -> list[Fact]:
 
 def message(result: Result) -> str:
     """A result in plain lines, for the formats that have one field for it."""
-    lines = [f"{one_line(result.header.id)}: {status(result)}", one_line(result.statement)]
+    lines = [f"{one_line(result.header.id)}: {status(result)}", one_line(statement(result))]
     lines += [f"{fact.lead} {fact.text}" for fact in (*evidence(result), *context(result))]
     return "\n".join(filter(None, lines))
 

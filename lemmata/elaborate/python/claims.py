@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from ...core import Claim, Header, Result, Term, UsageError, apply
-from .inputs import STATEMENTS, as_conditions, caller_header, caller_syntax, read_inputs
+from ...core import Claim, Expectation, Header, Result, Term, UsageError, apply
+from .inputs import (
+    STATEMENTS,
+    as_conditions,
+    caller_header,
+    caller_syntax,
+    highlight_of,
+    read_inputs,
+)
 
 _ABSENT: Any = object()
 _COLLAPSED = (
@@ -34,9 +42,17 @@ def claim(
     assume: Any = (),
     source: str | None = None,
     note: str | None = None,
+    expected: Expectation = "holds",
+    title: str | None = None,
+    corrects: str | Iterable[str] = (),
 ) -> Claim | Chain | Result:
-    """`lhs` equals `rhs`; or, without `rhs`, the SymPy relation or LaTeX string `lhs` holds."""
-    made = _state(caller_header(id, "holds", source, note), lhs, rhs, assume)
+    """`lhs` equals `rhs`; or, without `rhs`, the SymPy relation or LaTeX string `lhs` holds.
+
+    A claim that is false on purpose is `expected` as a "control", or as missing a "hypothesis".
+    Reports open with the claims that have a `title`, and name the errata that each `corrects`.
+    """
+    header = caller_header(id, expected, source, note, highlight_of(id, title, corrects))
+    made = _state(header, lhs, rhs, assume)
     if isinstance(made, Claim) and made.text is None and _has_equal_sides(made.statement):
         return replace(made, trivial=rhs is _ABSENT or _typed_twice(lhs, rhs, caller_syntax()))
     return made
@@ -51,8 +67,8 @@ def erratum(
     source: str | None = None,
     note: str | None = None,
 ) -> Claim | Chain | Result:
-    """Like `claim`, for a statement that is known to be false and must stay refuted."""
-    return _state(caller_header(id, "refuted", source, note), lhs, rhs, assume)
+    """Like `claim`, for a false statement that a text really makes. It must stay refuted."""
+    return _state(caller_header(id, "erratum", source, note), lhs, rhs, assume)
 
 
 def external(id: str, reason: str, *, source: str | None = None, note: str | None = None) -> Result:

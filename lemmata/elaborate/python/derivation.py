@@ -3,28 +3,58 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from ...core import Claim, Header, Result, UsageError, apply, substitute
+from ...core.latex import to_latex
 from .claims import identity
-from .inputs import STATEMENTS, as_conditions, caller_header, caller_syntax, read_inputs
+from .inputs import (
+    STATEMENTS,
+    as_conditions,
+    caller_header,
+    caller_syntax,
+    highlight_of,
+    read_inputs,
+)
 
 
 def derive(
-    id: str, start: Any, *, assume: Any = (), source: str | None = None, note: str | None = None
+    id: str,
+    start: Any,
+    *,
+    assume: Any = (),
+    source: str | None = None,
+    note: str | None = None,
+    name: str | None = None,
+    title: str | None = None,
+    corrects: str | Iterable[str] = (),
 ) -> Derivation:
-    """Begin a derivation at the expression `start`."""
-    return Derivation(caller_header(id, "holds", source, note), start, as_conditions(assume))
+    """Begin a derivation at the expression `start`, whose `name` is in LaTeX.
+
+    `title` and `corrects` are those of `claim`.
+    """
+    header = caller_header(id, "holds", source, note, highlight_of(id, title, corrects))
+    if not isinstance(name, str | None):
+        raise UsageError(f"{id}: name is a string of LaTeX, not {name!r}")
+    return Derivation(header, start, as_conditions(assume), name)
 
 
 class Derivation:
     """Each method adds one claim, at its own line, and returns the derivation."""
 
-    def __init__(self, header: Header, start: Any, assume: tuple[Any, ...]) -> None:
+    def __init__(
+        self, header: Header, start: Any, assume: tuple[Any, ...], name: str | None
+    ) -> None:
         self._header = header
         self._assume = assume
         self._current = start
+        self._name = name
+        self._form: str | None = None
+        """What has been derived so far, as an equation in LaTeX."""
+        self._subject = name
+        """The left side of that equation."""
         self._steps: list[Claim | Result] = []
 
     @property
@@ -64,6 +94,8 @@ class Derivation:
                 for a in read.assumptions
             )
             self._steps.append(Claim(header, statement, assumed, definitions=read.definitions))
+            self._name = self._subject = to_latex(symbol)
+            self._form = f"{self._name} = {to_latex(value)}"
         self._current = solution
         return self
 
@@ -80,17 +112,23 @@ class Derivation:
             reason = "the derivation has no steps: add step, solve or conclude"
             return [Result(self._header, "open", reason=reason)]
         several = len(self._steps) > 1
+        highlight = self._header.highlight and replace(self._header.highlight, form=self._form)
         numbered: list[Claim | Result] = []
         for number, step in enumerate(self._steps, 1):
             id = f"{step.header.id}/{number}" if several else step.header.id
             note = step.header.note or self._header.note
-            numbered.append(replace(step, header=replace(step.header, id=id, note=note)))
+            header = replace(step.header, id=id, note=note, highlight=highlight)
+            numbered.append(replace(step, header=header))
         return numbered
 
     def _add(self, made: Claim | Result, *, trivial_if_equal: bool) -> None:
         if isinstance(made, Claim) and trivial_if_equal:
             made = replace(made, trivial=made.statement.args[0] == made.statement.args[1])
-        self._steps.append(made)
+        if isinstance(made, Claim):
+            left, right = made.statement.args
+            self._subject = self._subject or to_latex(left)
+            self._form = f"{self._subject} = {to_latex(right)}"
+        self._steps.append(replace(made, header=replace(made.header, name=self._name)))
 
     def _computed(self, given: Any) -> Any:
         # A SymPy symbol is callable too, but it is an expression.

@@ -15,11 +15,30 @@ from itertools import islice
 from types import FrameType
 from typing import Any
 
-from ...core import TRUE, Expected, Header, Term, UsageError, rewrite, sym
+from ...core import (
+    TRUE,
+    Expectation,
+    Expected,
+    Header,
+    Highlight,
+    Refutes,
+    Term,
+    UsageError,
+    rewrite,
+    sym,
+)
 from ...core.latex import to_latex
 from ...syntax.names import symbol_name
 
 _made: ContextVar[list[Header] | None] = ContextVar("made", default=None)
+_EXPECTATIONS: dict[Expectation, tuple[Expected, Refutes | None]] = {
+    "holds": ("holds", None),
+    "refuted": ("refuted", None),
+    "erratum": ("refuted", "erratum"),
+    "control": ("refuted", "control"),
+    "hypothesis": ("refuted", "hypothesis"),
+    None: (None, None),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,14 +111,28 @@ def _condition(term: Term) -> Term:
 STATEMENTS = frozenset({"eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not", "implies", "in"})
 
 
+def highlight_of(id: str, title: str | None, corrects: str | Iterable[str]) -> Highlight | None:
+    errata = as_conditions(corrects)
+    if not all(isinstance(text, str) for text in ("" if title is None else title, *errata)):
+        raise UsageError(f"{id}: title is a string, and corrects lists the ids of errata")
+    if errata and not title:
+        raise UsageError(f"{id}: corrects is shown under a title, so give one")
+    return Highlight(id, title, corrects=errata) if title else None
+
+
 def caller_header(
-    id: str, expected: Expected = "holds", source: str | None = None, note: str | None = None
+    id: str,
+    expected: Expectation = "holds",
+    source: str | None = None,
+    note: str | None = None,
+    highlight: Highlight | None = None,
 ) -> Header:
     """The header of a check made by whoever called the function that calls this."""
     if not isinstance(id, str) or not id.strip():
         raise UsageError(f"the first argument is the check's id, a string, not {id!r}")
-    if expected not in ("holds", "refuted", None):
-        raise UsageError(f'{id}: expected is "holds", "refuted" or None, not {expected!r}')
+    if expected not in list(_EXPECTATIONS):
+        choices = ", ".join(map(repr, _EXPECTATIONS))
+        raise UsageError(f"{id}: expected is one of {choices}, not {expected!r}")
     for name, text in (("source", source), ("note", note)):
         if not isinstance(text, str | None):
             raise UsageError(f"{id}: {name} is a string, not {text!r}")
@@ -108,7 +141,10 @@ def caller_header(
     is_assertion = linecache.getline(file, line).lstrip().startswith("assert ")
     if is_assertion and isinstance(_syntax(frame), ast.Assert):
         raise UsageError(f"{id}: `assert` checks no claim. Bind it at the top level of a module")
-    header = Header(id, file, line, expected, source=source, note=note)
+    outcome, refutes = _EXPECTATIONS[expected]
+    header = Header(
+        id, file, line, outcome, source=source, note=note, refutes=refutes, highlight=highlight
+    )
     if (made := _made.get()) is not None:
         made.append(header)
     return header
