@@ -26,11 +26,15 @@ class Probe:
     def run(self, settings):
         return [Result(self.header, "tested", "code", details={"answer": self.action()})]
 
-def hang(mark):
+def spin():
+    while True:
+        pass
+
+def hang(mark, wait=lambda: time.sleep(600)):
     with open(mark + ".draft", "w") as file:
         file.write(str(os.getpid()))
     os.rename(mark + ".draft", mark)
-    time.sleep(600)
+    wait()
 """
 
 

@@ -106,7 +106,7 @@ def _parser(report_options: dict[str, str]) -> argparse.ArgumentParser:
     for option in (audit.add_argument, check.add_argument):
         option("--seed", type=int, metavar="N", help="of every random choice (default: 0)")
         option("--effort", type=int, metavar="N", help="2 adds the slow provers (default: 1)")
-        option("--time-limit", type=float, metavar="SECONDS", help="for one claim (default: 60)")
+        option("--time-limit", type=float, metavar="SECONDS", help="CPU time a claim (default: 60)")
         option("--memory-limit", type=int, metavar="MB", help="for one worker (default: 4096)")
 
     init = command("init", "write a small working example; never overwrites a file")

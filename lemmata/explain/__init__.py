@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..core import Claim, Result, Settings
+from ..core.extras import with_extra
 from ..provers.decide import decide
 
 
@@ -15,4 +16,4 @@ def audit_claim(claim: Claim, settings: Settings) -> Result:
         return result
     from .fixes import find_fixes
 
-    return replace(result, fixes=find_fixes(claim, settings))
+    return with_extra(result, lambda: replace(result, fixes=find_fixes(claim, settings)))

@@ -22,6 +22,7 @@ class Options:
     trusted: str | None = None
     """The folder whose documents may run their `code` directives; "" for every folder."""
     seconds: float = DEFAULT_SECONDS
+    """Of CPU time, so that a busy machine changes no verdict."""
     megabytes: int = DEFAULT_MEGABYTES
     folder: str = field(default_factory=os.getcwd)
 
@@ -55,6 +56,12 @@ class Job:
     task: Task | None = None
     argument: Any = None
     """A part's number, or the parts to merge."""
+    no_fix: str | None = None
+    """On a second attempt: what ended the search for a fix, which is now left out."""
+
+
+SEEKING_FIX = "seeking a fix"
+"""A worker sends it ahead of its answer, once the verdict is reached."""
 
 
 @dataclass(frozen=True, slots=True)

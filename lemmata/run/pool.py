@@ -12,12 +12,12 @@ import os
 import pickle
 from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
 
-from .jobs import Failure, Job, Options
+from .jobs import SEEKING_FIX, Failure, Job, Options
 from .process import ENDED, Process
 from .sources import Source
 
@@ -28,6 +28,10 @@ _BATCH = 32
 _BATCH_SECONDS = 0.05
 _LOAD_FACTOR = 3
 """Loading a source, which holds many claims, gets this many times a claim's limit."""
+_WALL_FACTOR = 10
+"""A job that waits uses no CPU time. It is stopped after this many times its limit by the clock."""
+_UNWATCHED_SECONDS = 0.5
+"""A new worker is not measured for this long, which spares a quick check an import."""
 
 
 def all_cores() -> int:
@@ -47,8 +51,15 @@ class _Worker:
     def __init__(self, options: Options, events: SimpleQueue[tuple[_Worker, Any]]) -> None:
         self.holds: set[Hashable] = set()
         self.sent: deque[tuple[int, Job, _Queue]] = deque()
-        self.since = monotonic()
+        self.born = monotonic()
+        self.begin_job()
         self.process = Process(options, lambda answer: events.put((self, answer)))
+
+    def begin_job(self) -> None:
+        self.since = monotonic()
+        self.cpu_before: float | None = None
+        """Its CPU time when this job was first watched."""
+        self.seeks_fix = False
 
 
 class Pool:
@@ -133,7 +144,7 @@ class Pool:
         if queue.need is not None:
             worker.holds.add(queue.need)
         worker.sent.extend((position, job, queue) for position, job in batch)
-        worker.since = monotonic()
+        worker.begin_job()
         worker.process.send([job for _, job in batch])
 
     def _batch_size(self, queue: _Queue) -> int:
@@ -151,11 +162,16 @@ class Pool:
         if answer is ENDED:
             reason = f"its process died ({worker.process.cause_of_death()})"
             return self._retire(worker, Failure("error", reason))
-        return self._finish(worker, pickle.loads(answer))
+        answer = pickle.loads(answer)
+        if answer == SEEKING_FIX:
+            worker.seeks_fix = True
+            return []
+        return self._finish(worker, answer)
 
     def _finish(self, worker: _Worker, answer: Any) -> list[tuple[int, Any]]:
         position, job, queue = worker.sent.popleft()
-        seconds, worker.since = monotonic() - worker.since, monotonic()
+        seconds = monotonic() - worker.since
+        worker.begin_job()
         failed = isinstance(answer, Failure)
         if job.action == "reload":
             return self._abandon(worker, queue, answer) if failed else []
@@ -178,21 +194,37 @@ class Pool:
     def _enforce_limits(self) -> list[tuple[int, Any]]:
         answers = []
         for worker in [worker for worker in self._workers if worker.sent]:
-            seconds = self._options.seconds * (1 if worker.sent[0][1].task else _LOAD_FACTOR)
-            if worker.process.megabytes() > self._options.megabytes:
-                limit = f"memory limit of {self._options.megabytes} MB; --memory-limit"
-            elif monotonic() - worker.since > seconds:
-                limit = f"time limit of {seconds:g} s; --time-limit"
-            else:
-                continue
-            answers += self._retire(worker, Failure("open", f"stopped at the {limit} raises it"))
+            if limit := self._limit_passed(worker):
+                failure = Failure("open", f"stopped at the {limit} raises it")
+                answers += self._retire(worker, failure)
         return answers
 
+    def _limit_passed(self, worker: _Worker) -> str | None:
+        if monotonic() - worker.born < _UNWATCHED_SECONDS:
+            return None
+        seconds = self._options.seconds * (1 if worker.sent[0][1].task else _LOAD_FACTOR)
+        cpu, megabytes = worker.process.usage()
+        if worker.cpu_before is None:
+            worker.cpu_before = cpu
+        if megabytes > self._options.megabytes:
+            return f"memory limit of {self._options.megabytes} MB; --memory-limit"
+        if cpu - worker.cpu_before > seconds:
+            return f"time limit of {seconds:g} s; --time-limit"
+        if monotonic() - worker.since > _WALL_FACTOR * seconds:
+            return f"time limit of {seconds:g} s, after waiting far longer; --time-limit"
+        return None
+
     def _retire(self, worker: _Worker, failure: Failure) -> list[tuple[int, Any]]:
-        """The job that was running fails; those behind it go back to their queue."""
+        """The job that was running fails; those behind it go back to their queue.
+
+        So does that job, if it had reached its verdict: it is run again without seeking a fix.
+        """
         worker.process.kill()
         self._workers.remove(worker)
-        while len(worker.sent) > 1:
+        if worker.seeks_fix:
+            position, job, queue = worker.sent[0]
+            worker.sent[0] = position, replace(job, no_fix=failure.reason), queue
+        while len(worker.sent) > (0 if worker.seeks_fix else 1):
             position, job, queue = worker.sent.pop()
             queue.waiting.appendleft((position, job))
         return self._finish(worker, failure) if worker.sent else []

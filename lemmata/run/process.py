@@ -60,17 +60,19 @@ class Process:
         self.send((options, lifeline if inherited else None))
 
     def send(self, message: object) -> None:
-        with suppress(BrokenPipeError):  # `ENDED` is on its way
+        with suppress(OSError):  # a broken pipe, which Windows calls EINVAL: `ENDED` is on its way
             self._requests.write(pickle.dumps(message))
             self._requests.flush()
 
-    def megabytes(self) -> float:
-        """Resident memory, where the system has /proc."""
+    def usage(self) -> tuple[float, float]:
+        """Its seconds of CPU time so far, and its megabytes of resident memory."""
+        import psutil
+
         try:
-            with open(f"/proc/{self._process.pid}/statm") as numbers:
-                return int(numbers.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
-        except OSError:
-            return 0
+            process = psutil.Process(self._process.pid)
+            return sum(process.cpu_times()[:2]), process.memory_info().rss / 2**20
+        except psutil.NoSuchProcess:  # `ENDED` is on its way
+            return 0, 0
 
     def kill(self) -> None:
         """End it, with whatever it started."""
@@ -83,7 +85,7 @@ class Process:
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         os.close(self._lifeline)
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             self._requests.close()
 
     def cause_of_death(self) -> str:

@@ -9,12 +9,15 @@ import pickle
 import random
 import sys
 import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..core import Claim, UsageError
+from ..core import Claim, Result, UsageError, extras
 from .collect import Loaded, load, placed
-from .jobs import Failure, Job, Options
+from .jobs import SEEKING_FIX, Failure, Job, Options
 from .sources import Source, relative
 
 _ENGINE = str(Path(__file__).parent.parent)
@@ -32,14 +35,18 @@ def main() -> None:
     gc.set_threshold(50_000, 20)  # a claim makes many small terms, and few cycles
     options, lifeline = pickle.load(requests)
     _die_with_parent(lifeline)
-    session, own_id = _Session(options), os.getpid()
+    own_id = os.getpid()
+
+    def send(message: bytes) -> None:
+        if os.getpid() != own_id:  # the user's code forked, and the copy came back here
+            os._exit(0)
+        answers.write(len(message).to_bytes(8) + message)
+        answers.flush()
+
+    session = _Session(options, send)
     while requests.peek(1):
         for job in pickle.load(requests):
-            answer = session.answer(job)
-            if os.getpid() != own_id:  # the user's code forked, and the copy came back here
-                os._exit(0)
-            answers.write(len(answer).to_bytes(8) + answer)
-            answers.flush()
+            send(session.answer(job))
 
 
 def _die_with_parent(lifeline: int | None) -> None:
@@ -57,16 +64,28 @@ def _die_with_parent(lifeline: int | None) -> None:
 
 
 class _Session:
-    def __init__(self, options: Options) -> None:
-        self.options = options
+    def __init__(self, options: Options, send: Callable[[bytes], None]) -> None:
+        self.options, self._send = options, send
         self.loaded: dict[Source, Loaded] = {}
 
     def answer(self, job: Job) -> bytes:
+        extras.supervisor.set(partial(self._seek_fix, job))
         try:
             return pickle.dumps(self._perform(job))
         except BaseException as error:  # the user's code may even call sys.exit
             os.chdir(self.options.folder)
             return pickle.dumps(_failure(job, error))
+
+    def _seek_fix(self, job: Job, result: Result, extra: extras.Extra) -> Result:
+        """If we are killed in here, the parent sends the job again with `no_fix`."""
+        trouble = job.no_fix
+        if trouble is None:
+            self._send(pickle.dumps(SEEKING_FIX))
+            try:
+                return extra()
+            except Exception as error:
+                trouble = _failure(job, error).reason
+        return replace(result, details={**result.details, "search for a fix": trouble})
 
     def _perform(self, job: Job) -> Any:
         settings, task = self.options.settings, job.task

@@ -13,18 +13,49 @@ def test_a_hang_or_a_crash_costs_one_claim(project):
         [Probe(f"before-{n}") for n in range(200)]
         Probe("crash", os.abort)
         Probe("noisy", lambda: os.write(1, b"noise") and sys.stdin.read())
-        Probe("hang", lambda: hang("pid"))
+        Probe("hang", lambda: hang("pid", spin))
         Probe("raise", lambda: 1 / 0)
         [Probe(f"after-{n}") for n in range(200)]
         """,
     )
-    assert project.lemmata("audit", "a.py", "--jobs", "1", "--time-limit", "2") == 1
+    assert project.lemmata("audit", "a.py", "--jobs", "1", "--time-limit", "1") == 1
     verdicts = project.verdicts()
     assert len(verdicts) == 404
     failed = {id: verdict for id, verdict in verdicts.items() if verdict != "tested"}
     assert failed == {"crash": "error", "hang": "open", "raise": "error"}
-    assert "time limit of 2 s" in project.results()["hang"]["reason"]
+    assert "time limit of 1 s" in project.results()["hang"]["reason"]
     assert project.has_ended(project.hanging_process("pid"))
+
+
+def test_the_limit_counts_cpu_time_and_a_blocked_claim_is_stopped_far_later(project):
+    project.probes("a.py", "Probe('waits', lambda: time.sleep(1.2))")
+    project.probes("b.py", "Probe('blocked', lambda: hang('pid'))")
+    assert project.lemmata("audit", "a.py", "b.py", "--jobs", "2", "--time-limit", "0.6") == 1
+    assert project.verdicts() == {"waits": "tested", "blocked": "open"}
+    assert "after waiting" in project.out
+
+
+@pytest.mark.parametrize(
+    ("trouble", "words"),
+    [("1 / 0", "ZeroDivisionError"), ("os._exit(3)", "exit status 3"), ("spin()", "time limit")],
+)
+def test_a_refutation_survives_the_search_for_its_fix(project, trouble, words):
+    project.probes(
+        "a.py",
+        f"""
+        import lemmata.explain.fixes
+        lemmata.explain.fixes.find_fixes = lambda *_: {trouble}
+        class Slip(Probe):
+            def run(self, settings):
+                return [lemmata.explain.audit_claim(CLAIM, settings)]
+        from lemmata.elaborate.formulas import Scope, read_claims
+        CLAIM = read_claims("x + x = 3 x", Scope(), Header("slip"))[0]
+        Slip("wrapped")
+        """,
+    )
+    assert project.lemmata("audit", "a.py", "--only", "wrapped", "--time-limit", "1.5") == 1
+    assert project.verdicts() == {"slip": "refuted"}
+    assert words in project.results()["slip"]["details"]["search for a fix"]
 
 
 @on_linux
