@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .result import Place
-from .tree import Term
+from .tree import ONE, Term
 
 Field = Literal["integer", "real", "complex"]
 
@@ -74,3 +74,45 @@ class Declaration:
     place: Place | None = None
     evidence: str = ""
     """The words, the formula or the convention that the type was taken from."""
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """Two things that are known cannot both be so. Each has its own place."""
+
+    first: Declaration
+    second: Declaration
+    node: Term | None = None
+    """The part of the formula at which they meet; None if two declarations disagree."""
+
+    def __str__(self) -> str:
+        return f"{_said(self.first)}, but {_said(self.second)}"
+
+
+def _said(known: Declaration) -> str:
+    where = ", ".join(str(part) for part in (known.evidence, known.place) if part)
+    return f"{known.name or 'a term'} is {in_words(known.type)}" + f" ({where})" * bool(where)
+
+
+def in_words(kind: Type) -> str:
+    match kind:
+        case Tensor(dimensions):
+            noun = {1: "a vector", 2: "a matrix"}.get(len(dimensions), "a tensor")
+            noun = "a row" if is_row(kind) else noun
+            sizes = " by ".join(map(repr, dimensions))
+            return noun if None in dimensions else f"{noun} of size {sizes}"
+        case Random(inner) | Family(inner):
+            return in_words(inner)
+        case Scalar():
+            return "a number"
+    return "of any type" if kind == Undetermined() else f"a {type(kind).__name__.lower()}"
+
+
+def is_row(kind: Type) -> bool:
+    """A transposed vector is a matrix with one row."""
+    return isinstance(kind, Tensor) and len(kind.dimensions) == 2 and kind.dimensions[0] == ONE
+
+
+def outcome_of(kind: Type) -> Type:
+    """The type of one value, whether or not it is random."""
+    return kind.outcome if isinstance(kind, Random) else kind

@@ -1,0 +1,62 @@
+"""The one table of what a letter customarily stands for.
+
+A convention is the weakest kind of evidence: a declaration, the prose and the use of a symbol all
+outrank it. Whatever is taken from one has the origin "default", and its `says` as the evidence.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+_ACCENTS = r"\\(?:hat|tilde|bar|dot|ddot|check|breve)"
+_DECORATED = re.compile(rf"(?:{_ACCENTS}\{{(.*)\}}|(.*?))(?:_\{{.*\}}|\^\{{.*\}}|')*")
+_BOLD = r"\\(?:mathbf|boldsymbol|vec)"
+_CAPITAL = r"(?:[A-Z]|\\[A-Z][a-z]+)"
+
+
+@lru_cache(maxsize=4096)
+def undecorated(name: str) -> str:
+    r"""`x` for `\hat{x}`, `x^{*}`, `x_{0}` and `x'`. A font is part of the letter."""
+    match = _DECORATED.fullmatch(name)
+    plain = next(filter(None, match.groups()), name) if match else name
+    return name if plain == name else undecorated(plain)
+
+
+@dataclass(frozen=True, slots=True)
+class Convention:
+    says: str
+    letters: str
+    """A regular expression for the names that it is about."""
+    ignores_decoration: bool = False
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and _covers(self, name)
+
+
+@lru_cache(maxsize=8192)
+def _covers(convention: Convention, name: str) -> bool:
+    name = undecorated(name) if convention.ignores_decoration else name
+    return re.fullmatch(convention.letters, name) is not None
+
+
+def _greek(names: str) -> str:
+    return rf"\\(?:{'|'.join(names.split())})"
+
+
+# fmt: off
+BOLD = Convention("a bold letter is a vector or a matrix", rf"{_BOLD}\{{.*\}}", True)
+CAPITAL = Convention(
+    "among vectors, a capital is a matrix", rf"{_CAPITAL}|\\[a-z]+\{{{_CAPITAL}\}}", True)
+IDENTITY = Convention("I is the identity", r"I|\\math(?:bf|bb|rm)\{I\}|\\mathrm\{Id\}")
+COEFFICIENT = Convention(
+    "this letter is a number",
+    _greek("alpha beta gamma delta epsilon varepsilon eta kappa lambda mu nu pi rho sigma tau")
+    + "|[cdijklmntKLNT]", True)
+INTEGER = Convention("this letter is an integer", r"[ijklmnKMN]'*|\\ell")
+POSITIVE = Convention(
+    "this letter is positive",
+    _greek("delta epsilon varepsilon eta gamma kappa sigma tau") + "|[dnKLNT]", True)
+COORDINATE = Convention("this subscript picks an entry", "[ij]+|[1-9]")
+# fmt: on
