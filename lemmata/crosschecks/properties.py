@@ -13,7 +13,8 @@ from typing import Any
 
 from ..core import Counterexample, Diagram, Expected, Header, Plot, Result, Settings, UsageError
 from ..elaborate.python.inputs import caller_header
-from ..kernel.verdicts import refuted
+from ..kernel import conclude
+from ..kernel.evidence import Oracle
 from .authored import conditions_as_latex, describe_error, seed_for, show, words
 
 Test = Callable[..., object]
@@ -105,7 +106,7 @@ class _Property:
             reason = f"a negative control must fail an assertion, but this one raised {what}"
             return Result(self.header, "open", method=self.method, reason=reason)
         example = Counterexample(failure.at, "the property holds", what)
-        return refuted(self.header, example, self.method, ("python",))
+        return conclude(self.header, Oracle("python", self.method, example))
 
 
 def for_all(

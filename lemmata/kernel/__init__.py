@@ -1,1 +1,5 @@
-"""The trusted core: the only maker of proved and refuted formulas."""
+"""What decides: exact and ball arithmetic, exact arguments, and the one door to a verdict."""
+
+from .verdicts import conclude
+
+__all__ = ["conclude"]

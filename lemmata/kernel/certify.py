@@ -11,9 +11,10 @@ from ..core import Counterexample, Header, Result, Term, apply, substitute
 from ..core.latex import to_latex
 from .display import show_point, show_side
 from .evaluate import PRECISION
+from .evidence import Witness
 from .numbers import NoValue, Undefined, Value, ball, is_nonnegative, rational, real
 from .problem import Point, Problem, is_provable
-from .verdicts import refuted
+from .verdicts import conclude
 
 _AGREEMENT = arb(2) ** -30
 """Two balls count as agreeing if they overlap and are this tight, relative to their size."""
@@ -118,13 +119,15 @@ def refute(header: Header, problem: Problem, point: Point, precision: int) -> Re
         error = problem.shape_error
         sizes = {name: str(value) for name, value in problem.instance.integers.items()}
         example = Counterexample(sizes, error.left, error.right)
-        return refuted(header, example, "shapes", reason=f"The shapes do not agree: {error}.")
+        return conclude(
+            header, Witness(example, "shapes"), reason=f"The shapes do not agree: {error}."
+        )
     problem.arithmetic.estimated = False
     judgement = judge(problem, point, precision)
     if judgement.outcome is not Outcome.FAILS or problem.arithmetic.estimated:
         return None
     method = "exact arithmetic" if judgement.is_exact else "ball arithmetic"
-    return refuted(header, _example(problem, point, judgement), method)
+    return conclude(header, Witness(_example(problem, point, judgement), method))
 
 
 def refute_by_tie(header: Header, problem: Problem, forms: dict[str, Term]) -> Result | None:
@@ -143,7 +146,7 @@ def refute_by_tie(header: Header, problem: Problem, forms: dict[str, Term]) -> R
     closed = {
         name: to_latex(form) for name, form in forms.items() if type(point.values[name]) is arb
     }
-    return refuted(header, replace(example, at=example.at | closed), "an exact tie")
+    return conclude(header, Witness(replace(example, at=example.at | closed), "an exact tie"))
 
 
 def refute_by_agreement(
@@ -161,7 +164,9 @@ def refute_by_agreement(
     if compare(problem, merged[:half], merged[half:]) is not Outcome.FAILS:
         return None
     example = _example(problem, point, first)
-    return refuted(header, example, "two independent numerical methods", ("mpmath",))
+    return conclude(
+        header, Witness(example, "two independent numerical methods", is_enclosed=False)
+    )
 
 
 def _example(problem: Problem, point: Point, judgement: Judgement) -> Counterexample:

@@ -1,25 +1,50 @@
-"""The one place where the two decisive verdicts are written down."""
+"""The one door to `proved` and `refuted`."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from ..core import Counterexample, Header, Result
+from ..core import Claim, Header, Result
+from .evidence import Certificate, Evidence, NormalForm, Oracle, Series, Witness
 
 
-def proved(header: Header, method: str, trusts: tuple[str, ...] = (), **fields: Any) -> Result:
-    """`method` names the exact argument; `trusts` names whatever it leans on beyond the kernel."""
-    return Result(header, "proved", method=method, trusts=trusts, **fields)
+def conclude(sequent: Claim | Header, evidence: Evidence, **fields: Any) -> Result:
+    """The verdict that the evidence supports, with all that it trusts beyond the kernel.
 
-
-def refuted(
-    header: Header,
-    counterexample: Counterexample,
-    method: str,
-    trusts: tuple[str, ...] = (),
-    **fields: Any,
-) -> Result:
-    """There is no refutation without a counterexample to show."""
+    A check that states no formula, such as a property of code, passes its header. `fields` are
+    further fields of the result. Evidence that does not stand up gives `open`.
+    """
+    header = sequent if isinstance(sequent, Header) else sequent.header
+    lemmas = evidence.lemmas if isinstance(evidence, Oracle | Certificate) else ()
+    if any(lemma.verdict != "proved" for lemma in lemmas):
+        return Result(header, "open", reason="Its argument rests on a claim that is not proved.")
+    if isinstance(evidence, Certificate) and not (
+        isinstance(sequent, Claim) and evidence.proves(sequent)
+    ):
+        return Result(header, "open", reason=f"The argument by {evidence.method} does not hold.")
+    trusts = [*_trusts(evidence), *(name for lemma in lemmas for name in lemma.trusts)]
+    needs = [*fields.pop("assumptions", ()), *(a for lemma in lemmas for a in lemma.assumptions)]
+    needs += evidence.provisos if isinstance(evidence, NormalForm) else ()
+    example = evidence.example if isinstance(evidence, Witness | Series | Oracle) else None
     return Result(
-        header, "refuted", method=method, trusts=trusts, counterexample=counterexample, **fields
+        header,
+        "proved" if example is None else "refuted",
+        method=evidence.method,
+        trusts=tuple(dict.fromkeys(trusts)),
+        assumptions=tuple(dict.fromkeys(needs)),
+        counterexample=example,
+        **fields,
     )
+
+
+def _trusts(evidence: Evidence) -> tuple[str, ...]:
+    match evidence:
+        case Witness():
+            return () if evidence.is_enclosed else ("mpmath",)
+        case NormalForm():
+            return evidence.consulted
+        case Series():
+            return ("series", *evidence.consulted)
+        case Oracle():
+            return (evidence.name, *evidence.consulted)
+    return ()

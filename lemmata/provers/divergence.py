@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from ..core import INFINITY, ZERO, Claim, Counterexample, Result, Term, UsageError
 from ..core.context import Context
+from ..kernel import conclude
 from ..kernel.certify import Outcome
 from ..kernel.display import show_point, show_value
-from ..kernel.verdicts import proved, refuted
+from ..kernel.evidence import Oracle
 from ..search.hunt import Search
 from ..search.numerical.quadrature import Diverges
 
@@ -39,12 +40,12 @@ def decide(claim: Claim, seed: int) -> Result | None:
                 return None
             if is_infinite:
                 right = value == other and node in statement.args
-                return proved(claim.header, "divergence", ("sympy",)) if right else None
+                return conclude(claim, Oracle("sympy", "divergence")) if right else None
             texts = ["diverges", show_value((judgement.left or judgement.right)[0])]
             example = Counterexample(
                 show_point(probe.problem, point), *texts[:: 1 if is_left else -1]
             )
-            return refuted(claim.header, example, "divergence", ("sympy",))
+            return conclude(claim, Oracle("sympy", "divergence", example))
     return None
 
 

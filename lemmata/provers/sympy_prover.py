@@ -11,12 +11,12 @@ from typing import Any
 
 from ..core import BINDERS, Claim, Result, Settings, Term, UsageError, apply
 from ..core.context import Context
-from ..kernel import proof
+from ..kernel import conclude, proof
+from ..kernel.evidence import Oracle
 from ..kernel.proof.algebra import Crowded, GiveUp, Impossible
 from ..kernel.proof.case import Case
 from ..kernel.proof.domains import is_total
 from ..kernel.proof.goals import ROOMS, WORK
-from ..kernel.verdicts import proved
 from ..search.hunt import Search
 from .asymptotics.proofs import domain_conditions
 
@@ -46,7 +46,7 @@ def prove(claim: Claim, context: Context, settings: Settings) -> Result | None:
     if result is None:
         return None
     method = f"closed form by SymPy, {result.method}"
-    return proved(claim.header, method, ("sympy",), assumptions=result.assumptions)
+    return conclude(claim, Oracle("sympy", method, lemmas=(result,)))
 
 
 class _Closer:

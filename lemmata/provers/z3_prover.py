@@ -11,11 +11,11 @@ from typing import Any
 
 from ..core import RELATIONS, Claim, Result, Settings, Term
 from ..core.context import Context
+from ..kernel import conclude
 from ..kernel.proof.algebra import Form
 from ..kernel.proof.case import Case
 from ..kernel.proof.goals import argue
 from ..kernel.proof.signs import ANY, NONZERO, NULL, Signs
-from ..kernel.verdicts import proved
 
 RESOURCE_LIMIT = 750_000
 """In z3's own units of work, for one claim at effort 1."""
@@ -33,11 +33,8 @@ def prove(claim: Claim, context: Context, settings: Settings) -> Result | None:
     if claim.statement.op == "eq" or not all(map(_is_algebraic, claim.statement.walk())):
         return None
     solver = _Solver(RESOURCE_LIMIT * 20 ** (settings.effort - 1))
-    found = argue(claim, context, solver.has_sign)
-    if found is None:
-        return None
-    method, provisos = found
-    return proved(claim.header, f"{method}, real arithmetic", ("z3",), assumptions=provisos)
+    found = argue(claim, context, solver)
+    return found and conclude(claim, found)
 
 
 def _is_algebraic(node: Term) -> bool:
@@ -45,6 +42,8 @@ def _is_algebraic(node: Term) -> bool:
 
 
 class _Solver:
+    name, method = "z3", "real arithmetic"
+
     def __init__(self, resources: int) -> None:
         self.resources = resources
 

@@ -15,7 +15,8 @@ import pytest
 
 from ..core import Counterexample, Expected, Header, Result, UsageError
 from ..crosschecks.authored import describe_error, show, words
-from ..kernel.verdicts import refuted
+from ..kernel import conclude
+from ..kernel.evidence import Oracle
 from ..report.formats import write_reports
 from ..report.record import Report
 from ..run.sources import relative
@@ -129,7 +130,7 @@ def _given_result(
     elif trials.failure and trials.failure[0] in raised and not isinstance(error, Flaky):
         what = describe_error(trials.failure[0])
         example = Counterexample(trials.failure[1], what, "the property holds")
-        result = refuted(header, example, _METHOD, ("python",))
+        result = conclude(header, Oracle("python", _METHOD, example))
     else:
         reason = describe_error(error) if error else "no input was seen to be tested"
         result = Result(header, "open", method=_METHOD, reason=reason)

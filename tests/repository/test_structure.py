@@ -82,6 +82,19 @@ def test_only_the_kernel_writes_proved_and_refuted():
     assert makers == {"lemmata/kernel/verdicts.py"}
 
 
+def test_only_the_kernel_makes_evidence_that_trusts_nothing():
+    """Anything else names itself as an `Oracle`, or brings one of the kernel's certificates."""
+    makers = set()
+    for file, tree in modules("lemmata").items():
+        for node in ast.walk(tree):
+            called = [node.func] if isinstance(node, ast.Call) else []
+            names = {ast.unparse(n).rpartition(".")[2] for n in called}
+            bases = {ast.unparse(n).rpartition(".")[2] for n in getattr(node, "bases", ())}
+            if names & {"Witness", "NormalForm"} or bases & {"Certificate", "Congruence"}:
+                makers.add(file.parts[1])
+    assert makers == {"kernel"}
+
+
 def test_the_exact_versions_name_no_url():
     lines = (ROOT / "constraints.txt").read_text().splitlines()
     pins = [line for line in lines if not line.startswith("#")]

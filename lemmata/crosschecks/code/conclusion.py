@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from ...core import Counterexample, Header, Result
-from ...kernel.verdicts import refuted
+from ...kernel import verdicts
+from ...kernel.evidence import Oracle
 from . import spelling
 from .diagnosis import Diagnosis, diagnose, survey
 from .opinion import mpmath_disagrees
@@ -122,11 +123,11 @@ def _refutation(
         "reproduce": spelling.reproduction(bench, failure.point, target),
         **details,
     }
-    return refuted(
+    example = Counterexample(at, spelling.number(failure.judgement.formula), answer)
+    method = "two numerical estimates that agree" if is_estimate else "ball arithmetic"
+    return verdicts.conclude(
         header,
-        Counterexample(at, spelling.number(failure.judgement.formula), answer),
-        "two numerical estimates that agree" if is_estimate else "ball arithmetic",
-        ("mpmath",) * is_estimate,
+        Oracle("python", method, example, consulted=("mpmath",) * is_estimate),
         reason=f"{fault}: the code gives {failure.symptom} {where}",
         points=points,
         details=details,

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...core import Expected, Header, Kind, Result, Settings, UsageError
 from ...elaborate.python.inputs import caller_header
-from ...kernel.verdicts import refuted
+from ...kernel import conclude
+from ...kernel.evidence import Oracle
 from ..authored import conditions_as_latex, seed_for, words
 from .outcome import FALSE_ALARM, POWER, Outcome, Undecidable
 
@@ -74,7 +75,7 @@ class StatisticalCheck:
             },
         }
         if outcome.rejection:
-            return refuted(self.header, outcome.rejection, method, ("statistics",), **fields)
+            return conclude(self.header, Oracle("statistics", method, outcome.rejection), **fields)
         if self.effect is not None and caught > self.effect:
             needed = self.samples * (caught / self.effect) ** 2
             reason = (

@@ -1,7 +1,7 @@
 """One case of a proof: assumptions in, and the normal form of a scalar term out.
 
 Normalising a term also records that it is defined. So a term that might not be evaluated (a
-branch, the body of a sum that may be empty) is normalised only if `is_total` vouches for it.
+branch, an alternative, a sum that may be empty) is normalised only if `is_total` vouches for it.
 """
 
 from __future__ import annotations
@@ -83,9 +83,10 @@ class Case(Facts):
         elif op in RELATIONS:
             self.learn(self.form(args[0]) - self.form(args[1]), OF_RELATION[op])
         elif op == "in" and args[1].op == "set":
-            self._assume_among(self.form(args[0]), [self.form(e) for e in args[1].args])
+            if all(is_total(self, element) for element in args[1].args):
+                self._assume_among(self.form(args[0]), [self.form(e) for e in args[1].args])
         elif op == "implies":
-            if self.truth(args[0]) == self.one:
+            if is_total(self, args[0]) and self.truth(args[0]) == self.one:
                 self.assume(args[1])
         elif op != "forall":
             self.learn(self.truth(condition) - 1, NULL)
@@ -109,19 +110,28 @@ class Case(Facts):
             return 1 - self.truth(args[0])
         if op == "in" and args[1].op == "set":
             return self.truth(Term("or", tuple(Term("eq", (args[0], e)) for e in args[1].args)))
-        if op in ("and", "or", "implies"):
-            first, *others = args
-            rest = Term(op, tuple(others)) if len(others) > 1 else others[0] if others else None
-            if rest is None:
-                return self.truth(first)
-            yes, no = {"and": (rest, FALSE), "or": (TRUE, rest), "implies": (rest, TRUE)}[op]
-            return self._choose(first, yes, no, self.truth, Term("indicator", (condition,)))
+        if op == "implies":
+            return self.truth(Term("or", (Term("not", args[:1]), args[1])))
+        if op in ("and", "or"):
+            return self._connective(condition)
         if op not in RELATIONS:
             raise GiveUp
         gap = self.form(args[0]) - self.form(args[1])
         if not gap.is_real and op not in ("eq", "ne"):
             raise GiveUp
         return indicator(self, gap if gap.is_real else gap.norm(), OF_RELATION[op])
+
+    def _connective(self, condition: Term) -> Form:
+        """One true alternative makes `or` true, even where the others are undefined."""
+        parts, whole = condition.args, Term("indicator", (condition,))
+        if len(parts) == 1:
+            return self.truth(parts[0])
+        for k, part in enumerate(parts):
+            if is_total(self, part):
+                rest = Term(condition.op, parts[:k] + parts[k + 1 :])
+                yes, no = (rest, FALSE) if condition.op == "and" else (TRUE, rest)
+                return self._choose(part, yes, no, self.truth, whole)
+        return self.opaque(whole)
 
     def _choose(
         self, test: Term, yes: Term, no: Term, read: Callable[[Term], Form], whole: Term

@@ -94,9 +94,15 @@ def is_continuous(case: Case, term: Term) -> bool:
         return False
     pinned = set(case.integers)
     for condition in case.context.conditions:
-        if condition.has("eq", "in", "or", "not"):
+        if condition.has("eq", "in", "or", "not", "implies", "diff") or _may_pin(condition):
             pinned |= condition.free
     return pinned.isdisjoint(node.value for node in _operands(term))
+
+
+def _may_pin(condition: Term) -> bool:
+    """With x and y not negative, xy <= 0 leaves the line x = 0 without neighbours."""
+    weak = (node for node in condition.walk() if node.op in ("le", "ge"))
+    return any(node.ops - {node.op, "sym", "index", "num", "neg"} for node in weak)
 
 
 def _operands(term: Term) -> list[Term]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
+from typing import Protocol
 
 from ...core import RELATIONS, ZERO, Claim, Result, Term, apply, num, substitute, sym
 from ...core.context import Context
-from ..verdicts import proved
+from ..evidence import NormalForm
+from ..verdicts import conclude
 from . import matrices, sums
 from .algebra import Crowded, Form, GiveUp, Impossible, Singular
 from .case import Case
@@ -26,9 +27,17 @@ MAX_SPLITS = 8
 FINAL_DEPTH = 3
 MAX_BASE = 8
 
-Oracle = Callable[[Case, Form, Signs], bool]
-"""Says whether the facts of a case give a form one of these signs."""
 
+class Solver(Protocol):
+    name: str
+    """As it appears in `trusts`."""
+    method: str
+
+    def has_sign(self, case: Case, gap: Form, wanted: Signs) -> bool:
+        """Whether the facts of a case give a form one of these signs."""
+
+
+_AVERAGES = ("expect", "variance", "covariance")
 _METHODS = {
     "exp": "log and exp rules",
     "log": "log and exp rules",
@@ -41,24 +50,23 @@ _METHODS = {
 def prove(claim: Claim, context: Context, effort: float = 1) -> Result | None:
     """A `proved` result, or None if no argument was found. `effort` scales the work allowed."""
     found = argue(claim, context, effort=effort)
-    if found is None:
-        return None
-    method, provisos = found
-    return proved(claim.header, method, assumptions=provisos)
+    return found and conclude(claim, found)
 
 
 def argue(
-    claim: Claim, context: Context, oracle: Oracle | None = None, effort: float = 1
-) -> tuple[str, tuple[str, ...]] | None:
-    """The name of the argument, and the conditions that it needs."""
+    claim: Claim, context: Context, solver: Solver | None = None, effort: float = 1
+) -> NormalForm | None:
+    """The argument, if one is found. A solver is asked for the signs that the rules leave open."""
     work = int(effort * (WORK if claim.statement.op == "eq" else WORK_ON_INEQUALITY))
     for strategy in (_directly, _by_induction):
         for room in ROOMS:
-            prover = _Prover(Case(context, work, room), oracle)
+            prover = _Prover(Case(context, work, room), solver)
             try:
                 if strategy(prover, claim.statement):
                     names = ["rational normal form", *prover.case.methods]
-                    return ", ".join(names), tuple(prover.case.provisos)
+                    consulted = (solver.name,) if solver else ()
+                    names += [solver.method] if solver else []
+                    return NormalForm(", ".join(names), tuple(prover.case.provisos), consulted)
             except Crowded:
                 continue
             except (GiveUp, Impossible, RecursionError):
@@ -68,9 +76,9 @@ def argue(
 
 
 class _Prover:
-    def __init__(self, case: Case, oracle: Oracle | None) -> None:
+    def __init__(self, case: Case, solver: Solver | None) -> None:
         self.case = case
-        self.oracle = oracle
+        self.solver = solver
         self.differentiates = case.context.statement.has("diff", "guard")
         self.met = False
         """Whether some case had points: a claim that is defined nowhere is not proved."""
@@ -80,6 +88,8 @@ class _Prover:
         if goal.op == "and":
             return all(self.under([], part, splits, on_boundary) for part in goal.args)
         if goal.op == "implies":
+            if goal.args[0].free & case.random and goal.args[1].has(*_AVERAGES):
+                return False  # the premise is about one outcome, and a mean about all
             return self.under([goal.args[0]], goal.args[1], splits, on_boundary)
         if goal.op not in RELATIONS:
             goal = apply("eq", apply("indicator", goal), 1)
@@ -125,7 +135,9 @@ class _Prover:
                 break
         if not gap:
             return None if 0 in wanted else gap
-        if (self.oracle and self.oracle(case, gap, wanted)) or _has_sign(case, gap, wanted):
+        if (self.solver and self.solver.has_sign(case, gap, wanted)) or _has_sign(
+            case, gap, wanted
+        ):
             return None
         with suppress(GiveUp):
             if (image := _exponentiated(case, gap)) is not None and _has_sign(case, image, wanted):

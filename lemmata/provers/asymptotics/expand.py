@@ -109,7 +109,7 @@ class Expander:
         if op in RELATIONS:
             return satisfies(op, self.algebra.sign(self(args[0] - args[1])))
         if op in ("and", "or"):
-            return (all if op == "and" else any)(map(self.holds, args))
+            return self._connective(op == "or", args)
         if op == "tends":
             return self._tends(args[0], args[1], condition.value)
         if op == "not":
@@ -117,6 +117,19 @@ class Expander:
         if op in ("true", "false"):
             return op == "true"
         raise NoExpansion(f"a condition of the kind '{op}' on a moving variable")
+
+    def _connective(self, decisive: bool, parts: Sequence[Term]) -> bool:
+        """One true alternative makes `or` true, even where the others are undefined."""
+        is_defined = True
+        for part in parts:
+            try:
+                if self.holds(part) == decisive:
+                    return decisive
+            except OutsideDomain:
+                is_defined = False
+        if not is_defined:
+            raise OutsideDomain
+        return not decisive
 
     def _expand(self, term: Term) -> Series:
         op, args, algebra = term.op, term.args, self.algebra

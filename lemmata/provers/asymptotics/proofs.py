@@ -122,7 +122,7 @@ def _genericity(sample: Sample) -> tuple[int, int]:
 
 def domain_conditions(term: Term, moving: frozenset[str]) -> Iterator[Term]:
     """Conditions on the parameters without which the statement is defined nowhere."""
-    if term.op in ("cases", "indicator", *REMAINDERS) or (
+    if term.op in ("cases", "indicator", "and", "or", "implies", *REMAINDERS) or (
         term.op in BINDERS and term.op != "limit"
     ):
         return

@@ -13,11 +13,12 @@ from flint import ctx
 
 from ...core import Claim, DomainGap, Result, Settings, Term
 from ...core.context import Context
+from ...kernel import conclude
 from ...kernel.display import show_point
+from ...kernel.evidence import Series
 from ...kernel.matrices import ShapeError
 from ...kernel.numbers import NoValue, Undefined, Unsupported
 from ...kernel.problem import Point
-from ...kernel.verdicts import proved, refuted
 from .coefficients import PRECISION, Doubt, NoExpansion, OutsideDomain
 from .frames import Failure, Frame, Sample, draw_samples
 from .limits import Limits
@@ -105,7 +106,9 @@ class _Inquiry:
             if refutation := self._search(further):
                 return refutation
         if is_proved and tally.held:
-            return proved(self.header, f"{_SERIES} with exact coefficients", **self._extent())
+            return conclude(
+                self.header, Series(f"{_SERIES} with exact coefficients"), **self._extent()
+            )
         undecided = len(tally.without_series)
         for sample in _spread(tally.without_series, _TREND_SAMPLES):
             if not tally.doubt and (failure := self._by_trend(sample, ask_sympy=True)):
@@ -192,11 +195,9 @@ class _Inquiry:
     ) -> Result:
         at = show_point(sample.problem, Point(sample.parameters)) | failure.example.at
         example = replace(failure.example, at=at)
-        return refuted(
+        return conclude(
             self.header,
-            example,
-            method,
-            trusts,
+            Series(method, example, trusts),
             reason=failure.reason,
             points=len(self.tally.held) + 1,
         )

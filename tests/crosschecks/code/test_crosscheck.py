@@ -150,7 +150,7 @@ def test_an_improper_integral_is_estimated_twice_before_it_refutes():
     formula = r"\frac{1}{\sqrt{2 \pi}} \int_{-\infty}^x e^{-t^2/2} dt"
     assert run(formula, special.ndtr, ["|x| < 6"], points=20).verdict == "tested"
     result = run(formula, lambda x: special.ndtr(x / 2), ["|x| < 6"], points=20)
-    assert (result.verdict, result.trusts) == ("refuted", ("mpmath",))
+    assert (result.verdict, result.trusts) == ("refuted", ("python", "mpmath"))
 
 
 def test_the_region_is_named_and_the_counterexample_replays():

@@ -103,3 +103,10 @@ X = sym("x")
 def test_rising_factorial_is_a_product_only_for_natural_counts(count, value, holds):
     claim = Claim(Header("rising"), apply("eq", apply("rising", X, count), value))
     assert (prove(claim, Context(claim)) is not None) == holds
+
+
+def test_a_premise_that_may_be_undefined_says_nothing_of_the_domain():
+    x, y = sym("x"), sym("y")
+    hypothesis = apply("implies", apply("gt", 1 / x, 0), apply("gt", y, 0))
+    claim = Claim(Header("claim"), apply("ne", x, 0), (hypothesis,))
+    assert prove(claim, Context(claim)) is None

@@ -48,7 +48,7 @@ def test_several_variables_are_refuted_along_a_stated_path():
     at = result.counterexample.at
     assert (at["P"], at["Q"], at["t"]) == ("2 t", "t", "→ 0+")
     assert result.counterexample.lhs == f"remainder ~ {3 * sympy.Rational(at['x']) ** 2 / 2} t^2"
-    assert result.trusts == ()
+    assert result.trusts == ("series",)
 
 
 def test_a_remainder_that_vanishes_with_a_parameter_is_proved_by_cases():
@@ -77,7 +77,7 @@ TELESCOPE = r"\lim_{n \to \infty} \sum_{k=1}^n \frac{1}{k(k+1)} = 2"
 
 
 def test_a_limit_from_sympy_is_listed_as_trusted():
-    assert run(TELESCOPE).trusts == ("sympy",)
+    assert run(TELESCOPE).trusts == ("series", "sympy")
 
 
 @pytest.mark.parametrize("wrong", [sympy.Integer(5), sympy.Integer(0), sympy.oo])
