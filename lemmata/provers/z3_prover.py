@@ -34,7 +34,7 @@ def prove(claim: Claim, context: Context, settings: Settings) -> Result | None:
         return None
     solver = _Solver(RESOURCE_LIMIT * 20 ** (settings.effort - 1))
     found = argue(claim, context, solver)
-    return found and conclude(claim, found)
+    return conclude(claim, found) if found else None
 
 
 def _is_algebraic(node: Term) -> bool:

@@ -50,7 +50,7 @@ _METHODS = {
 def prove(claim: Claim, context: Context, effort: float = 1) -> Result | None:
     """A `proved` result, or None if no argument was found. `effort` scales the work allowed."""
     found = argue(claim, context, effort=effort)
-    return found and conclude(claim, found)
+    return conclude(claim, found) if found else None
 
 
 def argue(
