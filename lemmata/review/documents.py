@@ -8,18 +8,21 @@ from pathlib import Path
 
 from ..core import Check, Claim, Header, Kind, Result, Settings
 from ..elaborate.documents.reading import read_document
-from ..elaborate.documents.steps import Erratum, Implementation, Step
+from ..elaborate.documents.steps import Erratum, Implementation, InlineStep, Stated, Step
 from .steps import judge, reading_of
 
 
 def document_items(path: Path, *, run_code: bool = False) -> list[Check | Result]:
     """In source order. Raises `UsageError` if the document cannot be read."""
-    return [
-        item if isinstance(item, Result) else _check(item, run_code) for item in read_document(path)
-    ]
+    items = read_document(path).items
+    return [_check(item, run_code) for item in items if not isinstance(item, InlineStep)]
 
 
-def _check(item: Step | Erratum | Implementation, run_code: bool) -> Check | Result:
+def _check(
+    item: Step | Stated | Erratum | Implementation | Result, run_code: bool
+) -> Check | Result:
+    if isinstance(item, Result | Stated):
+        return item if isinstance(item, Result) else item.result
     if isinstance(item, Step):
         return _StepCheck(item)
     if isinstance(item, Erratum):

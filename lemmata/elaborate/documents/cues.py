@@ -36,6 +36,43 @@ _RESTRICTING = re.compile(
 _CONTRAST = re.compile(r"\b(?:otherwise|else|but|while|whereas|or|not|unless|except)\b|否则", re.I)
 _DENIAL = re.compile(r"\b(?:not|never|without|no longer|contrary|contradiction)\b|n't|不", re.I)
 _TRAILING = re.compile(r"§[\s,，]*(?:[a-z]|其中|这里)[^§]*$")
+_CLAIMING = re.compile(
+    r"\b(?:claims?|conjectures?|guess|(?:to|will|shall|now|must|we) (?:show|prove|verify|establish)"
+    r"|(?:show|prove|verify|check) that|goal is|aim is)\b[^$]{0,60}$|求证|欲证",
+    re.IGNORECASE,
+)
+_EXEMPLIFYING = re.compile(
+    r"\b(?:for (?:example|instance|illustration|concreteness)|as an? (?:example|illustration)"
+    r"|e\.g|say|in (?:this|our|the) (?:example|experiments?|simulations?))\b|例如",
+    re.IGNORECASE,
+)
+_CONCLUDING = re.compile(
+    r"\b(?:then|we (?:have|get|obtain)|it (?:holds|follows)|holds|implies)\b"
+    r"(?:(?!\b(?:where|if|provided|when|whenever|for|with|as long as)\b).)*$|则",
+    re.IGNORECASE | re.DOTALL,
+)
+_JUSTIFYING = re.compile(
+    r"\b(?:(?:in)?equalit(?:y|ies)|step|line|follows|holds|used?|uses|here|due to)\b", re.I
+)
+
+
+def claims(lead: str) -> bool:
+    """ "We claim that", "to show": the formula that follows is not yet established."""
+    return _CLAIMING.search(lead) is not None
+
+
+def exemplifies(words: str) -> bool:
+    return _EXEMPLIFYING.search(words) is not None
+
+
+def concludes(lead: str) -> bool:
+    """ "Then": in a theorem, what follows is no hypothesis."""
+    return _CONCLUDING.search(lead) is not None
+
+
+def justifies(sequel: str) -> bool:
+    """Whether the sentence after a display gives the reasons for it."""
+    return explains_display(sequel) or _JUSTIFYING.search(sequel) is not None
 
 
 def names(lead: str) -> bool:

@@ -13,30 +13,31 @@ from ...syntax.documents import lint, shapes
 from ...syntax.documents.chains import Chain
 from ...syntax.documents.layout import Layout
 from ...syntax.documents.marks import Relation
-from ...syntax.documents.pieces import Display
-from ...syntax.documents.stream import names
+from ...syntax.documents.pieces import Display, Inline
 from . import cues, densities, learning
 from .advice import is_readable_alone
 from .facts import Fact, Knowledge
-from .steps import Implementation, Step
+from .roles import DECLARING, EQUALS
+from .statements import Statement
+from .steps import Implementation, Stated, Step
 
 PREMISES_KEPT = 30
 """How many earlier equations can spare a step."""
 _ARROWS_KEPT = 4
-_DECLARING = names(
-    r"\sim \in \notin \subset \subseteq \supset \supseteq \leftarrow \gets \mapsto ∈ ∼"
-)
-_EQUALS = ("=", ":=", "=:", "\\equiv")
+
+Entry = Step | Stated | Result
 
 
 @dataclass
 class DisplayReader:
     knowledge: Knowledge
-    display: Display
+    display: Display | Inline
     header: Header
     comment: str
     last: Chain | None
     """The end of the display before, which this one may continue."""
+    statements: dict[int, list[Statement]]
+    """Those of each chain, by its identity."""
     bounds: tuple[Fact, ...] = ()
     """What its own sentence says of its letters, as in "for $x > 0$"."""
     _premises: list[str] = field(default_factory=list)
@@ -52,19 +53,18 @@ class DisplayReader:
         if (
             not explained
             or not chain.relations
-            or any(r.sign not in _EQUALS for r in chain.relations)
+            or any(r.sign not in EQUALS for r in chain.relations)
         ):
             reason = "`code` needs a display of the form name = formula."
             return Result(header, "open", "code", chain.text, reason=reason)
-        step = self._step(chain, chain.relations[-1], chain.sides[0], chain.sides[-1])
+        step = replace(self._step(chain, len(chain.relations) - 1), left=chain.sides[0])
         return Implementation(replace(step, sign="="), target)
 
-    def premises(self, chains: list[Chain]) -> list[Step | Result]:
+    def premises(self, chains: list[Chain]) -> list[Entry]:
         """The results of a display marked `given`, which later claims may rest on."""
         self._learn_conditions(chains)
-        results: list[Step | Result] = []
+        results: list[Entry] = []
         for position, chain in enumerate(chains):
-            self._continue(chain)
             cases = [c.text for c in chain.conditions if c.is_case]
             antecedents = (*self._antecedents(chains, position), *cases)
             if _feeds_implication(chains, position) and not chain.arrow:
@@ -86,6 +86,7 @@ class DisplayReader:
                 else:
                     fault = learning.assume(self.knowledge, text, place, self._local(chain))
                 results.append(self._premise(relation, text, fault))
+                self.statements[id(chain)][k].role = "definition" if fact else "assumption"
         return self._numbered(results)
 
     def _given_implication(self, chain: Chain, antecedents: tuple[str, ...]) -> Result:
@@ -102,7 +103,7 @@ class DisplayReader:
         given = self._given(relation, text, fault or "It is a premise.")
         return replace(given, verdict="open", details={"lint": [fault]}) if fault else given
 
-    def steps(self, chains: list[Chain], layout: Layout) -> list[Step | Result]:
+    def steps(self, chains: list[Chain], layout: Layout) -> list[Entry]:
         self._learn_conditions(chains)
         cases, self.knowledge.cases = self.knowledge.cases, []
         self._premises = (self.knowledge.equations[-PREMISES_KEPT:] + cases)[-PREMISES_KEPT:]
@@ -124,15 +125,31 @@ class DisplayReader:
             ]
         for token in layout.unbalanced[:1]:
             line = self.display.place.line + token.line
-            k = max((k for k, item in enumerate(items) if item.header.line <= line), default=0)
+            k = max((k for k, item in enumerate(items) if _header_of(item).line <= line), default=0)
             items[k] = _with_lint(items[k], lint.bracket_remark(token.text, line))
         return self._numbered(items)
 
-    def _chain(self, chains: list[Chain], position: int) -> Iterator[Step | Result]:
+    def inline_steps(self, chains: list[Chain]) -> Iterator[Step]:
+        """A formula within a sentence teaches nothing here, so its relations are only steps."""
+        self._premises = self._nearby = self.knowledge.equations[-PREMISES_KEPT:]
+        for position, chain in enumerate(chains):
+            previous, antecedents = None, self._antecedents(chains, position)
+            for k, statement in enumerate(self.statements[id(chain)]):
+                statement.antecedents = antecedents
+                if _feeds_implication(chains, position) and not chain.arrow:
+                    statement.role = "hypothesis"
+                elif _is_worth_checking(statement):
+                    step = statement.step = self._step(chain, k, antecedents, previous)
+                    previous = step if step.sign == "=" else None
+                    yield step
+
+    def _chain(self, chains: list[Chain], position: int) -> Iterator[Entry]:
         chain = chains[position]
-        self._continue(chain)
         antecedents = self._antecedents(chains, position)
         is_antecedent = _feeds_implication(chains, position)
+        for statement in self.statements[id(chain)]:
+            statement.antecedents = antecedents
+            statement.role = "hypothesis" if is_antecedent and not chain.arrow else statement.role
         if not chain.relations:
             if not is_antecedent or chain.arrow:
                 yield self._formula(chain, antecedents)
@@ -142,23 +159,29 @@ class DisplayReader:
         previous: Step | None = None
         earlier = self._earlier_lines(chains, position)
         for k, relation in enumerate(chain.relations):
-            left, right = chain.sides[k : k + 2]
-            step = self._step(chain, relation, left, right, antecedents, previous, earlier)
+            step = self._step(chain, k, antecedents, previous, earlier)
             if is_antecedent and not chain.arrow:
                 step = replace(
                     step, header=replace(step.header, expected=None), excuse="It is a hypothesis."
                 )
-            elif k == 0 and not antecedents and cues.supposes(self.display.lead):
+            elif k == 0 and not antecedents and cues.supposes(self.display.spot.before):
                 step = replace(step, excuse=step.excuse or "The text gives it as a hypothesis.")
             item = self._declaration(chain, relation, step) or (
                 step if antecedents else self._classified(chain, k, step)
             )
             previous = item if isinstance(item, Step) and item.sign == "=" else None
-            yield item
+            step.statement.step = step
+            yield Stated(step, item) if isinstance(item, Result) else item
         if chain.arrow and chain.arrow.sign == "\\iff" and self.header.expected:
             for text in antecedents:
-                converse = self._step(chain, replace(chain.arrow, sign=""), text, "")
-                yield replace(converse, antecedents=tuple(_relations(chain)), facts=step.facts)
+                yield replace(
+                    self._step(chain, 0, tuple(_relations(chain))),
+                    header=self._header(chain.arrow.line),
+                    left=text,
+                    sign="",
+                    right="",
+                    facts=step.facts,
+                )
 
     def _declaration(self, chain: Chain, relation: Relation, step: Step) -> Result | None:
         """A law, a membership or a named hypothesis, unless the author asserts it."""
@@ -166,7 +189,7 @@ class DisplayReader:
             return None
         if shapes.has_caption(chain.sides[0]):
             return self._given(relation, step.text, "It names a hypothesis, model or function.")
-        if relation.sign not in _DECLARING:
+        if relation.sign not in DECLARING:
             return None
         # In `Y \mid X = x \sim P` the law is not that of x.
         if not step.antecedents and not re.search(r"\||\\mid|\\vert", chain.sides[0]):
@@ -181,7 +204,7 @@ class DisplayReader:
             fact = self._define(chain, relation, "stated", k)
             return self._definition(relation, step, fact)
         head = shapes.head(step.left)
-        if k or relation.sign not in _EQUALS or not head:
+        if k or relation.sign not in EQUALS or not head:
             return step
         name = shapes.identity(head[0])
         is_new = not any(fact.slot == ("definition", name) for fact in step.facts)
@@ -196,8 +219,8 @@ class DisplayReader:
             )
             if len(chain.relations) == 1 or used:
                 return step
-        named = cues.names(self.display.lead) or relation.sign == "\\equiv" or is_asserted
-        is_case = cues.is_case(self.display.lead) and not is_asserted
+        named = cues.names(self.display.spot.before) or relation.sign == "\\equiv" or is_asserted
+        is_case = cues.is_case(self.display.spot.before) and not is_asserted
         fact = self._define(chain, relation, "case" if is_case else "named" if named else "plain")
         is_settled = fact and is_new and not learning.has_standard_meaning(step.left)
         return self._definition(relation, step, fact) if is_settled else step
@@ -205,7 +228,7 @@ class DisplayReader:
     def _define(
         self, chain: Chain, relation: Relation, strength: learning.Strength, k: int = 0
     ) -> Fact | None:
-        if relation.sign not in _EQUALS or (k and relation.sign in ("=", "\\equiv")):
+        if relation.sign not in EQUALS or (k and relation.sign in ("=", "\\equiv")):
             return None
         if relation.sign in (":=", "=:"):
             strength = "stated"
@@ -226,6 +249,8 @@ class DisplayReader:
         return fact
 
     def _definition(self, relation: Relation, step: Step, fact: Fact | None) -> Result:
+        if step.statement.role == "step":
+            step.statement.role = "definition"
         claim = step.claim(f"{step.left} = {step.right}") if "\\sum" in step.text else None
         remarks = lint.remarks((step.left, step.right), claim)
         details: dict[str, Any] = {"lint": remarks} if remarks else {}
@@ -242,13 +267,8 @@ class DisplayReader:
         if not self.header.expected and shapes.declaration(chain.text):
             return self._given(relation, chain.text, "It is a declaration.")
         if self.header.expected or shapes.may_relate(shapes.outside_brackets(chain.text)):
-            return self._step(chain, relation, chain.text, "", antecedents)
+            return self._step(chain, 0, antecedents)
         return self._given(relation, chain.text, "It states no relation.")
-
-    def _continue(self, chain: Chain) -> None:
-        """A display that opens with a relation sign goes on from the one before."""
-        if not chain.sides[0] and self.last:
-            chain.sides[0] = self.last.sides[-1]
 
     def _antecedents(self, chains: list[Chain], position: int) -> tuple[str, ...]:
         """The relations before the arrow that governs this chain, back to a row or an arrow."""
@@ -294,14 +314,14 @@ class DisplayReader:
     def _step(
         self,
         chain: Chain,
-        relation: Relation,
-        left: str,
-        right: str,
+        k: int,
         antecedents: tuple[str, ...] = (),
         previous: Step | None = None,
         earlier: tuple[tuple[str, ...], ...] = (),
     ) -> Step:
-        conditions = self._local(chain)
+        statement = self.statements[id(chain)][k]
+        relation = chain.relations[k] if chain.relations else Relation("", chain.line)
+        left, right, conditions = statement.left, statement.right, self._local(chain)
         texts = (left, right, *conditions, *antecedents, *(t for line in earlier for t in line))
         slots = {bound.slot for bound in self.bounds}
         facts = [fact for fact in self.knowledge.about(*texts) if fact.slot not in slots]
@@ -321,6 +341,7 @@ class DisplayReader:
             earlier=earlier,
             cases=tuple(c.text for c in chain.conditions if c.is_case),
             comment=self.comment,
+            statement=statement,
         )
 
     def _header(self, line: int) -> Header:
@@ -330,13 +351,32 @@ class DisplayReader:
         header = replace(self._header(relation.line), expected=None)
         return Result(header, "given", statement=statement, reason=reason, details=details)
 
-    def _numbered(self, items: list[Step | Result]) -> list[Step | Result]:
+    def _numbered(self, items: list[Entry]) -> list[Entry]:
         if len(items) == 1:
             return items
-        return [
-            replace(item, header=replace(item.header, id=f"{item.header.id}/{number}"))
-            for number, item in enumerate(items, 1)
-        ]
+        return [_renamed(item, f"{self.header.id}/{k}") for k, item in enumerate(items, 1)]
+
+
+def _header_of(item: Entry) -> Header:
+    return item.result.header if isinstance(item, Stated) else item.header
+
+
+def _renamed(item: Entry, id: str) -> Entry:
+    if isinstance(item, Stated):
+        step = replace(item.step, header=replace(item.step.header, id=id))
+        return Stated(step, replace(item.result, header=replace(item.result.header, id=id)))
+    return replace(item, header=replace(item.header, id=id))
+
+
+def _is_worth_checking(statement: Statement) -> bool:
+    """A relation in a sentence mostly names a value or a bound, unless it is part of a chain."""
+    if statement.role not in ("step", "mention") or statement.sign in DECLARING:
+        return False
+    sides = (statement.left, statement.right)
+    if not all(sides) or any(map(shapes.is_lone, sides)) or all(map(shapes.is_number, sides)):
+        return False
+    is_arithmetic = not statement.symbols
+    return is_arithmetic or len(statement.chain) > 1 or not any(map(shapes.is_number, sides))
 
 
 def _restricted(fact: Fact, name: str, body: str, bounds: list[str]) -> Fact:
@@ -366,7 +406,10 @@ def _feeds_implication(chains: list[Chain], position: int) -> bool:
     return False
 
 
-def _with_lint(item: Step | Result, remark: str) -> Step | Result:
+def _with_lint(item: Entry, remark: str) -> Entry:
+    if isinstance(item, Stated):
+        details = item.result.details | {"lint": [remark]}
+        return Stated(item.step, replace(item.result, details=details))
     if isinstance(item, Step):
         return replace(item, lint=(remark,))
     return replace(item, details=item.details | {"lint": [remark]})

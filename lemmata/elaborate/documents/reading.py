@@ -14,21 +14,41 @@ from ...core import Expected, Header, Place, Result, UsageError
 from ...syntax.documents import shapes
 from ...syntax.documents.chains import Chain, split
 from ...syntax.documents.folders import pieces_of
-from ...syntax.documents.layout import lay_out
-from ...syntax.documents.pieces import Directive, Display, Inline, Piece, Proof, Section, Unread
+from ...syntax.documents.layout import Layout, lay_out
+from ...syntax.documents.pieces import (
+    Closing,
+    Directive,
+    Display,
+    Inline,
+    Label,
+    Opening,
+    Piece,
+    Section,
+    Title,
+    Unread,
+)
 from . import cues, learning
 from .displays import DisplayReader
 from .facts import Fact, Knowledge
-from .steps import Erratum, Implementation, Step
+from .roles import statements_of
+from .statements import Outline, Statement
+from .steps import Erratum, Implementation, InlineStep, Stated, Step
 
-Item = Step | Erratum | Implementation | Result
+Item = Step | Stated | InlineStep | Erratum | Implementation | Result
 _EXPECTED: dict[str, Expected] = {"claim": "holds", "erratum": "refuted"}
 _MAX_DISPLAY_LENGTH = 1_000_000
 _MAX_BRACE_DEPTH = 100
 
 
-def read_document(path: Path) -> list[Item]:
-    """Every display gives at least one item, in source order. Raises `UsageError`."""
+@dataclass(frozen=True, slots=True)
+class Document:
+    items: list[Item]
+    """At least one for every display, in source order."""
+    outline: Outline
+
+
+def read_document(path: Path) -> Document:
+    """Raises `UsageError`."""
     pieces, wanted = pieces_of(path)
     is_tex = path.suffix.lower() in (".tex", ".ltx")
     walk = _Walk("% audit: {}" if is_tex else "<!-- audit: {} -->")
@@ -39,14 +59,14 @@ def read_document(path: Path) -> list[Item]:
         if position in wanted:
             items += found
     walk.refuse_waiting("the end of the document")
-    return items
+    return Document(items, walk.outline)
 
 
 def _explanations_first(pieces: list[Piece]) -> Iterator[tuple[int, Piece]]:
     """The "where ..." after a display is learnt before the display is read."""
     held: list[tuple[int, Piece]] = []
     for position, piece in enumerate(pieces):
-        if not (isinstance(piece, Inline) and cues.explains_display(piece.lead)):
+        if not (isinstance(piece, Inline) and cues.explains_display(piece.spot.before)):
             yield from held
             held.clear()
         if isinstance(piece, Display):
@@ -65,8 +85,13 @@ class _Walk:
     """Directives for the next display."""
     last: Chain | None = None
     last_inline: str = ""
-    bounds: list[tuple[str, Fact]] = field(default_factory=list)
-    """Those since the last display that may be its conditions, each with the words before it."""
+    outline: Outline = field(default_factory=Outline)
+    linked: list[Statement] = field(default_factory=list)
+    """The chain that `last` ends."""
+    unlisted: list[Statement] = field(default_factory=list)
+    """Inline statements that explain a display, and so are read before it."""
+    bounds: list[tuple[Inline, Fact]] = field(default_factory=list)
+    """Those since the last display that may be its conditions, each with its formula."""
     ids: Counter[str] = field(default_factory=Counter)
 
     def take(self, piece: Piece) -> list[Item]:
@@ -77,20 +102,37 @@ class _Walk:
         if isinstance(piece, Unread):
             return [self._warning(piece.reason, piece.place, "holds" if self.is_gate else None)]
         if isinstance(piece, Inline):
-            self._inline(piece)
+            return self._inline(piece)
+        if isinstance(piece, Title):
+            self.outline.root.title = piece.text
+        elif isinstance(piece, Label):
+            self.outline.label(piece.name)
         elif isinstance(piece, Section):
             self.refuse_waiting("the next section")
             self.knowledge.enter_section(piece.level)
+            self.outline.open_section(piece.level, piece.title, piece.cites)
             self.last = None
-        elif isinstance(piece, Proof):
-            self.knowledge.enter_proof() if piece.begins else self.knowledge.leave_proof()
-        elif piece.begins:
-            self.knowledge.enter_statement()
-        elif piece.is_example:
-            self.knowledge.leave_statement()
+        elif isinstance(piece, Opening):
+            self._open(piece)
         else:
-            self.knowledge.close_statement()
+            self._close(piece)
         return []
+
+    def _open(self, opening: Opening) -> None:
+        self.outline.open(opening.kind, opening.title, opening.cites)
+        if opening.kind == "proof":
+            self.knowledge.enter_proof()
+        elif opening.kind in ("theorem", "exercise", "example", "remark"):
+            self.knowledge.enter_statement()
+
+    def _close(self, closing: Closing) -> None:
+        self.outline.close(closing.kind)
+        if closing.kind == "proof":
+            self.knowledge.leave_proof()
+        elif closing.kind in ("example", "remark"):
+            self.knowledge.leave_statement()
+        elif closing.kind in ("theorem", "exercise"):
+            self.knowledge.close_statement()
 
     def refuse_waiting(self, end: str) -> None:
         for directive in self.waiting.values():
@@ -125,25 +167,60 @@ class _Walk:
         return []
 
     def _warning(self, remark: str, place: Place, expected: Expected = None) -> Result:
-        header = Header(self._id(None, remark, place), place.file, place.line, expected, place.cell)
+        header = self._header(self._id(None, remark, place), place, expected)
         return Result(header, "open", reason=remark, details={"lint": [remark]})
 
-    def _id(self, label: str | None, text: str, place: Place) -> str:
+    def _header(self, id: str, place: Place, expected: Expected) -> Header:
+        titles = self.outline.current.titles
+        return Header(id, place.file, place.line, expected, place.cell, section=titles)
+
+    def _id(self, label: str | None, text: str, place: Place, prefix: str = "") -> str:
         """From the content and not the line, so that a baseline survives edits elsewhere."""
         digest = hashlib.sha256(ascii("".join(text.split())).encode()).hexdigest()[:6]
-        name = label or f"{Path(place.file).stem}-{digest}"
+        name = label or f"{Path(place.file).stem}-{prefix}{digest}"
         self.ids[name] += 1
         return name if self.ids[name] == 1 else f"{name}~{self.ids[name]}"
 
-    def _inline(self, inline: Inline) -> None:
+    def _inline(self, inline: Inline) -> list[Item]:
         self.last_inline = inline.text
         if not shapes.may_relate(inline.text) or _past_a_limit(inline.text):
-            return
-        for chain in split(lay_out(inline.text)):
+            return []
+        layout = lay_out(inline.text)
+        chains = split(layout)
+        related = [chain for chain in chains if chain.relations]
+        statements = self._statements(inline, related, layout, [])
+        name = self._id(None, inline.text, inline.place, "inline-")
+        header = self._header(name, inline.place, None)
+        reader = DisplayReader(self.knowledge, inline, header, self.comment, None, statements)
+        steps = list(reader.inline_steps(related))
+        self._learn_from(inline, chains)
+        listed = [statement for found in statements.values() for statement in found]
+        if cues.explains_display(inline.spot.before):
+            self.unlisted += listed
+        else:
+            self._list(listed)
+        return [
+            InlineStep(replace(step, header=replace(step.header, id=f"{name}/{number}")))
+            for number, step in enumerate(steps, 1)
+        ]
+
+    def _statements(
+        self, piece: Display | Inline, chains: list[Chain], layout: Layout, linked: list[Statement]
+    ) -> dict[int, list[Statement]]:
+        found = statements_of(piece, chains, layout, self.outline, linked)
+        return dict(zip(map(id, chains), found, strict=True))
+
+    def _list(self, statements: list[Statement]) -> None:
+        for statement in (*statements, *self.unlisted):
+            self.outline.add(statement)
+        self.unlisted = []
+
+    def _learn_from(self, inline: Inline, chains: list[Chain]) -> None:
+        for chain in chains:
             signs = [relation.sign for relation in chain.relations]
-            is_fixed = cues.fixes(inline.lead)
+            is_fixed = cues.fixes(inline.spot.before)
             if signs[:1] == [":="] or (
-                signs[:1] in (["="], ["\\equiv"]) and cues.names(inline.lead)
+                signs[:1] in (["="], ["\\equiv"]) and cues.names(inline.spot.before)
             ):
                 name, body = chain.sides[:2]
                 strength: learning.Strength = "stated" if signs[0] == ":=" else "named"
@@ -153,12 +230,14 @@ class _Walk:
                 ):
                     continue
             for text in (chain.text, *(condition.text for condition in chain.conditions)):
-                if cues.quantifies(inline.lead) or (is_fixed and "$" not in inline.lead):
+                if cues.quantifies(inline.spot.before) or (
+                    is_fixed and "$" not in inline.spot.before
+                ):
                     learning.release(self.knowledge, text)
-                if cues.restricts(inline.lead) and (
+                if cues.restricts(inline.spot.before) and (
                     bound := learning.local_bound(text, inline.place)
                 ):
-                    self.bounds.append((inline.lead, bound))
+                    self.bounds.append((inline, bound))
                 is_declared = learning.declare(
                     self.knowledge, text, inline.place, "prose", is_fixed
                 )
@@ -177,33 +256,52 @@ class _Walk:
         expected = _EXPECTED[assertion.name] if assertion else "holds" if "code" in marks else None
         label = assertion and assertion.argument
         name = self._id(label or display.label or layout.label, display.text, place)
-        header = Header(name, place.file, place.line, expected, place.cell)
+        header = self._header(name, place, expected)
+        if expected == "refuted":
+            header = replace(header, refutes="erratum")
         chains = [] if display.fault else split(layout)
         if "skip" in marks or not chains:
+            self._list([])
             statement = r", \quad ".join(chain.text for chain in chains)
             return [_unchecked(header, statement, marks.get("skip"), display.fault)]
         # A display that opens with a sign goes on from the formula in its own sentence.
         goes_on = not chains[0].sides[0] or chains[0].arrow
-        follows_inline = display.lead.rstrip(" \n,:").endswith("$")
+        follows_inline = display.spot.before.rstrip(" \n,:").endswith("$")
         if goes_on and follows_inline and not _past_a_limit(self.last_inline):
             self.last = next(reversed(split(lay_out(self.last_inline))), None)
-        reader = DisplayReader(self.knowledge, display, header, self.comment, self.last, bounds)
-        self.last = chains[-1]
+            self.linked = []
+        is_continued = not chains[0].sides[0] and self.last is not None
+        if self.last and is_continued:
+            chains[0].sides[0] = self.last.sides[-1]
+        statements = self._statements(display, chains, layout, self.linked if is_continued else [])
+        reader = DisplayReader(
+            self.knowledge, display, header, self.comment, self.last, statements, bounds
+        )
+        self.last, self.linked = chains[-1], statements[id(chains[-1])][0].chain
+        items: list[Item]
         if "code" in marks:
-            return [reader.implementation(chains, marks["code"].argument)]
-        items = reader.premises(chains) if "given" in marks else reader.steps(chains, layout)
-        return [Erratum(tuple(items))] if expected == "refuted" and len(items) > 1 else list(items)
+            items = [reader.implementation(chains, marks["code"].argument)]
+        else:
+            entries = reader.premises(chains) if "given" in marks else reader.steps(chains, layout)
+            parts = tuple(entry.result if isinstance(entry, Stated) else entry for entry in entries)
+            items = [Erratum(parts)] if expected == "refuted" and parts[1:] else list(entries)
+        listed = statements[id(chains[0])][0].display
+        for relation in listed:
+            relation.explanations = self.unlisted
+        self._list(listed)
+        return items
 
 
-def _in_sentence(bounds: list[tuple[str, Fact]], display: Display) -> tuple[Fact, ...]:
+def _in_sentence(bounds: list[tuple[Inline, Fact]], display: Display) -> tuple[Fact, ...]:
     """The bounds that lead up to the display or trail it, unless they are rival cases."""
+    spot = display.spot
     found = [
         bound
-        for lead, bound in bounds
+        for inline, bound in bounds
         if (
-            bound.place.line >= display.place.line
-            if cues.explains_display(lead)
-            else display.lead.startswith(lead + "$") and not cues.contrasts(display.lead)
+            inline.spot.sentence is spot.sequel
+            if cues.explains_display(inline.spot.before)
+            else inline.spot.sentence is spot.sentence and not cues.contrasts(spot.before)
         )
     ]
     slots = Counter(bound.slot for bound in found)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...core import Claim, Header, Result, UsageError, Verdict, apply
@@ -11,6 +11,7 @@ from ...syntax.documents.shapes import has_only_differentials, keys, may_use
 from ..formulas import Unreadable, read_claims
 from . import densities
 from .facts import EVERY_STEP, Fact, scope_of
+from .statements import Statement
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,8 @@ class Step:
     """The conditions that follow "if", whose `x_i` is one entry and not all."""
     comment: str = "{}"
     """How a directive is written in its document."""
+    statement: Statement = field(kw_only=True, compare=False, repr=False)
+    """Its place in the document's argument, with the other statements that it may use."""
 
     @property
     def text(self) -> str:
@@ -91,6 +94,21 @@ class Step:
             if fact.subjects & (keys(text) | {EVERY_STEP})
             and (fact.slot[0] != "definition" or may_use(text, fact.text.partition(":=")[0]))
         ]
+
+
+@dataclass(frozen=True, slots=True)
+class Stated:
+    """An unmarked definition or declaration. It has this result, unless it cannot be right."""
+
+    step: Step
+    result: Result
+
+
+@dataclass(frozen=True, slots=True)
+class InlineStep:
+    """A relation within a sentence. It is worth a result only if it holds or is a slip."""
+
+    step: Step
 
 
 @dataclass(frozen=True, slots=True)

@@ -191,7 +191,7 @@ def _extend(last: _Run, run: _Run) -> None:
 def _cite(clause: _Run, note: str) -> None:
     for k in range(len(clause.items) - 1, -1, -1):
         if isinstance(relation := clause.items[k], Relation):
-            clause.items[k] = Relation(relation.sign, relation.line, relation.note or note)
+            clause.items[k] = replace(relation, note=relation.note or note)
             return
 
 

@@ -58,7 +58,16 @@ class Layout:
     closing: dict[int, int] = field(default_factory=dict)
     """Where each group, environment or bracket ends, by where it starts."""
     unbalanced: list[Token] = field(default_factory=list)
-    label: str | None = None
+    labels: list[tuple[int, str]] = field(default_factory=list)
+    """Each with the number of its row, as are the remarks."""
+    remarks: list[tuple[int, str]] = field(default_factory=list)
+    """The words that were taken away: tags, footnotes and the text between rows."""
+    row: int = 0
+    """The last one."""
+
+    @property
+    def label(self) -> str | None:
+        return self.labels[0][1] if self.labels else None
 
 
 def lay_out(text: str) -> Layout:
@@ -118,22 +127,28 @@ def _strip(stream: Stream, layout: Layout) -> None:
             stream.argument()
             stream.argument()
         elif name == "\\label":
-            label = stream.word()
-            layout.label = layout.label or label
+            layout.labels.append((layout.row, stream.word()))
         elif name in ("\\hspace", "\\intertext", "\\shortintertext"):
             stream.accept("*")
             width = stream.word()
-            if name != "\\hspace" or not width.startswith("-"):
-                tokens.append(token._replace(text="\\quad" if name == "\\hspace" else "\\\\"))
+            if name != "\\hspace":
+                layout.row += 1
+                layout.remarks.append((layout.row, width))
+                tokens.append(token._replace(text="\\\\"))
+            elif not width.startswith("-"):
+                tokens.append(token._replace(text="\\quad"))
         elif name in _DROPPED_WITH_ARGUMENT or name in _WRAPPERS:
             if name in _DROPPED_WITH_ARGUMENT:
                 stream.accept("*")
                 stream.optional()
-                stream.argument()
+                argument = stream.word()
+                if name in ("\\tag", "\\footnote"):
+                    layout.remarks.append((layout.row, argument))
             wraps = name in _WRAPPERS or (name == "\\color" and stream.peek() == "{")
             if wraps and not (tokens and tokens[-1].text in ("^", "_")):
                 stream.push(stream.argument())
         elif name == "\\\\":
+            layout.row += 1
             tokens.append(token)
             stream.match(re.compile(r"\*?\[\s*-?[\d.]*\s*(?:[a-z]{2}|\\[a-z]+)\s*\]"))
         elif name in ("\\begin", "\\end"):

@@ -20,16 +20,21 @@ from .files import MAX_NOTEBOOK_BYTES, read_text
 from .macros import Macros
 from .pieces import (
     DISPLAY_ENVIRONMENTS,
+    BlockKind,
+    Closing,
     Display,
     Inline,
+    Label,
+    Opening,
     Piece,
-    Proof,
-    Prose,
     Section,
-    Statement,
+    Title,
+    block_kind,
     directive_in,
-    statement,
+    plain_title,
+    references_in,
 )
+from .prose import Prose
 
 MAX_FENCE_DEPTH = 16
 _ENVIRONMENTS = "|".join(re.escape(name) for name in sorted(DISPLAY_ENVIRONMENTS))
@@ -43,7 +48,11 @@ _MARKS = re.compile(
     | \\{{1,2}}\((?P<round>{_IN_PARAGRAPH})\\{{1,2}}\)
     | \$(?P<dollar>(?:[^$\\`<\n]|<(?!!--)|\\.|\n(?![ \t]*\n)){{1,2000}}?)\$(?!\d|\$\s)
     | ^(?P<macro>\\(?:newcommand|renewcommand|def|DeclareMathOperator)\b[^\n]*)
-    | ^(?P<exercise>\*\*(?:Exercise|Example|Problem)\b)
+    | ^(?P<bold>\*\*|__|\*(?=Proof))(?P<heading>(?P<word>[A-Z][a-z]+)\b[^*\n$]{{0,80}})(?P=bold)
+    | ^\((?P<target>[\w:.-]+)\)=[ ]*$
+    | (?P<reference>(?:\{{[a-z:]*(?:eq|ref)\}}|:(?:eq|num)?ref:|:eq:)`[^`\n]+`
+        | \\(?:eq)?ref\{{[^{{}}\n]*\}} | \\@ref\([^()\n]+\)
+        | @[a-z]{{2,3}}[-:][\w:-]*\w | \]\(\#[\w:.-]+\))
     | \\[^\n]""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
@@ -72,6 +81,7 @@ class _Block(NamedTuple):
     end: int
     kind: str
     content: str = ""
+    title: str = ""
 
 
 @cache
@@ -107,6 +117,8 @@ class _Reader:
         """There `$$` within a line of prose is inline."""
         self._macros = Macros()
         self._prose = Prose()
+        self._headed: BlockKind | None = None
+        """The block that a bold word such as **Proof** opened. The next, or a heading, ends it."""
 
     def pieces(self, text: str, origin: Place, depth: int = 0) -> Iterator[Piece]:
         """Whichever starts first wins, so a line of `=` inside `$$` makes no heading."""
@@ -132,9 +144,15 @@ class _Reader:
     def _block(self, block: _Block, place: Place, depth: int) -> Iterator[Piece]:
         kind, content = block.kind, block.content
         if kind == "heading":
-            yield Section(int(content))
+            yield from self._end_of_headed()
+            yield Section(int(content), plain_title(block.title), tuple(references_in(block.title)))
+            yield from map(Label, re.findall(r"\{#([\w:.-]+)", block.title))
+        elif kind == "front matter":
+            yield from (
+                Title(text.strip("\"' ")) for text in re.findall(r"(?m)^title:(.+)", content)
+            )
         elif kind in ("proof", "end of proof"):
-            yield Proof(kind == "proof")
+            yield Opening("proof", "Proof") if kind == "proof" else Closing("proof")
         elif kind in ("math", "{math}"):
             options = dict(_OPTION.findall(content))
             label = options.get("label", "").strip() or None
@@ -145,19 +163,36 @@ class _Reader:
                 raise UsageError(f"{place}: fences nest past the limit of {MAX_FENCE_DEPTH}")
             inside = list(self.pieces(content, place.below(1), depth + 1))
             name = kind.strip("{}").removeprefix("prf:")
-            first, last = (
-                Proof(b) if "proof" in kind else statement(name, b) for b in (True, False)
-            )
-            yield from [first, *inside, last] if first and last else inside
-        self._prose.add(". ")
+            if inner := block_kind(name):
+                note = plain_title(block.title)
+                title = name.capitalize() + f" ({note})" * bool(note)
+                labels = [Label(v.strip()) for k, v in _OPTION.findall(content) if k == "label"]
+                opening = Opening(inner, title, tuple(references_in(block.title)))
+                inside = [opening, *labels, *inside, Closing(inner)]
+            yield from inside
+        self._prose.end_sentence()
+
+    def _end_of_headed(self) -> list[Piece]:
+        kind, self._headed = self._headed, None
+        return [Closing(kind)] if kind else []
 
     def _marked(self, mark: re.Match[str], place: Place) -> tuple[list[Piece], int]:
         """The pieces that start at a mark, and where they end."""
         text = mark.string
         if mark["display"]:
             return self._delimited(mark, place)
-        if mark["exercise"]:
-            return [Statement(begins=True, is_example=True)], mark.end()
+        if mark["heading"] and (kind := block_kind(mark["word"])):
+            opening = Opening(kind, plain_title(mark["heading"]).strip(".:"))
+            pieces, self._headed = [*self._end_of_headed(), opening], kind
+            self._prose.end_sentence()
+            return pieces, mark.end()
+        if mark["heading"]:
+            return [], mark.start("heading")
+        if mark["target"]:
+            return [Label(mark["target"])], mark.end()
+        if mark["reference"]:
+            self._prose.cite(references_in(mark["reference"]))
+            return [], mark.end()
         if mark["comment"] or mark["tag"]:
             closing = "-->" if mark["comment"] else f"</{mark['tag']}>"
             end = text.find(closing, mark.end())
@@ -174,9 +209,8 @@ class _Reader:
         return [self._inline(formula, place)], mark.end()
 
     def _inline(self, text: str, place: Place) -> Inline:
-        inline = Inline(self._macros.expanded(_unescaped(text), place), place, self._prose.lead)
-        self._prose.add("$")
-        return inline
+        expanded = self._macros.expanded(_unescaped(text), place)
+        return Inline(expanded, place, self._prose.inline(expanded))
 
     def _directives(self, comment: str, place: Place) -> Iterator[Piece]:
         # A line that starts another directive ends the one before it.
@@ -202,7 +236,8 @@ class _Reader:
         if opening.endswith("[") and not (closed and re.search(r"[=<>^_\\]", inside)):
             return [], mark.end()  # escaped brackets, as in \[1\]
         if not closed:
-            return [Display("", place, fault=f"this {opening} is never closed")], mark.end()
+            fault = f"this {opening} is never closed"
+            return [Display("", place, self._prose.display(), fault=fault)], mark.end()
         end += len(closing)
         line = (
             text[text.rfind("\n", 0, mark.start()) + 1 : mark.start()]
@@ -222,9 +257,7 @@ class _Reader:
 
     def _display(self, text: str, place: Place, label: str | None) -> Display:
         expanded = self._macros.expanded(_unescaped(text), place)
-        display = Display(expanded, place, self._prose.lead, label)
-        self._prose.lead = "§"
-        return display
+        return Display(expanded, place, self._prose.display(), label)
 
 
 def _unescaped(formula: str) -> str:
@@ -238,17 +271,21 @@ def _structure(text: str, starts: list[int]) -> tuple[str, list[_Block]]:
     """The headings, code and fences; and the text with the marks of block quotes blanked."""
     blocks: list[_Block] = []
     lines = text.split("\n")
-    for token in _parser().parse(text):
+    tokens = _parser().parse(text)
+    for k, token in enumerate(tokens):
         if not token.map:
             continue
         first, last = token.map[0], min(token.map[1], len(lines))
         if token.type == "blockquote_open":
             lines[first:last] = [re.sub(r"^([ \t]*)>", r"\1 ", line) for line in lines[first:last]]
         elif token.type == "heading_open":
-            blocks.append(_Block(starts[last - 1], starts[last - 1], "heading", token.tag[1]))
-        elif token.type in ("fence", "code_block", "front_matter"):
-            kind = (token.info.split() or ["code"])[0]
-            blocks.append(_Block(starts[first], starts[last], kind, token.content))
+            start = starts[last - 1]
+            blocks.append(_Block(start, start, "heading", token.tag[1], tokens[k + 1].content))
+        elif token.type == "front_matter":
+            blocks.append(_Block(starts[first], starts[last], "front matter", token.content))
+        elif token.type in ("fence", "code_block"):
+            kind, _, title = (token.info.strip() or "code").partition(" ")
+            blocks.append(_Block(starts[first], starts[last], kind, token.content, title))
     for proof in _COLON_PROOF.finditer(text):
         blocks.append(_Block(proof.start(), proof.start(), "proof"))
         blocks.append(_Block(proof.end(), proof.end(), "end of proof"))

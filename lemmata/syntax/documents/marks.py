@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from .layout import Layout, as_tokens
@@ -58,6 +58,7 @@ class Relation:
     line: int
     note: str | None = None
     """The reason that the author cites for it, above the sign or beside the row."""
+    row: int = 0
 
     @property
     def spelled(self) -> str:
@@ -76,11 +77,12 @@ def is_space(token: Token) -> bool:
 def marked(layout: Layout) -> Iterator[Marked]:
     """Rows and columns inside brackets are only layout, unless an environment holds them."""
     tokens, k = layout.tokens, 0
-    tables_until = 0
+    tables_until = row = 0
     previous = "\\\\"
     while k < len(tokens):
         token, end = tokens[k], k + 1
         text = token.text
+        row += text == "\\\\"
         if text.startswith(("\\begin", "\\substack")):
             tables_until = max(tables_until, layout.closing.get(k, layout.closing.get(k + 1, k)))
         marks: list[Marked] = [("item", token)]
@@ -90,7 +92,7 @@ def marked(layout: Layout) -> Iterator[Marked]:
         elif text in _SEPARATORS:
             marks = [(_SEPARATORS[text], token)]
         elif previous not in ("^", "_", "\\left", "\\right") and (found := _relation(layout, k)):
-            relation, end = found
+            relation, end = replace(found[0], row=row), found[1]
             marks = [("arrow" if relation.sign in ("\\implies", "\\iff") else "item", relation)]
         elif text in _TEXTS and previous not in ("relation", "^", "_", *OPERATORS):
             words, after = _argument(layout, k + 1)

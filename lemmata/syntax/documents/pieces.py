@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from ...core import Place, UsageError
+from .prose import Spot
 
 DISPLAY_ENVIRONMENTS = frozenset(
     f"{name}{star}"
@@ -28,13 +30,27 @@ DISPLAY_ENVIRONMENTS = frozenset(
 )
 DIRECTIVES = ("assume", "claim", "erratum", "given", "skip", "code")
 _DIRECTIVE = re.compile(r"\s*(audit)\s*:\s*([A-Za-z]*)(.*)", re.IGNORECASE | re.DOTALL)
-_STATEMENT = re.compile(
-    r"(?:(?P<example>example|eg|remark)|theorem|thm|lemma|lem|proposition|prop|corollary|cor"
-    r"|exercise|problem)\*?",
-    re.IGNORECASE,
+
+BlockKind = Literal[
+    "section", "theorem", "assumption", "definition", "example", "exercise", "remark", "algorithm",
+    "proof",
+]  # fmt: skip
+_BLOCK_NAMES: dict[BlockKind, str] = {
+    "proof": r".*proof.*|pf|solution|证明",
+    "theorem": r".*(?:theorem|thm|lemma|proposition|corollary)|lem|prop|coro?|claim|fact|conjecture"
+    r"|observation|restatable|定理|引理|命题|推论",
+    "assumption": r".*assumptions?|assum|assump|ass|asm|hypothesis|hyp|condition|假设",
+    "definition": r".*definition|defn?|dfn|notation|定义",
+    "example": r".*example|eg|exmp|例",
+    "exercise": r"exercise|problem|question|exer|homework|习题",
+    "remark": r"remark|rem|rmk",
+    "algorithm": r"algorithm",
+}
+_REFERENCE = re.compile(
+    r"\\(?:eq|auto|[cC]|v|name)?ref\*?\s*\{([^{}]*)\}|\\hyperref\[([^\]]*)\]"
+    r"|(?:\{[a-z:]*(?:eq|ref)\}|:(?:eq|num)?ref:|:eq:)`(?:[^`<]*<)?([^`>]+)>?`"
+    r"|\\@ref\(([^()]+)\)|(?<!\w)@((?:eq|thm|lem|cor|prp|def)[-:][\w:-]*\w)|\]\(#([\w:.-]+)\)"
 )
-_SENTENCE_END = re.compile(r"[.!?;]\s|[。！？；]")
-_LEAD_LENGTH = 160
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +58,7 @@ class Display:
     text: str
     """With its line breaks where the source has them."""
     place: Place
-    lead: str = ""
-    """The sentence so far. In it `$` stands for inline mathematics and `§` for a display."""
+    spot: Spot
     label: str | None = None
     fault: str | None = None
     """Why it cannot be read at all."""
@@ -53,7 +68,7 @@ class Display:
 class Inline:
     text: str
     place: Place
-    lead: str
+    spot: Spot
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,26 +79,57 @@ class Directive:
 
 
 @dataclass(frozen=True, slots=True)
+class Title:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Section:
     level: int
+    title: str
+    cites: tuple[str, ...] = ()
+    """The labels that its title refers to, as in "Proof of Theorem 2"."""
 
 
 @dataclass(frozen=True, slots=True)
-class Proof:
-    begins: bool
+class Opening:
+    """The start of a theorem, a proof, an example or the like."""
+
+    kind: BlockKind
+    title: str
+    cites: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
-    """An end of a theorem, lemma or example, whose letters are its own."""
-
-    begins: bool
-    is_example: bool
+class Closing:
+    kind: BlockKind
 
 
-def statement(environment: str, begins: bool) -> Statement | None:
-    match = _STATEMENT.fullmatch(environment)
-    return match and Statement(begins, bool(match["example"]))
+@dataclass(frozen=True, slots=True)
+class Label:
+    """It names the section or the theorem that it stands in."""
+
+    name: str
+
+
+def block_kind(name: str) -> BlockKind | None:
+    """What an environment or a heading of this name holds."""
+    plain = name.lower().strip("* ")
+    return next((k for k, names in _BLOCK_NAMES.items() if re.fullmatch(names, plain)), None)
+
+
+def references_in(text: str) -> list[str]:
+    """The labels that a text cites, in the syntax of LaTeX or of any dialect of Markdown."""
+    groups = ("".join(found) for found in _REFERENCE.findall(text))
+    return [label.strip() for group in groups for label in group.split(",")]
+
+
+def plain_title(title: str) -> str:
+    """Without labels and the commands that style it. Mathematics stays as it is typed."""
+    title = _REFERENCE.sub(lambda match: ", ".join(references_in(match[0])), title)
+    title = re.sub(r"\\(?:label|thanks|footnote|cite[a-z]*)\{[^{}]*\}|\{#[^{}]*\}", "", title)
+    words = re.sub(r"(\$[^$]*\$)|\\\\|~", lambda match: match[1] or " ", title)
+    return " ".join(re.sub(r"(\$[^$]*\$)|\\[A-Za-z]+|[{}*\\]", r"\1", words).split())[:200]
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +140,7 @@ class Unread:
     place: Place
 
 
-Piece = Display | Inline | Directive | Section | Proof | Statement | Unread
+Piece = Display | Inline | Directive | Title | Section | Opening | Closing | Label | Unread
 
 
 def directive_in(comment: str, place: Place) -> Directive | None:
@@ -113,13 +159,3 @@ def directive_in(comment: str, place: Place) -> Directive | None:
     raise UsageError(
         f"{place}: unknown directive {written[:40]!r}; the directives are {', '.join(DIRECTIVES)}"
     )
-
-
-class Prose:
-    """The sentence being read, whose words tell a definition from a case or a hypothesis."""
-
-    def __init__(self) -> None:
-        self.lead = ""
-
-    def add(self, text: str) -> None:
-        self.lead = _SENTENCE_END.split(self.lead + text[-4 * _LEAD_LENGTH :])[-1][-_LEAD_LENGTH:]

@@ -12,16 +12,21 @@ from .files import MAX_BYTES, read_text
 from .macros import Macros, laid_out
 from .pieces import (
     DISPLAY_ENVIRONMENTS,
+    Closing,
     Display,
     Inline,
+    Label,
+    Opening,
     Piece,
-    Proof,
-    Prose,
     Section,
+    Title,
     Unread,
+    block_kind,
     directive_in,
-    statement,
+    plain_title,
+    references_in,
 )
+from .prose import Prose
 from .stream import Stream, Token, joined, tokens_of
 
 MAX_INPUT_DEPTH = 32
@@ -32,10 +37,11 @@ _OPENINGS = {"$": "$", "\\(": "\\)", "\\[": "\\]"}
 _IGNORED = re.compile(
     r"(?:[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents|tikzpicture|tikzcd|pycode)\*?"
 )
-_PROOF = re.compile(r"(?i).*proof.*|pf|solution")
+_REFERENCE = re.compile(r"\\(?:eq|auto|[cC]|v|name)?ref")
+_THEOREM_MAKERS = ("\\newtheorem", "\\spnewtheorem", "\\newmdtheoremenv", "\\newtcbtheorem")
 _VERBATIM_ARGUMENT = re.compile(r"\*?(?:\[[^\]\n]*\])?(?:\{[^}\n]*\}|([^\s{]).*?\1)")
 _BARE_FILE_NAME = re.compile(r'[ \t]+(?:"[^"\n]*"|[^\s{}\\%]+)')
-_STRUCTURE = {"\\[", "\\]", "\\begin", "\\end", "$", *_INPUTS}
+_STRUCTURE = {"\\[", "\\]", "\\begin", "\\end", "$", "\\ref", "\\eqref", *_INPUTS}
 
 
 class TexReader:
@@ -48,6 +54,8 @@ class TexReader:
         self._root = root
         self._macros = Macros()
         self._prose = Prose()
+        self._headings: dict[str, str] = {}
+        """The word that each environment of `\\newtheorem` prints."""
         self._reading: list[Path] = []
         self._size = 0
         self._read(root, Place(str(root), 1))
@@ -88,6 +96,8 @@ class TexReader:
                 self._prose.add(name)
             elif name in _STYLES:
                 self._styles(token, stream)
+            elif name in _THEOREM_MAKERS:
+                self._new_theorem(stream)
             elif name in _INPUTS:
                 self._input(token, stream)
             elif name == "\\endinput" and not is_style:
@@ -98,8 +108,18 @@ class TexReader:
     def _command(self, token: Token, stream: Stream) -> None:
         name = token.text
         if name in _SECTIONS and stream.peek() in ("{", "[", "*"):
-            self.pieces.append(Section(_SECTIONS.index(name)))
-            self._prose.add(". ")
+            stream.accept("*")
+            stream.optional()
+            self.pieces.append(Section(_SECTIONS.index(name), *self._title(stream.argument())))
+            self._prose.end_sentence()
+        elif name in ("\\title", "\\icmltitle") and stream.peek() in ("{", "["):
+            stream.optional()
+            self.pieces.append(Title(self._title(stream.argument())[0]))
+        elif name == "\\label":
+            self.pieces.append(Label(stream.word()))
+        elif _REFERENCE.fullmatch(name) and stream.peek() in ("{", "*"):
+            stream.accept("*")
+            self._prose.cite([label.strip() for label in stream.word().split(",")])
         elif name == "$" and _takes(stream, "$"):
             self._mathematics(token, stream, "$$")
         elif name in _OPENINGS:
@@ -114,6 +134,18 @@ class TexReader:
             self._macros.expand(token, stream)
         else:
             self._prose.add(" ")
+
+    def _title(self, tokens: list[Token]) -> tuple[str, tuple[str, ...]]:
+        """Its words, and the labels that it cites."""
+        text = self._macros.expanded(joined(tokens), Place(str(self._root), 1))
+        return plain_title(text), tuple(references_in(text))
+
+    def _new_theorem(self, stream: Stream) -> None:
+        stream.accept("*")
+        stream.optional()
+        name = stream.word()
+        stream.optional()
+        self._headings[name] = plain_title(stream.word())
 
     def _shapes_document(self, name: str, depth: int = 3) -> bool:
         """Macros in prose are left alone unless they hold mathematics, an environment or a file."""
@@ -132,11 +164,17 @@ class TexReader:
 
     def _environment(self, token: Token, stream: Stream) -> None:
         name, begins = stream.word(), token.text == "\\begin"
-        if _PROOF.fullmatch(name):
-            self.pieces.append(Proof(begins))
-        elif edge := statement(name, begins):
-            self.pieces.append(edge)
-            self._prose.add(". ")
+        heading = self._headings.get(name) or name.rstrip("*").capitalize()
+        if kind := block_kind(heading) or block_kind(name):
+            if begins:
+                note, cites = self._title(stream.optional() or [])
+                heading = stream.word().capitalize() if name == "restatable" else heading
+                title = note if kind == "proof" and "roof" in note else f"{heading} ({note})"
+                is_titled = note and kind != "algorithm"  # there the option places a float
+                self.pieces.append(Opening(kind, title if is_titled else heading, cites))
+            else:
+                self.pieces.append(Closing(kind))
+            self._prose.end_sentence()
         elif begins and name in DISPLAY_ENVIRONMENTS:
             if name.rstrip("*").endswith(("alignat", "IEEEeqnarray", "empheq")):
                 stream.optional()
@@ -161,14 +199,12 @@ class TexReader:
         text, place = laid_out(tokens, opening.line), stream.place(opening)
         if closing in ("$", "\\)", "math"):
             if closed:
-                self.pieces.append(Inline(text, place, self._prose.lead))
+                self.pieces.append(Inline(text, place, self._prose.inline(text)))
             elif "\\begin" in text or "\\[" in text:
                 self.pieces.append(Unread("this inline formula is never closed", place))
-            self._prose.add("$")
             return
         fault = None if closed else "this display is never closed"
-        self.pieces.append(Display(text, place, self._prose.lead, fault=fault))
-        self._prose.lead = "§"
+        self.pieces.append(Display(text, place, self._prose.display(), fault=fault))
 
     def _formula(self, stream: Stream, closing: str) -> tuple[list[Token], bool]:
         """Up to the closing mark or, if that is missing, to the end of the paragraph."""
