@@ -43,9 +43,19 @@ class Counterexample:
 @dataclass(frozen=True, slots=True)
 class Fix:
     edit: str
+    """What to change, in words. It is for people; programs read the fields below."""
     statement: str
     verdict: Verdict
     assume: tuple[str, ...] = ()
+    kind: Literal["term", "relation", "assumption"] = "term"
+    span: tuple[int, int] | None = None
+    """The characters of the result's `statement` that change."""
+    new_span: tuple[int, int] | None = None
+    """The characters of this `statement` that replace them."""
+
+    @property
+    def replacement(self) -> str | None:
+        return self.statement[slice(*self.new_span)] if self.new_span else None
 
 
 @dataclass(frozen=True, slots=True)

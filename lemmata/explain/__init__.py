@@ -16,4 +16,5 @@ def audit_claim(claim: Claim, settings: Settings) -> Result:
         return result
     from .fixes import find_fixes
 
-    return with_extra(result, lambda: replace(result, fixes=find_fixes(claim, settings)))
+    example = result.counterexample
+    return with_extra(result, lambda: replace(result, fixes=find_fixes(claim, settings, example)))

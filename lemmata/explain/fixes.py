@@ -10,19 +10,18 @@ from itertools import chain, islice
 
 from flint import ctx
 
-from ..core import RELATIONS, ZERO, Claim, Fix, Settings, Term
+from ..core import RELATIONS, ZERO, Claim, Counterexample, Fix, Result, Settings, Term
 from ..core.context import Context
 from ..core.latex import to_latex
-from ..core.outcome import HOLDS
 from ..provers.decide import decide
-from ..search.hunt import Search
+from ..search.hunt import MIN_POINTS, Search
 from . import edits
 from .conditions import scalar_conditions, structural_conditions
 from .edits import Edit, Site
 from .evidence import Evidence
 from .residuals import Residuals
 from .screen import PRECISION
-from .splice import quotations, spliced
+from .splice import changed_spans, quotations, spliced
 
 _MAX_DECISIONS = 8
 _MAX_ASYMPTOTIC_EDITS = 80
@@ -31,12 +30,15 @@ _MAX_ADDED = 16
 """New nodes in an edit that is still small."""
 
 
-def find_fixes(claim: Claim, settings: Settings) -> tuple[Fix, ...]:
-    """The first repair found; with more effort, up to three."""
+def find_fixes(
+    claim: Claim, settings: Settings, example: Counterexample | None = None
+) -> tuple[Fix, ...]:
+    """The first repair found; with more effort, up to three. Each is tried at the example too."""
     if claim.statement.op not in RELATIONS:
         return ()
     with ctx.workprec(PRECISION):
-        repairs = _Repairs(claim, replace(settings, replay={}))
+        replay = {claim.header.id: example.at} if example else {}
+        repairs = _Repairs(claim, replace(settings, replay=replay))
         return tuple(islice(repairs.checked(), 1 if settings.effort < 2 else 3))
 
 
@@ -157,8 +159,16 @@ class _Repairs:
         if edited is not None:
             self.decisions += 1
             result = decide(edited, self.settings, has_points=True)
-            if result.verdict in HOLDS:
-                yield Fix(edit.describe(quotations(self.claim)), result.statement, result.verdict)
+            if _holds_widely(edited, result):
+                span, new_span = changed_spans(self.claim, edit, result.statement)
+                yield Fix(
+                    edit.describe(quotations(self.claim)),
+                    result.statement,
+                    result.verdict,
+                    kind="term" if edit.site else "relation",
+                    span=span,
+                    new_span=new_span,
+                )
 
     def _as_written(self, edit: Edit, statement: Term) -> Claim | None:
         """The edited claim; if it came from text, read back from the text that will be shown."""
@@ -186,9 +196,19 @@ class _Repairs:
             return
         self.decisions += 1
         result = decide(narrowed, self.settings)
-        if result.verdict in HOLDS:
+        if _holds_widely(narrowed, result):
             text = to_latex(condition)
-            yield Fix(f"assume ${text}$", result.statement, result.verdict, (text,))
+            yield Fix(f"assume ${text}$", result.statement, result.verdict, (text,), "assumption")
+
+
+def _holds_widely(claim: Claim, result: Result) -> bool:
+    """Among hundreds of candidates, some pass at a handful of points by luck."""
+    if result.verdict != "tested":
+        return result.verdict == "proved"
+    statement = claim.statement
+    fixed = {a.args[0].value for a in claim.assumptions if a.op == "sim" and not a.args[1].free}
+    has_one_point = statement.free <= fixed or statement.has("big_o", "little_o", "limit")
+    return has_one_point or result.points >= MIN_POINTS
 
 
 def _each(sites: list[Site], *families: Callable[[Site], Iterable[Edit]]) -> Iterator[Edit]:

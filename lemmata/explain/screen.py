@@ -97,7 +97,9 @@ class World:
             elif term.op in _QUICK or term.op in OPERATIONS or term.op in _EAGER:
                 value = sample.rule(term)(*map(self.ground_value, term.args))
             else:
-                value = sample.lift(sample.by_program(term, self.values))
+                value = sample.by_program(term, self.values)
+                if isinstance(value, fmpq | arb):  # and not a whole matrix, such as e^A
+                    value = sample.lift(value)
             known = self._ground[id(term)] = term, value
         return known[1]
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..core import Claim, Term
+from ..core import Claim, Term, sym
 from ..core.latex import SIGNS, to_latex
+from ..core.tree import Span
 from .edits import Edit, replaced
 
+_HOLE = "\0"
 _BARE_ARGUMENT = re.compile(r"(\\[dt]?frac\s*(\w|\{[^{}]*\})?|\\sqrt)\s*$")
 
 
@@ -52,6 +54,41 @@ def spliced(claim: Claim, edit: Edit) -> Iterator[str]:
                 yield _joined(text[: span[0]], to_latex(whole, quoted), text[span[1] :])
                 break
     yield to_latex(edit.applied(claim.statement))
+
+
+def changed_spans(claim: Claim, edit: Edit, fixed: str) -> tuple[Span, Span]:
+    """Where the edit lies in the statement as shown, and in the fixed one.
+
+    Both cover the whole edited term, and any sign or bracket beside it that changed with it.
+    """
+    shown = claim.text or to_latex(claim.statement)
+    texts = [shown, fixed, _with_a_hole(claim, edit)]
+    start = _shared_length(texts)
+    tail = _shared_length([text[start:][::-1] for text in texts])
+    return _trimmed(shown, start, len(shown) - tail), _trimmed(fixed, start, len(fixed) - tail)
+
+
+def _shared_length(texts: list[str]) -> int:
+    differing = (k for k, column in enumerate(zip(*texts, strict=False)) if len(set(column)) > 1)
+    return next(differing, min(map(len, texts)))
+
+
+def _with_a_hole(claim: Claim, edit: Edit) -> str:
+    """The statement as shown, with a character that no formula has for the edited part."""
+    text, site, (left, right) = claim.text, edit.site, claim.statement.args
+    if text is None:
+        if site is None:
+            return to_latex(left) + _HOLE + to_latex(right)
+        return to_latex(replaced(claim.statement, site, sym(_HOLE)))
+    between = left.span and right.span and (left.span[1], right.span[0])
+    start, end = (site.node.span if site else between) or (0, len(text))
+    return text[:start] + _HOLE + text[end:]
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    part = text[start:end]
+    start += len(part) - len(part.lstrip())
+    return start, start + len(part.strip())
 
 
 def _at(term: Term, path: tuple[int, ...]) -> Term:

@@ -7,6 +7,10 @@ rational coefficients: the known signs, the atoms' relations, and the negated go
 from __future__ import annotations
 
 import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ..core import RELATIONS, Claim, Result, Settings, Term
@@ -19,6 +23,9 @@ from ..kernel.proof.signs import ANY, NONZERO, NULL, Signs
 
 RESOURCE_LIMIT = 750_000
 """In z3's own units of work, for one claim at effort 1."""
+CPU_SECONDS = 1.0
+"""z3 does not count its arithmetic on algebraic numbers, which can go on for minutes. The work
+above takes a tenth of this otherwise, so the clock ends only attempts that have gone astray."""
 MAX_ATOMS = 10
 MAX_DEGREE = 12
 MAX_TERMS = 120
@@ -32,8 +39,7 @@ _ALGEBRAIC = RELATIONS.union(
 def prove(claim: Claim, context: Context, settings: Settings) -> Result | None:
     if claim.statement.op == "eq" or not all(map(_is_algebraic, claim.statement.walk())):
         return None
-    solver = _Solver(RESOURCE_LIMIT * 20 ** (settings.effort - 1))
-    found = argue(claim, context, solver)
+    found = argue(claim, context, _Solver(20 ** (settings.effort - 1)))
     return conclude(claim, found) if found else None
 
 
@@ -44,11 +50,13 @@ def _is_algebraic(node: Term) -> bool:
 class _Solver:
     name, method = "z3", "real arithmetic"
 
-    def __init__(self, resources: int) -> None:
-        self.resources = resources
+    def __init__(self, scale: int) -> None:
+        self.resources = RESOURCE_LIMIT * scale
+        self.deadline = time.process_time() + CPU_SECONDS * scale
 
     def has_sign(self, case: Case, gap: Form, wanted: Signs) -> bool:
-        if self.resources <= 0 or not gap.is_real or not _is_small(gap.numerator):
+        is_spent = self.resources <= 0 or time.process_time() > self.deadline
+        if is_spent or not gap.is_real or not _is_small(gap.numerator):
             return False
         constraints = _relevant(case, gap)
         if constraints is None:
@@ -76,9 +84,29 @@ class _Solver:
 
         solver.add(*(among(polynomial(form), signs) for form, signs in constraints))
         solver.add(among(polynomial(gap.numerator) * polynomial(gap.denominator), ANY - wanted))
-        answer = solver.check()
+        with _interrupted_at(self.deadline, own.interrupt):
+            answer = solver.check()
         self.resources -= solver.statistics().get_key_value("rlimit count")
         return bool(answer == z3.unsat)
+
+
+@contextmanager
+def _interrupted_at(deadline: float, interrupt: Callable[[], None]) -> Iterator[None]:
+    """z3's own timeout reads the wall clock, which a busy machine would run down."""
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.05):
+            if time.process_time() > deadline:
+                interrupt()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
 
 
 def _is_small(polynomial: Form) -> bool:

@@ -123,10 +123,7 @@ def _result(fields: dict[str, Any]) -> Result:
         assumptions=tuple(fields.get("assumptions", ())),
         trusts=tuple(fields.get("trusts", ())),
         counterexample=example and Counterexample(example["at"], example["lhs"], example["rhs"]),
-        fixes=tuple(
-            Fix(fix["edit"], fix["statement"], fix["verdict"], tuple(fix.get("assume", ())))
-            for fix in fields.get("fixes", ())
-        ),
+        fixes=tuple(map(_fix, fields.get("fixes", ()))),
         rests_on=tuple(
             Premise(Place(premise["file"], premise["line"], premise["cell"]), premise["statement"])
             for premise in fields.get("rests_on", ())
@@ -135,3 +132,10 @@ def _result(fields: dict[str, Any]) -> Result:
         domain_gap=gap and DomainGap(gap["at"], gap["undefined"], gap["assume"]),
         **{name: fields[name] for name in plain if name in fields},
     )
+
+
+def _fix(fields: dict[str, Any]) -> Fix:
+    assume = tuple(fields.get("assume", ()))
+    kind = fields.get("kind", "assumption" if assume else "term")
+    span, new_span = (fields.get(name) and tuple(fields[name]) for name in ("span", "new_span"))
+    return Fix(fields["edit"], fields["statement"], fields["verdict"], assume, kind, span, new_span)

@@ -159,7 +159,7 @@ def evidence(result: Result) -> Iterator[Fact]:
         yield Fact("gap", (f"the {side} side is undefined at ", *_point(gap.at), *remedy))
     for fix in result.fixes:
         repaired = _listed([Math(a) for a in fix.assume]) or (Math(fix.statement),)
-        edit = "assume " if fix.assume and fix.edit.startswith("assume") else f"{fix.edit}: "
+        edit = "assume " if fix.kind == "assumption" else f"{fix.edit}: "
         pieces = enumerate(re.split(r"(?<!\\)\$", edit))
         words = (Math(piece) if k % 2 else piece for k, piece in pieces)
         yield Fact("fix", (*words, *repaired, f" ({fix.verdict})"))

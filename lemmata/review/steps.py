@@ -233,7 +233,8 @@ def _revealed(result: Result) -> Result:
         counterexample=example
         and replace(example, at={show(k): show(v) for k, v in example.at.items()}),
         fixes=tuple(
-            replace(f, edit=show(f.edit), statement=show(f.statement)) for f in result.fixes
+            replace(f, edit=show(f.edit), statement=show(f.statement), span=None, new_span=None)
+            for f in result.fixes
         ),
         details={
             name: [*map(show, value)]

@@ -93,7 +93,7 @@ def _near_miss(step: Step, claim: Claim, settings: Settings) -> str | None:
     fix = None if step.excuse else _small_fix(step, claim, settings)
     if not fix or other_reading(step, claim, settings) or _spared_by(step, claim, settings):
         return None
-    is_emptied = right == ZERO and fix.edit.startswith("write $0$")
+    is_emptied = right == ZERO and fix.replacement == "0"
     is_solved_for = shapes.head(step.right) and claim.definitions
     return (
         None if is_emptied or is_solved_for else f"it fails, but is an identity if you {fix.edit}"

@@ -60,3 +60,31 @@ def test_a_printed_form_is_repaired_to_the_derived_one():
     assert fix.statement == r"\frac{a}{b} = \frac{a}{b}"
     (fix,) = audit_claim(claim("printed", a * (n + 1) / b, a / b), Settings()).fixes
     assert fix.statement.count("n + 1") == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "old", "new"),
+    [
+        (r"\frac{d}{dx} x^5 = 7x^4", "term", "7", "5"),
+        (r"\sum_{k=1}^n k = \frac{n(n+1)}{4}", "term", "4", "2"),
+        (r"\cos 2x = \cos^2 x + \sin^2 x", "term", r"+ \sin^2 x", r"- \sin^2 x"),
+        (r"e^x \le 1 + x", "relation", r"\le", r"\ge"),
+    ],
+)
+def test_a_fix_marks_what_it_changes(read, text, kind, old, new):
+    result = audit_claim(read(text), Settings())
+    (fix,) = result.fixes
+    assert (fix.kind, result.statement[slice(*fix.span)], fix.replacement) == (kind, old, new)
+
+
+def test_a_fix_of_a_python_claim_marks_the_printed_statement():
+    x = sympy.Symbol("x", real=True)
+    result = audit_claim(claim("slope", sympy.Derivative(x**5, x), 7 * x**4), Settings())
+    (fix,) = result.fixes
+    assert (result.statement[slice(*fix.span)], fix.replacement) == ("7", "5")
+
+
+@pytest.mark.parametrize("text", ["AB = BA", "A^H = A"])
+def test_complex_matrices_keep_their_refutation(read, text):
+    result = audit_claim(read(text, r"A, B \in \mathbb{C}^{n \times n}"), Settings())
+    assert result.verdict == "refuted"

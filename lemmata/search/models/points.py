@@ -17,6 +17,7 @@ from .structured import builders
 from .values import Interval, Numbers, Style, dyadic, landmarks
 
 _REPAIRS = 10
+_LONGEST_BITS = 200
 
 
 class Sampler:
@@ -63,9 +64,7 @@ class Sampler:
     def complete(self, values: dict[str, Value], style: Style | None = None) -> Point | None:
         """Move the values onto the equations and, if a style is given, into the inequalities."""
         if self.equations.equations:  # an earlier root is only a place to start from
-            values = {
-                k: dyadic(x.mid().fmpq(), 30) if type(x) is arb else x for k, x in values.items()
-            }
+            values = {name: _shortened(x) for name, x in values.items()}
         for _ in range(_REPAIRS if style else 1):
             self.work += 1
             point = Point(dict(values))
@@ -137,3 +136,10 @@ class Sampler:
             other = self.random.choice(list(Style)) if move > 0.8 else style
             for name in names if move < 0.7 else [self.random.choice(names)]:
                 values[name] = self._value(self.bounds[name], other, values, None)
+
+
+def _shortened(x: Value) -> Value:
+    """Each exact solution is many times as long as the values that it started from."""
+    if type(x) is arb:
+        return dyadic(x.mid().fmpq(), 30)
+    return dyadic(x, 30) if type(x) is fmpq and x.height_bits() > _LONGEST_BITS else x
