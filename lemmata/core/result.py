@@ -117,6 +117,8 @@ class Result:
     domain_gap: DomainGap | None = None
     trivial: bool = False
     rests_on: tuple[Premise, ...] = ()
+    inferred: tuple[str, ...] = ()
+    """Those of the `assumptions` that no author spelt out: defaults, and what prose or use says."""
     residue: str | None = None
     """For an open step: the LaTeX of the smallest relation that would make it hold."""
     details: dict[str, Any] = field(default_factory=dict)

@@ -6,16 +6,17 @@ A property is a function that asserts, or that returns whether it holds.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction, signature
 from typing import Any
 
-from ..core import Counterexample, Diagram, Expected, Header, Plot, Result, Settings, UsageError
+from ..core import Counterexample, Diagram, Expectation, Header, Plot, Result, Settings, UsageError
 from ..elaborate.python.inputs import caller_header
 from ..kernel import conclude
 from ..kernel.evidence import Oracle
 from .authored import conditions_as_latex, describe_error, seed_for, show, words
+from .reach import fingerprint
 
 Test = Callable[..., object]
 Figures = Callable[[], Iterable[Plot | Diagram]]
@@ -41,6 +42,7 @@ class _Trials:
     def attempt(self, args: Sequence[Any], keywords: Mapping[str, Any]) -> None:
         from hypothesis.errors import UnsatisfiedAssumption
 
+        signature(self.test, follow_wrapped=False).bind(*args, **keywords)  # or it never starts
         try:
             answer = self.test(*args, **keywords)
             truths = [True] if answer is None else self._truths(answer)
@@ -101,12 +103,21 @@ class _Property:
         if failure is None:
             return Result(self.header, "tested", method=self.method, trusts=("python",))
         what = describe_error(failure.error)
+        if could_not_run(failure.error):
+            reason = f"the property could not be run: {what}"
+            return Result(self.header, "error", method=self.method, reason=reason)
         if self.header.expected == "refuted" and not isinstance(failure.error, AssertionError):
             # Otherwise a typing slip would keep a negative control green for ever.
             reason = f"a negative control must fail an assertion, but this one raised {what}"
             return Result(self.header, "open", method=self.method, reason=reason)
         example = Counterexample(failure.at, "the property holds", what)
-        return conclude(self.header, Oracle("python", self.method, example))
+        details = {"fingerprint": fingerprint(self.test)}
+        return conclude(self.header, Oracle("python", self.method, example), details=details)
+
+
+def could_not_run(error: BaseException) -> bool:
+    """Whether something is missing from the machine or the program, which refutes nothing."""
+    return isinstance(error, ImportError | SyntaxError | OSError) or type(error) is NameError
 
 
 def for_all(
@@ -114,7 +125,7 @@ def for_all(
     *strategies: Any,
     examples: int = 100,
     assume: Sequence[object] = (),
-    expected: Expected = "holds",
+    expected: Expectation = "holds",
     statement: str | None = None,
     figures: Figures | None = None,
     source: str | None = None,
@@ -143,7 +154,7 @@ def for_each(
     cases: Cases,
     *,
     assume: Sequence[object] = (),
-    expected: Expected = "holds",
+    expected: Expectation = "holds",
     statement: str | None = None,
     figures: Figures | None = None,
     source: str | None = None,
@@ -225,20 +236,13 @@ def _search_with_hypothesis(
     return None
 
 
-@contextmanager
-def _without_local_constants() -> Iterator[None]:
+def _without_local_constants() -> AbstractContextManager[object]:
     """Stop Hypothesis from drawing the literals of whichever modules happen to be loaded.
 
-    They differ between workers, which would change the inputs, and it caches them on disk.
+    They differ between workers, which would change the inputs, and it caches them on disk. It has
+    no setting for this. If a later version drops the name, properties still run, and a test fails.
     """
-    from hypothesis.internal.conjecture import providers
-    from hypothesis.internal.constants_ast import Constants
+    from unittest.mock import patch
 
-    original = providers._get_local_constants
-    providers._get_local_constants = Constants
-    providers.CONSTANTS_CACHE.cache.clear()
-    try:
-        yield
-    finally:
-        providers._get_local_constants = original
-        providers.CONSTANTS_CACHE.cache.clear()
+    name = "hypothesis.internal.conjecture.providers.is_local_module_file"
+    return patch(name, lambda file: False, create=True)

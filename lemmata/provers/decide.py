@@ -45,6 +45,7 @@ def _described(claim: Claim, result: Result) -> Result:
         statement=claim.text or understood,
         understood=understood if claim.text else None,
         assumptions=tuple(dict.fromkeys(shown)),
+        inferred=(*map(to_latex, context.defaults), *result.assumptions),
         trivial=claim.trivial,
     )
 

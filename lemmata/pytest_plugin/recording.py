@@ -15,6 +15,7 @@ import pytest
 
 from ..core import Counterexample, Expected, Header, Result, UsageError
 from ..crosschecks.authored import describe_error, show, words
+from ..crosschecks.properties import could_not_run
 from ..kernel import conclude
 from ..kernel.evidence import Oracle
 from ..report.formats import write_reports
@@ -127,6 +128,8 @@ def _given_result(
     raised = error.exceptions if isinstance(error, BaseExceptionGroup) else (error,)
     if error is None and trials.passed:
         result = Result(header, "tested", method=_METHOD, trusts=("python",))
+    elif error and could_not_run(error):
+        result = Result(header, "error", method=_METHOD, reason=describe_error(error))
     elif trials.failure and trials.failure[0] in raised and not isinstance(error, Flaky):
         what = describe_error(trials.failure[0])
         example = Counterexample(trials.failure[1], what, "the property holds")

@@ -22,7 +22,17 @@ _EXPECTED_REFUTATIONS = {
 }
 _REPLAYED = "replayed with mpmath"
 _PRESENTED_ELSEWHERE = frozenset(
-    {"lint", "paste", "skipped", "known", "regression", "assume", "unread", _REPLAYED}
+    {
+        "lint",
+        "paste",
+        "skipped",
+        "known",
+        "regression",
+        "assume",
+        "unread",
+        "fingerprint",
+        _REPLAYED,
+    }
 )
 
 

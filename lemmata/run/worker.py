@@ -20,8 +20,6 @@ from .collect import Loaded, load, placed
 from .jobs import SEEKING_FIX, Failure, Job, Options
 from .sources import Source, relative
 
-_ENGINE = str(Path(__file__).parent.parent)
-
 
 def main() -> None:
     # Whatever the user's code reads or prints must stay out of our two pipes.
@@ -140,12 +138,14 @@ def _failure(job: Job, error: BaseException) -> Failure:
         return Failure("open", "it ran out of memory")
     if isinstance(error, UsageError) and job.source.kind != "python" and job.task is None:
         return Failure("refused", str(error))
+    from ..crosschecks.reach import is_users
+
     frames = [(f.filename, f.lineno or 0) for f in traceback.extract_tb(error.__traceback__)]
     text = f"{type(error).__name__}: {error}".removeprefix("UsageError: ").removesuffix(": ")
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno or 0))
         text = f"{type(error).__name__}: {error.msg}"
-    users = [(relative(file), line) for file, line in frames if _is_users(file)]
+    users = [(relative(file), line) for file, line in frames if is_users(file)]
     if (job.source.kind != "python" and not users) or (job.task and job.task.claim is not None):
         file, line = frames[-1]
         return Failure("open", f"a fault in lemmata itself ({Path(file).name}:{line}): {text}")
@@ -153,8 +153,3 @@ def _failure(job: Job, error: BaseException) -> Failure:
     if users and (job.task or users[-1][0] != job.source.name):
         text += " (at {}:{})".format(*users[-1])
     return Failure("error", text, own[-1] if own else 0)
-
-
-def _is_users(file: str) -> bool:
-    library = ("<", _ENGINE + os.sep, os.path.dirname(os.__file__))
-    return not file.startswith(library) and "site-packages" not in file

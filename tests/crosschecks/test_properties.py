@@ -78,3 +78,32 @@ def test_an_answer_that_is_no_truth_value_passes_nothing(answer):
 
 def test_a_list_of_truth_values_holds_only_if_all_do():
     assert run(for_each("p", [1])(lambda _: [True, False])).verdict == "refuted"
+
+
+@pytest.mark.parametrize("code", ["__import__('not_installed')", "open('no/file')", "misspelt"])
+def test_a_property_that_cannot_run_refutes_nothing(code):
+    assert run(for_each("p", [1])(lambda _: eval(code))).verdict == "error"
+    assert run(for_all("p", st.booleans())(lambda _: eval(code))).verdict == "error"
+
+
+def test_a_property_that_does_not_take_its_inputs_refutes_nothing():
+    with pytest.raises(TypeError):
+        run(for_all("p", st.booleans(), st.booleans())(lambda only: True))
+
+
+def test_the_inputs_do_not_depend_on_the_modules_that_are_loaded(project):
+    project.write("numbers_of_mine.py", f"NUMBERS = {[k + 0.5 for k in range(200)]}")
+    for name, module in (("a", "math"), ("b", "numbers_of_mine")):
+        project.write(
+            f"{name}.py",
+            f"""
+            import {module}
+            from hypothesis import strategies as st
+            from lemmata import for_all
+            @for_all("seen", st.floats(0, 200), examples=300)
+            def seen(x):
+                print(x, file=open("{name}.txt", "a"))
+            """,
+        )
+        assert project.lemmata("audit", f"{name}.py") == 0
+    assert (project.folder / "a.txt").read_text() == (project.folder / "b.txt").read_text()
