@@ -110,7 +110,7 @@ def _source(code: CodeType) -> str:
         if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno:
             texts.append(ast.unparse(node))
         elif isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            first = min(part.lineno for part in (node, *node.decorator_list))
+            first = node.decorator_list[0].lineno if node.decorator_list else node.lineno
             body = node.body[ast.get_docstring(node) is not None :]
             texts += map(ast.unparse, (node.args, *body)) if first == code.co_firstlineno else ()
     return "\n".join(texts)
