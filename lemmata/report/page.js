@@ -12,7 +12,7 @@ function applyFilter(root) {
   }
   for (const chain of root.querySelectorAll(".chain")) chain.hidden = !chain.querySelector(SHOWN);
   for (const section of document.querySelectorAll("section")) {
-    section.hidden = !section.querySelector(SHOWN);
+    section.hidden = Boolean(verdict || query) && !section.querySelector(SHOWN);
   }
   document.getElementById("nothing").hidden = Boolean(document.querySelector(SHOWN));
 }
