@@ -46,12 +46,25 @@ class BernoulliGaussian:
         return (random.random(size) < self.rho) * random.normal(0, np.sqrt(self.variance), size)
 
     def denoise(self, r: Array, gamma: float | Array) -> tuple[Array, Array]:
+        shrink, evidence, log_odds = self._posterior(r, gamma)
+        gain = expit(log_odds) * shrink
+        return gain * r, gain * (1 + expit(-log_odds) * evidence)
+
+    def refitted(self, r: Array, gamma: float | Array) -> BernoulliGaussian:
+        """One EM step: the posterior share of non-zero entries, and their mean square."""
+        shrink, _, log_odds = self._posterior(r, gamma)
+        active = expit(log_odds) + np.finfo(float).eps  # so that some entry has a say
+        variance = np.average((shrink * r) ** 2 + shrink / gamma, weights=active)
+        if not 0 < variance < np.inf:
+            return self  # the run has overflowed, which `solve` reports
+        return BernoulliGaussian(min(float(np.mean(active)), 1), float(variance))
+
+    def _posterior(self, r: Array, gamma: float | Array) -> tuple[float | Array, Array, Array]:
+        """A non-zero entry's shrinkage, twice the evidence for one, and its log-odds."""
         snr = gamma * self.variance
         shrink = snr / (1 + snr)
         evidence = gamma * shrink * r * r
-        log_odds = logit(self.rho) + (evidence - np.log1p(snr)) / 2
-        gain = expit(log_odds) * shrink
-        return gain * r, gain * (1 + expit(-log_odds) * evidence)
+        return shrink, evidence, logit(self.rho) + (evidence - np.log1p(snr)) / 2
 
     def breaks(self, gamma: float) -> Array:
         return np.asarray(np.linspace(-12, 12, 49) / np.sqrt(gamma))

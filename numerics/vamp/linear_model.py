@@ -23,11 +23,15 @@ class LinearModel:
     observed: Array
     noise_variance: float
     size: int
+    unexplained: float = 0.0
+    """The squared norm of the part of y that no x can produce."""
 
     @classmethod
     def from_matrix(cls, A: Array, y: Array, noise_variance: float) -> LinearModel:
         U, singular_values, V = _thin_svd(A)
-        return cls(V, singular_values, U.T @ y, noise_variance, A.shape[1])
+        observed = U.T @ y
+        unexplained = float(np.sum((y - U @ observed) ** 2))
+        return cls(V, singular_values, observed, noise_variance, A.shape[1], unexplained)
 
     @classmethod
     def sample(

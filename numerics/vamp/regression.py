@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Literal
 
@@ -13,21 +13,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Array, real_array, require_count, require_positive
-from .denoisers import Denoiser
+from .denoisers import BernoulliGaussian, Denoiser
+from .learning import Parameters, signal_power
 from .linear_model import LinearModel
 from .recursion import extrinsic_precision, extrinsic_scale
 
-Status = Literal["converged", "unsettled", "diverged"]
+Status = Literal["converged", "contradicted", "unsettled", "diverged"]
 
 _MARGIN = 1e-12  # keeps a divergence inside (0, 1), where both messages are finite
 _EXPANSIVE = 0.99  # stands in for a divergence above 1, which would make a precision negative
 _LEAST_STEP = 0.1
 _UNEVEN = 4  # ratio of column norms past which one precision no longer suits every unknown
-_QUIETEST = 1e-20  # least noise variance, relative to the mean square of y
 
 
 class ConvergenceWarning(RuntimeWarning):
-    """`solve` ended without reaching a fixed point."""
+    """`solve` reached no fixed point, or the data contradict what it was told."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,9 @@ class Solution:
     status: Status
     disagreements: tuple[float, ...]
     """For each iteration, the relative distance between the two stages' estimates."""
+    prior: Denoiser | None = None
+    """The one that the run ended with, stated or learnt; None if there was nothing to learn."""
+    noise_variance: float | None = None
 
     @property
     def converged(self) -> bool:
@@ -66,12 +69,22 @@ def estimates(
     `damping` is the share of the old message that is kept; None raises it while the disagreement
     grows. The model's unknowns are the denoiser's times `scales`.
     """
-    r2, gamma2 = np.zeros(model.size), 1 / power
+    fixed = Parameters(model, denoiser, model.observed, learns_prior=False, learns_noise=False)
+    return _iterations(fixed, power, damping, scales)
+
+
+def _iterations(
+    parameters: Parameters, power: float, damping: float | None, scales: Array | float
+) -> Iterator[tuple[Array, float]]:
+    r2, gamma2 = np.zeros(parameters.model.size), 1 / power
     step, previous = 1 - (damping or 0), math.inf
     while True:
-        linear, alpha2 = model.lmmse(r2, gamma2)
+        parameters.before_linear_stage(r2, gamma2)
+        linear, alpha2 = parameters.model.lmmse(r2, gamma2)
         r1, gamma1 = _message(linear, alpha2, r2, gamma2)
-        estimate, derivative = denoiser.denoise(r1 / scales, gamma1 * scales**2)
+        noisy = r1 / scales, gamma1 * scales**2
+        parameters.before_denoiser(*noisy)
+        estimate, derivative = parameters.prior.denoise(*noisy)
         scaled = estimate * scales
         size = max(np.linalg.norm(scaled), np.linalg.norm(linear))
         disagreement = float(np.linalg.norm(scaled - linear) / size) if size != 0 else 0.0
@@ -88,16 +101,18 @@ def solve(
     A: Any,
     y: ArrayLike,
     *,
-    prior: Denoiser,
-    noise_variance: float,
+    prior: Denoiser | None = None,
+    noise_variance: float | None = None,
     damping: float | None = None,
     tolerance: float = 1e-6,
     max_iterations: int = 300,
 ) -> Solution:
     """Estimate x from y = A x + white Gaussian noise. A is dense or sparse, of any shape.
 
-    It stops once the linear stage and the denoiser agree within `tolerance`, and warns if they
-    never do. `damping` is the share of the old message that is kept; by default it adapts.
+    A Bernoulli-Gaussian prior and the noise variance are learnt if they are not given, and
+    also, with a warning, if the data contradict those given. It stops once the linear stage and
+    the denoiser agree within `tolerance`, and warns if they never do. `damping` is the share of the
+    old message that is kept; by default it adapts.
     """
     matrix = real_array("A", A.toarray() if hasattr(A, "toarray") else A, 2)
     observed = real_array("y", y, 1)
@@ -108,13 +123,28 @@ def solve(
         return Solution(np.zeros(matrix.shape[1]), "converged", ())
 
     scales = _column_scales(matrix)
-    noise = max(noise_variance, _QUIETEST * float(np.mean(observed**2)))
-    model = LinearModel.from_matrix(matrix / scales, observed, noise)
-    power = prior.power or float(np.sum(observed**2) / np.sum(model.singular_values**2))
-    run = estimates(model, prior, power=power, damping=damping, scales=scales)
-    with np.errstate(all="ignore"):  # overflow is reported as divergence
-        solution = _settle(islice(run, max_iterations), model.size, tolerance)
-    if not solution.converged:
+    model = LinearModel.from_matrix(matrix / scales, observed, noise_variance or 0)
+
+    def attempt(prior: Denoiser | None, noise: float | None) -> tuple[Solution, str | None]:
+        parameters = Parameters.starting_from(model, observed, prior, noise)
+        power = parameters.prior.power or signal_power(model, observed)
+        run = _iterations(parameters, power, damping, scales)
+        with np.errstate(all="ignore"):  # overflow is reported as divergence
+            found = _settle(islice(run, max_iterations), model.size, tolerance)
+            objection = parameters.contradiction()
+        noise = parameters.model.noise_variance
+        return replace(found, prior=parameters.prior, noise_variance=noise), objection
+
+    solution, objection = attempt(prior, noise_variance)
+    # Any other denoiser is the caller's choice of estimator, as Gaussian is of ridge regression.
+    may_learn = prior is None or type(prior) is BernoulliGaussian
+    if objection and may_learn and (learnt := attempt(None, None)[0]).converged:
+        solution = learnt
+        _warn_of(objection, "The prior and the noise were learnt from the data instead.")
+    elif objection and solution.converged:
+        solution = replace(solution, status="contradicted")
+        _warn_of(objection, "The estimate rests on the stated values, so do not trust it.")
+    if solution.status in ("unsettled", "diverged"):
         warnings.warn(_complaint(solution), ConvergenceWarning, stacklevel=2)
     return solution
 
@@ -135,13 +165,18 @@ def _settle(run: Iterator[tuple[Array, float]], size: int, tolerance: float) -> 
     return Solution(best, "diverged" if lost else "unsettled", tuple(history))
 
 
+def _warn_of(objection: str, outcome: str) -> None:
+    message = f"The data contradict what was stated: {objection}. {outcome}"
+    warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+
 def _complaint(solution: Solution) -> str:
     what = "diverged" if solution.status == "diverged" else "did not settle"
     least = min(solution.disagreements, default=math.inf)
     return (
         f"VAMP {what} in {solution.iterations} iterations. The estimate is that of the best one, "
-        f"in which the two stages differ by {least:.1e} of its norm. Check the prior and "
-        "noise_variance, or raise damping or max_iterations."
+        f"in which the two stages differ by {least:.1e} of its norm. Leave out prior and "
+        "noise_variance to have them learnt, or raise damping or max_iterations."
     )
 
 
@@ -154,11 +189,15 @@ def _column_scales(matrix: Array) -> Array | float:
 
 
 def _check_options(
-    prior: Denoiser, noise_variance: float, damping: float | None, tolerance: float, limit: int
+    prior: Denoiser | None,
+    noise_variance: float | None,
+    damping: float | None,
+    tolerance: float,
+    limit: int,
 ) -> None:
-    if isinstance(prior, type) or not isinstance(prior, Denoiser):
+    if isinstance(prior, type) or not isinstance(prior, Denoiser | None):
         raise TypeError(f"prior must be a denoiser such as BernoulliGaussian(0.1), not {prior!r}")
-    if noise_variance != 0:
+    if noise_variance is not None and noise_variance != 0:
         require_positive("noise_variance, unless it is 0,", noise_variance)
     if damping is not None and not 0 <= damping < 1:
         raise ValueError(f"damping must be at least 0 and below 1, not {damping!r}")

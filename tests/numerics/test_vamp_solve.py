@@ -110,3 +110,43 @@ def test_bad_input_names_its_cause(change, message):
 def test_the_parts_refuse_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+def test_the_prior_and_the_noise_are_learnt(problem, unit):
+    A, y, x = problem
+    found = vamp.solve(A, y * unit)
+    assert found.converged
+    assert_allclose(found.estimate / unit, x, atol=0.01)
+    assert_allclose(found.prior.rho, np.mean(x != 0), rtol=0.1)
+    assert_allclose(found.prior.variance / unit**2, np.mean(x[x != 0] ** 2), rtol=0.1)
+    assert_allclose(found.noise_variance / unit**2, 1e-4, rtol=0.4)
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        {"prior": vamp.BernoulliGaussian(0.1, 0.01)},
+        {"prior": vamp.BernoulliGaussian(0.1, 1000)},
+        {"noise_variance": 1},
+    ],
+)
+def test_values_that_the_data_contradict_are_learnt_anew(problem, stated):
+    A, y, x = problem
+    with pytest.warns(vamp.ConvergenceWarning, match="contradict.*learnt from the data"):
+        assert_allclose(solve(A, y, **stated).estimate, x, atol=0.01)
+
+
+def test_a_chosen_estimator_is_kept_but_not_called_converged(problem):
+    A, y, _ = problem
+    with pytest.warns(vamp.ConvergenceWarning, match="do not trust it"):
+        found = solve(A, y, prior=vamp.Gaussian(1e-3))
+    assert (found.status, found.converged) == ("contradicted", False)
+    assert_allclose(
+        found.estimate, np.linalg.solve(A.T @ A + 0.1 * np.eye(200), A.T @ y), atol=1e-5
+    )
+
+
+def test_damping_slows_the_run(problem):
+    quick, slow = (solve(*problem[:2], damping=damping).iterations for damping in (0, 0.7))
+    assert slow > 2 * quick
