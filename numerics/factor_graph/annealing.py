@@ -4,7 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from .graphs import UNKNOWN, Floats, Integers, as_labels, as_pairs, as_small_graph, graph_of
+from .graphs import (
+    UNKNOWN,
+    Floats,
+    Integers,
+    as_labels,
+    as_pairs,
+    as_small_graph,
+    graph_of,
+    numbered,
+)
 
 TEMPERATURES = 2 * 0.97 ** np.arange(174)
 """From 2 down to 0.01."""
@@ -22,6 +31,7 @@ def spin_couplings(
     """The energy is minus the sum of this dense matrix over the ordered pairs that agree."""
     graph = as_small_graph(adjacency, "spin glasses")
     nodes, degrees = graph.shape[0], graph.sum(axis=1)
+    labels, must_link, cannot_link = numbered(adjacency, labels, must_link, cannot_link)
     known = as_labels(labels, nodes)
     labelled, equal = np.outer(known != UNKNOWN, known != UNKNOWN), known[:, None] == known
     must = graph_of(as_pairs(must_link, nodes, "must_link"), nodes).toarray() > 0

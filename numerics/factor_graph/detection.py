@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from .discovery import discover
+from .discovery import discover, split_into
 from .distances import spread
-from .graphs import UNKNOWN, Floats, Integers, as_graph, as_labels, graph_of
+from .graphs import UNKNOWN, Floats, Integers, as_graph, as_labels, graph_of, numbered
 from .inference import Problem, Weights
 from .priors import Dropped, clean_priors
 
@@ -62,6 +62,7 @@ def detect_in_detail(
 ) -> Detection:
     """`detect`, with the weights that it chose and the constraints that it dropped."""
     graph = as_graph(adjacency)
+    labels, must_link, cannot_link = numbered(adjacency, labels, must_link, cannot_link)
     given = as_labels(labels, graph.shape[0])
     priors = clean_priors(given, must_link, cannot_link, trust_labels=True)
     names, unknown = np.setdiff1d(given, UNKNOWN), given == UNKNOWN
@@ -80,6 +81,7 @@ def detect_in_detail(
     if all_named:
         found = _within_components(problem, found)
     found = np.unique(found, return_inverse=True)[1]
+    found = split_into(communities or 0, graph, found, unknown)
     names = np.concatenate([names, np.setdiff1d(np.arange(found.max() + 1), names)])
     return Detection(names[found], votes, priors.dropped)
 

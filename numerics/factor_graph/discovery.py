@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from .distances import spread
-from .graphs import UNKNOWN, Integers, graph_of
+from .graphs import UNKNOWN, Graph, Integers, graph_of
 from .inference import CONSTRAINT, Problem, Weights
 
 MOST_PARTS = 200
 MOST_COMMUNITIES = 500
 """Mergers take time cubic in the number of parts."""
 SEEDING_ROUNDS = 20
+SMOOTHING_ROUNDS = 100
 
 
 def _seeded(problem: Problem, known: Integers, parts: int, rng: np.random.Generator) -> Integers:
@@ -61,3 +63,31 @@ def discover(problem: Problem, known: Integers, communities: int | None, seed: i
     if communities:
         return min(levels, key=np.max)
     return max(levels, key=lambda labels: problem.fit(labels).evidence)
+
+
+def split_into(
+    communities: int, graph: Graph, labels: Integers, is_free: NDArray[np.bool_]
+) -> Integers:
+    """At least this many communities: inference may empty some, so the largest are halved."""
+    labels = labels.copy()
+    for fresh in range(labels.max() + 1, communities):
+        # A community must keep a node, and its labelled nodes cannot leave.
+        spare = np.minimum(np.bincount(labels, is_free), np.bincount(labels) - 1)
+        members = np.flatnonzero(labels == spare.argmax())
+        position, free = _slowest_mode(graph[members][:, members]), is_free[members]
+        position *= -1 if position[~free].sum() > 0 else 1
+        ranked = members[free][np.argsort(-position[free], kind="stable")]
+        labels[ranked[: int(np.clip(np.sum(position[free] > 0), 1, spare.max()))]] = fresh
+    return labels
+
+
+def _slowest_mode(graph: Graph) -> NDArray[np.float64]:
+    """What a lazy random walk forgets last. Its sign follows the weakest cut."""
+    degrees = graph.sum(axis=1)
+    degrees = degrees + (degrees == 0)
+    position = np.linspace(-1, 1, len(degrees))
+    for _ in range(SMOOTHING_ROUNDS):
+        position = 2 * position + graph @ position / degrees
+        position -= np.average(position, weights=degrees)
+        position /= np.abs(position).max()
+    return position

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from .graphs import UNKNOWN, Floats, Graph, Integers, as_graph, as_labels, as_small_graph
+from .graphs import UNKNOWN, Floats, Graph, Integers, as_graph, as_labels, as_small_graph, numbered
 
 
 def resistances(adjacency: Any) -> Floats:
@@ -52,4 +52,5 @@ def spread(graph: Graph, labels: Integers) -> tuple[Integers, Floats]:
 def nearest_label(adjacency: Any, labels: Any) -> Integers:
     """The baseline that copies the nearest label. A node that reaches none stays -1."""
     graph = as_graph(adjacency)
+    (labels,) = numbered(adjacency, labels)
     return spread(graph, as_labels(labels, graph.shape[0]))[0]

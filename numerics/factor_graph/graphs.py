@@ -1,10 +1,13 @@
 """Graphs, labels and pairs as users give them, checked and put into one form; and noise."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+
+from ..networks import adjacency_of, is_networkx, node_order
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
@@ -18,6 +21,7 @@ MOST_FLIPS = 20_000_000
 
 def as_graph(adjacency: Any) -> Graph:
     """A symmetric matrix without self-loops. A link stored one way counts both ways."""
+    adjacency = adjacency_of(adjacency)
     matrix: Any = adjacency if sparse.issparse(adjacency) else np.asarray(adjacency)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.shape[0]:
         raise ValueError(f"adjacency must be a square matrix with nodes, not shape {matrix.shape}")
@@ -36,6 +40,30 @@ def as_small_graph(adjacency: Any, purpose: str) -> Graph:
     if graph.shape[0] > MOST_DENSE_NODES:
         raise ValueError(f"{purpose} are limited to {MOST_DENSE_NODES:,} nodes: use detect")
     return graph
+
+
+def numbered(adjacency: Any, labels: Any, *pairs: Any) -> tuple[Any, ...]:
+    """The labels and the lists of pairs, with each node of a NetworkX graph as its row number.
+
+    Labels may be a mapping from some nodes; the others are then unknown.
+    """
+    if not (is_networkx(adjacency) or isinstance(labels, Mapping)):
+        return labels, *pairs
+    nodes = node_order(adjacency) if is_networkx(adjacency) else range(np.shape(adjacency)[0])
+    rows = {node: row for row, node in enumerate(nodes)}
+
+    def row_of(node: Any) -> int:
+        if node not in rows:
+            raise ValueError(f"{node!r} is not a node of the graph")
+        return rows[node]
+
+    if isinstance(labels, Mapping):
+        known = {row_of(node): label for node, label in labels.items()}
+        labels = [known.get(row, UNKNOWN) for row in rows.values()]
+    return labels, *(
+        [list(map(row_of, pair)) if np.iterable(pair) else pair for pair in listed]
+        for listed in pairs
+    )
 
 
 def _whole_numbers(values: Any, name: str) -> Integers:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .distances import resistances, vote
-from .graphs import UNKNOWN, Floats, Integers, as_graph, as_labels
+from .graphs import UNKNOWN, Floats, Integers, as_graph, as_labels, numbered
 from .model import Model, build_model
 from .potts import Beliefs, clamp, propagate
 from .priors import Dropped, clean_priors
@@ -43,6 +43,7 @@ class _Task:
 
 def _prepare(adjacency: Any, labels: Any, must_link: Any, cannot_link: Any, voters: int) -> _Task:
     graph = as_graph(adjacency)
+    labels, must_link, cannot_link = numbered(adjacency, labels, must_link, cannot_link)
     priors = clean_priors(as_labels(labels, graph.shape[0]), must_link, cannot_link)
     names = np.setdiff1d(priors.labels, UNKNOWN)
     if not names.size:

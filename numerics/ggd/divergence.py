@@ -16,21 +16,37 @@ def _law(name: str, value: ArrayLike) -> Array:
     return law
 
 
+def _laws(p: ArrayLike, q: ArrayLike) -> tuple[Array, Array]:
+    first, second = _law("p", p), _law("q", q)
+    _require_same_outcomes(p=first, q=second)
+    return first, second
+
+
+def _require_same_outcomes(**arrays: ArrayLike) -> None:
+    """NumPy would stretch one outcome over all the others. A plain number may stand for all."""
+    counts = {name: np.shape(array)[-1] for name, array in arrays.items() if np.ndim(array)}
+    if len(set(counts.values())) > 1:
+        found = ", ".join(f"{name} has {count}" for name, count in counts.items())
+        raise ValueError(f"the numbers of outcomes differ: {found}")
+
+
 def optimal_discriminator(p: ArrayLike, q: ArrayLike) -> Array:
     """The probability that an outcome came from p and not q; 1/2 where neither gives it."""
+    _require_same_outcomes(p=p, q=q)
     total = np.add(p, q, dtype=np.float64)
     return np.asarray(np.divide(p, total, out=np.full_like(total, 0.5), where=total > 0))
 
 
 def objective(p: ArrayLike, q: ArrayLike, discriminator: ArrayLike) -> Array:
     """E_p log D + E_q log(1 - D)."""
-    d = np.asarray(discriminator, dtype=np.float64)
-    return np.asarray(np.sum(xlogy(_law("p", p), d) + xlog1py(_law("q", q), -d), axis=-1))
+    (first, second), d = _laws(p, q), np.asarray(discriminator, dtype=np.float64)
+    _require_same_outcomes(p=first, discriminator=d)
+    return np.asarray(np.sum(xlogy(first, d) + xlog1py(second, -d), axis=-1))
 
 
 def jensen_shannon(p: ArrayLike, q: ArrayLike) -> Array:
     """The divergence in nats."""
-    first, second = _law("p", p), _law("q", q)
+    first, second = _laws(p, q)
     middle = (first + second) / 2
     return np.asarray(np.sum(rel_entr(first, middle) + rel_entr(second, middle), axis=-1) / 2)
 

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ..networks import adjacency_of
+
 Array = NDArray[np.floating[Any]]
 Matrix = Any
 """A NumPy array or a SciPy sparse array."""
@@ -38,7 +40,7 @@ def real_matrix(name: str, value: Any) -> Matrix:
 
 def normalize_adjacency(adjacency: Any) -> Matrix:
     """D^(-1/2) (A + I) D^(-1/2), sparse. An edge given in one direction counts in both."""
-    graph: Matrix = sparse.csr_array(real_matrix("adjacency", adjacency))
+    graph: Matrix = sparse.csr_array(real_matrix("adjacency", adjacency_of(adjacency)))
     if graph.shape[0] != graph.shape[1]:
         raise ValueError(f"adjacency must be square, but has the shape {graph.shape}")
     if graph.min() < 0:

@@ -15,28 +15,37 @@ UNDEFINED = -1
 MAX_ALPHABET = 2048
 
 
-def _integers(stream: ArrayLike, name: str) -> NDArray[Any]:
-    values = np.asarray(stream)
+def _integers(stream: ArrayLike, name: str, alphabet: int | None = None) -> NDArray[Any]:
+    """A string is a stream of its characters. Words and characters are numbered in sorted order."""
+    values = np.asarray(list(stream) if isinstance(stream, str | bytes) else stream)
+    if values.dtype.kind in "US" or (
+        values.dtype.kind == "O" and all(isinstance(v, str) for v in values.flat)
+    ):
+        symbols, values = np.unique(values, return_inverse=True)
+        if alphabet not in (None, len(symbols)):
+            raise ValueError(f"{name} has {len(symbols)} of {alphabet} symbols, so number them")
     if values.ndim != 1 or values.size < 2:
         raise ValueError(
             f"{name} must be a sequence of at least 2 symbols, not of shape {values.shape}"
         )
     whole = values.dtype.kind == "f" and np.all(np.isfinite(values) & (values == np.round(values)))
     if not whole and values.dtype.kind not in "biu":
-        raise ValueError(f"{name} must hold integers: quantise a continuous signal first")
+        raise ValueError(
+            f"{name} must hold integers or strings: quantise a real signal first"
+        )
     return values
 
 
-def as_symbols(stream: ArrayLike, name: str, alphabet: int = MAX_ALPHABET) -> Integers:
-    """A stream whose symbols are already numbered from 0."""
-    values = _integers(stream, name)
-    if values.min() < 0 or values.max() >= alphabet:
-        raise ValueError(f"the symbols of {name} must lie between 0 and {alphabet - 1}")
+def as_symbols(stream: ArrayLike, name: str, alphabet: int | None = None) -> Integers:
+    """A stream of strings, or of symbols that are already numbered from 0."""
+    values, limit = _integers(stream, name, alphabet), alphabet or MAX_ALPHABET
+    if values.min() < 0 or values.max() >= limit:
+        raise ValueError(f"the symbols of {name} must lie between 0 and {limit - 1}")
     return values.astype(np.intp)
 
 
 def renumbered(stream: ArrayLike, name: str) -> Integers:
-    """A stream of any integers, with its symbols numbered from 0 in increasing order."""
+    """A stream of any integers or strings, with its symbols numbered from 0 in increasing order."""
     symbols, numbers = np.unique(_integers(stream, name), return_inverse=True)
     if len(symbols) > MAX_ALPHABET:
         raise ValueError(

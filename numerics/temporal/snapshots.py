@@ -11,10 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from ..networks import adjacency_of, is_networkx, node_order
 from .arrays import Floats, Integers, check_count
 
 Network = Iterable[Any]
-"""`Snapshots`, or any sequence of adjacency matrices, sparse or dense."""
+"""`Snapshots`, or any sequence of NetworkX graphs or of adjacency matrices, sparse or dense."""
+NEARLY_COMPLETE = 0.8
+"""The share of joined pairs past which the structure of a weighted network lies in its weights."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,10 +115,12 @@ def as_snapshots(snapshots: Network) -> Snapshots:
     """Read adjacency matrices. A positive entry, in either direction, is an edge; loops are not."""
     if isinstance(snapshots, Snapshots):
         return snapshots
-    if sparse.issparse(snapshots) or not isinstance(snapshots, Iterable):
+    if sparse.issparse(snapshots) or is_networkx(snapshots) or not isinstance(snapshots, Iterable):
         raise ValueError("snapshots must be a sequence of matrices; for one graph, pass [graph]")
-    n, rows, columns = 0, [], []
-    for t, snapshot in enumerate(snapshots):
+    listed = list(snapshots)
+    nodes = node_order(*filter(is_networkx, listed))
+    n, rows, columns, weights = 0, [], [], []
+    for t, snapshot in enumerate(adjacency_of(item, nodes) for item in listed):
         matrix: Any = snapshot if sparse.issparse(snapshot) else np.asarray(snapshot)
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.shape[0]:
             raise ValueError(
@@ -130,11 +135,19 @@ def as_snapshots(snapshots: Network) -> Snapshots:
             raise ValueError(f"snapshot {t} has an entry that is negative or not a finite number")
         rows.append(i[values > 0])
         columns.append(j[values > 0])
+        weights.append(values[values > 0])
     if not rows:
         raise ValueError("there are no snapshots")
     time = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
     i, j = (np.concatenate(ends, dtype=np.int64) for ends in (rows, columns))
-    return Snapshots(n, len(rows), time, i, j)
+    network = Snapshots(n, len(rows), time, i, j)
+    is_dense = len(network.time) > NEARLY_COMPLETE * len(rows) * n * (n - 1) / 2
+    if is_dense and len(np.unique(np.concatenate(weights)[i != j])) > 1:
+        raise ValueError(
+            "nearly every pair has a positive weight, and weights are ignored, so nearly every "
+            "pair would be an edge: choose a threshold, and pass `weights > threshold`"
+        )
+    return network
 
 
 def _entries(matrix: Any) -> tuple[Any, Any, Any]:
