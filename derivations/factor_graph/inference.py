@@ -29,12 +29,13 @@ BAYES: dict[str, Any] = {"assume": [y <= n], "source": PAPER + "(3) to (7)"}
 posterior = [
     claim("fg-posterior/total", sp.Sum(log_linear, (y, 1, n)), 1),
     claim("fg-posterior", bayes(Z_2), log_linear, note="Z_2 must not depend on Y.", **BAYES),
-    erratum(
+    claim(
         "fg-posterior/unconditional",
         bayes(Z[z]),
         log_linear,
         note="The normaliser of P(V | Y) depends on Y in general. (6) can serve as a definition.",
         **BAYES,
+        expected="hypothesis",
     ),
 ]
 
@@ -58,11 +59,12 @@ node_factor = [
         f"labelling that f reads is frozen. {GUESSED}",
     ),
     with_gap(
-        erratum(
+        claim(
             "fg-node-factor/unconditional",
             *joint_and_product(None),
             source=PAPER + "section 3.2, (11)",
             note=f"If f reads the labelling that it scores, it couples neighbours. {GUESSED}",
+            expected="hypothesis",
         ),
         sp.tanh(lam * a / 2) / 4,
     ),
@@ -94,7 +96,7 @@ TWENTIETHS = {(0, 0): 7, (0, 1): 1, (1, 0): 6, (1, 1): 6}
 LAW: dict[Any, Any] = {labels: sp.Rational(count, 20) for labels, count in TWENTIETHS.items()}
 
 
-is_a_law = claim("fg-map/law", sum(LAW.values()), 1)
+is_a_law = claim("fg-map/law", sp.Add(*LAW.values(), evaluate=False), 1)
 
 
 def likeliest(node: int) -> int:
@@ -107,7 +109,8 @@ marginals_give_the_mode = with_gap(
         LAW[likeliest(0), likeliest(1)],
         max(LAW.values()),
         source=PAPER + "section 3.4, (16)",
-        note="With P(00, 01, 10, 11) = (0.35, 0.05, 0.3, 0.3), the largest marginals choose 10, "
+        note="The largest marginals need not give the best labelling. "
+        "With P(00, 01, 10, 11) = (0.35, 0.05, 0.3, 0.3), they choose 10, "
         "and the mode is 00. Max-product finds the mode.",
     ),
     -sp.Rational(1, 20),

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from lemmata import claim, derive, erratum
+from lemmata import claim, derive
 
 from ..gaps import with_gap
 from .model import PAPER, Network, alpha, lam, log_likelihood
@@ -57,12 +57,13 @@ convergence = [
         {t: 0, T: 0},
     ),
     with_gap(
-        erratum(
+        claim(
             "fg-converges/unconditional",
             best_at_cap,
             assume=[t >= 0, T >= 0],
             source=ALGORITHM,
             note="Without a cap, a weight T is not the best. By the next two results, none is.",
+            expected="hypothesis",
         ),
         sp.log(2 * sp.cosh(1) / (1 + sp.cosh(1))),
         {t: 1, T: 0},
@@ -73,10 +74,11 @@ convergence = [
         -sp.log(1 + 1 / sp.cosh(t)),
     ),
     with_gap(
-        erratum(
+        claim(
             "fg-converges/concave",
             sp.Le(sp.Derivative(ell, t, 2), 0, evaluate=False),
             note="Nor is the likelihood concave. The paper does not claim that it is.",
+            expected="control",
         ),
         sp.S.Half,
         {t: 0},

@@ -78,11 +78,12 @@ printed = [
         source=FIGURES_A,
         note="One node leaves the group of 18, and each node is also paired with itself.",
     ),
-    erratum(
+    claim(
         "fg-f-karate/unconditional",
         prints_as(one_wrong[distinct], KARATE_DIGITS),
         source=FIGURES_A,
         note="With the usual pairs of distinct nodes.",
+        expected="hypothesis",
     ),
     claim("fg-f-karate/standard", prints_as(one_wrong[distinct], 9394)),
     claim("fg-f-karate/ordered", prints_as(one_wrong[ordered], 9430)),
@@ -90,7 +91,8 @@ printed = [
         "fg-f-dolphins",
         prints_as(closest(DOLPHIN_DIGITS, [DOLPHINS], errors=2), DOLPHIN_DIGITS),
         source=FIGURE_4B,
-        note="The nearest value that any two wrong nodes give, under any of the three counts.",
+        note="No two wrong nodes give the printed F = 0.9723, however pairs are counted. "
+        "This is the nearest value.",
     ),
     claim(
         "fg-f-dolphins/corrected",
@@ -106,8 +108,8 @@ printed = [
         "fg-f-dolphins-noise",
         prints_as(closest(9432, [DOLPHINS, (41, 21)]), 9432),
         source=FIGURE_5B,
-        note="The nearest value that any wrong nodes give, under any of the three counts, for "
-        "groups of 42 and 20 or of 41 and 21.",
+        note="No wrong nodes give the printed F = 0.9432, for groups of 42 and 20 or of 41 and 21, "
+        "under any of three ways to count pairs. This is the nearest value.",
     ),
     claim(
         "fg-f-dolphins-noise/corrected",

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy as sp
 
-from lemmata import claim, derive, erratum
+from lemmata import claim, derive
 
 from .model import GUESSED, PAPER, Labelling, Network
 
@@ -25,13 +25,14 @@ TRIANGLES = Network(6, dict.fromkeys(BRIDGED, sp.S.One))
 SPLIT, WHOLE = (0, 0, 0, 1, 1, 1), (0,) * 6
 by_edges = TRIANGLES.edge_score(SPLIT) - TRIANGLES.edge_score(WHOLE)
 by_modularity = modularity(TRIANGLES, SPLIT) - modularity(TRIANGLES, WHOLE)
-same_ranking = erratum(
+same_ranking = claim(
     "fg-modularity",
     sp.sign(by_edges),
     sp.sign(by_modularity),
     source=PAPER + "section 3.2",
     note="Two triangles and a bridge: modularity prefers the triangles, and the edge factors one "
     f"community. The prose puts the factor on edges only. {GUESSED}",
+    expected="hypothesis",
 )
 scores = [
     claim("fg-modularity/edges", by_edges, sp.Rational(9, 14) - 1, note="The bridge is lost."),

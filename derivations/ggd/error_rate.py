@@ -16,7 +16,7 @@ c, g, k, l = sp.symbols("c g k l", integer=True)
 n = sp.IndexedBase("n", integer=True, positive=True)
 delta = sp.Symbol("delta", real=True)
 HALF = sp.Rational(1, 2)
-LEMMA, THEOREM_2 = "the notes, lemma from DGI", "the notes, Theorem 2"
+LEMMA, THEOREM_2 = "the notes on GGD, lemma from DGI", "the notes on GGD, Theorem 2"
 
 
 def cell_error(size: Any, graphs: Any) -> Any:
@@ -58,14 +58,14 @@ bound = with_gap(
 
 p, q = sp.IndexedBase("p", positive=True), sp.IndexedBase("q", positive=True)
 marginals = sp.Sum(p[g] * q[l], (l, 1, C)) * sp.Sum(p[k] * q[c], (k, 1, G))
-LEAD_IN = "the notes, before Lemma 2"
+LEAD_IN = "the notes on GGD, before Lemma 2"
 one_half = [
     claim(
         "ggd-error-half",
         sp.Sum(sp.Min(p[g] * q[c], marginals, evaluate=False), (g, 1, G), (c, 1, C)) / 2,
         HALF,
         assume=[sp.Eq(sp.Sum(p[g], (g, 1, G)), 1), sp.Eq(sp.Sum(q[c], (c, 1, C)), 1)],
-        source="the notes, Lemma 2",
+        source="the notes on GGD, Lemma 2",
         note="H has any law p, and s any law q independent of it.",
     ),
     with_gap(
@@ -74,7 +74,8 @@ one_half = [
             cell_bound(K, K),
             HALF,
             source=LEAD_IN,
-            note="A constant summary has one cell. The sum over graphs counts it K times.",
+            note="The lemma's Er* is K/2 for a constant summary, and Lemma 2's is 1/2: the sum "
+            "over graphs counts the one summary K times.",
         ),
         (K - 1) / 2,
     ),
@@ -115,7 +116,7 @@ optimal_summary = [
         sp.Rational(9 + 16 - 1 - 1 - 25, 2 * 49),
     ),
     with_gap(
-        erratum(
+        claim(
             "ggd-optimal-summary/unconditional",
             sp.Ge(
                 over_cells(cell_information, EVEN),
@@ -124,12 +125,13 @@ optimal_summary = [
             ),
             source=THEOREM_2,
             note="With only those two readouts, the one with the least error has less information.",
+            expected="hypothesis",
         ),
         (5 * sp.log(5) - 4 * sp.log(4) - 3 * sp.log(3)) / 7,
     ),
 ]
 
-AFTER = "the notes, after Theorem 2"
+AFTER = "the notes on GGD, after Theorem 2"
 constant = claim(
     "ggd-mi-zero",
     sp.Sum(p[g] * sp.log(p[g] / (p[g] * sp.Sum(p[k], (k, 1, G)))), (g, 1, G)),
@@ -152,13 +154,14 @@ nearly_constant = [
         note="Two graphs with the summaries 1/2 + delta and 1/2 - delta: delta must be exactly 0.",
     ),
     with_gap(
-        erratum(
+        claim(
             "ggd-dgi-has-no-mi/unconditional",
             information,
             0,
             assume=[delta >= 0, delta < sp.Rational(1, 10_000)],
             source=AFTER,
             note="However small the difference, it tells the graphs apart.",
+            expected="hypothesis",
         ),
         sp.log(2),
         {delta: "1/10001"},

@@ -13,7 +13,7 @@ i = sp.Symbol("i", integer=True)
 p, q = sp.IndexedBase("p", positive=True), sp.IndexedBase("q", positive=True)
 a, b, x = sp.symbols("a b x", real=True)
 
-PROOF = "the notes, detailed proof of Theorem 3"
+PROOF = "the notes on GGD, detailed proof of Theorem 3"
 
 
 def total(term: Any) -> Any:
@@ -42,12 +42,13 @@ is_maximum = payoff(a, b, x) <= payoff(a, b, stationary.result)
 scalar_optimum = [
     claim("ggd-scalar-optimum", is_maximum, assume=[a > 0, b > 0, x > 0, x < 1], source=PROOF),
     with_gap(
-        erratum(
+        claim(
             "ggd-scalar-optimum/unconditional",
             is_maximum,
             assume=[x > 0, x < 1],
             source=PROOF,
             note="For negative a and b the stationary point is the minimum.",
+            expected="hypothesis",
         ),
         sp.log(4) - sp.log(3),
         {a: -1, b: -1, x: "1/4"},
@@ -66,7 +67,14 @@ best = stationary.result.subs({a: p[i], b: q[i]})
 optimum = total(payoff(p[i], q[i], best))
 
 identity = (
-    derive("ggd-js-identity", optimum, assume=LAWS, source="the notes, last display, line 2")
+    derive(
+        "ggd-js-identity",
+        optimum,
+        assume=LAWS,
+        source="the notes on GGD, last display, line 2",
+        title="The JS reduction",
+        corrects=["ggd-js-definition", "ggd-js-rewrite"],
+    )
     .step(lambda e: e.replace(sp.log, lambda t: sp.log(sp.together(t))), "the complement")
     .step(
         lambda e: e.replace(sp.log, lambda t: sp.log(2 * t) - sp.log(2)),
@@ -82,7 +90,7 @@ def log_ratios(scale: Any) -> Any:
 
 
 HALF = sp.Rational(1, 2)
-DEFINITION, REWRITE = "the notes, formula for JS", "the notes, last display, line 1"
+DEFINITION, REWRITE = "the notes on GGD, formula for JS", "the notes on GGD, last display, line 1"
 misplaced_two = [
     with_gap(
         erratum(
@@ -115,16 +123,5 @@ misplaced_two = [
         log_ratios(2) - 2 * sp.log(2),
         assume=LAWS,
         source=REWRITE,
-    ),
-    with_gap(
-        erratum(
-            "ggd-js-identity/unconditional",
-            optimum,
-            log_ratios(HALF) - 2 * sp.log(2),
-            assume=LAWS,
-            source="the notes, last display, line 2",
-            note="With JS as the notes print it.",
-        ),
-        4 * sp.log(2),
     ),
 ]

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from lemmata import claim, derive, erratum
+from lemmata import claim, derive
 
 from ..gaps import with_gap
 from .jensen_shannon import (
@@ -27,7 +27,7 @@ from .network import logistic
 T, D = sp.IndexedBase("t", real=True), sp.IndexedBase("D", positive=True)
 epsilon, w, c, h, u, mu, nu = sp.symbols("epsilon w c h u mu nu", real=True)
 v = sp.Symbol("v", positive=True)
-CONCLUSION, FIRST_LINE = "the notes, Theorem 3, conclusion", f"{PROOF}, first line"
+CONCLUSION, FIRST_LINE = "the notes on GGD, Theorem 3, conclusion", f"{PROOF}, first line"
 
 free = claim(
     "ggd-optimal-agg",
@@ -72,22 +72,24 @@ restricted = [
         {w: 1, c: 2},
     ),
     with_gap(
-        erratum(
+        claim(
             "ggd-optimal-agg/unconditional",
             best_affine,
             on_points(optimum),
             source=PROOF,
             note=SEPARATED,
+            expected="hypothesis",
         ),
         -2 * sp.log(2),
     ),
     with_gap(
-        erratum(
+        claim(
             "ggd-theorem3/unconditional",
             sp.log(2) + best_affine / 2,
             on_points(divergence),
             source=CONCLUSION,
             note=SEPARATED,
+            expected="hypothesis",
         ),
         -sp.log(2),
     ),
@@ -137,13 +139,14 @@ rescaled = [
         note="The same optimum is reached, at a logit 1 / epsilon times as large.",
     ),
     with_gap(
-        erratum(
+        claim(
             "ggd-epsilon-dropped/unconditional",
             scaled.subs(epsilon, 0),
             payoff(a, b, stationary.result),
             assume=[a > 0, b > 0],
             source=FIRST_LINE,
             note="At epsilon = 0 the objective no longer depends on the encoder.",
+            expected="hypothesis",
         ),
         sp.log(2) - 3 * sp.log(3) / 4,
         {a: "1/4", b: "3/4"},

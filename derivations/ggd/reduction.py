@@ -15,18 +15,18 @@ epsilon, t, u, y = sp.symbols("epsilon t u y", real=True)
 h, s = sp.MatrixSymbol("h", n, 1), sp.MatrixSymbol("s", n, 1)
 W = sp.MatrixSymbol("W", n, n)
 ones = sp.OneMatrix(n, 1)
-LINE_2, THEOREM_3 = "the notes, (2), line 2", "the notes, Theorem 3"
+LINE_2, THEOREM_3 = "the notes on GGD, (2), line 2", "the notes on GGD, Theorem 3"
 
 bilinear = external(
     "ggd-bilinear",
     "A definition, and a remark on the authors' code, which is not audited here. "
     "That layer also has a bias.",
-    source="the notes, after (2)",
+    source="the notes on GGD, after (2)",
 )
 labels = external(
     "ggd-distribution-labels",
     "Notation: the two expectations are over P_pos and P_neg, not over one law.",
-    source="the notes, Theorem 3, line 3",
+    source="the notes on GGD, Theorem 3, line 3",
 )
 
 weights = [
@@ -34,19 +34,25 @@ weights = [
         "ggd-summary-is-one/corrected",
         h.T * W * (epsilon * ones),
         h.T * (epsilon * W) * ones,
-        source="the notes, before (2)",
+        source="the notes on GGD, before (2)",
         note="Putting epsilon = 1 only rescales W.",
     ),
     claim("ggd-dropped-weight", h.T * W * s, h.T * s, assume=[sp.Eq(W * s, s)], source=LINE_2),
     with_gap(
-        erratum("ggd-dropped-weight/unconditional", h.T * W * s, h.T * s, source=LINE_2),
+        erratum(
+            "ggd-dropped-weight/unconditional",
+            h.T * W * s,
+            h.T * s,
+            source=LINE_2,
+            note="The discriminator's matrix W is dropped, which needs W s = s.",
+        ),
         h.T * (W - sp.Identity(n)) * s,
     ),
     claim(
         "ggd-dot-is-sum",
         h.T * ones,
         sp.Sum(h[i - 1, 0], (i, 1, n)),
-        source="the notes, (2), line 3",
+        source="the notes on GGD, (2), line 3",
     ),
 ]
 
@@ -66,7 +72,8 @@ dropped_sigmoid = with_gap(
         sp.log(t),
         assume=[t > 0, t < 1],
         source=LINE_2,
-        note="t is the score of h against s. Outside (0, 1) the printed objective is undefined.",
+        note="The discriminator loses its sigmoid. t is the score of h against s. "
+        "Outside (0, 1) the printed objective is undefined.",
     ),
     -sp.log(t + t * sp.exp(-t)),
 )
@@ -90,17 +97,18 @@ bce = [
         "ggd-bce",
         -objective,
         cross_entropy(logistic),
-        source="the notes, (3)",
+        source="the notes on GGD, (3)",
         note="The prediction is the sigmoid of agg(h), and the sign flips.",
     ),
     with_gap(
-        erratum(
+        claim(
             "ggd-bce/unconditional",
             -objective,
             cross_entropy(lambda logit: logit),
             assume=[T[i] > 0, U[i] < 1],
-            source="the notes, (3)",
+            source="the notes on GGD, (3)",
             note="With agg(h) itself as the prediction.",
+            expected="hypothesis",
         ),
         sp.log(sp.cosh(sp.S.One / 4)),
         {N: 1, T[i]: "1/2", U[i]: "1/2"},
@@ -108,7 +116,7 @@ bce = [
 ]
 
 pair_loss = -sigmoid_kept.result / 2
-SIMILARITY = "the notes, before Theorem 3"
+SIMILARITY = "the notes on GGD, before Theorem 3"
 similarity = [
     with_gap(
         claim("ggd-similarity/1", sp.Lt(pair_loss.diff(t), 0, evaluate=False), source=SIMILARITY),

@@ -14,7 +14,7 @@ i, j, k, l = sp.symbols("i j k l", integer=True)
 u, w, z, a, x = sp.symbols("u w z a x", real=True)
 m = sp.Symbol("m", positive=True)
 HALF = sp.Rational(1, 2)
-PROPOSITION = "the notes, proposition and (1)"
+PROPOSITION = "the notes on GGD, proposition and (1)"
 
 # One node with the one feature 1, and two hidden units, whose Xavier bound is sqrt(2).
 not_constant = with_gap(
@@ -24,7 +24,8 @@ not_constant = with_gap(
         logistic(prelu(w, 0)),
         assume=[u**2 <= 2, w**2 <= 2],
         source=PROPOSITION,
-        note="Two entries of the summary of a one-node graph, for weights u and w in Xavier's "
+        note="The summary is only near a constant. "
+        "Two entries of that of a one-node graph, for weights u and w in Xavier's "
         "range.",
     ),
     logistic(1) - HALF,
@@ -110,12 +111,13 @@ values = [
         {m: 3, N: 1, Z[i]: 3},
     ),
     with_gap(
-        erratum(
+        claim(
             "ggd-value-relu/unconditional",
             at_most(logistic(prelu(x * w, 0)) - HALF, relu_bound),
             assume=UNSCALED,
             source=PROPOSITION,
             note=NOT_NORMALISED,
+            expected="hypothesis",
         ),
         logistic(3) - sp.Rational(7, 8),
         {x: 2, w: "3/2", m: "3/2"},
@@ -136,12 +138,13 @@ values = [
         source=PROPOSITION,
     ),
     with_gap(
-        erratum(
+        claim(
             "ggd-value-sigmoid/unconditional",
             at_most(logistic(logistic(x * w)) - sigmoid_centre, sigmoid_bound),
             assume=UNSCALED,
             source=PROPOSITION,
             note=NOT_NORMALISED,
+            expected="hypothesis",
         ),
         logistic(logistic(3)) - logistic(HALF) - sp.Rational(3, 32),
         {x: 2, w: "3/2", m: "3/2"},
@@ -151,8 +154,8 @@ values = [
             "ggd-summary-is-one",
             logistic(z),
             1,
-            source="the notes, before (2)",
-            note="A sigmoid never reaches 1.",
+            source="the notes on GGD, before (2)",
+            note="The summary is said to be 1, which a sigmoid never reaches.",
         ),
         -logistic(-z),
     ),

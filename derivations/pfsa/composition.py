@@ -175,24 +175,43 @@ def one_forbidding() -> list[tuple[Machine, Machine]]:
 CLOSED, DIAGONAL = r"\text{the component is closed}", r"\text{the component is the diagonal}"
 POSITIVE = r"\text{no probability is } 0"
 fails = partial(enumeration.fails, draw=draw_product)
+lacks_hypothesis = partial(fails, expected="hypothesis")
 ON_THE_CENSUS = [
-    fails("pfsa-any-component", "Definition 19", any_component, m.census_pairs),
+    fails(
+        "pfsa-any-component",
+        "Definition 19",
+        any_component,
+        m.census_pairs,
+        note="Only a closed component of the product is an automaton, not every strong one.",
+    ),
     holds("pfsa-any-component/corrected", "Definition 19", closed_component, every_pair, CLOSED),
-    fails("pfsa-isomorphic", "Lemma 14(1)", isomorphic, m.census_pairs),
+    fails(
+        "pfsa-isomorphic",
+        "Lemma 14(1)",
+        isomorphic,
+        m.census_pairs,
+        note="The components of the product need not be isomorphic, even the closed ones.",
+    ),
     holds("pfsa-isomorphic/corrected", "Lemma 14(1)", one_component, with_reset_word, POSITIVE),
     holds("pfsa-same-process", "Lemma 14(2)", same_process, every_pair, CLOSED),
     holds("pfsa-same-graph", "Figure 5", same_graph, both_machines, POSITIVE),
-    fails("pfsa-same-graph/unconditional", "Figure 5", same_graph, one_forbidding),
+    lacks_hypothesis("pfsa-same-graph/unconditional", "Figure 5", same_graph, one_forbidding),
     holds("pfsa-zero-row", "Definition 20", visited_rows, forbidding_pairs, "d_r > 0"),
-    fails("pfsa-zero-row/unconditional", "Definition 20", all_rows, forbidding_pairs),
+    lacks_hypothesis("pfsa-zero-row/unconditional", "Definition 20", all_rows, forbidding_pairs),
     holds("pfsa-sync-self", "(106)", diagonal_is_self, m.census, DIAGONAL),
-    fails("pfsa-sync-self/unconditional", "(106)", each_is_self, m.census),
+    lacks_hypothesis("pfsa-sync-self/unconditional", "(106)", each_is_self, m.census),
     holds("pfsa-proj-self", "(107)", projects_to_self, m.census, DIAGONAL),
-    fails("pfsa-proj-self/unconditional", "(107)", each_projects_to_self, m.census),
+    lacks_hypothesis("pfsa-proj-self/unconditional", "(107)", each_projects_to_self, m.census),
     holds("pfsa-idempotent", "(108)", idempotent, m.census_pairs, DIAGONAL),
-    fails("pfsa-idempotent/unconditional", "(108)", always_idempotent, m.census_pairs),
+    lacks_hypothesis("pfsa-idempotent/unconditional", "(108)", always_idempotent, m.census_pairs),
     holds("pfsa-word-sum/corrected", "(109)", mean_over_lengths, few_pairs, CLOSED),
-    fails("pfsa-initial-state", "Lemma 15(1)", any_start, m.census_pairs),
+    fails(
+        "pfsa-initial-state",
+        "Lemma 15(1)",
+        any_start,
+        m.census_pairs,
+        note="With several closed components, the projected distribution depends on the start.",
+    ),
     holds("pfsa-initial-state/corrected", "Lemma 15(1)", every_start, with_one_component),
     holds("pfsa-stationary", "Lemma 15(2)", stationary, m.census_pairs, CLOSED),
 ]

@@ -66,13 +66,14 @@ gamma_formula = [
         "Definition 22 on the joint chain.",
     ),
     with_gap(
-        erratum(
+        claim(
             "pfsa-gamma-formula/unconditional",
             c.lemma_16(coin, m.PARITY, certain, c.symbol_law(c.exclusive_or(), B)),
             coefficient(c.exclusive_or(), A),
             source=TEXT + "Lemma 16",
             note="A is a fair coin, and B the XOR of the last A and the last B. The parity graph "
             "is a cross model with certain outputs, but no word of A tells its state.",
+            expected="hypothesis",
         ),
         1,
     ),
@@ -130,14 +131,18 @@ bounds_swapped = [
             share >= 0,
             assume=NON_NEGATIVITY,
             source=TEXT + "(124)",
-            note=SWAPPED,
+            note=f"Non-negativity gives the upper bound, not the lower. {SWAPPED}",
         ),
         -1,
         {mean: 1, whole: "1/2"},
     ),
     with_gap(
         erratum(
-            "pfsa-bounds-swapped/2", share <= 1, assume=JENSEN, source=TEXT + "(127)", note=SWAPPED
+            "pfsa-bounds-swapped/2",
+            share <= 1,
+            assume=JENSEN,
+            source=TEXT + "(127)",
+            note=f"Jensen gives the lower bound, not the upper. {SWAPPED}",
         ),
         2,
         {mean: -1, whole: "1/2"},
@@ -266,11 +271,28 @@ def draw(pair: Couple, *_: str) -> list[Diagram]:
     return [Diagram(drawn.title, drawn.nodes, edges)]
 
 
-GRANGER = "Definition 22, as a test of Granger causality"
+LAGGED = r"\text{the two symbols of one instant are independent, given the hidden state}"
+# The translation never mentions Granger causality. The comparison is ours.
+GRANGER = "Definition 22, which we compare with Granger causality"
 on_examples = [
-    fails("pfsa-zero-indep", "Theorem 7(2)", zero_means_independent, examples, draw),
-    fails("pfsa-zero-indep/lagged", "Theorem 7(2)", zero_means_independent, lagged, draw),
+    fails(
+        "pfsa-zero-indep",
+        "Theorem 7(2)",
+        zero_means_independent,
+        examples,
+        draw,
+        note="Both coefficients can be 0 for dependent streams, such as one coin seen twice.",
+    ),
+    fails(
+        "pfsa-zero-indep/lagged",
+        "Theorem 7(2)",
+        zero_means_independent,
+        lagged,
+        draw,
+        LAGGED,
+        note="That happens also when the dependence is only between different instants.",
+    ),
     holds("pfsa-zero-indep/corrected", "Theorem 7(2)", zero_means_unpredictable, directions),
-    fails("pfsa-granger", GRANGER, tests_granger, directions, draw),
+    fails("pfsa-granger", GRANGER, tests_granger, directions, draw, expected="control"),
     holds("pfsa-granger/corrected", GRANGER, conditioning_finds_drivers, directions),
 ]

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lemmata import for_each
-from lemmata.core import Check, Diagram, Header, Result, Settings
+from lemmata.core import Check, Diagram, Header, Refutes, Result, Settings
 
 from .machines import Graph, Machine, all_pairs, restriction
 
-TEXT = "the translation, "
+TEXT = "the translation of Causality Networks, "
 Test = Callable[..., bool]
 Cases = Callable[[], Iterable[Any]]
 Drawing = Callable[..., Iterable[Diagram]]
@@ -22,14 +22,31 @@ def holds(id: str, where: str, test: Test, cases: Cases, *assume: str) -> Check:
     return _Exact(for_each(id, cases, assume=assume, source=f"{TEXT}{where}")(test), test)
 
 
-def fails(id: str, where: str, test: Test, cases: Cases, draw: Drawing) -> Check:
-    """An erratum. The first case in which it fails is drawn."""
+def fails(
+    id: str,
+    where: str,
+    test: Test,
+    cases: Cases,
+    draw: Drawing,
+    *assume: str,
+    expected: Refutes = "erratum",
+    note: str | None = None,
+) -> Check:
+    """A false statement. The first case in which it fails is drawn."""
 
     def figures() -> Iterable[Diagram]:
         arguments = (case if isinstance(case, tuple) else (case,) for case in cases())
         return next((draw(*case) for case in arguments if not test(*case)), ())
 
-    check = for_each(id, cases, expected="refuted", figures=figures, source=f"{TEXT}{where}")
+    check = for_each(
+        id,
+        cases,
+        assume=assume,
+        expected=expected,
+        figures=figures,
+        note=note,
+        source=f"{TEXT}{where}",
+    )
     return _Exact(check(test), test)
 
 

@@ -57,5 +57,7 @@ def draw(G: Machine) -> list[Diagram]:
 SEPARATED = r"\text{G has a reset word, and its rows differ by more than } \varepsilon"
 recovery = [
     holds("pfsa-genesess", WHERE, recovers, separated, SEPARATED),
-    fails("pfsa-genesess/unconditional", WHERE, recovers, with_equal_rows, draw),
+    fails(
+        "pfsa-genesess/unconditional", WHERE, recovers, with_equal_rows, draw, expected="hypothesis"
+    ),
 ]

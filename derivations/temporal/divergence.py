@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sympy as sp
 
-from lemmata import claim, derive, erratum, external
+from lemmata import claim, derive, external
 from lemmata.notation import big_o, tends
 
 from ..gaps import with_gap
@@ -96,13 +96,14 @@ leading_term = [
         note="At T = 2, straight from the definition. The induction covers every T.",
     ),
     with_gap(
-        erratum(
+        claim(
             "temporal-renyi-leading-term/unconditional",
             I_T,
             T * information,
             assume=BIRTHS,
             source=notes("Proposition 6.1, items 1 and 2"),
             note="The list of conditions, called complete, allows a fixed T.",
+            expected="hypothesis",
         ),
         (sp.sqrt(u) - sp.sqrt(v)) ** 2 - information,
         {T: 1},
@@ -120,11 +121,13 @@ conditions = [
         note="The condition: both birth rates are positive.",
     ),
     with_gap(
-        erratum(
+        claim(
             "temporal-identifiability/unconditional",
             sp.Gt(information, 0, evaluate=False),
             assume=[*at({p01: 0, q01: 0}), *PERSISTENCES, DIFFERENT],
             source=ITEM_1,
+            note="Both birth rates must be positive, which the notes leave unsaid.",
+            expected="hypothesis",
         ),
         0,
     ),
@@ -141,12 +144,13 @@ conditions = [
         {P11: "1/4", Q11: 1},
     ),
     with_gap(
-        erratum(
+        claim(
             "temporal-nondegenerate/unconditional",
             P11 < 1,
             assume=NOT_BOTH_ONE,
             source=ITEM_1,
             note="Edges that never vanish are still allowed in one of the chains.",
+            expected="control",
         ),
         0,
         {P11: 1, Q11: "1/2"},

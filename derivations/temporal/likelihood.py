@@ -62,6 +62,7 @@ def interpolated(expression: sp.Expr) -> sp.Expr:
     return expression.replace(sp.KroneckerDelta, line)
 
 
+EXPANSIONS = "The E1 and E2 expansions"
 A = sp.Symbol("A", integer=True)
 first_ratio: sp.Expr = sum(sp.KroneckerDelta(A, a) * rho[a] for a in BITS)
 step_ratio = sum(
@@ -73,6 +74,7 @@ e1 = (
         first_ratio,
         assume=one_of(A, *BITS),
         source=notes("Proposition 6.2, step 4 (E1)"),
+        title=EXPANSIONS,
     )
     .step(interpolated, "on {0, 1} an indicator is a line")
     .conclude(A * (rho[1] - rho[0]) + rho[0])
@@ -85,6 +87,7 @@ e2 = (
         step_ratio,
         assume=BINARY_STEP,
         source=notes("Proposition 6.2, step 4 (E2)"),
+        title=EXPANSIONS,
     )
     .step(interpolated, "on {0, 1} an indicator is a line")
     .conclude(R[0, 0] + before * ell[1, 0] + after * ell[0, 1] + before * after * interaction)
@@ -183,45 +186,51 @@ def half_split(a: sp.Expr, b: sp.Expr) -> sp.Expr:
 together = sp.Symbol("s", integer=True)
 
 
-def split(
+def split_for_one_pair(
     id: str, law: Callable[[Chain], sp.Expr], ratio: sp.Expr, assume: list[object], place: str
-) -> list[object]:
-    source = notes(f"Proposition 6.2, {place}")
-    return [
-        claim(
-            f"{id}/1",
-            sp.log(choose(together, law(P), law(Q))),
-            together * in_model(ratio) + sp.log(law(Q)),
-            assume=[one_of(together, *BITS), *assume],
-            source=source,
-            note="For one pair; s says whether its nodes share a block.",
-        ),
-        claim(f"{id}/2", log_probability(), over_ordered_pairs(half_split), source=source),
-        erratum(
-            f"{id}/unconditional",
-            log_probability(),
-            over_all(half_split),
-            assume=[f[i, j] < 1, g[i, j] < 1],
-            source=source,
-            note="The notes' sum includes i = j, which adds a constant and breaks the equality.",
-        ),
-    ]
+) -> object:
+    return claim(
+        id,
+        sp.log(choose(together, law(P), law(Q))),
+        together * in_model(ratio) + sp.log(law(Q)),
+        assume=[one_of(together, *BITS), *assume],
+        source=notes(f"Proposition 6.2, {place}"),
+        note="For one pair; s says whether its nodes share a block.",
+    )
 
 
-initial_split = split(
-    "temporal-initial-split",
-    lambda chain: chain.first(A),
-    e1.result,
-    [one_of(A, *BITS), *DENSITIES],
-    "step 2",
-)
-transition_split = split(
-    "temporal-transition-split",
-    lambda chain: chain.step(before, after),
-    e2.result,
-    [*BINARY_STEP, *TRANSITIONS],
-    "step 3",
-)
+BOTH_SPLITS = notes("Proposition 6.2, steps 2 and 3")
+splits = [
+    split_for_one_pair(
+        "temporal-initial-split/1",
+        lambda chain: chain.first(A),
+        e1.result,
+        [one_of(A, *BITS), *DENSITIES],
+        "step 2",
+    ),
+    claim(
+        "temporal-initial-split/2",
+        log_probability(),
+        over_ordered_pairs(half_split),
+        source=BOTH_SPLITS,
+    ),
+    claim(
+        "temporal-initial-split/unconditional",
+        log_probability(),
+        over_all(half_split),
+        assume=[f[i, j] < 1, g[i, j] < 1],
+        source=BOTH_SPLITS,
+        note="The sum must leave out i = j, which would add a constant.",
+        expected="hypothesis",
+    ),
+    split_for_one_pair(
+        "temporal-transition-split",
+        lambda chain: chain.step(before, after),
+        e2.result,
+        [*BINARY_STEP, *TRANSITIONS],
+        "step 3",
+    ),
+]
 
 
 def cross_part(labels: sp.IndexedBase) -> sp.Expr:
@@ -278,10 +287,11 @@ summed_over_pairs = [
         (T - 1) * R[0, 0] * (over_all(same_block) - n),
         note="The last factor counts the ordered pairs that share a block.",
     ),
-    erratum(
+    claim(
         "temporal-r00-term/dropped",
         idle_total(z),
         idle_total(w),
-        note="The term could be dropped only if its total were the same for all labellings.",
+        note="The notes warn against dropping the term: its total depends on the labelling.",
+        expected="control",
     ),
 ]

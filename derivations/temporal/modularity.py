@@ -120,13 +120,14 @@ degree = (
 )
 without_loop = inside_degree + across_degree - leading_weight(s_in, theta_i**2)
 degree_without_loop = [
-    erratum(
+    claim(
         "temporal-expected-degree/unconditional",
         without_loop,
         printed_degree,
         assume=NORMALISED,
         source=notes("Lemma 6.1, step 4"),
         note="The model has no loops, so the term j = i does not belong in a degree.",
+        expected="hypothesis",
     ),
     claim(
         "temporal-expected-degree/corrected",
@@ -172,7 +173,14 @@ def matching(null_model: sp.Expr, charge: sp.Expr) -> sp.Expr:
 
 printed_gamma = K * (P01 - Q01) / S
 resolution = (
-    derive("temporal-gamma-corrected", gamma, assume=MATCHABLE, source=notes("Lemma 6.1, step 5"))
+    derive(
+        "temporal-gamma-corrected",
+        gamma,
+        assume=MATCHABLE,
+        source=notes("Lemma 6.1, step 5"),
+        title="The γ correction",
+        corrects=["temporal-earlier-gamma", "temporal-printed-mbar"],
+    )
     .solve(matching(null.result, penalty), gamma, "match the penalty summed over time")
     .conclude(printed_gamma)
 )
@@ -182,24 +190,35 @@ printed_total = n**2 * S / (2 * K)
 ERRATA = notes("Lemma 6.1, remarks on the printed text")
 lost_factors = [
     erratum(
-        "temporal-earlier-gamma", resolution.result, earlier_gamma, assume=MATCHABLE, source=ERRATA
-    ),
-    claim(
-        "temporal-earlier-gamma/corrected",
+        "temporal-earlier-gamma",
         resolution.result,
-        (T - 1) * earlier_gamma,
+        earlier_gamma,
         assume=MATCHABLE,
+        source=ERRATA,
+        note="An earlier revision of the notes divided γ by T - 1, but the penalty is summed "
+        "over time too.",
     ),
     derive("temporal-earlier-gamma/origin", gamma, assume=MATCHABLE)
     .solve(matching(null.result, step_penalty), gamma, "match one step's penalty by mistake")
     .conclude(earlier_gamma),
-    erratum("temporal-printed-mbar", total.result, printed_total, assume=MATCHABLE, source=ERRATA),
+    erratum(
+        "temporal-printed-mbar",
+        total.result,
+        printed_total,
+        assume=MATCHABLE,
+        source=ERRATA,
+        note="The book's total weight lacks the factor T - 1, as the notes report.",
+    ),
     claim(
         "temporal-printed-mbar/corrected", total.result, (T - 1) * printed_total, assume=MATCHABLE
     ),
-    derive("temporal-printed-mbar/consequence", gamma, assume=MATCHABLE)
-    .solve(matching(null_term(printed_total), penalty), gamma, "match with the printed total")
-    .conclude(resolution.result / (T - 1)),
+    claim(
+        "temporal-printed-mbar/consequence",
+        null_term(sp.UnevaluatedExpr(printed_total)),
+        (T - 1) * null.result,
+        assume=MATCHABLE,
+        note="With the printed total, the null term is T - 1 times too large.",
+    ),
     external(
         "temporal-printed-two-gammas",
         "The notes report two inconsistent values in the book, and quote neither.",
@@ -282,12 +301,13 @@ empirical_degrees = [
         source=notes("Lemma 6.1, step 5, last line"),
         note="The condition: each observed degree, and the total, has a small relative error.",
     ),
-    erratum(
+    claim(
         "temporal-empirical-degrees/unconditional",
         sp.sign(likelihood_of_merging),
         sp.sign(modularity_of_merging),
         assume=PATH_MODEL,
         source=notes("Lemma 6.1, step 5, last line"),
         note="On a path of four nodes, the likelihood merges the halves; modularity splits them.",
+        expected="hypothesis",
     ),
 ]

@@ -74,7 +74,15 @@ right, wrong = (1 - rho) / K, each_error.result / K
 answer = right + sp.Sum(wrong, (k, 2, K))
 odds = sp.UnevaluatedExpr(right / answer) / sp.UnevaluatedExpr(wrong / answer)
 lambda_k = (
-    derive("temporal-oracle-lambda-k", sp.log(odds), assume=ORACLE, source=MANY)
+    derive(
+        "temporal-oracle-lambda-k",
+        sp.log(odds),
+        assume=ORACLE,
+        source=MANY,
+        name=r"\lambda_K",
+        title="The λ_K reward",
+        corrects="temporal-oracle-printed-lambda",
+    )
     .step(
         lambda log_odds: sp.log(sp.factor(log_odds.args[0].doit())),
         "Bayes' rule with uniform labels: the oracle's label against any one other",
@@ -91,6 +99,8 @@ many_classes = [
             printed_lambda,
             assume=[K > 2, rho < 1],
             source=MANY,
+            note="The book's reward is right only for K = 2, as the notes report. "
+            "It lacks log(K - 1).",
         ),
         sp.log(2),
         {K: 3},
@@ -127,13 +137,14 @@ priors = [
         source=DERIVATION,
         note="The condition: labels are independent and uniform.",
     ),
-    erratum(
+    claim(
         "temporal-oracle-prior/unconditional",
         biased_odds,
         printed_lambda,
         assume=[rho < 1, omega < 1],
         source=DERIVATION,
         note="The listed assumptions allow block 1 any prior probability omega.",
+        expected="hypothesis",
     ),
     claim(
         "temporal-oracle-prior/corrected",
@@ -178,13 +189,14 @@ relaxation = [
         note="The quadratic form is exact. It can be relaxed on a sphere, whatever the signs.",
     ),
     with_gap(
-        erratum(
+        claim(
             "temporal-oracle-binary-relaxation/unconditional",
             in_model(ell[1, 0]) > 0,
             assume=[*TRANSITIONS, P11 > Q11],
             source=notes("noisy oracle, (6.21)"),
             note="A constraint weighted by degrees needs them positive. This is the degree of a "
             "node whose only edge has just vanished.",
+            expected="hypothesis",
         ),
         -sp.log(2),
         {P.birth: "1/2", Q.birth: "1/2", P11: "3/4", Q11: "1/2"},

@@ -178,7 +178,6 @@ unions = [
         -3,
         {wrong[i]: 1},
     ),
-    erratum("temporal-coordinate-union/unconditional", vanishing_error, source=STEP_2),
     with_gap(
         claim(
             "temporal-pair-union",
@@ -196,6 +195,8 @@ unions = [
             success <= pairs * error,
             assume=[error <= 1, n >= 2],
             source=notes("Algorithm 18, step 3"),
+            note="The book bounds the chance of success, as the notes report. "
+            "The bound is on failure.",
         ),
         HALF,
         {n: 2, error: "1/4"},

@@ -98,6 +98,7 @@ taylor = [
         to_first_order(printed_term),
         assume=SPARSE,
         source=notes("Lemma 6.1, idea of the proof"),
+        note="The sign is wrong here, and right in step 2.",
     ),
     claim(
         "temporal-taylor-sign-idea/corrected",
@@ -130,13 +131,14 @@ sparsity = [
         {x: 2, P01: "1/4", Q01: "1/8"},
     ),
     with_gap(
-        erratum(
+        claim(
             "temporal-sparsity-hypothesis/unconditional",
             sp.Limit(sparse(approximation_ratio).subs(x, 1 / epsilon), epsilon, 0),
             1,
             assume=[p < 1, q < p],
-            source=notes("Lemma 6.1, statement"),
-            note="Small birth rates are not enough if the weights grow as fast.",
+            source=STEP_3,
+            note="Small birth rates are not enough if the weights grow as fast, as step 3 says.",
+            expected="hypothesis",
         ),
         sp.log((1 - q) / (1 - p)) / (p - q) - 1,
     ),
@@ -211,12 +213,13 @@ stationarity = [
         note="The condition: the persistence stays fixed below 1.",
     ),
     with_gap(
-        erratum(
+        claim(
             "temporal-stationary-scaling/unconditional",
             sp.Limit(scaling.subs(P11, 1 - epsilon), epsilon, 0),
             1,
             source=STEP_3,
             note="It fails if edges die as rarely as they are born.",
+            expected="hypothesis",
         ),
         (1 - x) * p / (x * p + 1),
     ),
@@ -228,13 +231,14 @@ stationarity = [
         source=notes("Lemma 6.1, statement"),
     ),
     with_gap(
-        erratum(
+        claim(
             "temporal-stationary-start/unconditional",
             P.advance(scaled_density),
             scaled_density,
             assume=[x * P01 < 1, scaled_density < 1, P01 < 1, P11 < 1],
             source=notes("Lemma 6.1, statement"),
             note="Scaling a stationary start by the weights does not keep it stationary.",
+            expected="control",
         ),
         (1 - x) * P01 * scaled_density,
     ),

@@ -242,13 +242,14 @@ COUNTED = at(
     }
 )
 tied_start = with_gap(
-    erratum(
+    claim(
         "temporal-mstep-pi/unconditional",
         tied.diff(stay1),
         0,
         assume=COUNTED,
         source=M_STEP,
         note="If the initial law is the stationary one, the normalised counts are not a maximiser.",
+        expected="hypothesis",
     ),
     2,
 )
@@ -307,10 +308,11 @@ indices = [
         0,
         assume=ONE_EDGE,
         source=notes("the M-step, remark on (ii)"),
+        note=note,
     )
-    for make, suffix, second, loops in (
-        (claim, "", 1, False),
-        (erratum, "/repeated-node", 0, False),
-        (erratum, "/with-loops", 1, True),
+    for make, suffix, second, loops, note in (
+        (claim, "", 1, False, None),
+        (erratum, "/repeated-node", 0, False, "The book has node i twice, as the notes report."),
+        (erratum, "/with-loops", 1, True, "The book includes i = j, as the notes report."),
     )
 ]

@@ -12,18 +12,24 @@ ORTHOGONAL = sp.Eq(V.T * V, sp.Identity(N))
 
 q = V.T * v
 isometry = claim(
-    "vamp-isometry", q.T * q, v.T * v, assume=[ORTHOGONAL], source="the notes, last chain, (b)"
+    "vamp-isometry",
+    q.T * q,
+    v.T * v,
+    assume=[ORTHOGONAL],
+    source="the notes on VAMP, last chain, (b)",
 )
 
 # The columns P_k = V U_k are (91) itself. The columns V_(k-1) come through Q = V^T V_(k-1).
 constraint = [
-    claim("vamp-constraint", V * (V.T * A), A, assume=[ORTHOGONAL], source="the notes, (107)"),
+    claim(
+        "vamp-constraint", V * (V.T * A), A, assume=[ORTHOGONAL], source="the notes on VAMP, (107)"
+    ),
     claim(
         "vamp-constraint/gram",
         (V * B).T * (V * B),
         B.T * B,
         assume=[ORTHOGONAL],
-        source="the notes, (107)",
+        source="the notes on VAMP, (107)",
     ),
 ]
 
@@ -34,7 +40,9 @@ conditioned = A * gram_inverse * B.T + U * F * T.T
 determined = B * gram_inverse * A.T * v
 random = T * F.T * U.T * v
 
-split = derive("vamp-split", conditioned.T * v, assume=[s <= N], source="the notes, (109) to (111)")
+split = derive(
+    "vamp-split", conditioned.T * v, assume=[s <= N], source="the notes on VAMP, (109) to (111)"
+)
 split.conclude(determined + random, "transpose (108); A needs full column rank")
 
 projection = A * gram_inverse * A.T
@@ -45,6 +53,6 @@ projector = claim(
     U * U.T,
     sp.Identity(N) - projection.xreplace({A: beside}),
     assume=[sp.Eq(N, s + d), sp.Eq(U.T * U, sp.Identity(d))],
-    source="the notes, proof of Lemma 7",
+    source="the notes on VAMP, proof of Lemma 7",
     note="A is written as (I - U U^T) B, and has full column rank.",
 )

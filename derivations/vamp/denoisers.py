@@ -4,14 +4,17 @@ from typing import Any
 
 import sympy as sp
 
-from lemmata import claim, derive, erratum
+from lemmata import claim, derive
 from lemmata.notation import big_o, tends
 
 from ..gaps import with_gap
 
-r, x, q, xi, s, p, zeta = sp.symbols("r x q xi s p zeta", real=True)
+r, x, q, xi, s, p, zeta, u = sp.symbols("r x q xi s p zeta u", real=True)
 gamma, omega, v, t, h, rho = sp.symbols("gamma omega v t h rho", positive=True)
-CONDITION_2, CONDITION_3 = "the notes, Theorem 4, condition 2", "the notes, Theorem 4, condition 3"
+CONDITION_2, CONDITION_3 = (
+    "the notes on VAMP, Theorem 4, condition 2",
+    "the notes on VAMP, Theorem 4, condition 3",
+)
 
 
 def density(variance: Any) -> Any:
@@ -30,9 +33,15 @@ posterior_mean = derive(
 slope = posterior_mean.result.diff(r)
 
 soft = sp.Piecewise((r - t, r > t), (r + t, r < -t), (0, True))
-jump = soft.diff(r).subs(t, 1).subs(r, 1 + h) - soft.diff(r).subs(t, 1).subs(r, 1)
+jump = soft.diff(r).subs(r, t + u) - soft.diff(r).subs(r, t - u)
 lipschitz_denoisers = [
-    claim("vamp-lipschitz-soft/jump", jump, 1, note="Of the derivative, at the threshold 1."),
+    claim(
+        "vamp-lipschitz-soft/jump",
+        jump,
+        1,
+        assume=[u > 0, u < t],
+        note="Of the derivative, across the threshold t.",
+    ),
     claim(
         "vamp-lipschitz-soft",
         sp.Abs(slope) <= (3 + sp.Abs(prior_odds)) / 2,
@@ -47,13 +56,14 @@ lipschitz_denoisers = [
         source=CONDITION_2,
         note="Its derivative is Lipschitz too.",
     ),
-    erratum(
+    claim(
         "vamp-lipschitz-soft/unconditional",
         jump,
-        big_o(h),
-        assume=[tends(h, 0, "+")],
+        big_o(u),
+        assume=[tends(u, 0, "+")],
         source=CONDITION_2,
         note="The soft threshold's derivative jumps, so no Lipschitz constant serves.",
+        expected="hypothesis",
     ),
 ]
 
@@ -70,13 +80,15 @@ f_q = linear_stage.result
 change = f_q.subs({xi: 0, s: 0}) - f_q.subs({xi: 0, s: 1})
 lipschitz_linear_stage = [
     claim("vamp-lipschitz-lmmse/change", change, omega * q / (omega + gamma)),
-    erratum(
+    claim(
         "vamp-lipschitz-lmmse",
         change,
         big_o(1),
         assume=[tends(q, sp.oo)],
         source=CONDITION_3,
-        note="The two points are always 1 apart, so a Lipschitz f_q would keep this bounded.",
+        note="The notes do not apply the condition to VAMP's own f_q. The two points are 1 apart, "
+        "so a Lipschitz f_q would keep this bounded.",
+        expected="control",
     ),
     with_gap(
         claim(

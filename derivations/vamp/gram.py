@@ -23,28 +23,44 @@ def eventually(expression: Any) -> Any:
     return sp.Limit(expression, N, sp.oo)
 
 
-# An instance that meets the hypotheses: every entry of u_0 and of w^p is m, f_p = w and C_1 = 1.
-# Then every entry of every v_k is m too, and each inner product of these vectors is this sum.
-inner = sp.Sum(m * m, (n, 1, N)).doit()
-CONSTANT = "Take f_p(p, w) = w and C = 1, with every entry of u_0 and w equal to m."
-
-BASE, LEMMA_6 = "the notes, base case", "the notes, Lemma 6"
-per_entry, mean_square = inner / N, m**2
+BASE, LEMMA_6 = "the notes on VAMP, base case", "the notes on VAMP, Lemma 6"
+V, u = sp.MatrixSymbol("V", N, N), sp.MatrixSymbol("u", N, 1)
+squared_norm, squares = (V * u).T * (V * u), sp.Sum(u[n - 1, 0] ** 2, (n, 1, N))
+ORTHOGONAL = sp.Eq(V.T * V, sp.Identity(N))
+# With f_p(p, w) = w and C_1 = 1, every v_k is w, so an entry of A^T v is the sum of its squares.
+w = sp.IndexedBase("w", real=True)
+entry = sp.Sum(w[n] ** 2, (n, 1, N))
+DRAWN = [distributed(w[n], "normal", 0, tau), independent(w[n])]
 scaling = [
-    erratum("vamp-init-norm", eventually(inner), mean_square, source=BASE, note=CONSTANT),
-    claim("vamp-init-norm/corrected", eventually(per_entry), mean_square, source=BASE),
     erratum(
-        "vamp-missing-1-over-n",
-        eventually(inner),
-        mean_square,
-        source="the notes, (115)",
-        note=CONSTANT,
+        "vamp-init-norm",
+        squared_norm,
+        squares / N,
+        assume=ORTHOGONAL,
+        source=BASE,
+        note="It is the squared norm of p_0 over N that tends to E[U_0^2], the mean square of u_0.",
+    ),
+    claim(
+        "vamp-init-norm/corrected", squared_norm / N, squares / N, assume=ORTHOGONAL, source=BASE
+    ),
+    with_gap(
+        erratum(
+            "vamp-missing-1-over-n",
+            expect(entry),
+            tau,
+            assume=DRAWN,
+            source="the notes on VAMP, (115)",
+            note="A^T v grows with N, so it needs the factor 1/N. Here every v_k is a Gaussian w.",
+        ),
+        (N - 1) * tau,
     ),
     claim(
         "vamp-missing-1-over-n/corrected",
-        eventually(per_entry),
-        mean_square,
-        source="the notes, (115)",
+        expect((entry / N - tau) ** 2),
+        2 * tau**2 / N,
+        assume=DRAWN,
+        source="the notes on VAMP, (115)",
+        note="With the factor, the entry tends to E[V_j V_k] in mean square.",
     ),
 ]
 
@@ -54,12 +70,19 @@ coefficient = sp.cancel(gram.solve(sp.Matrix([a * sp.sqrt(N), N * b]))[1])
 extra_factor = [
     with_gap(
         erratum(
-            "vamp-extra-1-over-n", eventually(coefficient / N), b / m, source="the notes, (117)"
+            "vamp-extra-1-over-n",
+            eventually(coefficient / N),
+            b / m,
+            source="the notes on VAMP, (117)",
+            note="The factor 1/N does not belong: the two inner products grow alike.",
         ),
         -b / m,
     ),
     claim(
-        "vamp-extra-1-over-n/corrected", eventually(coefficient), b / m, source="the notes, (117)"
+        "vamp-extra-1-over-n/corrected",
+        eventually(coefficient),
+        b / m,
+        source="the notes on VAMP, (117)",
     ),
 ]
 
@@ -71,7 +94,7 @@ u_index = with_gap(
         "vamp-u-index",
         1,
         square.subs(tau, square.subs(tau, 1)),
-        source="the notes, (103)",
+        source="the notes on VAMP, (103)",
         note="E[U_0^2] against E[g_q(Q_0)^2], for u_0 = 1 and f = cos. g_q(Q_l) is U_(l+1), not "
         "U_l.",
     ),
@@ -98,12 +121,13 @@ invertible = [
         note="For two iterations: V_0 is not 0, and V_1 is no multiple of it.",
     ),
     with_gap(
-        erratum(
+        claim(
             "vamp-gram-invertible/unconditional",
             sp.Gt(moment_determinant(W, W), 0, evaluate=False),
             assume=[distributed(W, "bernoulli", sp.Rational(1, 2))],
             source=LEMMA_6,
             note="f_p(p, w) = w meets the hypotheses and makes every V_k equal to W.",
+            expected="hypothesis",
         ),
         0,
     ),
@@ -113,14 +137,14 @@ least_residual = (
         "vamp-lemma7-symbol/regression",
         expect((Y - slope * X) ** 2),
         assume=ANY_LAWS,
-        source="the notes, (120)",
+        source="the notes on VAMP, (120)",
     )
     .step(residual, "expand the square")
     .conclude(expect(Y**2) - expect(X * Y) ** 2 / expect(X**2), "rho_1, with v_k for s_k")
 )
 
 # Q_1 from Q_0 = Q, when E V_0^2 = m, E V_0 V_1 = b and E V_1^2 = tau.
-AFTER_8 = "the notes, after Lemma 8"
+AFTER_8 = "the notes on VAMP, after Lemma 8"
 following = b / m * Q + U
 FRESH = [
     m * tau > b**2,
@@ -163,7 +187,7 @@ sphere_kurtosis = derive(
 ).step(3 * d / (d + 2), "the moments of the normal and chi-squared laws")
 kurtosis = sphere_kurtosis.result
 
-SUMMARY = "the notes, closing summary"
+SUMMARY = "the notes on VAMP, closing summary"
 only_in_the_limit = [
     claim(
         "vamp-always-gaussian",
@@ -173,18 +197,25 @@ only_in_the_limit = [
         note="The kurtosis of an entry of p_0 is Gaussian only as N grows.",
     ),
     with_gap(
-        erratum("vamp-always-gaussian/unconditional", kurtosis.subs(d, N), 3, source=SUMMARY),
+        claim(
+            "vamp-always-gaussian/unconditional",
+            kurtosis.subs(d, N),
+            3,
+            source=SUMMARY,
+            expected="hypothesis",
+        ),
         -6 / (N + 2),
     ),
     with_gap(
-        erratum(
+        claim(
             "vamp-qran-exact",
             kurtosis.subs(d, N - 1),
             3,
             assume=[N >= 2],
-            source="the notes, proof of Lemma 8",
+            source="the notes on VAMP, proof of Lemma 8",
             note="The random part of q_0 is uniform on a sphere in N - 1 dimensions: compare "
             "kurtoses.",
+            expected="hypothesis",
         ),
         -2,
         {N: 2},
@@ -193,6 +224,6 @@ only_in_the_limit = [
         "vamp-qran-exact/corrected",
         eventually(kurtosis.subs(d, N - 1)),
         3,
-        source="the notes, proof of Lemma 8",
+        source="the notes on VAMP, proof of Lemma 8",
     ),
 ]

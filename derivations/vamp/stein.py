@@ -23,7 +23,9 @@ variance = (
         "vamp-variance",
         expect(output**2),
         assume=[*STAGE, ONSAGER],
-        source="the notes, last chain, (c) to (f)",
+        source="the notes on VAMP, last chain, (c) to (f)",
+        name=r"\tau_{2k}",
+        title="The Stein variance update",
     )
     .step(linearity(P, W), "expand the square")
     .step(stein(P, tau), "Stein's lemma")
@@ -41,7 +43,7 @@ extra_pj = with_gap(
         expect(g(P, W) * other),
         expect(g(P, W).diff(P) * other) * expect(P * other),
         assume=PAIR,
-        source="the notes, Lemma 6, step (b)",
+        source="the notes on VAMP, Lemma 6, step (b)",
         note="P_j does not belong in the first factor.",
     ),
     c * expect(g(P, W).diff(P)) - c**2 * expect(g(P, W).diff(P, 2)),
@@ -51,7 +53,7 @@ two_variables = (
         "vamp-stein-extra-pj/corrected",
         expect(g(P, W) * other),
         assume=PAIR,
-        source="the notes, Lemma 6, step (b)",
+        source="the notes on VAMP, Lemma 6, step (b)",
     )
     .step(linearity(P, W, Z), "regress P_j on P_i")
     .step(stein(Z, nu), "the residual is independent of g")
@@ -60,7 +62,7 @@ two_variables = (
 )
 
 mean_slope = expect(output.diff(P))
-STEP_C = "the notes, Lemma 6, step (c)"
+STEP_C = "the notes on VAMP, Lemma 6, step (c)"
 missing_factor = [
     claim(
         "vamp-stein-missing-c1",
@@ -71,12 +73,15 @@ missing_factor = [
         note="The factor C is missing, but it multiplies 0.",
     ),
     with_gap(
-        erratum(
+        claim(
             "vamp-stein-missing-c1/unconditional",
             mean_slope,
             divergence - alpha,
             assume=STAGE,
             source=STEP_C,
+            note="The notes leave out the factor C, which is harmless only by their "
+            "definition of alpha.",
+            expected="hypothesis",
         ),
         (C - 1) * (divergence - alpha),
     ),
@@ -94,7 +99,7 @@ orthogonality = (
         "vamp-orthogonality",
         expect(output * other),
         assume=[*PAIR, ONSAGER],
-        source="the notes, Lemma 6, step (d), and (114)",
+        source="the notes on VAMP, Lemma 6, step (d), and (114)",
     )
     .step(linearity(P, W, Z), "regress P_j on P_i")
     .step(lambda e: stein(P, tau)(stein(Z, nu)(e)), "Stein's lemma, in each variable")

@@ -55,9 +55,9 @@ def _facts(parts: dict[Highlight, list[Result]], report: Report) -> Iterator[Fac
     if checks:
         yield Fact("code", _listed([(r.header.id, _extent(r)) for r in checks]))
     corrected = [name for highlight in parts for name in highlight.corrects]
-    if corrected:
-        statuses = {r.header.id: wording.status(r) for r in report.results}
-        yield Fact("corrects", _listed([(c, statuses.get(c, "not audited")) for c in corrected]))
+    statuses = {r.header.id: wording.status(r) for r in report.results if r.header.id in corrected}
+    listed = _listed([(name, statuses.get(name, "not audited")) for name in corrected])
+    yield Fact("corrects", listed or ("no erratum",))
 
 
 def _proof(steps: Sequence[Result]) -> str:

@@ -47,8 +47,13 @@ def objective(p: ArrayLike, q: ArrayLike, discriminator: ArrayLike) -> Array:
 def jensen_shannon(p: ArrayLike, q: ArrayLike) -> Array:
     """The divergence in nats."""
     first, second = _laws(p, q)
-    middle = (first + second) / 2
-    return np.asarray(np.sum(rel_entr(first, middle) + rel_entr(second, middle), axis=-1) / 2)
+    total = first + second
+    apart = (rel_entr(2 * first, total) + rel_entr(2 * second, total)) / 2
+    # For nearly equal probabilities those two terms cancel, and this form keeps the digits.
+    is_close = np.abs(first - second) < total / 2
+    gap = np.divide(first - second, total, out=np.zeros_like(total), where=is_close)
+    close = total * (gap * np.arctanh(gap) + np.log1p(-(gap**2)) / 2)
+    return np.asarray(np.sum(np.where(is_close, close, apart), axis=-1) / 2)
 
 
 def _joint_and_product(summaries: ArrayLike) -> tuple[Array, Array]:

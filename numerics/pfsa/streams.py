@@ -30,9 +30,7 @@ def _integers(stream: ArrayLike, name: str, alphabet: int | None = None) -> NDAr
         )
     whole = values.dtype.kind == "f" and np.all(np.isfinite(values) & (values == np.round(values)))
     if not whole and values.dtype.kind not in "biu":
-        raise ValueError(
-            f"{name} must hold integers or strings: quantise a real signal first"
-        )
+        raise ValueError(f"{name} must hold integers or strings: quantise a real signal first")
     return values
 
 

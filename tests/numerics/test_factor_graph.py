@@ -1,4 +1,4 @@
-"""`detect` as a user calls it, and the rows of the audit that need real graphs."""
+"""`detect` as a user calls it, also on the real graphs."""
 
 import runpy
 from pathlib import Path
@@ -8,12 +8,14 @@ import networkx as nx
 import numpy as np
 import pytest
 from lemmata.numerics import factor_graph as fg
+from lemmata.properties import factor_graph_data as data
+from lemmata.properties import test_factor_graph_real as real
 from lemmata.properties.factor_graph_reference import first_of_each, planted, same_partition
 from scipy import sparse
 
-bench = SimpleNamespace(**runpy.run_path(Path(__file__).parents[2] / "benchmarks/factor_graph.py"))
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 needs_data = pytest.mark.skipif(
-    not bench.FOLDER.is_dir(),
+    not data.IS_PRESENT,
     reason="set LEMMATA_DATA to a folder whose networks/ holds dolphins, email-Eu-core and DBLP",
 )
 ON_DOLPHINS = [pytest.param(figure, marks=needs_data) for figure in ("4b", "5b")]
@@ -64,7 +66,7 @@ def test_constraints_alone_split_a_graph_that_has_no_groups():
 
 def test_each_component_keeps_its_label_whatever_its_size():
     graph = nx.disjoint_union_all([nx.cycle_graph(60), nx.path_graph(4), nx.empty_graph(2)])
-    labels = bench.only(np.repeat([5, 2, 9], [60, 4, 2]), [0, 60, 64])
+    labels = data.only(np.repeat([5, 2, 9], [60, 4, 2]), [0, 60, 64])
     found = fg.detect(nx.to_scipy_sparse_array(graph), labels)
     assert found[:65].tolist() == [5] * 60 + [2] * 4 + [9]
     assert found[65] in (2, 5, 9)
@@ -94,49 +96,8 @@ def test_the_spin_glass_has_a_community_for_each_label():
 
 @pytest.mark.parametrize("figure", ["4a", "5a", *ON_DOLPHINS])
 def test_the_worked_examples_are_solved(figure):
-    priors, truth = bench.example(figure)
+    priors, truth = data.example(figure)
     assert fg.f_measure(fg.detect(*priors), truth) >= 0.9
-
-
-@pytest.mark.parametrize(
-    ("figure", "crossing", "constraints"),
-    [("5a", 3, 5), pytest.param("5b", 2, 10, marks=needs_data)],
-)
-def test_fg_priors(figure, crossing, constraints):
-    name, _, *listed = bench.EXAMPLES[figure]
-    (graph, truth), (added, must, cannot) = bench.network(name), map(bench.pairs, listed)
-    assert graph[*added.T].tolist() == [0] * 5
-    assert np.not_equal(*truth[added.T]).sum() == crossing
-    assert len(must) + len(cannot) == constraints
-    assert np.equal(*truth[must.T]).all() and np.not_equal(*truth[cannot.T]).all()
-
-
-@needs_data
-def test_fg_errors_5b():
-    priors, truth = bench.example("5b")
-    doubted, graph = [47 - 1, 54 - 1], priors[0].toarray()
-    for node in doubted:
-        assert set(truth[graph[node] > 0]) == {truth[node]} and graph[node, 44 - 1]
-    for method in ("Algorithm 1", "null-model variant", "spin glass"):
-        found = bench.METHODS[method](*priors)
-        assert (found[doubted] == found[44 - 1]).all()
-
-
-@pytest.mark.parametrize(
-    ("name", "edges", "groups"),
-    [("karate", 78, [18, 16]), pytest.param("dolphins", 159, [42, 20], marks=needs_data)],
-)
-def test_fg_sizes_of_the_small_graphs(name, edges, groups):
-    graph, truth = bench.network(name)
-    assert (graph.nnz // 2, np.bincount(truth).tolist()) == (edges, groups)
-
-
-@needs_data
-def test_fg_sizes_and_fg_dblp_partition():
-    graph, communities = bench.dblp()
-    assert (graph.shape[0], graph.nnz // 2, len(communities)) == (317_080, 1_049_866, 13_477)
-    held = np.bincount(np.concatenate(communities), minlength=graph.shape[0])
-    assert ((held > 1).sum(), held.max(), (held == 0).sum()) == (110_806, 124, 56_082)
 
 
 @pytest.mark.parametrize(
@@ -144,28 +105,24 @@ def test_fg_sizes_and_fg_dblp_partition():
     [("karate", 54.67, 48.56), pytest.param("dolphins", 136.00, 130.63, marks=needs_data)],
 )
 def test_fg_modularity_the_edge_factors_prefer_one_community(name, whole, split):
-    graph, truth = bench.network(name)
-    model = fg.build_model(graph, bench.pairs(""), bench.pairs(""))
+    graph, truth = data.network(name)
+    model = fg.build_model(graph, data.pairs(""), data.pairs(""))
     coupling, inside = model.coupling((1, 0, 0)), np.equal(*truth[model.pairs.ends.T])
     assert (round(coupling.sum(), 2), round(coupling[inside].sum(), 2)) == (whole, split)
 
 
-@pytest.mark.parametrize("name", ["karate", pytest.param("dolphins", marks=needs_data)])
-@pytest.mark.parametrize("noise", [0.04, 0.1])
-def test_fg_robust(name, noise):
-    (graph, truth), rng = bench.network(name), np.random.default_rng(0)
-    trials = [bench.trial(graph, truth, noise, rng) for _ in range(12)]
-    default, variant, greedy = (
-        np.mean([fg.f_measure(bench.METHODS[method](*priors), truth) for priors in trials])
-        for method in ("`detect`", "null-model variant", "greedy modularity")
-    )
-    assert min(default, variant) > greedy
+def test_what_the_paper_says_of_karate_needs_no_data():
+    real.sizes(*real.SIZES[0])
+    real.priors("5a", 3, 5)
+    real.robust("karate", 0.1)
 
 
 @needs_data
-def test_departments_are_found_better_than_by_the_harmonic_function():
+def test_departments_are_found_better_than_by_the_harmonic_function(monkeypatch):
+    monkeypatch.syspath_prepend(BENCHMARKS)
+    bench = SimpleNamespace(**runpy.run_path(BENCHMARKS / "factor_graph.py"))
     ours, theirs = (
-        bench.on_a_tenth(method, *bench.network("email-eu-core"), seed=0)[:2]
+        bench.on_a_tenth(method, *data.network("email-eu-core"), seed=0)[:2]
         for method in (fg.detect, bench.harmonic_function)
     )
     assert np.greater(ours, theirs).all()

@@ -171,7 +171,7 @@ def error(seed, method, epochs):
 @for_each(
     "ggd-simplified-works",
     range(2),
-    source="the notes, simplifying DGI",
+    source="the notes on GGD, simplifying DGI",
     note="On small planted graphs. benchmarks/ggd.py makes the same comparison on Cora.",
 )
 def constant_summary_learns_as_well(seed):

@@ -42,7 +42,7 @@ def from_a_good_start(seed):
     return very_sparse_accuracy(seed, 0.2) >= 0.99
 
 
-@for_each("temporal-very-sparse-recovery/unconditional", range(30), expected="refuted")
+@for_each("temporal-very-sparse-recovery/unconditional", range(30), expected="hypothesis")
 def from_a_random_start(seed):
     """In the same setting, Algorithm 16 finds 75% of the labels from a random start."""
     accuracy = very_sparse_accuracy(seed, 0.5)

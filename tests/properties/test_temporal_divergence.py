@@ -73,7 +73,7 @@ def thresholds(u, k):
     close(asymptotic * temporal.information_rate(*pair), k * SCALE)
 
 
-@for_each("temporal-tstar-factor-k/script", [1.5, 2.5, 4.0], expected="refuted")
+@for_each("temporal-tstar-factor-k/script", [1.5, 2.5, 4.0], expected="control")
 def script_rule(u):
     """The rule of the authors' plotting script, with K squared, gives the threshold of (iii)."""
     script = temporal.recovery_threshold(*figure_chains(u), N, 2, rule="k-squared")

@@ -40,6 +40,32 @@ def resolution_of_a_model(model, k):
     close(temporal.resolution(model, k), wanted)
 
 
+SPARSE = MarkovSBM(Chain.stationary(0.02, 0.6), Chain.stationary(0.005, 0.3))
+THIRDS, SNAPSHOTS = np.arange(900) // 300, 30
+
+
+def gain_of_the_true_split(gamma, seed):
+    """In modularity, over one community, on a sampled network."""
+    network = temporal.sample(SPARSE, THIRDS, SNAPSHOTS, seed=seed)
+    weights = temporal.weighted_graph(network, *temporal.edge_weights(SPARSE))
+    value = derived_value(gamma, SPARSE, {symbols.K: 3, symbols.T: SNAPSHOTS})
+    split, whole = (temporal.modularity(weights, z, value) for z in (THIRDS, 0 * THIRDS))
+    return split - whole
+
+
+@for_each("temporal-gamma-corrected/sampled", range(3))
+def corrected_gamma_finds_the_blocks(seed):
+    """With the corrected resolution, 3 true blocks of 300 nodes beat one, in 30 snapshots."""
+    assert (gain := gain_of_the_true_split(derived.resolution.result, seed)) > 0, f"{gain:.0f}"
+
+
+@for_each("temporal-earlier-gamma/sampled", range(3), expected="control")
+def earlier_gamma_finds_the_blocks(seed):
+    """With the earlier resolution, 3 true blocks of 300 nodes beat one, in 30 snapshots."""
+    gain = gain_of_the_true_split(derived.earlier_gamma, seed)
+    assert gain > 0, f"the true blocks lose {-gain:.0f} in modularity"
+
+
 @for_all("temporal-expected-degree/code", reference.models(2), st.integers(2, 4), examples=15)
 def degrees_of_equal_blocks(model, k):
     """With equal blocks and normalised weights, expected degrees follow the corrected formula."""

@@ -98,7 +98,9 @@ def cliques(labels):
     assert temporal.accuracy(labels, found) == 1
 
 
-@for_each("temporal-cliques/unconditional", lambda: reference.labellings(2, 2), expected="refuted")
+@for_each(
+    "temporal-cliques/unconditional", lambda: reference.labellings(2, 2), expected="hypothesis"
+)
 def cliques_with_an_empty_block(labels):
     """If all links are right, there are K = 2 components."""
     assert components_with_correct_links(labels).max() + 1 == 2

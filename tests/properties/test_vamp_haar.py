@@ -59,7 +59,7 @@ laws = [
         effect=0.25,
         statement=r"V \mid_{A = V B} \ \sim A (A^\top A)^{-1} B^\top + "
         r"U_{A^\perp} \tilde{V} U_{B^\perp}^\top",
-        source="the notes, (108)",
+        source="the notes on VAMP, (108)",
         note="A has full column rank. Moments of a 4 x 4 matrix redrawn by this formula.",
     ),
 ]

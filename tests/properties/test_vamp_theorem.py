@@ -120,7 +120,7 @@ p_iterates = statistical.mean(
     gaussian_law(P_SIDE.covariance),
     effect=0.15,
     statement=r"(w^p, p_0, p_1, p_2) \to (W^p, P), \quad P \sim \mathcal{N}(0, Q^p), \ P \perp W^p",
-    source="the notes, (97)",
+    source="the notes on VAMP, (97)",
     note="Variances, covariances, and the characteristic function alone and against W.",
     **RUNS,
 )
@@ -130,7 +130,7 @@ q_iterates = statistical.mean(
     gaussian_law(Q_SIDE.covariance),
     effect=0.15,
     statement=r"(w^q, q_0, q_1, q_2) \to (W^q, Q), \quad Q \sim \mathcal{N}(0, Q^v), \ Q \perp W^q",
-    source="the notes, (99)",
+    source="the notes on VAMP, (99)",
     note="Variances, covariances, and the characteristic function alone and against W.",
     **RUNS,
 )
@@ -143,7 +143,7 @@ p_as_n_grows = statistical.limit(
     samples=100,
     effect=0.2,
     statement=r"\lim_{N \to \infty} \langle \cos p_1 \rangle = e^{-\tau_{11} / 2}",
-    source="the notes, (97)",
+    source="the notes on VAMP, (97)",
 )
 q_as_n_grows = statistical.limit(
     "vamp-thm4-q/limit",
@@ -154,7 +154,7 @@ q_as_n_grows = statistical.limit(
     samples=100,
     effect=0.2,
     statement=r"\lim_{N \to \infty} \langle \cos q_0 \rangle = e^{-\tau_{20} / 2}",
-    source="the notes, (99)",
+    source="the notes on VAMP, (99)",
 )
 
 
@@ -169,7 +169,7 @@ scalar_limits = statistical.mean(
     P_SIDE.alpha + Q_SIDE.alpha + P_SIDE.gamma[1:] + Q_SIDE.gamma,
     effect=0.15,
     statement=r"(\alpha_{ik}, \gamma_{ik}) \to (\bar\alpha_{ik}, \bar\gamma_{ik})",
-    source="the notes, (98) and (100)",
+    source="the notes on VAMP, (98) and (100)",
     **RUNS,
 )
 
@@ -188,7 +188,7 @@ v_limit = statistical.mean(
     output_limits(P_SIDE, 2),
     effect=0.15,
     statement=r"(w^p, v_l) \to (W^p, g_p(P_l, W^p, \bar\gamma_{1l}, \bar\alpha_{1l}))",
-    source="the notes, (101)",
+    source="the notes on VAMP, (101)",
     **RUNS,
 )
 u_limit = statistical.mean(
@@ -197,7 +197,7 @@ u_limit = statistical.mean(
     output_limits(Q_SIDE, 2),
     effect=0.15,
     statement=r"(w^q, u_{l+1}) \to (W^q, g_q(Q_l, W^q, \bar\gamma_{2l}, \bar\alpha_{2l}))",
-    source="the notes, (103)",
+    source="the notes on VAMP, (103)",
     **RUNS,
 )
 
@@ -217,7 +217,7 @@ gram_limit = statistical.mean(
     block_diagonal[np.triu_indices(4)][1:],
     effect=0.15,
     statement=r"\frac{1}{N} [A_k \ v_k]^\top [A_k \ v_k] \to \operatorname{diag}(Q^p_k, Q^v_k)",
-    source="the notes, Lemma 6, (114) and (115)",
+    source="the notes on VAMP, Lemma 6, (114) and (115)",
     note="The notes first call the limit for V_(k-1) Q^v_k, and then Q^v_(k-1).",
     **RUNS,
 )
@@ -239,7 +239,7 @@ lemma_6 = statistical.mean(
     effect=0.02,
     statement=r"\frac{1}{N} \Big\| q_k^{det} - \sum_l \beta_{kl} q_l \Big\|^2 \to 0",
     assume=[r"Q^p \succ 0", r"Q^v \succ 0"],
-    source="the notes, (112), (113), (118) and (119)",
+    source="the notes on VAMP, (112), (113), (118) and (119)",
     **RUNS,
 )
 
@@ -256,7 +256,7 @@ lemma_7 = statistical.mean(
     effect=0.12,
     statement=r"\frac{1}{N} \| U_{A^\perp}^\top v_k \|^2 \to "
     r"\mathbb{E}[V_k^2] - (b_k^v)^\top (Q^v_{k-1})^{-1} b_k^v",
-    source="the notes, (120)",
+    source="the notes on VAMP, (120)",
     **RUNS,
 )
 
@@ -275,7 +275,7 @@ lemma_8 = statistical.mean(
     effect=0.1,
     statement=r"q_k^{ran} \to U \sim \mathcal{N}(0, \rho_k), \quad U \perp (W^q, Q_0, Q_1)",
     assume=[r"\rho_k > 0"],
-    source="the notes, (121)",
+    source="the notes on VAMP, (121)",
     **RUNS,
 )
 
@@ -298,7 +298,7 @@ def against_its_own_sign(rng):
     return signature(p[None], p > 0)
 
 
-BASE, JOINT = "the notes, base case", r"(w^p, p_0) \to (W^p, P_0), \quad P_0 \perp W^p"
+BASE, JOINT = "the notes on VAMP, base case", r"(w^p, p_0) \to (W^p, P_0), \quad P_0 \perp W^p"
 STANDARD = gaussian_signature([[1.0]])
 base_case = [
     statistical.mean(
@@ -324,7 +324,7 @@ base_case = [
         "vamp-init-joint/unconditional",
         against_its_own_sign,
         STANDARD,
-        expected="refuted",
+        expected="hypothesis",
         statement=JOINT,
         source=BASE,
         note="w marks the positive entries of p_0, so both marginal limits are the same as before.",
@@ -341,7 +341,10 @@ def mean_of_q0(f, derivative):
     return lambda rng: run(rng, iterations=1, stages=(plain, plain)).q[0].mean()
 
 
-CENTRED, CONDITIONS = r"\langle q_0 \rangle \to 0", "the notes, Theorem 4, conditions 2 and 3"
+CENTRED, CONDITIONS = (
+    r"\langle q_0 \rangle \to 0",
+    "the notes on VAMP, Theorem 4, conditions 2 and 3",
+)
 controls = [
     statistical.mean(
         "vamp-lipschitz-role",
@@ -357,19 +360,19 @@ controls = [
         "vamp-lipschitz-role/unconditional",
         mean_of_q0(np.sign, np.zeros_like),
         0,
-        expected="refuted",
+        expected="control",
         statement=CENTRED,
         source=CONDITIONS,
-        note="A negative control: f = sign jumps, so its derivative misses the Onsager term.",
+        note="Here f = sign jumps, so its derivative misses the Onsager term.",
         **RUNS,
     ),
     statistical.mean(
         "vamp-orthogonality/no-onsager",
         mean_of_q0(np.tanh, np.zeros_like),
         0,
-        expected="refuted",
+        expected="control",
         statement=r"\langle p_0 v_0 \rangle \to 0",
-        note="A negative control: f = tanh without the Onsager term.",
+        note="With f = tanh, and without the Onsager term.",
         **RUNS,
     ),
 ]

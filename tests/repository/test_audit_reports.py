@@ -19,6 +19,7 @@ def portable(result):
 
 def test_the_saved_report_is_current(project, monkeypatch):
     monkeypatch.chdir(ROOT)
+    monkeypatch.delenv("LEMMATA_DATA", raising=False)
     assert project.lemmata("audit", "--out", str(project.folder)) == 0, project.out
     saved = json_format.load(SAVED / "report.json").results
     current = json_format.load(project.folder / "report.json").results
