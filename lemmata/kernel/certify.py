@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from flint import arb, ctx, fmpq
 
-from ..core import Counterexample, Header, Result, Term, apply, substitute
+from ..core import Counterexample, Header, Result, Term
 from ..core.latex import to_latex
 from .display import show_point, show_side
 from .evaluate import PRECISION
 from .evidence import Witness
+from .exact import ExactPoint
 from .numbers import NoValue, Undefined, Value, ball, is_nonnegative, rational, real
-from .problem import Point, Problem, is_provable
+from .problem import Point, Problem
 from .verdicts import conclude
 
+_RATIONAL_OPS = frozenset({"num", "neg"})
 _AGREEMENT = arb(2) ** -30
 """Two balls count as agreeing if they overlap and are this tight, relative to their size."""
 
@@ -130,23 +133,25 @@ def refute(header: Header, problem: Problem, point: Point, precision: int) -> Re
     return conclude(header, Witness(_example(problem, point, judgement), method))
 
 
-def refute_by_tie(header: Header, problem: Problem, forms: dict[str, Term]) -> Result | None:
-    """A strict inequality fails where, at a point given in closed form, its sides are equal."""
-    point = Point({name: problem.value(form, {}) for name, form in forms.items()})
-    judgement = judge(problem, point)
-    is_strict = problem.relation in ("lt", "gt", "ne")
-    if not (
-        is_strict and len(judgement.left) == len(judgement.right) == 1 and problem.admits(point)
-    ):
+def refute_exactly(header: Header, problem: Problem, forms: Mapping[str, Term]) -> Result | None:
+    """The refutation at a point given in closed form, where ties are settled by proofs."""
+    exact = ExactPoint(problem, forms)
+    if not exact.fails():
         return None
-    tie = substitute(apply("eq", *problem.left.entries, *problem.right.entries), forms)
-    if not is_provable(tie, over_complexes=problem.field.everywhere):
+    try:
+        sides = (problem.left, problem.right)
+        left, right = ([exact.value(entry) for entry in side.entries] for side in sides)
+        point = Point({name: problem.value(form, {}) for name, form in forms.items()})
+    except NoValue:
         return None
-    example = _example(problem, point, judgement)
-    closed = {
-        name: to_latex(form) for name, form in forms.items() if type(point.values[name]) is arb
-    }
-    return conclude(header, Witness(replace(example, at=example.at | closed), "an exact tie"))
+    closed = {name: to_latex(f) for name, f in forms.items() if not f.ops <= _RATIONAL_OPS}
+    shown = Point({name: fmpq(0) if name in closed else x for name, x in point.values.items()})
+    is_plain = not problem.solved and all(problem.base(name) == name for name in closed)
+    judgement = Judgement(Outcome.FAILS, left, right, PRECISION)
+    example = _example(problem, shown if is_plain else point, judgement)
+    is_tie = problem.relation != "eq" and not any(a != b for a, b in zip(left, right, strict=True))
+    method = "an exact tie" if is_tie else "exact values"
+    return conclude(header, Witness(replace(example, at=example.at | closed), method))
 
 
 def refute_by_agreement(

@@ -27,6 +27,8 @@ class Instance:
     """For a sequence whose entries are subscripts themselves: each entry, by its ground name."""
     steady_from: Mapping[str, int] = field(default_factory=dict)
     """For a sequence in an infinite sum: the entry that all later ones equal."""
+    is_tunable: bool = False
+    """The chances of its laws, or the shapes of its functions, are variables of the point."""
 
 
 def argument(position: int) -> Term:

@@ -130,6 +130,8 @@ def _doubt(search: Search, is_proved: bool) -> str | None:
         return "It seems to fail, but a second method could not confirm any counterexample."
     if is_proved and (search.points or outcomes[Outcome.UNRESOLVED] or _is_satisfiable(search)):
         return None
+    if search.doubt:
+        return search.doubt
     if search.context.statement.op == "ne" and search.changes_sign():
         return "Its sides cross, so they may be equal in between, but no such point was found."
     if search.obstacle:

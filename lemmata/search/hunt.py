@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from random import Random
 from typing import Any
@@ -22,9 +24,11 @@ from ..kernel.instance import Instance
 from ..kernel.numbers import NoValue, Unsupported, ball
 from ..kernel.operations import OPERATIONS
 from ..kernel.problem import Inadmissible, Point
-from . import slack, ties
+from . import slack
+from .adversaries import closed_forms, growth
+from .adversaries.findings import Candidate, Doubt, Finding
 from .gaps import gap_at, is_region
-from .models.instances import LEVELS, LONG_LEVELS, instances, pose
+from .models.instances import LEVELS, LONG_LEVELS, at_size, instances, pose, size_names
 from .models.recall import recalled_instance, recalled_values
 from .models.values import Style
 from .numerical.estimates import Estimates
@@ -38,6 +42,8 @@ GROUND_WORK = 12_000
 TOTAL_WORK = 2_000_000
 """No further point is begun beyond this, however few there are. Nested integrals reach it."""
 MIN_POINTS = 6
+_LARGE_GROUND_WORK = 20_000
+_MAX_EVOLVED = 4
 _GLANCE_INSTANCES = 3
 _MAX_CONFIRMATIONS = 5
 _PARTIAL = {name for name, rule in OPERATIONS.items() if rule.is_partial} - {"pow"}
@@ -62,6 +68,8 @@ class Search:
         """Why some instance could not be examined."""
         self.unconfirmed = 0
         """Points at which the claim seemed to fail, but that could not be certified."""
+        self.doubt: str | None = None
+        """Why an adversary believes that the claim fails, although it has no counterexample."""
         self._options: dict[str, Any] = {"complex_throughout": complex_throughout}
         self._instances = instances(context, self.random)
         self._grounding = 0
@@ -133,16 +141,51 @@ class Search:
             if result := self._examine(probe, budget, 10**6, wanted) or self._magnify(probe):
                 return result
             if inequality:
-                for point, judgement in slack.minimise(probe, 2 * budget):
+                for point, judgement in slack.minimise(probe, budget):
                     if result := self._record(probe, point, judgement, generic=False):
                         return result
-                if result := ties.find(self.header, probe):
-                    return result
         for probe in self.probes[:_GLANCE_INSTANCES]:
             if self.points < 2 * MIN_POINTS and (
                 result := self._examine(probe, 2 * self.point_work, 12)
             ):
                 return result
+        return self._attack()
+
+    def _attack(self) -> Result | None:
+        for finding in self._findings():
+            if isinstance(finding, Doubt):
+                self.doubt = self.doubt or finding.reason
+            elif isinstance(finding, Candidate):
+                probe, point = finding.probe, finding.point
+                if result := self._record(probe, point, probe.settle(point, False), False):
+                    return result
+            else:
+                return replace(finding, points=self.points + 1)
+        return None
+
+    def _findings(self) -> Iterator[Finding]:
+        for probe in self.probes[:_GLANCE_INSTANCES]:
+            yield from closed_forms.attack(self.header, probe)
+        working = [probe for probe in self.probes if probe.valid and not probe.is_analytic]
+        is_equation = self.context.statement.op in ("eq", "approx")
+        targets = [p for p in working if not is_equation or p.is_piecewise]
+        if targets:
+            from .adversaries import evolution  # NumPy takes long to import
+
+            for probe in _most_telling(targets):
+                yield from evolution.attack(self.header, probe)
+        if working and not is_equation and size_names(self.context) & self.context.sizes:
+            yield from growth.attack(partial(self._resized, working[0].problem.instance))
+
+    def _resized(self, instance: Instance, size: int) -> Probe | None:
+        resized = at_size(self.context, instance, size, self.random)
+        return self._open_quietly(resized) if resized else None
+
+    def _open_quietly(self, instance: Instance) -> Probe | None:
+        """For an instance beyond the usual ones, which is no obstacle if it cannot be posed."""
+        options = {"arithmetic": Estimates(), "budget": _LARGE_GROUND_WORK, **self._options}
+        with suppress(Inadmissible, NoValue, Unsupported):
+            return Probe(pose(self.context, instance, self.random, **options), self.random)
         return None
 
     def changes_sign(self) -> bool:
@@ -231,8 +274,8 @@ class Search:
         self.outcomes[outcome] += 1
         if outcome is Outcome.UNDEFINED and judgement.left and judgement.right and generic:
             self.obstacle = self.obstacle or "it orders numbers that are not real"
-        if outcome is Outcome.UNRESOLVED and judgement.left:
-            probe.close_calls.append(point)
+        if outcome is Outcome.UNRESOLVED:
+            probe.unresolved.append(point)
         if outcome is Outcome.HOLDS:
             probe.valid.append((point, judgement))
         elif outcome is Outcome.FAILS and self.unconfirmed < _MAX_CONFIRMATIONS:
@@ -266,3 +309,9 @@ class Search:
             for probe in islice(self.more_probes(), 1):
                 return self._examine(probe, self.point_work // 16, 2) or result
         return result
+
+
+def _most_telling(probes: list[Probe]) -> list[Probe]:
+    """The first few instances, and those whose laws or functions have parameters to tune."""
+    tunable = [probe for probe in probes[_MAX_EVOLVED:] if probe.problem.instance.is_tunable]
+    return [*probes[:_MAX_EVOLVED], *tunable[: 2 * _MAX_EVOLVED]]

@@ -20,6 +20,7 @@ _STYLES = (*GENERIC, Style.SPECIAL, Style.TIED, Style.EXTREME, Style.SPECIAL, St
 _MAX_GRID = 400
 _SLOW = ("gamma", "factorial", "digamma", "polygamma", "zeta", "beta", "binomial", "erf", "erfc")
 _SLOWER = ("besselj", "bessely", "besseli", "besselk", "gamma_lower", "gamma_upper", "erfi")
+_PIECEWISE = ("floor", "ceil", "sign", "mod", "gcd", "indicator", "cases", "abs", "max", "min")
 HIGH_PRECISION = 3072
 _SWEEP = 41
 
@@ -32,8 +33,8 @@ class Probe:
         """Where the claim was seen to hold."""
         self.undefined: list[Point] = []
         """Where only one side has a value."""
-        self.close_calls: list[Point] = []
-        """Where both sides have a value, but the balls overlap."""
+        self.unresolved: list[Point] = []
+        """Where the balls were too wide to tell."""
         self.repeats = 0
         """Draws in a row that gave nothing new."""
         self._seen: set[object] = set()
@@ -48,12 +49,12 @@ class Probe:
         self.is_analytic = not ops.isdisjoint(("integral", "sum", "prod"))
         self.is_slow = not ops.isdisjoint((*_SLOW, *_SLOWER))
         size = 0 if problem.shape_error else sum(program.size for program in problem.sides)
-        self._size = size + 10 * len(ops.intersection(_SLOW)) + 60 * len(ops.intersection(_SLOWER))
+        self.size = size + 10 * len(ops.intersection(_SLOW)) + 60 * len(ops.intersection(_SLOWER))
         self._spent_on_calls = 0
 
     @property
     def highest_precision(self) -> int:
-        return 512 if self.is_slow else HIGH_PRECISION * (4 if self._size < 12 else 1)
+        return 512 if self.is_slow else HIGH_PRECISION * (4 if self.size < 12 else 1)
 
     @property
     def has_real_power(self) -> bool:
@@ -62,10 +63,17 @@ class Probe:
         return any(e.op != "num" or e.value.denominator > 1 for e in exponents)
 
     @property
+    def is_piecewise(self) -> bool:
+        """Whether an equation could hold on a region, or at many points, and yet fail elsewhere."""
+        if self.problem.variables and self.problem.integers.issuperset(self.problem.variables):
+            return bool(self.sampler.unsure) or not self.ops.isdisjoint(_PIECEWISE)
+        return not self.problem.complexes and not self.ops.isdisjoint(_PIECEWISE)
+
+    @property
     def work(self) -> int:
         """Roughly the number of operations on balls that the time would have bought."""
         draws = self.sampler.work * (6 + 3 * len(self.problem.variables)) + self.problem.work
-        return draws + self._evaluations * (self._size + 8) + self._spent_on_calls * self._size // 2
+        return draws + self._evaluations * (self.size + 8) + self._spent_on_calls * self.size // 2
 
     def judge(self, point: Point, precision: int = PRECISION) -> Judgement:
         arithmetic = self.problem.arithmetic

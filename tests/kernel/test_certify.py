@@ -13,7 +13,7 @@ from lemmata.kernel.certify import (
     judge,
     refute,
     refute_by_agreement,
-    refute_by_tie,
+    refute_exactly,
 )
 from lemmata.kernel.instance import Instance
 from lemmata.kernel.problem import Inadmissible, Point, Problem
@@ -195,9 +195,9 @@ def test_both_estimates_must_fail(pose):
     ],
 )
 def test_a_tie_refutes_only_a_strict_inequality_and_only_if_proved(pose, texts, x, accepted):
-    assert (refute_by_tie(HEADER, pose(*texts), {"x": x}) is not None) is accepted
+    assert (refute_exactly(HEADER, pose(*texts), {"x": x}) is not None) is accepted
 
 
 def test_two_equal_entries_of_one_side_are_no_tie(pose):
     problem = pose(r"\begin{pmatrix} x \\ x \end{pmatrix} \ne \begin{pmatrix} 2 \\ 3 \end{pmatrix}")
-    assert refute_by_tie(HEADER, problem, {"x": ONE}) is None
+    assert refute_exactly(HEADER, problem, {"x": ONE}) is None

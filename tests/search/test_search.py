@@ -7,7 +7,8 @@ import pytest
 from lemmata.core import Settings
 from lemmata.provers import decide as deciding
 
-LINES = Path(__file__).with_name("search_claims.txt").read_text(encoding="utf-8").splitlines()
+TABLES = [Path(__file__).with_name(f"{name}_claims.txt") for name in ("search", "adversary")]
+LINES = [line for table in TABLES for line in table.read_text(encoding="utf-8").splitlines()]
 ROWS = [line for line in LINES if line and not line.startswith("#")]
 VERDICTS = {"T": "tested", "F": "refuted", "O": "open"}
 

@@ -182,7 +182,7 @@ class Equations:
             return None
         if any(type(entry) is not fmpq for row in table for entry in row):
             return None
-        height = max(entry.height_bits() for row in table for entry in row)
+        height = max((entry.height_bits() for row in table for entry in row), default=0)
         self.problem.work += len(rows) ** 2 * len(unknowns) * (64 + height * len(rows)) // 1024
         reduced, rank = fmpq_mat(table).rref()
         kept = reduced.tolist()[:rank]

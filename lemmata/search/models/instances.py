@@ -22,7 +22,7 @@ from ...kernel.instance import Instance, NeedsInteger, argument
 from ...kernel.matrices import ShapeError, matrix
 from ...kernel.numbers import NoValue, Unsupported, Value
 from ...kernel.probability import Coupling
-from ...kernel.problem import Inadmissible, Problem
+from ...kernel.problem import Inadmissible, Point, Problem
 from .points import Sampler
 from .values import Interval, Style, landmarks
 
@@ -131,25 +131,46 @@ def shape_of(context: Context, term: Term) -> tuple[int, int] | None:
     return None
 
 
-def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
-    plain = {
+def _sequences(context: Context) -> set[str]:
+    return {
         node.args[0].value
         for term in (context.statement, *context.conditions)
         for node in term.walk()
         if node.op == "index"
     }
-    names = (context.sizes | context.indices) - plain
-    if not names:
-        yield {}
-        return
+
+
+def size_names(context: Context) -> set[str]:
+    """The symbols that an instance fixes."""
+    return (context.sizes | context.indices) - _sequences(context)
+
+
+def _size_sampler(context: Context, random: Random) -> Sampler | None:
+    names = size_names(context)
     own = copy(context)
     own.laws, own.shapes = {}, {}
     own.conditions = [c for c in context.conditions if c.free and c.free <= names]
     mention = apply("eq", apply("add", *map(sym, sorted(names))), ONE)
     own.statement = mention
     try:
-        sampler = Sampler(Problem(own, Instance()), random)
+        return Sampler(Problem(own, Instance()), random)
     except (Inadmissible, NeedsInteger):
+        return None
+
+
+def _integers(sampler: Sampler, point: Point) -> dict[str, int]:
+    problem = sampler.problem
+    solved = {name: problem.value(term, point.values) for name, term in problem.solved.items()}
+    return {name: int(value) for name, value in (point.values | solved).items()}
+
+
+def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
+    plain, names = _sequences(context), size_names(context)
+    if not names:
+        yield {}
+        return
+    sampler = _size_sampler(context, random)
+    if sampler is None:
         return
     top = 200 if plain or context.shapes else 5000
     marks = [int(m) for m in landmarks([context.statement]) if m.q == 1 and 8 <= m <= top]
@@ -165,15 +186,28 @@ def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
             pick = partial(_size, random, level, longest, context.sizes, attempt)
             point = sampler.draw(Style.ORDINARY, integer=pick)
             if point is not None:
-                values = {name: int(value) for name, value in point.values.items()}
-                for name, term in sampler.problem.solved.items():
-                    values[name] = int(sampler.problem.value(term, point.values))
+                values = _integers(sampler, point)
                 if (key := tuple(values.values())) not in seen:
                     seen.add(key)
                     found += 1
                     yield values
             if found >= wanted + (level == 0) or (len(names) == 1 and attempt > 4 and point):
                 break
+
+
+def at_size(context: Context, instance: Instance, size: int, random: Random) -> Instance | None:
+    """The instance with every size as near to the given one as the assumptions allow."""
+    sampler = _size_sampler(context, random)
+
+    def pick(name: str, where: Interval) -> Value:
+        low, high = where.integers()
+        wanted = size if name in context.sizes else 1
+        return fmpq(max(wanted if high is None else min(wanted, high), 0 if low is None else low))
+
+    point = sampler and sampler.draw(Style.ORDINARY, integer=pick)
+    if not sampler or not point:
+        return None
+    return replace(instance, integers={**instance.integers, **_integers(sampler, point)})
 
 
 def _size(

@@ -32,13 +32,14 @@ class Sampler:
         self._share_tied = 0.75
         """Tied points take turns: all values equal, then three in four."""
         self._builders = list(builders(problem))
-        self._unsure: list[Term] = []
+        self.unsure: list[Term] = []
+        """The conditions that the bounds on single variables do not ensure."""
         for condition in problem.conditions:
             # Variables are drawn in sorted order, so a condition binds the last of its own.
             last = max(condition.free, default=None)
             is_real = last is not None and last not in problem.complexes
             if not (last and self.bounds[last].take(condition) and is_real):
-                self._unsure.append(condition)
+                self.unsure.append(condition)
 
     def draw(
         self,
@@ -69,7 +70,7 @@ class Sampler:
             self.work += 1
             point = Point(dict(values))
             solved = self.equations.solve(point)
-            broken = next((c for c in self._unsure if not self.problem.meets(c, point)), None)
+            broken = next((c for c in self.unsure if not self.problem.meets(c, point)), None)
             if solved and broken is None:
                 return point if self._within_bounds(point) else None
             if style and broken is not None and broken.free:
