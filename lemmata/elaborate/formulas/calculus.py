@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from ...core import INFINITY, ONE, ZERO, Term, apply, fresh, sym
 from ...core.context import INDEXED_BINDERS, base_name
 from ...core.latex import to_latex
-from ...syntax.formulas.binders import MAYBE, MEMBER
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.derivatives import QUOTIENT
 from ...syntax.formulas.dots import UNKNOWN
+from ...syntax.formulas.nodes import MAYBE, MEMBER
 from ...syntax.names import LETTERS
 from .facts import Definition, base_of, labelled
 

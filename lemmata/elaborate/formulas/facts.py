@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ...core import IMAGINARY, ONE, Term
 from ...core.quantifiers import strip_for_all
 from ...syntax.formulas.conditions import parameters
-from ...syntax.formulas.symbols import with_label
+from ...syntax.formulas.subscripts import with_label
 from .naming import INDEX_LETTERS, Naming, Usage
 from .shapes import Shapes
 

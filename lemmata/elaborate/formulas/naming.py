@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ...core import BINDERS, RELATIONS, Term, num
 from ...core.tree import is_scoped
-from ...syntax.formulas.binders import MAYBE
 from ...syntax.formulas.dots import UNKNOWN
+from ...syntax.formulas.nodes import MAYBE
 
 INDEX_LETTERS = frozenset("ijklmnt")
 _MAY_BE_INDICES = INDEX_LETTERS | frozenset("rsKMNT") | {r"\ell"}

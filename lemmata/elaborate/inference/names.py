@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ...core import Term
 from ...core.types import Declaration, Field
-from ...syntax.formulas.symbols import with_label
+from ...syntax.formulas.subscripts import with_label
 from .cells import Cell, Reason
 
 Key = tuple[str, int, int]

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ...core import INFINITY, Term, apply, sym
 from ...core.quantifiers import for_all
-from . import relations
+from . import relations, sets
 from .cursor import group_end
 from .dots import DOTS, close_dots
 from .parser import Parser
@@ -179,15 +179,15 @@ def _tuple_in(subject: Parser, rest: Parser) -> list[Term]:
     r"""`(x, y) \in [0, 1]^2` and `(x, k) \in \mathbb{R} \times \mathbb{N}`."""
     if subject.next.text != "(" or group_end(subject.tokens, 0) != len(subject.tokens):
         return []
-    names, sets = subject.inside().split(","), rest.part(1).split(r"\times")
+    names, factors = subject.inside().split(","), rest.part(1).split(r"\times")
     power = [text for text in rest.texts[-4:] if text not in "{}"][-2:]
-    if len(sets) == 1 and power == ["^", str(len(names))]:
+    if len(factors) == 1 and power == ["^", str(len(names))]:
         caret = max(k for k, text in enumerate(rest.texts) if text == "^")
-        sets = [rest.part(1, caret) for _ in names]
-    if len(names) < 2 or len(sets) != len(names):
+        factors = [rest.part(1, caret) for _ in names]
+    if len(names) < 2 or len(factors) != len(names):
         return []
-    facts = [relations.membership(where, n.whole()) for n, where in zip(names, sets, strict=True)]
-    for where in sets:
+    facts = [sets.membership(where, n.whole()) for n, where in zip(names, factors, strict=True)]
+    for where in factors:
         where.finish()
     return facts
 
@@ -254,7 +254,7 @@ def _continued(terms: list[Term], rest: Parser, later: list[Parser]) -> list[Ter
         del later[: len(values)]
         listed = [DOTS if v.texts == [r"\dots"] else v.whole() for v in (rest.part(1), *values)]
         if sign == "=":
-            return [apply("in", term, relations.enumerated(rest, listed)) for term in terms]
+            return [apply("in", term, sets.enumerated(rest, listed)) for term in terms]
         return [apply("ne", term, value) for term in terms for value in listed]
     direction = next((signs for signs in _DIRECTIONS if sign in signs), ())
     if not direction or terms[0].free - {r"\pi"} or rest.part(1).whole().op not in ("sym", "sub"):
@@ -303,14 +303,14 @@ def _function(name: Term, rest: Parser) -> list[Term]:
     guards: list[Term] = []
     for factor in parts[0].split(r"\times"):
         u = sym("u" + "'" * len(arguments))
-        facts = _flattened(relations.membership(factor, u))
+        facts = _flattened(sets.membership(factor, u))
         factor.finish()
         sizes = facts[0].args[1].args if facts[0].args[1].op == "reals" else ()
         count = int(sizes[0].value) if len(sizes) == 1 and sizes[0].value in range(1, 10) else 1
         arguments += [sym(u.value + "'" * k) for k in range(count)]
         guards += [f for f in facts if not sizes and f.args[1].op != "reals"]
     value = apply("apply", name, *arguments, value=(0,) * len(arguments))
-    facts = _flattened(relations.membership(parts[1], value))
+    facts = _flattened(sets.membership(parts[1], value))
     parts[1].finish()
     if any(
         f.op == "in" and f.args[1].op != "interval" and f.args[1] != Term("reals") for f in facts

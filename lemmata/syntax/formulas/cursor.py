@@ -118,16 +118,24 @@ class Cursor:
             return self.error("this bar has no partner, and a condition cannot be read here")
         return self.error(f"cannot read {typed} here")
 
+    def wants(self, kind: str) -> bool:
+        """Whether the caller has a use for this kind of `nodes.GENERAL`."""
+        return kind in self.reading.general
+
     def admit(self, kind: str, message: str, span: Span | None = None) -> None:
-        """Refuse notation of a general kind, unless the caller has a use for it."""
+        """Refuse notation of a general kind, unless it is wanted."""
         if kind not in self.reading.general:
             raise self.error(message, span)
 
     @property
-    def can_go_on(self) -> bool:
-        """Whether an error is to become an `unread` node. A limit on size or work is final."""
-        within_limits = self.depth <= MAX_NESTING and not self._is_overworked()
-        return "unread" in self.reading.general and within_limits
+    def is_total(self) -> bool:
+        """Whether the tree is to mirror the text, whatever that holds, and not to be decided."""
+        return "unread" in self.reading.general
+
+    @property
+    def is_within_limits(self) -> bool:
+        """Past a limit on depth or work, an error is final."""
+        return self.depth <= MAX_NESTING and not self._is_overworked()
 
     def _is_overworked(self) -> bool:
         return self.reading.work[self.text] > 1000 + 4 * len(self.text)

@@ -8,22 +8,18 @@ the variables. `gradient(apply)` is taken in the function's argument, and `hessi
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from ...core import Term
 from .cursor import group_end, outermost
+from .grammar import Grammar
 from .spellings import DIFFERENTIALS
-from .tokens import DIGIT, NAME
-
-if TYPE_CHECKING:
-    from .parser import Parser
+from .tokens import DIGIT, NAME, spelled
 
 QUOTIENT = "quotient"
 D = (*DIFFERENTIALS, r"\partial")
 _HIGHEST_ORDER = 20
 
 
-def is_quotient(above: Parser, below: Parser) -> bool:
+def is_quotient(above: Grammar, below: Grammar) -> bool:
     if above.next.text not in D or below.next.text not in D or len(below.tokens) < 2:
         return False
     plain = above.next.text == below.next.text == "d"
@@ -35,7 +31,17 @@ def is_quotient(above: Parser, below: Parser) -> bool:
     )
 
 
-def at_derivative(p: Parser) -> bool:
+def is_variation(above: Grammar, below: Grammar) -> bool:
+    r"""`\frac{\delta F}{\delta u}`, in which nobody means a factor that cancels."""
+    if above.next.text != r"\delta" or below.next.text != r"\delta" or not above.tokens[1:]:
+        return False
+    above.reading.consulted = True
+    is_number = r"\delta" in above.reading.letters.assumed
+    has_operands = above.part(1).starts_factor() and below.peek(1).kind == NAME
+    return has_operands and not (is_number or above.holds("+-") or below.holds("+-"))
+
+
+def at_derivative(p: Grammar) -> bool:
     text = p.next.text
     if text == r"\frac":
         after = group_end(p.tokens, p.position + 1)
@@ -48,7 +54,7 @@ def at_derivative(p: Parser) -> bool:
     return text in (r"\partial", r"\nabla")
 
 
-def _order(p: Parser) -> int:
+def _order(p: Grammar) -> int:
     if p.next.text != "^":
         return 1
     above = p.script()
@@ -60,7 +66,7 @@ def _order(p: Parser) -> int:
     return int(typed)
 
 
-def _variables(below: Parser, order: int) -> list[Term]:
+def _variables(below: Grammar, order: int) -> list[Term]:
     variables = [part.whole() for part in below.split(*D)[1:]]
     if len(variables) == order:
         return variables  # so the 2 of `\partial \sigma^2` is no order in a first derivative
@@ -74,14 +80,14 @@ def _variables(below: Parser, order: int) -> list[Term]:
 
 
 def _differentiated(
-    p: Parser, body: Term, variables: list[Term], start: int, mark: str = ""
+    p: Grammar, body: Term, variables: list[Term], start: int, mark: str = ""
 ) -> Term:
     for k, variable in enumerate(reversed(variables)):
         body = Term("diff", (body, variable), mark if mark and not k else None)
     return body.at((start, p.end))
 
 
-def quotient(p: Parser, above: Parser, below: Parser, start: int) -> Term:
+def quotient(p: Grammar, above: Grammar, below: Grammar, start: int) -> Term:
     above.take()
     variables = _variables(below, _order(above))
     if not above.next.text:
@@ -97,7 +103,7 @@ def quotient(p: Parser, above: Parser, below: Parser, start: int) -> Term:
     return _differentiated(p, body, variables, start, QUOTIENT)
 
 
-def slashed(p: Parser) -> Term:
+def slashed(p: Grammar) -> Term:
     """`dy/dx`, `d/dx` and `\\partial f/\\partial x`."""
     start, rest = p.next.start, p.tokens[p.position :]
     slash = next((k for k, token in outermost(rest) if token.text == "/"), len(rest))
@@ -109,7 +115,7 @@ def slashed(p: Parser) -> Term:
     return quotient(p, above, p.over(p.tokens[first : p.position]), start)
 
 
-def at_euler_operator(p: Parser) -> bool:
+def at_euler_operator(p: Grammar) -> bool:
     """After the D of `D_x f`, which may as well be a coefficient."""
     variable, operand = p.peek(1), p.peek(2)
     if variable.text not in ("x", "y", "z", "t") or not (operand.kind == NAME or operand.step > 0):
@@ -119,24 +125,40 @@ def at_euler_operator(p: Parser) -> bool:
     return variable.text in later and p.reading.other_way(doubt)
 
 
-def partial(p: Parser) -> Term:
+def partial(p: Grammar) -> Term:
     if p.peek(1).text != "_" and not (p.peek(1).text == "^" and p.peek(3).text == "_"):
-        return slashed(p)
+        return p.either("prefix", lambda: slashed(p), lambda: _as_written(p))
     return gradient(p)
 
 
-def gradient(p: Parser) -> Term:
+def _as_written(p: Grammar) -> Term:
+    r"""The boundary `\partial \Omega`, or a derivative such as `\nabla^k f` of no fixed order."""
+    first, start = p.position, p.take().start
+    p.scripts()
+    operator = spelled(p.tokens[first : p.position])
+    p.accept(r"\times")
+    operator += r" \times" * (p.tokens[p.position - 1].text == r"\times")
+    return p.node("prefix", (p.factor(),), start, operator)
+
+
+def gradient(p: Grammar) -> Term:
+    return p.either("prefix", lambda: _gradient(p), lambda: _as_written(p))
+
+
+def _gradient(p: Grammar) -> Term:
     sign = p.take()
     order = _order(p)
     below = p.script() if p.next.text == "_" else None
     order *= _order(p)
     if below is None and order == 1 and p.accept(r"\cdot"):
         return p.node("divergence", (p.factor(),), sign.start)
+    if p.next.text == r"\times":
+        raise p.unexpected()
     if below is None:
         body = p.primary() if p.next.kind == NAME else p.factor()
         return p.node("gradient", (body,), sign.start, order)
     named = below.whole()
-    variables = list(named.args) if named.op == "mul" else [named]
+    variables = list(named.args) if named.op in ("mul", "tuple") else [named]
     if len(variables) > 1 and order in (1, len(variables)):
         order = 1
     if len(variables) * order > _HIGHEST_ORDER:
@@ -145,7 +167,7 @@ def gradient(p: Parser) -> Term:
     return p.node("hessian", (term,), sign.start) if sign.text == r"\nabla" and order == 2 else term
 
 
-def _prefixed(p: Parser, variables: list[Term], start: int) -> Term:
+def _prefixed(p: Grammar, variables: list[Term], start: int) -> Term:
     """An operator acts on the product after it, up to the next derivative."""
     if p.next.text in ("|", r"\rvert") and p.peek(1).text == "_":  # d/dt |_{t=0} f
         p.take()
@@ -176,6 +198,6 @@ def _prefixed(p: Parser, variables: list[Term], start: int) -> Term:
     return _differentiated(p, body, variables, start)
 
 
-def _begins_side(p: Parser, start: int) -> bool:
+def _begins_side(p: Grammar, start: int) -> bool:
     earlier = (p.tokens[k] for k in reversed(range(p.position)) if p.tokens[k].start < start)
     return next((token.text for token in earlier), "=") == "="

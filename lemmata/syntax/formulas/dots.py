@@ -7,12 +7,10 @@ import zlib
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import combinations, product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...core import INFINITY, ONE, Term, apply, num, sym
-
-if TYPE_CHECKING:
-    from .parser import Parser
+from .grammar import Grammar
 
 DOTS, UNKNOWN = Term("dots"), Term("unknown")
 _BINDERS = {"add": "sum", "mul": "prod", "max": "bigmax", "min": "bigmin"}
@@ -28,8 +26,16 @@ class _Pattern(NamedTuple):
     """How many of the terms before the dots it covers."""
 
 
-def close_dots(p: Parser, op: str, terms: list[Term], start: int) -> Term:
+def close_dots(p: Grammar, op: str, terms: list[Term], start: int) -> Term:
     """The sum, product, maximum or minimum of the terms, with any dots made into a binder."""
+    if not any(term is DOTS for term in terms):
+        return _closed(p, op, terms, start)
+    return p.either(
+        "elided", lambda: _closed(p, op, terms, start), lambda: p.node("elided", terms, start, op)
+    )
+
+
+def _closed(p: Grammar, op: str, terms: list[Term], start: int) -> Term:
     if terms.count(DOTS) > _MOST_SHOWN:
         raise p.error(r"there are too many dots here: write \sum or \prod", (start, p.end))
     while any(term is DOTS for term in terms):

@@ -39,12 +39,17 @@ names those that its caller has a meaning for, and the parser refuses the others
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...core import BINDERS, Term
-from ...core.tree import is_scoped
 from .errors import Unreadable
 
+MAYBE = "maybe"
+r"""Marks the binder of the j in `\sum_{i \ne j}`, which is dropped if j is fixed elsewhere."""
+MEMBER = "member"
+"""Marks the binder of a sum over a set of which nothing is known."""
+MOMENTS = ("expect", "variance", "covariance")
 GENERAL = {
     "unread": "(readable part, ...) what cannot be read; value: an `Unread`",
     "application": r"""(head, a, ...) any other head before its arguments: p(x \mid y; \theta),
@@ -56,16 +61,22 @@ GENERAL = {
         operator over a set, a condition or nothing. The variables are bound in the body and below;
         there are none if the text does not show them. An integral's are what follows each d.
         value: "sum" "prod" "int" "oint" "max" "min" "sup" "inf" "argmin" "argmax" "lim" "limsup"
-        "liminf" "bigcup" "bigcap" "bigoplus" "bigotimes" ...""",
+        "liminf" "bigcup" "bigcap" "bigoplus" "bigotimes" ..., "family" for
+        \{x_i\}_{i=1}^n, and "at" for a bar of evaluation that names no variable""",
     "named_norm": r"(a, subscript) \|a\|_*, \|a\|_{\mathrm{TV}}",
     "tuple": "(a, ...) a list; value: its two brackets, or None",
-    "dots": r"\dots among the arguments of a tuple, application, add or mul",
+    "dots": r"\dots among the members of a list",
+    "elided": r"""(a, dots, ...) a_1 + \dots + b where no pattern fits; value: "add", "mul",
+        "max" or "min" """,
+    "table": "(cell, ...) an array that is no plain matrix; value: the length of each row",
     "slice": "(low, high) 1:T in a subscript; an end that is left out is `unknown`",
     "builder": r"(element, condition, ...) \{x : x > 0\}",
-    "space": r"(size, ...) a set where a value could stand, as \mathbb{R}^n; value: its name",
-    "infix": r"(a, b) value: a sign with no node of its own, as \cup, \setminus, \oplus or \pm",
+    "space": r"""value: the name of a set of numbers where a value could stand, as \mathbb{R}.
+        Wanting this kind also gives in(a, expression) for any set that is not known""",
+    "infix": r"(a, b) value: a sign with no node of its own, as \cup, \setminus or \circ",
     "relation": r"(a, b) value: a sign with no node of its own, as \lesssim, \subset or \gets",
-    "prefix": r"(a) value: an operator with no node of its own, as \Delta, \partial, d, \pm or \#",
+    "prefix": r"""(a) value: an operator with no node of its own, as \Delta, \partial, \mathrm{d}
+        or \#. a \pm b is add(a, prefix(b)), and x_{<i} has the index prefix(i)""",
     "accent": r"(a) value: an accent over more than a letter, as \hat or \dot",
     "scripted": r"""(base, script) a script that is no index and no power, as in {}_2F_1 or
         x_{(1)}; value: "_" or "^", or "{}_" or "{}^" before the base""",
@@ -90,14 +101,35 @@ def unread_parts(tree: Term) -> list[Term]:
     return [node for node in tree.walk() if node.op == "unread"]
 
 
+def ranged(
+    operator: str, body: Term, variables: list[Term], below: list[Term], above: list[Term]
+) -> Term:
+    lists = (Term("tuple", tuple(terms)) for terms in (variables, below, above))
+    return Term("ranged", (body, *lists), operator)
+
+
+def bound_names(node: Term) -> frozenset[str]:
+    r"""The letters that a node binds: also the x of `\mathbb{E}_{x \sim p}` and `\{x : ...\}`."""
+    variables: Sequence[Term] = ()
+    if node.op in BINDERS:
+        variables = node.args[1:2]
+    elif node.op == "ranged":
+        variables = [a.args[-1] if a.op == "application" else a for a in node.args[1].args]
+    elif node.op in MOMENTS:
+        variables = [a.args[0] for a in node.args[node.value or 1 :] if a.op in ("sim", "iid")]
+    elif node.op in ("optimum", "builder"):
+        variables = node.args[1:] if node.op == "optimum" else node.args[:1]
+        while variables[0].op in ("and", "in", "ge", "gt"):
+            variables = variables[0].args[:1]
+    names = [a for v in variables for a in (v.args if v.op == "tuple" else (v,))]
+    return frozenset(name.value for name in names if name.op == "sym")
+
+
 def free_symbols(tree: Term) -> frozenset[str]:
-    """`tree.free`, less the variables that `ranged` binds. Heads of functions are included."""
-    if not tree.has("ranged"):
+    """`tree.free`, less what the binders of syntax trees bind. Heads of functions are included."""
+    if not tree.args or not tree.has("ranged", "optimum", "builder", "sim", "iid"):
         return tree.free
+    bound = bound_names(tree)
     parts = [free_symbols(part) for part in tree.args]
-    if tree.op == "ranged":
-        bound = {variable.value for variable in tree.args[1].args if variable.op == "sym"}
-        return (parts[0] | parts[1] | parts[2]) - bound | parts[3]
-    if tree.op in BINDERS:
-        parts = [names - parts[1] if is_scoped(k) else names for k, names in enumerate(parts)]
-    return frozenset().union(*parts)
+    outside = (2, 3) if tree.op in BINDERS else (3,) if tree.op == "ranged" else ()
+    return frozenset().union(*(a if k in outside else a - bound for k, a in enumerate(parts)))

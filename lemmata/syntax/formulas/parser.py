@@ -4,16 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from fractions import Fraction
+from typing import Self
 
 from ...core import INFINITY, PI, ZERO, Term, apply, fresh, num, sym
-from . import binders, brackets, derivatives, recovery, relations, symbols
-from .cursor import Cursor, group_end, is_enclosed, without_spans
+from . import (
+    binders,
+    brackets,
+    derivatives,
+    integrals,
+    lists,
+    numerals,
+    prefixes,
+    recovery,
+    relations,
+    subscripts,
+    symbols,
+)
+from .cursor import group_end, is_enclosed, without_spans
 from .dots import DOTS, close_dots
 from .errors import Unreadable
-from .limits import MAX_DIGITS
-from .spellings import CLOSING, OPERATOR_WORDS, STANDARD_DEFINITIONS
-from .tokens import DIGIT, NAME, Token, word_of
+from .grammar import Grammar
+from .spellings import CLOSING, OPERATOR_WORDS, OTHER_BIG, OTHER_INFIX, STANDARD_DEFINITIONS
+from .tokens import DIGIT, NAME, WORD, Token, word_of
 
 TIMES = (r"\cdot", r"\times", "*")
 _INFIX = {
@@ -23,7 +35,7 @@ _INFIX = {
     r"\bmod": "mod",
     "mod": "mod",
 }
-_BIG = (r"\sum", r"\prod", r"\int")
+_BIG = (r"\sum", r"\prod", *integrals.SIGNS, *OTHER_BIG)
 _MARKS = {
     r"\top": r"\top", r"\mathrm{T}": r"\top", "T": "T", "t": "t", "H": "H",
     r"\mathrm{H}": r"\mathrm{H}", "*": "*", r"\dagger": r"\dagger", r"\prime": "'",
@@ -39,41 +51,33 @@ def _is_open_modulus(term: Term) -> bool:
     return term.op == "mod" and not is_enclosed(term)
 
 
-class Parser(Cursor):
-    open_bar = ""
-    """The bar that the next such bar would close."""
-    integrals = 0
-    """How many integrals are waiting for their differential."""
-    differential: Term | None = None
-    """The variable of a differential that was found in a numerator."""
-    is_exponent = False
-    last_operator: Term | None = None
-    """The latest sum or limit, whose body no bracket ends."""
-
+class Parser(Grammar):
     def statement(self) -> Term:
-        """All the tokens, as a condition or an expression."""
         return self.all_of(relations.implication)
 
-    def all_of(self, rule: Callable[[Parser], Term]) -> Term:
-        first = self.position
-        try:
-            term = rule(self)
-            self.finish()
-        except Unreadable as error:
-            if not self.can_go_on:
-                raise
-            self.move_to(len(self.tokens))
-            return recovery.unread(self.part(first), error)
-        return term
-
     def whole(self) -> Term:
-        """All the tokens, as an expression."""
         if len(self.tokens) > 2 and self.holds((r"\over", r"\choose")):
             parts = self.split(r"\over", r"\choose")
             if len(parts) == 2:
                 op = "div" if self.holds((r"\over",)) else "binomial"
                 return Term(op, tuple(part.whole() for part in parts), None, self.span)
-        return self.all_of(relations.side)
+        return self.all_of(relations.implication if self.is_total else relations.side)
+
+    def all_of(self, rule: Callable[[Grammar], Term]) -> Term:
+        state = self.state()
+        try:
+            if self.reading.general and not self.position and (term := lists.loose(self)):
+                self.move_to(len(self.tokens))
+                return term
+            term = rule(self)
+            self.finish()
+        except Unreadable as error:
+            self.restore(state)
+            if not (self.is_total and self.is_within_limits):
+                raise
+            self.move_to(len(self.tokens))
+            return recovery.unread(self.part(state[0]), error)
+        return term
 
     def listed(self) -> list[Term]:
         return [DOTS if p.texts == [r"\dots"] else p.whole() for p in self.split(",", ";")]
@@ -81,7 +85,7 @@ class Parser(Cursor):
     def expression(self) -> Term:
         start = self.next.start
         terms = [self.addend()]
-        while self.next.text in ("+", "-") and self.differential is None:
+        while self.at_sign() and self.differential is None:
             reaching = self.last_operator and binders.reaching_operator(self, terms[-1])
             terms.append(self.addend(terms))
             if reaching:
@@ -95,10 +99,14 @@ class Parser(Cursor):
             return self.node("mod", (close_dots(self, "add", terms, start), last.args[1]), start)
         return close_dots(self, "add", terms, start)
 
+    def at_sign(self) -> bool:
+        text = self.next.text
+        return text in ("+", "-") or (text in (r"\pm", r"\mp") and self.wants("prefix"))
+
     def addend(self, earlier: list[Term] | None = None) -> Term:
         start = self.next.start
         signs: list[Token] = []
-        while self.next.text in ("+", "-") and len(signs) < 2:
+        while self.at_sign() and len(signs) < 2:
             signs.append(self.take())
         if self.next.text == r"\dots" and signs:
             self.take()
@@ -109,7 +117,10 @@ class Parser(Cursor):
         if [sign.text for sign in signs] == ["-"] and not earlier and _is_open_modulus(term):
             return self.node("mod", (-term.args[0], term.args[1]), start)
         for sign in reversed(signs):
-            term = self.node("neg", (term,), sign.start) if sign.text == "-" else term
+            if sign.text == "-":
+                term = self.node("neg", (term,), sign.start)
+            elif sign.text != "+":
+                term = self.node("prefix", (term,), sign.start, sign.text)
         return term if earlier or not signs else term.at((start, self.end))
 
     def product(self, first: Term | None = None, until: Callable[[], bool] | None = None) -> Term:
@@ -124,6 +135,11 @@ class Parser(Cursor):
             elif text == r"\dots":
                 self.take()
                 factors.append(DOTS)
+            elif self.at_infix():
+                left = self.multiplied(factors, start, signs)
+                self.take()
+                right = self.product(until=self.at_infix) if text != r"\circ" else self.run()
+                factors, signs = [self.node("infix", (left, right), start, text)], []
             elif text == "/" or text in _INFIX:
                 left = self.multiplied(factors, start, signs)
                 self.take()
@@ -136,6 +152,10 @@ class Parser(Cursor):
             else:
                 break
         return self.multiplied(factors, start, signs)
+
+    def at_infix(self) -> bool:
+        text = self.next.text
+        return (text in OTHER_INFIX and self.wants("infix")) or (text == r"\circ" and self.is_total)
 
     def refuse_second_number(self, first: Term) -> None:
         if first.op == "num":
@@ -151,7 +171,6 @@ class Parser(Cursor):
         return self.node("mul", factors, start, tuple(signs) if signs else None)
 
     def run(self, first: Term | None = None, *, until_operator: bool = False) -> Term:
-        """Factors with no sign between them."""
         start = first.span[0] if first and first.span else self.next.start
         factors = [first or self.signed_factor()]
         while self.starts_factor() and not (until_operator and self.at_operator()):
@@ -193,32 +212,50 @@ class Parser(Cursor):
     def starts_factor(self) -> bool:
         token = self.next
         if token.kind == NAME:
-            return not (self.integrals and binders.at_differential(self))
+            return not (self.integrals and integrals.at_differential(self))
         if token.text in brackets.BARS:
             return brackets.bar_opens(self)
+        if token.text in prefixes.RULES:
+            return self.wants(prefixes.RULES[token.text][0])
         return token.kind == DIGIT or token.text in _PRIMARIES or token.text.startswith(r"\begin")
 
     def at_operator(self) -> bool:
-        """Whether a function, sum or derivative begins here, to end a bracketless argument."""
         word = word_of(self.next.text)
         named = word in OPERATOR_WORDS or word in STANDARD_DEFINITIONS
         return named or self.next.text in (*_BIG, r"\mathbb{E}") or derivatives.at_derivative(self)
 
     def factor(self) -> Term:
         self.deepen()
-        start = self.next.start
-        state = self.position, self.depth, self.bound, self.open_bar, self.integrals
+        start, state = self.next.start, self.state()
         try:
             term = self.primary()
             if self.next.text in ("^", "_", "'", "!", r"\%"):
                 term = self.postfixed(term, start)
+            if self.next.text == "(" and self.wants("application") and self.is_head(term):
+                term = self.postfixed(lists.application(self, term, start), start)
         except Unreadable as error:
-            first, self.depth, self.bound, self.open_bar, self.integrals = state
-            if not self.can_go_on:
+            self.restore(state)
+            if not (self.is_total and self.is_within_limits):
                 raise
-            term = recovery.unread_factor(self, first, error)
+            term = recovery.unread_factor(self, state[0], error)
         self.depth -= 1
         return term
+
+    def is_head(self, term: Term) -> bool:
+        r"""Whether the bracket after a compound holds its arguments, as in `(f \circ g)(x)`."""
+        inside = self.inside()
+        if (
+            not term.free
+            or term.op in ("sym", "sub")
+            or self.peek(len(inside.tokens) + 2).text == "^"
+        ):
+            return False
+        letters = self.reading.letters
+        is_map = term.op in ("infix", "diff", "gradient", "accent", "scripted") or any(
+            name in letters.functions or name in letters.applied or name.startswith(r"\mathcal")
+            for name in term.free
+        )
+        return lists.has_separators(inside) or (is_map and lists.is_lone(inside))
 
     def primary(self) -> Term:
         token = self.next
@@ -226,92 +263,32 @@ class Parser(Cursor):
             slashed = token.text in derivatives.D and derivatives.at_derivative(self)
             return derivatives.slashed(self) if slashed else symbols.symbol(self)
         if token.kind == DIGIT or (token.text == "." and self.peek(1).kind == DIGIT):
-            return self.number()
+            return numerals.number(self)
         if token.text in _PRIMARIES:
             return _PRIMARIES[token.text](self)
         if token.text in brackets.BARS:
             return brackets.barred(self)
         if token.text.startswith(r"\begin"):
             return brackets.environment(self)
-        raise self.unexpected()
-
-    def digits(self) -> str:
-        found = self.take().text
-        while self.next.kind == DIGIT and self.next.start == self.end:
-            found += self.take().text
-        return found
-
-    def number(self) -> Term:
-        start = self.next.start
-        typed = self.digits()
-        while self.at_thousands():
-            self.move_to(self.position + 3 * (self.next.text == "{"))
-            typed += self.digits()
-        if self.next.text == "." and self.peek(1).kind == DIGIT and "." not in typed:
-            typed += self.digits()
-        if repeating := self.repeating(typed, start):
-            return repeating
-        if len(typed) > MAX_DIGITS or typed == ".":
-            raise self.error(f"a number may have {MAX_DIGITS:,} digits at most", (start, self.end))
-        if typed == "1" and (indicator := symbols.indicator(self, start)):
-            return indicator
-        value = Fraction(typed) if "." in typed else Fraction(int(typed))
-        term = self.node("num", (), start, value)
-        if self.next.start == self.end and self.next.text in ("e", "E", r"\frac"):
-            return self.continued_number(term, start, plain="." not in typed and typed != "1")
-        return term
-
-    def repeating(self, typed: str, start: int) -> Term | None:
-        r"""The number `0.1\overline{6}`, of which `typed` has been taken."""
-        rest = "".join(self.texts[self.position : self.position + 40])
-        match = re.match(r"\\bar\{(\d+)\}" if "." in typed else r"\.\\bar\{(\d+)\}", rest)
-        if not match or len(typed) > MAX_DIGITS:
-            return None
-        self.move_to(self.position + len(match[1]) + 3 + ("." not in typed))
-        period = Fraction(int(match[1]), 10 ** len(match[1]) - 1)
-        value = Fraction(typed) + period / 10 ** len(typed.partition(".")[2])
-        return self.node("div", (num(value.numerator), num(value.denominator)), start)
-
-    def at_thousands(self) -> bool:
-        """Whether a group of three digits follows, as in `1\\,000` and `1{,}000`."""
-        comma = self.next.text == "{" and (self.peek(1).text, self.peek(2).text) == (",", "}")
-        if not (comma or (self.next.gap and self.next.kind == DIGIT)):
-            return False
-        group = [self.peek(3 * comma + k) for k in range(4)]
-        return [t.kind == DIGIT and not (k and t.gap) for k, t in enumerate(group)] == [1, 1, 1, 0]
-
-    def continued_number(self, number: Term, start: int, *, plain: bool) -> Term:
-        """`1e-3` and `2\\frac12`, each of which could also be a product."""
-        back = self.position
-        if self.next.text == r"\frac":
-            part = self.primary()
-            values = [a.value for a in part.args if a.op == "num"]
-            proper = part.op == "div" and len(values) == 2 and values[0] < values[1]
-            doubt = "a number before a fraction may be a mixed number: write + or \\cdot"
-            if not proper:
-                return self.node("mul", (number, self.postfixed(part, start)), start)
-            op = "add" if self.reading.other_way(doubt) else "mul"
-            return self.node(op, (number, part), start)
-        self.take()
-        negative = self.next.text == "-"
-        if self.next.text in ("+", "-") and self.next.start == self.end:
+        if token.text in prefixes.RULES and self.wants(prefixes.RULES[token.text][0]):
+            return prefixes.RULES[token.text][1](self)
+        if token.kind == WORD and self.wants("words"):
+            return lists.words(self)
+        if token.text == r"\dots" and self.wants("elided"):
             self.take()
-        if self.next.kind == DIGIT and self.next.start == self.end:
-            power = self.digits()
-            doubt = r"2e-1 may be 0.2 or 2e - 1: write \times 10^{-1}, or add spaces"
-            if len(power) <= 3 and not (plain and self.reading.other_way(doubt)):
-                scale = Fraction(10) ** (-int(power) if negative else int(power))
-                return self.node("num", (), start, number.value * scale)
-        self.move_to(back)
-        return number
+            return DOTS
+        raise self.unexpected()
 
     def postfixed(self, term: Term, start: int) -> Term:
         while True:
             if self.next.text in ("^", "_"):
                 below, above = self.scripts()
+                if below and below.holds(("=", r"\in", r"\ge")) and self.wants("ranged"):
+                    term = binders.family(self, term, below, above, start)
+                    continue
                 if below:
                     whole = Term("group", (term,)) if term.op == "sym" else term
-                    term = symbols.subscripted(self, whole, below, start)
+                    term = subscripts.subscripted(self, whole, below, start)
                 if above:
                     term = self.raised(term, above, start)
                 if self.next.text == "^":
@@ -329,7 +306,7 @@ class Parser(Cursor):
             else:
                 return term
 
-    def raised(self, base: Term, above: Parser, start: int) -> Term:
+    def raised(self, base: Term, above: Self, start: int) -> Term:
         texts, above.is_exponent = above.texts, True
         if len(texts) == 1 and texts[0] in _MARKS:
             return self.node("marked", (base, above.marker()), start, _MARKS[texts[0]])
@@ -375,7 +352,11 @@ def _fraction(p: Parser) -> Term:
     above, below = p.argument(), p.argument()
     if derivatives.is_quotient(above, below):
         return derivatives.quotient(p, above, below, start)
-    numerator = binders.numerator(p, above) if p.integrals else above.whole()
+    if derivatives.is_variation(above, below):
+        p.admit("prefix", "functional derivatives are not supported", (start, p.end))
+        parts = [Term("prefix", (s.part(1).whole(),), r"\delta", s.span) for s in (above, below)]
+        return p.node("div", parts, start)
+    numerator = integrals.numerator(p, above) if p.integrals else above.whole()
     return p.node("div", (numerator, below.whole()), start)
 
 
@@ -394,7 +375,7 @@ def _root(p: Parser) -> Term:
     start = p.take().start
     degree = p.group().whole() if p.next.text == "[" else None
     typed_in_unicode = p.text[start] != "\\"
-    body = p.number() if typed_in_unicode and p.next.kind == DIGIT else p.argument().whole()
+    body = numerals.number(p) if typed_in_unicode and p.next.kind == DIGIT else p.argument().whole()
     return p.node("root", (body, degree), start) if degree else p.node("sqrt", (body,), start)
 
 
@@ -411,6 +392,9 @@ def _infinity(p: Parser) -> Term:
 _PRIMARIES: dict[str, Callable[[Parser], Term]] = {
     r"\frac": _fraction, r"\binom": _binomial, r"\sqrt": _root, r"\bar": _conjugate,
     r"\infty": _infinity, r"\sum": binders.big_operator, r"\prod": binders.big_operator,
-    r"\int": binders.integral, r"\partial": derivatives.partial, r"\nabla": derivatives.gradient,
+    r"\partial": derivatives.partial, r"\nabla": derivatives.gradient,
     r"\left.": brackets.invisible,
-} | dict.fromkeys(CLOSING, brackets.bracketed)  # fmt: skip
+}  # fmt: skip
+_PRIMARIES |= dict.fromkeys(CLOSING, brackets.bracketed)
+_PRIMARIES |= dict.fromkeys(integrals.SIGNS, integrals.integral)
+_PRIMARIES |= dict.fromkeys(OTHER_BIG, binders.big_operator)

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ...core import ONE, ZERO, Term, apply, sym
-from . import relations
+from . import laws
+from .grammar import Grammar
 from .tokens import WORD
-
-if TYPE_CHECKING:
-    from .parser import Parser
 
 _FILLERS = frozenset({
     "is", "are", "be", "a", "an", "and", "mutually", "jointly", "matrix", "matrices", "number",
@@ -71,7 +68,7 @@ _MEANINGS: dict[str, Callable[[Term], Term]] = {
 }
 
 
-def described(subjects: list[Term], rest: Parser) -> list[Term]:
+def described(subjects: list[Term], rest: Grammar) -> list[Term]:
     words: list[str] = []
     facts: list[Term] = []
     while rest.next.text:
@@ -81,7 +78,7 @@ def described(subjects: list[Term], rest: Parser) -> list[Term]:
             words += ["iid"] * (rest.next.text == r"\iid")
             rest.accept(r"\sim", r"\iid")
             words += ["iid"] * rest.accept("iid")
-            law = relations.law(rest)
+            law = laws.law(rest)
             facts += [apply("sim", subject, law) for subject in subjects]
         elif not rest.accept("(", ")"):
             raise rest.unexpected()

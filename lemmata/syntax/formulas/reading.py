@@ -26,6 +26,10 @@ class Letters:
     r"""Summed over with no bounds, as the x of `\sum_x p(x)`."""
     iterates: frozenset[str] = frozenset()
     r"""Declared as in `x^k \in \mathbb{R}^n`, so that their superscripts are no powers."""
+    applied: frozenset[str] = frozenset()
+    """Written before what can only be arguments, as in `p(x)`; `V^` is for V with a superscript."""
+    indexed_above: frozenset[str] = frozenset()
+    """Written as in `x^{(t)}`, so that `x^{(t+1)}` is likely to be no power either."""
 
     def __or__(self, other: Letters) -> Letters:
         return Letters(
@@ -38,6 +42,8 @@ class Letters:
             self.has_distributions or other.has_distributions,
             self.outcomes | other.outcomes,
             self.iterates | other.iterates,
+            self.applied | other.applied,
+            self.indexed_above | other.indexed_above,
         )
 
 

@@ -8,32 +8,29 @@ the whole of its bracket, since it may be a relation.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ...core import Term
 from .cursor import group_end, outermost
 from .errors import Unreadable
+from .grammar import Grammar
 from .nodes import Unread
 from .spellings import RELATION_SIGNS
 from .tokens import NAME, spelled, word_of
-
-if TYPE_CHECKING:
-    from .parser import Parser
 
 _ENDS_SUM = frozenset({*RELATION_SIGNS, ",", ";", r"\implies", r"\iff"})
 _OPERATORS = (r"\sum", r"\prod", r"\int", r"\nabla", r"\partial", r"\frac", "|", r"\|")
 
 
-def unread(p: Parser, error: Unreadable) -> Term:
+def unread(p: Grammar, error: Unreadable) -> Term:
     """All the tokens as one node, which holds their names and the insides of their brackets."""
     return Term("unread", tuple(_parts(p)), Unread(spelled(p.tokens), error), p.span)
 
 
-def _parts(p: Parser) -> Iterator[Term]:
+def _parts(p: Grammar) -> Iterator[Term]:
     k = 0
     while k < len(p.tokens):
         token = p.tokens[k]
-        end = group_end(p.tokens, k) if token.step > 0 and p.can_go_on else None
+        end = group_end(p.tokens, k) if token.step > 0 and p.is_within_limits else None
         if end:
             inside = p.over(p.tokens[k + 1 : end - 1])
             yield from (part.statement() for part in inside.split(",", ";") if part.tokens)
@@ -42,7 +39,7 @@ def _parts(p: Parser) -> Iterator[Term]:
         k = end or k + 1
 
 
-def unread_factor(p: Parser, first: int, error: Unreadable) -> Term:
+def unread_factor(p: Grammar, first: int, error: Unreadable) -> Term:
     """Take the factor that begins at `first` and could not be read."""
     end = _factor_end(p, first)
     if end is None:
@@ -51,7 +48,7 @@ def unread_factor(p: Parser, first: int, error: Unreadable) -> Term:
     return unread(p.part(first, end), error)
 
 
-def _factor_end(p: Parser, first: int) -> int | None:
+def _factor_end(p: Grammar, first: int) -> int | None:
     if first >= len(p.tokens) or p.open_bar or p.integrals:
         return None
     token = p.tokens[first]

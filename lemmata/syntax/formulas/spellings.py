@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ...core import FUNCTIONS
 
 
@@ -62,6 +64,9 @@ SYNONYMS = _table({
     r"\succeq": r"\succcurlyeq ⪰ ≽",
     r"\preceq": r"\preccurlyeq ⪯ ≼",
     r"\dagger": r"\dag †",
+    r"\gets": r"\leftarrow \longleftarrow ←", r"\mapsto": r"\longmapsto ↦",
+    r"\emptyset": r"\varnothing ∅", r"\lesssim": "≲", r"\gtrsim": "≳", r"\subset": "⊂",
+    r"\subseteq": "⊆", r"\cup": "∪", r"\cap": "∩", r"\exists": "∃",
     r"\mu": "µ", r"\epsilon": "ϵ", r"\phi": "ϕ", r"\vartheta": "ϑ", r"\ell": "ℓ", r"\hbar": "ℏ",
     r"\Delta": r"\varDelta ∆", r"\Gamma": r"\varGamma", r"\Sigma": r"\varSigma", r"\in": "∈ ∊",
     r"\notin": "∉", r"\infty": "∞", r"\sum": "∑", r"\prod": "∏", r"\int": "∫", r"\partial": "∂",
@@ -79,11 +84,35 @@ RELATION_SIGNS = {
     r"\iid": "iid", ":=": "define", "=:": "defined", r"\to": "tends", r"\downarrow": "tends",
     r"\uparrow": "tends", r"\perp": "independent",
 }  # fmt: skip
+OTHER_RELATIONS = _words(
+    r"\lesssim \gtrsim \ll \gg \asymp \cong \doteq \subset \subseteq \subsetneq \supset \supseteq "
+    r"\ni \gets \mapsto \leftrightarrow \rightsquigarrow \rightharpoonup \hookrightarrow \nmid "
+    r"\Leftarrow \Longleftarrow \nsim \lessapprox \gtrapprox \overset"
+)
+r"""Those without a node of their own. `\overset` is any sign with a note that changes its sense."""
+OTHER_INFIX = _words(
+    r"\cup \cap \setminus \oplus \ominus \oslash \sqcup \uplus \circledast \boxtimes \boxplus"
+)
+OTHER_BIG = _words(
+    r"\bigcup \bigcap \bigoplus \bigotimes \bigsqcup \bigvee \bigwedge \coprod \limsup \liminf"
+)
+CONSTANT_SIGNS = _words(
+    r"\emptyset \square \Box \triangle \vartriangle \diamond \vdots \ddots \sharp \flat \natural"
+)
+"""Signs that can only be names."""
+STANDING_SIGNS = _words(
+    r"\cdot . * + - : \pm \mp \perp \top \dagger \circ \times \| | \uparrow \downarrow \to \gets "
+    r"\# < > \le \ge = \nabla \partial \otimes \oplus ?"
+)
+r"""Signs that are names when they stand alone, as in `f(\cdot)` and `K^\perp`."""
+KET_START, BRA_END, PRESCRIPT = r"\mathopen|", r"\mathclose|", "{}"
 CLOSING = {
     "(": ")", "[": "]", "{": "}", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor",
-    r"\lceil": r"\rceil",
+    r"\lceil": r"\rceil", KET_START: r"\rangle",
 }  # fmt: skip
 
+SET_NAME = re.compile(r"\\mathcal\{[A-Z]\}|[ABD-MOPS-Y]|\\Omega")
+"""What is taken for a finite set, below a sum."""
 DIFFERENTIALS = ("d", r"\mathrm{d}")
 
 THIN_SPACES = _words(r"\, \; \: \> ~ \thinspace \medspace \thickspace \enspace \space") | {
@@ -94,7 +123,7 @@ WIDE_SPACES = _words(r"\quad \qquad \hfill")
 INVISIBLE = _words(
     r"\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \mathstrut "
     r"\allowbreak \negthinspace \qedhere \relax \small \mathop \mathbin \mathrel \mathord \boxed "
-    r"\smash \mathclap \ensuremath \lefteqn \displaybreak \hline \strut "
+    r"\smash \mathclap \ensuremath \lefteqn \displaybreak \hline \strut \vrule "
     "\u200b \u2061 \u2062 \ufeff"
 )
 INVISIBLE_WITH_ARGUMENT = _words(
@@ -122,8 +151,9 @@ FONTS = _table({
 })  # fmt: skip
 FONT_SWITCHES = _words(r"\rm \sf \bf \cal \it")
 ACCENTS = _table({
-    r"\hat": r"\hat \widehat", r"\tilde": r"\tilde \widetilde", r"\bar": r"\bar \overline",
-    r"\vec": r"\vec \overrightarrow", r"\dot": r"\dot", r"\ddot": r"\ddot", r"\check": r"\check",
+    r"\hat": r"\hat \widehat \Hat", r"\tilde": r"\tilde \widetilde \Tilde",
+    r"\bar": r"\bar \overline \widebar \Bar", r"\vec": r"\vec \overrightarrow \Vec",
+    r"\dot": r"\dot \Dot", r"\ddot": r"\ddot", r"\check": r"\check \widecheck",
     r"\breve": r"\breve", r"\underline": r"\underline", r"\mathring": r"\mathring",
 })  # fmt: skip
 COMBINING = {
@@ -133,6 +163,7 @@ COMBINING = {
 FENCE_COMMANDS = {
     r"\abs": (r"\lvert", r"\rvert"), r"\norm": (r"\lVert", r"\rVert"),
     r"\floor": (r"\lfloor", r"\rfloor"), r"\ceil": (r"\lceil", r"\rceil"),
+    r"\ket": ("|", r"\rangle"), r"\bra": (r"\langle", "|"), r"\braket": (r"\langle", r"\rangle"),
 }  # fmt: skip
 
 OPERATOR_WORDS = {word: op for op, f in FUNCTIONS.items() for word in f.latex} | _table({

@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from .binders import SET_NAME
-from .cursor import group_end
+from .cursor import group_end, outermost
 from .reading import Letters
-from .spellings import DIFFERENTIALS
+from .spellings import DIFFERENTIALS, SET_NAME
 from .tokens import NAME, WORD, Token, word_of
 
 ITERATE = "^{()}"
@@ -19,7 +18,7 @@ _DIFFERENTIALS = (*DIFFERENTIALS, r"\partial", r"\nabla")
 
 def letters_of(tokens: Sequence[Token]) -> Letters:
     """Which names stand without a bracket after them, and which are differentiated by a prime."""
-    values, primed, laws = set(), set(), set()
+    values, primed, laws, applied, indexed_above = set(), set(), set(), set(), set()
     skip_to = 0
     for k, token in enumerate(tokens):
         if token.kind != NAME or k < skip_to:
@@ -35,8 +34,12 @@ def letters_of(tokens: Sequence[Token]) -> Letters:
                 mark = not may_follow_function(tokens[end + 1 : after])
                 iterate = not mark and "(" in [t.text for t in tokens[end + 1 : end + 3]]
                 primes += ITERATE * iterate
+                if iterate and after - end == 6:
+                    indexed_above.add(token.text)
             end = after
         following = tokens[end] if end < len(tokens) else None
+        if following and _holds_arguments(tokens, end, token.text):
+            applied.add(key + "^" * mark)
         if following and following.text in ("(", "[") and not mark:
             if "'" in primes:
                 primed.add((key, key + primes))
@@ -53,7 +56,20 @@ def letters_of(tokens: Sequence[Token]) -> Letters:
         primed=frozenset(functions | laws),
         outcomes=outcomes,
         iterates=frozenset(_iterates(tokens)),
+        applied=frozenset(applied),
+        indexed_above=frozenset(indexed_above),
     )
+
+
+def _holds_arguments(tokens: Sequence[Token], first: int, name: str) -> bool:
+    """Whether a bracket opens here that no factor would have: round one other name, or a list."""
+    if tokens[first].text != "(":
+        return name == "E" and tokens[first].text == "["
+    inside = [t for _, t in outermost(tokens[first + 1 : (group_end(tokens, first) or 1) - 1])]
+    texts = [token.text for token in inside if token.text not in ("_", "'")]
+    is_lone = len(texts) == 1 and tokens[first + 1].kind == NAME and texts != [name]
+    is_lone &= tokens[first + 2 : first + 3] == [] or tokens[first + 2].step <= 0
+    return is_lone or "," in texts or ";" in texts or texts.count("|") == 1
 
 
 def _iterates(tokens: Sequence[Token]) -> Iterator[str]:

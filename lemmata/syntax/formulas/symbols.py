@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from ...core import Term, num, sym
 from ...core.latex import BESSEL_LETTERS
 from ..names import LETTERS
-from . import derivatives, operators, relations
+from . import derivatives, lists, operators
 from .brackets import split_at_bar, with_power
 from .cursor import group_end
 from .dots import DOTS
+from .grammar import Grammar
+from .numerals import indicator
 from .spellings import BARE_WORDS, RELATION_SIGNS
+from .subscripts import subscripted
 from .survey import ITERATE, may_follow_function
 from .tokens import DIGIT, NAME, WORD, Token, upright, word_of
-
-if TYPE_CHECKING:
-    from .parser import Parser
 
 _ONES = (r"\mathbb{1}", r"\mathbf{1}")
 _INDICATORS = (*_ONES, r"\mathbb{I}", r"\mathbf{I}", "I", r"\chi", upright("I"))
@@ -37,6 +35,9 @@ _SPECIAL = {
     (upright("Beta"), 2): "beta", (r"\Phi", 1): "normal_cdf", ("O", 1): "big_o",
     (r"\mathcal{O}", 1): "big_o", (upright("O"), 1): "big_o", ("o", 1): "little_o",
 }  # fmt: skip
+_CONSTANTS = ("e", "i", r"\pi")
+_MAPS = frozenset("fgh") | {r"\ell", r"\phi", r"\varphi", r"\psi", r"\mathcal{L}"}
+"""Letters that are never factors if they are functions anywhere."""
 _BESSEL = {letter: op for op, letter in BESSEL_LETTERS.items()}
 _UNSUPPORTED = frozenset(
     {
@@ -52,37 +53,10 @@ _UNSUPPORTED = frozenset(
         upright("B") + "_",
     }
 )
-_LABEL_SIGNS = frozenset({"*", "+", "-", r"\infty", r"\perp", r"\|", r"\pm", r"\top"})
-_DOTS = (r"\cdot", ".")
 _ENDS = (upright("min"), upright("max"))
-_LINKS = ("|", r"\to")
 
 
-def indicator(p: Parser, start: int) -> Term | None:
-    """The condition after an indicator's sign, in brackets or as a subscript, if there is one."""
-    back = p.position
-    if p.next.text == "_":
-        inside = p.script()
-        if inside.tokens and group_end(inside.tokens, 0) == len(inside.tokens) > 1:
-            inside = inside.group(any_closing=True)
-    elif p.next.text in ("(", "[", r"\{"):
-        inside = p.group()
-    else:
-        return None
-    if inside.holds(relations.CONDITION_SIGNS):
-        return p.node("indicator", (relations.event(inside),), start)
-    after = p.position
-    p.move_to(back)
-    is_interval = p.peek(1).text == "{" and p.peek(2).text in ("(", "[") and inside.holds(",")
-    if p.next.text == "_" and is_interval and p.peek(after - back).text == "(":
-        where = p.script()
-        member = relations.membership(where, p.group().whole())
-        where.finish()
-        return p.node("indicator", (member,), start)
-    return None
-
-
-def symbol(p: Parser) -> Term:
+def symbol(p: Grammar) -> Term:
     token = p.take()
     name, start, letters = token.text, token.start, p.reading.letters
     if name in _INDICATORS and (found := indicator(p, start)):
@@ -97,15 +71,32 @@ def symbol(p: Parser) -> Term:
             return found
         if name == r"\delta" and _is_variation(p):
             name += " " + p.take().text
+        if _is_prefix_operator(p, name):
+            p.admit("prefix", f"{name} is an operator here, and is not supported", token[1:3])
+            return p.node("prefix", (p.primary(),), start, name)
         if name == r"\Delta" and p.next.kind == NAME and not word_of(p.next.text):
             p.reading.consulted = True
             name += "" if name in letters.values else " " + p.take().text
+    if name == upright("d") and p.wants("prefix") and p.starts_factor():
+        return p.node("prefix", (p.factor(),), start, name)
     if p.next.text not in ("_", "^", "'", "(", "["):
         return _plain(p, name, start)
     return _Scripted(p, name, start).term()
 
 
-def _is_variation(p: Parser) -> bool:
+def _is_prefix_operator(p: Grammar, name: str) -> bool:
+    r"""`\Delta(x + y)` beside `\Delta x`, and the Laplacian `\Delta f(x)` of a known function."""
+    letters = p.reading.letters
+    if name != r"\Delta" or name in letters.values or name in letters.functions:
+        return False
+    p.reading.consulted = True
+    if p.next.text in ("(", "["):
+        return bool(re.search(r"(\\Delta|Δ)\s*(?!\\left|\\big)[A-Za-z\\]", p.text))
+    key = p.next.text + "_" * (p.peek(1).text == "_")
+    return key in letters.functions or (key in letters.applied and key not in letters.values)
+
+
+def _is_variation(p: Grammar) -> bool:
     r"""`\delta x^2` is the square of one symbol, or a product."""
     if p.next.kind != NAME or p.next.gap or r"\delta" in p.reading.letters.assumed:
         return False
@@ -121,7 +112,7 @@ def _is_delta_a_prefix(text: str) -> bool:
     return all(letter for letter, _ in after) and any(power for _, power in after)
 
 
-def _plain(p: Parser, name: str, start: int) -> Term:
+def _plain(p: Grammar, name: str, start: int) -> Term:
     if name == r"\mathbb{1}" and p.reading.as_fallback(r"\mathbb{1} may be ones or the identity"):
         return p.node("identity", (), start)
     if name in _ONES:
@@ -131,122 +122,18 @@ def _plain(p: Parser, name: str, start: int) -> Term:
     if name in (upright("e"), upright("i")):
         return p.node("const", (), start, word_of(name))
     if name == upright("d"):
-        raise p.error(
-            "a differential can only stand in an integral or a derivative", (start, p.end)
-        )
+        message = "a differential can only stand in an integral or a derivative"
+        p.admit("prefix", message, (start, p.end))
     if re.fullmatch(r"\\mathbb\{[RCZNQ]\}", name):
-        raise p.error("a set cannot stand here", (start, p.end))
+        p.admit("space", "a set cannot stand here", (start, p.end))
+        return p.node("space", (), start, name)
     return p.node("sym", (), start, name)
-
-
-def with_label(name: str, label: str) -> str:
-    """The name of a symbol whose subscript is part of its name."""
-    if name.endswith(ITERATE):
-        return f"{name.removesuffix(ITERATE)}^{{({label})}}"
-    stem, marks = re.fullmatch(r"(.*?)((?:\^\{.*\})?'*)", name).groups()  # type: ignore[union-attr]
-    return f"{stem}_{{{label}}}{marks}"
-
-
-def _label(tokens: Sequence[Token]) -> str:
-    label = ""
-    for token in tokens:
-        text = word_of(token.text) or token.text
-        label += " " * bool(text[0].isalpha() and re.search(r"\\[A-Za-z]+$", label)) + text
-    return label
-
-
-def subscripted(p: Parser, base: Term, below: Parser, start: int) -> Term:
-    """A subscript that is plainly a label joins the name. Any other is left to `Naming`."""
-    if base.op != "sym" and below.texts in (["+"], ["-"]):
-        return p.node("marked", (base,), start, below.next.text)
-    pieces = below.split(",")
-    if base.op == "sym" and below.holds(_LINKS):
-        return _linked(p, base, below, start)
-    if base.op == "sym" and _has_dots(below):
-        return _averaged(p, base, below, start)
-    labels = [piece for piece in pieces if _is_label(piece.tokens)]
-    if labels and base.op != "sym":
-        raise p.error("cannot read this subscript", below.span)
-    if labels:
-        label = ",".join(_label(piece.tokens) for piece in labels)
-        if (base.value, label) == (r"\gamma", "E") and word_of(below.next.text):
-            return p.node("const", (), start, "euler")
-        base = p.node("sym", (), start, with_label(base.value, label))
-        pieces = [piece for piece in pieces if piece not in labels]
-        if not pieces:
-            return base
-    if below.next.text == "(" and group_end(below.tokens, 0) == len(below.tokens):
-        raise p.error("order statistics are not supported", below.span)
-    label = ",".join(_label(piece.tokens) for piece in pieces)
-    together = _run_together(pieces[0]) if len(pieces) == 1 else None
-    parts = together or [piece.whole() for piece in pieces]
-    return p.node("sub", (base, *parts), start, (label, together is not None))
-
-
-def _has_dots(below: Parser) -> bool:
-    texts = [text for text in below.texts if text != ","]
-    plain = all(t.kind == NAME or t.text in (*_DOTS, ",") for t in below.tokens)
-    return plain and bool(texts) and (texts[0] in _DOTS or texts[-1] in _DOTS)
-
-
-def _averaged(p: Parser, base: Term, below: Parser, start: int) -> Term:
-    r"""The dot of `\bar{y}_{i \cdot}` is part of the name."""
-    if p.reading.letters.dimensions:
-        raise p.error("rows and columns of a matrix are not supported: write entries", below.span)
-    tokens = [token for token in below.tokens if token.text != ","]
-    label = "".join(r"\ast" if token.kind == NAME else r"\cdot" for token in tokens)
-    own = p.node("sym", (), start, with_label(base.value, label))
-    indices = [token for token in tokens if token.kind == NAME]
-    p.reading.consulted = True
-    return subscripted(p, own, p.over(indices), start) if indices else own
-
-
-def _linked(p: Parser, base: Term, below: Parser, start: int) -> Term:
-    r"""`P_{k|k-1}` and `m_{i \to j}` have two indices, and are not `P_{k,k-1}` or `m_{ij}`."""
-    parts = below.split(*_LINKS)
-    if len(parts) != 2:
-        raise p.error("cannot read this subscript", below.span)
-    if any(token.kind == NAME and token.text not in tuple("ijklmntNT") for token in below.tokens):
-        return p.node("sym", (), start, with_label(base.value, _label(below.tokens)))
-    link = "|" if below.holds("|") else r"\to"
-    indices = [part.whole() for part in parts]
-    own = sym(f"{base.value}^{{{link}}}")
-    return p.node("sub", (own, *indices), start, (_label(below.tokens), False))
-
-
-def _is_label(tokens: Sequence[Token]) -> bool:
-    if any(token.text in ("(", "+", "-", "_") for token in tokens[1:]):
-        return False
-    worded = any(t.kind == WORD or word_of(t.text) for t in tokens)
-    return worded or (len(tokens) == 1 and tokens[0].text in _LABEL_SIGNS)
-
-
-def _run_together(piece: Parser) -> list[Term] | None:
-    """The letters and numbers of a subscript that has nothing else, such as `ij`, `i1` or `kk'`."""
-    if not piece.tokens or any(t.kind not in (NAME, DIGIT) and t.text != "'" for t in piece.tokens):
-        return None
-    parts = []
-    while piece.next.text:
-        start = piece.next.start
-        if piece.next.kind == DIGIT:
-            digits = piece.digits()
-            if len(digits) > 18:
-                raise piece.error("this subscript is too long", piece.span)
-            parts.append(piece.node("num", (), start, Fraction(digits)))
-        elif piece.next.kind == NAME:
-            name = piece.take().text
-            while piece.accept("'"):
-                name += "'"
-            parts.append(piece.node("sym", (), start, name))
-        else:
-            raise piece.unexpected()
-    return parts
 
 
 class _Scripted:
     """A name and the scripts after it, until it is known what they mean."""
 
-    def __init__(self, p: Parser, name: str, start: int) -> None:
+    def __init__(self, p: Grammar, name: str, start: int) -> None:
         self.p, self.name, self.start = p, name, start
         self.bare = (start, p.end)
         self.primes = self.take_primes()
@@ -254,6 +141,7 @@ class _Scripted:
         self.primes += 0 if self.above else self.take_primes()
         if self.above is None and p.next.text == "^":
             self.above = p.script()
+        self.outer_power = self.split_superscript()
         texts = self.above.texts if self.above else []
         if texts and set(texts) == {r"\prime"}:
             self.primes, self.above = self.primes + len(texts), None
@@ -261,6 +149,20 @@ class _Scripted:
             self.name += f"^{{{texts[0]}}}"
             self.above = None
         self.key = name + "_" * bool(self.below)
+
+    def split_superscript(self) -> Grammar | None:
+        r"""The `\top` of `x^{(i)\top}` and the 2 of `x^{*2}`, which apply to the whole name."""
+        above = self.above
+        if above is None or len(above.tokens) < 2 or above.next.text not in ("(", "*"):
+            return None
+        cut = group_end(above.tokens, 0) or 0
+        rest = above.part(cut)
+        rest = rest.script() if rest.next.text == "^" and len(rest.tokens) in (2, 4) else rest
+        marks = (r"\top", "T", upright("T"), *"2" * (cut == 1))
+        if len(rest.tokens) != 1 or rest.next.text not in marks or self.name == "e":
+            return None
+        self.above = above.part(0, cut)
+        return rest
 
     def take_primes(self) -> int:
         count = 0
@@ -270,8 +172,18 @@ class _Scripted:
 
     def term(self) -> Term:
         p = self.p
-        if p.next.text in ("(", "[") and (called := self.called()):
-            return called
+        term = None
+        if p.next.text in ("(", "[") and not self.outer_power:
+            term = p.either("application", self.called, self.general_application)
+        term = term or self.uncalled()
+        return p.raised(term.at(None), self.outer_power, self.start) if self.outer_power else term
+
+    def general_application(self) -> Term | None:
+        self.below, self.above = (s and s.part(0) for s in (self.below, self.above))
+        return lists.application(self.p, self.uncalled(), self.start)
+
+    def uncalled(self) -> Term:
+        p = self.p
         name, below, above = self.name + "'" * self.primes, self.below, self.above
         if name == r"\delta" and below and above and {*below.texts, *above.texts} <= set("ijklmn"):
             return p.node("sub", (sym(name), below.whole(), above.whole()), self.start, ("", False))
@@ -291,13 +203,13 @@ class _Scripted:
             )
         return with_power(p, term, below, above, self.start)
 
-    def is_bare_iterate(self, above: Parser) -> bool:
+    def is_bare_iterate(self, above: Grammar) -> bool:
         reading = self.p.reading
         reading.consulted |= above.next.kind == NAME
         is_index = self.name in reading.letters.iterates and above.next.text
         return bool(is_index and re.fullmatch(r"\d+|[ijkltK]([-+]\d+)?", "".join(above.texts)))
 
-    def is_iterate(self, above: Parser) -> bool:
+    def is_iterate(self, above: Grammar) -> bool:
         typed = "".join("a" if t.kind == NAME else t.text for t in above.tokens)
         if self.name == "e" or not re.fullmatch(r"\((\d+|a([-+]\d+)?)\)", typed):
             return False
@@ -305,19 +217,63 @@ class _Scripted:
         shifted = "+" in typed or "-" in typed
         doubt = f"{self.name}^{{(...)}} may be a power or an iterate: drop the brackets of a power"
         plain = self.name in self.p.reading.letters.values
-        return not (shifted and plain and not self.p.reading.other_way(doubt))
+        is_habit = self.name in self.p.reading.letters.indexed_above
+        return not (shifted and plain and self.p.reading.other_way(doubt) == is_habit)
+
+    def doubt(self) -> tuple[str, str]:
+        shown = self.name + "_{...}" * bool(self.below)
+        return (
+            f"{shown} before a bracket may be a function or a factor (for a factor, write \\cdot)",
+            rf"{self.name} : \mathbb{{R}} \to \mathbb{{R}}",
+        )
+
+    def has_arguments(self) -> bool:
+        """Whether the bracket cannot well be a factor, even after a name that is also a value."""
+        p, letters = self.p, self.p.reading.letters
+        inside = p.inside()
+        after = p.peek(len(inside.tokens) + 2).text
+        if self.key in _CONSTANTS and not self.above and p.next.text == "(":
+            return self.key in letters.applied and (after != "^" or lists.is_lone(inside))
+        if not p.wants("application") or self.key in (*_CONSTANTS, *_ONES):
+            return False
+        if self.above and self.above.next.text in (r"\top", "T", upright("T")):
+            return False
+        if lists.separating_bars(inside):
+            return True
+        if p.next.text == "[":
+            return False
+        if inside.holds((",", ";")):
+            return after != "^" or self.key not in letters.values  # or a row, as in A(1, 0)^T
+        is_power = self.above and self.above.next.kind == DIGIT
+        if lists.is_lone(inside) and inside.next.text != self.name:
+            likely = not is_power or self.key in letters.applied
+        elif self.above and not may_follow_function(self.above.tokens):
+            likely = self.key + "^" in letters.applied
+        elif self.key in letters.applied:
+            is_factor = inside.holds(("+", "-")) or after == "^"
+            likely = self.key not in letters.values or self.name in _MAPS or not is_factor
+        else:
+            return False
+        return likely and self.is_sure_or_likelier()
+
+    def is_sure_or_likelier(self) -> bool:
+        reading = self.p.reading
+        is_value = self.key in reading.letters.values and self.key not in reading.letters.functions
+        return not (is_value and reading.other_way(*self.doubt()))
 
     def called(self) -> Term | None:
         """The application, if the bracket holds arguments."""
         p, letters = self.p, self.p.reading.letters
         p.reading.consulted = True
+        has_arguments = self.has_arguments()
         if self.above and not may_follow_function(self.above.tokens):
-            return None
+            return self.general_application() if has_arguments else None
         is_value = self.key in letters.values or self.key in p.bound
         if self.above and self.above.next.text == "(" and self.key not in letters.functions:
             is_value |= self.key + ITERATE in letters.values
+        is_value &= not has_arguments
         dotted = re.fullmatch(r"\\(d?)dot\{(.*)\}", self.name)
-        if dotted and not is_value and dotted[2] not in letters.values:
+        if dotted and not is_value and (has_arguments or dotted[2] not in letters.values):
             self.name, self.primes = dotted[2], self.primes + 1 + len(dotted[1])
             return self.application()
         is_operator = word_of(self.name) in BARE_WORDS and self.key not in letters.assumed
@@ -328,30 +284,28 @@ class _Scripted:
         if self.key == "I_" and self.below and letters.dimensions:
             is_identity = set(self.below.texts) <= letters.dimensions
             return None if is_identity or r"\times" in self.below.texts else self.special()
-        if is_value or self.key + "'" * self.primes in letters.values:
-            return None
-        if self.key in ("e", "i", r"\pi", r"\mathbf{I}", upright("e"), upright("i"), *_ONES):
+        is_constant = self.key in (*_CONSTANTS, r"\mathbf{I}", upright("e"), upright("i"), *_ONES)
+        is_value |= is_constant or self.key + "'" * self.primes in letters.values
+        if is_value and not has_arguments:
             return None
         if found := self.special():
             return found
         if self.below and self.name in _BESSEL and p.next.text == "(" and not p.inside().holds(","):
-            return None  # the Bessel function is its other reading
+            return self.application() if has_arguments else None  # or the Bessel function
         if self.name in (r"\lambda", r"\sigma") and self.below and self.below.next.text in _ENDS:
             return self.application()
-        if self.key in _UNSUPPORTED or (self.key == r"\delta" and p.integrals):
+        is_pair = p.inside().holds(",")  # Kronecker's delta takes two, and Dirac's one
+        if self.key in _UNSUPPORTED or (self.key == r"\delta" and (p.integrals or not is_pair)):
             raise p.error(f"this use of {self.name} is not supported", (self.start, p.end))
         evident = self.primes or self.key in letters.primed or word_of(self.name)[1:]
         beside_cdf = self.key in (r"\phi", r"\varphi") and re.search(r"\\Phi|Φ", p.text)
-        evident = evident or self.is_signal() or self.is_parametrised()
+        evident = evident or has_arguments or self.is_signal() or self.is_parametrised()
         if evident or beside_cdf or p.inside().holds((",", ";")):
             return self.application()
-        shown = self.name + "_{...}" * bool(self.below)
-        doubt = (
-            f"{shown} before a bracket may be a function or a factor (for a factor, write \\cdot)"
-        )
+        doubt, declaration = self.doubt()
         if p.reading.in_assumption and doubt not in p.reading.doubts:
             return self.application()
-        other = p.reading.other_way(doubt, rf"{self.name} : \mathbb{{R}} \to \mathbb{{R}}")
+        other = p.reading.other_way(doubt, declaration)
         return self.application() if other != (self.name in _LIKELY_FUNCTIONS) else None
 
     def is_parametrised(self) -> bool:
@@ -413,7 +367,8 @@ class _Scripted:
         inside = self.p.group()
         sides = split_at_bar(inside)
         known = self.key in self.p.reading.letters.functions
-        if (sides[1:] and not known) or inside.holds(RELATION_SIGNS):
+        is_kept = self.p.is_total and (sides[1:] or inside.holds((";",)))
+        if (sides[1:] and not known) or inside.holds(RELATION_SIGNS) or is_kept:
             raise self.p.error("densities and conditional laws are not supported", inside.span)
         arguments = [argument for side in sides for argument in side.listed()]
         if DOTS in arguments:
@@ -426,16 +381,17 @@ class _Scripted:
         if self.below:
             head = subscripted(p, head, self.below, self.start)
         arguments = self.arguments()
-        orders = (self.primes,) * bool(self.primes)
+        orders, is_order = (self.primes,) * bool(self.primes), False
         if above and above.next.text == "(":
             counts = above.inside().listed()
             if self.primes or any(k.op != "num" or k.value not in range(21) for k in counts):
                 raise p.error("the order of a derivative must be a number up to 20", above.span)
-            orders, self.above = tuple(int(k.value) for k in counts), None
+            orders, is_order = tuple(int(k.value) for k in counts), True
         if orders and len(orders) != len(arguments):
             raise p.error("say which argument the derivative is taken in", (self.start, p.end))
         orders = orders or (0,) * len(arguments)
-        return self.powered(p.node("apply", (head, *arguments), self.start, orders))
+        term = p.node("apply", (head, *arguments), self.start, orders)
+        return term if is_order else self.powered(term)
 
     def powered(self, term: Term) -> Term:
         if self.above is None:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..names import LETTERS
 from . import spellings as known
 from .characters import Lexeme, lexemes
+from .dirac import dirac_bars
 from .errors import Unreadable
 from .limits import MAX_CHARACTERS, MAX_NESTING, TOO_DEEP
 
@@ -34,12 +35,15 @@ class Token(NamedTuple):
 
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:(?:-|\\_)[A-Za-z0-9]+)*")
 _TEXT_PIECE = re.compile(r"\$[^$]*\$|\\\(.*?\\\)|[^\W_](?:[\w.-]*\w)?\.?|\\[,; ]|[^\s~]")
+_NESTED_FONT = re.compile(
+    r"\\(?:operatorname\*?|text(?:up|rm|normal)?|mathrm)\{((?:\\\w+\{)*[\w\\, ]+\}*)\}"
+)
 _FUNCTION_WORDS = frozenset(known.OPERATOR_WORDS) | frozenset(known.STANDARD_DEFINITIONS)
 _NEVER_PRODUCTS = frozenset({"sin", "cos", "tan", "log", "exp", "det", "lim", "max", "min"})
 _SIDED_BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": (r"\langle",) * 2,
                ">": (r"\rangle",) * 2}  # fmt: skip
 _STEPS = dict.fromkeys([*known.CLOSING, r"\begin"], 1)
-_STEPS |= dict.fromkeys([*known.CLOSING.values(), r"\end"], -1)
+_STEPS |= dict.fromkeys([*known.CLOSING.values(), known.BRA_END, r"\end"], -1)
 _BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 _TAKES_ARGUMENT = frozenset({"^", "_", "}", "]", r"\frac", r"\binom", r"\sqrt", r"\pmod"})
 
@@ -52,7 +56,12 @@ def tokenize(text: str) -> list[Token]:
         depth = max(depth + _STEPS.get(piece, 0), 0)
         if depth > MAX_NESTING:
             raise Unreadable(TOO_DEEP, text, (start, end))
-    return _Tokenizer(text, pieces, 0).run()
+    tokens = _Tokenizer(text, pieces, 0).run()
+    texts = [token.text for token in tokens]
+    if r"\rangle" in texts or r"\langle" in texts:
+        for k, bar in dirac_bars(texts, [token.step for token in tokens]).items():
+            tokens[k] = tokens[k]._replace(text=bar, step=_STEPS[bar])
+    return tokens
 
 
 def spelled(tokens: Iterable[Token]) -> str:
@@ -97,6 +106,11 @@ class _Tokenizer:
             elif piece == "}" and self.closes_lone_name():
                 name, opening = self.tokens.pop(), self.tokens.pop()
                 self.tokens.append(Token(name.text, opening.start, end, NAME, opening.gap))
+            elif piece == "}" and (brace := self.idle_brace()) is not None:
+                del self.tokens[brace]
+            elif piece == "{" and self.at_prescript():
+                self.position += 1
+                self.emit(known.PRESCRIPT, start, self.end)
             elif piece == "~":
                 self.gap = max(self.gap, THIN)
             else:
@@ -127,10 +141,46 @@ class _Tokenizer:
         """Macros leave braces round names. Those of an argument stay."""
         if len(self.tokens) < 2 or self.tokens[-1].kind != NAME or self.tokens[-2].text != "{":
             return False
-        before = [token.text for token in self.tokens[-4:-2]]
-        return not before or not (
+        return not self.is_argument(len(self.tokens) - 2)
+
+    def is_argument(self, brace: int) -> bool:
+        before = [token.text for token in self.tokens[max(brace - 2, 0) : brace]]
+        return bool(before) and (
             before[-1] in _TAKES_ARGUMENT or before[-1] in known.ACCENTS or before[0] == r"\frac"
         )
+
+    def idle_brace(self) -> int | None:
+        r"""The brace that closes here, if it only parts a function from its argument.
+
+        Those of `{\sin^2}x`, `{J_n}(x)` and `f{(x)}` do.
+        """
+        depth, outer = 0, []
+        for k in range(len(self.tokens) - 1, max(len(self.tokens) - 80, -1), -1):
+            depth += self.tokens[k].step
+            if depth > 0:
+                break
+            outer += [self.tokens[k].text] * (depth == 0)
+        if depth <= 0 or not outer or self.tokens[k].text != "{" or self.is_argument(k):
+            return None
+        if outer == ["("]:
+            name = self.tokens[k - 1]
+            return (
+                k if k and name.kind == NAME and word_of(name.text) not in _FUNCTION_WORDS else None
+            )
+        name = self.tokens[k + 1]
+        is_scripted = name.kind == NAME and len(outer) in (3, 5) and set(outer[1::2]) <= {"_", "^"}
+        is_function = word_of(name.text) in _FUNCTION_WORDS or self.peek() in ("(", r"\left")
+        return k if is_scripted and is_function and self.peek() not in ("^", "_") else None
+
+    def at_prescript(self) -> bool:
+        r"""After a `{`: whether `{}_2F_1` begins here, and no further script of what is before."""
+        ahead = [piece for piece, _, _ in self.pieces[self.position : self.position + 16]]
+        if ahead[:2] not in (["}", "_"], ["}", "^"]):
+            return False
+        last = self.tokens[-1] if self.tokens else None
+        follows_operand = last and (last.kind != SIGN or last.step < 0 or last.text == "!")
+        is_series = re.match(r"\}_(\w|\{[^{}]*\})\{?(F|\\phi|\\psi)\}?_", "".join(ahead))
+        return bool(is_series) or not follows_operand
 
     def argument(self) -> list[Lexeme]:
         """The inside of the next group, or the next symbol."""
@@ -219,7 +269,10 @@ class _Tokenizer:
                 self.position += 1
                 if self.argument()[:1] and self.pieces[self.position - 1][0] in known.TEXT_FONTS:
                     self.argument()
-            self.wrap(inside, start)
+            if inside and inside[0].text in ("+", "-") and self.tokens:
+                self.tokens += inside  # the sign is that of a term of the sum round it
+            else:
+                self.wrap(inside, start)
         elif name in (r"\overset", r"\stackrel", r"\underset"):
             self.annotated(name, start)
         elif name in known.FENCE_COMMANDS:
@@ -235,8 +288,8 @@ class _Tokenizer:
             self.repeated_integral(name.count("i"), start, end)
         elif name == r"\xrightarrow":
             self.arrow(start)
-        elif name in (r"\dv", r"\pdv"):
-            self.derivative(r"\partial" if name == r"\pdv" else r"\dd", start, end)
+        elif name in (r"\dv", r"\pdv", r"\diffp"):
+            self.derivative(r"\dd" if name == r"\dv" else r"\partial", start, end)
         elif name == r"\dd":
             self.emit(upright("d"), start, end, NAME)
         elif name == "\\\\" and (
@@ -257,11 +310,12 @@ class _Tokenizer:
         self.position += self.peek() == r"\limits"
         below = []
         if self.peek() == "_":
-            self.position += 1
+            back, self.position = self.position, self.position + 1
             below = self.argument()
             power = [piece for piece, _, _ in below[-4:] if piece not in "{}"][-2:]
             if power != ["^", str(count)]:
-                raise Unreadable("write this as one integral in another", self.text, (start, end))
+                self.position = back
+                return self.emit(rf"\{'i' * count}nt", start, end)
             del below[max(k for k, piece in enumerate(below) if piece[0] == "^") :]
         for _ in range(count):
             self.emit(r"\int", start, end)
@@ -345,19 +399,21 @@ class _Tokenizer:
         elif sign == r"\to":
             self.noted_arrow(note, start)
         elif sign == r"\sim":
-            self.emit(r"\iid" if said in ("iid", "ind", "indep") else command, start, self.end)
+            self.emit(r"\iid" if said in ("iid", "ind", "indep") else r"\overset", start, self.end)
         elif sign == "=" and said in ("def", r"\delta", r"\triangle"):
             self.emit(":=", start, self.end)
         elif sign in known.RELATION_SIGNS or sign in (r"\implies", r"\iff"):
             # A bare `d` means equality in distribution, where `(d)` cites a reason.
             cites = said not in ("d", "p", "law") or any(p == "(" for p, _, _ in note)
-            self.emit(sign if cites else command, start, self.end)
+            self.emit(sign if cites else r"\overset", start, self.end)
         else:
-            self.emit(command, start, self.end)
+            self.emit(r"\underset", start, self.end)  # what it stands on is lost, so it is unread
 
     def styled(self, font: str, inside: list[Lexeme], start: int, first: int) -> None:
         last = self.end - (self.pieces[self.position - 1][0] == "}")
         content = self.text[first if self.end > last else self.pieces[self.position - 1][1] : last]
+        while nested := _NESTED_FONT.fullmatch(content):
+            content, first = nested[1], first + nested.start(1)
         word = re.sub(r"^(\s|\\[,; ])+|(\s|\\[,; ])+$", "", content)
         word = re.sub(r"^arg(?:\s|\\[,; ])+(?=m(?:in|ax)$)", "arg", word)
         is_text, is_word = font in known.TEXT_FONTS, bool(_WORD.fullmatch(word))
@@ -389,7 +445,7 @@ class _Tokenizer:
                 self.tokens += self.inner([(p, a + shift, b + shift) for p, a, b in found])
             elif piece[0].isalnum():
                 self.emit(re.sub(r"[.-]", "", piece.lower()), start, end, WORD)
-            elif piece not in known.THIN_SPACES:
+            elif piece not in known.THIN_SPACES and piece not in "{}":
                 self.emit(piece, start, end, SIGN if piece in ",.;:()" else WORD)
 
     def in_font(self, font: str, tokens: list[Token], start: int) -> None:

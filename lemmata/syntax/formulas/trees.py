@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from operator import or_
 
@@ -52,7 +52,8 @@ def survey(*texts: str) -> Letters:
 @lru_cache(maxsize=8192)
 def _letters(text: str) -> Letters:
     try:
-        return letters_of(_tokens(text))
+        # With `outcomes`, p(x) would be one kind of node beside a sum and another elsewhere.
+        return replace(letters_of(_tokens(text)), outcomes=frozenset())
     except Unreadable:
         return Letters()
 
