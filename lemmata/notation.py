@@ -59,8 +59,9 @@ def distributed(variable: Any, law: str, *parameters: Any) -> Declaration:
     if not isinstance(variable, sympy.Symbol | sympy.Indexed | sympy.MatrixSymbol):
         raise UsageError(f"distributed takes a symbol or an indexed symbol first, not {variable}")
     if law in LAWS:
-        if len(parameters) != len(LAWS[law]):
-            raise UsageError(f"the {law} law takes: {', '.join(LAWS[law]) or 'no parameter'}")
+        if len(parameters) != len(LAWS[law].roles):
+            needed = ", ".join(LAWS[law].roles) or "no parameter"
+            raise UsageError(f"the {law} law takes: {needed}")
     elif parameters or not (isinstance(law, str) and len(law) == 1 and law.isupper()):
         raise UsageError(f'unknown law {law!r}: use {", ".join(LAWS)}, or "P" for any law')
     return Declaration("sim", (variable, Declaration("law", parameters, law)))

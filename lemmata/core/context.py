@@ -21,7 +21,6 @@ __all__ = ["INDEXED_BINDERS", "Context", "base_name", "covers"]
 
 INDEXED_BINDERS = ("sum", "prod", "bigmax", "bigmin")
 _COUNTING_LETTERS = frozenset("ijklmnKLMN")
-_POSITIVE_PARAMETERS = frozenset({"variance", "rate", "shape", "a", "b", "degrees", "scale"})
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq"}
 
 
@@ -149,23 +148,19 @@ class Context:
         return {rank for part in term.args for rank in self._ranks(part)} if is_algebra else set()
 
     def _require_parameters(self, law: Term) -> None:
-        parameters = dict(zip(LAWS.get(law.value, ()), law.args, strict=False))
+        entry = LAWS.get(law.value)
+        if entry is None or len(entry.roles) != len(law.args):
+            return
+        self.sizes |= dict(zip(entry.roles, law.args, strict=True)).get("n", ZERO).free
         needed = []
-        for role, value in parameters.items():
-            if role in _POSITIVE_PARAMETERS:
-                is_matrix = not value.free.isdisjoint(self.shapes)
-                if (
-                    not is_matrix
-                ):  # a multiple of the identity is definite if its factor is positive
-                    value = rewrite(value, lambda node: ONE if node.op == "identity" else node)
-                needed.append(apply("succ" if is_matrix else "gt", value, ZERO))
-            elif role == "p":
-                needed += [apply("gt" if law.value == "geometric" else "ge", value, ZERO)]
-                needed += [apply("le", value, ONE)]
-            elif role == "high":
-                needed.append(apply("gt", value, parameters["low"]))
-            elif role == "n":
-                self.sizes |= value.free
+        for condition in entry.needs(*law.args):
+            if condition.op == "gt" and condition.args[1] == ZERO:
+                if condition.free.isdisjoint(self.shapes):
+                    # A multiple of the identity is definite if its factor is positive.
+                    condition = rewrite(condition, lambda n: ONE if n.op == "identity" else n)
+                elif not entry.entries:
+                    condition = Term("succ", condition.args)
+            needed.append(condition)
         for condition in needed:
             if condition.free and condition not in self._written:
                 self._written.append(condition)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 
 from .tree import Term
-from .vocabulary import FUNCTIONS
+from .vocabulary import FUNCTIONS, LAWS, MATRIX_OPERATIONS
 
 # How tightly a piece of text holds together. An OPERATOR, such as a sum, reaches to the end of its
 # product, so it needs no brackets as the last factor.
@@ -19,32 +19,16 @@ SIGNS = {
     "approx": r"\approx", "propto": r"\propto", "succ": r"\succ", "succeq": r"\succeq",
     "sim": r"\sim",
 }  # fmt: skip
-LAW_NAMES = {
-    "normal": r"\mathcal{N}", "uniform": r"\mathrm{Uniform}", "exponential": r"\mathrm{Exp}",
-    "gamma": r"\mathrm{Gamma}", "beta": r"\mathrm{Beta}", "chi2": r"\chi^2",
-    "laplace": r"\mathrm{Laplace}", "lognormal": r"\mathrm{LogNormal}",
-    "bernoulli": r"\mathrm{Bernoulli}", "rademacher": r"\mathrm{Rademacher}",
-    "binomial": r"\mathrm{Binomial}", "poisson": r"\mathrm{Poisson}",
-    "geometric": r"\mathrm{Geometric}",
-}  # fmt: skip
-BESSEL_LETTERS = {"besselj": "J", "bessely": "Y", "besseli": "I", "besselk": "K"}
 _COMMANDS = frozenset({
     "exp", "log", "gcd", "sin", "cos", "tan", "cot", "sec", "csc", "arcsin", "arccos", "arctan",
-    "sinh", "cosh", "tanh", "coth", "arg",
+    "sinh", "cosh", "tanh", "coth", "arg", "det",
 })  # fmt: skip
 _HEADS = {
-    op: "\\" + f.latex[0] if f.latex[0] in _COMMANDS else rf"\operatorname{{{f.latex[0]}}}"
-    for op, f in FUNCTIONS.items()
-    if f.latex
-} | {
-    "gamma": r"\Gamma", "gamma_upper": r"\Gamma", "gamma_lower": r"\gamma", "beta": r"\mathrm{B}",
-    "digamma": r"\psi", "zeta": r"\zeta", "normal_cdf": r"\Phi", "max": r"\max", "min": r"\min",
-    "trace": r"\operatorname{tr}", "det": r"\det", "diag": r"\operatorname{diag}",
-    "variance": r"\operatorname{Var}", "covariance": r"\operatorname{Cov}",
-    "big_o": "O", "little_o": "o",
+    "max": r"\max", "min": r"\min", "variance": r"\operatorname{Var}",
+    "covariance": r"\operatorname{Cov}", "big_o": "O", "little_o": "o",
 }  # fmt: skip
 _BIG = {"sum": r"\sum", "prod": r"\prod", "bigmax": r"\max", "bigmin": r"\min"}
-_INFIX = {"hadamard": r"\odot", "kron": r"\otimes", "mod": r"\bmod"}
+_INFIX = {"mod": r"\bmod"}
 _LOGIC = {"and": (r"\land", AND), "or": (r"\lor", OR), "implies": (r"\implies", IMPLIES)}
 _FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor"), "ceil": (r"\lceil ", r"\rceil")}
 _SETS = {"reals": "R", "complexes": "C", "integers": "Z", "naturals": "N"}
@@ -57,6 +41,12 @@ def to_latex(term: Term, quoted: Mapping[int, str] | None = None) -> str:
     `quoted` gives the author's own text for some nodes, by their `id`.
     """
     return _Printer(term, quoted or {}).text(term)
+
+
+def _head(op: str) -> str:
+    entry = FUNCTIONS.get(op) or MATRIX_OPERATIONS.get(op)
+    word = entry.words.split()[0] if entry and entry.words else op
+    return _HEADS.get(op) or ("\\" + word if word in _COMMANDS else rf"\operatorname{{{word}}}")
 
 
 def _fence(text: str, left: str = "(", right: str = ")") -> str:
@@ -142,8 +132,8 @@ class _Printer:
         if op in _LOGIC:
             sign, level = _LOGIC[op]
             return f" {sign} ".join(self.text(a, level + 1) for a in args), level
-        if op in _INFIX:
-            return f" {_INFIX[op]} ".join(self.text(a, POWER) for a in args), INFIX
+        if infix := MATRIX_OPERATIONS[op].infix if op in MATRIX_OPERATIONS else _INFIX.get(op):
+            return f" {infix.split()[0]} ".join(self.text(a, POWER) for a in args), INFIX
         if op in _FENCES:
             return _fence(self.text(args[0]), *_FENCES[op]), ATOM
         if op in _BIG:
@@ -151,12 +141,13 @@ class _Printer:
         if op in _SETS:
             size = r" \times ".join(self.text(a, PRODUCT) for a in args)
             return rf"\mathbb{{{_SETS[op]}}}" + (f"^{_script(size)}" if args else ""), ATOM
-        if op in BESSEL_LETTERS:
-            head = f"{BESSEL_LETTERS[op]}_{_script(self.text(args[0]))}"
-            return head + _fence(self.text(args[1])), POWER
+        if op in FUNCTIONS and FUNCTIONS[op].symbol:
+            head, subscripted, _ = FUNCTIONS[op].symbol.partition("(")[0].partition("_")
+            head += f"_{_script(self.text(args[0]))}" if subscripted else ""
+            return head + _fence(self.listed(args[bool(subscripted) :])), POWER
         if op in ("true", "false"):
             return rf"\text{{{op}}}", ATOM
-        return _HEADS.get(op, rf"\operatorname{{{op}}}") + _fence(self.listed(args)), POWER
+        return _head(op) + _fence(self.listed(args)), POWER
 
     def base(self, term: Term, script: str = "^") -> str:
         """The term, ready to take a superscript or a subscript."""
@@ -228,9 +219,9 @@ class _Printer:
     def _pow(self, term: Term) -> Piece:
         base, power = term.args
         exponent = re.sub(r"^(-?)\\frac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", self.text(power))
-        named = base.op in FUNCTIONS and _HEADS.get(base.op, "")[1:] in _COMMANDS - {"exp"}
+        named = base.op in FUNCTIONS and _head(base.op)[1:] in _COMMANDS - {"exp"}
         if named and power.op == "num" and exponent.isdigit():
-            return f"{_HEADS[base.op]}^{_script(exponent)}{_fence(self.listed(base.args))}", POWER
+            return f"{_head(base.op)}^{_script(exponent)}{_fence(self.listed(base.args))}", POWER
         if power.op == "sym" and exponent.startswith(r"\mathrm"):
             exponent = r"\," + exponent  # or it would be a label
         return f"{self.base(base)}^{_script(exponent)}", POWER
@@ -420,7 +411,7 @@ class _Printer:
         return rf"{name} : \mathbb{{R}}{power} \to \mathbb{{R}}", RELATION
 
     def _law(self, term: Term) -> Piece:
-        name = LAW_NAMES.get(term.value, term.value)
+        name = LAWS[term.value].symbol if term.value in LAWS else term.value
         return name + (_fence(self.listed(term.args)) if term.args else ""), ATOM
 
     def _independent(self, term: Term) -> Piece:

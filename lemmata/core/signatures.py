@@ -1,4 +1,4 @@
-"""What kinds of thing each operation takes and gives. A theory adds its own with `signature`."""
+"""What kinds of thing each operation takes and gives. A theory's entries state their own."""
 
 from __future__ import annotations
 
@@ -30,12 +30,12 @@ def signature(operations: str, written: str) -> None:
 
 signature("const", "-> scalar")
 signature("neg group conj re im accent", "same -> same")
-signature("hadamard commutator", "same -> same")
-signature("trace det logdet", "matrix -> scalar")
+signature("commutator", "same -> same")
+signature("logdet", "matrix -> scalar")
 signature("softmax", "vector -> vector")
 signature("logsumexp extreme support divergence", "vector -> scalar")
 signature("bars indicator information density correlation probability", "any -> scalar")
-signature("factorial binomial rising gcd lcm mod", "scalar -> scalar")
+signature("lcm", "scalar -> scalar")
 signature("identity", "scalar -> matrix")
 signature("ones", "scalar -> vector")
 signature("reals complexes integers naturals range interval", "scalar -> set")

@@ -9,7 +9,7 @@ Leaves
 Arithmetic, on scalars and, where it makes sense, matrices
     add(a, b, ...)   neg(a)   mul(a, b, ...) in the order written   div(a, b)
     pow(a, b)        `A^{-1}` is pow(A, -1), and `e^x` is exp(x)
-    FUNCTIONS below, by name. On a vector they act entry by entry.
+    FUNCTIONS, by name. On a vector they act entry by entry.
     max(a, b, ...)   min(a, b, ...)
     cases(condition, value, condition, value, ...)   the first that holds; "otherwise" is true
     indicator(condition)                             Kronecker's delta is indicator(eq(i, j))
@@ -30,8 +30,8 @@ Binders: (body, symbol, ...)
                               matrix it is the gradient. A second derivative is nested.
 
 Vectors and matrices. A vector is a column, and a 1 x 1 result counts as a scalar.
-    transpose(A)   adjoint(A)   trace(A)   det(A)   diag(v or A)   inner(a, b)
-    hadamard(A, B)   kron(A, B)   abs(A) of a square matrix is not its determinant: readers decide
+    MATRIX_OPERATIONS, by name   transpose(A)   adjoint(A)   inner(a, b)
+    abs(A) of a square matrix is not its determinant: readers decide
     norm(A)          value: "2" (the default), "1", "inf" or "F"; norm(v, p) for any other p
     identity([n])   ones([n])   without n, the size follows from the neighbours
     matrix(entries by row)   value: (rows, columns)
@@ -62,100 +62,72 @@ Definitions (`:=`) are expanded by the readers. The nodes of an expansion have n
 its root, which has the span of the use, and the arguments of the use.
 """
 
-from dataclasses import dataclass
+from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
+from functools import cache, cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Generic, TypeVar
 
-@dataclass(frozen=True, slots=True)
-class Function:
-    """What a named function is called elsewhere. Its rules are in `kernel/operations.py`."""
-
-    arity: int
-    latex: tuple[str, ...]
-    """Operator names, the printed one first. Empty for one with a notation of its own."""
-    sympy: str | None
-    mpmath: str | None
-    array: str | None
-    """Its name in NumPy or, failing that, in `scipy.special`."""
-
-
-def _function(
-    latex: str, sympy: str | None, mpmath: str | None, array: str | None, arity: int = 1
-) -> Function:
-    return Function(arity, tuple(latex.split()), sympy, mpmath, array)
-
-
-# A library name of None means that the function is composed of others there.
-FUNCTIONS: dict[str, Function] = {
-    "exp": _function("exp", "exp", "exp", "exp"),
-    "log": _function("log ln", "log", "log", "log"),  # a logarithm to a base is a quotient
-    "sqrt": _function("", "sqrt", "sqrt", "sqrt"),
-    "root": _function("", "real_root", None, None, 2),  # (x, n)
-    "abs": _function("", "Abs", "fabs", "abs"),
-    "sign": _function("sign sgn", "sign", "sign", "sign"),
-    "floor": _function("", "floor", "floor", "floor"),
-    "ceil": _function("", "ceiling", "ceil", "ceil"),
-    "mod": _function("", "Mod", "fmod", "mod", 2),
-    "gcd": _function("gcd", "gcd", None, None, 2),
-    "sin": _function("sin", "sin", "sin", "sin"),
-    "cos": _function("cos", "cos", "cos", "cos"),
-    "tan": _function("tan tg", "tan", "tan", "tan"),
-    "cot": _function("cot ctg", "cot", "cot", None),
-    "sec": _function("sec", "sec", "sec", None),
-    "csc": _function("csc cosec", "csc", "csc", None),
-    "asin": _function("arcsin asin", "asin", "asin", "arcsin"),
-    "acos": _function("arccos acos", "acos", "acos", "arccos"),
-    "atan": _function("arctan atan arctg", "atan", "atan", "arctan"),
-    "acot": _function("arccot acot", "acot", "acot", None),  # arctan(1/x)
-    "atan2": _function("atan2 arctan2", "atan2", "atan2", "arctan2", 2),  # (y, x)
-    "sinh": _function("sinh", "sinh", "sinh", "sinh"),
-    "cosh": _function("cosh", "cosh", "cosh", "cosh"),
-    "tanh": _function("tanh", "tanh", "tanh", "tanh"),
-    "coth": _function("coth", "coth", "coth", None),
-    "sech": _function("sech", "sech", "sech", None),
-    "csch": _function("csch cosech", "csch", "csch", None),
-    "asinh": _function("arsinh arcsinh asinh", "asinh", "asinh", "arcsinh"),
-    "acosh": _function("arcosh arccosh acosh", "acosh", "acosh", "arccosh"),
-    "atanh": _function("artanh arctanh atanh", "atanh", "atanh", "arctanh"),
-    "acoth": _function("arcoth arccoth acoth", "acoth", "acoth", None),
-    "re": _function("Re", "re", "re", "real"),
-    "im": _function("Im", "im", "im", "imag"),
-    "arg": _function("arg Arg", "arg", "arg", "angle"),
-    "conj": _function("", "conjugate", "conj", "conj"),
-    "gamma": _function("", "gamma", "gamma", "gamma"),
-    "gamma_lower": _function("", "lowergamma", None, None, 2),  # (s, x)
-    "gamma_upper": _function("", "uppergamma", "gammainc", None, 2),  # (s, x)
-    "factorial": _function("", "factorial", "factorial", None),
-    "binomial": _function("", "binomial", None, "binom", 2),
-    "rising": _function("", "RisingFactorial", "rf", "poch", 2),  # (x, n)
-    "beta": _function("", "beta", "beta", "beta", 2),
-    "digamma": _function("", "digamma", "digamma", "digamma"),
-    "polygamma": _function("", "polygamma", "psi", "polygamma", 2),  # (order, x)
-    "zeta": _function("", "zeta", "zeta", "zeta"),
-    "erf": _function("erf", "erf", "erf", "erf"),
-    "erfc": _function("erfc", "erfc", "erfc", "erfc"),
-    "erfi": _function("erfi", "erfi", "erfi", "erfi"),
-    "normal_cdf": _function("", None, "ncdf", "ndtr"),
-    "lambertw": _function("LambertW", "LambertW", "lambertw", None),
-    "besselj": _function("", "besselj", "besselj", "jv", 2),  # (order, x)
-    "bessely": _function("", "bessely", "bessely", "yv", 2),
-    "besseli": _function("", "besseli", "besseli", "iv", 2),
-    "besselk": _function("", "besselk", "besselk", "kv", 2),
-}
+from .entries import Entry, Function, Law, MatrixOperation
+from .signatures import signature
 
 RELATIONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
 
-LAWS: dict[str, tuple[str, ...]] = {
-    "normal": ("mean", "variance"),  # also a mean vector and a covariance matrix
-    "uniform": ("low", "high"),
-    "exponential": ("rate",),
-    "gamma": ("shape", "rate"),
-    "beta": ("a", "b"),
-    "chi2": ("degrees",),
-    "laplace": ("mean", "scale"),
-    "lognormal": ("mean", "variance"),
-    "bernoulli": ("p",),
-    "rademacher": (),
-    "binomial": ("n", "p"),
-    "poisson": ("rate",),
-    "geometric": ("p",),  # trials up to and including the first success
-}
+T = TypeVar("T", Function, Law, MatrixOperation)
+
+
+@cache
+def _entries_of(package: str) -> dict[tuple[type, str], Entry]:
+    """The theories build on the kernel, so they are loaded at the first look into a table."""
+    found: dict[tuple[type, str], Entry] = {}
+    folders = import_module(package).__path__
+    for name in sorted(file.stem for folder in folders for file in Path(folder).glob("[!_]*.py")):
+        for entry in import_module(f"{package}.{name}").ENTRIES:
+            if found.setdefault((type(entry), entry.name), entry) is not entry:
+                raise ValueError(f"{package}.{name} has a second entry called {entry.name}")
+            if not isinstance(entry, Law) and entry.signature:
+                signature(entry.name, entry.signature)
+    return found
+
+
+class Table(Mapping[str, T], Generic[T]):
+    """The entries of one kind, by name. Nothing in `core` or `kernel` may look while imported."""
+
+    def __init__(self, kind: type[T], *own: T) -> None:
+        self._kind: type[T] = kind
+        self._own: tuple[T, ...] = own
+
+    def _named(self, package: str) -> dict[str, T]:
+        return {e.name: e for e in _entries_of(package).values() if isinstance(e, self._kind)}
+
+    @cached_property
+    def common(self) -> dict[str, T]:
+        """Those that are always loaded. Running over the whole table loads the others too."""
+        return {entry.name: entry for entry in self._own} | self._named("lemmata.theories")
+
+    @cached_property
+    def special(self) -> dict[str, T]:
+        return self._named("lemmata.theories.special")
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.common or (_is_special(name) and name in self.special)
+
+    def __getitem__(self, name: str) -> T:
+        return self.common.get(name) or (self.special if _is_special(name) else {})[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.common | self.special)
+
+    def __len__(self) -> int:
+        return len(self.common) + len(self.special)
+
+
+def _is_special(name: object) -> bool:
+    return isinstance(name, str) and "A" <= name < "[" and name[1:].isalnum()
+
+
+FUNCTIONS = Table(Function)
+LAWS = Table(Law)
+MATRIX_OPERATIONS = Table(MatrixOperation)

@@ -33,7 +33,7 @@ _QUICK: dict[str, Callable[..., Value]] = {
     "mul": lambda *values: reduce(operator.mul, values),
     "neg": operator.neg,
     "div": operator.truediv,
-    **{name: OPERATIONS[name].ball for name in _SIMPLE},
+    **{name: rule for name in _SIMPLE if (rule := OPERATIONS[name].ball)},
 }
 _EAGER = ("const", "max", "min", "det", "inverse", "entry")
 Climb = Callable[[Value], Value]

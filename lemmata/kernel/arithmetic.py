@@ -11,9 +11,8 @@ from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
-from ..core import RELATIONS
+from ..core import MATRIX_OPERATIONS, RELATIONS
 from . import numbers
-from .linear import MATRIX_RULES
 from .numbers import NoValue, Undefined, Unknown, Unsupported, Value, ball, real, sign
 from .operations import OPERATIONS, evaluate
 
@@ -121,10 +120,12 @@ class Arithmetic:
             return _CONSTANTS[value]
         if op == "holomorphic":
             return partial(_is_holomorphic, value) if over_complexes else lambda *_: True
-        if op in MATRIX_RULES:
-            plain: Callable[..., Value] | None = partial(MATRIX_RULES[op], value)
-            if op in ("det", "inverse", "entry", "matrix_exp", "matrix_sqrt"):
-                return partial(MATRIX_RULES[op], value)
+        if op == "entry":
+            return lambda matrix: numbers.settle(matrix[value])
+        if op in MATRIX_OPERATIONS and (on_entries := MATRIX_OPERATIONS[op].ball):
+            plain: Callable[..., Value] | None = partial(on_entries, value)
+            if plain and MATRIX_OPERATIONS[op].is_holomorphic:
+                return plain
         elif op in _ORDERED:
             plain = _ORDERED[op]
         elif op in OPERATIONS:
@@ -142,10 +143,8 @@ class Arithmetic:
                 return result
             return rule(x)
 
-        if op not in _NAN_OUTSIDE_DOMAIN:
-            return rule
-        on_ball = OPERATIONS[op].ball
-        return direct
+        on_ball: Any = op in _NAN_OUTSIDE_DOMAIN and OPERATIONS[op].ball
+        return direct if on_ball else rule
 
     def integral(self, body: Body, low: Value, high: Value) -> Value:
         if body.is_nested or self._continuing or float in (type(low), type(high)):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..core import BINDERS, INFINITY, ONE, ZERO, Term, apply, num, rewrite, substitute, sym
+from ..core.entries import Law
 from . import build
-from .laws import Law
 
 MAX_DEGREE = 24
 _MAX_PIECES = 200

@@ -14,6 +14,7 @@ from ..core import (
     IMAGINARY,
     INFINITY,
     LAWS,
+    MATRIX_OPERATIONS,
     ONE,
     RELATIONS,
     TRUE,
@@ -106,6 +107,9 @@ class Grounder:
             return _VARIADIC[op](values)
         if op in _RULES:
             return _RULES[op](*values)
+        if op in MATRIX_OPERATIONS and (lower := MATRIX_OPERATIONS[op].lower):
+            lowered: Lowered = lower(*values)
+            return lowered
         if op in RELATIONS:
             return compare(op, *values)
         return self._applied(term, values)
@@ -399,7 +403,6 @@ def _indicator(condition: Lowered) -> Term:
 _VARIADIC: dict[str, Callable[[Any], Lowered]] = {
     "add": matrices.add,
     "mul": matrices.multiply,
-    "hadamard": lambda values: combine(values, lambda *parts: build.mul(parts), "multiply"),
     "and": build.every,
     "or": build.some,
 }
@@ -410,10 +413,6 @@ _RULES: dict[str, Callable[..., Lowered]] = {
     "implies": lambda premise, conclusion: build.some((build.negate(premise), conclusion)),
     "indicator": _indicator,
     "transpose": lambda value: value.transposed() if isinstance(value, Matrix) else value,
-    "trace": matrices.trace,
-    "det": matrices.determinant,
-    "diag": matrices.diagonal,
-    "kron": matrices.kronecker,
 }
 _SCOPED_RULES: dict[str, Callable[[Grounder, Term, Scope], Lowered]] = {
     "index": Grounder._index,

@@ -224,35 +224,6 @@ def is_definite(value: Lowered, strict: bool, conjugate: Callable[[Term], Term])
     return build.every([*symmetric, Term("definite", whole.entries, (whole.rows, strict))])
 
 
-def trace(value: Lowered) -> Term:
-    whole = square(value, "take the trace")
-    return build.add(whole.entries[:: whole.rows + 1])
-
-
-def determinant(value: Lowered) -> Term:
-    whole = square(value, "take the determinant")
-    return whole.entries[0] if whole.rows == 1 else Term("det", whole.entries, whole.rows)
-
-
-def diagonal(value: Lowered) -> Matrix:
-    whole = matrix(value)
-    if whole.is_vector:
-        size = len(whole.entries)
-        return Matrix.of(size, size, lambda i, j: whole.entries[i] if i == j else ZERO)
-    return Matrix(whole.rows, 1, square(whole, "take the diagonal").entries[:: whole.rows + 1])
-
-
-def kronecker(left: Lowered, right: Lowered) -> Matrix:
-    a, b = matrix(left), matrix(right)
-    return Matrix.of(
-        a.rows * b.rows,
-        a.columns * b.columns,
-        lambda i, j: build.mul(
-            (a.at(i // b.rows, j // b.columns), b.at(i % b.rows, j % b.columns))
-        ),
-    )
-
-
 def blocks(values: Sequence[Lowered], columns: int) -> Matrix:
     """A matrix written out, whose entries may be blocks themselves."""
     grid = [values[k : k + columns] for k in range(0, len(values), columns)]

@@ -15,7 +15,6 @@ from ..core import LAWS, ONE, ZERO, Term, apply, num, substitute, sym
 from ..core.context import Context, covers
 from . import build
 from .averages import average
-from .laws import NAMED_LAWS
 from .matrices import Identity, Lowered, Matrix, aligned, matrix, scalar
 from .numbers import Unsupported
 
@@ -80,8 +79,9 @@ class Randomness:
             self._partner(variable, "a normal vector")
             return self._normal_vector(variable, name, *parameters)
         values = tuple(scalar(p, f"the {law} law") for p in parameters)
-        if len(values) != len(LAWS[law]):
-            raise Unsupported(f"the {law} law takes {', '.join(LAWS[law]) or 'no parameter'}")
+        if len(values) != len(LAWS[law].roles):
+            needed = ", ".join(LAWS[law].roles) or "no parameter"
+            raise Unsupported(f"the {law} law takes {needed}")
         partner = None if self._is_random(values) else self._partner(variable, law)
         coupled = partner and self._coupled(variable, name, partner, values)
         if partner and coupled:
@@ -180,7 +180,7 @@ class Randomness:
                     weighted = zip(map(num, self.coupling.weights), cases, strict=True)
                     term = build.add(map(build.mul, weighted))
             elif name in term.free:
-                term = average(term, name, NAMED_LAWS[source.law], source.parameters)
+                term = average(term, name, LAWS[source.law], source.parameters)
             else:
                 continue
             spend(sum(1 for _ in term.walk()))
@@ -221,5 +221,5 @@ class Randomness:
             if source.law and name in free:
                 if self._is_random(source.parameters):
                     raise Unsupported("a variable with a random parameter stands outside any mean")
-                conditions += NAMED_LAWS[source.law].support(sym(name), *source.parameters)
+                conditions += LAWS[source.law].support(sym(name), *source.parameters)
         return conditions

@@ -87,7 +87,7 @@ def _asymptotically_equal(claim: Claim) -> list[Claim]:
         return [claim]
     limits = [a for a in claim.assumptions if a.op == "tends"]
     scales = [right, *_summands(right)]
-    if right.has(*FUNCTIONS) and not any(INFINITY in a.walk() for a in limits):
+    if any(op in FUNCTIONS for op in right.ops) and not any(INFINITY in a.walk() for a in limits):
         scales.append(right - substitute(right, {a.args[0].value: a.args[1] for a in limits}))
     moving = {name for a in limits for name in a.args[0].free}
     kept = [s for k, s in enumerate(dict.fromkeys(scales)) if not k or s.free & moving]

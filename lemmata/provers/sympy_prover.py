@@ -36,7 +36,8 @@ def prove(claim: Claim, context: Context, settings: Settings) -> Result | None:
     if not statement.has(*_CLOSABLE) or statement.has(*_BEYOND_SYMPY) or context.shapes:
         return None
     # The defaults are spelled out, since they are lost with the sums that imply them.
-    known = (*claim.assumptions, *context.defaults, *domain_conditions(statement, frozenset()))
+    needed = domain_conditions(statement, frozenset(context.complexes))
+    known = (*claim.assumptions, *context.defaults, *needed)
     closer = _Closer(replace(claim, assumptions=known), context, settings)
     try:
         closed = closer.restated(closer.close(statement))

@@ -76,7 +76,7 @@ def _application_end(tokens: Sequence[Token], k: int) -> int | None:
     name, word = tokens[k].text, word_of(tokens[k].text)
     if tokens[k].kind != NAME or (k and tokens[k - 1].text in ("_", "^")):
         return None
-    if OPERATOR_WORDS.get(word) in (*FUNCTIONS, "max", "min") or word in _ARRAY_VALUED:
+    if OPERATOR_WORDS.get(word) in (*FUNCTIONS.common, "max", "min") or word in _ARRAY_VALUED:
         return None
     opening: int | None = k + 1
     while opening and opening + 1 < len(tokens) and tokens[opening].text in ("_", "^"):

@@ -14,7 +14,7 @@ from typing import Any
 
 from flint import acb
 
-from ..core import DomainGap, Header, Result, apply
+from ..core import FUNCTIONS, DomainGap, Header, Result, apply
 from ..core.context import Context
 from ..kernel.certify import Judgement, Outcome, refute
 from ..kernel.display import show_point
@@ -22,7 +22,6 @@ from ..kernel.evaluate import PRECISION
 from ..kernel.ground import TooLarge
 from ..kernel.instance import Instance
 from ..kernel.numbers import NoValue, Unsupported, ball
-from ..kernel.operations import OPERATIONS
 from ..kernel.problem import Inadmissible, Point
 from . import slack
 from .adversaries import closed_forms, growth
@@ -46,8 +45,7 @@ _LARGE_GROUND_WORK = 20_000
 _MAX_EVOLVED = 4
 _GLANCE_INSTANCES = 3
 _MAX_CONFIRMATIONS = 5
-_PARTIAL = {name for name, rule in OPERATIONS.items() if rule.is_partial} - {"pow"}
-_PARTIAL |= {"integral", "sum", "cases", "guard", "inverse"}
+_PARTIAL = {"integral", "sum", "cases", "guard", "inverse"}
 """Beside real powers, these can be undefined on a whole region."""
 _ONE_SIDED = (Outcome.LEFT_UNDEFINED, Outcome.RIGHT_UNDEFINED)
 
@@ -119,7 +117,10 @@ class Search:
         for probe in self.probes:
             if probe.is_analytic and self.context.laws and self.points:
                 continue
-            if self.points and probe.ops.isdisjoint(_PARTIAL) and not probe.has_real_power:
+            partial_ops = (
+                op in _PARTIAL or (op in FUNCTIONS and FUNCTIONS[op].is_partial) for op in probe.ops
+            )
+            if self.points and not any(partial_ops) and not probe.has_real_power:
                 continue
             if result := self._examine(
                 probe, self.point_work // 10, 2 if probe.is_analytic else 10

@@ -8,7 +8,7 @@ from random import Random
 
 from flint import fmpq
 
-from ..core import Term
+from ..core import FUNCTIONS, Term
 from ..kernel.certify import Judgement, Outcome, judge
 from ..kernel.evaluate import PRECISION
 from ..kernel.numbers import Value, ball
@@ -18,8 +18,6 @@ from .models.values import GENERIC, SPECIAL, SPECIAL_COMPLEX, Style
 
 _STYLES = (*GENERIC, Style.SPECIAL, Style.TIED, Style.EXTREME, Style.SPECIAL, Style.CORNER)
 _MAX_GRID = 400
-_SLOW = ("gamma", "factorial", "digamma", "polygamma", "zeta", "beta", "binomial", "erf", "erfc")
-_SLOWER = ("besselj", "bessely", "besseli", "besselk", "gamma_lower", "gamma_upper", "erfi")
 _PIECEWISE = ("floor", "ceil", "sign", "mod", "gcd", "indicator", "cases", "abs", "max", "min")
 HIGH_PRECISION = 3072
 _SWEEP = 41
@@ -47,9 +45,10 @@ class Probe:
             *(entry.ops for entry in entries[:: len(entries) // 2 or 1])
         )
         self.is_analytic = not ops.isdisjoint(("integral", "sum", "prod"))
-        self.is_slow = not ops.isdisjoint((*_SLOW, *_SLOWER))
+        cost = sum(FUNCTIONS[op].cost for op in ops if op in FUNCTIONS)
+        self.is_slow = cost > 0
         size = 0 if problem.shape_error else sum(program.size for program in problem.sides)
-        self.size = size + 10 * len(ops.intersection(_SLOW)) + 60 * len(ops.intersection(_SLOWER))
+        self.size = size + cost
         self._spent_on_calls = 0
 
     @property

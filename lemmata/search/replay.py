@@ -11,13 +11,13 @@ from typing import Any
 import mpmath
 from flint import arb, ctx, fmpq
 
-from ..core import FUNCTIONS
+from ..core import FUNCTIONS, MATRIX_OPERATIONS
+from ..core.entries import in_library
 from ..kernel.arithmetic import Arithmetic, Body
 from ..kernel.build import COMPARE
 from ..kernel.certify import Judgement
 from ..kernel.evaluate import Program
 from ..kernel.numbers import MAX_EXACT_BITS, NoValue, Undefined, Unsupported, Value, ball, rational
-from ..kernel.operations import MAX_EXACT_FACTORS
 from ..kernel.problem import Point, Problem
 from .numerical.estimates import from_mpmath, to_mpmath
 
@@ -79,19 +79,6 @@ def _power(base: Any, exponent: Any) -> Any:
     return mpmath.power(_float(base), _float(exponent))
 
 
-def _root(x: Any, n: Any) -> Any:
-    if mpmath.im(x) == 0 and mpmath.im(n) == 0 and mpmath.re(n) % 2 == 1:
-        return mpmath.sign(x) * abs(x) ** (1 / n)
-    return x ** (1 / n)
-
-
-def _binomial(n: Any, k: Any) -> Any:
-    if mpmath.isint(k) and abs(k) <= MAX_EXACT_FACTORS:
-        k = int(mpmath.re(k))
-        return mpmath.fprod((n - j) / (j + 1) for j in range(k)) if k >= 0 else mpmath.mpf(0)
-    return mpmath.binomial(n, k)
-
-
 def _square(size: int, entries: tuple[Any, ...]) -> Any:
     return mpmath.matrix(
         [list(map(_float, entries[k * size : (k + 1) * size])) for k in range(size)]
@@ -128,20 +115,6 @@ _AS_THEY_ARE: dict[str, Callable[..., Any]] = {
     "not": operator.not_,
     "indicator": lambda holds: Fraction(int(holds)),
 }
-_COMPOSED: dict[str, Callable[..., Any]] = {
-    "root": _root,
-    "binomial": _binomial,
-    "gamma_lower": lambda s, x: x**s / s * mpmath.hyp1f1(s, s + 1, -x),
-    "normal_cdf": lambda x: mpmath.erfc(-x / mpmath.sqrt(2)) / 2,
-    "polygamma": lambda n, x: mpmath.psi(int(mpmath.re(n)), x),
-}
-_MATRIX: dict[str, Callable[[Any], Any]] = {
-    "det": mpmath.det,
-    "inverse": mpmath.inverse,
-    "matrix_exp": mpmath.expm,
-    "matrix_sqrt": mpmath.sqrtm,
-    "spectral_norm": lambda gram: mpmath.sqrt(max(mpmath.eigsy(gram, eigvals_only=True))),
-}
 
 
 class Mpmath(Arithmetic):
@@ -168,11 +141,12 @@ class Mpmath(Arithmetic):
             return lambda: +getattr(mpmath, "j" if value == "i" else value)
         if op == "entry":
             return lambda matrix: matrix[value]
-        if op in _MATRIX:
-            return lambda *entries: _MATRIX[op](_square(value, entries))
-        if op not in FUNCTIONS:
+        entry = FUNCTIONS.get(op) or MATRIX_OPERATIONS.get(op)
+        if entry is None or entry.mpmath is None:
             raise Unsupported(op)
-        function = _COMPOSED.get(op) or getattr(mpmath, str(FUNCTIONS[op].mpmath))
+        function = in_library(mpmath, entry.mpmath)
+        if op in MATRIX_OPERATIONS:
+            return lambda *entries: function(_square(value, entries))
         return lambda *arguments: function(*map(_float, arguments))
 
     def integral(self, body: Body, low: Value, high: Value) -> Value:

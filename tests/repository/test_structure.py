@@ -9,8 +9,8 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 STAGES = [
-    "core", "kernel", "syntax", "elaborate", "search", "provers", "crosschecks", "explain",
-    "review", "run", "report",
+    "core", "kernel", "theories", "syntax", "elaborate", "search", "provers", "crosschecks",
+    "explain", "review", "run", "report",
 ]  # fmt: skip
 DECISIVE = {"proved", "refuted"}
 
@@ -49,9 +49,10 @@ def test_a_stage_imports_only_the_stages_above_it(stage):
     assert forbidden(f"lemmata/{stage}", ["lemmata"], but=above) == []
 
 
-@pytest.mark.parametrize("stage", ["core", "kernel"])
+@pytest.mark.parametrize("stage", ["core", "kernel", "theories"])
 def test_the_kernel_leans_on_no_fallible_library(stage):
-    assert forbidden(f"lemmata/{stage}", ["sympy", "numpy", "scipy", "hypothesis", "z3"]) == []
+    fallible = ["sympy", "numpy", "scipy", "mpmath", "hypothesis", "z3"]
+    assert forbidden(f"lemmata/{stage}", fallible) == []
 
 
 def test_the_engine_knows_no_paper():

@@ -5,10 +5,10 @@ from fractions import Fraction
 import pytest
 from scipy import stats
 
+from lemmata.core import LAWS as NAMED_LAWS
 from lemmata.core import apply, num, sym
 from lemmata.kernel.averages import average
 from lemmata.kernel.evaluate import Program
-from lemmata.kernel.laws import NAMED_LAWS
 
 X = sym("x")
 LAWS = {

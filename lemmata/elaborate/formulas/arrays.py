@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...core import ONE, ZERO, Term, apply, fresh, num, sym
+from ...core import MATRIX_OPERATIONS, ONE, ZERO, Term, apply, fresh, num, sym
 from ...core.context import base_name
 from ...core.latex import to_latex
 from ...syntax.formulas.cursor import without_spans
@@ -191,8 +191,8 @@ def of_matrix(r: Resolver, raw: Term) -> Term:
     if raw.op == "diag" and len(args) > 1:
         args = (Term("matrix", args, (len(args), 1)),)
     else:
-        what = {"trace": "a trace", "diag": "diag"}.get(raw.op, "a determinant")
-        require_declared(r, raw, args[0], what, square=raw.op != "diag")
+        entry = MATRIX_OPERATIONS["det" if raw.op == "logdet" else raw.op]
+        require_declared(r, raw, args[0], entry.title or entry.name, square=entry.needs_square)
     if raw.op == "logdet":
         return r.made("log", (apply("det", *args),), raw)
     return r.made(raw.op, args, raw)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from ...core import BINDERS, E, Span, Term
+from ...core import BINDERS, MATRIX_OPERATIONS, E, Span, Term
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.errors import Unreadable
 from ...syntax.formulas.limits import MAX_NODES
@@ -140,14 +140,15 @@ class Resolver:
 
 _NAMES = ("sym", "index", "call")
 _RULES: dict[str, Callable[[Resolver, Term], Term]] = {
+    **{op: arrays.inner if entry.infix else arrays.of_matrix
+       for op, entry in MATRIX_OPERATIONS.common.items()},
     "group": lambda r, raw: r.value(raw.args[0]),
     "sym": meanings.symbol, "sub": meanings.subscripted, "index": meanings.indexed,
     "apply": meanings.applied, "call": meanings.called, "function": meanings.declared_function,
     "lcm": meanings.least_multiple,
     "mul": arrays.multiplied, "marked": arrays.marked, "bars": arrays.bars, "norm": arrays.norm,
-    "trace": arrays.of_matrix, "det": arrays.of_matrix, "diag": arrays.of_matrix,
-    "logdet": arrays.of_matrix, "inner": arrays.inner, "hadamard": arrays.inner,
-    "kron": arrays.inner, "softmax": arrays.of_vector, "logsumexp": arrays.of_vector,
+    "logdet": arrays.of_matrix, "inner": arrays.inner,
+    "softmax": arrays.of_vector, "logsumexp": arrays.of_vector,
     "extreme": arrays.of_vector, "succ": arrays.ordered, "succeq": arrays.ordered,
     "lt": arrays.comparison, "le": arrays.comparison, "gt": arrays.comparison,
     "ge": arrays.comparison, "pow": entries.power, "commutator": arrays.commutator,

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from ...core import BINDERS, ONE, RELATIONS, ZERO, Term, num
+from ...core import BINDERS, MATRIX_OPERATIONS, ONE, RELATIONS, ZERO, Term, num
 from ...syntax.formulas.dots import UNKNOWN
 
 Shape = tuple[Term, Term] | None
 """Rows and columns; None for a scalar."""
 
-_SCALARS = frozenset({"trace", "det", "inner", "norm", "indicator", "call", "num", "const"})
+_SCALARS = frozenset({"inner", "norm", "indicator", "call", "num", "const"})
 
 
 def as_shape(dimensions: tuple[Term, ...]) -> Shape:
@@ -73,14 +73,15 @@ class Shapes:
         (rows, columns), last = shapes[0], shapes[-1]
         if op in ("transpose", "adjoint"):
             return columns, rows
+        if op in MATRIX_OPERATIONS:
+            rule = MATRIX_OPERATIONS[op].shape
+            known = ([None if size == UNKNOWN else size for size in shape] for shape in shapes)
+            height, width = rule(*known) if rule else (ONE, ONE)
+            return height or UNKNOWN, width or UNKNOWN
         if op == "mul":
             return _product(shapes)
-        if op == "diag":
-            return rows, rows if columns == ONE else ONE
         if op in ("variance", "covariance"):
             return rows, last[0]
-        if op == "kron":
-            return UNKNOWN, ONE if columns == last[1] == ONE else UNKNOWN
         return next((shape for shape in shapes if UNKNOWN not in shape), shapes[0])
 
 

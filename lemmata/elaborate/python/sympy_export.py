@@ -7,7 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from ...core import FALSE, FUNCTIONS, IMAGINARY, INFINITY, PI, TRUE, E, Term, UsageError
+from ...core import (
+    FALSE,
+    FUNCTIONS,
+    IMAGINARY,
+    INFINITY,
+    MATRIX_OPERATIONS,
+    PI,
+    TRUE,
+    E,
+    Term,
+    UsageError,
+)
+from ...core.entries import in_library
 
 if TYPE_CHECKING:
     from ...core.context import Context
@@ -21,11 +33,12 @@ CONSTANTS = {
     PI: sympy.pi, E: sympy.E, IMAGINARY: sympy.I, INFINITY: sympy.oo, TRUE: sympy.true,
     FALSE: sympy.false, Term("const", (), "euler"): sympy.EulerGamma,
 }  # fmt: skip
-OPERATIONS = {op: getattr(sympy, f.sympy) for op, f in FUNCTIONS.items() if f.sympy} | {
+_FOREIGN = {op: f.sympy for op, f in (dict(FUNCTIONS) | dict(MATRIX_OPERATIONS)).items() if f.sympy}
+OPERATIONS = {op: in_library(sympy, foreign) for op, foreign in _FOREIGN.items()} | {
     "max": sympy.Max, "min": sympy.Min, "eq": sympy.Eq, "ne": sympy.Ne, "lt": sympy.Lt,
     "le": sympy.Le, "gt": sympy.Gt, "ge": sympy.Ge, "and": sympy.And, "or": sympy.Or,
     "not": sympy.Not, "implies": sympy.Implies, "transpose": sympy.Transpose,
-    "adjoint": sympy.Adjoint, "trace": sympy.Trace, "det": sympy.Determinant,
+    "adjoint": sympy.Adjoint,
 }  # fmt: skip
 _COMPOSED: dict[str, Callable[..., Any]] = {
     "add": lambda *terms: sum(terms[1:], terms[0]) if terms else sympy.S.Zero,
@@ -33,12 +46,9 @@ _COMPOSED: dict[str, Callable[..., Any]] = {
     "neg": lambda a: -a,
     "div": lambda a, b: a / b,
     "pow": lambda a, b: a**b,
-    "normal_cdf": lambda x: (1 + sympy.erf(x / sympy.sqrt(2))) / 2,
     "cases": lambda *parts: sympy.Piecewise(*zip(parts[1::2], parts[::2], strict=True)),
     "indicator": lambda condition: sympy.Piecewise((1, condition), (0, True)),
     "identity": sympy.Identity,
-    "hadamard": sympy.HadamardProduct,
-    "kron": sympy.KroneckerProduct,
 }
 _SIGNS = {"gt": "positive", "ge": "nonnegative", "lt": "negative", "le": "nonpositive"}
 _MIRRORED = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge"}

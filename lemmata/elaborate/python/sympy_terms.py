@@ -10,7 +10,19 @@ from typing import Any
 
 import sympy
 
-from ...core import INFINITY, ONE, ZERO, Term, UsageError, apply, fresh, num, sym
+from ...core import (
+    FUNCTIONS,
+    INFINITY,
+    MATRIX_OPERATIONS,
+    ONE,
+    ZERO,
+    Term,
+    UsageError,
+    apply,
+    fresh,
+    num,
+    sym,
+)
 from ...syntax.names import symbol_name
 from .sympy_export import CONSTANTS, OPERATIONS, Untranslatable, to_sympy
 
@@ -123,12 +135,15 @@ class SympyReader:
 
     def _applied(self, op: str, value: Any) -> Term:
         args = tuple(map(self.read, value.args))
+        if op in MATRIX_OPERATIONS and MATRIX_OPERATIONS[op].infix:
+            return reduce(lambda a, b: apply(op, a, b), args)
         if op == "log" and len(args) == 2:
             return apply("log", args[0]) / apply("log", args[1])
         if op == "polygamma" and args[0] == ZERO:
             return apply("digamma", args[1])
-        if op in ("zeta", "lambertw") and len(args) > 1:
-            raise Untranslatable(f"{value} is supported with one argument only")
+        if op in FUNCTIONS and len(args) != (arity := FUNCTIONS[op].arity):
+            counted = "one argument" if arity == 1 else f"{arity} arguments"
+            raise Untranslatable(f"{value} is supported with {counted} only")
         return Term(op, args)
 
     def _name(self, owner: Any) -> str:
@@ -255,12 +270,6 @@ class SympyReader:
 
     def _ZeroMatrix(self, value: Any) -> Term:
         return ZERO * self._OneMatrix(value)
-
-    def _HadamardProduct(self, value: Any) -> Term:
-        return reduce(lambda a, b: apply("hadamard", a, b), map(self.read, value.args))
-
-    def _KroneckerProduct(self, value: Any) -> Term:
-        return reduce(lambda a, b: apply("kron", a, b), map(self.read, value.args))
 
     def _UnevaluatedExpr(self, value: Any) -> Term:
         return self.read(value.args[0])

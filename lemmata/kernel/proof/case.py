@@ -13,15 +13,14 @@ from contextlib import contextmanager, suppress
 from ...core import BINDERS, FALSE, FUNCTIONS, RELATIONS, TRUE, Term, rewrite, substitute, sym
 from ...core.context import Context, base_name
 from ...core.quantifiers import strip_for_all, subscript_letters
-from . import derivatives, expectations, functions, matrices, special, sums
+from . import derivatives, expectations, matrices, sums
 from .algebra import Form, GiveUp, Impossible
 from .domains import is_total
 from .elementary import exp, indicator
-from .functions import unknown
+from .functions import RULES, unknown
 from .signs import NONNEGATIVE, NULL, OF_RELATION, Facts
 from .words import Letter, Word
 
-RULES = functions.RULES | special.RULES
 MAX_INSTANTIATION_DEPTH = 2
 _OPAQUE = frozenset({"integral", "bigmax", "bigmin"})
 
@@ -162,6 +161,9 @@ class Case(Facts):
             return matrices.value(self, term).scalar
         if op in RULES:
             return RULES[op](self, *map(self.form, args))
+        if op in FUNCTIONS and (rule := FUNCTIONS[op].normal_form):
+            form: Form = rule(self, *map(self.form, args))
+            return form
         if op in FUNCTIONS or op == "call":
             result = unknown(self, op, *map(self.form, args), value=term.value)
             self._instantiate(term)

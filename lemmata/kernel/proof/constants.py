@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from ...core import BINDERS, Term, apply, rewrite
+from ...core import BINDERS, Term, apply
 from .. import numbers
 from ..evaluate import Program
 from .algebra import Form
@@ -15,7 +15,7 @@ MAX_ALGEBRAIC_DEGREE = 128
 
 
 def closed_sign(polynomial: Form) -> int | None:
-    term = rewrite(polynomial.term, _spell_reciprocal_gamma)
+    term = polynomial.term
     if term.has("call", "expect", *BINDERS):
         return None
     polynomial.ring.spend(10)
@@ -23,10 +23,6 @@ def closed_sign(polynomial: Form) -> int | None:
         return sign
     radius = _isolation_radius(polynomial)
     return 0 if radius and _enclosed_sign(radius - apply("abs", term)) == 1 else None
-
-
-def _spell_reciprocal_gamma(node: Term) -> Term:
-    return 1 / apply("gamma", *node.args) if node.op == "rgamma" else node
 
 
 def _enclosed_sign(term: Term) -> int | None:

@@ -4,27 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...core import RELATIONS, TRUE, Term, apply, substitute, sym
+from ...core import FUNCTIONS, RELATIONS, TRUE, Term, apply, substitute, sym
+from ...core.entries import Function
 from .algebra import GiveUp, Impossible
-from .signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, Signs
+from .signs import ANY, NONNEGATIVE, OF_RELATION
 
 if TYPE_CHECKING:
     from .case import Case
 
 _EVERYWHERE = frozenset(
-    {"num", "sym", "add", "mul", "neg", "exp", "sin", "cos", "sinh", "cosh", "abs", "sign"}
-    | {"re", "im", "conj", "erf", "erfc", "erfi", "normal_cdf", "rgamma", "call", "indicator"}
+    {"num", "sym", "add", "mul", "neg", "call", "indicator"}
     | {"true", "false", "and", "or", "not", "implies", "eq", "ne", "in", "set"}
 )
-_ON_REALS = RELATIONS | {"max", "min", "floor", "ceil", "tanh", "sech", "atan", "asinh"}
-_LAST_ARGUMENT: dict[str, Signs] = {
-    "div": NONZERO,
-    "log": POSITIVE,
-    "sqrt": NONNEGATIVE,
-    "gamma": POSITIVE,
-    "digamma": POSITIVE,
-    "factorial": NONNEGATIVE,
-}
+_ON_REALS = RELATIONS | {"max", "min"}
 
 
 def is_total(case: Case, term: Term) -> bool:
@@ -43,8 +35,8 @@ def is_total(case: Case, term: Term) -> bool:
         return True
     if op in _ON_REALS:
         return not case.is_complex or all(case.form(part).is_real for part in args)
-    if op in _LAST_ARGUMENT:
-        return case.sign(case.form(args[-1])) <= _LAST_ARGUMENT[op]
+    if op == "div":
+        return case.is_nonzero(case.form(args[1]))
     if op == "cases":
         return TRUE in args[::2]
     if op == "guard":
@@ -55,7 +47,19 @@ def is_total(case: Case, term: Term) -> bool:
         base, exponent = map(case.form, args)
         allowed = ANY if exponent.is_integer else NONNEGATIVE
         return case.sign(base) <= (allowed if _is_natural(case, args[1]) else allowed - {0})
+    if op in FUNCTIONS:
+        return _is_in_domain(case, FUNCTIONS[op], args)
     return op == "index" and _is_inside(case, term)
+
+
+def _is_in_domain(case: Case, function: Function, arguments: tuple[Term, ...]) -> bool:
+    interval = function.interval or function.regular_on
+    if function.is_total or interval is None or len(arguments) > 1:
+        return function.is_total
+    return (not case.is_complex or case.form(arguments[0]).is_real) and all(
+        case.sign(case.form(bound.args[0] - bound.args[1])) <= OF_RELATION[bound.op]
+        for bound in interval.conditions(arguments[0])
+    )
 
 
 def _is_natural(case: Case, term: Term) -> bool:

@@ -6,10 +6,9 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...core import BINDERS, Term, apply, rewrite, substitute, sym
+from ...core import BINDERS, LAWS, Term, apply, rewrite, substitute, sym
 from ...core.context import base_name, covers
 from ..calculus import derivative
-from ..laws import NAMED_LAWS
 from .algebra import Form, GiveUp
 from .domains import free_index, is_total
 from .elementary import exp
@@ -143,7 +142,7 @@ def _law(case: Case, variable: Term) -> tuple[str, list[Term]]:
         return "", []
     pattern = (exact or declared)[0]
     law = case.context.laws[pattern]
-    if law.value not in NAMED_LAWS or law.free & case.random:
+    if law.value not in LAWS or law.free & case.random:
         return "", []
     pairs = zip(pattern.args[1:], variable.args[1:], strict=True)
     letters = {letter.value: value for letter, value in pairs if letter.op == "sym"}
@@ -162,11 +161,11 @@ def _by_law(case: Case, unit: Form, variables: list[Term]) -> Form | None:
         degree = unit.degree(atom)
         if degree <= MAX_MOMENT and unit == atom.form**degree:
             case.methods["moments of the law"] = None
-            return case.form(NAMED_LAWS[name].moment(degree, *parameters))
+            return case.form(LAWS[name].moment(degree, *parameters))
         body = _replace((unit.split(atom)[0] if degree else unit).term, variable, _POINT)
         if name in ("bernoulli", "rademacher"):
             whole = _replace(unit.term, variable, _POINT)
-            average = NAMED_LAWS[name].average(partial(_at, whole), _POINT, *parameters)
+            average = LAWS[name].average(partial(_at, whole), _POINT, *parameters)
             if is_total(case, average):
                 return _mean(case, case.form(average))
         elif name == "poisson" and degree:

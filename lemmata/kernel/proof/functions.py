@@ -1,4 +1,4 @@
-"""Arithmetic and the elementary functions, in terms of exponentials, logarithms and steps."""
+"""The rules of arithmetic, and the pieces from which the theories make those of functions."""
 
 from __future__ import annotations
 
@@ -7,24 +7,22 @@ from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from ...core import Term, apply
+from ...core import FUNCTIONS, Term, apply
 from . import elementary
 from .algebra import Form, GiveUp, summands
-from .elementary import HALF, arctan, argument, exp, indicator, modulus, parity
+from .elementary import HALF, exp, indicator, modulus, parity
 from .signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, Signs
 
 if TYPE_CHECKING:
     from .case import Case
 
-_REAL_ON_REALS = frozenset({"rgamma", "digamma", "zeta", "erf", "erfi"})
-"""These are meromorphic too, so they commute with conjugation."""
-
 
 def unknown(case: Case, op: str, *args: Form, value: Hashable = None) -> Form:
     """A function of which nothing more is used than that it is one."""
-    if all(a.is_real for a in args) and (op in _REAL_ON_REALS or not case.is_complex):
+    is_symmetric = op in FUNCTIONS and FUNCTIONS[op].is_symmetric
+    if all(a.is_real for a in args) and (is_symmetric or not case.is_complex):
         return case.atom(op, *args, value=value)
-    if op in _REAL_ON_REALS and args[0].parts()[1].leading < 0:
+    if is_symmetric and args[0].parts()[1].leading < 0:
         return unknown(case, op, args[0].conjugate()).conjugate()
 
     def part(name: str) -> Form:
@@ -60,13 +58,6 @@ def log(case: Case, x: Form) -> Form:
     return result
 
 
-def _exp(case: Case, x: Form) -> Form:
-    result = exp(case, x)
-    if case.compares and x.is_real:
-        case.learn(result - 1 - x, POSITIVE if case.is_nonzero(x) else NONNEGATIVE)
-    return result
-
-
 def bounded(case: Case, value: Form, bound: Form, signs: Signs = NONNEGATIVE) -> Form:
     """Note that |value| is below the bound, if the claim is an inequality."""
     if case.compares and value.is_real:
@@ -93,7 +84,7 @@ def power(case: Case, base: Form, exponent: Form) -> Form:
 
 def _alternation(case: Case, exponent: Form) -> Form:
     """(-1) ** exponent over the reals, where it is defined only for integers."""
-    whole = _integer_part(case, _real(exponent))
+    whole = _integer_part(case, require_real(exponent))
     rest = exponent - whole
     rest = -rest if rest.leading < 0 else rest
     if rest.atom:
@@ -120,23 +111,7 @@ def sqrt(case: Case, x: Form) -> Form:
     return power(case, x, case.lift(HALF))
 
 
-def _root(case: Case, x: Form, order: Form) -> Form:
-    is_whole = order.constant is not None and order.is_integer
-    if case.sign(x) <= NONNEGATIVE or (is_whole and not case.is_complex):
-        return power(case, x, divide(case, case.one, order))
-    return unknown(case, "root", x, order)
-
-
-def _sign(case: Case, x: Form) -> Form:
-    if x.is_real:
-        return indicator(case, x, POSITIVE) - indicator(case, x, NEGATIVE)
-    if case.is_nonzero(x):
-        return x / modulus(case, x)
-    case.wish(x)
-    return unknown(case, "sign", x)
-
-
-def _real(*forms: Form) -> Form:
+def require_real(*forms: Form) -> Form:
     if not all(form.is_real for form in forms):
         raise GiveUp
     return forms[0]
@@ -144,12 +119,12 @@ def _real(*forms: Form) -> Form:
 
 def _extreme(case: Case, side: int, best: Form, *others: Form) -> Form:
     for other in others:
-        best = (best + other + modulus(case, _real(best - other)) * side) / 2
+        best = (best + other + modulus(case, require_real(best - other)) * side) / 2
     return best
 
 
 def floor(case: Case, x: Form) -> Form:
-    whole = _integer_part(case, _real(x))
+    whole = _integer_part(case, require_real(x))
     x -= whole
     if x.constant is not None:
         return whole + math.floor(x.constant)
@@ -162,86 +137,13 @@ def floor(case: Case, x: Form) -> Form:
     return whole + result
 
 
-def cosh(case: Case, x: Form) -> Form:
-    return (exp(case, x) + exp(case, -x)) * HALF
-
-
-def sinh(case: Case, x: Form) -> Form:
-    return (exp(case, x) - exp(case, -x)) * HALF
-
-
-def cos(case: Case, x: Form) -> Form:
-    if not x.is_real:
-        return cosh(case, case.i * x)
-    return bounded(case, exp(case, case.i * x).parts()[0], case.one)
-
-
-def sin(case: Case, x: Form) -> Form:
-    if not x.is_real:
-        return -case.i * sinh(case, case.i * x)
-    return _below_identity(case, x, bounded(case, exp(case, case.i * x).parts()[1], case.one))
-
-
-def _below_identity(case: Case, x: Form, value: Form) -> Form:
-    return bounded(case, value, modulus(case, x)) if case.compares else value
-
-
-def _asin(case: Case, x: Form) -> Form:
-    return -case.i * elementary.log(case, case.i * x + sqrt(case, 1 - x * x))
-
-
-def _atanh(case: Case, x: Form) -> Form:
-    return (log(case, 1 + x) - log(case, 1 - x)) / 2
-
-
-def _atan(case: Case, x: Form) -> Form:
-    if not x.is_real:
-        return -case.i * _atanh(case, case.i * x)
-    result = bounded(case, arctan(case, x), case.pi / 2, POSITIVE)
-    case.learn(result, case.sign(x, 0))
-    return _below_identity(case, x, result)
-
-
 RULES: dict[str, Callable[..., Form]] = {
     "add": lambda c, *parts: sum(parts, c.zero),
     "mul": lambda c, *parts: math.prod(parts, start=c.one),
     "neg": lambda c, x: -x,
     "div": divide,
     "pow": power,
-    "sqrt": sqrt,
-    "root": _root,
-    "exp": _exp,
-    "log": log,
-    "abs": modulus,
-    "sign": _sign,
     "max": lambda c, *parts: _extreme(c, 1, *parts),
     "min": lambda c, *parts: _extreme(c, -1, *parts),
-    "floor": floor,
-    "ceil": lambda c, x: -floor(c, -x),
-    "mod": lambda c, x, m: x - m * floor(c, divide(c, x, m)),
-    "re": lambda c, x: x.parts()[0],
-    "im": lambda c, x: x.parts()[1],
-    "conj": lambda c, x: x.conjugate(),
-    "arg": lambda c, x: bounded(c, argument(c, x), c.pi),
-    "atan2": lambda c, y, x: argument(c, _real(x, y) + c.i * y),
-    "sin": sin,
-    "cos": cos,
-    "tan": lambda c, x: divide(c, sin(c, x), cos(c, x)),
-    "cot": lambda c, x: divide(c, cos(c, x), sin(c, x)),
-    "sec": lambda c, x: divide(c, c.one, cos(c, x)),
-    "csc": lambda c, x: divide(c, c.one, sin(c, x)),
-    "sinh": sinh,
-    "cosh": cosh,
-    "tanh": lambda c, x: divide(c, sinh(c, x), cosh(c, x)),
-    "coth": lambda c, x: divide(c, cosh(c, x), sinh(c, x)),
-    "sech": lambda c, x: divide(c, c.one, cosh(c, x)),
-    "csch": lambda c, x: divide(c, c.one, sinh(c, x)),
-    "asin": _asin,
-    "acos": lambda c, x: c.pi / 2 - _asin(c, x),
-    "atan": _atan,
-    "acot": lambda c, x: _atan(c, divide(c, c.one, x)),
-    "asinh": lambda c, x: log(c, x + sqrt(c, x * x + 1)),
-    "acosh": lambda c, x: log(c, x + sqrt(c, x + 1) * sqrt(c, x - 1)),
-    "atanh": _atanh,
-    "acoth": lambda c, x: _atanh(c, divide(c, c.one, x)),
 }
+"""For arithmetic. A named function has its rule in its entry."""

@@ -6,7 +6,7 @@ import functools
 import operator
 from typing import TYPE_CHECKING
 
-from ...core import ONE, ZERO, Term, apply, sym
+from ...core import MATRIX_OPERATIONS, ONE, ZERO, Term, apply, sym
 from ..operations import OPERATIONS
 from .algebra import Form, GiveUp
 from .derivatives import is_averaged, is_continuous
@@ -18,11 +18,19 @@ if TYPE_CHECKING:
     from .case import Case
 
 MAX_CLEARED = 4
-_TO_SCALAR = frozenset({"trace", "det", "inner", "norm"})
-_TO_ARRAY = frozenset(
-    {"transpose", "adjoint", "diag", "hadamard", "kron", "identity", "ones", "matrix", "variation"}
-)
 _ARITHMETIC = frozenset({"add", "neg", "mul", "div", "pow"})
+
+
+@functools.cache
+def _to_scalar() -> frozenset[str]:
+    named = (op for op, entry in MATRIX_OPERATIONS.common.items() if entry.shape is None)
+    return frozenset({"inner", "norm", *named})
+
+
+@functools.cache
+def _to_array() -> frozenset[str]:
+    named = (op for op, entry in MATRIX_OPERATIONS.common.items() if entry.shape)
+    return frozenset({"transpose", "adjoint", "identity", "ones", "matrix", "variation", *named})
 
 
 def is_plain_scalar(case: Case, term: Term) -> bool:
@@ -41,17 +49,17 @@ def _contains(case: Case, term: Term, ops: frozenset[str], within: frozenset[str
     if term.op in ("sym", "index"):
         return not is_plain_scalar(case, term)
     if term.op == "diff":
-        ops, within = _TO_ARRAY | _TO_SCALAR, None
+        ops, within = _to_array() | _to_scalar(), None
     parts = term.args if within is None or term.op in within else ()
     return term.op in ops or any(_contains(case, part, ops, within) for part in parts)
 
 
 def occur_in(case: Case, term: Term) -> bool:
-    return _contains(case, term, _TO_ARRAY | _TO_SCALAR, None)
+    return _contains(case, term, _to_array() | _to_scalar(), None)
 
 
 def is_matrix_operation(case: Case, term: Term) -> bool:
-    return term.op in _TO_SCALAR or _contains(case, term, _TO_ARRAY, _ARITHMETIC)
+    return term.op in _to_scalar() or _contains(case, term, _to_array(), _ARITHMETIC)
 
 
 def value(case: Case, term: Term) -> Matrix:
@@ -70,9 +78,13 @@ def value(case: Case, term: Term) -> Matrix:
         return Matrix(case, (case.form(args[0]),) * 2 if args else None, [((), case.one)])
     if op == "diff":
         return _derivative(case, *args)
-    if op in _TO_ARRAY - {"transpose", "adjoint"}:
+    rule = MATRIX_OPERATIONS[op].normal_form if op in MATRIX_OPERATIONS else None
+    if op in ("ones", "matrix") or (op in MATRIX_OPERATIONS and not rule):
         raise GiveUp
     first, *rest = (value(case, part) for part in args)
+    if rule:
+        result = rule(first, *rest)
+        return result if isinstance(result, Matrix) else Matrix.of_scalar(case, result)
     if op in ("add", "mul"):
         return functools.reduce(operator.add if op == "add" else operator.mul, rest, first)
     if op in ("neg", "div"):
@@ -113,8 +125,6 @@ def _power(base: Matrix, exponent: Form) -> Matrix:
 
 def _measure(term: Term, matrix: Matrix, *others: Matrix) -> Form:
     case = matrix.case
-    if term.op in ("trace", "det"):
-        return matrix.trace() if term.op == "trace" else matrix.determinant()
     if term.op == "inner":
         if matrix.shape != others[0].shape:
             raise GiveUp
@@ -159,17 +169,18 @@ def _differential(case: Case, term: Term, variable: Term, step: Term) -> Term:
     if op == "pow" and args[0].op == "norm" and case.form(args[1]).constant == 2:
         op, args = "square", args[0].args
     slopes = [_differential(case, part, variable, step) for part in args]
-    if op in ("add", "neg", "transpose", "trace"):
+    entry = MATRIX_OPERATIONS.get(op)
+    if op in ("add", "neg", "transpose"):
         return Term(op, tuple(slopes))
-    if op in ("mul", "inner"):
+    if op in ("mul", "inner") or (entry and entry.is_multilinear):
         varied = (Term(op, (*args[:k], slope, *args[k + 1 :])) for k, slope in enumerate(slopes))
         return apply("add", *varied)
     if op == "div":
         return (slopes[0] - term * apply("trace", slopes[1])) / args[1]
     if op == "square":
         return 2 * apply("inner", args[0], slopes[0])
-    if op == "det" and case.is_nonzero(case.form(term)):
-        return term * apply("trace", args[0] ** -1 * slopes[0])
+    if entry and entry.differential and (change := entry.differential(case, term, *slopes)):
+        return change
     if op == "pow" and args[1].free.isdisjoint(variable.free) and _is_small(case.form(args[1])):
         count = int(case.form(args[1]).leading)
         if count == -1:

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq_poly
 
-from ...core import INFINITY, ONE, TRUE, ZERO, Term, apply, substitute, sym
-from ..laws import NAMED_LAWS
+from ...core import INFINITY, LAWS, ONE, TRUE, ZERO, Term, apply, substitute, sym
 from .algebra import Atom, Form, GiveUp, summands
 from .domains import free_index, is_total
 from .elementary import exp
@@ -82,9 +81,7 @@ def _by_binomial_theorem(case: Case, body: Form, name: str) -> Form | None:
     if degree:
         if not case.is_nonzero(1 + ratio):
             return None
-        total *= case.form(
-            NAMED_LAWS["binomial"].moment(degree, n.term, (ratio / (1 + ratio)).term)
-        )
+        total *= case.form(LAWS["binomial"].moment(degree, n.term, (ratio / (1 + ratio)).term))
     case.methods["the binomial theorem"] = None
     return first * (total if degree else total - low)
 

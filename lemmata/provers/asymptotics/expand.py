@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from functools import reduce
 from math import factorial
 
-from ...core import PI, RELATIONS, Term, apply, substitute
+from ...core import PI, RELATIONS, Term, apply, num, substitute, sym
+from ...core.entries import Function
 from ...kernel.calculus import derivative
 from ...kernel.operations import OPERATIONS
 from . import formulas, sums
@@ -24,19 +25,15 @@ from .coefficients import (
     looks_zero,
     satisfies,
 )
-from .formulas import X, Y
 from .remainders import REMAINDERS
 from .series import CONSTANT, GROWING, VANISHING, Algebra, Series, level
 
+X, Y = sym("#x"), sym("#y")
+"""Placeholders for the arguments of a function, in the formulas of its entry."""
 PHASE = "#phase"
 _STEP = Series.of(UNIT, level(0, -1))
 _MAX_SHIFTS = 40
 _MAX_PERIOD = 12
-_ENTIRE = frozenset({"erf", "erfc", "erfi"})
-_ANALYTIC_WHERE_POSITIVE = frozenset(
-    {"gamma", "digamma", "polygamma", "gamma_lower", "gamma_upper"}
-    | {"besselj", "bessely", "besseli", "besselk"}
-)
 
 
 class NeedsResidues(NoExpansion):
@@ -137,8 +134,8 @@ class Expander:
             return Series.of(self.motion.constant(term))
         if op == "sym":
             return self.moving[term.value]
-        if op in formulas.IDENTITIES:
-            return self.formula(formulas.IDENTITIES[op], *map(self, args))
+        if op in OPERATIONS and (identity := OPERATIONS[op].in_terms_of):
+            return self.formula(identity(*(X, Y)[: len(args)]), *map(self, args))
         match op:
             case "add":
                 return algebra.add(*map(self, args))
@@ -205,7 +202,7 @@ class Expander:
                 return algebra.exp(sums.expand_sum(self, apply("log", args[0]), *args[1:]))
         if op not in OPERATIONS:
             raise NoExpansion(f"no series is known for '{op}' here")
-        return self._special(op, [self(a) for a in args])
+        return self._special(OPERATIONS[op], [self(a) for a in args])
 
     def _vanishes(self, term: Term) -> bool:
         large, constant, _ = self.algebra.split(self(term))
@@ -333,58 +330,49 @@ class Expander:
                 break
         return algebra.add(*parts, Series((), power.size))
 
-    def _special(self, op: str, arguments: Sequence[Series]) -> Series:
+    def _special(self, entry: Function, arguments: Sequence[Series]) -> Series:
         """A function that is expanded in its last argument."""
-        algebra = self.algebra
+        algebra, op, regular = self.algebra, entry.name, entry.regular_on
         parameters = [as_constant(a) for a in arguments[:-1]]
-        if None in parameters:
+        if None in parameters or len(arguments) > 2:
             raise NoExpansion(f"no series is known for '{op}' here")
         fixed = [p for p in parameters if p is not None]
         if algebra.grows(arguments[-1]):
-            return self.formula(self._at_infinity(op, fixed, arguments[-1]), *arguments)
+            return self.formula(self._at_infinity(entry, fixed, arguments[-1]), *arguments)
         _, centre, small = algebra.split(arguments[-1])
-        if op in _ANALYTIC_WHERE_POSITIVE and self.ledger.sign(centre) <= 0:
-            return self.formula(self._near_singularity(op, fixed, centre, small), *arguments)
-        if op == "lambertw":
-            if self.ledger.sign(centre) < 0:
-                raise NoExpansion("Lambert's function of a negative number")
-        elif op not in _ANALYTIC_WHERE_POSITIVE | _ENTIRE | {"atan"}:
+        if regular is None or regular.high is not None or entry.partials is None:
             raise NoExpansion(f"no series is known for '{op}'")
+        least = 0 if regular.is_closed else 1
+        if regular.low is not None and self.ledger.sign(centre - regular.low) < least:
+            return self.formula(self._near_singularity(entry, fixed, centre, small), *arguments)
         taylor = [function(op, *fixed, centre)]
-        if algebra.length > 1 and small.size is not None and (partials := OPERATIONS[op].partials):
-            slope = partials(*(c.term for c in fixed), X)[-1]
+        if algebra.length > 1 and small.size is not None:
+            slope = entry.partials(*(c.term for c in fixed), X)[-1]
             assert slope is not None
             taylor += [c / (k + 1) for k, c in enumerate(self.taylor(slope, X.value, centre, 1))]
         return algebra.compose(taylor, small)
 
-    def _at_infinity(self, op: str, fixed: list[Coefficient], argument: Series) -> Term:
-        length, formula = self.algebra.length, None
+    def _at_infinity(self, entry: Function, fixed: list[Coefficient], argument: Series) -> Term:
+        orders = [X if c.fraction is None else num(c.fraction) for c in fixed]
+        places, formula = (*orders, Y if fixed else X), None
         if self.algebra.sign(argument) < 0:
-            formula = formulas.at_minus_infinity(op)
-        elif op in ("besseli", "besselk"):
-            formula = formulas.bessel_at_infinity(op, length)
-        elif op != "polygamma":
-            formula = formulas.at_plus_infinity(op, length)
-        elif (order := fixed[0].fraction) is not None and order.denominator == 1 and order >= 0:
-            formula = (
-                formulas.polygamma_at_infinity(int(order), length) if order else apply("digamma", Y)
-            )
+            formula = entry.reflection(*places) if entry.reflection else None
+        elif entry.at_infinity:
+            formula = entry.at_infinity(self.algebra.length, *places)
         if formula is None:
-            raise NoExpansion(f"no series is known for '{op}' at infinity")
+            raise NoExpansion(f"no series is known for '{entry.name}' at infinity")
         return formula
 
     def _near_singularity(
-        self, op: str, fixed: list[Coefficient], centre: Coefficient, small: Series
+        self, entry: Function, fixed: list[Coefficient], centre: Coefficient, small: Series
     ) -> Term:
-        if op in formulas.RECURRENCES and centre.nearest_integer() > -_MAX_SHIFTS:
+        if entry.recurrence and centre.nearest_integer() > -_MAX_SHIFTS:
             # Exactly at a pole the original term may still be defined: a binomial is 0 there.
             if small.size is not None or not self.ledger.is_zero(centre):
-                return formulas.RECURRENCES[op]
-        elif op in ("besselj", "besseli"):
-            at_zero = self.ledger.is_zero(centre)
-            if at_zero and self.ledger.sign(fixed[0] + 1) > 0:
-                return formulas.bessel_at_zero(op, self.algebra.length)
-        raise NoExpansion(f"no series is known for '{op}' at this point")
+                return entry.recurrence(X)
+        elif entry.at_zero and self.ledger.is_zero(centre) and self.ledger.sign(fixed[0] + 1) > 0:
+            return entry.at_zero(self.algebra.length, X, Y)
+        raise NoExpansion(f"no series is known for '{entry.name}' at this point")
 
     def taylor(self, body: Term, name: str, centre: Coefficient, side: int) -> list[Coefficient]:
         """The coefficients of `body` in powers of a step from `centre` to one side."""

@@ -7,7 +7,18 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from ...core import BINDERS, ZERO, Claim, Header, Term, UsageError, apply, substitute, sym
+from ...core import (
+    BINDERS,
+    FUNCTIONS,
+    ZERO,
+    Claim,
+    Header,
+    Term,
+    UsageError,
+    apply,
+    substitute,
+    sym,
+)
 from ...core.context import Context
 from ...kernel.numbers import NoValue, Unsupported, Value
 from ...kernel.proof import prove
@@ -20,7 +31,6 @@ from .remainders import REMAINDERS
 _MAX_SPLITS = 2
 _MAX_CONDITIONS = 80
 _OPPOSITES = {"ne": ["eq"], "gt": ["eq", "lt"], "lt": ["eq", "gt"]}
-_NEEDS = {"div": (1, "ne"), "log": (0, "gt"), "sqrt": (0, "ge")}
 
 
 def _follows(condition: Term, assumptions: Sequence[Term]) -> bool:
@@ -126,16 +136,12 @@ def domain_conditions(term: Term, moving: frozenset[str]) -> Iterator[Term]:
         term.op in BINDERS and term.op != "limit"
     ):
         return
-    if term.op in _NEEDS:
-        position, relation = _NEEDS[term.op]
-        operand = term.args[position]
-        is_real = relation == "ne" or not any(node.value == "i" for node in operand.walk())
-        if (
-            operand.free
-            and operand.free.isdisjoint(moving)
-            and is_real
-            and not operand.has("limit", *REMAINDERS)
-        ):
-            yield apply(relation, operand, ZERO)
+    operand = term.args[-1] if term.args else ZERO
+    if operand.free and operand.free.isdisjoint(moving) and not operand.has("limit", *REMAINDERS):
+        if term.op == "div":
+            yield apply("ne", operand, ZERO)
+        elif term.op in FUNCTIONS and (interval := FUNCTIONS[term.op].interval):
+            is_real = not any(node.value == "i" for node in operand.walk())
+            yield from interval.conditions(operand) if is_real else ()
     for part in term.args:
         yield from domain_conditions(part, moving)

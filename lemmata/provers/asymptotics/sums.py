@@ -6,8 +6,8 @@ from math import factorial
 from typing import TYPE_CHECKING
 
 from ...core import INFINITY, ONE, PI, Term, apply, num, rewrite, substitute, sym
+from ...kernel.expansions import bernoulli
 from .coefficients import NIL, UNIT, Coefficient, NoExpansion, function, infinity_sign
-from .formulas import bernoulli
 from .primitives import composed, primitive, slope, step
 from .series import CONSTANT, GROWING, Algebra, Series
 

@@ -29,7 +29,7 @@ def law(p: Grammar) -> Term:
         inside = p.group()
         boxed = name == "uniform" and inside.next.text == "[" and not inside.holds(",")
         halves = inside.split("|", ";")
-        if name and len(halves) == 2 and len(halves[1].split(",")) == len(LAWS[name]):
+        if name and len(halves) == 2 and len(halves[1].split(",")) == len(LAWS[name].roles):
             inside = halves[1]  # after the variable's own name
         parameters = (inside.group() if boxed else inside).listed()
     elif name == "uniform" and "".join(p.texts[p.position :]) in _SIGN_SETS:
@@ -43,9 +43,9 @@ def law(p: Grammar) -> Term:
         name = _SCRIPT_LAWS[token.text]
     if name == "chi2" and not (above and above.texts == ["2"]):
         name = None
-    if name and (parameters or not LAWS[name] or word[1:]):
-        if len(parameters) != len(LAWS[name]):
-            needed = ", ".join(LAWS[name]) or "nothing"
+    if name and (parameters or not LAWS[name].roles or word[1:]):
+        if len(parameters) != len(LAWS[name].roles):
+            needed = ", ".join(LAWS[name].roles) or "nothing"
             raise p.error(f"the {name} law takes: {needed}", (token.start, p.end))
         return p.node("law", parameters, token.start, name)
     if parameters or (word[1:] and token.text.startswith(r"\mathrm")) or (below and word == "t"):

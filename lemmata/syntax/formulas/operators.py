@@ -12,7 +12,7 @@ from .dots import DOTS, close_dots
 from .grammar import Grammar
 from .nodes import MOMENTS
 from .probability import BRACKETS
-from .spellings import BARE_WORDS, OPERATOR_WORDS, STANDARD_DEFINITIONS
+from .spellings import ARITIES, BARE_WORDS, OPERATOR_WORDS, STANDARD_DEFINITIONS
 from .tokens import DIGIT, Token, upright, word_of
 
 _CIRCULAR = frozenset({"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth"})
@@ -26,7 +26,6 @@ _LETTER_OPERATORS = {
 }
 _NOUNS = frozenset({"variance", "deviation", "covariance", "correlation", "logsumexp", "kl", "js"})
 """Operators whose names may also be given to values."""
-_ARITIES = {op: f.arity for op, f in FUNCTIONS.items()} | {"correlation": 2, "lcm": 2}
 
 
 def operator(p: Grammar, token: Token) -> Term | None:
@@ -150,8 +149,8 @@ def _applied(p: Grammar, op: str, start: int, *head: Term) -> Term:
         arguments = _arguments(p, op)
         if op in ("max", "min"):
             term = close_dots(p, op, arguments, start)
-        elif (len(arguments) != _ARITIES.get(op, 1) and op != "diag") or DOTS in arguments:
-            raise p.error(f"expected {_ARITIES.get(op, 1)} argument(s)", (start, p.end))
+        elif (len(arguments) != ARITIES.get(op, 1) and op != "diag") or DOTS in arguments:
+            raise p.error(f"expected {ARITIES.get(op, 1)} argument(s)", (start, p.end))
         else:
             term = p.node(op, (*head, *arguments), start, (0,) if head else None)
     if primes:

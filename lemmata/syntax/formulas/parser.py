@@ -24,14 +24,19 @@ from .cursor import group_end, is_enclosed, without_spans
 from .dots import DOTS, close_dots
 from .errors import Unreadable
 from .grammar import Grammar
-from .spellings import CLOSING, OPERATOR_WORDS, OTHER_BIG, OTHER_INFIX, STANDARD_DEFINITIONS
+from .spellings import (
+    CLOSING,
+    INFIX_SIGNS,
+    OPERATOR_WORDS,
+    OTHER_BIG,
+    OTHER_INFIX,
+    STANDARD_DEFINITIONS,
+)
 from .tokens import DIGIT, NAME, WORD, Token, word_of
 
 TIMES = (r"\cdot", r"\times", "*")
 _INFIX = {
-    r"\odot": "hadamard",
-    r"\circ": "hadamard",
-    r"\otimes": "kron",
+    **INFIX_SIGNS,
     r"\bmod": "mod",
     "mod": "mod",
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...core import FUNCTIONS
+from ...core import FUNCTIONS, LAWS, MATRIX_OPERATIONS
 
 
 def _table(rows: dict[str, str]) -> dict[str, str]:
@@ -166,14 +166,12 @@ FENCE_COMMANDS = {
     r"\ket": ("|", r"\rangle"), r"\bra": (r"\langle", "|"), r"\braket": (r"\langle", r"\rangle"),
 }  # fmt: skip
 
-OPERATOR_WORDS = {word: op for op, f in FUNCTIONS.items() for word in f.latex} | _table({
-    "max": "max sup", "min": "min inf", "limit": "lim", "trace": "tr Tr trace Trace",
-    "det": "det Det", "logdet": "logdet", "diag": "diag Diag", "variance": "Var var",
+_ENTRIES = FUNCTIONS.common | MATRIX_OPERATIONS.common
+OPERATOR_WORDS = _table({op: entry.words for op, entry in _ENTRIES.items()}) | _table({
+    "max": "max sup", "min": "min inf", "limit": "lim", "logdet": "logdet", "variance": "Var var",
     "covariance": "Cov cov", "correlation": "Corr corr Cor", "deviation": "sd SD Std std",
-    "probability": "Pr Prob", "kl": "KL", "js": "JS JSD", "abs": "abs", "sqrt": "sqrt",
-    "floor": "floor", "ceil": "ceil", "log": "Log", "sign": "Sign", "conj": "conj",
-    "softmax": "softmax Softmax", "logsumexp": "logsumexp LSE lse LogSumExp", "lcm": "lcm",
-    "rising": "rf poch",
+    "probability": "Pr Prob", "kl": "KL", "js": "JS JSD", "softmax": "softmax Softmax",
+    "logsumexp": "logsumexp LSE lse LogSumExp", "lcm": "lcm",
 })  # fmt: skip
 """The operation that each operator name stands for."""
 
@@ -206,14 +204,9 @@ STANDARD_DEFINITIONS = {
 BARE_WORDS = _words("lg sinc rank rk dim deg ker vec adj span supp div curl grad")
 """Other operators that authors write without brackets, so that they are no factors."""
 
-LAW_WORDS = _table({
-    "normal": "n normal gaussian norm gauss", "uniform": "u unif uniform",
-    "exponential": "exp exponential expo", "gamma": "gamma gam ga", "beta": "beta bet be",
-    "chi2": "chi", "laplace": "laplace lap", "lognormal": "lognormal logn ln",
-    "bernoulli": "bernoulli bern ber", "rademacher": "rademacher rad",
-    "binomial": "binomial bin binom b", "poisson": "poisson pois poi po poiss",
-    "geometric": "geometric geom geo",
-})  # fmt: skip
+ARITIES = {op: entry.arity for op, entry in _ENTRIES.items()} | {"correlation": 2, "lcm": 2}
+INFIX_SIGNS = _table({op: entry.infix for op, entry in MATRIX_OPERATIONS.common.items()})
+LAW_WORDS = _table({name: law.words for name, law in LAWS.common.items()})
 
 PROPERTY_WORDS = _words(
     "independent iid symmetric orthogonal orthonormal unitary hermitian invertible nonsingular "

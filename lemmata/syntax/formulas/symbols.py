@@ -6,8 +6,7 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
-from ...core import Term, num, sym
-from ...core.latex import BESSEL_LETTERS
+from ...core import FUNCTIONS, Term, num, sym
 from ..names import LETTERS
 from . import derivatives, lists, operators
 from .brackets import split_at_bar, with_power
@@ -29,16 +28,15 @@ _LIKELY_FUNCTIONS = frozenset("fghFGHLpqu") | {
     r"\ell",
     r"\mathcal{L}",
 }
-_SPECIAL = {
-    (r"\Gamma", 1): "gamma", (r"\Gamma", 2): "gamma_upper", (r"\gamma", 2): "gamma_lower",
-    (r"\psi", 1): "digamma", (r"\zeta", 1): "zeta", (upright("B"), 2): "beta", ("B", 2): "beta",
-    (upright("Beta"), 2): "beta", (r"\Phi", 1): "normal_cdf", ("O", 1): "big_o",
+_SYMBOLS = {op: f.symbol.partition("(")[0] for op, f in FUNCTIONS.common.items() if f.symbol}
+_SPECIAL = {(head, FUNCTIONS[op].arity): op for op, head in _SYMBOLS.items()} | {
+    ("B", 2): "beta", (upright("Beta"), 2): "beta", ("O", 1): "big_o",
     (r"\mathcal{O}", 1): "big_o", (upright("O"), 1): "big_o", ("o", 1): "little_o",
 }  # fmt: skip
 _CONSTANTS = ("e", "i", r"\pi")
 _MAPS = frozenset("fgh") | {r"\ell", r"\phi", r"\varphi", r"\psi", r"\mathcal{L}"}
 """Letters that are never factors if they are functions anywhere."""
-_BESSEL = {letter: op for op, letter in BESSEL_LETTERS.items()}
+_BESSEL = {head[0]: op for op, head in _SYMBOLS.items() if "_" in head}
 _UNSUPPORTED = frozenset(
     {
         r"\Theta",
@@ -345,7 +343,7 @@ class _Scripted:
         op = _BESSEL.get(self.name) if below and count == 1 else _SPECIAL.get((self.name, count))
         if below and self.name == r"\psi" and count == 1 and below.next.kind == DIGIT:
             op = "polygamma"
-        elif not op or (below and op not in BESSEL_LETTERS) or (p.next.text == "[" and below):
+        elif not op or (below and op not in _BESSEL.values()) or (p.next.text == "[" and below):
             return None
         doubt = f"{self.name} with an index may be a Bessel function or a factor (write \\cdot)"
         if below and below.texts in (["i"], ["j"], ["t"]) and not p.reading.other_way(doubt):

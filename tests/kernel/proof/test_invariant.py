@@ -19,7 +19,7 @@ from lemmata.kernel.instance import NeedsInteger
 from lemmata.kernel.matrices import scalar
 from lemmata.kernel.numbers import NoValue, Undefined, Unknown, ball, is_integer, real, sign
 from lemmata.kernel.proof.algebra import Crowded, GiveUp
-from lemmata.kernel.proof.case import RULES, Case
+from lemmata.kernel.proof.case import Case
 from lemmata.kernel.proof.domains import is_total
 from lemmata.kernel.proof.signs import OF_RELATION
 
@@ -132,7 +132,7 @@ SHAPES = [X, X, Y, -X, X + 1, X - 1, 2 * X, X / 2, X * Y, X - Y, X * X, 1 / X, N
 SHAPES += [X + N, PI * N, PI * X, X * X + 1, X - HALF, 1 - X, X + 2]
 SHAPES += [num(k) for k in (-2, -1, 0, 1, 2, 3, HALF, -HALF, 3 * HALF, Fraction(1, 3))]
 COMPLEX_SHAPES = [Z, Z, -Z, Z + 1, Z * Z, apply("conj", Z), Z * X]
-OPS = sorted(RULES.keys() - {"rgamma", "add", "mul", "neg"})
+OPS = sorted(["div", "pow", "max", "min", *(op for op, f in FUNCTIONS.items() if f.normal_form)])
 REAL_ONLY = {"floor", "ceil", "mod", "atan2", "max", "min"}
 
 

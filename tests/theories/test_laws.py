@@ -1,7 +1,6 @@
 """Each named law's moments, density and tilt, against SciPy."""
 
 from fractions import Fraction
-from math import exp
 
 import pytest
 from flint import fmpq
@@ -11,29 +10,14 @@ from scipy.integrate import fixed_quad
 from lemmata.core import LAWS, apply, num, sym
 from lemmata.kernel.averages import average
 from lemmata.kernel.evaluate import Program
-from lemmata.kernel.laws import NAMED_LAWS
 from lemmata.search.numerical.estimates import Estimates
 
 CASES = {
-    "normal": (("1/2", "9/4"), stats.norm(0.5, 1.5)),
-    "uniform": (("-1", "5/2"), stats.uniform(-1, 3.5)),
-    "exponential": (("5/2",), stats.expon(scale=0.4)),
-    "gamma": (("7/2", "5/2"), stats.gamma(3.5, scale=0.4)),
-    "beta": (("7/2", "5/2"), stats.beta(3.5, 2.5)),
-    "chi2": (("5",), stats.chi2(5)),
-    "laplace": (("1/2", "3/4"), stats.laplace(0.5, 0.75)),
-    "lognormal": (("1/2", "1/16"), stats.lognorm(0.25, scale=exp(0.5))),
-    "bernoulli": (("3/10",), stats.bernoulli(0.3)),
-    "rademacher": ((), stats.rv_discrete(values=([-1, 1], [0.5, 0.5]))),
-    "binomial": (("7", "3/10"), stats.binom(7, 0.3)),
-    "poisson": (("5/2",), stats.poisson(2.5)),
-    "geometric": (("3/10",), stats.geom(0.3)),
+    name: (law.example, law.scipy(stats, *(float(Fraction(p)) for p in law.example)))
+    for name, law in LAWS.items()
+    if not law.entries
 }
 X = sym("x")
-
-
-def test_every_law_is_covered():
-    assert set(CASES) == set(NAMED_LAWS) == set(LAWS)
 
 
 @pytest.mark.parametrize(
@@ -51,9 +35,7 @@ def test_every_law_is_covered():
 def test_expectation(name, term, function):
     texts, law = CASES[name]
     parameters = tuple(num(Fraction(text)) for text in texts)
-    (value,) = Program(
-        [average(term, "x", NAMED_LAWS[name], parameters)], arithmetic=Estimates()
-    ).run({})
+    (value,) = Program([average(term, "x", LAWS[name], parameters)], arithmetic=Estimates()).run({})
     limits = {"lb": -60, "ub": 60} if name in ("normal", "laplace") else {}
     assert float(value) == pytest.approx(law.expect(function, **limits), rel=1e-6, abs=1e-9)
 
@@ -61,7 +43,7 @@ def test_expectation(name, term, function):
 @pytest.mark.parametrize("name", CASES)
 def test_a_variable_takes_the_values_of_its_law_and_no_others(name):
     texts, law = CASES[name]
-    conditions = NAMED_LAWS[name].support(X, *(num(Fraction(text)) for text in texts))
+    conditions = LAWS[name].support(X, *(num(Fraction(text)) for text in texts))
     low, high = law.support()
     for k in range(-6, 18):
         is_possible = law.pmf(k / 2) > 0 if hasattr(law, "pmf") else low < k / 2 < high
@@ -79,11 +61,11 @@ def test_a_variable_takes_the_values_of_its_law_and_no_others(name):
     ],
 )
 def test_a_certain_outcome_rules_out_the_others(name, parameters, x):
-    assert not all(Program(NAMED_LAWS[name].support(num(x), *map(num, parameters))).run({}))
+    assert not all(Program(LAWS[name].support(num(x), *map(num, parameters))).run({}))
 
 
 @pytest.mark.parametrize("threshold", [-2, Fraction(3, 4), 3])
-@pytest.mark.parametrize("name", [name for name, law in NAMED_LAWS.items() if law.part])
+@pytest.mark.parametrize("name", [name for name, law in LAWS.items() if law.part])
 def test_the_part_of_a_moment_on_one_side_of_a_threshold(name, threshold):
     texts, law = CASES[name]
     parameters = tuple(num(Fraction(text)) for text in texts)
@@ -91,6 +73,6 @@ def test_the_part_of_a_moment_on_one_side_of_a_threshold(name, threshold):
     cut = min(max(float(threshold), low), high)
     for relation, ends in (("lt", (low, cut)), ("ge", (cut, high))):
         term = (X**3 + 2 * X**2 + 1) * apply("indicator", apply(relation, X, threshold))
-        (value,) = Program([average(term, "x", NAMED_LAWS[name], parameters)]).run({})
+        (value,) = Program([average(term, "x", LAWS[name], parameters)]).run({})
         expected = fixed_quad(lambda x: (x**3 + 2 * x**2 + 1) * law.pdf(x), *ends, n=200)[0]
         assert float(value) == pytest.approx(expected, rel=1e-6, abs=1e-9)
