@@ -241,6 +241,7 @@ ENTRIES = [
         in_terms_of=lambda x: 1 / _gamma(x),
         sympy=lambda sympy, x: 1 / sympy.gamma(x),
         mpmath="rgamma",
+        array="rgamma",
     ),
     Function(
         "factorial",

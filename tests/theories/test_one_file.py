@@ -40,7 +40,7 @@ from lemmata.elaborate.python.sympy_export import to_sympy
 def code(x):
     return 2 * numpy.sin(x / 2) ** 2
 
-check = lemmata.crosscheck("c", code, r"\operatorname{versin}(x)", assume=["1 < x < 2"])
+check = lemmata.crosscheck("c", r"\operatorname{versin}(x)", code, assume=["1 < x < 2"])
 print(json.dumps({
     "verdicts": [result.verdict for result in results],
     "printed": results[0].understood,

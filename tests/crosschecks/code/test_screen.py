@@ -13,7 +13,7 @@ x, y = sym("x"), sym("y")
 INEXACT = x / 3 + y
 ONE_PLUS_EXP = build.add([apply("exp", INEXACT), ONE])
 TERMS = {
-    **{name: apply(name, INEXACT) for name, f in FUNCTIONS.items() if f.arity == 1},
+    **{name: apply(name, INEXACT) for name, f in FUNCTIONS.common.items() if f.arity == 1},
     "power": INEXACT**y,
     "maximum": apply("max", INEXACT, x * y, 0),
     "softplus": apply("log", ONE_PLUS_EXP),

@@ -43,14 +43,15 @@ class Terms:
             return self.scalar(self.random.randrange(depth))
 
         def function():
-            op = self.random.choice(sorted(set(FUNCTIONS) - {"conj"}))
+            op = self.random.choice(sorted(set(FUNCTIONS.common) - {"conj"}))
             if op.startswith("bessel"):
                 return apply(op, self.random.choice([num(0), sym("x"), n + 1]), s())
             return apply(op, *(s() for _ in range(FUNCTIONS[op].arity)))
 
         def power():
             base = s()
-            return apply("exp", s()) if base == E else base ** s()
+            is_entry = base.op == "index" and "A" in base.free  # A_{ij}^p has two readings
+            return apply("exp", s()) if base == E or is_entry else base ** s()
 
         def counted():
             op, k = self.random.choice(["sum", "prod", "bigmax", "bigmin"]), sym("k")

@@ -23,7 +23,7 @@ from lemmata.provers.asymptotics.series import GROWING, Algebra
 
 w, k = sym("w"), sym("k")
 PIECEWISE = {"re", "im", "arg", "conj", "gcd", "atan2", "floor", "ceil", "mod", "root"}
-NAMES = sorted(FUNCTIONS.keys() - PIECEWISE)
+NAMES = sorted(FUNCTIONS.common.keys() - PIECEWISE)
 
 
 def constant(term):
