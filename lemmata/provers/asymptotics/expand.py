@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import reduce
 from math import factorial
 
@@ -53,6 +54,8 @@ class Motion:
     along_integers: bool
     phase: Coefficient | None
     """An angle that grows, modulo 2 pi, along the subsequence taken. None stands for any."""
+    drift: Series = field(default_factory=Series)
+    """What vanishes of the angle's distance from that phase."""
     angles: list[Series] = field(default_factory=list)
 
 
@@ -287,13 +290,16 @@ class Expander:
         large, angle, small = algebra.split(series)
         turns = algebra.mul(large, Series.of(UNIT / self.motion.constant(2 * PI)))
         if not self._is_integer(turns):
-            angle = angle + self._phase(large)
+            phase, multiple = self._phase(large)
+            angle = angle + phase * multiple
+            drift = algebra.mul(self.motion.drift, Series.of(Coefficient.rational(multiple)))
+            small = algebra.add(small, drift)
         sin, cos = function("sin", angle), function("cos", angle)
         cycle = [sin, cos, -sin, -cos] if op == "sin" else [cos, -sin, -cos, sin]
         return algebra.compose(algebra.taylor(cycle), small)
 
-    def _phase(self, large: Series) -> Coefficient:
-        """An angle that grows, modulo 2 pi. Only multiples of the first get a related phase."""
+    def _phase(self, large: Series) -> tuple[Coefficient, Fraction]:
+        """An angle that grows, as a phase and its multiple. Only the first phase has multiples."""
         if self.ledger.is_complex:
             raise NoExpansion("a complex angle that grows")
         angles = self.motion.angles
@@ -301,10 +307,10 @@ class Expander:
         if multiple:
             rest = self.algebra.mul(angles[0], Series.of(Coefficient.rational(-multiple)))
             if self.algebra.add(large, rest).size is None:
-                return self._phase_number(0) * multiple
+                return self._phase_number(0), multiple
         if large not in angles:
             angles.append(large)
-        return self._phase_number(angles.index(large))
+        return self._phase_number(angles.index(large)), Fraction(1)
 
     def _phase_number(self, position: int) -> Coefficient:
         return self.motion.phase or UNIT.as_symbol(f"{PHASE}{position}")

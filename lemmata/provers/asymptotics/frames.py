@@ -3,30 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from random import Random
 from typing import TypeVar
 
 from flint import fmpq
 
-from ...core import ONE, ZERO, Counterexample, Term, substitute
+from ...core import ONE, PI, ZERO, Counterexample, Term, substitute
 from ...core.context import Context
 from ...kernel.matrices import Lowered, scalar
 from ...kernel.numbers import Value
 from ...kernel.problem import Inadmissible, Point, Problem
+from ...search.models.extremes import with_wild_functions
 from ...search.models.instances import instances, pose
 from ...search.models.points import Sampler
 from ...search.models.values import Style
 from .coefficients import PRECISION, UNIT, Coefficient, Ledger, NoExpansion, OutsideDomain
 from .expand import PHASE, Expander, Motion, NeedsResidues
 from .paths import Path, W
+from .phases import Phase, phases
 from .remainders import UNITY
 from .series import GROWING, Algebra, Series, TooFewTerms
 
 T = TypeVar("T")
 _LENGTHS = (4, 7, 12, 20)
-_PHASES = (1, 4, 0)
+_ANGLES = (PI / 2, PI, 2 * PI, 3 * PI / 2)
+_PERIODIC = ("sin", "cos", "tan", "cot", "sec", "csc")
 _MAX_MODULUS = 24
 _MAX_INSTANCES = 6
 _LARGEST_SIZE = 4
@@ -37,6 +42,8 @@ _STYLES = (Style.ORDINARY, Style.SPECIAL, Style.POSITIVE, Style.SPECIAL, Style.S
 class Sample:
     problem: Problem
     point: Point
+    forms: Mapping[str, Term] = field(default_factory=dict)
+    """The closed forms of the values that are not rational."""
 
     @property
     def parameters(self) -> dict[str, Value]:
@@ -81,6 +88,23 @@ def draw_samples(context: Context, random: Random, count: int) -> list[Sample]:
     return samples
 
 
+def rare_samples(sample: Sample, random: Random) -> Iterator[Sample]:
+    """Those that chance does not draw: an angle at a multiple of π/2, and a wild function."""
+    problem = sample.problem
+    periodic = (n for n in problem.context.statement.walk() if n.op in _PERIODIC)
+    angles = {name for node in periodic for name in node.free} - problem.integers
+    for name in sorted(angles & sample.parameters.keys())[:2]:
+        for form in _ANGLES:
+            point = Point({**sample.point.values, name: problem.value(form, {}, PRECISION)})
+            if not sample.point.roots and problem.admits(point):
+                yield Sample(problem, point, {name: form})
+    for instance in with_wild_functions(problem.instance):
+        with suppress(Inadmissible):
+            wild = pose(problem.context, instance, random)
+            if (drawn := Sampler(wild, random).draw(Style.ORDINARY)) and wild.admits(drawn):
+                yield Sample(wild, drawn)
+
+
 @dataclass(frozen=True, slots=True)
 class Failure:
     """The claim fails at a sample. The counterexample leaves out the sample's own values."""
@@ -96,13 +120,14 @@ class Frame:
 
     is_general = False
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: Sample, *, unusual_paths: bool = False) -> None:
+        self.unusual_paths = unusual_paths
         self.problem, self.values = sample.problem, sample.parameters
         self.conditions: dict[Term, None] = {}
         self._constants: dict[Term, Coefficient] = {}
         self._numbers = {
             name: Coefficient(v).term for name, v in self.values.items() if type(v) is fmpq
-        }
+        } | dict(sample.forms)
         self._shortest = 0
         self._ledgers: list[Ledger] = []
 
@@ -162,17 +187,24 @@ class Frame:
         # One angle that grows continuously takes each value again and again; two need not.
         if path.along_integers or len(motion.angles) > 1:
             raise NoExpansion("it oscillates in a way that no single sequence of points pins down")
-        for phase in _PHASES:
-            part = path.noting({"the angle that grows": f"{phase} modulo 2π"})
-            answers, ledger, _ = self._attempt(part, task, Coefficient.rational(phase))
+        signed = {c.args[0]: None for c in ledger.conditions if c.op != "eq"}
+        nonzero = [partial(self._at_phase, term) for term in signed if f"{PHASE}0" in term.free]
+        for phase in phases(self.constant, nonzero):
+            part = path.noting({"the angle that grows": str(phase)})
+            answers, ledger, _ = self._attempt(part, task, phase)
             self.conditions |= ledger.conditions
             yield from answers
 
+    def _at_phase(self, term: Term, angle: Value) -> Value:
+        return self.problem.value(term, {**self.values, f"{PHASE}0": angle}, PRECISION)
+
     def _attempt(
-        self, path: Path, task: Callable[[Expander, Path], T], phase: Coefficient | None
+        self, path: Path, task: Callable[[Expander, Path], T], phase: Phase | None
     ) -> tuple[list[T], Ledger, Motion]:
         while True:
-            ledger, motion = self.ledger(), Motion(self.constant, path.along_integers, phase)
+            ledger, motion = self.ledger(), Motion(self.constant, path.along_integers, None)
+            if phase:
+                motion.phase, motion.drift = phase.angle, phase.drift
             known = {W.value: GROWING, UNITY.value: Series.of(UNIT)}
             root = Expander(Algebra(_LENGTHS[self._shortest], ledger), motion, known)
             try:

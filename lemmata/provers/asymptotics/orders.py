@@ -18,7 +18,7 @@ from ...kernel.numbers import Value
 from .coefficients import Doubt, NoExpansion, OutsideDomain, infinity_sign, looks_zero
 from .expand import Expander, without_abs
 from .frames import Failure, Frame
-from .paths import Approach, Path, W, Wording, path_in, paths_of
+from .paths import Approach, Path, W, Wording, path_in, paths_of, unusual_paths
 from .remainders import REMAINDERS, UNITY, Goal, goal_of
 from .series import VANISHING, Scale, TooFewTerms
 from .ties import bounded_parameters, untied, with_plain_variables
@@ -128,7 +128,10 @@ class Orders:
         if shrinking and not any(frame.values[name] != 0 for name in shrinking):
             return
         notes = {f"{name} moves": "as the value shown, shrinking to 0" for name in self._vectors}
-        for path in paths_of(approaches):
+        is_unusual = frame.unusual_paths
+        for path in (
+            unusual_paths(approaches, self.statement) if is_unusual else paths_of(approaches)
+        ):
             yield replace(path, values={**path.values, **shrinking}, notes=notes)
 
     def _case(self, frame: Frame, goal: Goal) -> _Case:
@@ -166,10 +169,15 @@ class Orders:
     def _examine(self, frame: Frame, goal: Goal, notes: dict[str, str]) -> Iterator[Failure | None]:
         case = self._case(frame, goal)
         for path in self._paths(frame):
-            for answer in frame.follow(path.noting(notes), partial(self._judge, frame, case)):
-                yield answer
-                if answer is not None:
-                    return
+            try:
+                for answer in frame.follow(path.noting(notes), partial(self._judge, frame, case)):
+                    yield answer
+                    if answer is not None:
+                        return
+            except NoExpansion as trouble:
+                # Not every function has a series at an exponential rate; the other paths go on.
+                if isinstance(trouble, Doubt) or not frame.unusual_paths:
+                    raise
 
     def _choices(self) -> Iterator[tuple[Goal, dict[str, str]]]:
         """The goal with one remainder on the left as large as it may be, and the others zero."""

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import product
+from itertools import permutations, product
 
 from ...core import IMAGINARY, ONE, ZERO, Term, num, substitute, sym
 from ...core.latex import to_latex
@@ -18,6 +18,11 @@ W = sym("#w")
 _WEIGHTS = ((2, 1, 3), (1, 1, 1), (1, 3, 2))
 _SPEEDS = ((1, 2, 1), (2, 1, 1), (1, 1, 2), (1, 4, 2), (4, 1, 2))
 _MAX_SIGN_PATTERNS = 8
+_MAX_RATIOS = 8
+
+Speed = int | Term
+"""The power of w at which a variable moves, or a term to which it raises 2."""
+_EXPONENTIAL = (W, W**2, num(2) ** W)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +38,17 @@ class Approach:
         return infinity_sign(self.point)
 
     def directions(self) -> list[Term]:
+        if self.infinite > 0 and self.is_complex:
+            return [ONE, num(-1), IMAGINARY, -IMAGINARY]
         if self.infinite or self.side:
             return [num(self.infinite or (1 if self.side == "+" else -1))]
-        return [ONE, num(-1), *([IMAGINARY, 1 + IMAGINARY] if self.is_complex else [])]
+        return [ONE, num(-1), *([IMAGINARY, 1 + IMAGINARY, -IMAGINARY] if self.is_complex else [])]
 
-    def moving(self, direction: Term, speed: int = 1) -> Term:
-        step = build.power(W, num(speed if self.infinite else -speed))
+    def moving(self, direction: Term, speed: Speed = 1) -> Term:
+        if isinstance(speed, Term):
+            step = build.power(num(2), speed if self.infinite else -speed)
+        else:
+            step = build.power(W, num(speed if self.infinite else -speed))
         return build.add((ZERO if self.infinite else self.point, build.mul((direction, step))))
 
 
@@ -75,6 +85,38 @@ def paths_of(approaches: Sequence[Approach]) -> Iterator[Path]:
     if count > 1:
         shapes = [(_repeated(weights, count), even) for weights in _WEIGHTS]
         shapes += [(even, _repeated(speeds, count)) for speeds in _SPEEDS]
+    return _along(approaches, shapes)
+
+
+def unusual_paths(approaches: Sequence[Approach], statement: Term) -> Iterator[Path]:
+    """For several variables: the curves that the claim's own numbers suggest, rates that differ
+    exponentially, and paths that hug a curve on which a denominator may vanish."""
+    count = len(approaches)
+    if count < 2:
+        return
+    even = (1,) * count
+    numbers = {int(n.value) for n in statement.walk() if n.op == "num" and n.value in range(2, 13)}
+    ratios = {Fraction(a, b) for a, b in permutations({1, 2, 3, *numbers}, 2)}
+    exponents = {n.args[1].value for n in statement.walk() if n.op == "pow"} | {1}
+    pairs = sorted(
+        (ratio.as_integer_ratio() for ratio in ratios),
+        key=lambda pair: (not exponents.issuperset(pair), sum(pair), pair),
+    )
+    pairs += [(2 * max(numbers | {3}) + 1, 1), (1, 2 * max(numbers | {3}) + 1)]
+    uneven = [_repeated(pair, count) for pair in (*pairs[:_MAX_RATIOS], *pairs[-2:])]
+    curves = [(even, even), *((even, s) for s in uneven), *((w, even) for w in uneven)]
+    fast = [(even, (*even[:k], s, *even[k + 1 :])) for s in _EXPONENTIAL for k in range(count)]
+    yield from _along(approaches, [*curves, *fast])
+    if statement.has("div", "log", "big_o", "little_o"):
+        last = approaches[-1]
+        offset = ONE if last.is_integer else num(2) ** -W
+        for path in _along(approaches, curves):
+            yield replace(path, values={**path.values, last.name: path.values[last.name] + offset})
+
+
+def _along(
+    approaches: Sequence[Approach], shapes: Sequence[tuple[tuple[int, ...], tuple[Speed, ...]]]
+) -> Iterator[Path]:
     patterns = list(product(*(a.directions() for a in approaches[:4])))[:_MAX_SIGN_PATTERNS]
     for weights, speeds in dict.fromkeys(shapes):
         for pattern in patterns:
@@ -84,7 +126,7 @@ def paths_of(approaches: Sequence[Approach]) -> Iterator[Path]:
 
 
 def path_in(
-    approaches: Sequence[Approach], directions: Sequence[Term], speeds: Sequence[int]
+    approaches: Sequence[Approach], directions: Sequence[Term], speeds: Sequence[Speed]
 ) -> Path:
     moves = zip(approaches, directions, speeds, strict=True)
     return Path(

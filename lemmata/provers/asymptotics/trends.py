@@ -6,6 +6,7 @@ before that limit is believed.
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -25,6 +26,7 @@ _FAR = tuple(2**k for k in range(8, 41, 4))
 _NEAR = tuple(2**k for k in range(3, 9))
 _VERY_NEAR = tuple(2**k for k in range(1, 7))
 _NEGLIGIBLE = 1e-14
+_OSCILLATING = ("sin", "cos", "tan", "floor", "ceil", "mod")
 _COSTLY = ("sum", "prod", "integral", "bigmax", "bigmin")
 
 
@@ -43,6 +45,7 @@ class Ratio:
 def judge_by_trend(frame: Frame, ratio: Ratio, *, ask_sympy: bool) -> Failure | None:
     """None if the claim seems to hold on the path."""
     term = frame.at_point(substitute(ratio.term, ratio.path.values))
+    _refuse_recurring_poles(frame, term, ratio.path.along_integers)
     values = _values(frame, term, ratio.path.along_integers)
     sizes = [float(abs(value).mid()) if value != 0 else 0.0 for value in values]
     if (_vanishes if ratio.must_vanish else _is_bounded)(sizes):
@@ -75,8 +78,28 @@ def judge_by_trend(frame: Frame, ratio: Ratio, *, ask_sympy: bool) -> Failure | 
     return Failure(example, f"The limit differs from the stated value by {shown}.")
 
 
+def _refuse_recurring_poles(frame: Frame, term: Term, along_integers: bool) -> None:
+    """A few values say nothing of tan(n) / n, which is small except where cos n nearly is."""
+    step = 1 if along_integers else fmpq(10, 27)
+    for divisor in filter(None, map(_divisor, term.walk())):
+        if divisor.has(*_OSCILLATING) and divisor.free - frame.values.keys() == {W.value}:
+            with suppress(NoValue):
+                points = ({**frame.values, W.value: fmpq(2**12) + k * step} for k in range(400))
+                sizes = [float(abs(ball(frame.problem.value(divisor, at)))) for at in points]
+                if min(sizes) < max(sizes) / 50:
+                    raise Doubt("it oscillates, and comes close to a pole again and again")
+
+
+def _divisor(node: Term) -> Term | None:
+    if node.op in ("tan", "sec", "cot", "csc"):
+        return Term("cos" if node.op in ("tan", "sec") else "sin", node.args)
+    if node.op == "pow" and not (node.args[1].op == "num" and node.args[1].value >= 0):
+        return node.args[0]
+    return node.args[-1] if node.op in ("div", "log") else None
+
+
 def _values(frame: Frame, term: Term, along_integers: bool) -> list[Any]:
-    """The larger of the values at each w and a step beyond, as w grows geometrically."""
+    """The largest of the values at each w and a few steps beyond, as w grows geometrically."""
     try:
         program = Program([term], frame.problem.field, Estimates())
     except Unsupported as error:
@@ -91,7 +114,8 @@ def _values(frame: Frame, term: Term, along_integers: bool) -> list[Any]:
     def climb(ladder: tuple[int, ...]) -> list[Any]:
         values: list[Any] = []
         for w in ladder:
-            values.append(max(at(w), at(w + step), key=lambda value: abs(value).mid()))
+            nearby = (at(w + k * step) for k in range(neighbours))
+            values.append(max(nearby, key=lambda value: abs(value).mid()))
             # The terms of a long sum that has converged are dear, and tell nothing new.
             if is_costly and len(values) >= 4 and abs(values[-1] - values[-2]) < _NEGLIGIBLE:
                 break
@@ -99,6 +123,7 @@ def _values(frame: Frame, term: Term, along_integers: bool) -> list[Any]:
 
     is_costly, undefined = term.has(*_COSTLY), True
     step = 1 if along_integers or is_costly else fmpq(4, 3)
+    neighbours = 24 if term.has(*_OSCILLATING) and not is_costly else 2
     bits = _BITS // 4 if is_costly else _BITS
     for ladder in (_NEAR, _VERY_NEAR) if is_costly else (_FAR, _NEAR):
         try:

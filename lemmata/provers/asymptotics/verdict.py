@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 from flint import ctx
 
-from ...core import Claim, DomainGap, Result, Settings, Term
+from ...core import INFINITY, ZERO, Claim, DomainGap, Result, Settings, Term, apply, sym
 from ...core.context import Context
+from ...core.latex import to_latex
 from ...kernel import conclude
 from ...kernel.display import show_point
 from ...kernel.evidence import Series
@@ -20,7 +21,7 @@ from ...kernel.matrices import ShapeError
 from ...kernel.numbers import NoValue, Undefined, Unsupported
 from ...kernel.problem import Point
 from .coefficients import PRECISION, Doubt, NoExpansion, OutsideDomain
-from .frames import Failure, Frame, Sample, draw_samples
+from .frames import Failure, Frame, Sample, draw_samples, rare_samples
 from .limits import Limits
 from .orders import Orders
 from .proofs import confirm_zeros, holds_everywhere
@@ -44,9 +45,31 @@ _TREND = "values along the approach"
 def decide(claim: Claim, context: Context, settings: Settings) -> Result:
     try:
         with ctx.workprec(PRECISION):
-            return _Inquiry(claim, context, settings, _SAMPLES).decide()
+            inquiry = _Inquiry(claim, context, settings, _SAMPLES)
+            result = inquiry.decide()
+            if result.verdict == "tested" and isinstance(inquiry.question, Orders):
+                _let_bounded_move(claim, inquiry.question, settings)
+            return result
     except (NoExpansion, Unsupported, ShapeError) as trouble:
         return Result(claim.header, "open", reason=_sentence(str(trouble)))
+
+
+def _let_bounded_move(claim: Claim, question: Orders, settings: Settings) -> None:
+    """Under k ≤ n, the author may mean k fixed, or any k that n allows."""
+    point = INFINITY if any(a.infinite for a in question.approaches) else ZERO
+    for name in sorted(question.bounded & claim.statement.free):
+        limit = apply("tends", sym(name), point)
+        moving = replace(claim, assumptions=(*claim.assumptions, limit))
+        try:
+            inquiry = _Inquiry(moving, Context(moving), settings, _SCREENING_SAMPLES)
+            fails = inquiry.decide().verdict == "refuted"
+        except (NoExpansion, Unsupported, ShapeError):
+            continue
+        if fails:
+            raise NoExpansion(
+                f"it seems to hold for a fixed {name}, but fails if {name} moves as far as the "
+                f"assumptions allow. Drop the bound on {name}, or say what it tends to"
+            )
 
 
 def plausible(claim: Claim, context: Context, settings: Settings) -> bool:
@@ -102,8 +125,9 @@ class _Inquiry:
         is_proved = is_clear and holds_everywhere(self.question, self.samples, doubts)
         # A proof does not show that any path meets the assumptions; a sample that held does.
         if not (is_proved and tally.held):
-            further = [*self._within(doubts), *self.samples[_BEFORE_PROOF:]]
-            if refutation := self._search(further):
+            rare = rare_samples(self.samples[0], self.random)
+            further = [*self._within(doubts), *rare, *self.samples[_BEFORE_PROOF:]]
+            if refutation := self._search(further) or self._on_unusual_paths():
                 return refutation
         if is_proved and tally.held:
             return conclude(
@@ -134,18 +158,33 @@ class _Inquiry:
                 break
             if tally.work > _WORK and len(tally.held) >= _BEFORE_PROOF:
                 break
-            frame = Frame(sample)
-            failure = self._by_series(frame, sample)
-            tally.work += frame.work
-            if failure is None:
-                continue
-            trusts = confirm_zeros(frame.conditions)
-            if trusts is None:
-                tally.doubt = "it seems to fail, but a constant could not be shown to be zero"
-            elif failure.is_divergence:
-                tally.divergent.append(self._refutation(sample, failure, _SERIES, trusts))
-            else:
-                return self._refutation(sample, failure, _SERIES, trusts)
+            if refutation := self._examine(Frame(sample), sample):
+                return refutation
+        return None
+
+    def _on_unusual_paths(self) -> Result | None:
+        if not isinstance(self.question, Orders) or len(self.question.approaches) < 2:
+            return None
+        if self.tally.without_series and not self.tally.held:
+            self.tally.doubt = "it has no series, so not every path to the limit can be followed"
+        # The least simple values are the least likely to make a term vanish.
+        for sample in sorted(self.tally.held, key=lambda sample: -sample.intricacy)[:1]:
+            return self._examine(Frame(sample, unusual_paths=True), sample)
+        return None
+
+    def _examine(self, frame: Frame, sample: Sample) -> Result | None:
+        tally = self.tally
+        failure = self._by_series(frame, sample)
+        tally.work += frame.work
+        if failure is None:
+            return None
+        trusts = confirm_zeros(frame.conditions)
+        if trusts is None:
+            tally.doubt = "it seems to fail, but a constant could not be shown to be zero"
+        elif failure.is_divergence:
+            tally.divergent.append(self._refutation(sample, failure, _SERIES, trusts))
+        else:
+            return self._refutation(sample, failure, _SERIES, trusts)
         return None
 
     def _by_series(self, frame: Frame, sample: Sample) -> Failure | None:
@@ -166,9 +205,9 @@ class _Inquiry:
             )
             self.tally.without_series.append(sample)
             return None
-        if paths:
+        self.tally.paths += paths
+        if paths and not frame.unusual_paths:
             self.tally.held.append(sample)
-            self.tally.paths += paths
         return None
 
     def _by_trend(self, sample: Sample, *, ask_sympy: bool) -> Failure | None:
@@ -193,7 +232,8 @@ class _Inquiry:
     def _refutation(
         self, sample: Sample, failure: Failure, method: str, trusts: tuple[str, ...]
     ) -> Result:
-        at = show_point(sample.problem, Point(sample.parameters)) | failure.example.at
+        at = show_point(sample.problem, Point(sample.parameters))
+        at |= {name: to_latex(form) for name, form in sample.forms.items()} | failure.example.at
         example = replace(failure.example, at=at)
         return conclude(
             self.header,

@@ -1,0 +1,100 @@
+"""Instances that the usual ones leave out: odd joint laws, rare values, and extreme functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from ...core import INFINITY, ONE, Term, apply, num, sym
+from ...core.context import Context
+from ...kernel.instance import Instance, argument
+from .values import landmarks
+
+Shape = Callable[[Term], Term]
+
+
+def _exp(t: Term) -> Term:
+    return apply("exp", t)
+
+
+def _spike(t: Term) -> Term:
+    return 1 / (1 + t**2)
+
+
+_WILD: tuple[Shape, ...] = (
+    lambda t: _exp(_exp(t**2)),
+    lambda t: apply("sin", t**3) / (1 + t**2),
+    lambda t: apply("sin", t**3),
+)
+_TUNABLE: tuple[Shape, ...] = (_spike, lambda t: apply("sin", t), lambda t: apply("atan", t), _exp)
+_PLAIN: tuple[Shape, ...] = (
+    lambda t: t,
+    lambda t: t**2,
+    _exp,
+    _spike,
+    lambda t: apply("sin", t),
+    lambda t: apply("atan", t),
+    lambda t: apply("sqrt", 1 + t**2),
+)
+
+
+def with_wild_functions(instance: Instance) -> Iterator[Instance]:
+    """Functions that grow or oscillate ever faster, for a limit."""
+    for shape in _WILD if instance.functions else ():
+        yield _with_functions(instance, lambda name, t: shape(t))  # noqa: B023
+
+
+def with_extreme_functions(context: Context, instance: Instance) -> Iterator[Instance]:
+    """Spikes, fast waves and steep steps, as sharp and as high as the claim's numbers call for."""
+    if not instance.functions:
+        return
+    general = any(c.op == "forall" and c.has("call") for c in context.conditions)
+    statement = context.statement
+    sharpness = 32 * max([1, *(int(max(m, 1 / m)) for m in landmarks([statement]) if m < 1000)])
+    if general:  # the condition has to be proved, so there can be no parameter
+        scalings = ((1, 1), (-1, 1), (Fraction(1, sharpness), sharpness), (sharpness, 1))
+        scalings += ((Fraction(1, sharpness), 1), (1, sharpness))
+        for height, speed in scalings:
+            for shape in _PLAIN:
+                yield _with_functions(instance, _scaled(shape, height, speed))
+    elif not statement.has("integral"):
+        for shape in _TUNABLE:
+            yield replace(_with_functions(instance, _tunable(shape)), is_tunable=True)
+    elif INFINITY not in statement.walk():  # an estimate could step over a spike
+        for centre in (0, 1, Fraction(1, 2)):
+            for height in (sharpness, Fraction(-1, sharpness)):
+                yield _with_functions(instance, _scaled(_spike, height, sharpness, centre))
+        yield _with_functions(instance, _scaled(_TUNABLE[1], 1, 32))
+        yield _with_functions(instance, lambda name, t: ONE)
+        yield _with_functions(instance, lambda name, t: (t * (1 - t)) ** 2)
+        yield _with_functions(instance, lambda name, t: t * (1 - t))
+
+
+def _scaled(
+    shape: Shape, height: Fraction | int, speed: int, centre: Fraction | int = 0
+) -> Callable[[str, Term], Term]:
+    def body(name: str, t: Term) -> Term:
+        inner = t - centre if centre else t
+        value = shape(inner if speed == 1 else speed * inner)
+        return value if height == 1 else num(height) * value
+
+    return body
+
+
+def _tunable(shape: Shape) -> Callable[[str, Term], Term]:
+    def body(name: str, t: Term) -> Term:
+        level, height, speed, centre = (sym(f"c_{{{name},{k}}}") for k in range(4))
+        return level + height * shape(speed * (t - centre))
+
+    return body
+
+
+def _with_functions(instance: Instance, body: Callable[[str, Term], Term]) -> Instance:
+    """A function of several arguments depends on a weighted sum of them."""
+    functions = {}
+    for name, old in instance.functions.items():
+        others = [k for k in range(1, len(old.free)) if argument(k).value in old.free]
+        t = apply("add", argument(0), *((k + 1) * argument(k) for k in others))
+        functions[name] = body(name, t if others else argument(0))
+    return replace(instance, functions=functions)
