@@ -154,6 +154,12 @@ class Law:
     """(a, ...) to E[e^{aX}], and the parameters of the law reweighted by e^{aX}."""
     part: Callable[..., Term] | None = None
     """(k, t, above, ...) to the part of E[X^k] from X > t, or else from X < t."""
+    extent: Callable[..., tuple[Term, Term]] | None = None
+    """(...) to the least and the greatest value, which may be infinity."""
+    place_and_scale: Callable[..., tuple[Term, Term]] | None = None
+    """(...) to the a and b for which (X - a) / b has the same law at all parameters."""
+    opposite: Callable[[Term], Term] | None = None
+    """For such a standard variable that is not symmetric: one of its law that falls as it rises."""
     entries: Callable[..., list[Term]] | None = None
     """For a law of vectors, in place of the rules above: (draw, ...) to the vector's entries.
     `draw(law, *parameters)` makes a scalar variable; a vector parameter comes as a list."""

@@ -9,6 +9,7 @@ from flint import acb, arb, ctx, fmpq
 
 from ..core import substitute, sym
 from ..core.latex import to_latex
+from .couplings import TILT
 from .instance import argument
 from .matrices import Matrix
 from .numbers import NoValue, Value, ball, settle
@@ -17,6 +18,12 @@ from .problem import Point, Problem
 _DIGITS = 12
 _MAX_DIGITS = 60
 _SHORT_BITS = 40
+_HOW_SHARED = {
+    ("extreme", -1): ", and one falls as the other rises",
+    ("mirrored", 1): ", up to a random sign",
+    ("rotated", 1): ", each taking the value after the other's",
+    ("rotated", -1): ", each taking the value before the other's",
+}
 
 
 def show_value(value: Value, digits: int = _DIGITS) -> str:
@@ -80,8 +87,10 @@ def show_point(problem: Problem, point: Point) -> dict[str, str]:
         groups.setdefault(base, {})[subscripts] = show_exactly(value)
     shown: dict[str, str] = {}
     for base, entries in groups.items():
+        if base.startswith("~chance "):
+            continue
         if base.startswith("~"):
-            shown |= _show_arbitrary(problem, base, entries)
+            shown |= _show_arbitrary(problem, point, base, entries)
         else:
             shown |= _show_entries(base, entries)
     for base, k in problem.instance.steady_from.items():
@@ -109,23 +118,34 @@ def _show_entries(base: str, entries: dict[tuple[int, ...], str]) -> dict[str, s
 
 
 def _show_arbitrary(
-    problem: Problem, base: str, entries: dict[tuple[int, ...], str]
+    problem: Problem, point: Point, base: str, entries: dict[tuple[int, ...], str]
 ) -> dict[str, str]:
     if not any(base[1:].split("[")[0] == law.value for law in problem.context.laws.values()):
         return {base[1:]: entries[min(entries)]}  # a named variable outside every expectation
     outcomes = []
-    for k, weight in enumerate(problem.instance.coupling.weights, 1):
+    for k, chance in enumerate(problem.grounder.randomness.weights, 1):
+        weight = show_exactly(problem.value(problem.resolve(chance), point.values))
         texts = [text for place, text in sorted(entries.items()) if place[0] == k] or ["any value"]
         outcomes.append(f"{texts[0] if len(texts) == 1 else _array(texts, 1)} with chance {weight}")
     return {base[1:]: ", ".join(outcomes)}
 
 
 def _show_dependence(problem: Problem) -> dict[str, str]:
-    sources = problem.grounder.randomness.sources.values()
+    randomness, coupling = problem.grounder.randomness, problem.instance.coupling
+    sources = randomness.sources.values()
+    if randomness.is_tilted:
+        kind = "independent in pairs only: " if len(coupling.scores) > 2 else ""
+        weight = f"1 {'+' if coupling.dependence > 0 else '-'} {TILT}"
+        scores = " and ".join(member.shown for member in randomness.tilted)
+        return {
+            "dependence": f"{kind}the independent law, weighted by {weight} times the product of "
+            f"{scores}, each less its mean m and divided by max(m, 1 - m)"
+        }
     if len({variable for source in sources for variable in source.variables}) < 2:
         return {}
     tied = [
         f"{', '.join(map(to_latex, source.variables))} share one source of randomness"
+        + _HOW_SHARED.get((coupling.style, coupling.dependence), "")
         for source in sources
         if len(source.variables) > 1
     ]

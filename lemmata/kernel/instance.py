@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from ..core import Term, sym
-from .probability import Coupling
+from .couplings import Coupling
 
 
 class NeedsInteger(Exception):

@@ -8,31 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from fractions import Fraction
 from itertools import permutations
 
 from ..core import LAWS, ONE, ZERO, Term, apply, num, substitute, sym
-from ..core.context import Context, covers
+from ..core.context import Context, base_name, covers
+from ..core.latex import to_latex
 from . import build
 from .averages import average
+from .couplings import TILT, Coupling, centred, share_of
 from .matrices import Identity, Lowered, Matrix, aligned, matrix, scalar
 from .numbers import Unsupported
-
-_SCALE_FAMILIES = {
-    "uniform": lambda a, b: (a, b - a),
-    "exponential": lambda rate: (ZERO, 1 / rate),
-    "laplace": lambda mean, scale: (mean, scale),
-}
-
-
-@dataclass(frozen=True, slots=True)
-class Coupling:
-    """The choices that the assumptions leave open."""
-
-    weights: tuple[Fraction, ...] = (Fraction(1, 3), Fraction(2, 3))
-    """An arbitrary law has this many values, which are variables of the point."""
-    dependence: int = 0
-    """Variables that may depend on each other move together (1), oppositely (-1), or do not."""
 
 
 @dataclass(slots=True)
@@ -45,6 +30,17 @@ class _Source:
     """The declared variables that draw on it."""
 
 
+@dataclass(frozen=True, slots=True)
+class _Member:
+    """A variable of the tilt."""
+
+    variable: Term
+    source: str
+    score: Term
+    shown: str
+    """The score before it is centred."""
+
+
 class Randomness:
     def __init__(self, context: Context, coupling: Coupling) -> None:
         self.context = context
@@ -54,6 +50,13 @@ class Randomness:
         """The ground symbols that are random."""
         self.could_not_couple = False
         """Two variables that may be dependent were made independent for want of a joint law."""
+        self.tilted: list[_Member] = []
+        self._cuts = [sym(f"~chance {k}") for k in range(1, len(coupling.weights))]
+        self.weights = [num(weight) for weight in coupling.weights]
+        """The chances of an arbitrary law's values."""
+        if coupling.free_weights:  # each takes a share of what the earlier ones leave
+            left = [build.mul(1 - c for c in self._cuts[:k]) for k in range(len(self.weights))]
+            self.weights = list(map(build.mul, zip(left, (*self._cuts, ONE), strict=True)))
 
     def arbitrary(self, variable: Term, name: str, values: list[Lowered]) -> Lowered:
         """A variable whose law takes the given values with the coupling's weights."""
@@ -61,12 +64,18 @@ class Randomness:
         source.variables.append(variable)
         outcomes = [matrix(value) for value in values]
         weights = self.coupling.weights
-        if (
-            self.coupling.dependence < 0
-            and len(source.variables) % 2 == 0
-            and weights == weights[::-1]
-        ):
+        is_even = not self.coupling.free_weights and weights == weights[::-1]
+        if self.coupling.style == "rotated" and is_even and len(set(weights)) == 1:
+            turn = (len(source.variables) - 1) * self.coupling.dependence % len(weights)
+            outcomes = outcomes[turn:] + outcomes[:turn]
+        elif self.coupling.dependence < 0 and len(source.variables) % 2 == 0 and is_even:
             outcomes.reverse()
+        if self._may_join_tilt(variable):
+            chosen, flag = self.coupling.scores[len(self.tilted)], f"{name}~flag"
+            source.outcomes[flag] = [num(k == chosen) for k in range(len(weights))]
+            shown = f"1[{to_latex(variable)} takes its {('first', 'second')[chosen]} value]"
+            score = centred(sym(flag), self.weights[chosen])
+            self.tilted.append(_Member(variable, name, score, shown))
         names = [f"{name}~{k}" for k in range(len(outcomes[0].entries))]
         for k, entry in enumerate(names):
             source.outcomes[entry] = [outcome.entries[k] for outcome in outcomes]
@@ -88,6 +97,12 @@ class Randomness:
             partner.variables.append(variable)
             return coupled
         self.could_not_couple |= partner is not None
+        if not self._is_random(values) and self._may_join_tilt(variable):
+            level = self.coupling.scores[len(self.tilted)]
+            if share := share_of(LAWS[law], name, values, level):
+                score = centred(share, average(share, name, LAWS[law], values))
+                shown = to_latex(substitute(share, {name: variable}))
+                self.tilted.append(_Member(variable, name, score, shown))
         return self._new(variable, name, law, values)
 
     def _new(self, variable: Term, name: str, law: str, parameters: tuple[Term, ...]) -> Term:
@@ -97,7 +112,7 @@ class Randomness:
 
     def _partner(self, variable: Term, law: str | None) -> _Source | None:
         """An earlier source of the same family that the variable is free to share."""
-        if not self.coupling.dependence:
+        if not self.coupling.dependence or self.coupling.style == "tilted":
             return None
         free = [
             source
@@ -112,13 +127,21 @@ class Randomness:
     def _is_random(self, terms: tuple[Term, ...]) -> bool:
         return any(not term.free.isdisjoint(self.symbols) for term in terms)
 
-    def _are_independent(self, one: Term, other: Term) -> bool:
-        def mentions(term: Term, variable: Term) -> bool:
-            base = variable.args[0] if variable.op == "index" else variable
-            return covers(term, variable) or (term.op != "index" and base.value in term.free)
+    def _mentions(self, term: Term, variable: Term) -> bool:
+        """Whether the term is the variable, holds it, or has a law that depends on it."""
+        if covers(term, variable):
+            return True
+        names = {base_name(term)} if term.op == "index" else set(term.free)
+        inherited: set[str] = set()
+        for _ in self.context.laws:
+            for declared, law in self.context.laws.items():
+                if base_name(declared) in names | inherited:
+                    inherited |= law.free
+        return base_name(variable) in (inherited if term.op == "index" else names | inherited)
 
+    def _are_independent(self, one: Term, other: Term) -> bool:
         return any(
-            mentions(a, one) and mentions(b, other)
+            self._mentions(a, one) and self._mentions(b, other)
             for group in self.context.independent
             for a, b in (permutations(group, 2) if len(group) > 1 else [group * 2])
         )
@@ -128,23 +151,65 @@ class Randomness:
     ) -> Term | None:
         """A variable with the partner's kind of law and its own parameters, tied to the partner."""
         first = sym(next(key for key, source in self.sources.items() if source is partner))
-        way = self.coupling.dependence
-        if own == partner.parameters and (way > 0 or partner.law not in ("normal", "bernoulli")):
+        way, style, law = self.coupling.dependence, self.coupling.style, partner.law
+        is_copy = way > 0 or (style == "shared" and law not in ("normal", "bernoulli"))
+        if own == partner.parameters and is_copy and style != "mirrored":
             return first
-        if partner.law == "normal":
-            standard = (first - partner.parameters[0]) / apply("sqrt", partner.parameters[1])
-            noise = self._new(variable, name, "normal", (ZERO, ONE))
-            return own[0] + apply("sqrt", own[1]) * (4 * way * standard + 3 * noise) / 5
-        if partner.law == "bernoulli":
+        if law == "bernoulli":
             (p,), (q,) = partner.parameters, own
             both = apply("min", p, q) if way > 0 else apply("max", p + q - 1, ZERO)
             chance = first * both / p + (1 - first) * (q - both) / (1 - p)
             return self._new(variable, name, "bernoulli", (chance,))
-        if partner.law in _SCALE_FAMILIES:
-            place: Callable[..., tuple[Term, Term]] = _SCALE_FAMILIES[partner.law]  # type: ignore[assignment]
-            (start, scale), (own_start, own_scale) = place(*partner.parameters), place(*own)
-            return own_start + own_scale * (first - start) / scale
-        return None
+        entry = LAWS[str(law)]
+        if entry.place_and_scale is None:
+            return None
+        start, scale = entry.place_and_scale(*partner.parameters)
+        standard = (first - start) / scale
+        if style == "mirrored" and entry.opposite is None:
+            standard *= self._new(variable, name, "rademacher", ())
+        elif style == "extreme" and way < 0:
+            standard = entry.opposite(standard) if entry.opposite else -standard
+        elif style == "shared" and law == "normal":
+            noise = self._new(variable, name, "normal", (ZERO, ONE))
+            standard = (4 * way * standard + 3 * noise) / 5
+        start, scale = entry.place_and_scale(*own)
+        return start + scale * standard
+
+    def _may_join_tilt(self, variable: Term) -> bool:
+        """Whether the tilt has room, and would break no independence that is assumed."""
+        members = [*(member.variable for member in self.tilted), variable]
+        if len(members) != len(self.coupling.scores):
+            return len(members) < len(self.coupling.scores)
+        if len(members) == 2:
+            return not self._are_independent(*members)
+        return not any(
+            all(any(self._mentions(term, member) for term in group) for member in members)
+            for group in self.context.independent
+            if not self._is_pairwise(group)
+        )
+
+    def _is_pairwise(self, group: tuple[Term, ...]) -> bool:
+        """X_i ⊥ X_j says nothing of three entries together."""
+        bases = {term.args[0] if term.op == "index" else None for term in group}
+        is_plain = all(term.args[1:] and all(k.op == "sym" for k in term.args) for term in group)
+        return len(set(group)) == 2 and len(bases) == 1 and None not in bases and is_plain
+
+    @property
+    def is_tilted(self) -> bool:
+        return 0 < len(self.tilted) == len(self.coupling.scores)
+
+    def _weighted(self, term: Term) -> Term:
+        """The term times the tilt's weight, unless that weight averages out."""
+        involved = set(term.free)
+        for name, source in reversed(self.sources.items()):
+            if name in involved:
+                involved.update(*(parameter.free for parameter in source.parameters))
+            elif not involved.isdisjoint(source.outcomes):
+                involved.add(name)
+        if not all(member.source in involved for member in self.tilted):
+            return term
+        scores = (member.score for member in self.tilted)
+        return term * (1 + build.mul((num(TILT * self.coupling.dependence), *scores)))
 
     def _normal_vector(self, variable: Term, name: str, mean: Lowered, spread: Lowered) -> Matrix:
         """Mean plus L times independent parts, where the covariance is L D L^T."""
@@ -173,11 +238,12 @@ class Randomness:
         return Matrix(size, 1, tuple(result))
 
     def expectation(self, term: Term, spend: Callable[[int], None]) -> Term:
+        term = self._weighted(term) if self.is_tilted else term
         for name, source in reversed(self.sources.items()):
             if source.law is None:
                 cases = self._outcomes(term, source)
                 if len(cases) > 1:
-                    weighted = zip(map(num, self.coupling.weights), cases, strict=True)
+                    weighted = zip(self.weights, cases, strict=True)
                     term = build.add(map(build.mul, weighted))
             elif name in term.free:
                 term = average(term, name, LAWS[source.law], source.parameters)
@@ -217,6 +283,8 @@ class Randomness:
         """That each named variable outside every expectation has a value that its law can take."""
         free = Term("add", terms).free if self.sources else frozenset()
         conditions = []
+        if self.coupling.free_weights and any(s.law is None for s in self.sources.values()):
+            conditions += [apply(op, c, k) for c in self._cuts for op, k in (("gt", 0), ("lt", 1))]
         for name, source in self.sources.items():
             if source.law and name in free:
                 if self._is_random(source.parameters):

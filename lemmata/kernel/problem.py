@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -27,6 +27,7 @@ from ..core.context import Context
 from . import build
 from .arithmetic import Arithmetic
 from .assumptions import ground_conditions
+from .elimination import isolated
 from .evaluate import PRECISION, Field, Program
 from .ground import MAX_NODES, Grounder
 from .instance import Instance
@@ -87,6 +88,8 @@ class Problem:
         self.solved: dict[str, Term] = {}
         """Variables that an equation gives in terms of the others."""
         self.conditions = self._eliminate(conditions)
+        while (simpler := isolated(self.conditions, self._plain_reals())) is not self.conditions:
+            self.conditions = self._eliminate(simpler)
         self.left, self.right = (side.map(self.resolve) for side in sides)
         terms = (*self.left.entries, *self.right.entries, *self.conditions, *self.solved.values())
         self.variables = sorted(Term("add", terms).free)
@@ -138,6 +141,14 @@ class Problem:
                 raise ShapeError("compare", describe(value), describe(other))
             names = ", ".join(sorted(written.free - declared))
             raise Unsupported(f"a scalar is compared with an array; declare the shape of {names}")
+
+    def _plain_reals(self) -> Iterator[str]:
+        """The variables of the equations, but for integers and the entries of matrices."""
+        equations = (c for c in self.conditions if c.op == "eq" and not self.context.is_complex)
+        for name in frozenset().union(*(equation.free for equation in equations)):
+            base, place = self.grounder.entries.get(name, (name, ()))
+            if len(place) < 2 and base not in self.context.integers:
+                yield name
 
     def _eliminate(self, conditions: list[Term]) -> list[Term]:
         kept = []

@@ -15,7 +15,9 @@ from ..kernel.certify import Outcome
 from ..kernel.numbers import Unsupported
 from ..kernel.proof import prove
 from ..search.hunt import MIN_POINTS, Search
+from ..search.reach import out_of_reach
 from . import divergence
+from .bounds import with_whole_bounds
 from .forms import plain_forms
 
 
@@ -24,6 +26,9 @@ def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result
     try:
         forms, doubt = plain_forms(claim)
         results = [_decide(form, settings, has_points) for form in forms]
+        if results[0].verdict in HOLDS and (rounded := with_whole_bounds(forms[0])):
+            results.append(_decide(rounded, settings, has_points))
+            doubt = doubt or "A bound may be a fraction; assume that it is whole, or round it."
     except Unsupported as error:
         reason = f"It cannot be evaluated: {error}."
         return _described(claim, Result(claim.header, "open", reason=reason))
@@ -138,11 +143,8 @@ def _doubt(search: Search, is_proved: bool) -> str | None:
         return f"It cannot be evaluated: {search.obstacle}."
     if not tried:
         return "No point was found that meets the assumptions. Do they contradict each other?"
-    if any(probe.problem.grounder.randomness.could_not_couple for probe in search.probes):
-        return "No dependent joint law of these variables could be built. Are they independent?"
-    functions = {tuple(p.problem.instance.functions.values()) for p in search.probes if p.valid}
-    if len(functions) == 1 and any(functions):
-        return "Only one of the functions tried could be shown to meet the assumptions."
+    if reason := out_of_reach(search):
+        return reason
     sizes = _extent(search).get("sizes", {})
     stuck = [name for name in search.context.dimensions if sizes.get(name) == [1]]
     if stuck and outcomes[Outcome.UNRESOLVED]:

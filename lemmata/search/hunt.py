@@ -27,6 +27,7 @@ from . import slack
 from .adversaries import closed_forms, growth
 from .adversaries.findings import Candidate, Doubt, Finding
 from .gaps import gap_at, is_region
+from .models.extremes import with_extreme_functions, with_extreme_laws
 from .models.instances import LEVELS, LONG_LEVELS, at_size, instances, pose, size_names
 from .models.recall import recalled_instance, recalled_values
 from .models.values import Style
@@ -66,6 +67,8 @@ class Search:
         """Why some instance could not be examined."""
         self.unconfirmed = 0
         """Points at which the claim seemed to fail, but that could not be certified."""
+        self.lacks_coupling = False
+        """For some kind of dependence, no joint law of the variables could be built."""
         self.doubt: str | None = None
         """Why an adversary believes that the claim fails, although it has no counterexample."""
         self._options: dict[str, Any] = {"complex_throughout": complex_throughout}
@@ -153,6 +156,9 @@ class Search:
         return self._attack()
 
     def _attack(self) -> Result | None:
+        for probe in self._extreme_probes():
+            if result := self._examine(probe, self.point_work // 16, 8, 1):
+                return result
         for finding in self._findings():
             if isinstance(finding, Doubt):
                 self.doubt = self.doubt or finding.reason
@@ -177,6 +183,22 @@ class Search:
                 yield from evolution.attack(self.header, probe)
         if working and not is_equation and size_names(self.context) & self.context.sizes:
             yield from growth.attack(partial(self._resized, working[0].problem.instance))
+
+    def _extreme_probes(self) -> Iterator[Probe]:
+        working = [probe.problem.instance for probe in self.probes if probe.valid]
+        if not working:
+            return
+        context, first = self.context, working[0]
+        instances = list(with_extreme_laws(context, first, self.random))
+        if context.statement.op != "eq" or any(c.has("call") for c in context.conditions):
+            instances += with_extreme_functions(context, first)
+        seen = {probe.question for probe in self.probes} if instances else set()
+        for probe in filter(None, map(self._open_quietly, instances)):
+            self.lacks_coupling |= probe.problem.grounder.randomness.could_not_couple
+            if probe.question not in seen:
+                seen.add(probe.question)
+                self.probes.append(probe)
+                yield probe
 
     def _resized(self, instance: Instance, size: int) -> Probe | None:
         resized = at_size(self.context, instance, size, self.random)
@@ -231,6 +253,7 @@ class Search:
                 self.context, instance, self.random, arithmetic=Estimates(), **self._options
             )
             self._grounding += problem.grounder.work
+            self.lacks_coupling |= problem.grounder.randomness.could_not_couple
             return Probe(problem, self.random)
         except (Inadmissible, NoValue):
             return None

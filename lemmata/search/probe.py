@@ -62,6 +62,11 @@ class Probe:
         return any(e.op != "num" or e.value.denominator > 1 for e in exponents)
 
     @property
+    def question(self) -> object:
+        """The same for two instances that come to the same ground claim."""
+        return self.problem.left.entries, self.problem.right.entries, *self.problem.conditions
+
+    @property
     def is_piecewise(self) -> bool:
         """Whether an equation could hold on a region, or at many points, and yet fail elsewhere."""
         if self.problem.variables and self.problem.integers.issuperset(self.problem.variables):

@@ -152,6 +152,7 @@ ENTRIES = [
         average=_normal,
         tilt=lambda a, mean, v: (_exp(a * mean + a * a * v / 2), (mean + a * v, v)),
         part=_normal_part,
+        place_and_scale=lambda mean, variance: (mean, apply("sqrt", variance)),
     ),
     Law(
         "uniform",
@@ -165,6 +166,8 @@ ENTRIES = [
         moment=lambda k, a, b: (b ** (k + 1) - a ** (k + 1)) / ((k + 1) * (b - a)),
         average=lambda f, x, a, b: _integral(f(x), 1 / (b - a), x, a, b),
         part=_uniform_part,
+        extent=lambda a, b: (a, b),
+        place_and_scale=lambda a, b: ((a + b) / 2, b - a),
     ),
     Law(
         "exponential",
@@ -179,6 +182,8 @@ ENTRIES = [
         average=lambda f, x, rate: _gamma(f, x, ONE, rate),
         tilt=lambda a, rate: (_gamma_tilt(a, ONE, rate)[0], (rate - a,)),
         part=lambda k, t, above, rate: _gamma_part(k, t, above, ONE, rate),
+        place_and_scale=lambda rate: (ZERO, 1 / rate),
+        opposite=lambda x: -apply("log", 1 - _exp(-x)),
     ),
     Law(
         "gamma",
@@ -205,6 +210,7 @@ ENTRIES = [
         support=lambda x, a, b: _between(x, ZERO, ONE),
         moment=lambda k, a, b: div(_rising(a, k), _rising(a + b, k)),
         average=_beta,
+        extent=lambda a, b: (ZERO, ONE),
     ),
     Law(
         "chi2",
@@ -231,6 +237,7 @@ ENTRIES = [
         average=lambda f, x, m, b: _integral(
             f(m + b * x) + f(m - b * x), _exp(-x) / 2, x, ZERO, INFINITY
         ),
+        place_and_scale=lambda mean, scale: (mean, scale),
     ),
     Law(
         "lognormal",
@@ -255,6 +262,7 @@ ENTRIES = [
         support=lambda x, p: [_one_of(x, 0, 1), *_between(p, ZERO, ONE)],
         moment=lambda k, p: p,
         average=_coin,
+        extent=lambda p: (ZERO, ONE),
     ),
     Law(
         "rademacher",
@@ -267,6 +275,8 @@ ENTRIES = [
         support=lambda x: [_one_of(x, -1, 1)],
         moment=lambda k: ZERO if k % 2 else ONE,
         average=lambda f, _: mul((_HALF, add((f(ONE), f(neg(ONE)))))),
+        extent=lambda: (neg(ONE), ONE),
+        place_and_scale=lambda: (ZERO, ONE),
     ),
     Law(
         "binomial",
@@ -279,6 +289,7 @@ ENTRIES = [
         support=lambda x, n, p: [*_count(x, 0), apply("le", x, n), *_between(p, ZERO, ONE)],
         moment=_from_factorial_moments(lambda j, n, p: _rising(n - (j - 1), j) * p**j),
         average=_binomial,
+        extent=lambda n, p: (ZERO, n),
     ),
     Law(
         "poisson",
@@ -292,6 +303,7 @@ ENTRIES = [
         moment=_from_factorial_moments(lambda j, rate: rate**j),
         average=_poisson,
         tilt=lambda a, rate: (_exp(rate * (_exp(a) - 1)), (rate * _exp(a),)),
+        extent=lambda rate: (ZERO, INFINITY),
     ),
     # It counts the trials up to and including the first success.
     Law(

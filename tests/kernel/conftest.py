@@ -4,8 +4,8 @@ from random import Random
 import pytest
 from flint import acb, fmpq
 
+from lemmata.kernel.couplings import Coupling
 from lemmata.kernel.instance import Instance, NeedsInteger, argument
-from lemmata.kernel.probability import Coupling
 from lemmata.kernel.problem import Inadmissible, Point, Problem
 from lemmata.search.numerical.estimates import Estimates
 

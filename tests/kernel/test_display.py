@@ -6,9 +6,9 @@ from flint import acb, arb, fmpq
 from lemmata.core import Header
 from lemmata.core.context import Context
 from lemmata.kernel.certify import refute
+from lemmata.kernel.couplings import Coupling
 from lemmata.kernel.display import show_value
 from lemmata.kernel.instance import Instance, argument
-from lemmata.kernel.probability import Coupling
 from lemmata.kernel.problem import Point, Problem
 
 

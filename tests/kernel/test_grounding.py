@@ -10,10 +10,10 @@ from flint import fmpq
 from lemmata.core import Claim, Header, apply, num, sym
 from lemmata.core.context import Context
 from lemmata.kernel.certify import Outcome, judge
+from lemmata.kernel.couplings import Coupling
 from lemmata.kernel.instance import Instance
 from lemmata.kernel.loops import least
 from lemmata.kernel.numbers import Unsupported, sign
-from lemmata.kernel.probability import Coupling
 from lemmata.kernel.problem import Point, Problem
 from lemmata.search.numerical.estimates import Estimates
 

@@ -70,6 +70,14 @@ def _is_indefinite(term: Term) -> bool:
     return term.op == "integral" and term.args[2] == UNKNOWN
 
 
+def _may_jump(term: Term, name: str) -> bool:
+    return any(
+        name in node.free and node.args[0].op != "sym" if node.op == "sign" else name in node.free
+        for node in term.walk()
+        if node.op in ("floor", "ceil", "mod", "sign")
+    )
+
+
 def _antiderivatives(r: Resolver, raw: Term) -> Term | None:
     r"""`\int f \, dx = F` says that F' = f. With no x outside them, integrals may be definite."""
     if not raw.has("unknown"):
@@ -86,6 +94,8 @@ def _antiderivatives(r: Resolver, raw: Term) -> Term | None:
         if not holding:
             if x.value not in r.value(term).free:
                 return ZERO
+            if _may_jump(r.value(term), x.value):
+                raise r.error("an antiderivative that may jump is not settled by its slope", term)
             varying.append(term)
             return Term("diff", (term, *variables))
         if term.op in ("add", "neg"):

@@ -22,6 +22,8 @@ _MAX_RATIOS = 8
 
 Speed = int | Term
 """The power of w at which a variable moves, or a term to which it raises 2."""
+_Shape = tuple[tuple[int, ...], tuple[Speed, ...]]
+"""A factor and a speed for each variable."""
 _EXPONENTIAL = (W, W**2, num(2) ** W)
 
 
@@ -105,7 +107,9 @@ def unusual_paths(approaches: Sequence[Approach], statement: Term) -> Iterator[P
     pairs += [(2 * max(numbers | {3}) + 1, 1), (1, 2 * max(numbers | {3}) + 1)]
     uneven = [_repeated(pair, count) for pair in (*pairs[:_MAX_RATIOS], *pairs[-2:])]
     curves = [(even, even), *((even, s) for s in uneven), *((w, even) for w in uneven)]
-    fast = [(even, (*even[:k], s, *even[k + 1 :])) for s in _EXPONENTIAL for k in range(count)]
+    fast: list[_Shape] = [
+        (even, (*even[:k], speed, *even[k + 1 :])) for speed in _EXPONENTIAL for k in range(count)
+    ]
     yield from _along(approaches, [*curves, *fast])
     if statement.has("div", "log", "big_o", "little_o"):
         last = approaches[-1]
@@ -114,9 +118,7 @@ def unusual_paths(approaches: Sequence[Approach], statement: Term) -> Iterator[P
             yield replace(path, values={**path.values, last.name: path.values[last.name] + offset})
 
 
-def _along(
-    approaches: Sequence[Approach], shapes: Sequence[tuple[tuple[int, ...], tuple[Speed, ...]]]
-) -> Iterator[Path]:
+def _along(approaches: Sequence[Approach], shapes: Sequence[_Shape]) -> Iterator[Path]:
     patterns = list(product(*(a.directions() for a in approaches[:4])))[:_MAX_SIGN_PATTERNS]
     for weights, speeds in dict.fromkeys(shapes):
         for pattern in patterns:

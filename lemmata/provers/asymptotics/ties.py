@@ -9,7 +9,7 @@ from ...core import BINDERS, ONE, ZERO, Term, rewrite, substitute, sym
 from ...core.context import Context
 from ...core.latex import to_latex
 from ...kernel import build
-from ...search.models.bounds import degree
+from ...kernel.elimination import degree
 from .coefficients import NoExpansion
 
 

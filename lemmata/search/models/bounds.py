@@ -8,37 +8,10 @@ from flint import arb, fmpq
 
 from ...core import Term, sym
 from ...kernel import build
+from ...kernel.elimination import ORDERS, degree
 from ...kernel.numbers import NoValue, Value, rational
 from ...kernel.problem import Problem
 from .values import Interval, dyadic
-
-_ORDERS = ("lt", "le", "gt", "ge")
-
-
-def degree(term: Term, names: frozenset[str] | set[str]) -> int | None:
-    """A bound on the term's degree in the given variables; None if it is not a polynomial."""
-    done: dict[int, int | None] = {}
-
-    def visit(node: Term) -> int | None:
-        if node.free.isdisjoint(names):
-            return 0
-        if id(node) not in done:
-            done[id(node)] = combine(node)
-        return done[id(node)]
-
-    def combine(node: Term) -> int | None:
-        if node.op == "sym":
-            return 1
-        parts = [part for part in map(visit, node.args) if part is not None]
-        if len(parts) < len(node.args):
-            return None
-        if node.op in ("add", "neg", "eq", *_ORDERS) or (node.op == "div" and parts[1] == 0):
-            return max(parts)
-        if node.op == "pow" and node.args[1].op == "num" and node.args[1].value in range(100):
-            return parts[0] * int(node.args[1].value)
-        return sum(parts) if node.op == "mul" else None
-
-    return visit(term)
 
 
 @dataclass(slots=True)
@@ -58,7 +31,7 @@ class Bounds:
         variable = sym(self.name)
         if condition.op == "or" and all(_pins(c, variable) for c in condition.args):
             self.choices = self.choices or [option.args[1] for option in condition.args]
-        if condition.op not in _ORDERS:
+        if condition.op not in ORDERS:
             return False
         strict = condition.op in ("lt", "gt")
         small, large = condition.args if condition.op in ("lt", "le") else condition.args[::-1]

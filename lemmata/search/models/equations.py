@@ -9,10 +9,10 @@ from flint import acb, arb, ctx, fmpq, fmpq_mat
 
 from ...core import Term, num
 from ...kernel import build
+from ...kernel.elimination import degree
 from ...kernel.evaluate import PRECISION
 from ...kernel.numbers import NoValue, Value, exact_root, sign
 from ...kernel.problem import Point, Problem
-from .bounds import degree
 from .values import dyadic
 
 _ROOT_BITS = 100

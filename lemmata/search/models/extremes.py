@@ -5,13 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from random import Random
 
-from ...core import INFINITY, ONE, Term, apply, num, sym
+from ...core import INFINITY, LAWS, ONE, Term, apply, num, sym
 from ...core.context import Context
+from ...kernel.couplings import Coupling
 from ...kernel.instance import Instance, argument
+from .instances import at_size
 from .values import landmarks
 
 Shape = Callable[[Term], Term]
+_HALVES, _THIRDS = ((Fraction(1, k),) * k for k in (2, 3))
+_SCORES = ((0, 0), (1, 0), (0, 1), (0, 0, 0))
+_OF_NAMED_LAWS = (
+    Coupling(_HALVES, -1, "extreme"),
+    Coupling(_HALVES, 1, "extreme"),
+    Coupling(_HALVES, 1, "mirrored"),
+)
 
 
 def _exp(t: Term) -> Term:
@@ -39,6 +49,29 @@ _PLAIN: tuple[Shape, ...] = (
 )
 
 
+def with_extreme_laws(context: Context, instance: Instance, random: Random) -> Iterator[Instance]:
+    """Rare large values, and the kinds of dependence that the usual couplings leave out."""
+    laws = context.laws.items()
+    is_arbitrary = any(law.value not in LAWS for _, law in laws)
+    couplings = []
+    if len(laws) > 1 or any(x.op != "sym" for x, _ in laws):
+        for way in (-1, 1):
+            couplings += [Coupling(_THIRDS, way, "rotated")] * is_arbitrary
+            couplings += [Coupling(_HALVES, way, "tilted", scores) for scores in _SCORES]
+        if any(law.value in LAWS for _, law in laws):
+            couplings += _OF_NAMED_LAWS
+    if is_arbitrary:
+        for way in (1, 0) if couplings else (0,):
+            couplings += [Coupling(w, way, free_weights=True) for w in (_HALVES, _THIRDS)]
+    # Three entries need a size of three, and a count is most like a coin at a size of one.
+    is_counted = any(law.free & context.sizes for _, law in laws)
+    one, three = (couplings and at_size(context, instance, size, random) for size in (1, 3))
+    for start in (instance, one) if one and is_counted else (instance,):
+        for coupling in couplings:
+            sized = three if three and len(coupling.scores) == 3 else start
+            yield replace(sized, coupling=coupling, is_tunable=coupling.free_weights)
+
+
 def with_wild_functions(instance: Instance) -> Iterator[Instance]:
     """Functions that grow or oscillate ever faster, for a limit."""
     for shape in _WILD if instance.functions else ():
@@ -53,8 +86,8 @@ def with_extreme_functions(context: Context, instance: Instance) -> Iterator[Ins
     statement = context.statement
     sharpness = 32 * max([1, *(int(max(m, 1 / m)) for m in landmarks([statement]) if m < 1000)])
     if general:  # the condition has to be proved, so there can be no parameter
-        scalings = ((1, 1), (-1, 1), (Fraction(1, sharpness), sharpness), (sharpness, 1))
-        scalings += ((Fraction(1, sharpness), 1), (1, sharpness))
+        heights: list[Fraction | int] = [1, -1, Fraction(1, sharpness), sharpness]
+        scalings = [*((height, 1) for height in heights), (heights[2], sharpness), (1, sharpness)]
         for height, speed in scalings:
             for shape in _PLAIN:
                 yield _with_functions(instance, _scaled(shape, height, speed))

@@ -17,11 +17,11 @@ from flint import fmpq
 from ...core import FALSE, INFINITY, LAWS, ONE, Term, apply, num, rewrite, substitute, sym
 from ...core.context import Context, base_name
 from ...core.quantifiers import strip_for_all
+from ...kernel.couplings import Coupling
 from ...kernel.ground import Grounder
 from ...kernel.instance import Instance, NeedsInteger, argument
 from ...kernel.matrices import ShapeError, matrix
 from ...kernel.numbers import NoValue, Unsupported, Value
-from ...kernel.probability import Coupling
 from ...kernel.problem import Inadmissible, Point, Problem
 from .points import Sampler
 from .values import Interval, Style, landmarks
@@ -197,7 +197,7 @@ def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
 
 def at_size(context: Context, instance: Instance, size: int, random: Random) -> Instance | None:
     """The instance with every size as near to the given one as the assumptions allow."""
-    sampler = _size_sampler(context, random)
+    sampler = _size_sampler(context, random) if size_names(context) else None
 
     def pick(name: str, where: Interval) -> Value:
         low, high = where.integers()
