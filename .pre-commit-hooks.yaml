@@ -5,4 +5,5 @@
   language: python
   # A change to any one file can break a claim in another, so the whole project is audited.
   pass_filenames: false
-  files: \.(py|tex|sty|md|ipynb|toml|json)$
+  # TeX can input a file of any type, and a deleted file is in no list.
+  always_run: true

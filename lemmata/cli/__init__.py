@@ -83,11 +83,12 @@ def _parser(report_options: dict[str, str]) -> argparse.ArgumentParser:
 
     audit = command("audit", "check the claims in files and folders, and write a report")
     option = audit.add_argument
-    option("paths", nargs="*", metavar="PATH", help="a file, folder or module")
+    option("paths", nargs="*", metavar="PATH", help="a file, folder, archive or module")
     option("--out", metavar="DIR", help="where the reports go (default: audit_reports)")
     option("--only", metavar="ID", action="append", default=[], help="check just this claim")
     option("--casebook", action="store_true", help="audit the installed casebook")
-    option("--run-code", action="store_true", help="run what `code` directives name")
+    option("--run-code", action="store_true", help="run a folder's Python and `code` directives")
+    option("--watch", action="store_true", help="audit again whenever a file changes")
     option("--points", type=int, metavar="N", help="points for each cross-check of code")
     option("--baseline", metavar="FILE", help="fail only on what got worse than in this file")
     option("--update-baseline", action="store_true", help="accept these results as the baseline")

@@ -5,25 +5,42 @@ from __future__ import annotations
 import os
 import sys
 from argparse import Namespace
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 from ..core import Result, UsageError
-from ..core.outcome import counts_as_checked, is_finding
+from ..core.outcome import counts_as_checked, is_finding, is_unloaded
 from ..report import json_format, terminal
-from ..report.formats import FORMATS, write_atomically, write_reports
+from ..report.formats import file_names, write_atomically, write_reports
 from ..report.record import Report
 from ..run import audit as running
 from ..run import baseline
 from ..run.config import options_from, read_config, with_arguments
 from ..run.jobs import Executor, Options
+from ..run.outputs import require_inside, require_replaceable
 from ..run.pool import Pool, all_cores
-from ..run.sources import Source, find_sources
+from ..run.sources import Source, find_sources, relative
 from .output import show
 
 
 def audit(arguments: Namespace) -> int:
+    if not arguments.watch:
+        return _audit(arguments)
+    if arguments.update_baseline:
+        raise UsageError("--watch with --update-baseline would accept every slip as it is made")
+    from .watching import watch
+
+    def paths() -> list[str]:
+        project = read_config(Path())
+        own = [os.path.join(project["root"], "pyproject.toml")] if project else []
+        baselines = [arguments.baseline or project.get("baseline")]
+        return [*(arguments.paths or project.get("paths", [])), *own, *filter(None, baselines)]
+
+    watch(lambda: _audit(arguments), paths)
+
+
+def _audit(arguments: Namespace) -> int:
     project = read_config(Path())
     config = with_arguments(project, vars(arguments))
     whole_project = not arguments.paths and not arguments.casebook
@@ -36,32 +53,56 @@ def audit(arguments: Namespace) -> int:
             )
     else:
         paths, casebook = arguments.paths, arguments.casebook
-    sources = find_sources(paths, casebook)
-    out, formats = Path(config.get("out", "audit_reports")), config.get("formats", [])
-    if unknown := [name for name in formats if name not in FORMATS]:
-        raise UsageError(f"there is no format {unknown[0]!r}; there are {', '.join(FORMATS)}")
-    earlier = _baseline(config, out, arguments.update_baseline)
-    options = options_from(config, arguments.run_code, earlier or ())
-    with (
-        closing(_executor(options, config, arguments.scheduler)) as executor,
-        closing(terminal.Progress(sys.stderr)) as progress,
-    ):
-        results = running.audit(sources, executor, arguments.only, progress.update)
-    if earlier is not None:
-        # A baseline named with the paths is about those paths; the project's is about all of it.
-        everything = whole_project or arguments.baseline is not None
-        scope = baseline.Scope(None if everything else {s.name for s in sources}, arguments.only)
-        if arguments.update_baseline:
-            earlier = _update(Path(config["baseline"]), results, earlier, scope, options)
-        results = baseline.compare(results, earlier, scope)
+    with ExitStack() as stack:
+
+        def scratch() -> str:
+            from tempfile import TemporaryDirectory
+
+            return os.path.realpath(stack.enter_context(TemporaryDirectory(prefix="lemmata-")))
+
+        may_run = whole_project or arguments.run_code
+        sources = find_sources(paths, casebook, may_run, None if arguments.scheduler else scratch)
+        if not whole_project and not _runs_the_projects_python(sources, config):
+            config.pop("run-code", None)  # the configuration may have come with a download
+        out = _out(config, arguments, sources)
+        earlier = _baseline(config, out, arguments.update_baseline)
+        options = options_from(config, arguments.run_code, earlier or ())
+        executor = stack.enter_context(closing(_executor(options, config, arguments.scheduler)))
+        with closing(terminal.Progress(sys.stderr)) as progress:
+            results = running.audit(sources, executor, arguments.only, progress.update)
+        if earlier is not None:
+            # A baseline named with the paths is about them; the project's is about all of it.
+            everything = whole_project or arguments.baseline is not None
+            files = {*map(relative, paths), *(source.name for source in sources)}
+            files |= {r.header.file for r in results if not r.header.file.endswith(".py")}
+            scope = baseline.Scope(None if everything else files, arguments.only)
+            if arguments.update_baseline:
+                earlier = _update(config, results, earlier, scope)
+            results = baseline.compare(results, earlier, scope, baseline.decided_by(executor))
     report = Report(options.settings.seed, results)
     try:
-        write_reports(report, out, formats)
+        write_reports(report, out, config["formats"])
     finally:
         show(terminal.render(report, terminal.wants_colour(sys.stdout)))
     if arguments.github:
         _tell_github(report)
     return running.exit_code(results)
+
+
+def _runs_the_projects_python(sources: list[Source], config: dict[str, Any]) -> bool:
+    modules = (Path(source.name).resolve() for source in sources if source.kind == "python")
+    return "root" in config and any(file.is_relative_to(config["root"]) for file in modules)
+
+
+def _out(config: dict[str, Any], arguments: Namespace, sources: list[Source]) -> Path:
+    """The folder for the reports, once it is sure that nothing written will do harm."""
+    out = Path(config.get("out", "audit_reports"))
+    if arguments.out is None:
+        require_inside(out, _anchor(config), "--out")
+    if arguments.update_baseline and arguments.baseline is None and "baseline" in config:
+        require_inside(Path(config["baseline"]), _anchor(config), "--baseline")
+    require_replaceable(out, file_names(config["formats"]), sources)
+    return out
 
 
 def _executor(options: Options, config: dict[str, Any], scheduler: str | None) -> Executor:
@@ -84,7 +125,8 @@ def _baseline(config: dict[str, Any], out: Path, update: bool) -> list[Result] |
         if update:
             return []
         raise UsageError(f"the baseline {file} does not exist; --update-baseline creates it")
-    return baseline.from_folder(json_format.load(file).results, _anchor(config))
+    saved = json_format.load(file)
+    return baseline.from_folder(saved.results, _anchor(config), saved.is_first_release)
 
 
 def _anchor(config: dict[str, Any]) -> str:
@@ -92,20 +134,16 @@ def _anchor(config: dict[str, Any]) -> str:
 
 
 def _update(
-    file: Path,
-    results: list[Result],
-    earlier: list[Result],
-    scope: baseline.Scope,
-    options: Options,
+    config: dict[str, Any], results: list[Result], earlier: list[Result], scope: baseline.Scope
 ) -> list[Result]:
-    if errors := [r for r in results if r.verdict == "error" or baseline.is_unloaded(r)]:
+    if errors := [r for r in results if r.verdict == "error" or is_unloaded(r)]:
         first = errors[0]
         raise UsageError(f"the baseline is unchanged: {first.header.id}: {first.reason}")
     if not any(map(counts_as_checked, results)):
         raise UsageError("the baseline is unchanged: nothing was checked")
     accepted = baseline.updated(results, earlier, scope)
-    saved = baseline.to_folder(accepted, _anchor(read_config(Path())))
-    write_atomically(file, json_format.render(Report(options.settings.seed, saved)))
+    file, saved = Path(config["baseline"]), baseline.to_folder(accepted, _anchor(config))
+    write_atomically(file, json_format.render_baseline(saved))
     show(f"wrote the baseline {file}\n")
     return accepted
 

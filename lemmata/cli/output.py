@@ -1,5 +1,6 @@
 """What the command line prints."""
 
+import errno
 import os
 import sys
 
@@ -19,5 +20,6 @@ def show(text: str) -> None:
         sys.stdout.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):  # `| head` must not change the exit status
+        # `| head` must not change the exit status. Windows calls a broken pipe EINVAL.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
             raise UsageError(f"cannot write the output: {error.strerror}") from error

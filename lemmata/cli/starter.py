@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..core import UsageError
 from ..run.config import read_config
+from ..run.sources import relative
 
 _CONFIGURATION = """\
 [tool.lemmata]
@@ -50,7 +51,7 @@ _FILES = {
 def write_starter(folder: Path) -> str:
     """Write the files that do not exist yet, and say what to do next."""
     lines = [_create(folder / name, text) for name, text in _FILES.items()]
-    claims = os.path.relpath(folder / "claims")
+    claims = relative(folder / "claims")
     config = read_config(folder)
     if not config:
         lines += ["", "Add this to pyproject.toml:", "", _CONFIGURATION.rstrip()]

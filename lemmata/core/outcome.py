@@ -23,3 +23,13 @@ def is_finding(result: Result) -> bool:
 def counts_as_checked(result: Result) -> bool:
     """Whether the result says anything about a claim. An audit without one is not green."""
     return result.verdict in ("proved", "tested", "refuted", "suspect") and not result.trivial
+
+
+def loses_accuracy(result: Result) -> bool:
+    """Whether it is a cross-check that passes with a warning. Its `reason` says where."""
+    return result.verdict == "tested" and result.details.get("fault") == "lost accuracy"
+
+
+def is_unloaded(result: Result) -> bool:
+    """Whether the result stands for a whole file that was not loaded."""
+    return result.header.id == result.header.file and not result.statement

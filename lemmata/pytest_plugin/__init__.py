@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Generator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -21,6 +21,7 @@ _SIGNS = {".py": _IMPORT} | dict.fromkeys(
     (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd", ".ipynb"), _DIRECTIVE
 )
 _COLLECTION = pytest.StashKey["Collection"]()
+_UNCHECKED = pytest.StashKey[list[str]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -51,26 +52,33 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     config = parent.config
     sign = _SIGNS.get(file_path.suffix.lower())
-    if sign is None:
-        return None
-    marked = config.getini("lemmata_discover") and _shows_sign(file_path, *sign)
+    marked = bool(sign and config.getini("lemmata_discover") and _shows_sign(file_path, *sign))
     if marked or _COLLECTION in config.stash:
         return _collection(config).collector(file_path, parent, marked)
     return None
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+@pytest.hookimpl(hookwrapper=True)  # `wrapper` would break every pytest run under pluggy 1.0
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
     """A test that only makes a claim would pass, with nothing checked."""
     inputs = sys.modules.get("lemmata.elaborate.python.inputs")
     if not (
         inputs and isinstance(item, pytest.Function) and item.config.getini("lemmata_discover")
     ):
-        return (yield)
-    with inputs.noting_headers() as made:
         yield
-    if ids := [header.id for header in made if Path(header.file) == item.path]:
-        pytest.fail(f"{ids[0]} was not checked: a claim belongs at the module's top level", False)
+        return
+    with inputs.noting_headers() as made:
+        outcome = yield
+    if outcome.excinfo is None:
+        item.stash[_UNCHECKED] = [h.id for h in made if Path(h.file) == item.path]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+    if call.when == "call" and (ids := item.stash.get(_UNCHECKED, [])):
+        reason = f"{ids[0]} was not checked: a claim belongs at the module's top level"
+        failing = pytest.CallInfo.from_call(lambda: pytest.fail(reason, False), "call")
+        call.excinfo = failing.excinfo
 
 
 def _shows_sign(file: Path, word: bytes, pattern: bytes) -> bool:

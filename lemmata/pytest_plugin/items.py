@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +20,8 @@ from ..run.audit import Roll, load_tasks, run_tasks
 from ..run.config import options_from, read_config, with_arguments
 from ..run.jobs import Task
 from ..run.pool import Pool
-from ..run.sources import NOT_MODULES, Source, find_sources, is_report, source_of
+from ..run.sources import NOT_MODULES, find_sources, source_of
+from ..run.strays import is_report
 
 
 @contextmanager
@@ -40,32 +42,40 @@ class Collection:
         with usage_errors_as(pytest.UsageError):
             self.project = with_arguments(read_config(config.rootpath), given)
             sources = find_sources(
-                self.project.get("paths", []), self.project.get("casebook", False)
+                self.project.get("paths", []), self.project.get("casebook", False), run_code=True
             )
             earlier = []
             if "baseline" in self.project:
-                saved = load(Path(self.project["baseline"])).results
-                earlier = baseline.from_folder(saved, self.project.get("root", "."))
+                saved = load(Path(self.project["baseline"]))
+                root = self.project.get("root", ".")
+                earlier = baseline.from_folder(saved.results, root, saved.is_first_release)
         self.options = options_from(self.project, config.getoption("lemmata_run_code"), earlier)
-        self.judge = baseline.judge_singly(earlier)
         self._root = config.rootpath
-        self._configured = {Path(source.name).resolve() for source in sources}
+        self._configured = {Path(source.name).resolve() for source in sources if not source.result}
+        self._unread = {
+            Path(os.path.abspath(source.name)): source for source in sources if source.result
+        }
         self._pool = Pool(self.options, 1)
+        self.judge = baseline.judge_singly(earlier, baseline.decided_by(self._pool))
         self._roll = Roll()
-        self._tasks: dict[Source, list[Task]] = {}
+        self._tasks: dict[Path, list[Task]] = {}
         config.add_cleanup(self._pool.close)
 
     def collector(self, path: Path, parent: pytest.Collector, marked: bool) -> ClaimFile | None:
         discovered = marked and not is_report(path) and path.name not in NOT_MODULES
-        if not discovered and path.resolve() not in self._configured:
+        if not (discovered or path.resolve() in self._configured or path in self._unread):
             return None
         return ClaimFile.from_parent(parent, path=path, collection=self)
 
     def tasks(self, path: Path) -> list[Task]:
-        source = source_of(path)
-        if source not in self._tasks:
-            self._tasks[source] = self._roll.admit(load_tasks([source], self._pool))
-        return self._tasks[source]
+        if path not in self._tasks:
+            sources = [self._unread[path]] if path in self._unread else []
+            if not sources or path.resolve() in self._configured:
+                sources.insert(0, source_of(path))
+            # A module that this run leaves out may be the one that makes a dormant call.
+            tasks = [task for task in load_tasks(sources, self._pool) if not task.dormant_until]
+            self._tasks[path] = self._roll.admit(tasks)
+        return self._tasks[path]
 
     def run(self, task: Task) -> list[Result]:
         return [self.judge(result) for result in run_tasks([task], self._pool)[0]]

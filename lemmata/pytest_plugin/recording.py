@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import os
 import pickle
 from collections.abc import Generator
 from dataclasses import replace
@@ -18,8 +17,9 @@ from ..crosschecks.authored import describe_error, show, words
 from ..crosschecks.properties import could_not_run
 from ..kernel import conclude
 from ..kernel.evidence import Oracle
-from ..report.formats import write_reports
+from ..report.formats import file_names, write_reports
 from ..report.record import Report
+from ..run.outputs import require_replaceable
 from ..run.sources import relative
 from .items import ClaimItem, Collection
 
@@ -34,25 +34,24 @@ class Recorder:
         self._results: dict[str, list[Result]] = {}
         self._message = "lemmata: no claim or @given test ran, so no report was written"
 
-    @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Any, None]:
         handle = getattr(getattr(item, "obj", None), "hypothesis", None)
         if not isinstance(item, pytest.Function) or not hasattr(handle, "inner_test"):
-            return (yield)
+            yield
+            return
         assert handle is not None
         test = handle.inner_test
         trials = item.stash[_TRIALS] = _Trials({"self", *item.fixturenames})
         handle.inner_test = test if iscoroutinefunction(test) else trials.watching(test)
-        try:
-            return (yield)
-        finally:
-            handle.inner_test = test
+        yield
+        handle.inner_test = test
 
-    @pytest.hookimpl(wrapper=True)
+    @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        report = yield
+    ) -> Generator[None, Any, None]:
+        report = (yield).get_result()
         results = item.results if isinstance(item, ClaimItem) else []
         if call.when == "call" and isinstance(item, pytest.Function) and _TRIALS in item.stash:
             error = call.excinfo.value if call.excinfo else None
@@ -61,7 +60,6 @@ class Recorder:
         if call.when == "call" and results:
             # As text, because xdist and other plugins serialise a report's attributes.
             vars(report)["lemmata"] = base64.b64encode(pickle.dumps(results)).decode()
-        return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if "lemmata" in vars(report):
@@ -77,8 +75,10 @@ class Recorder:
         results.sort(key=lambda r: (r.header.file, r.header.cell or 0, r.header.line))
         report = Report(self._collection.options.settings.seed, results)
         try:
-            write_reports(report, self._folder, self._collection.project["formats"])
-            self._message = f"lemmata: wrote the report to {os.path.relpath(self._folder)}"
+            formats = self._collection.project["formats"]
+            require_replaceable(self._folder, file_names(formats), ())
+            write_reports(report, self._folder, formats)
+            self._message = f"lemmata: wrote the report to {relative(self._folder)}"
         except UsageError as error:
             self._message = f"lemmata: {error}"
             session.exitstatus = pytest.ExitCode.USAGE_ERROR

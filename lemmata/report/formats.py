@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -38,13 +38,20 @@ FORMATS = {
 }
 
 
-def write_reports(report: Report, folder: Path, extra: Iterable[str] = ()) -> list[Path]:
+def file_names(extra: Collection[str]) -> list[str]:
+    """Those of the standard files and of the formats that `extra` names."""
+    if unknown := [name for name in extra if name not in FORMATS]:
+        raise UsageError(f"there is no format {unknown[0]!r}; there are {', '.join(FORMATS)}")
+    return [entry.file_name for name, entry in FORMATS.items() if entry.always or name in extra]
+
+
+def write_reports(report: Report, folder: Path, extra: Collection[str] = ()) -> list[Path]:
     """Write the standard files and those that `extra` names, each whole or not at all."""
-    wanted = set(extra)
+    wanted = file_names(extra)
     texts = {
         folder / entry.file_name: entry.render(report)
-        for name, entry in FORMATS.items()
-        if entry.always or name in wanted
+        for entry in FORMATS.values()
+        if entry.file_name in wanted
     }
     _replace_all(texts)
     return list(texts)
@@ -61,6 +68,7 @@ def _replace_all(texts: dict[Path, str]) -> None:
         for path, text in texts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             drafts[path] = path.with_name(f".{path.name}.{os.getpid()}")
+            drafts[path].unlink(missing_ok=True)  # a link of that name must not be written through
             drafts[path].write_text(text, encoding="utf-8", newline="\n")
         for path, draft in drafts.items():
             draft.replace(path)

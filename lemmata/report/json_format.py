@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,11 @@ from ..core.outcome import is_finding
 from .record import VERDICTS, Report
 
 SCHEMA = 1
+BASELINE_SCHEMA = 2
+_IN_A_BASELINE = (
+    "id", "file", "kind", "verdict", "expected", "statement", "assumptions", "reason", "points",
+    "counterexample", "domain_gap", "trivial", "details",
+)  # fmt: skip
 
 
 def render(report: Report) -> str:
@@ -42,13 +48,25 @@ def render_result(result: Result) -> str:
     return _dump(_fields(result))
 
 
+def render_baseline(results: Iterable[Result]) -> str:
+    """One line a claim, without line numbers, so that a diff shows just what was accepted."""
+    entries = (
+        {name: fields[name] for name in _IN_A_BASELINE if fields[name] or name == "expected"}
+        for fields in map(_fields, results)
+    )
+    lines = ",\n".join(json.dumps(entry, allow_nan=False) for entry in entries)
+    return f'{{"schema": {BASELINE_SCHEMA}, "results": [\n{lines}\n]}}\n'
+
+
 def load(path: Path) -> Report:
-    """A report written earlier. Figures are not in it."""
+    """A report or a baseline written earlier. Figures are not in it."""
     try:
         data = json.loads(path.read_bytes())
-        if data["schema"] != SCHEMA:
-            raise UsageError(f"{path} has schema {data['schema']}; this version reads {SCHEMA}")
-        return Report(data.get("seed", 0), [_result(fields) for fields in data["results"]])
+        if data["schema"] not in (SCHEMA, BASELINE_SCHEMA):
+            raise UsageError(f"{path} has schema {data['schema']}; this version reads 1 and 2")
+        entries = data["results"]
+        is_first_release = data["schema"] == 1 and not any("inferred" in e for e in entries)
+        return Report(data.get("seed", 0), list(map(_result, entries)), is_first_release)
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
     except KeyError as error:

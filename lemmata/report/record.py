@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import get_args
 
 from ..core import Result, Verdict
-from ..core.outcome import counts_as_checked, is_finding
+from ..core.outcome import counts_as_checked, is_finding, loses_accuracy
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 _STEP_NUMBER = re.compile(r"/\d+$")
@@ -22,6 +22,8 @@ class Report:
     seed: int
     results: Sequence[Result]
     """In source order, with paths relative to the working folder."""
+    is_first_release: bool = False
+    """Whether it was read from a file that version 0.1 wrote."""
 
     @cached_property
     def summary(self) -> dict[Verdict, int]:
@@ -34,8 +36,9 @@ class Report:
 
     @cached_property
     def warnings(self) -> list[Result]:
-        """Results with a remark from the lint that fail nothing."""
-        return [r for r in self.results if "lint" in r.details and not is_finding(r)]
+        """Results with a remark from the lint, or a loss of accuracy, that fail nothing."""
+        remarked = (r for r in self.results if "lint" in r.details or loses_accuracy(r))
+        return [result for result in remarked if not is_finding(result)]
 
     @cached_property
     def checked(self) -> int:

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ..core import Result
-from ..core.outcome import HOLDS, is_finding
+from ..core.outcome import HOLDS, is_finding, loses_accuracy
 from . import wording
 from .record import Report
 
@@ -38,6 +38,10 @@ _RULES = {
         "A result is worse than in the baseline.",
         "Restore the claim, or renew the baseline if the change is meant.",
     ),
+    "lost-accuracy": (
+        "Code follows its formula, but loses digits in some region.",
+        "Use a stable form there, or bound the inputs.",
+    ),
     "lint": ("A formula is malformed.", "Check its brackets, indices and differentials."),
 }
 
@@ -64,7 +68,7 @@ def render(report: Report) -> str:
 
 def _rule(result: Result) -> str:
     if not is_finding(result):
-        return "lint"
+        return "lost-accuracy" if loses_accuracy(result) else "lint"
     if "regression" in result.details:
         return "regression"
     if result.header.expected == "refuted" and result.verdict != "error":
@@ -85,9 +89,10 @@ def _entry(result: Result, seen: Counter[str]) -> dict[str, Any]:
     entry = {
         "ruleId": _rule(result),
         "level": "error" if is_finding(result) else "warning",
-        # In a SARIF message, an unescaped [text](target) is a link.
-        "message": {"text": text.replace("](", "] (")},
-        "partialFingerprints": {"primaryLocationLineHash": f"{digest}:{seen[digest]}"},
+        # In a SARIF message, an unescaped [text](target) is a link, and {0} a placeholder.
+        "message": {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")},
+        # GitHub's own key, primaryLocationLineHash, is for its uploader to set.
+        "partialFingerprints": {"statementHash/v1": f"{digest}:{seen[digest]}"},
     }
     if not header.file:
         return entry

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import math
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from time import monotonic
 from typing import TextIO
 
 from ..core import Result
-from ..core.outcome import is_finding
+from ..core.outcome import is_finding, loses_accuracy
 from . import wording
 from .record import Report
 from .wording import Fact, one_line
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "1;31", "1;32", "1;33"
 _HINTS_SHOWN = 5
-_BAR_WIDTH = 30
+_BAR_WIDTH = 20
+_REDRAW_SECONDS = 0.1
+_GUESS_SECONDS = 3
 
 
 def wants_colour(stream: TextIO) -> bool:
@@ -43,7 +47,10 @@ def render_result(result: Result, colour: bool = False, brief: bool = False) -> 
 
 
 def _warning(result: Result, colour: bool) -> str:
-    facts = [Fact("lint", (remark,)) for remark in result.details["lint"]]
+    facts = [Fact("lint", (remark,)) for remark in result.details.get("lint", ())]
+    if loses_accuracy(result):
+        facts = [*wording.evidence(result)]
+        facts += [fact for fact in wording.extent(result) if fact.label == "reproduce"]
     return _block(result, _paint("warning", _YELLOW, colour), facts, colour)
 
 
@@ -87,18 +94,28 @@ def _paint(text: str, style: str, colour: bool) -> str:
 
 
 class Progress:
-    """A bar that redraws itself on a terminal and writes nothing anywhere else."""
+    """A line that redraws itself on a terminal and writes nothing anywhere else."""
 
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
+    def __init__(self, stream: TextIO, clock: Callable[[], float] = monotonic) -> None:
+        self._stream, self._clock = stream, clock
         self._live = stream.isatty() and os.environ.get("TERM") != "dumb"
         self._shown = ""
+        self._start = self._drawn = -math.inf
 
-    def update(self, done: int, total: int) -> None:
-        if self._live and total:
-            count = f" {done:,}/{total:,}"
-            width = max(min(_BAR_WIDTH, shutil.get_terminal_size().columns - len(count) - 3), 0)
-            self._draw(f"[{('=' * (width * done // total)).ljust(width)}]{count}")
+    def update(self, done: int, total: int, file: str = "") -> None:
+        """There is no total while the files are being read."""
+        now = self._clock()
+        if not total or self._start == -math.inf:
+            self._start = now
+        if not self._live or (0 < done < total and now - self._drawn < _REDRAW_SECONDS):
+            return
+        line = f"reading {one_line(file)}"
+        if total:
+            bar = ("=" * (_BAR_WIDTH * done // total)).ljust(_BAR_WIDTH)
+            left = _time_left(now - self._start, done, total)
+            line = f"[{bar}] {done:,}/{total:,}{left}  {one_line(file)}"
+            self._drawn = now
+        self._draw(line[: shutil.get_terminal_size().columns - 1])
 
     def close(self) -> None:
         if self._shown:
@@ -109,3 +126,11 @@ class Progress:
         self._stream.write(f"\r{line.ljust(len(self._shown))}" + ("" if line else "\r"))
         self._stream.flush()
         self._shown = line
+
+
+def _time_left(elapsed: float, done: int, total: int) -> str:
+    """Nothing until the audit has run long enough for a guess."""
+    if elapsed < _GUESS_SECONDS or not 0 < done < total:
+        return ""
+    left = elapsed * (total - done) / done
+    return f", about {round(left / 60)} min left" if left > 90 else f", about {left:.0f} s left"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ..core import Result
-from ..core.outcome import HOLDS
+from ..core.outcome import HOLDS, loses_accuracy
 from .record import Report
 
 # Control characters, lone surrogates, non-characters, and the marks that reorder a line.
@@ -31,6 +31,7 @@ _PRESENTED_ELSEWHERE = frozenset(
         "assume",
         "unread",
         "fingerprint",
+        "settings",
         _REPLAYED,
     }
 )
@@ -96,6 +97,8 @@ def status(result: Result) -> str:
         return f"refuted, {refuted}" if verdict == "refuted" else f"{verdict}, but {unrefuted}"
     if verdict in HOLDS and result.domain_gap:
         return f"{verdict}, but only where both sides are defined"
+    if loses_accuracy(result):
+        return f"{verdict}, but it loses accuracy"
     if verdict in ("open", "given") and expected == "holds":
         return f"{verdict}, but asserted"
     return f"{verdict}, trivially" if result.trivial else verdict

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,16 +12,17 @@ from ..core.outcome import counts_as_checked, is_finding
 from .jobs import Executor, Failure, Job, Task
 from .sources import Source
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int, str], None]
+"""Is told the jobs done, their total, and the file that was last worked on."""
 
 
 def audit(
     sources: Sequence[Source],
     executor: Executor,
     only: Sequence[str] = (),
-    progress: Progress = lambda done, total: None,
+    progress: Progress = lambda *_: None,
 ) -> list[Result]:
-    tasks = Roll().admit(load_tasks(sources, executor, progress))
+    tasks = Roll().admit(_without_woken(load_tasks(sources, executor, progress)))
     if only:
         tasks = _selected(tasks, only)
     return [result for results in run_tasks(tasks, executor, progress) for result in results]
@@ -34,16 +35,20 @@ def exit_code(results: Sequence[Result]) -> int:
 
 
 def load_tasks(
-    sources: Sequence[Source], executor: Executor, progress: Progress = lambda done, total: None
+    sources: Sequence[Source], executor: Executor, progress: Progress = lambda *_: None
 ) -> list[Task]:
     """In source order. A claim that several modules hold stands where it was made."""
-    answers: dict[int, Any] = {}
-    found = 0
-    for position, answer in executor.run([Job("load", source) for source in sources]):
-        answers[position] = answer
-        found += 1 if isinstance(answer, Failure) else len(answer)
-        progress(0, max(1, found))
-    loaded = [(source, answers[position]) for position, source in enumerate(sources)]
+    answers: dict[Source, Any] = {
+        source: [Task(source, -1, source.result.header, ready=source.result)]
+        for source in sources
+        if source.result
+    }
+    jobs = [Job("load", source) for source in sources if not source.result]
+    progress(0, 0, jobs[0].source.name if jobs else "")
+    for position, answer in executor.run(jobs):
+        answers[jobs[position].source] = answer
+        progress(0, 0, jobs[position].source.name)
+    loaded = [(source, answers[source]) for source in sources]
     refusals = [a.reason for _, a in loaded if isinstance(a, Failure) and a.verdict == "refused"]
     if refusals:
         raise UsageError(*refusals)
@@ -57,6 +62,19 @@ def load_tasks(
         else:
             tasks += answer
     return tasks
+
+
+def _without_woken(tasks: list[Task]) -> list[Task]:
+    """A call that its own module never made may have been made by one that imports it."""
+    made = {(task.header.file, task.header.line) for task in tasks if not task.dormant_until}
+    return [
+        task
+        for task in tasks
+        if made.isdisjoint(
+            (task.header.file, line)
+            for line in range(task.header.line, (task.dormant_until or -1) + 1)
+        )
+    ]
 
 
 def _is_own(task: Task) -> bool:
@@ -94,16 +112,22 @@ class Roll:
     distinct, since baselines and `--only` go by them."""
 
     def __init__(self) -> None:
-        self._met: dict[tuple[Header, str], Source] = {}
+        self._met: dict[Header, list[Task]] = defaultdict(list)
         self._first: dict[str, Task] = {}
         self._uses: Counter[str] = Counter()
 
     def admit(self, tasks: Iterable[Task]) -> list[Task]:
-        return [
-            self._named(task)
-            for task in tasks
-            if self._met.setdefault(_identity(task), task.source) == task.source
-        ]
+        return [self._named(task) for task in tasks if self._is_new(task)]
+
+    def _is_new(self, task: Task) -> bool:
+        """A fragment that two papers input is checked in both, under the macros of each."""
+        met = self._met[task.header]
+        for other in met:
+            is_same = other.maker == task.maker or not (other.maker and task.maker)
+            if is_same and other.source != task.source:
+                return False
+        met.append(task)
+        return True
 
     def _named(self, task: Task) -> Task:
         name = task.header.id
@@ -112,8 +136,9 @@ class Roll:
         if first is task:
             return task
         alias = f"{name}#{self._uses[name]}"
-        if task.source.kind == "document" and None in (first.header.expected, task.header.expected):
-            return replace(task, alias=alias)  # the author chose no such id
+        is_asserted = None not in (first.header.expected, task.header.expected)
+        if task.source.kind != "python" and not (is_asserted and first.source.kind == "python"):
+            return replace(task, alias=alias)  # two documents may well share a name or a label
         reason = f"the id {name} is already used at {first.header.file}:{first.header.line}"
         return replace(task, alias=alias, ready=_failed(task, Failure("error", reason)))
 
@@ -138,7 +163,7 @@ def _selected(tasks: list[Task], only: Sequence[str]) -> list[Task]:
 
 
 def run_tasks(
-    tasks: Sequence[Task], executor: Executor, progress: Progress = lambda done, total: None
+    tasks: Sequence[Task], executor: Executor, progress: Progress = lambda *_: None
 ) -> list[list[Result]]:
     """The results of each task."""
     answers: dict[int, Any] = {n: [task.ready] for n, task in enumerate(tasks) if task.ready}
@@ -154,7 +179,7 @@ def run_tasks(
             parts.setdefault(owners[position], {})[jobs[position].argument] = answer
         else:
             answers[owners[position]] = answer
-        progress(done, len(jobs))
+        progress(done, len(jobs), jobs[position].source.name)
     merges = {}
     for number, answered in sorted(parts.items()):
         ordered = [answered[part] for part in sorted(answered)]

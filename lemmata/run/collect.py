@@ -29,6 +29,8 @@ class Loaded:
         for index, (item, maker) in enumerate(zip(self.items, self.makers, strict=True)):
             fields: dict[str, Any] = {"maker": maker, "digest": self.digest}
             if isinstance(item, Result):
+                fields["dormant_until"] = item.details.get("last line")
+                item = replace(item, details={}) if fields["dormant_until"] else item
                 fields |= {"kind": item.kind, "ready": placed(item)}
             elif not isinstance(item, Claim):
                 parts = item.parts(settings) if hasattr(item, "run_part") else 1  # type: ignore[attr-defined]
@@ -50,11 +52,12 @@ def load(source: Source, options: Options) -> Loaded:
         items, makers = [item for item, _ in pairs], [maker for _, maker in pairs]
     else:
         from ..review.documents import document_items
+        from ..syntax.documents.folders import is_root
 
         trusted = options.trusted
         run_code = trusted is not None and (not trusted or path.resolve().is_relative_to(trusted))
-        items = document_items(path, run_code=run_code)
-        makers = [""] * len(items)
+        items = document_items(path, run_code=run_code and not source.unpacked_in)
+        makers = [str(path.resolve()) if is_root(path) else source.unpacked_in or ""] * len(items)
     return Loaded(source, items, makers, sha256(path.read_bytes()).hexdigest())
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..core import Result, Settings, UsageError
 from .jobs import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Options
+from .sources import relative
 
 _KEYS: dict[str, tuple[type, ...]] = {
     "paths": (list,),
@@ -36,7 +37,7 @@ def read_config(start: Path) -> dict[str, Any]:
     file = next(filter(os.path.isfile, candidates), None)
     if file is None:
         return {}
-    name = os.path.relpath(file)
+    name = relative(file)
     try:
         table = tomllib.loads(file.read_text("utf-8-sig")).get("tool", {}).get("lemmata", {})
         config = {key.replace("_", "-"): value for key, value in table.items()}
@@ -49,7 +50,7 @@ def read_config(start: Path) -> dict[str, Any]:
         config.setdefault("out", "audit_reports")
         config["root"] = str(file.parent)
     for key in config.keys() & {"out", "baseline"}:
-        config[key] = os.path.relpath(file.parent / config[key])
+        config[key] = relative(file.parent / config[key])
     if "paths" in config:
         config["paths"] = [_anchored(path, file.parent) for path in config["paths"]]
     return config
@@ -57,7 +58,7 @@ def read_config(start: Path) -> dict[str, Any]:
 
 def _anchored(path: str, root: Path) -> str:
     """What is not there is left as it is: it may be a module's name."""
-    return os.path.relpath(root / path) if (root / path).exists() else path
+    return relative(root / path) if (root / path).exists() else path
 
 
 def _problem(key: str, value: Any) -> str | None:

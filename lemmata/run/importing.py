@@ -19,13 +19,16 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from ..core import Claim, Header, Result
+from ..crosschecks.reach import is_users
 from ..elaborate.python.inputs import noting_headers
 from .sources import casebook_folders
+from .unmade import dormant_calls, drained, is_lazy
 
 _KEEPER = "__lemmata_keep__"
 _LOST = "it was made but kept nowhere, so it was not checked: bind it at the module's top level"
 _ENGINE = Path(__file__).resolve().parent.parent
 _makers: dict[int, tuple[Any, str]] = {}
+_called: set[tuple[str, int]] = set()
 
 
 def values_of(path: Path) -> list[Any]:
@@ -70,7 +73,7 @@ def _claims_in(value: object, seen: set[int]) -> Iterator[Any]:
             for member in value.values() if isinstance(value, dict) else value:
                 if not isinstance(member, int | float | str):
                     yield from _claims_in(member, seen)
-    elif isinstance(value, Claim | Result) or _is_check(value) or is_group(value):
+    elif isinstance(value, Claim | Result) or _is_check(value) or is_group(value) or is_lazy(value):
         yield value
 
 
@@ -78,9 +81,14 @@ class _Keeper:
     def __init__(self, file: str) -> None:
         self.file = file
         self.values: dict[int, Any] = {}
+        self.iterators: list[Iterator[Any]] = []
+        """Those that make claims. They are run out once the module is done with them."""
 
     def __call__(self, value: Any) -> Any:
         for found in _claims_in(value, set()):
+            if isinstance(found, Iterator):
+                self.iterators.append(found)
+                continue
             self.values.setdefault(id(found), found)
             _makers.setdefault(id(found), (found, self.file))
         return value
@@ -92,7 +100,9 @@ class _KeepValues(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr | ast.Assign | ast.AnnAssign) -> ast.stmt:
         if isinstance(node.value, ast.Attribute):  # derive(...).step(...).result
             node.value.value = _kept(node.value.value)
-        elif isinstance(node.value, ast.Call | ast.List | ast.Tuple | ast.ListComp):
+        elif isinstance(
+            node.value, ast.Call | ast.List | ast.Tuple | ast.ListComp | ast.GeneratorExp
+        ):
             node.value = _kept(node.value)
         return node
 
@@ -122,20 +132,25 @@ class _Loader(SourceFileLoader):
         keeper = vars(module)[_KEEPER] = _Keeper(os.path.realpath(self.path))
         with noting_headers() as made:
             super().exec_module(module)
-        keeper([value for name, value in vars(module).items() if not name.startswith("__")])
-        kept = {name for value in keeper.values.values() for name in _ids(value)}
-        own = [h for h in made if h.file == self.path or "site-packages" not in h.file]
-        lost = {header.id: header for header in reversed(own) if header.id not in kept}
+            keeper([value for name, value in vars(module).items() if not name.startswith("__")])
+            while keeper.iterators:
+                keeper(drained(keeper.iterators.pop(0), self.path))
+        _called.update((header.file, header.line) for header in made)
+        kept = {mark for value in keeper.values.values() for mark in _marks(value)}
+        own = [h for h in made if h.file == self.path or is_users(h.file)]
+        lost = {h.id: h for h in reversed(own) if kept.isdisjoint((h.id, (h.id, h.line)))}
         keeper([Result(header, "error", reason=_LOST) for header in lost.values()])
+        keeper(list(dormant_calls(self.get_data(self.path), module, _called)))
 
 
-def _ids(value: Any) -> Iterator[str]:
-    """Those of a check or of a group's members, with what they are steps of."""
+def _marks(value: Any, in_group: bool = False) -> Iterator[str | tuple[str, int]]:
+    """A check's id and line. A group's members give their ids, and what they are steps of."""
     if is_group(value):
         for member in value.items():
-            yield from _ids(member)
-    elif isinstance(getattr(value, "header", None), Header):
-        yield from (value.header.id, value.header.id.rpartition("/")[0])
+            yield from _marks(member, True)
+    elif isinstance(header := getattr(value, "header", None), Header):
+        yield header.id if in_group else (header.id, header.line)
+        yield header.id.rpartition("/")[0]
 
 
 class _Project:

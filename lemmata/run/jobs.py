@@ -36,7 +36,7 @@ class Task:
     header: Header
     kind: Kind = "formula"
     maker: str = ""
-    """The module that made it. Others may import it."""
+    """The module that made it, which others may import; or the TeX root that it was read in."""
     ready: Result | None = None
     """The result, if there is nothing to run."""
     claim: bytes | None = None
@@ -47,6 +47,8 @@ class Task:
     """Of the source's file, which every worker must see alike."""
     alias: str | None = None
     """The id to report, if an earlier task has the header's."""
+    dormant_until: int | None = None
+    """The last line of a call that this source never made. It is no fault if another source did."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,34 +4,48 @@ from __future__ import annotations
 
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from contextlib import chdir
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from ..core import UsageError
+from ..core import Expected, Header, Result, UsageError
+from .modules import claim_modules
+from .strays import is_report, unread_directive, unrun_claim
 
 CASEBOOK = ("lemmata.derivations", "lemmata.properties")
-NOT_MODULES = {"__main__.py", "conftest.py", "setup.py"}
-_IMPORT = re.compile(r"(?m)(?:^|[;:])[ \t]*(?:from [\w. ]+ )?import\b *(?:\([^)]*\)|[\w., *]*)")
+ARCHIVES = (".zip", ".gz", ".tgz", ".tar")
+NOT_MODULES = {"__main__.py", "setup.py"}
+_NOT_RUN = "its claims were not run, since nothing asked for Python to run: add --run-code"
+_NEVER_RUN = "its Python claims are never run: move them to a module of their own"
+_NOT_READ = "it has an `audit:` directive, but this type of file is not read"
+_NOT_FOLLOWED = "this link leads out of the folder, and is not followed: name it to audit it"
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    kind: Literal["python", "document", "formula"]
+    kind: Literal["python", "document", "formula", "unread"]
     name: str
     """A path relative to the working folder, or a formula's LaTeX."""
     family: str = ""
     """Sources that import each other share a family, and one worker loads them if it can."""
     assume: tuple[str, ...] = ()
     """A formula's assumptions."""
+    unpacked_in: str | None = None
+    """For a file of an archive: the folder that stands in for the working folder."""
+    result: Result | None = field(default=None, hash=False)
+    """Why it is unread."""
 
 
 def relative(path: str | Path, start: str = ".") -> str:
-    return os.path.relpath(path, start).replace(os.sep, "/")
+    try:
+        path = os.path.relpath(path, start)
+    except ValueError:  # on Windows, no path leads to another drive
+        path = os.path.abspath(path)
+    return path.replace(os.sep, "/")
 
 
 @cache
@@ -40,18 +54,54 @@ def casebook_folders() -> dict[str, Path]:
     return {name: Path(s.origin).parent for name, s in specs.items() if s and s.origin}
 
 
-def find_sources(paths: Iterable[str], casebook: bool = False) -> list[Source]:
-    """Each file once, in the order given. A path is a file, a folder or a module's name."""
-    _listing.cache_clear()
-    files: list[Path] = []
-    if casebook:
-        files += [file for folder in casebook_folders().values() for file in _modules(folder)]
-    for path in paths:
-        files += _files(path)
-    distinct: dict[Path, Path] = {}
-    for file in files:
-        distinct.setdefault(file.resolve(), file)
-    return [source_of(file) for file in distinct.values()]
+def find_sources(
+    paths: Iterable[str],
+    casebook: bool = False,
+    run_code: bool = False,
+    scratch: Callable[[], str] | None = None,
+) -> list[Source]:
+    """Each file once, in the order given. A path is a file, a folder or a module's name.
+
+    Without `run_code`, the Python beside a folder's documents is not run: the folder may be a
+    download. `scratch` makes a folder in which to unpack an archive.
+    """
+    from ..syntax.documents.folders import files_under
+
+    sources: list[Source] = []
+    inputs: set[Path] = set()
+    for folder in casebook_folders().values() if casebook else ():
+        sources += map(source_of, _modules(files_under(folder)))
+    for name in paths:
+        is_module = not os.path.exists(name)
+        path = _installed(name) if is_module else Path(name)
+        if path.is_dir():
+            sources += _folder(path, run_code or is_module, inputs)
+        elif not path.is_file() or not os.access(path, os.R_OK):
+            raise UsageError(f"cannot read {name}: it is not a readable file")
+        elif path.suffix.lower() not in ARCHIVES:
+            sources.append(source_of(path))
+        elif scratch is None:
+            raise UsageError(f"{name}: only `lemmata audit` on one machine unpacks an archive")
+        else:
+            sources += _archive(path, scratch())
+    read = inputs | {_real(source) for source in sources if source.kind != "unread"}
+    distinct: dict[object, Source] = {}
+    for source in sources:
+        if source.kind != "unread":
+            distinct.setdefault(_real(source), source)
+        elif _real(source) not in read or not _is_settled_by_reading(source):
+            distinct.setdefault((_real(source), source.result and source.result.reason), source)
+    return list(distinct.values())
+
+
+def _real(source: Source) -> Path:
+    return Path(source.unpacked_in or "", source.name).resolve()
+
+
+def _is_settled_by_reading(source: Source) -> bool:
+    """Another path may name the file. But a notebook's code is never run, nor a comment read."""
+    reason = source.result and source.result.reason
+    return (reason, source.name.endswith(".py")) not in ((_NEVER_RUN, False), (_NOT_READ, True))
 
 
 def source_of(file: Path) -> Source:
@@ -69,19 +119,71 @@ def _system(file: Path) -> str | None:
     return None
 
 
-def _files(name: str) -> list[Path]:
-    path = Path(name) if os.path.exists(name) else _installed(name)
-    if path.is_dir():
-        return sorted([*_claim_modules(path), *_documents(path)])
-    if not path.is_file() or not os.access(path, os.R_OK):
-        raise UsageError(f"cannot read {name}: it is not a readable file")
-    return [path]
+def _folder(folder: Path, run_code: bool, inputs: set[Path]) -> list[Source]:
+    """Its documents and modules, and what is left unread. Adds the fragments to `inputs`."""
+    from ..syntax.documents.folders import SUFFIXES, files_under, fragments_of
+
+    sources, files, real = [], [], folder.resolve()
+    for file in files_under(folder):
+        if not file.is_symlink() or Path(os.path.realpath(file)).is_relative_to(real):
+            files += [file] if file.is_file() and not is_report(file) else []
+        elif file.suffix.lower() in (*SUFFIXES, ".py"):
+            sources.append(_unread(file, _NOT_FOLLOWED))
+        elif file.is_dir():
+            sources.append(_unread(file, _NOT_FOLLOWED, expected=None))
+    documents = {file for file in files if file.suffix.lower() in SUFFIXES}
+    inputs |= (fragments := fragments_of(documents))
+    sources += (source_of(file) for file in documents if file.resolve() not in fragments)
+    for file in claim_modules(folder, _modules(files), lambda file: bool(_system(file))):
+        sources.append(source_of(file) if run_code or not documents else _unread(file, _NOT_RUN))
+    for file in files:
+        if file not in documents and (line := unread_directive(file)):
+            sources += [] if file.resolve() in fragments else [_unread(file, _NOT_READ, line)]
+        if (file.name in NOT_MODULES or file.suffix == ".ipynb") and (line := unrun_claim(file)):
+            sources.append(_unread(file, _NEVER_RUN, line))
+    return sorted(sources, key=lambda source: Path(source.name))
+
+
+def _unread(file: Path, reason: str, line: int = 1, expected: Expected = "holds") -> Source:
+    """A baseline can accept such a finding, unless the file's own name is its id."""
+    name = relative(file)
+    header = Header(name if reason == _NOT_RUN else f"{name}:unread", name, line, expected)
+    details = {} if expected else {"lint": [reason]}
+    return Source("unread", name, result=Result(header, "open", reason=reason, details=details))
+
+
+def _archive(archive: Path, scratch: str) -> list[Source]:
+    """Its roots, named as if the archive were a folder. Its Python is never run."""
+    from ..syntax.documents.folders import is_root
+    from .archives import unpack
+
+    name = Path(relative(archive))
+    name = Path(name.name) if name.is_absolute() or ".." in name.parts else name
+    unpack(archive, scratch / name)
+    with chdir(scratch):
+        sources = _folder(name, False, set())
+        documents = [source for source in sources if source.kind == "document"]
+        if not documents:
+            raise UsageError(f"{archive} holds no document")
+        # Beside a paper lie drafts and templates that are no part of it.
+        roots = [source for source in documents if is_root(Path(source.name))] or documents
+        loose = [s for s in documents if s not in roots and not unread_directive(Path(s.name))]
+    return [_unpacked(source, scratch) for source in sources if source not in loose]
+
+
+def _unpacked(source: Source, scratch: str) -> Source:
+    if source.result and source.result.reason == _NOT_RUN:
+        reason = "nothing in an archive is run: unpack it, and add --run-code"
+        source = replace(source, result=replace(source.result, reason=reason))
+    return replace(source, unpacked_in=scratch)
 
 
 def _installed(name: str) -> Path:
     """The file or folder of a module, found without running any of it."""
+    from ..syntax.documents.folders import SUFFIXES
+
     top, *rest = name.split(".")
-    if all(part.isidentifier() for part in (top, *rest)):
+    if all(part.isidentifier() for part in (top, *rest)) and Path(name).suffix not in SUFFIXES:
         for package, folder in casebook_folders().items():
             if f"{name}.".startswith(f"{package}."):
                 top, rest = str(folder), rest[1:]
@@ -96,84 +198,5 @@ def _installed(name: str) -> Path:
     raise UsageError(f"cannot read {name}: no such file, folder or module")
 
 
-def _documents(folder: Path) -> list[Path]:
-    from ..syntax.documents.folders import documents_in
-
-    return [file for file in documents_in(folder) if not is_report(file)]
-
-
-def is_report(file: Path) -> bool:
-    return file.name == "report.md" and file.with_name("report.json").exists()
-
-
-def _modules(folder: Path) -> list[Path]:
-    from ..syntax.documents.folders import files_under
-
-    files = (f for f in files_under(folder) if f.suffix == ".py" and f.name not in NOT_MODULES)
-    return sorted(filter(Path.is_file, files))
-
-
-def _claim_modules(folder: Path) -> list[Path]:
-    """The modules that import lemmata, directly or through other modules of the project.
-
-    The other scripts in a folder may train a model or delete files, so they are never run.
-    """
-    modules = {file.resolve(): file for file in _modules(folder)}
-    importers: dict[Path, set[Path]] = defaultdict(set)
-    found, seen, unread = set(), set(modules), list(modules)
-    while unread:
-        file = unread.pop()
-        statements = _import_statements(file)
-        if _system(file) or any(map(_imports_lemmata, statements)):
-            found.add(file)
-            continue
-        for imported in _imported_files(file, statements, folder.resolve()):
-            importers[imported].add(file)
-            if imported not in seen:
-                seen.add(imported)
-                unread.append(imported)
-    unread = list(found)
-    while unread:
-        new = importers[unread.pop()] - found
-        found |= new
-        unread += new
-    return [file for real, file in modules.items() if real in found]
-
-
-def _import_statements(file: Path) -> list[list[str]]:
-    """The names in each one. No parser is used: a module with a syntax error must be found too."""
-    try:
-        text = file.read_text("utf-8-sig", errors="replace")
-    except OSError as error:
-        raise UsageError(f"cannot read {relative(file)}: {error.strerror}") from error
-    statements = (re.findall(r"\w[\w.]*", statement) for statement in _IMPORT.findall(text))
-    return [[name for name in names if name not in ("from", "import")] for names in statements]
-
-
-def _imports_lemmata(names: list[str]) -> bool:
-    dotted = f".{'.'.join(names)}."
-    return ".lemmata." in dotted and not dotted.startswith(".lemmata.numerics.")
-
-
-def _imported_files(file: Path, statements: list[list[str]], folder: Path) -> Iterator[Path]:
-    """The project's files that these statements might mean."""
-    roots = {file.parent, folder, Path.cwd(), Path.cwd() / "src"}
-    roots |= {package.parent for package in file.parents if "__init__.py" in _listing(package)}
-    for names in statements:
-        homes = list(roots)
-        for name in (part for dotted in names for part in dotted.split(".") if part):
-            for home in list(homes):
-                if f"{name}.py" in _listing(home):
-                    yield home / f"{name}.py"
-                elif name in _listing(home):
-                    homes.append(home / name)
-                    if "__init__.py" in _listing(home / name):
-                        yield home / name / "__init__.py"
-
-
-@cache
-def _listing(folder: Path) -> frozenset[str]:
-    try:
-        return frozenset(os.listdir(folder))
-    except OSError:
-        return frozenset()
+def _modules(files: Iterable[Path]) -> list[Path]:
+    return sorted(f for f in files if f.suffix == ".py" and f.name not in NOT_MODULES)

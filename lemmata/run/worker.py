@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..core import Claim, Result, UsageError, extras
+from ..core import Check, Claim, Result, Settings, UsageError, extras
 from .collect import Loaded, load, placed
 from .jobs import SEEKING_FIX, Failure, Job, Options
 from .sources import Source, relative
@@ -71,7 +71,7 @@ class _Session:
         try:
             return pickle.dumps(self._perform(job))
         except BaseException as error:  # the user's code may even call sys.exit
-            os.chdir(self.options.folder)
+            os.chdir(job.source.unpacked_in or self.options.folder)
             return pickle.dumps(_failure(job, error))
 
     def _seek_fix(self, job: Job, result: Result, extra: extras.Extra) -> Result:
@@ -110,13 +110,13 @@ class _Session:
         elif job.action == "merge":
             results = list(item.merge(settings, [pickle.loads(p) for p in job.argument]))
         else:
-            results = list(item.run(settings))
-        os.chdir(self.options.folder)
+            results = _run(item, settings) if job.source.kind == "python" else item.run(settings)
+        os.chdir(job.source.unpacked_in or self.options.folder)
         return [placed(result) for result in results] or Failure("open", "it gave no result")
 
     def _reset(self, job: Job) -> None:
         """Start every job from the same state, so that no answer depends on what ran before."""
-        os.chdir(self.options.folder)
+        os.chdir(job.source.unpacked_in or self.options.folder)
         if job.source.kind == "python" and (job.task is None or job.task.claim is None):
             import numpy.random  # noqa: F401  (loaded now, to be seeded below)
 
@@ -131,6 +131,19 @@ class _Session:
                 sys.modules[name].seed(seed)
         if job.task is not None and "sympy.core.cache" in sys.modules:
             sys.modules["sympy.core.cache"].clear_cache()
+
+
+def _run(check: Check, settings: Settings) -> list[Result]:
+    """A claim that is made while a check runs would be lost."""
+    from ..crosschecks.reach import is_users
+    from ..elaborate.python.inputs import noting_headers
+
+    with noting_headers() as made:
+        results = list(check.run(settings))
+    if lost := next((header for header in made if is_users(header.file)), None):
+        reason = f"it makes the claim {lost.id}, which nothing checks: move that to the top level"
+        return [replace(r, verdict="error", reason=reason, counterexample=None) for r in results]
+    return results
 
 
 def _failure(job: Job, error: BaseException) -> Failure:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from itertools import takewhile
 
 import pytest
 
@@ -92,11 +93,11 @@ def test_a_project_lets_only_its_own_documents_run_code(project, monkeypatch):
     for folder in ("own", "foreign"):
         project.write(f"{folder}/f.py", "def double(x):\n    return x + x")
         project.write(f"{folder}/a.md", "<!-- audit: code f.py:double -->\n" + asserted("y = 2 x"))
-    project.write("own/pyproject.toml", "[tool.lemmata]\nrun-code = true")
+    table = "[tool.lemmata]\nrun-code = true\npaths = ['a.md', '../foreign/a.md']"
+    project.write("own/pyproject.toml", table)
     monkeypatch.chdir("own")
-    assert project.lemmata("audit", "a.md", "--points", "100") == 0
-    assert project.lemmata("audit", "../foreign/a.md") == 1
-    assert project.verdicts("own/audit_reports") == {"c": "open"}
+    assert project.lemmata("audit", "--points", "100") == 1
+    assert project.verdicts("own/audit_reports") == {"c": "tested", "c#2": "open"}
 
 
 def test_help_imports_no_mathematics():
@@ -132,3 +133,22 @@ def test_a_new_user_goes_from_init_to_a_baseline(project, monkeypatch):
     project.edit("claims/ridge_code.py", "y / (1 + penalty)", "y / (1 - penalty)")
     assert project.pytest("--lemmata-baseline", "known.json") == 1
     assert "1 failed, 2 passed, 1 xfailed" in project.out
+
+
+def test_watch_audits_again_after_each_edit_and_outlives_a_bad_one(project):
+    def next_audit():
+        return "".join(takewhile(lambda line: "Watching" not in line, watcher.stdout))
+
+    project.write("main.tex", r"\documentclass{article}\input{parts/a}")
+    project.write("parts/a.tex", f"% audit: claim\n\\[ {TRUE} \\]")
+    watcher = project.start("audit", "main.tex", "--watch", "--jobs", "1")
+    try:
+        assert "No findings" in next_audit()
+        project.edit("parts/a.tex", "claim", "clam")
+        assert "checked" not in next_audit()
+        project.write("parts/a.tex", f"% audit: claim\n\\[ {FALSE} \\]")
+        assert "1 finding" in next_audit()
+    finally:
+        watcher.terminate()
+        _, errors = watcher.communicate()
+    assert watcher.returncode == 130 and "unknown directive" in errors

@@ -123,3 +123,11 @@ def test_a_claim_inside_a_test_function_does_not_pass_unchecked(project):
     )
     assert project.pytest() == 1
     assert "c was not checked" in project.out
+
+
+def test_what_no_audit_reads_fails_under_pytest_too(project):
+    project.write("pyproject.toml", "[tool.lemmata]\npaths = ['.']")
+    project.write("notes.org", "% audit: claim\n\\[ 1 = 2 \\]")
+    project.write("conftest.py", "from lemmata import claim\nclaim('c', 'x = 2 x')")
+    assert project.pytest() == 1
+    assert "2 failed" in project.out

@@ -182,3 +182,38 @@ def test_a_baseline_adds_and_removes_findings():
     text = terminal.render(report)
     assert "it was proved" in text and text.endswith(", 1 known finding\n")
     assert ElementTree.fromstring(junit.render(report)).get("skipped") == "1"
+
+
+def test_sarif_doubles_braces_and_leaves_githubs_hash_to_the_uploader():
+    report = Report(0, [Result(Header("c", "a.tex", 1), "open", statement=r"\frac{0}{1}")])
+    (entry,) = json.loads(sarif.render(report))["runs"][0]["results"]
+    assert r"\frac{{0}}{{1}}" in entry["message"]["text"]
+    assert "primaryLocationLineHash" not in entry["partialFingerprints"]
+
+
+@pytest.mark.parametrize("count", [10, 11])
+def test_a_notice_says_when_github_hides_annotations(count):
+    report = Report(0, [Result(Header(str(n), "a.tex", 1), "open") for n in range(count)])
+    assert ("10 of the 11 findings" in github.annotations(report)) == (count == 11)
+    assert github.annotations(report).count("::notice") == count - 10
+
+
+def test_lost_accuracy_is_a_warning():
+    details = {"fault": "lost accuracy"}
+    warned = Result(Header("c", "a.py", 1), "tested", "code", reason="where x > 9", details=details)
+    report = Report(0, [warned])
+    assert report.warnings == [warned] and not report.findings
+    for render in (terminal.render, markdown.render, sarif.render, github.annotations):
+        assert "where x" in render(report)
+
+
+def test_the_progress_line_names_the_file_and_the_time_left(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    screen = io.StringIO()
+    screen.isatty = lambda: True
+    progress = terminal.Progress(screen, clock=iter([0, 10, 10.01]).__next__)
+    for done, total in ((0, 0), (25, 100), (26, 100)):
+        progress.update(done, total, "a.tex")
+    _, reading, running = screen.getvalue().split("\r")
+    assert reading == "reading a.tex"
+    assert running.endswith("] 25/100, about 30 s left  a.tex")

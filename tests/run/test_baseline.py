@@ -1,10 +1,13 @@
+import json
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from lemmata.core import Counterexample, Header, Result
 from lemmata.core.outcome import is_finding
-from lemmata.run.baseline import Scope, compare, updated
+from lemmata.run.baseline import Scope, compare, from_folder, updated
 
 
 def result(id, verdict, statement="a = b", assumptions=(), file="a.md", line=1, expected="holds"):
@@ -29,6 +32,8 @@ def findings(new, old, scope=Scope()):  # noqa: B008
         (result("c", "refuted"), result("c", "open")),
         (result("c", "refuted"), result("c", "refuted", "a = 2 b")),
         (result("c", "error"), result("c", "error")),
+        (result("c", "proved"), result("c", "proved", "1 + 1 = 2")),
+        (result("c", "refuted"), result("c", "proved", "1 + 1 = 2")),
         (result("c", "proved"), result("c", "proved", assumptions=(r"a \in \mathbb{R}",))),
     ],
 )
@@ -42,7 +47,7 @@ def test_what_got_worse_is_a_finding(old, new):
         (result("c", "refuted"), result("c", "refuted", "a=b", line=90)),
         (result("a.md:1", "suspect"), result("b.md:7", "suspect", file="b.md")),
         (result("c", "tested"), result("c", "proved")),
-        (result("c", "proved"), result("c", "proved", "x = b", (r"x \in \mathbb{R}",))),
+        (result("c", "refuted", "a = b + 1"), result("c", "proved", "a = b - 1")),
         (result("c", "proved", assumptions=("a > 0",)), result("c", "proved")),
         (result("c", "refuted"), result("c", "proved", assumptions=("a > 0",))),
     ],
@@ -106,7 +111,8 @@ def test_the_counterexamples_of_a_baseline_are_replayed(project):
         """
         class Echo(Probe):
             def run(self, settings):
-                return [Result(self.header, "tested", details=dict(settings.replay["slip"]))]
+                at = dict(settings.replay["slip"])
+                return [Result(self.header, "tested", statement="x^2 = x x", details=at)]
         Echo("slip")
         """,
     )
@@ -136,3 +142,124 @@ def test_a_new_tolerance_has_to_be_accepted():
     loose = replace(strict, details={"tolerance": "rtol 10"})
     assert findings([loose], [strict]) == ["c"]
     assert findings([loose], updated([loose], [], Scope())) == findings([strict], [loose]) == []
+
+
+def check(points=10**5, verdict="tested", kind="code", method=None, **details):
+    return replace(result("c", verdict), kind=kind, points=points, method=method, details=details)
+
+
+def sampled(caught=0.1, **settings):
+    return check(kind="statistical", settings=settings, **{"smallest effect": caught})
+
+
+@pytest.mark.parametrize(
+    ("strong", "weak"),
+    [
+        (check(), check(1)),
+        (check(), check(5000, settings={"points": 5000})),
+        (check(9, method="every listed case"), check(8, method="every listed case")),
+        (check(settings={"rtol": 1e-9}), check(settings={"rtol": 1e-3})),
+        (check(), check(settings={"atol": 1.0})),
+        (check(), check(fault="lost accuracy")),
+        (sampled(effect=0.5), sampled(tolerance=0.5)),
+        (sampled(effect=0.5), sampled(effect=50)),
+        (sampled(0.1), sampled(3.0)),
+    ],
+)
+def test_a_check_may_grow_stronger_but_not_weaker(strong, weak):
+    assert findings([weak], updated([strong], [], Scope())) == ["c"]
+    assert findings([weak], updated([weak], [], Scope())) == []
+    if weak.details.get("settings") != {"tolerance": 0.5}:
+        assert findings([strong], updated([weak], [], Scope())) == []
+
+
+@pytest.mark.parametrize("settings", [{"points": 1}, {"rtol": 10}])
+def test_a_weaker_check_repairs_no_finding(settings):
+    known = updated([failing_code("wrong formula: everywhere", "5.0")], [], Scope())
+    assert findings([check()], known) == []
+    assert findings([check(settings=settings)], known) == ["c"]
+
+
+def test_a_finding_of_the_first_release_stays_known_under_its_new_name():
+    old = [failing_code("lost accuracy: the code gives NaN where x > 9", "nan")]
+    renamed = failing_code("breakdown: the code gives NaN where x > 9", "nan")
+    assert findings([renamed], from_folder(old, ".", is_first_release=True)) == []
+    assert findings([renamed], from_folder(old, ".", is_first_release=False)) == ["c"]
+    warned = check(fault="lost accuracy")
+    assert findings([warned], from_folder(old, ".", is_first_release=True)) == []
+
+
+def test_a_step_may_be_split_but_not_replaced():
+    old = [result("d/1", "proved", "a = b"), result("d/2", "proved", "b = c")]
+    split = [old[0], result("d/2", "proved", "b = m"), result("d/3", "proved", "m = c")]
+    assert findings(split, old) == []
+    assert findings(split[:2], old) == ["d/2"]
+
+
+GATE = ("audit", "a.py", "--jobs", "1", "--baseline", "known.json")
+
+
+def test_an_assumption_may_be_widened_but_not_narrowed(project):
+    project.write("a.py", 'from lemmata import claim\nclaim("c", "|x| = x", assume="x > 1")')
+    assert project.lemmata(*GATE, "--update-baseline") == 0
+    project.edit("a.py", "x > 1", "x > 0")
+    assert project.lemmata(*GATE) == 0
+    project.edit("a.py", "x > 0", "x > 2")
+    assert project.lemmata(*GATE) == 1
+    assert "assumes more than in the baseline: x > 2" in project.out
+
+
+def test_a_baseline_has_one_line_a_claim_that_stays_when_the_claim_moves(project):
+    project.probes("a.py", "Probe('a')\nProbe('b')")
+    assert project.lemmata(*GATE, "--update-baseline") == 0
+    before = (project.folder / "known.json").read_text().splitlines()
+    project.edit("a.py", "Probe('a')", "\nProbe('new')\nProbe('a')")
+    assert project.lemmata(*GATE, "--update-baseline") == 0
+    after = (project.folder / "known.json").read_text().splitlines()
+    assert len(before) == 4 and after == [before[0], after[1], *before[1:]]
+
+
+def test_a_known_finding_hides_no_new_bug_in_the_same_function(project):
+    project.write("helpers.py", "def double(x):\n    return 2 * x")
+    project.write(
+        "a.py",
+        """
+        import helpers
+        from lemmata import crosscheck, for_each
+        def twice(x):
+            return helpers.double(x) if x > 0 else 1.0
+        crosscheck("code", "y = 2 x", twice, points=200)
+        for_each("property", [-1, 7])(lambda x: twice(x) == 2 * x)
+        """,
+    )
+    assert project.lemmata(*GATE, "--update-baseline") == 0
+    project.edit("a.py", "def twice(x):", '\n# A remark.\ndef twice(x):\n    "Doubles."')
+    assert project.lemmata(*GATE) == 0
+    project.edit("helpers.py", "2 * x", "2 * x if x < 5 else 0.0")
+    assert project.lemmata(*GATE) == 1
+    assert project.results()["property"]["finding"]
+
+
+def test_a_file_that_is_deleted_from_a_named_folder_is_noticed(project):
+    project.write("pyproject.toml", "[tool.lemmata]\nbaseline = 'known.json'")
+    project.probes("sub/a.py", "Probe('a')")
+    project.probes("sub/b.py", "Probe('b')")
+    assert project.lemmata("audit", "sub", "--update-baseline") == 0
+    (project.folder / "sub/b.py").unlink()
+    assert project.lemmata("audit", "sub") == 1
+    assert "vanished" in project.out
+
+
+def test_a_baseline_of_the_first_release_is_still_a_gate(project):
+    """Version 0.1 wrote the project's baseline.json, with `lemmata audit --update-baseline`."""
+    shutil.copytree(Path(__file__).with_name("first_release"), project.folder, dirs_exist_ok=True)
+    accepted = json.loads((project.folder / "baseline.json").read_text())["results"]
+    assert project.lemmata("audit") == 0, project.out
+    assert {result["id"] for result in accepted} <= project.results().keys()
+    project.edit("claims.py", 'claim("square"', '# claim("square"')
+    project.edit("claims.py", 'crosscheck("hypot"', '# crosscheck("hypot"')
+    project.edit("claims.py", 'assume="x > 1"', 'assume="x > 2"')
+    project.edit("notes.md", r"$$ \tanh x = 2 \sigma(2x) - 1 $$", "")
+    assert project.lemmata("audit") == 1
+    found = [id.partition("-")[0] for id, result in project.results().items() if result["finding"]]
+    assert sorted(found) == ["hypot", "logarithm", "notes", "square"]

@@ -1,5 +1,5 @@
 """Papers, notes and notebooks, as pieces. A document is data: nothing in it is run."""
 
-from .folders import SUFFIXES, documents_in
+from .folders import SUFFIXES
 
-__all__ = ["SUFFIXES", "documents_in"]
+__all__ = ["SUFFIXES"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,13 +20,16 @@ _NOT_SOURCES = {"__pycache__", "_build", "build", "dist", "node_modules", "site-
 _CLASS = re.compile(r"^[^%\n]*\\documentclass(?!.*subfiles)", re.MULTILINE)
 
 
-def files_under(folder: Path) -> Iterator[Path]:
-    """Without hidden files, build products and virtual environments."""
+def files_under(folder: Path, strict: bool = True) -> Iterator[Path]:
+    """Without hidden files, build products and virtual environments. A link counts as a file.
+
+    Unless `strict`, a folder that cannot be read is passed over.
+    """
 
     def refuse(error: OSError) -> None:
         raise UsageError(f"cannot read {error.filename}: {error.strerror}")
 
-    for parent, folders, files in os.walk(folder, onerror=refuse):
+    for parent, folders, files in os.walk(folder, onerror=refuse if strict else None):
         folders[:] = [
             name
             for name in folders
@@ -34,20 +37,19 @@ def files_under(folder: Path) -> Iterator[Path]:
             and name not in _NOT_SOURCES
             and not os.path.exists(os.path.join(parent, name, "pyvenv.cfg"))
         ]
-        yield from (Path(parent, name) for name in files if not name.startswith("."))
+        links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
+        yield from (Path(parent, name) for name in files + links if not name.startswith("."))
 
 
-def documents_in(folder: Path) -> list[Path]:
-    """The documents in a folder, without the fragments that another of them inputs."""
-    files = sorted(f for f in files_under(folder) if f.suffix.lower() in SUFFIXES and f.is_file())
+def fragments_of(files: Iterable[Path]) -> set[Path]:
+    """The real paths of all that the TeX files among these input."""
     fragments: set[Path] = set()
-    for file in sorted(
-        (f for f in files if f.suffix.lower() in _TEX), key=lambda f: not _is_root(f)
-    ):
+    tex = sorted(file for file in files if file.suffix.lower() in _TEX)
+    for file in sorted(tex, key=lambda file: not is_root(file)):
         if file.resolve() not in fragments:
             with suppress(UsageError):  # it is raised again when the file is audited
                 fragments |= TexReader(file).spans.keys() - {file.resolve()}
-    return [file for file in files if file.resolve() not in fragments]
+    return fragments
 
 
 def pieces_of(path: Path) -> tuple[list[Piece], range]:
@@ -64,7 +66,7 @@ def pieces_of(path: Path) -> tuple[list[Piece], range]:
     return pieces, range(len(pieces))
 
 
-def _is_root(path: Path) -> bool:
+def is_root(path: Path) -> bool:
     try:
         return _CLASS.search(read_text(path)) is not None
     except UsageError:
@@ -73,11 +75,11 @@ def _is_root(path: Path) -> bool:
 
 def _through_root(fragment: Path) -> TexReader | None:
     """A fragment's macros and assumptions are in the root that inputs it, beside or above it."""
-    if _is_root(fragment):
+    if is_root(fragment):
         return None
     above = [p for p in fragment.parents[1:] if p.resolve().is_relative_to(Path.cwd().resolve())]
     for folder in (fragment.parent, *above):
-        for root in filter(_is_root, filter(Path.is_file, sorted(folder.glob("*.tex")))):
+        for root in filter(is_root, filter(Path.is_file, sorted(folder.glob("*.tex")))):
             try:
                 reader = TexReader(root)
             except UsageError as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from lemmata.core import UsageError
-from lemmata.syntax.documents import documents_in
+from lemmata.run.sources import find_sources
 from lemmata.syntax.documents.folders import pieces_of
 from lemmata.syntax.documents.pieces import Directive, Display, Inline, Unread
 
@@ -119,7 +119,7 @@ def test_fragments_are_read_once_through_their_root():
     write("my paper/notes.md", "")
     text = r"\documentclass{article} \usepackage{amsmath,style} \[0\] \include{parts/one two}"
     root = write("my paper/main.tex", text + r"\input{parts/one two.tex} \input gone")
-    assert documents_in(Path("my paper")) == [root, Path("my paper/notes.md")]
+    assert [Path(s.name) for s in find_sources(["my paper"])] == [root, Path("my paper/notes.md")]
     pieces, wanted = pieces_of(part)
     assert [(p.text.strip(), p.place.file) for p in pieces[wanted.start : wanted.stop]] == [
         ("7", str(part))

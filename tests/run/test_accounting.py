@@ -1,0 +1,80 @@
+"""Every claim under the audited paths is checked, or fails the gate."""
+
+import json
+
+import pytest
+
+TRUE = "<!-- audit: claim -->\n$$ x + x = 2 x $$\n"
+FALSE = "<!-- audit: claim -->\n$$ 1 + 1 = 3 $$\n"
+IMPORT = "from lemmata import claim, for_each\n"
+SLIP = "claim('slip', 'x = 2 x')"
+HIDDEN = {
+    "report.md": FALSE,
+    "sub/report.md": "# Audit report\n\n**No findings**: 1 checked\n\n" + FALSE,
+    "notes.txt": FALSE,
+    "notes.Rnw": "\\[ 1 = 2 \\] % audit: claim",
+    "notes.org": "# audit: erratum\n\\[ 1 = 1 \\]",
+    "unused.tikz": "% audit: code f.py:f\n\\[ y = x \\]",
+    "jupytext.py": "# <!-- audit: claim -->\n# $$ 1 = 2 $$",
+    "notebook.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": IMPORT + SLIP}]}),
+    "conftest.py": IMPORT + SLIP,
+    "setup.py": IMPORT + SLIP,
+    "sub/__main__.py": IMPORT + SLIP,
+    "dynamic.py": f"__import__('lemmata').{SLIP}",
+    "generator.py": IMPORT + "C = (claim(f'g{n}', f'x = {n} x') for n in (1, 2))",
+    "unbound.py": IMPORT + "(claim(f'u{n}', f'x = {n} x') for n in (1, 2))",
+    "mapped.py": IMPORT + "C = map(claim, ['m'], ['x = 2 x'])",
+    "lambda_mapped.py": IMPORT + "C = [map(lambda n: claim(f'l{n}', f'x = {n} x'), [2])]",
+    "half_used.py": IMPORT
+    + "def all_of(*ns):\n  for n in ns:\n    yield claim(f'h{n}', f'x = {n} x')\n"
+    + "rest = all_of(1, 2)\nfirst = next(rest)",
+    "endless.py": "import lemmata, itertools\nC = (lemmata and n for n in itertools.count())",
+    "never_called.py": IMPORT + "def claims():\n    yield claim('n', 'x = 2 x')",
+    "script.py": "if __name__ == '__main__':\n    import lemmata as L\n    L.claim('s', 'x = 2 x')",
+    "shadowed.py": IMPORT + "def f():\n    claim('t', 'x = 2 x')\nf()\nclaim('t', 'x + 0 = x')",
+    "nested.py": IMPORT + "@for_each('p', [2])\ndef p(n):\n    claim(f'i{n}', 'x = 2 x')",
+}
+
+
+def test_no_claim_is_passed_over(project):
+    project.write("a.md", TRUE)
+    project.write("report.json", "{}")
+    for name, text in HIDDEN.items():
+        project.write(name, text)
+    assert project.lemmata("audit", ".", "--run-code", "--jobs", "1") == 1
+    results = project.results()
+    assert {result["file"] for result in results.values() if result["finding"]} == HIDDEN.keys()
+    for id in ("slip", "g2", "u2", "m", "l2", "h2"):
+        assert results[id]["verdict"] == "refuted"
+
+
+def test_what_only_looks_hidden_is_green(project):
+    files = {
+        "a/index.md": TRUE,
+        "b/index.md": TRUE,
+        "a/index.md.bak": FALSE,
+        "guide.txt": "Write `% audit: claim` above a display.",
+        "strings.py": f"EXAMPLE = '''\n{FALSE}'''",
+        "main.tex": "\\documentclass{article}\\begin{document}\\input{part.inc}\\end{document}",
+        "part.inc": "% audit: claim input\n\\[ x + x = 2 x \\]",
+        "factory.py": IMPORT
+        + "def made():\n    return claim('made', 'x + x = 2 x')\n"
+        + "def unused(id):\n    return claim(id, 'x + x = 2 x')",
+        "user.py": "import factory, itertools\nfactory.made()\nendless = itertools.count()",
+        "optional.py": IMPORT + "if False:\n    claim('optional', 'x + x = 2 x')",
+    }
+    for name, text in files.items():
+        project.write(name, text)
+    assert project.lemmata("audit", ".", "--run-code", "--jobs", "1") == 0, project.out
+    assert sorted(project.verdicts().values()) == ["open", *["proved"] * 4]
+    assert "optional.py:3: warning" in project.out
+
+
+@pytest.mark.parametrize("wrong", ["one", "two"])
+def test_a_fragment_is_checked_in_each_paper_that_inputs_it(project, wrong):
+    project.write("part.tex", "% audit: claim c\n\\[ x + x = \\k x \\]")
+    for name in ("one", "two"):
+        start = f"\\documentclass{{article}}\\def\\k{{{2 + (name == wrong)}}}"
+        project.write(f"{name}.tex", start + r"\begin{document}\input{part}\end{document}")
+    assert project.lemmata("audit", ".", "part.tex", "--jobs", "1") == 1
+    assert sorted(project.verdicts().values()) == ["proved", "refuted"]
