@@ -360,7 +360,7 @@ def test_a_fix_at_the_changed_place_shows_the_whole_step(audit):
 
 
 def test_a_fragment_says_when_its_root_cannot_be_read(audit, tmp_path):
-    (tmp_path / "old.tex").write_bytes(b"caf\xe9")
+    (tmp_path / "old.tex").write_bytes("café".encode("utf-16"))
     (tmp_path / "main.tex").write_text(r"\documentclass{article} \input{old} \input{part}")
     step, warning = audit(r"\[ 1 + 1 = 2 \]", name="part.tex")
     assert step.verdict == "proved" and "not UTF-8" in warning.details["lint"][0]

@@ -13,7 +13,7 @@ from ...syntax.documents import lint, shapes
 from ...syntax.documents.chains import Chain
 from ...syntax.documents.layout import Layout
 from ...syntax.documents.marks import Relation
-from ...syntax.documents.pieces import Display, Inline
+from ...syntax.documents.pieces import Directive, Display, Inline
 from . import cues, densities, learning
 from .advice import is_readable_alone
 from .facts import Fact, Knowledge
@@ -40,6 +40,8 @@ class DisplayReader:
     """Those of each chain, by its identity."""
     bounds: tuple[Fact, ...] = ()
     """What its own sentence says of its letters, as in "for $x > 0$"."""
+    local: tuple[Directive, ...] = ()
+    """The `assume` and `skip` directives that are about this display or one row of it."""
     _premises: list[str] = field(default_factory=list)
     _nearby: list[str] = field(default_factory=list)
 
@@ -111,7 +113,9 @@ class DisplayReader:
         for chain in chains[1:]:  # `..., \quad y := x^2` explains what comes before it
             if chain.relations and chain.relations[0].sign == ":=":
                 self._define(chain, chain.relations[0], "stated")
-        items = [item for k in range(len(chains)) for item in self._chain(chains, k)]
+        items = [
+            self._unless_skipped(i) for k in range(len(chains)) for i in self._chain(chains, k)
+        ]
         for chain in chains:
             relations = _relations(chain)
             self.knowledge.equations += relations
@@ -249,7 +253,7 @@ class DisplayReader:
         return fact
 
     def _definition(self, relation: Relation, step: Step, fact: Fact | None) -> Result:
-        if step.statement.role == "step":
+        if step.statement.role == "step" and not (fact and fact.doubt):
             step.statement.role = "definition"
         claim = step.claim(f"{step.left} = {step.right}") if "\\sum" in step.text else None
         remarks = lint.remarks((step.left, step.right), claim)
@@ -306,10 +310,24 @@ class DisplayReader:
                 elif not condition.is_case:
                     learning.declare(self.knowledge, condition.text, place, "display", fixed=False)
 
-    def _local(self, chain: Chain) -> tuple[str, ...]:
+    def _local(self, chain: Chain, statement: Statement | None = None) -> tuple[str, ...]:
         """Its conditions, without a bare "for all x", which is what a claim means anyway."""
         texts = (condition.text for condition in chain.conditions)
-        return tuple(t for t in texts if "\\text" in t or not shapes.is_list_of_names(t))
+        written = (t for t in texts if "\\text" in t or not shapes.is_list_of_names(t))
+        return (*written, *(d.argument for d in self._marks("assume", statement)))
+
+    def _marks(self, name: str, statement: Statement | None) -> list[Directive]:
+        return [
+            mark
+            for mark in self.local
+            if mark.name == name
+            and (not statement or mark.row is None or mark.row in statement.rows)
+        ]
+
+    def _unless_skipped(self, item: Entry) -> Entry:
+        if isinstance(item, Step) and (marks := self._marks("skip", item.statement)):
+            return skipped(replace(item.header, expected=None), item.text, marks[0])
+        return item
 
     def _step(
         self,
@@ -321,7 +339,7 @@ class DisplayReader:
     ) -> Step:
         statement = self.statements[id(chain)][k]
         relation = chain.relations[k] if chain.relations else Relation("", chain.line)
-        left, right, conditions = statement.left, statement.right, self._local(chain)
+        left, right, conditions = statement.left, statement.right, self._local(chain, statement)
         texts = (left, right, *conditions, *antecedents, *(t for line in earlier for t in line))
         slots = {bound.slot for bound in self.bounds}
         facts = [fact for fact in self.knowledge.about(*texts) if fact.slot not in slots]
@@ -355,6 +373,11 @@ class DisplayReader:
         if len(items) == 1:
             return items
         return [_renamed(item, f"{self.header.id}/{k}") for k, item in enumerate(items, 1)]
+
+
+def skipped(header: Header, statement: str, skip: Directive) -> Result:
+    reason = f"skipped: {skip.argument}" if skip.argument else "skipped"
+    return Result(header, "open", statement=statement, reason=reason, details={"skipped": True})
 
 
 def _header_of(item: Entry) -> Header:

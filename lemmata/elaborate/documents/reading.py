@@ -13,6 +13,7 @@ from pathlib import Path
 from ...core import Expected, Header, Place, Result, UsageError
 from ...syntax.documents import shapes
 from ...syntax.documents.chains import Chain, split
+from ...syntax.documents.directives import ASSERTING
 from ...syntax.documents.folders import pieces_of
 from ...syntax.documents.layout import Layout, lay_out
 from ...syntax.documents.pieces import (
@@ -28,14 +29,14 @@ from ...syntax.documents.pieces import (
     Unread,
 )
 from . import cues, learning
-from .displays import DisplayReader
+from .displays import DisplayReader, skipped
 from .facts import Fact, Knowledge
+from .marks import Blanket, Marks, condition_of, is_local
 from .roles import statements_of
 from .statements import Outline, Statement
 from .steps import Erratum, Implementation, InlineStep, Stated, Step
 
 Item = Step | Stated | InlineStep | Erratum | Implementation | Result
-_EXPECTED: dict[str, Expected] = {"claim": "holds", "erratum": "refuted"}
 _MAX_DISPLAY_LENGTH = 1_000_000
 _MAX_BRACE_DEPTH = 100
 
@@ -52,13 +53,14 @@ def read_document(path: Path) -> Document:
     pieces, wanted = pieces_of(path)
     is_tex = path.suffix.lower() in (".tex", ".ltx")
     walk = _Walk("% audit: {}" if is_tex else "<!-- audit: {} -->")
-    walk.is_gate = any(isinstance(p, Directive) and p.name in ("claim", "code") for p in pieces)
+    walk.is_gate = any(isinstance(p, Directive) and p.name in ASSERTING for p in pieces)
     items: list[Item] = []
     for position, piece in _explanations_first(pieces):
         found = walk.take(piece)
         if position in wanted:
             items += found
-    walk.refuse_waiting("the end of the document")
+    walk.marks.refuse("the end of the document")
+    items += walk.end_blankets(everywhere=True)
     return Document(items, walk.outline)
 
 
@@ -81,8 +83,9 @@ class _Walk:
     comment: str
     is_gate: bool = False
     knowledge: Knowledge = field(default_factory=Knowledge)
-    waiting: dict[str, Directive] = field(default_factory=dict)
-    """Directives for the next display."""
+    marks: Marks = field(default_factory=Marks)
+    """For the next display."""
+    blankets: list[Blanket] = field(default_factory=list)
     last: Chain | None = None
     last_inline: str = ""
     outline: Outline = field(default_factory=Outline)
@@ -96,11 +99,19 @@ class _Walk:
 
     def take(self, piece: Piece) -> list[Item]:
         if isinstance(piece, Display):
-            return self._display(piece)
+            is_covered = bool(self.blankets) and not self.marks.whole
+            for blanket in self.blankets:
+                blanket.is_fresh = False
+                blanket.steps += self.marks.expected is not None
+            items = self._display(piece)
+            return list(map(self._under_blanket, items)) if is_covered else items
         if isinstance(piece, Directive):
             return self._directive(piece)
         if isinstance(piece, Unread):
-            return [self._warning(piece.reason, piece.place, "holds" if self.is_gate else None)]
+            is_finding = self.is_gate if piece.is_finding is None else piece.is_finding
+            return [self._warning(piece.reason, piece.place, "holds" if is_finding else None)]
+        if isinstance(piece, Inline) and self.marks.expected and _stands_alone(piece):
+            return self.take(Display(piece.text, piece.place, piece.spot, piece.spellings))
         if isinstance(piece, Inline):
             return self._inline(piece)
         if isinstance(piece, Title):
@@ -108,7 +119,7 @@ class _Walk:
         elif isinstance(piece, Label):
             self.outline.label(piece.name)
         elif isinstance(piece, Section):
-            self.refuse_waiting("the next section")
+            self.marks.refuse("the next section")
             self.knowledge.enter_section(piece.level)
             self.outline.open_section(piece.level, piece.title, piece.cites)
             self.last = None
@@ -116,10 +127,14 @@ class _Walk:
             self._open(piece)
         else:
             self._close(piece)
-        return []
+        return self.end_blankets()
 
     def _open(self, opening: Opening) -> None:
         self.outline.open(opening.kind, opening.title, opening.cites)
+        if self.blankets and self.blankets[-1].is_fresh and opening.kind == "proof":
+            self.blankets[-1].block = self.outline.current
+        for blanket in self.blankets:
+            blanket.is_fresh = False
         if opening.kind == "proof":
             self.knowledge.enter_proof()
         elif opening.kind in ("theorem", "exercise", "example", "remark"):
@@ -134,37 +149,35 @@ class _Walk:
         elif closing.kind in ("theorem", "exercise"):
             self.knowledge.close_statement()
 
-    def refuse_waiting(self, end: str) -> None:
-        for directive in self.waiting.values():
-            raise UsageError(
-                f"{directive.place}: no display follows `{directive.name}` before {end}"
-            )
-
     def _directive(self, directive: Directive) -> list[Item]:
-        name, argument, place = directive.name, directive.argument, directive.place
-        if name == "assume":
-            if not argument:
-                raise UsageError(f"{place}: `assume` needs a condition, such as x > 0")
-            fault = learning.assume(self.knowledge, argument.strip("$ "), place)
-            return [self._warning(f"cannot read this assumption: {fault}", place)] if fault else []
-        for other in self.waiting.values():
-            if {name, other.name} not in ({"code", "claim"}, {"code", "erratum"}):
-                raise UsageError(
-                    f"{place}: `{name}` follows the `{other.name}` of line {other.place.line} "
-                    "with no display between them"
-                )
-        if name == "code" and not all(argument.rpartition(":")):
-            raise UsageError(f"{place}: `code` takes FILE.py:NAME or MODULE:NAME")
-        if name in _EXPECTED and len(argument.split()) > 1:
-            raise UsageError(
-                f"{place}: `{name}` takes one id without spaces, and the display below it"
-            )
-        if name == "given" and argument:
-            raise UsageError(
-                f"{place}: `given` marks the next display; to state a premise here, use `assume`"
-            )
-        self.waiting[name] = directive
+        if directive.name == "claim-all":
+            if directive.argument:
+                raise UsageError(f"{directive.place}: `claim-all` takes no argument")
+            self.blankets.append(Blanket(directive, self.outline.current))
+        elif directive.name != "assume" or is_local(directive):
+            self.marks.add(directive)
+        elif fault := learning.assume(self.knowledge, condition_of(directive), directive.place):
+            return [self._warning(f"cannot read this assumption: {fault}", directive.place)]
         return []
+
+    def end_blankets(self, *, everywhere: bool = False) -> list[Item]:
+        """A `claim-all` that asserted nothing is a finding."""
+        lineage = [] if everywhere else self.outline.current.lineage
+        ended = [blanket for blanket in self.blankets if blanket.block not in lineage]
+        self.blankets = [blanket for blanket in self.blankets if blanket.block in lineage]
+        remark = "no displayed step follows this `claim-all` in its proof or section"
+        return [self._warning(remark, b.directive.place, "holds") for b in ended if not b.steps]
+
+    def _under_blanket(self, item: Item) -> Item:
+        """Definitions stay what they are, unless it is doubtful that they are definitions."""
+        if isinstance(item, Stated) and item.step.statement.role == "step":
+            item = item.step
+        if isinstance(item, Step) and item.statement.role != "hypothesis":
+            for blanket in self.blankets:
+                blanket.steps += 1
+        elif not (isinstance(item, Result) and "unread" in item.details):
+            return item
+        return replace(item, header=replace(item.header, expected="holds"))
 
     def _warning(self, remark: str, place: Place, expected: Expected = None) -> Result:
         header = self._header(self._id(None, remark, place), place, expected)
@@ -246,24 +259,22 @@ class _Walk:
                     (self.knowledge.cases if is_case else self.knowledge.equations).append(text)
 
     def _display(self, display: Display) -> list[Item]:
-        marks, self.waiting = self.waiting, {}
+        marks, self.marks = self.marks, Marks()
         bounds, self.bounds = _in_sentence(self.bounds, display), []
         place = display.place
         if fault := _past_a_limit(display.text):
             display = replace(display, text="", fault=fault)
-        layout = lay_out(display.text)
-        assertion = marks.get("claim") or marks.get("erratum")
-        expected = _EXPECTED[assertion.name] if assertion else "holds" if "code" in marks else None
-        label = assertion and assertion.argument
-        name = self._id(label or display.label or layout.label, display.text, place)
+        layout = lay_out(display.text, display.environment)
+        expected = marks.expected
+        name = self._id(marks.id or display.label or layout.label, display.text, place)
         header = self._header(name, place, expected)
         if expected == "refuted":
             header = replace(header, refutes="erratum")
         chains = [] if display.fault else split(layout)
-        if "skip" in marks or not chains:
+        if "skip" in marks.whole or not chains:
             self._list([])
             statement = r", \quad ".join(chain.text for chain in chains)
-            return [_unchecked(header, statement, marks.get("skip"), display.fault)]
+            return [_unchecked(header, statement, marks.whole.get("skip"), display.fault)]
         # A display that opens with a sign goes on from the formula in its own sentence.
         goes_on = not chains[0].sides[0] or chains[0].arrow
         follows_inline = display.spot.before.rstrip(" \n,:").endswith("$")
@@ -275,14 +286,23 @@ class _Walk:
             chains[0].sides[0] = self.last.sides[-1]
         statements = self._statements(display, chains, layout, self.linked if is_continued else [])
         reader = DisplayReader(
-            self.knowledge, display, header, self.comment, self.last, statements, bounds
+            self.knowledge,
+            display,
+            header,
+            self.comment,
+            self.last,
+            statements,
+            bounds,
+            tuple(marks.local),
         )
         self.last, self.linked = chains[-1], statements[id(chains[-1])][0].chain
         items: list[Item]
-        if "code" in marks:
-            items = [reader.implementation(chains, marks["code"].argument)]
+        if "code" in marks.whole:
+            items = [reader.implementation(chains, marks.whole["code"].argument)]
         else:
-            entries = reader.premises(chains) if "given" in marks else reader.steps(chains, layout)
+            entries = (
+                reader.premises(chains) if "given" in marks.whole else reader.steps(chains, layout)
+            )
             parts = tuple(entry.result if isinstance(entry, Stated) else entry for entry in entries)
             items = [Erratum(parts)] if expected == "refuted" and parts[1:] else list(entries)
         listed = statements[id(chains[0])][0].display
@@ -308,6 +328,12 @@ def _in_sentence(bounds: list[tuple[Inline, Fact]], display: Display) -> tuple[F
     return tuple(bound for bound in found if slots[bound.slot] == 1)
 
 
+def _stands_alone(inline: Inline) -> bool:
+    """A relation with no words round it, as in a `center`, is a display in all but name."""
+    has_words = re.search(r"[\w$]", inline.spot.before + inline.spot.after.partition("\n")[0])
+    return not has_words and shapes.may_relate(inline.text)
+
+
 def _past_a_limit(text: str) -> str | None:
     if len(text) > _MAX_DISPLAY_LENGTH:
         return f"this display is longer than the limit of {_MAX_DISPLAY_LENGTH:,} characters"
@@ -319,8 +345,7 @@ def _past_a_limit(text: str) -> str | None:
 
 def _unchecked(header: Header, statement: str, skip: Directive | None, fault: str | None) -> Result:
     if skip:
-        reason = f"skipped: {skip.argument}" if skip.argument else "skipped"
-        return Result(header, "open", statement=statement, reason=reason, details={"skipped": True})
+        return skipped(header, statement, skip)
     if fault:
         return Result(header, "open", reason=fault, details={"lint": [fault], "unread": True})
     return Result(header, "open" if header.expected else "given", reason="It holds no formula.")

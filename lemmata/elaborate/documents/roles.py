@@ -17,7 +17,7 @@ DECLARING = names(
     r"\sim \in \notin \subset \subseteq \supset \supseteq \leftarrow \gets \mapsto ∈ ∼"
 )
 EQUALS = ("=", ":=", "=:", "\\equiv")
-_TAG = re.compile(r"\S{1,12}")
+_TAG = re.compile(r"[^\s\\]{1,40}|\\[a-z]+")
 
 
 def statements_of(
@@ -41,7 +41,7 @@ def statements_of(
         found.append([])
         for k, relation in enumerate(chain.relations or [Relation("", chain.line)]):
             first = 0 if relation.row in rows[:1] else relation.row
-            own = range(first, ends.get(relation.row, relation.row + 1))
+            own = range(first, ends.get(relation.row, layout.row + 1))
             said = [text for row in own for text in remarks.get(row, ())]
             tags = [text.strip("$") for text in said if _TAG.fullmatch(text)]
             note = relation.note or (chain.arrow.note if chain.arrow else None)
@@ -57,10 +57,12 @@ def statements_of(
                 outline,
                 piece.spot,
                 isinstance(piece, Inline),
+                rows=own,
                 labels=tuple(dict.fromkeys(named)),
                 cites=tuple(dict.fromkeys((*references_in(reason), *cited))),
                 reason=reason or None,
                 conditions=tuple(condition.text for condition in chain.conditions),
+                spellings=piece.spellings,
                 chain=linked,
                 display=display,
             )

@@ -13,6 +13,7 @@ from ...core import Place, Term
 from ...syntax.documents.pieces import BlockKind
 from ...syntax.documents.prose import Spot
 from ...syntax.documents.shapes import keys
+from ...syntax.documents.spelling import Spelling
 from ...syntax.formulas.trees import parse
 
 Role = Literal[
@@ -106,6 +107,8 @@ class Statement:
     is_inline: bool = False
     position: int = 0
     """Among all the statements of the document."""
+    rows: range = range(0)
+    """Those of its display that it covers."""
     labels: tuple[str, ...] = ()
     """The labels and tags of its row, or the one label of its display."""
     cites: tuple[str, ...] = ()
@@ -114,6 +117,8 @@ class Statement:
     """What is written above its sign, beside its row or in its tag."""
     conditions: tuple[str, ...] = ()
     antecedents: tuple[str, ...] = ()
+    spellings: tuple[Spelling, ...] = field(default=(), repr=False)
+    """The macros that the author typed in its formula."""
     chain: list[Statement] = field(default_factory=list, repr=False)
     """The relations that it is linked with, itself included, over any number of displays."""
     display: list[Statement] = field(default_factory=list, repr=False)

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...core import Claim, Header, Result, UsageError, Verdict, apply
 from ...syntax.documents.shapes import has_only_differentials, keys, may_use
+from ...syntax.documents.spelling import in_macros
 from ..formulas import Unreadable, read_claims
 from . import densities
 from .facts import EVERY_STEP, Fact, scope_of
@@ -46,6 +47,10 @@ class Step:
     @property
     def text(self) -> str:
         return f"{self.left} {self.sign} {self.right}".strip()
+
+    def as_typed(self, text: str) -> str:
+        """The step, a fix or any other formula, in the macros that the author uses here."""
+        return in_macros(text, self.statement.spellings)
 
     def stating(self, text: str) -> str:
         """The text as the end of this step's implication, if it is one."""

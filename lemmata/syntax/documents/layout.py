@@ -14,17 +14,21 @@ _LAYOUTS = DISPLAY_ENVIRONMENTS | names("aligned alignedat split gathered multli
 _DROPPED = names(r"""
     \nonumber \notag \displaystyle \textstyle \qedhere \qed \allowbreak \xspace \hfill \relax
     \small \footnotesize \scriptsize \normalsize \large \Large \MoveEqLeft \displaybreak \protect
-    \allowdisplaybreaks \noindent \centering \eqno \strut \mathstrut \IEEEnonumber
+    \allowdisplaybreaks \noindent \centering \strut \mathstrut \IEEEnonumber
     \scriptstyle \bigskip \medskip \smallskip \tiny \LARGE \huge \Huge \pause \qedsymbol \hfil
+    \IEEEyesnumber \IEEEyessubnumber \IEEEnosubnumber \scriptscriptstyle \footnotemark \numberthis
+    \normalfont \sffamily \ttfamily \begingroup \endgroup \ignorespaces \unskip \nobreak
 """)
 _DROPPED_WITH_ARGUMENT = names(r"""
     \tag \vspace \phantom \hphantom \vphantom \color \textcolor \mathcolor \colorbox \footnote
     \cancelto \require \refstepcounter \stepcounter \noalign \index
+    \raisebox \scalebox \raisetag \marginpar \todo \tikzmark
 """)
 # What follows these is an argument that reads the same without its command.
 _WRAPPERS = names(r"""
     \boxed \Aboxed \lefteqn \shoveleft \shoveright \ensuremath \textcolor \mathcolor \colorbox
-    \smash \mathclap \mathllap \mathrlap \mathrel \cancel \bcancel \xcancel \cancelto
+    \smash \mathclap \mathllap \mathrlap \mathrel \cancel \bcancel \xcancel \cancelto \raisebox
+    \scalebox \hiderel
 """)
 _CLOSERS = {"(": ")", "[": "]", "\\{": "\\}", "\\langle": "\\rangle", "\\lbrace": "\\rbrace"}
 _CLOSERS |= {"\\lfloor": "\\rfloor", "\\lceil": "\\rceil", "\\lbrack": "\\rbrack"}
@@ -47,6 +51,7 @@ _BRACED_INTEGRAND = re.compile(
     rf"(\\int(?:\\limits)?(?:[_^](?:\{{{_INSIDE}\}}|\\[a-z]+|\w)){{0,2}}) *"
     rf"\{{({_INSIDE}(?:d|\{{d\}}) *\\?\w+) *\}}"
 )
+_FIRST_SIGN = re.compile(r"(?<![_{]\w)[=<>]|\\(?:[lg]eq?|approx|equiv|propto)(?![a-z])")
 _SPELLINGS = {"\\cr": "\\\\", "\\newline": "\\\\", "\\thicksim": "\\sim", "，": ",", "。": "."}
 
 
@@ -70,9 +75,15 @@ class Layout:
         return self.labels[0][1] if self.labels else None
 
 
-def lay_out(text: str) -> Layout:
+def lay_out(text: str, environment: str = "") -> Layout:
     """Lines count from 0."""
     layout = Layout()
+    if environment.startswith("dmath"):
+        text = re.sub(r"^\s*\[[^\]]*[a-z]{5}[^\]]*\]", _line_breaks, text)
+    if environment == "{math}" and "\\begin" not in text:  # a blank line starts another equation
+        text = re.sub(r"(?<=\S)(?=[ \t]*\n[ \t]*\n\s*\S)", r" \\\\", text)
+    if environment.startswith("multline") or text.lstrip().startswith("\\begin{multline"):
+        text = _with_one_left_side(text)
     _strip(Stream(_respelled(text), Place("", 0)), layout)
     layout.tokens = _without_system_brace(_without_row_delimiters(layout.tokens))
     _match_brackets(layout, by_row=False)
@@ -81,7 +92,19 @@ def lay_out(text: str) -> Layout:
     return layout
 
 
+def _with_one_left_side(text: str) -> str:
+    """The rows of a `multline` are one formula, even where the next opens with no sign."""
+    end = sign.start() if (sign := _FIRST_SIGN.search(text)) else 0
+    if "\\begin" in text[:end].replace("\\begin{multline", ""):
+        return text
+    return re.sub(r"\\\\(?=\s*(?:[(\[]|\\(?:left|[bB]ig|frac)))", " ", text[:end]) + text[end:]
+
+
 def _respelled(text: str) -> str:
+    text = re.sub(r"\(\\#(eq:[\w/-]+)\)", r"\\tag{\1}", text)  # a label of bookdown
+    text = re.sub(
+        r"(\\(?:sin|cos|tan|cot|sec|csc)h?)\[(\d)\](?=\s*[({])", r"\1^\2", text
+    )  # physics
     text = _SKIP.sub(" ", _BOLD_BOX.sub(r"\\boldsymbol{\1}", text))
     text = _UNDER_OPTIMUM.sub(
         r"\\operatorname{arg\2}_{\1}", _OPTIMUM.sub(r"\\operatorname{arg\2}", text)
@@ -122,7 +145,10 @@ def _strip(stream: Stream, layout: Layout) -> None:
         elif name == "\\mathchoice":
             displayed, *_ = [stream.argument() for _ in range(4)]
             stream.push(displayed)
-        elif name == "\\rule":
+        elif name in ("\\eqno", "\\leqno"):
+            layout.remarks.append((layout.row, joined(stream.until("\\end")).strip("(){} ")))
+            stream.word()
+        elif name in ("\\rule", "\\setlength", "\\addtolength", "\\addtocounter", "\\setcounter"):
             stream.optional()
             stream.argument()
             stream.argument()

@@ -1,98 +1,78 @@
-"""The author's macros: their definitions, and their expansion with every token's line kept."""
+"""Expands the author's macros as TeX does, with every token's line kept."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import groupby
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 
 from ...core import Place, UsageError
-from .pieces import DISPLAY_ENVIRONMENTS
-from .stream import Stream, Token, joined, names, tokens_of
+from . import packages
+from .conditionals import Conditionals
+from .definitions import DEFINERS, FALSE, TRUE, read_def
+from .meanings import BUILT_IN, Macro, Meanings, Parameter, Undecided
+from .spelling import Spelling
+from .stream import Stream, Token, joined, names
 
 MAX_DEPTH = 64
 MAX_TOKENS_IN_FORMULA = 50_000
 MAX_TOKENS_IN_DOCUMENT = 5_000_000
+_MAX_INTERNALS = 12
 
-# What the structure of a document is read from keeps its meaning, however a style file restyles it.
-_FIXED = names(r"""
-    \begin \end \[ \] \( \) \\ \label \tag \ref \eqref \text \left \right \frac \input \include
-    \part \chapter \section \subsection \subsubsection \quad \qquad \nonumber \notag
-""")
-_PROGRAMMING = re.compile(r"\\(?:if(?!f$).*|If.*|expandafter|csname|futurelet|.*@.*)")
-# A control word that `\let` gave a built-in meaning, which later redefinitions must not touch.
-_BUILT_IN = -1
-_PHYSICS = r"""
-    \DeclarePairedDelimiter\abs{\lvert}{\rvert} \DeclarePairedDelimiter\norm{\lVert}{\rVert}
-    \def\dd{\,\mathrm{d}} \def\Tr{\operatorname{tr}} \def\tr{\operatorname{tr}} \def\qty{}
-    \def\pqty#1{(#1)} \def\bqty#1{[#1]} \def\vb{\mathbf} \def\grad{\nabla} \def\order#1{O(#1)}
-"""
+_INTERNAL = re.compile(r"\\(?:futurelet|.*@.*)")
+_EXPANDING = names(r"\edef \xdef \expandafter \csname \detokenize")
+_SETTING = re.compile(r"\\(.+)(true|false)")
 
 
-@dataclass(frozen=True, slots=True)
-class Macro:
-    body: list[Token]
-    parameters: tuple[list[Token] | str, ...] = ()
-    """For each: "" if it is plain, the token that ends it, or its default if it is optional."""
-    prefix: tuple[str, ...] = ()
-    """Tokens that follow the name in every use, as the `(` of `\\def\\f(#1)`."""
-    sized: bool = False
-    """It may have a star or a size, as a paired delimiter does."""
+@dataclass(slots=True)
+class Formula:
+    tokens: list[Token] = field(default_factory=list)
+    """Expanded, with the comments."""
+    typed: dict[str, None] = field(default_factory=dict)
+    """The macros that the author typed in it."""
+    fault: str | None = None
 
 
 class Macros:
-    def __init__(self) -> None:
-        self.table: dict[str, Macro] = {}
-        """An environment's two ends are under `\\begin{name}` and `\\end{name}`."""
-        self._switches = {"\\iftrue": True, "\\iffalse": False}
-        self._branches: list[bool] = []
-        """For each open conditional, whether its `\\else` branch is dead."""
+    def __init__(self, *, has_groups: bool = True) -> None:
+        """MathJax, unlike TeX, keeps a definition past the end of its group."""
+        self.meanings = Meanings()
+        self._has_groups = has_groups
+        self._conditionals = Conditionals(self.meanings, self._unexpandable)
+        self._commands: dict[str, Callable[[Stream], None]] = {}
         self._made = 0
-        self._definers: dict[str, Callable[[Stream, str], None]] = {
-            **dict.fromkeys(("\\def", "\\gdef", "\\edef", "\\xdef"), self._def),
-            **dict.fromkeys(("\\newcommand", "\\renewcommand", "\\providecommand"), self._command),
-            **dict.fromkeys(("\\DeclareRobustCommand", "\\newrobustcmd"), self._command),
-            **dict.fromkeys(("\\NewDocumentCommand", "\\DeclareDocumentCommand"), self._xparse),
-            **dict.fromkeys(("\\newenvironment", "\\renewenvironment"), self._environment),
-            "\\DeclareMathOperator": self._operator,
-            "\\DeclarePairedDelimiter": self._delimiter,
-            "\\DeclarePairedDelimiterX": self._delimiter,
-            "\\let": self._let,
-            "\\newif": self._switch,
-        }
+        self._spellings: dict[tuple[int, str], Spelling] = {}
 
-    def use_physics(self, place: Place) -> None:
-        """The notation of the `physics` package."""
-        self.expanded(_PHYSICS, place)
-        self._definers |= dict.fromkeys(("\\dv", "\\pdv"), _derivative)
+    def use_package(self, name: str, place: Place) -> None:
+        stream = Stream(packages.DEFINITIONS.get(name, ""), place)
+        while token := stream.next():
+            self.obey(token, stream)
+        self._commands |= packages.COMMANDS.get(name, {})
 
-    def obey(self, token: Token, stream: Stream) -> bool:
+    def obey(self, token: Token, stream: Stream, in_formula: bool = False) -> bool:
         """Carry out a definition or a conditional, if the token starts one."""
-        name = token.text
-        if name in self._definers:
-            self._definers[name](stream, name)
-        elif self._is_conditional(name):
-            known = self._switches.get(name)
-            if known is not False or self._skip_branch(stream) == "\\else":
-                self._branches.append(bool(known))
-        elif name == "\\fi" or name == "\\else":
-            if name == "\\else" and self._branches[-1:] != [True]:
-                return True
-            if name == "\\else":
-                self._skip_branch(stream)
-            del self._branches[-1:]
-        elif (switch := re.sub(r"\\(.+)(true|false)$", r"\\if\1", name)) in self._switches:
-            self._switches[switch] = name.endswith("true")
+        name, meanings = token.text, self.meanings
+        if name in DEFINERS:
+            DEFINERS[name](meanings, stream, name)
+        elif name in _EXPANDING:
+            self._expand_early(token, stream)
+        elif name in self._commands and meanings.get(name) is None:
+            self._commands[name](stream)
+        elif (setting := _SETTING.fullmatch(name)) and isinstance(
+            meanings.get(f"\\if{setting[1]}"), bool | Undecided
+        ):
+            meanings.define(f"\\if{setting[1]}", setting[2] == "true")
         else:
-            return False
+            return self._conditionals.obey(token, stream, in_formula)
         return True
 
     def expand(self, token: Token, stream: Stream, name: str | None = None) -> int:
         """Put a macro's body in its place in the stream. Returns the number of tokens made."""
         name = name or token.text
-        macro = self.table.get(name)
-        if macro is None or token.depth == _BUILT_IN:
+        macro = self.meanings.macro(name)
+        if macro is None or token.depth == BUILT_IN or not self.can_run(macro):
             return 0
         if token.depth >= MAX_DEPTH:
             raise UsageError(f"{stream.place(token)}: macro loop: {name} never stops expanding")
@@ -100,7 +80,10 @@ class Macros:
             return 0
         if macro.sized and not stream.accept("*"):
             stream.optional()
-        arguments = {f"#{k}": _argument(p, stream) for k, p in enumerate(macro.parameters, 1)}
+        arguments = _arguments(macro.parameters, stream)
+        for unused in arguments.keys() - {part.text for part in macro.body}:
+            for part in arguments[unused]:
+                stream.pass_over(part)
         made: list[Token] = []
         line = token.line
         for text, _, depth in macro.body:
@@ -109,135 +92,121 @@ class Macros:
                 line = max(line, made[-1].line) if made else line
             else:
                 text = " " if text.isspace() else text.removeprefix("#" * text.startswith("##"))
-                made.append(Token(text, line, depth if depth == _BUILT_IN else token.depth + 1))
+                made.append(Token(text, line, depth if depth == BUILT_IN else token.depth + 1))
         self._made += len(made) + 1
         if self._made > MAX_TOKENS_IN_DOCUMENT:
             raise _too_long(stream.place(token), name, MAX_TOKENS_IN_DOCUMENT, "document")
         stream.push(made)
         return len(made) + 1
 
-    def formula(self, stream: Stream, ends: Callable[[Token], bool]) -> tuple[list[Token], bool]:
-        """Expanded tokens, comments too, up to where `ends` says; and whether it ever did."""
-        tokens: list[Token] = []
-        made = 0
+    def can_run(self, macro: Macro, known: frozenset[str] = frozenset({"\\@"})) -> bool:
+        """One that calls LaTeX's internals stays as it is, and so keeps its usual meaning."""
+        texts = [token.text for token in macro.body]
+        internal = {text for text in texts if _INTERNAL.fullmatch(text)} - known
+        if not internal:
+            return True
+        own = {name for definer, name in pairwise(texts) if definer in DEFINERS}
+        return len(known) < _MAX_INTERNALS and all(
+            self._conditionals.knows(name)
+            or ((inner := self.meanings.macro(name)) and self.can_run(inner, known | internal))
+            for name in internal - own
+        )
+
+    def formula(self, stream: Stream, ends: Callable[[Token], bool]) -> Formula:
+        """Up to where `ends` says, or to the end of the stream."""
+        formula = Formula()
+        made, groups = 0, 0
         while token := stream.next():
-            if token.text[0] == "\\":
+            name = token.text
+            if name[0] == "\\":
+                if isinstance(self.meanings.get(name), Undecided) and name[:3] != "\\if":
+                    formula.fault = f"{name} depends on a conditional that cannot be decided here"
                 if count := self.expand(token, stream, self._environment_end(token, stream)):
                     made += count
                     if made > MAX_TOKENS_IN_FORMULA:
-                        place = stream.place(token)
-                        raise _too_long(place, token.text, MAX_TOKENS_IN_FORMULA, "formula")
+                        raise _too_long(stream.place(token), name, MAX_TOKENS_IN_FORMULA, "formula")
+                    formula.typed |= {name: None} if not token.depth else {}
                     continue
-                if self.obey(token, stream):
+                if self.obey(token, stream, in_formula=True):
                     continue
+            elif name == "{" and self._has_groups:
+                groups += 1
+                self.meanings.begin_group()
+            elif name == "}" and groups:
+                groups -= 1
+                self.meanings.end_group()
             if ends(token):
-                return tokens, True
-            tokens.append(token)
-        return tokens, False
+                break
+            formula.tokens.append(token)
+        for _ in range(groups):
+            self.meanings.end_group()
+        return formula
+
+    def whole(self, text: str, place: Place) -> Formula:
+        return self.formula(Stream(text, place), lambda _: False)
 
     def expanded(self, text: str, place: Place) -> str:
-        if "%" not in text and not any(
-            name in self.table or name in self._definers or name == "\\iffalse"
-            for name in re.findall(r"\\[A-Za-z]+|\\.", text)
-        ):
-            return text
-        return laid_out(self.formula(Stream(text, place), lambda _: False)[0], place.line)
+        return laid_out(self.whole(text, place).tokens, place.line)
+
+    def spelling(self, name: str) -> Spelling | None:
+        """What a macro expands to at present, unless that depends on its arguments."""
+        macro, key = self.meanings.macro(name), (self.meanings.version, name)
+        if not macro or macro.prefix or any(p.closing and not p.opening for p in macro.parameters):
+            return None
+        if key not in self._spellings:
+            count = sum(not parameter.opening for parameter in macro.parameters)
+            use = name + "".join(f"{{#{k + 1}}}" for k in range(count))
+            self._spellings[key] = Spelling(name, count, ())
+            if not any(token.text in DEFINERS or "\\if" in token.text for token in macro.body):
+                with suppress(UsageError):
+                    tokens = self.whole(use, Place("", 0)).tokens
+                    texts = tuple(token.text for token in tokens if not token.text.isspace())
+                    self._spellings[key] = Spelling(name, count, texts)
+        return self._spellings[key]
+
+    def _unexpandable(self, stream: Stream) -> Token | None:
+        while token := stream.next():
+            if token.text in ("\\detokenize", "\\csname", "\\expandafter"):
+                self._expand_early(token, stream)
+            elif token.text[0] != "%" and not self.expand(token, stream):
+                break
+        return token
+
+    def _expand_early(self, token: Token, stream: Stream) -> None:
+        if token.text == "\\detokenize":
+            stream.push([token._replace(text=character) for character in stream.word()])
+        elif token.text == "\\csname":
+            name = joined(self._all_expanded(stream.spawn(stream.until("\\endcsname"))))
+            stream.push([token._replace(text=f"\\{name}", depth=token.depth + 1)])
+        elif token.text == "\\expandafter":
+            first, second = stream.visible(), stream.visible()
+            if second and second.text in ("\\csname", "\\else", "\\fi"):
+                self.obey(second, stream)
+            elif second and not self.expand(second, stream):
+                stream.push([second])
+            stream.push([first] if first else [])
+        else:
+            name, macro = read_def(stream)
+            body = tuple(self._all_expanded(stream.spawn(list(macro.body))))
+            self.meanings.is_global |= token.text == "\\xdef"
+            self.meanings.define(name, replace(macro, body=body))
+
+    def _all_expanded(self, stream: Stream) -> list[Token]:
+        tokens = []
+        while token := self._unexpandable(stream):
+            tokens += stream.argument() if token.text in ("\\noexpand", "\\unexpanded") else [token]
+        return tokens
 
     def _environment_end(self, token: Token, stream: Stream) -> str | None:
         """Take the name after `\\begin` or `\\end` if the environment is the author's own."""
         if token.text not in ("\\begin", "\\end"):
             return None
         name = stream.argument()
-        if (key := f"{token.text}{{{joined(name)}}}") in self.table:
+        macro = self.meanings.macro(key := f"{token.text}{{{joined(name)}}}")
+        if macro and self.can_run(macro):
             return key
         stream.push([token._replace(text="{"), *name, token._replace(text="}")])
         return None
-
-    def _is_conditional(self, name: str) -> bool:
-        ordinary = name in self.table or name in ("\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool")
-        return name.startswith("\\if") and not ordinary
-
-    def _skip_branch(self, stream: Stream) -> str:
-        depth = 0
-        while token := stream.next():
-            if not depth and token.text in ("\\else", "\\fi"):
-                return token.text
-            depth += self._is_conditional(token.text) - (token.text == "\\fi")
-        return ""
-
-    def _record(self, name: str, macro: Macro) -> None:
-        if name in _FIXED or not name.startswith("\\"):
-            return
-        if any(_PROGRAMMING.fullmatch(token.text) for token in macro.body):
-            self.table.pop(name, None)  # it stays as it is, and the reader names it as unknown
-        else:
-            self.table[name] = macro
-
-    def _def(self, stream: Stream, _: str) -> None:
-        name = stream.visible()
-        prefix: list[str] = []
-        parameters: list[str] = []
-        for token in stream.until("{"):
-            if token.text[0] == "#":
-                parameters.append("")
-            elif not token.text.isspace() and parameters:
-                parameters[-1] = token.text
-            elif not token.text.isspace():
-                prefix.append(token.text)
-        body = stream.until("}")
-        if name:
-            self._record(name.text, Macro(body, tuple(parameters), tuple(prefix)))
-
-    def _command(self, stream: Stream, definer: str) -> None:
-        stream.accept("*")
-        name, parameters, body = stream.word(), _parameters(stream), stream.argument()
-        if definer != "\\providecommand" or name not in self.table:
-            self._record(name, Macro(body, parameters))
-
-    def _xparse(self, stream: Stream, _: str) -> None:
-        name, signature, body = stream.word(), stream.word(), stream.argument()
-        if re.fullmatch(r"(?:\s*(?:m|O\{[^{}]*\}))*", signature):
-            kinds = re.findall(r"m|O\{[^{}]*\}", signature)
-            parameters = tuple("" if kind == "m" else tokens_of(kind[2:-1]) for kind in kinds)
-            self._record(name, Macro(body, parameters))
-
-    def _environment(self, stream: Stream, _: str) -> None:
-        stream.accept("*")
-        name, parameters = stream.word(), _parameters(stream)
-        opening, closing = stream.argument(), stream.argument()
-        if name not in DISPLAY_ENVIRONMENTS and not name.endswith(("matrix", "cases")):
-            self._record(f"\\begin{{{name}}}", Macro(opening, parameters))
-            self._record(f"\\end{{{name}}}", Macro(closing))
-
-    def _operator(self, stream: Stream, _: str) -> None:
-        star = "*" * stream.accept("*")
-        name = stream.word()
-        self._record(name, Macro(tokens_of(f"\\operatorname{star}{{{stream.word()}}}")))
-
-    def _delimiter(self, stream: Stream, definer: str) -> None:
-        name, extended = stream.word(), definer.endswith("X")
-        parameters = _parameters(stream) if extended else ("",)
-        left, right = stream.word() or ".", stream.word() or "."
-        inside = stream.word().replace("\\delimsize", "\\middle") if extended else "#1"
-        body = tokens_of(f"\\left{left} {inside} \\right{right}")
-        self._record(name, Macro(body, parameters, sized=True))
-
-    def _let(self, stream: Stream, _: str) -> None:
-        name = stream.visible()
-        stream.accept("=")
-        meaning = stream.visible()
-        if not name or not meaning:
-            return
-        if meaning.text in self._switches:
-            self._switches[name.text] = self._switches[meaning.text]
-        elif meaning.text in ("\\relax", "\\undefined"):
-            self.table.pop(name.text, None)
-        else:
-            built_in = Macro([meaning._replace(depth=_BUILT_IN)])
-            self._record(name.text, self.table.get(meaning.text, built_in))
-
-    def _switch(self, stream: Stream, _: str) -> None:
-        self._switches[stream.word()] = False
 
 
 def laid_out(tokens: list[Token], first_line: int) -> str:
@@ -249,33 +218,25 @@ def laid_out(tokens: list[Token], first_line: int) -> str:
     return "".join(lines)
 
 
-def _derivative(stream: Stream, name: str) -> None:
-    r"""`\dv[2]{f}{x}`, the operator `\dv{x}`, and the mixed `\pdv{f}{x}{y}`."""
-    stream.accept("*")
-    order, first = joined(stream.optional() or []), stream.argument()
-    parts = [joined(first)]
-    while stream.peek() == "{" and len(parts) < (3 if name == "\\pdv" else 2):
-        parts.append(stream.word())
-    body, *variables = parts if parts[1:] else ["", *parts]
-    sign = "\\partial " if name == "\\pdv" else "\\mathrm{d}"
-    power = f"^{{{order}}}" if order else ""
-    above = f"{sign}{'^2' if variables[1:] else power} {body}"
-    below = " ".join(f"{sign}{variable}" for variable in variables) + power
-    stream.push(tokens_of(f"\\frac{{{above}}}{{{below}}}", first[0].line if first else 0))
+def _arguments(parameters: tuple[Parameter, ...], stream: Stream) -> dict[str, list[Token]]:
+    found = {}
+    for k, parameter in enumerate(parameters):
+        found[f"#{k + 1}"] = _argument(parameter, stream)
+        scripts = {parameters[k - 1].opening, parameter.opening}
+        if k and scripts == {"^", "_"} and stream.peek() == parameters[k - 1].opening:
+            found[f"#{k}"] = _argument(parameters[k - 1], stream)  # they may come in either order
+    return found
 
 
-def _parameters(stream: Stream) -> tuple[list[Token] | str, ...]:
-    count = joined(stream.optional() or [])
-    default = stream.optional()
-    plain = ("",) * (int(count) if re.fullmatch("[0-9]", count) else 0)
-    return plain if default is None else (default, *plain[1:])
-
-
-def _argument(parameter: list[Token] | str, stream: Stream) -> list[Token]:
-    if isinstance(parameter, str):
-        return stream.until(parameter) if parameter else stream.argument()
-    given = stream.optional()
-    return [token._replace(line=0) for token in parameter] if given is None else given
+def _argument(parameter: Parameter, stream: Stream) -> list[Token]:
+    is_there = not parameter.opening or stream.accept(parameter.opening)
+    if parameter.is_flag:
+        return [Token(TRUE if is_there else FALSE, 0)]
+    if not is_there:
+        return [token._replace(line=0) for token in parameter.default or ()]
+    if parameter.opening == "(":
+        return stream.until(parameter.closing, parameter.opening)
+    return stream.until(parameter.closing) if parameter.closing else stream.argument()
 
 
 def _too_long(place: Place, name: str, limit: int, unit: str) -> UsageError:

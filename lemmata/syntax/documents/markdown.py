@@ -16,21 +16,23 @@ from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from ...core import Place, UsageError
-from .files import MAX_NOTEBOOK_BYTES, read_text
+from .directives import directive_in, unread_directives
+from .files import MAX_NOTEBOOK_BYTES, find_input, read_text
+from .formulas import pieces_of_formula, with_macros
 from .macros import Macros
 from .pieces import (
     DISPLAY_ENVIRONMENTS,
     BlockKind,
     Closing,
+    Directive,
     Display,
-    Inline,
     Label,
     Opening,
     Piece,
     Section,
     Title,
+    Unread,
     block_kind,
-    directive_in,
     plain_title,
     references_in,
 )
@@ -49,6 +51,8 @@ _MARKS = re.compile(
     | \$(?P<dollar>(?:[^$\\`<\n]|<(?!!--)|\\.|\n(?![ \t]*\n)){{1,2000}}?)\$(?!\d|\$\s)
     | ^(?P<macro>\\(?:newcommand|renewcommand|def|DeclareMathOperator)\b[^\n]*)
     | ^(?P<bold>\*\*|__|\*(?=Proof))(?P<heading>(?P<word>[A-Z][a-z]+)\b[^*\n$]{{0,80}})(?P=bold)
+    | ^[ ]*(?P<colons>:{{3,}})[ ]*(?P<division>[^\n]*)
+    | \{{\{{<[ ]*include[ ]+(?P<included>[^\s>]+)[ ]*>\}}\}}
     | ^\((?P<target>[\w:.-]+)\)=[ ]*$
     | (?P<reference>(?:\{{[a-z:]*(?:eq|ref)\}}|:(?:eq|num)?ref:|:eq:)`[^`\n]+`
         | \\(?:eq)?ref\{{[^{{}}\n]*\}} | \\@ref\([^()\n]+\)
@@ -65,13 +69,14 @@ _LABEL = re.compile(
 )
 _PROSE_FENCE = re.compile(
     r"\{(prf:\w+|admonition|note|tip|hint|important|warning|caution|attention|seealso|dropdown"
-    r"|exercise|solution|proof|theorem|lemma|definition|margin|sidebar|topic)\}"
+    r"|exercise|solution|proof|theorem|lemma|definition|margin|sidebar|topic|toggle|card"
+    r"|tab-set|tab-item|grid|grid-item(?:-card)?|div|container|danger|error|epigraph|example)\}"
 )
 _JEKYLL = re.compile(r"---\n(?:.+\n){0,40}?layout:")
 _OPTION = re.compile(r"^[ \t]*:([\w-]+):(.*)$", re.MULTILINE)
-_COLON_PROOF = re.compile(
-    r"^(:{3,})[ \t]*\{(?:prf:|\.)?proof\b(?:(?!^\1).)*^\1[ \t]*$", re.M | re.DOTALL
-)
+_FRONT_OPTIONS = re.compile(r"\A\s*---\n.*?\n[ \t]*---[ \t]*$", re.MULTILINE | re.DOTALL)
+_QUARTO_BLOCKS = {"prp": "proposition", "exm": "example", "exr": "exercise", "cnj": "conjecture"}
+_ADVICE = "write `<!-- audit: ... -->` in the Markdown text, without indentation"
 
 
 class _Block(NamedTuple):
@@ -92,45 +97,76 @@ def _parser() -> MarkdownIt:
 
 def markdown_pieces(path: Path) -> list[Piece]:
     text = read_text(path)
-    return list(_Reader(is_kramdown=bool(_JEKYLL.match(text))).pieces(text, Place(str(path), 1)))
+    return _Reader(path, is_kramdown=bool(_JEKYLL.match(text))).file(text, Place(str(path), 1))
 
 
 def notebook_pieces(path: Path) -> list[Piece]:
     """Cells count from 1, code cells included."""
     try:
         cells = json.loads(read_text(path, MAX_NOTEBOOK_BYTES))["cells"]
-        texts = ["".join(c["source"]) if c["cell_type"] == "markdown" else "" for c in cells]
+        texts = [(cell["cell_type"], "".join(cell.get("source", ""))) for cell in cells]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         cause = f"it lacks the field {error}" if isinstance(error, KeyError) else error
         raise UsageError(f"{path} is not a Jupyter notebook (format 4): {cause}") from error
-    reader = _Reader()
-    return [
-        piece
-        for cell, text in enumerate(texts, 1)
-        for piece in reader.pieces(re.sub(r"\r\n?", "\n", text), Place(str(path), 1, cell))
-    ]
+    reader, pieces = _Reader(path), []
+    for number, (kind, source) in enumerate(texts, 1):
+        text, place = re.sub(r"\r\n?", "\n", source), Place(str(path), 1, number)
+        if kind == "markdown":
+            pieces += reader.file(text, place)
+        else:
+            advice = f"only Markdown cells are read, and this is a {kind} cell"
+            pieces += unread_directives(text, place, set(), lambda _: False, advice)
+    return pieces
 
 
 class _Reader:
-    def __init__(self, is_kramdown: bool = False) -> None:
+    def __init__(self, root: Path, is_kramdown: bool = False) -> None:
+        self._root = root
         self._is_kramdown = is_kramdown
         """There `$$` within a line of prose is inline."""
-        self._macros = Macros()
+        self._macros = Macros(has_groups=False)
         self._prose = Prose()
         self._headed: BlockKind | None = None
         """The block that a bold word such as **Proof** opened. The next, or a heading, ends it."""
+        self._divisions: list[BlockKind | None] = []
+        """The open fences of colons."""
+        self._set_aside: set[Place] = set()
+        """The lines of code that is shown, and of ordinary comments."""
+        self._included = {root.resolve()}
+
+    def file(self, text: str, origin: Place, depth: int = 0) -> list[Piece]:
+        """The pieces of a file or a cell, with an account of the directives that were not read."""
+        pieces = list(self.pieces(text, origin, depth))
+        read = {piece.place for piece in pieces if isinstance(piece, Directive)}
+
+        def is_set_aside(line: int) -> bool:
+            return replace(origin, line=line) in self._set_aside
+
+        return [*pieces, *unread_directives(text, origin, read, is_set_aside, _ADVICE)]
+
+    def _put_aside(self, text: str, place: Place) -> None:
+        self._set_aside.update(map(place.below, range(text.count("\n") + 1)))
+
+    def _include(self, name: str, place: Place, depth: int) -> list[Piece]:
+        path = find_input(name.strip("\"'"), self._root, place)
+        if path is None or depth >= MAX_FENCE_DEPTH:
+            return [Unread(f"cannot read {name}, which is included here", place)]
+        if path.resolve() in self._included or "md" not in path.suffix.lower():
+            return []
+        self._included.add(path.resolve())
+        return self.file(read_text(path), Place(str(path), 1), depth + 1)
 
     def pieces(self, text: str, origin: Place, depth: int = 0) -> Iterator[Piece]:
         """Whichever starts first wins, so a line of `=` inside `$$` makes no heading."""
         starts = [0, *(match.end() for match in re.finditer("\n", text)), len(text)]
-        text, blocks = _structure(text, starts)
+        typed, (text, blocks) = text, _structure(text, starts)
         position = 0
         mark = _MARKS.search(text)
         for block in [*blocks, _Block(len(text), len(text), "end")]:
             while mark and mark.start() < block.start:
                 self._prose.add(text[position : mark.start()])
                 place = origin.below(bisect_right(starts, mark.start()) - 1)
-                pieces, position = self._marked(mark, place)
+                pieces, position = self._marked(mark, place, typed, depth)
                 yield from pieces
                 mark = _MARKS.search(text, position)
             if block.start >= position:
@@ -151,13 +187,13 @@ class _Reader:
             yield from (
                 Title(text.strip("\"' ")) for text in re.findall(r"(?m)^title:(.+)", content)
             )
-        elif kind in ("proof", "end of proof"):
-            yield Opening("proof", "Proof") if kind == "proof" else Closing("proof")
         elif kind in ("math", "{math}"):
-            options = dict(_OPTION.findall(content))
-            label = options.get("label", "").strip() or None
-            yield self._display(_OPTION.sub("", content), place.below(1), label)
+            yield from self._fenced_display(content, place.below(1), kind)
             return
+        elif kind == "{include}":
+            yield from self._include(block.title, place, depth)
+        elif kind == "{r" and (child := re.search(r"child *= *(\S+?md.)", block.title)):
+            yield from self._include(child[1], place, depth)
         elif _PROSE_FENCE.fullmatch(kind):
             if depth >= MAX_FENCE_DEPTH:
                 raise UsageError(f"{place}: fences nest past the limit of {MAX_FENCE_DEPTH}")
@@ -170,17 +206,50 @@ class _Reader:
                 opening = Opening(inner, title, tuple(references_in(block.title)))
                 inside = [opening, *labels, *inside, Closing(inner)]
             yield from inside
+        elif kind != "indented" and not kind.startswith(("{raw", "{=", "{eval")):
+            self._put_aside(content, place)
         self._prose.end_sentence()
 
     def _end_of_headed(self) -> list[Piece]:
         kind, self._headed = self._headed, None
         return [Closing(kind)] if kind else []
 
-    def _marked(self, mark: re.Match[str], place: Place) -> tuple[list[Piece], int]:
-        """The pieces that start at a mark, and where they end."""
+    def _division(self, mark: re.Match[str], place: Place, depth: int) -> tuple[list[Piece], int]:
+        """A fence of colons, of MyST or of Pandoc. Without a name it closes the last one."""
+        info, text = mark["division"].strip(), mark.string
+        if not info:
+            kind = self._divisions.pop() if self._divisions else None
+            return [Closing(kind)] if kind else [], mark.end()
+        if info.startswith("{math}") and (end := text.find(mark["colons"], mark.end())) >= 0:
+            content = text[mark.end() + 1 : end]
+            return self._fenced_display(content, place.below(1), "{math}"), end + len(
+                mark["colons"]
+            )
+        if info.startswith("{include}"):
+            self._divisions.append(None)
+            return self._include(info.removeprefix("{include}").strip(), place, depth), mark.end()
+        name = re.sub(r"^\W*(?:prf:)?([a-z]*).*", r"\1", info)
+        name = _QUARTO_BLOCKS.get(name, name)
+        self._divisions.append(kind := block_kind(name))
+        self._prose.end_sentence()
+        option = re.match(r"\n[ ]*:label:[ ]*(\S+)", text[mark.end() : mark.end() + 200])
+        labels = [*re.findall(r"#([\w:.-]+)", info), *(option.groups() if option else ())]
+        opening = kind and Opening(kind, name.capitalize(), tuple(references_in(info)))
+        return [opening, *map(Label, labels)] if opening else [], mark.end()
+
+    def _marked(
+        self, mark: re.Match[str], place: Place, typed: str, depth: int
+    ) -> tuple[list[Piece], int]:
+        """The pieces that start at a mark, and where they end. `typed` has the marks of quotes."""
         text = mark.string
         if mark["display"]:
-            return self._delimited(mark, place)
+            return self._delimited(mark, place, typed)
+        if mark["colons"]:
+            return self._division(mark, place, depth)
+        if mark["included"]:
+            return self._include(mark["included"], place, depth), mark.end()
+        if mark["ticks"]:
+            self._put_aside(mark[0], place)
         if mark["heading"] and (kind := block_kind(mark["word"])):
             opening = Opening(kind, plain_title(mark["heading"]).strip(".:"))
             pieces, self._headed = [*self._end_of_headed(), opening], kind
@@ -198,6 +267,8 @@ class _Reader:
             end = text.find(closing, mark.end())
             inside = text[mark.end() : max(end, mark.end()) if end >= 0 else mark.end() + 80]
             directives = list(self._directives(inside, place)) if mark["comment"] else []
+            if end >= 0 and not directives and (mark["tag"] or "$$" in inside):
+                self._put_aside(inside, place)
             if end < 0 and directives:
                 raise UsageError(f"{place}: this comment is never closed with -->")
             return directives, mark.end() if end < 0 else end + len(closing)
@@ -206,11 +277,7 @@ class _Reader:
             return [], mark.start() + 1
         if not formula:
             return [], mark.end()
-        return [self._inline(formula, place)], mark.end()
-
-    def _inline(self, text: str, place: Place) -> Inline:
-        expanded = self._macros.expanded(_unescaped(text), place)
-        return Inline(expanded, place, self._prose.inline(expanded))
+        return self._formula(formula, place, None), mark.end()
 
     def _directives(self, comment: str, place: Place) -> Iterator[Piece]:
         # A line that starts another directive ends the one before it.
@@ -219,15 +286,12 @@ class _Reader:
             if directive := directive_in(part.strip("-"), place.below(skipped)):
                 if "<!--" in part:
                     raise UsageError(f"{directive.place}: this comment is never closed with -->")
-                if directive.name == "assume":
-                    argument = self._macros.expanded(directive.argument, directive.place)
-                    directive = replace(directive, argument=argument.strip())
-                yield directive
+                yield with_macros(directive, self._macros)
             elif part.strip():
                 return  # an ordinary comment, which may hide old text with its directives
             place = place.below(part.count("\n"))
 
-    def _delimited(self, mark: re.Match[str], place: Place) -> tuple[list[Piece], int]:
+    def _delimited(self, mark: re.Match[str], place: Place, typed: str) -> tuple[list[Piece], int]:
         text, opening = mark.string, mark["display"]
         closing = opening.replace("[", "]").replace("begin", "end")
         end = text.find(closing, mark.end(), mark.end() + 200_000)
@@ -249,15 +313,32 @@ class _Reader:
             and "\n" not in inside
             and re.search("[A-Za-z|]", line)
         ):
-            return [self._inline(inside, place)], end
+            return self._formula(inside, place, None), end
         label = _LABEL.match(text, end)
-        formula = text[mark.start() : end] if "begin" in opening else inside
-        display = self._display(formula, place, label and label[label.lastindex or 0])
-        return [display], label.end() if label else end
+        # A line of the display may open with the sign >, which is then no mark of a quote.
+        start = text.rfind("\n", 0, mark.start()) + 1
+        quotes = re.split(r"[^ \t>]", typed[start : mark.start()], maxsplit=1)[0].count(">")
+        formula = re.sub(rf"\n(?:[ \t]*>){{0,{quotes}}}", "\n", typed[mark.start() : end])
+        formula = formula if "begin" in opening else formula[len(opening) : -len(closing)]
+        name = label and label[label.lastindex or 0]
+        return self._formula(formula, place, opening, name), label.end() if label else end
 
-    def _display(self, text: str, place: Place, label: str | None) -> Display:
-        expanded = self._macros.expanded(_unescaped(text), place)
-        return Display(expanded, place, self._prose.display(), label)
+    def _fenced_display(self, content: str, place: Place, kind: str) -> list[Piece]:
+        options = match[0] if (match := _FRONT_OPTIONS.match(content)) else ""
+        label = re.search(r"(?m)^[ \t]*:label:(.*)", content) or re.search("label:(.*)", options)
+        content = _OPTION.sub("", "\n" * options.count("\n") + content[len(options) :])
+        return self._formula(content, place, kind, label and label[1].strip())
+
+    def _formula(
+        self, text: str, place: Place, environment: str | None, label: str | None = None
+    ) -> list[Piece]:
+        formula = self._macros.whole(_unescaped(text), place)
+        if "\\require" in text:
+            for package in re.findall(r"\\require\{(\w+)\}", text):
+                self._macros.use_package(package, place)
+        return pieces_of_formula(
+            formula, place, self._prose, self._macros, environment, label or None
+        )
 
 
 def _unescaped(formula: str) -> str:
@@ -284,9 +365,7 @@ def _structure(text: str, starts: list[int]) -> tuple[str, list[_Block]]:
         elif token.type == "front_matter":
             blocks.append(_Block(starts[first], starts[last], "front matter", token.content))
         elif token.type in ("fence", "code_block"):
-            kind, _, title = (token.info.strip() or "code").partition(" ")
+            plain = "code" if token.type == "fence" else "indented"
+            kind, _, title = (token.info.strip() or plain).partition(" ")
             blocks.append(_Block(starts[first], starts[last], kind, token.content, title))
-    for proof in _COLON_PROOF.finditer(text):
-        blocks.append(_Block(proof.start(), proof.start(), "proof"))
-        blocks.append(_Block(proof.end(), proof.end(), "end of proof"))
     return "\n".join(lines), sorted(blocks)

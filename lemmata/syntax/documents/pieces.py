@@ -6,8 +6,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from ...core import Place, UsageError
+from ...core import Place
 from .prose import Spot
+from .spelling import Spelling
 
 DISPLAY_ENVIRONMENTS = frozenset(
     f"{name}{star}"
@@ -28,8 +29,6 @@ DISPLAY_ENVIRONMENTS = frozenset(
     ]
     for star in ("", "*")
 )
-DIRECTIVES = ("assume", "claim", "erratum", "given", "skip", "code")
-_DIRECTIVE = re.compile(r"\s*(audit)\s*:\s*([A-Za-z]*)(.*)", re.IGNORECASE | re.DOTALL)
 
 BlockKind = Literal[
     "section", "theorem", "assumption", "definition", "example", "exercise", "remark", "algorithm",
@@ -59,6 +58,9 @@ class Display:
     """With its line breaks where the source has them."""
     place: Place
     spot: Spot
+    spellings: tuple[Spelling, ...] = ()
+    """The macros that the author typed in it."""
+    environment: str = ""
     label: str | None = None
     fault: str | None = None
     """Why it cannot be read at all."""
@@ -69,6 +71,7 @@ class Inline:
     text: str
     place: Place
     spot: Spot
+    spellings: tuple[Spelling, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +79,8 @@ class Directive:
     name: str
     argument: str
     place: Place
+    row: int | None = None
+    """The row of the next display that it stands beside, if it is about that alone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,24 +143,8 @@ class Unread:
 
     reason: str
     place: Place
+    is_finding: bool | None = None
+    """If None, it is a finding in a document that asserts anything."""
 
 
 Piece = Display | Inline | Directive | Title | Section | Opening | Closing | Label | Unread
-
-
-def directive_in(comment: str, place: Place) -> Directive | None:
-    """The directive that a comment holds, given without its comment marks."""
-    match = _DIRECTIVE.fullmatch(comment)
-    if not match:
-        if lacking := re.match(rf"\s*audit +({'|'.join(DIRECTIVES)})(?!\S)", comment):
-            raise UsageError(f"{place}: a colon is missing: write `audit: {lacking[1]}`")
-        return None
-    word, name, argument = match.groups()
-    if name in DIRECTIVES and not argument[:1].strip():
-        return Directive(name, argument.strip(), place)
-    if word != "audit" and name.lower() not in DIRECTIVES:  # a remark: "Audit: ask Ann"
-        return None
-    written = (f"{name}{argument}".split() or [""])[0]
-    raise UsageError(
-        f"{place}: unknown directive {written[:40]!r}; the directives are {', '.join(DIRECTIVES)}"
-    )

@@ -10,7 +10,7 @@ from ...core import Place
 
 TOKEN = re.compile(r"\\[A-Za-z]+|\\.|%[^\n]*|#+\d|[A-Za-z]+|\s+|.", re.DOTALL)
 _TOKEN_WITH_AT = re.compile(rf"\\[A-Za-z@]+|{TOKEN.pattern}", re.DOTALL)
-_PROSE = re.compile(r"[^\\$%]+")
+_PROSE = re.compile(r"[^\\$%{}]+")
 
 
 class Token(NamedTuple):
@@ -28,6 +28,8 @@ def joined(tokens: Iterable[Token]) -> str:
     """The text of tokens on one line, with a space wherever a command would swallow a letter."""
     parts: list[str] = []
     for text, _, _ in tokens:
+        if text[:1] == "%":
+            continue
         if text.isspace():
             text = " " * (parts[-1:] != [" "])
         elif text[:1].isalpha() and parts and parts[-1][0] == "\\" and parts[-1][-1].isalpha():
@@ -46,6 +48,24 @@ class Stream:
         self._line = place.line
         self._pattern = TOKEN
         self._waiting: list[Token] = []
+        self.set_aside: set[int] = set()
+        """The lines of text that is quoted, or of comments in text that is not printed."""
+        self.runs_out = False
+        """Whether it ended inside a branch that was being skipped."""
+
+    @property
+    def line(self) -> int:
+        return self._waiting[-1].line if self._waiting else self._line
+
+    def spawn(self, tokens: list[Token]) -> Stream:
+        """A stream of these tokens alone."""
+        stream = Stream("", self._start)
+        stream.push(tokens)
+        return stream
+
+    def pass_over(self, token: Token) -> None:
+        if token.text[0] == "%":
+            self.set_aside.add(token.line)
 
     def place(self, token: Token) -> Place:
         return self._start.below(token.line - self._start.line)
@@ -75,9 +95,22 @@ class Stream:
     def prose(self) -> str:
         return self.match(_PROSE)
 
-    def close(self) -> None:
-        self._waiting.clear()
-        self._position = len(self._text)
+    def close(self, *, after_line: bool = False) -> None:
+        """Stop reading. The author may not know that it stops here, so nothing is set aside."""
+        end = self._text.find("\n", self._position) if after_line else self._position
+        self._text = self._text if end < 0 else self._text[:end]
+        del self._waiting[: 0 if after_line else None]
+
+    def skip_environment(self, name: str, *, is_set_aside: bool) -> bool:
+        """Pass over the text up to its `\\end`, unread. Returns whether there is one."""
+        first, is_closed = self.line, False
+        while self._waiting and not is_closed:
+            is_closed = self._waiting.pop().text == "\\end" and self.word() == name
+        if not is_closed:
+            rest = re.compile(rf"(?s).*?(?:\\end\s*\{{{re.escape(name)}\}}|\Z)")
+            is_closed = self.match(rest).endswith(f"{name}}}")
+        self.set_aside.update(range(first, self.line + 1) if is_set_aside and is_closed else ())
+        return is_closed
 
     def peek(self) -> str:
         """The next token that is neither space nor comment; those stay in the stream."""
@@ -97,13 +130,15 @@ class Stream:
     def accept(self, text: str) -> bool:
         return self.peek() == text and self.visible() is not None
 
-    def until(self, closing: str) -> list[Token]:
-        """The tokens before the next `closing` outside braces, which is dropped."""
+    def until(self, closing: str, opening: str = "{") -> list[Token]:
+        """The tokens before the next `closing` outside braces, which is dropped. Of the comments,
+        only those that may be directives stay."""
         tokens: list[Token] = []
         depth = 0
         while (token := self.next()) and (depth or token.text != closing):
-            depth = max(depth + (token.text == "{") - (token.text == "}"), 0)
-            if token.text[0] != "%":
+            closes = token.text == "}" or (opening != "{" and token.text == closing)
+            depth = max(depth + (token.text in ("{", opening)) - closes, 0)
+            if token.text[0] != "%" or "audit" in token.text.lower():
                 tokens.append(token)
         return tokens
 

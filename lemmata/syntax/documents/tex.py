@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from ...core import Place, UsageError
-from .files import MAX_BYTES, read_text
-from .macros import Macros, laid_out
+from .definitions import hidden
+from .directives import ASSERTING, directive_in, unread_directives
+from .files import MAX_BYTES, find_input, read_text
+from .formulas import pieces_of_formula, with_macros
+from .macros import Formula, Macros
 from .pieces import (
     DISPLAY_ENVIRONMENTS,
     Closing,
+    Directive,
     Display,
-    Inline,
     Label,
     Opening,
     Piece,
@@ -22,26 +24,33 @@ from .pieces import (
     Title,
     Unread,
     block_kind,
-    directive_in,
     plain_title,
     references_in,
 )
 from .prose import Prose
-from .stream import Stream, Token, joined, tokens_of
+from .stream import Stream, Token, joined, names, tokens_of
 
 MAX_INPUT_DEPTH = 32
+_MAX_DEPTH_IN_PROSE = 12
 _SECTIONS = ("\\part", "\\chapter", "\\section", "\\subsection", "\\subsubsection")
-_INPUTS = ("\\input", "\\include", "\\subfile", "\\import", "\\subimport")
+_INPUTS = names(r"\input \include \subfile \subfileinclude \@input \@@input \includestandalone")
+_IMPORTS = names(r"\import \subimport \inputfrom \subinputfrom \includefrom \subincludefrom")
+_FILE_TESTS = ("\\InputIfFileExists", "\\IfFileExists")
+_MAY_INPUT = re.compile(
+    r"(?i)\\(?!.*(?:lst|verbatim|only|graphics|minted|pdf|svg)).*(?:input|include|import|metadata).*"
+)
 _STYLES = {"\\usepackage": ".sty", "\\RequirePackage": ".sty", "\\documentclass": ".cls"}
 _OPENINGS = {"$": "$", "\\(": "\\)", "\\[": "\\]"}
-_IGNORED = re.compile(
-    r"(?:[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents|tikzpicture|tikzcd|pycode)\*?"
-)
+_OPENINGS |= {f"\\{name}": f"\\end{name}" for name in ("equation", "align", "gather", "eqnarray")}
+_INLINE = ("$", "\\)", "math")
+_QUOTED = re.compile(r"(?:[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents|pycode)\*?")
+_FLOAT = re.compile("(?:sub|wrap)?(?:figure|tab)")
+_PICTURES = ("tikzpicture", "tikzcd")
 _REFERENCE = re.compile(r"\\(?:eq|auto|[cC]|v|name)?ref")
 _THEOREM_MAKERS = ("\\newtheorem", "\\spnewtheorem", "\\newmdtheoremenv", "\\newtcbtheorem")
 _VERBATIM_ARGUMENT = re.compile(r"\*?(?:\[[^\]\n]*\])?(?:\{[^}\n]*\}|([^\s{]).*?\1)")
-_BARE_FILE_NAME = re.compile(r'[ \t]+(?:"[^"\n]*"|[^\s{}\\%]+)')
-_STRUCTURE = {"\\[", "\\]", "\\begin", "\\end", "$", "\\ref", "\\eqref", *_INPUTS}
+_STRUCTURE = {"\\[", "\\]", "\\begin", "\\end", "$", "\\ref", "\\eqref", *_INPUTS, *_IMPORTS}
+_ADVICE = "write `% audit: ...` on a line of its own in the text of the document"
 
 
 class TexReader:
@@ -53,9 +62,18 @@ class TexReader:
         """Each file that was read, with the positions of its pieces."""
         self._root = root
         self._macros = Macros()
+        self._meanings = self._macros.meanings
         self._prose = Prose()
         self._headings: dict[str, str] = {}
         """The word that each environment of `\\newtheorem` prints."""
+        self._braces: list[bool] = []
+        """For each open brace, whether it began a group and not an argument."""
+        self._is_preamble = False
+        self._claim: Directive | None = None
+        """An assertion that waits for its display."""
+        self._foreign: list[tuple[Directive | None, int]] = []
+        """For each open environment, the waiting assertion and the count of `=` in prose so far."""
+        self._signs = 0
         self._reading: list[Path] = []
         self._size = 0
         self._read(root, Place(str(root), 1))
@@ -72,40 +90,101 @@ class TexReader:
         if self._size > MAX_BYTES or len(self._reading) > MAX_INPUT_DEPTH:
             limits = f"{MAX_BYTES // 1_000_000} MB in all and {MAX_INPUT_DEPTH} levels"
             raise UsageError(f"{origin}: the input files exceed the limit of {limits}")
-        stream, is_style = Stream(text, Place(str(path), 1)), path.suffix in (".sty", ".cls")
+        start = Place(str(path), 1)
+        stream, is_style = Stream(text, start), path.suffix in (".sty", ".cls")
         stream.at_is_letter(is_style)
-        first = len(self.pieces)
+        meanings = self._meanings
+        first, outer = len(self.pieces), (meanings.doubts, meanings.is_in_style)
+        meanings.is_in_style = is_style
         self._reading.append(real)
-        self._scan(stream, is_style)
-        self._reading.pop()
-        if is_style or real in self.spans:
+        try:
+            self._scan(stream, is_style)
+        finally:
+            self._reading.pop()
+            meanings.doubts, meanings.is_in_style = outer
+        if is_style:
+            del self.pieces[first:]
+        elif stream.runs_out:
+            reason = "a conditional is never closed with \\fi, so the rest of the file is not read"
+            self.pieces.append(Unread(reason, start))
+        read = {piece.place for piece in self.pieces[first:] if isinstance(piece, Directive)}
+        is_set_aside = (set() if stream.runs_out else stream.set_aside).__contains__
+        self.pieces += unread_directives(text, start, read, is_set_aside, _ADVICE)
+        if real in self.spans and self._texts(self.spans[real]) == self._texts(range(first, 10**9)):
             del self.pieces[first:]  # its macros count again, its displays once
         self.spans.setdefault(real, range(first, len(self.pieces)))
 
-    def _scan(self, stream: Stream, is_style: bool = False) -> None:
+    def _texts(self, span: range) -> list[str]:
+        return [p.text for p in self.pieces[span.start : span.stop] if isinstance(p, Display)]
+
+    def _scan(self, stream: Stream, is_style: bool) -> None:
+        takes_arguments = False
         while True:
             if text := stream.prose():
-                self._prose.add(text)
+                self._words(text)
             token = stream.next()
             if token is None:
                 return
             name = token.text
+            takes_arguments &= not text.strip() or text.strip()[-1] in "]*"
             if name[0] == "%":
                 self._comment(token, stream)
+            elif name in ("{", "}"):
+                takes_arguments = self._brace(name, takes_arguments and self._is_preamble)
             elif name[0] not in "\\$":
-                self._prose.add(name)
-            elif name in _STYLES:
-                self._styles(token, stream)
-            elif name in _THEOREM_MAKERS:
-                self._new_theorem(stream)
-            elif name in _INPUTS:
-                self._input(token, stream)
-            elif name == "\\endinput" and not is_style:
-                stream.close()
-            elif not self._macros.obey(token, stream) and not is_style:
-                self._command(token, stream)
+                self._words(name)
+            else:
+                takes_arguments = not self._setup(token, stream, is_style) and (
+                    is_style or not self._command(token, stream)
+                )
 
-    def _command(self, token: Token, stream: Stream) -> None:
+    def _words(self, text: str) -> None:
+        self._prose.add(text)
+        self._signs += text.count("=")
+
+    def _brace(self, brace: str, is_argument: bool) -> bool:
+        """Returns whether an argument may follow. In the preamble, what a command that is not
+        known here does with its arguments is undecided, but it is seldom a group."""
+        if brace == "{":
+            self._braces.append(not is_argument)
+            self._meanings.doubts += is_argument
+            if not is_argument:
+                self._meanings.begin_group()
+        elif self._braces and self._braces.pop():
+            self._meanings.end_group()
+        elif self._meanings.doubts and self._is_preamble:
+            self._meanings.doubts -= 1
+            return True
+        return False
+
+    def _setup(self, token: Token, stream: Stream, is_style: bool) -> bool:
+        """Obey a command that counts in a style file too. Returns whether it is one."""
+        name = token.text
+        if name in _STYLES:
+            self._is_preamble |= name == "\\documentclass"
+            self._styles(token, stream)
+        elif name in _THEOREM_MAKERS:
+            stream.accept("*")
+            stream.optional()
+            environment, _ = stream.word(), stream.optional()
+            self._headings[environment] = plain_title(stream.word())
+        elif name in _INPUTS or name in _IMPORTS or name in _FILE_TESTS:
+            self._input(token, stream)
+        elif name == "\\endinput":
+            if not is_style and not self._meanings.doubts:
+                stream.close(after_line=True)
+        elif name in ("\\AtBeginDocument", "\\AtEndPreamble"):
+            stream.push(stream.argument())
+        elif name in ("\\begingroup", "\\bgroup", "\\endgroup", "\\egroup"):
+            self._meanings.begin_group() if name[1] == "b" else self._meanings.end_group()
+        elif name in ("\\makeatletter", "\\makeatother"):
+            stream.at_is_letter(is_style or name == "\\makeatletter")
+        else:
+            return self._macros.obey(token, stream)
+        return True
+
+    def _command(self, token: Token, stream: Stream) -> bool:
+        """Returns whether the command is known."""
         name = token.text
         if name in _SECTIONS and stream.peek() in ("{", "[", "*"):
             stream.accept("*")
@@ -120,93 +199,119 @@ class TexReader:
         elif _REFERENCE.fullmatch(name) and stream.peek() in ("{", "*"):
             stream.accept("*")
             self._prose.cite([label.strip() for label in stream.word().split(",")])
-        elif name == "$" and _takes(stream, "$"):
-            self._mathematics(token, stream, "$$")
-        elif name in _OPENINGS:
-            self._mathematics(token, stream, _OPENINGS[name])
         elif name in ("\\begin", "\\end"):
             self._environment(token, stream)
         elif name in ("\\verb", "\\lstinline", "\\url", "\\href"):
             stream.match(_VERBATIM_ARGUMENT)
-        elif name in ("\\makeatletter", "\\makeatother"):
-            stream.at_is_letter(name == "\\makeatletter")
-        elif self._shapes_document(name):
-            self._macros.expand(token, stream)
+            stream.set_aside.add(token.line)
+        elif self._expands(token, stream, name):
+            pass
+        elif name == "$" and _takes(stream, "$"):
+            self._mathematics(token, stream, "$$")
+        elif name in _OPENINGS:
+            self._mathematics(token, stream, _OPENINGS[name])
+        elif name == "\\ensuremath":
+            dollar = token._replace(text="$")
+            stream.push([dollar, token._replace(text=" "), *stream.argument(), dollar])
+        elif _MAY_INPUT.fullmatch(name):
+            self._possible_input(token, stream)
         else:
-            self._prose.add(" ")
+            self._prose.add(". " if name in ("\\item", "\\paragraph", "\\par") else " ")
+            return False
+        return True
 
     def _title(self, tokens: list[Token]) -> tuple[str, tuple[str, ...]]:
         """Its words, and the labels that it cites."""
         text = self._macros.expanded(joined(tokens), Place(str(self._root), 1))
         return plain_title(text), tuple(references_in(text))
 
-    def _new_theorem(self, stream: Stream) -> None:
-        stream.accept("*")
-        stream.optional()
-        name = stream.word()
-        stream.optional()
-        self._headings[name] = plain_title(stream.word())
+    def _expands(self, token: Token, stream: Stream, name: str) -> bool:
+        """A style file's macros mostly typeset, so only those that shape the document count."""
+        macro = self._meanings.macro(name)
+        if macro is None or token.depth >= _MAX_DEPTH_IN_PROSE:
+            return False
+        is_wanted = not macro.is_from_style or not macro.body or self._shapes(name)
+        return is_wanted and self._macros.expand(token, stream, name) > 0
 
-    def _shapes_document(self, name: str, depth: int = 3) -> bool:
-        """Macros in prose are left alone unless they hold mathematics, an environment or a file."""
-        macro = self._macros.table.get(name)
+    def _shapes(self, name: str, depth: int = 3) -> bool:
+        macro = self._meanings.macro(name)
         return macro is not None and any(
-            text in _STRUCTURE or (depth > 0 and self._shapes_document(text, depth - 1))
+            text in _STRUCTURE or (depth > 0 and self._shapes(text, depth - 1))
             for text in {token.text for token in macro.body}
         )
 
     def _comment(self, token: Token, stream: Stream) -> None:
         if directive := directive_in(token.text.lstrip("%"), stream.place(token)):
-            if directive.name == "assume":
-                argument = self._macros.expanded(directive.argument, directive.place)
-                directive = replace(directive, argument=argument.strip())
-            self.pieces.append(directive)
+            self.pieces.append(with_macros(directive, self._macros))
+            self._claim = directive if directive.name in ASSERTING else self._claim
+        elif re.match(r"%.*%", token.text):
+            stream.pass_over(token)
 
     def _environment(self, token: Token, stream: Stream) -> None:
         name, begins = stream.word(), token.text == "\\begin"
-        heading = self._headings.get(name) or name.rstrip("*").capitalize()
-        if kind := block_kind(heading) or block_kind(name):
-            if begins:
-                note, cites = self._title(stream.optional() or [])
-                heading = stream.word().capitalize() if name == "restatable" else heading
-                title = note if kind == "proof" and "roof" in note else f"{heading} ({note})"
-                is_titled = note and kind != "algorithm"  # there the option places a float
-                self.pieces.append(Opening(kind, title if is_titled else heading, cites))
-            else:
-                self.pieces.append(Closing(kind))
-            self._prose.end_sentence()
-        elif begins and name in DISPLAY_ENVIRONMENTS:
+        is_hidden = self._meanings.get(hidden(name))
+        if name == "document":
+            self._is_preamble = False
+            if not begins and not self._meanings.doubts:
+                stream.close()
+        elif begins and (name in DISPLAY_ENVIRONMENTS or name == "math"):
             if name.rstrip("*").endswith(("alignat", "IEEEeqnarray", "empheq")):
                 stream.optional()
                 stream.argument()
             self._mathematics(token, stream, name)
-        elif begins and name == "math":
-            self._mathematics(token, stream, name)
-        elif begins and _IGNORED.fullmatch(name):
-            skipped = stream.match(re.compile(rf"(?s).*?(?:\\end\s*\{{{re.escape(name)}\}}|\Z)"))
-            if skipped and not skipped.endswith(f"{name}}}"):
+        elif begins and (
+            is_hidden is True
+            or (is_hidden is None and _QUOTED.fullmatch(name))
+            or name in _PICTURES
+        ):
+            if not stream.skip_environment(name, is_set_aside=name not in _PICTURES):
                 self.pieces.append(Unread(f"this {name} is never closed", stream.place(token)))
-        elif name == "document" and not begins:
-            stream.close()
-        elif self._shapes_document(f"\\begin{{{name}}}"):
-            self._macros.expand(token, stream, f"{token.text}{{{name}}}")
+        elif begins:
+            self._meanings.begin_group()
+            self._foreign.append((self._claim, self._signs))
+            self._begin(token, stream, name)
+        else:
+            self._end(token, stream, name)
+
+    def _begin(self, token: Token, stream: Stream, name: str) -> None:
+        heading = self._headings.get(name) or name.rstrip("*").capitalize()
+        if kind := block_kind(heading) or block_kind(name):
+            note, cites = self._title(stream.optional() or [])
+            heading = stream.word().capitalize() if name == "restatable" else heading
+            title = note if kind == "proof" and "roof" in note else f"{heading} ({note})"
+            is_titled = note and kind != "algorithm"  # there the option places a float
+            self.pieces.append(Opening(kind, title if is_titled else heading, cites))
+            self._prose.end_sentence()
+        else:
+            self._expands(token, stream, f"\\begin{{{name}}}")
+
+    def _end(self, token: Token, stream: Stream, name: str) -> None:
+        stream.push([token._replace(text="\\endgroup")])
+        claim, signs = self._foreign.pop() if self._foreign else (None, 0)
+        if kind := block_kind(self._headings.get(name, name)) or block_kind(name):
+            self.pieces.append(Closing(kind))
+            self._prose.end_sentence()
+        elif not self._expands(token, stream, f"\\end{{{name}}}") and (
+            claim and claim is self._claim and signs < self._signs and not _FLOAT.match(name)
+        ):
+            fault = f"the environment {name} is not known as a display; use one of amsmath"
+            self.pieces.append(Display("", claim.place, self._prose.display(), fault=fault))
+            self._claim = None
 
     def _mathematics(self, opening: Token, stream: Stream, closing: str) -> None:
-        tokens, closed = self._formula(stream, closing)
-        for token in tokens:
-            if token.text[0] == "%":
-                self._comment(token, stream)
-        text, place = laid_out(tokens, opening.line), stream.place(opening)
-        if closing in ("$", "\\)", "math"):
-            if closed:
-                self.pieces.append(Inline(text, place, self._prose.inline(text)))
-            elif "\\begin" in text or "\\[" in text:
-                self.pieces.append(Unread("this inline formula is never closed", place))
-            return
-        fault = None if closed else "this display is never closed"
-        self.pieces.append(Display(text, place, self._prose.display(), fault=fault))
+        self._meanings.begin_group()
+        formula, is_closed = self._formula(stream, closing)
+        self._meanings.end_group()
+        place, is_inline = stream.place(opening), closing in _INLINE
+        if is_closed or not is_inline:
+            formula.fault = formula.fault if is_closed else "this display is never closed"
+            environment = None if is_inline else closing
+            self.pieces += pieces_of_formula(formula, place, self._prose, self._macros, environment)
+            self._claim = self._claim if is_inline else None
+        elif {"\\begin", "\\["} & {token.text for token in formula.tokens}:
+            self.pieces.append(Unread("this inline formula is never closed", place))
 
-    def _formula(self, stream: Stream, closing: str) -> tuple[list[Token], bool]:
+    def _formula(self, stream: Stream, closing: str) -> tuple[Formula, bool]:
         """Up to the closing mark or, if that is missing, to the end of the paragraph."""
         depth = 0
         closed = False
@@ -231,48 +336,62 @@ class TexReader:
                 closed = text == closing and text[0] == "\\"
             return closed
 
-        tokens, _ = self._macros.formula(stream, ends)
-        return tokens, closed
+        return self._macros.formula(stream, ends), closed
 
     def _styles(self, token: Token, stream: Stream) -> None:
         stream.optional()
+        place = stream.place(token)
         for name in stream.word().replace(" ", "").split(","):
-            if name == "physics":
-                self._macros.use_physics(stream.place(token))
-            path = self._find(name + _STYLES[token.text], stream.place(token))
+            self._macros.use_package(name, place)
+            path = self._find(name + _STYLES[token.text], place)
             if path and path.resolve() not in (*self.spans, *self._reading):
                 try:
-                    self._read(path, stream.place(token))
+                    self._read(path, place)
                 except UsageError as error:  # a publisher's old style file must not stop the audit
-                    self.pieces.append(
-                        Unread(f"its macros are unknown: {error}", stream.place(token))
-                    )
+                    self.pieces.append(Unread(f"its macros are unknown: {error}", place))
 
     def _input(self, token: Token, stream: Stream) -> None:
-        name = (stream.match(_BARE_FILE_NAME) or self._file_name(stream)).strip().strip('"')
-        if token.text.endswith("import"):
+        stream.accept("*")
+        stream.optional()
+        name, place = self._file_name(stream), stream.place(token)
+        if token.text in _IMPORTS:
             name = os.path.join(name, self._file_name(stream))
-        place = stream.place(token)
-        if path := self._find(f"{name}.tex", place) or self._find(name, place):
+        path = self._find(f"{name}.tex", place) or self._find(name, place)
+        if token.text in _FILE_TESTS:
+            found, missing = stream.argument(), stream.argument()
+            reads = tokens_of(f"\\input{{{name}}}", token.line) * (token.text != "\\IfFileExists")
+            undecided, end = (token._replace(text=text) for text in ("\\ifundecided", "\\fi"))
+            # A file that is not here may be installed with TeX.
+            stream.push([*found, *reads] if path else [undecided, *missing, end])
+        elif path:
             self._read(path, place)
         elif name != "glyphtounicode" and not name.endswith((".bbl", ".pdf_tex", ".pgf", ".tikz")):
             self.pieces.append(Unread(f"cannot find {name}, which {token.text} names", place))
 
+    def _possible_input(self, token: Token, stream: Stream) -> None:
+        """A package's own way to bring a file in, which may take only a part of it."""
+        place, option = stream.place(token), stream.optional() or []
+        argument = stream.argument() if stream.peek() == "{" else []
+        for name in (joined(option), joined(argument)):
+            if name and (path := self._find(f"{name.removesuffix('.tex')}.tex", place)):
+                self._read(path, place)
+                return
+        stream.push([token._replace(text="{"), *argument, token._replace(text="}")])
+
     def _file_name(self, stream: Stream) -> str:
-        return self._macros.expanded(joined(stream.argument()), Place(str(self._root), 1)).strip()
+        if stream.peek() == "{":
+            tokens = stream.argument()
+        elif stream.accept('"'):
+            tokens = stream.until('"')
+        else:
+            tokens = list(filter(None, [stream.visible()]))
+            while (token := stream.next()) and token.text.strip() and token.text[0] not in "\\%{}":
+                tokens.append(token)
+            stream.push([token] if token else [])
+        return self._macros.expanded(joined(tokens), Place(str(self._root), 1)).strip().strip('"')
 
     def _find(self, name: str, origin: Place) -> Path | None:
-        for folder in (self._root.parent, Path(origin.file).parent, Path()):
-            path = Path(os.path.normpath(folder / name))
-            if os.path.isfile(path):
-                homes = (Path.cwd(), self._root.parent)
-                if any(path.resolve().is_relative_to(home.resolve()) for home in homes):
-                    return path
-                raise UsageError(
-                    f"{origin}: {name} is outside both the working folder and the document's; "
-                    "run the audit from a folder that contains it"
-                )
-        return None
+        return find_input(name, self._root, origin)
 
 
 def _takes(stream: Stream, text: str) -> bool:

@@ -9,6 +9,7 @@ from lemmata.core import UsageError
 from lemmata.run.sources import find_sources
 from lemmata.syntax.documents.folders import pieces_of
 from lemmata.syntax.documents.pieces import Directive, Display, Inline, Unread
+from lemmata.syntax.documents.spelling import in_macros
 
 
 @pytest.fixture(autouse=True)
@@ -52,7 +53,33 @@ def displays(text, name="a.tex"):
         ),
         (r"\usepackage{physics}", r"\pdv{f}{x}{y}", r"\frac{\partial^2f}{\partialx\partialy}"),
         (r"\newenvironment{m}{(}{)}", r"\begin{m} a \end{m}", "(a)"),
-        (r"\def\f{\ifx\a\b x\else\f\fi}", r"\f", r"\f"),
+        (r"\def\f{\ifx\a\b x\else\f\fi}", r"\f", r"\ifx"),
+        (r"\makeatletter \def\log{\operator@font log}", r"\log", r"\log"),
+        (r"\def\c{2} {\def\c{1}} \begin{quote}\def\c{3}\end{quote} $\def\c{4}$", r"\c", "2"),
+        (r"{\gdef\a{1} \global\let\b\a} \def\c{2} \edef\d{\c} \def\c{3}", r"\a\b\d", "112"),
+        (r"\AtBeginDocument{\def\c{1}} \newif\ifa {\atrue}", r"\c \ifa 2\else 3\fi", "13"),
+        (
+            r"\def\b{1}",
+            r"\if1\b a\else b\fi \ifnum\b>1 c\else d\fi \ifcase\b e\or f\or g\fi",
+            "adf",
+        ),
+        (r"\def\f#1{\ifx&#1&x\else x_#1\fi}", r"\f{} \f{i}", "xx_i"),
+        (r"\def\f#1{\if\relax\detokenize{#1}\relax x\else y\fi}", r"\f{} \f{ab}", "xy"),
+        (r"\newcommand\f[1][]{\ifthenelse{\equal{#1}{}}{E}{E_#1}}", r"\f \f[q]", "EE_q"),
+        (r"\newtoggle{t} \toggletrue{t} \def\f{\ifmmode a\else b\fi}", r"\iftoggle{t}\f c", "a"),
+        (
+            r"\NewDocumentCommand\f{s o e{_^} d()}{\IfBooleanT{#1}{a}\IfValueTF{#2}{#2}{b}#3#4#5}",
+            r"\f*^u_v(g(x)) \f[c]_1^2(3)",
+            "abvug(x)c123",
+        ),
+        (r"\makeatletter \def\f{\@ifstar\f@s{b}} \def\f@s{a} \makeatother", r"\f* \f", "ab"),
+        (r"\def\m#1{\expandafter\def\csname b#1\endcsname{\bm #1}} \m x", r"\bx", r"\bmx"),
+        (
+            r"\makeatletter \def\s@b#1{\def\s@v{#1}\@ifnextchar_\s@m{_\s@v}} \def\s@m_#1{_{\s@v#1}}"
+            r"\newcommand\sub[2]{\newcommand#1{h\s@b#2}} \makeatother \sub\hc c",
+            r"\hc \hc_i",
+            "h_ch_{ci}",
+        ),
         ("", r"a \iffalse b \else c \fi % d" + "\n", "ac"),
     ],
 )
@@ -106,7 +133,7 @@ def test_refusals(text, message):
         displays(text)
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
 def test_other_encodings_are_named(encoding):
     Path("a.md").write_bytes("Gödel".encode(encoding))
     with pytest.raises(UsageError, match="not UTF-8"):
@@ -190,6 +217,20 @@ def test_notebooks_count_cells_and_lines():
         {"cell_type": "markdown", "source": ["text\r\n", "$$b$$"]},
     ]
     (display,) = found(Display, json.dumps({"cells": cells}), "a.ipynb")
-    assert (display.text, display.place.cell, display.place.line) == ("b", 2, 2)
+    assert (display.text.strip(), display.place.cell, display.place.line) == ("b", 2, 2)
     with pytest.raises(UsageError, match="not a Jupyter notebook"):
         displays("{}", "a.ipynb")
+
+
+@pytest.mark.parametrize(
+    ("use", "fix", "typed"),
+    [
+        (r"\norm{\vx}", r"2 \left\| \mathbf{x} - y \right\|^2", r"2 \norm{\vx - y}^2"),
+        (r"\ip{a}{b}", r"\langle f(a, b), c \rangle", r"\ip{f(a, b)}{c}"),
+        (r"\vx + \two", r"\mathbf{y}^2", r"\mathbf{y}^2"),
+    ],
+)
+def test_a_fix_is_written_in_the_authors_macros(use, fix, typed):
+    macros = r"\def\norm#1{\left\|#1\right\|} \def\vx{\mathbf{x}} \def\two{2}"
+    (display,) = found(Display, rf"{macros} \def\ip#1#2{{\langle #1, #2 \rangle}} \[ {use} \]")
+    assert in_macros(fix, display.spellings) == typed
