@@ -10,7 +10,7 @@ from __future__ import annotations
 import ast
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
@@ -136,21 +136,34 @@ class _Loader(SourceFileLoader):
             while keeper.iterators:
                 keeper(drained(keeper.iterators.pop(0), self.path))
         _called.update((header.file, header.line) for header in made)
-        kept = {mark for value in keeper.values.values() for mark in _marks(value)}
-        own = [h for h in made if h.file == self.path or is_users(h.file)]
-        lost = {h.id: h for h in reversed(own) if kept.isdisjoint((h.id, (h.id, h.line)))}
-        keeper([Result(header, "error", reason=_LOST) for header in lost.values()])
+        lost = _lost(made, keeper.values.values(), self.path)
+        keeper([Result(header, "error", reason=_LOST) for header in lost])
         keeper(list(dormant_calls(self.get_data(self.path), module, _called)))
 
 
-def _marks(value: Any, in_group: bool = False) -> Iterator[str | tuple[str, int]]:
-    """A check's id and line. A group's members give their ids, and what they are steps of."""
+def _lost(made: list[Header], values: Collection[Any], file: str) -> Iterable[Header]:
+    """Those whose id nothing kept has, or only what another call in this file made.
+
+    A helper may well make a claim only to build another from it, under the same id.
+    """
+    ids = {name for value in values for name in _ids(value)}
+    checks = {value.header for value in values if not is_group(value)}
+    taken = {h.id for h in made if h.file == file and h in checks}
+    own = (h for h in reversed(made) if h.file == file or is_users(h.file))
+    return {
+        h.id: h
+        for h in own
+        if h.id not in ids or (h.file == file and h not in checks and h.id in taken)
+    }.values()
+
+
+def _ids(value: Any) -> Iterator[str]:
+    """Those of a check or of a group's members, with what they are steps of."""
     if is_group(value):
         for member in value.items():
-            yield from _marks(member, True)
-    elif isinstance(header := getattr(value, "header", None), Header):
-        yield header.id if in_group else (header.id, header.line)
-        yield header.id.rpartition("/")[0]
+            yield from _ids(member)
+    elif isinstance(getattr(value, "header", None), Header):
+        yield from (value.header.id, value.header.id.rpartition("/")[0])
 
 
 class _Project:

@@ -61,12 +61,16 @@ def test_what_only_looks_hidden_is_green(project):
         + "def made():\n    return claim('made', 'x + x = 2 x')\n"
         + "def unused(id):\n    return claim(id, 'x + x = 2 x')",
         "user.py": "import factory, itertools\nfactory.made()\nendless = itertools.count()",
+        "rebuilt.py": IMPORT
+        + "from dataclasses import replace\nfrom lemmata.core import Header\n"
+        + "def moved(c):\n    return replace(c, header=Header(c.header.id, __file__, 1))\n"
+        + "moved(claim('rebuilt', 'x + x = 2 x'))",
         "optional.py": IMPORT + "if False:\n    claim('optional', 'x + x = 2 x')",
     }
     for name, text in files.items():
         project.write(name, text)
     assert project.lemmata("audit", ".", "--run-code", "--jobs", "1") == 0, project.out
-    assert sorted(project.verdicts().values()) == ["open", *["proved"] * 4]
+    assert sorted(project.verdicts().values()) == ["open", *["proved"] * 5]
     assert "optional.py:3: warning" in project.out
 
 
