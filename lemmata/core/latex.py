@@ -40,7 +40,7 @@ def to_latex(term: Term, quoted: Mapping[int, str] | None = None) -> str:
 
     `quoted` gives the author's own text for some nodes, by their `id`.
     """
-    return _Printer(term, quoted or {}).text(term)
+    return Printer(term, quoted or {}).text(term)
 
 
 def _head(op: str) -> str:
@@ -49,7 +49,7 @@ def _head(op: str) -> str:
     return _HEADS.get(op) or ("\\" + word if word in _COMMANDS else rf"\operatorname{{{word}}}")
 
 
-def _fence(text: str, left: str = "(", right: str = ")") -> str:
+def fence(text: str, left: str = "(", right: str = ")") -> str:
     if right[-1].isalpha():
         text += " "
     if _TALL.search(text) or ("|" in left and "|" in text):
@@ -57,7 +57,7 @@ def _fence(text: str, left: str = "(", right: str = ")") -> str:
     return f"{left}{text}{right}"
 
 
-def _script(text: str) -> str:
+def script(text: str) -> str:
     return text if len(text) == 1 else f"{{{text}}}"
 
 
@@ -78,7 +78,7 @@ def _may_be_function(term: Term, values: set[Term]) -> bool:
     """Whether a bracket straight after this factor could be taken for its argument."""
     if term.op == "pow":
         return not term.args[1].free and _may_be_function(term.args[0], values)
-    named = term.op in ("sym", "index", "identity", "ones") or term.value == "euler"
+    named = term.op in ("sym", "sub", "index", "identity", "ones") or term.value == "euler"
     return named and term not in values
 
 
@@ -101,7 +101,7 @@ def _plain_values(root: Term) -> set[Term]:
     return found
 
 
-class _Printer:
+class Printer:
     def __init__(self, root: Term, quoted: Mapping[int, str]) -> None:
         self.quoted = quoted
         self.values = _plain_values(root)
@@ -109,7 +109,7 @@ class _Printer:
 
     def text(self, term: Term, level: int = IMPLIES) -> str:
         text, binding = self.piece(term)
-        return text if binding >= level else _fence(text)
+        return text if binding >= level else fence(text)
 
     def listed(self, terms: Iterable[Term]) -> str:
         return ", ".join(self.text(t) for t in terms)
@@ -135,26 +135,26 @@ class _Printer:
         if infix := MATRIX_OPERATIONS[op].infix if op in MATRIX_OPERATIONS else _INFIX.get(op):
             return f" {infix.split()[0]} ".join(self.text(a, POWER) for a in args), INFIX
         if op in _FENCES:
-            return _fence(self.text(args[0]), *_FENCES[op]), ATOM
+            return fence(self.text(args[0]), *_FENCES[op]), ATOM
         if op in _BIG:
             return self.big_operator(term)
         if op in _SETS:
             size = r" \times ".join(self.text(a, PRODUCT) for a in args)
-            return rf"\mathbb{{{_SETS[op]}}}" + (f"^{_script(size)}" if args else ""), ATOM
+            return rf"\mathbb{{{_SETS[op]}}}" + (f"^{script(size)}" if args else ""), ATOM
         if op in FUNCTIONS and FUNCTIONS[op].symbol:
             head, subscripted, _ = FUNCTIONS[op].symbol.partition("(")[0].partition("_")
-            head += f"_{_script(self.text(args[0]))}" if subscripted else ""
-            return head + _fence(self.listed(args[bool(subscripted) :])), POWER
+            head += f"_{script(self.text(args[0]))}" if subscripted else ""
+            return head + fence(self.listed(args[bool(subscripted) :])), POWER
         if op in ("true", "false"):
             return rf"\text{{{op}}}", ATOM
-        return _head(op) + _fence(self.listed(args)), POWER
+        return _head(op) + fence(self.listed(args)), POWER
 
-    def base(self, term: Term, script: str = "^") -> str:
+    def base(self, term: Term, sign: str = "^") -> str:
         """The term, ready to take a superscript or a subscript."""
-        if term.op == "sym" and (script in term.value or (script == "^" and "'" in term.value)):
+        if term.op == "sym" and (sign in term.value or (sign == "^" and "'" in term.value)):
             return f"{{{term.value}}}"
-        if term.op == "index" and script == "_":
-            return _fence(self.text(term))
+        if term.op == "index" and sign == "_":
+            return fence(self.text(term))
         return self.text(term, ATOM)
 
     def _num(self, term: Term) -> Piece:
@@ -199,7 +199,7 @@ class _Printer:
             elif k == 0 and factor.op == "num" and binding == SIGNED:
                 level = SIGNED
             elif binding < POWER:
-                piece = _fence(piece)
+                piece = fence(piece)
             if k:
                 before = factors[k - 1]
                 dotted = (
@@ -221,16 +221,16 @@ class _Printer:
         exponent = re.sub(r"^(-?)\\frac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", self.text(power))
         named = base.op in FUNCTIONS and _head(base.op)[1:] in _COMMANDS - {"exp"}
         if named and power.op == "num" and exponent.isdigit():
-            return f"{_head(base.op)}^{_script(exponent)}{_fence(self.listed(base.args))}", POWER
+            return f"{_head(base.op)}^{script(exponent)}{fence(self.listed(base.args))}", POWER
         if power.op == "sym" and exponent.startswith(r"\mathrm"):
             exponent = r"\," + exponent  # or it would be a label
-        return f"{self.base(base)}^{_script(exponent)}", POWER
+        return f"{self.base(base)}^{script(exponent)}", POWER
 
     def _exp(self, term: Term) -> Piece:
         text = self.text(term.args[0])
         if "e" in self.symbols or len(text) > 24 or _TALL.search(text):
-            return r"\exp" + _fence(text), POWER
-        return f"e^{_script(text)}", POWER
+            return r"\exp" + fence(text), POWER
+        return f"e^{script(text)}", POWER
 
     def _sqrt(self, term: Term) -> Piece:
         return rf"\sqrt{{{self.text(term.args[0])}}}", POWER
@@ -252,11 +252,11 @@ class _Printer:
     def _rising(self, term: Term) -> Piece:
         base, count = term.args
         if count.op != "sym" or count.value not in ("k", "m", "n"):
-            return r"\operatorname{rf}" + _fence(self.listed(term.args)), POWER
+            return r"\operatorname{rf}" + fence(self.listed(term.args)), POWER
         return rf"{self.base(base)}^{{\overline{{{count.value}}}}}", POWER
 
     def _polygamma(self, term: Term) -> Piece:
-        return rf"\psi^{{({self.text(term.args[0])})}}{_fence(self.text(term.args[1]))}", POWER
+        return rf"\psi^{{({self.text(term.args[0])})}}{fence(self.text(term.args[1]))}", POWER
 
     def _cases(self, term: Term) -> Piece:
         rows = (
@@ -271,16 +271,16 @@ class _Printer:
         return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}", POWER
 
     def _indicator(self, term: Term) -> Piece:
-        return r"\mathbb{1}" + _fence(self.text(term.args[0]), "[", "]"), POWER
+        return r"\mathbb{1}" + fence(self.text(term.args[0]), "[", "]"), POWER
 
     def _index(self, term: Term) -> Piece:
         base, *indices = term.args
         texts = [self.text(i) for i in indices]
         if base.op == "sym" and base.value.endswith("^{()}"):  # an iterate, as in x^{(t)}
-            below = f"_{_script(','.join(texts[1:]))}" if texts[1:] else ""
+            below = f"_{script(','.join(texts[1:]))}" if texts[1:] else ""
             return f"{base.value[:-2]}{texts[0]})}}{below}", POWER
         joint = "" if all(t in ("i", "j", "k") for t in texts) else ","
-        return f"{self.base(base, '_')}_{_script(joint.join(texts))}", ATOM
+        return f"{self.base(base, '_')}_{script(joint.join(texts))}", ATOM
 
     def _call(self, term: Term) -> Piece:
         name, orders = term.value
@@ -288,7 +288,7 @@ class _Printer:
             name += "'" * orders[0]
         elif any(orders):
             name += f"^{{({','.join(map(str, orders))})}}"
-        return name + _fence(self.listed(term.args)), POWER
+        return name + fence(self.listed(term.args)), POWER
 
     def big_operator(self, term: Term) -> Piece:
         body, index, low, high, *condition = term.args
@@ -296,18 +296,18 @@ class _Printer:
         extreme = term.op in ("bigmax", "bigmin")
         below = rf"{first} \le {k} \le {last}" if extreme else f"{k}={first}"
         below += "".join(rf",\, {self.text(c)}" for c in condition)
-        above = "" if extreme else f"^{_script(last)}"
+        above = "" if extreme else f"^{script(last)}"
         return f"{_BIG[term.op]}_{{{below}}}{above} {self.operand(body)}", OPERATOR
 
     def operand(self, body: Term) -> str:
         """What an operator acts on, in brackets wherever its reach would be in doubt."""
         text, level = self.piece(body)
         doubtful = body.op == "mul" and (level == OPERATOR or text.startswith(("(", r"\left(")))
-        return _fence(text, "[", "]") if doubtful else text if level >= OPERATOR else _fence(text)
+        return fence(text, "[", "]") if doubtful else text if level >= OPERATOR else fence(text)
 
     def _integral(self, term: Term) -> Piece:
         body, variable, low, high = term.args
-        bounds = f"_{_script(self.text(low))}^{_script(self.text(high))}"
+        bounds = f"_{script(self.text(low))}^{script(self.text(high))}"
         d = r"\mathrm{d}" if "d" in self.symbols else "d"
         return rf"\int{bounds} {self.text(body, OPERATOR)} \, {d}{self.text(variable)}", OPERATOR
 
@@ -339,9 +339,9 @@ class _Printer:
         order = 1
         while body.op == "diff" and body.args[1] == variable:
             body, order = body.args[0], order + 1
-        power = f"^{_script(str(order))}" if order > 1 else ""
+        power = f"^{script(str(order))}" if order > 1 else ""
         below = self.base(variable) + power if power else self.text(variable)
-        operand = _fence(self.text(body), "[", "]") if body.op == "mul" else self.operand(body)
+        operand = fence(self.text(body), "[", "]") if body.op == "mul" else self.operand(body)
         return rf"\frac{{\partial{power}}}{{\partial {below}}} {operand}", OPERATOR
 
     def _transpose(self, term: Term) -> Piece:
@@ -351,15 +351,15 @@ class _Printer:
         return self.base(term.args[0]) + r"^{\mathsf{H}}", POWER
 
     def _inner(self, term: Term) -> Piece:
-        return _fence(self.listed(term.args), r"\langle ", r"\rangle"), ATOM
+        return fence(self.listed(term.args), r"\langle ", r"\rangle"), ATOM
 
     def _norm(self, term: Term) -> Piece:
         kinds = {None: "", "2": "_2", "1": "_1", "inf": r"_\infty", "F": "_F"}
-        kind = f"_{_script(self.text(term.args[1]))}" if term.args[1:] else kinds[term.value]
-        return _fence(self.text(term.args[0]), r"\|", r"\|") + kind, ATOM
+        kind = f"_{script(self.text(term.args[1]))}" if term.args[1:] else kinds[term.value]
+        return fence(self.text(term.args[0]), r"\|", r"\|") + kind, ATOM
 
     def sized(self, name: str, term: Term) -> Piece:
-        return name + "".join(f"_{_script(self.text(n))}" for n in term.args), ATOM
+        return name + "".join(f"_{script(self.text(n))}" for n in term.args), ATOM
 
     def _identity(self, term: Term) -> Piece:
         return self.sized(r"\mathrm{Id}" if "I" in self.symbols else "I", term)
@@ -376,8 +376,8 @@ class _Printer:
     def _expect(self, term: Term) -> Piece:
         (body,) = term.args
         if body.op == "indicator":
-            return r"\Pr" + _fence(self.text(body.args[0])), POWER
-        return r"\mathbb{E}" + _fence(self.text(body), "[", "]"), POWER
+            return r"\Pr" + fence(self.text(body.args[0])), POWER
+        return r"\mathbb{E}" + fence(self.text(body), "[", "]"), POWER
 
     def _premise(self, term: Term) -> Piece:
         return self.piece(term.args[0])
@@ -397,22 +397,22 @@ class _Printer:
         return rf"{left} \propto{varying} {right}", RELATION
 
     def _set(self, term: Term) -> Piece:
-        return _fence(self.listed(term.args), r"\{", r"\}"), ATOM
+        return fence(self.listed(term.args), r"\{", r"\}"), ATOM
 
     def _range(self, term: Term) -> Piece:
         return rf"\{{{self.text(term.args[0])}, \dots, {self.text(term.args[1])}\}}", ATOM
 
     def _interval(self, term: Term) -> Piece:
-        return _fence(self.listed(term.args), *term.value), ATOM
+        return fence(self.listed(term.args), *term.value), ATOM
 
     def _function(self, term: Term) -> Piece:
         name, arity = term.value
-        power = f"^{_script(str(arity))}" if arity > 1 else ""
+        power = f"^{script(str(arity))}" if arity > 1 else ""
         return rf"{name} : \mathbb{{R}}{power} \to \mathbb{{R}}", RELATION
 
     def _law(self, term: Term) -> Piece:
         name = LAWS[term.value].symbol if term.value in LAWS else term.value
-        return name + (_fence(self.listed(term.args)) if term.args else ""), ATOM
+        return name + (fence(self.listed(term.args)) if term.args else ""), ATOM
 
     def _independent(self, term: Term) -> Piece:
         if len(term.args) == 2:

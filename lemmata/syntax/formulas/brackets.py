@@ -17,7 +17,7 @@ _SINGLE, _DOUBLE = ("|", r"\lvert", r"\rvert"), (r"\|", r"\lVert", r"\rVert")
 BARS = frozenset(_SINGLE + _DOUBLE)
 _NORMS = {
     "1": "1", "2": "2", r"\infty": "inf", "F": "F", "Fro": "F", "fro": "F", "Frob": "F", "HS": "F",
-    "op": "2", r"\ell_1": "1", r"\ell_2": "2", r"\ell_\infty": "inf",
+    "op": "2", "inf": "inf", r"\ell_1": "1", r"\ell_2": "2", r"\ell_\infty": "inf",
 }  # fmt: skip
 _MATRICES = ("matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array", "vmatrix")
 
@@ -185,7 +185,7 @@ def barred(p: Grammar) -> Term:
     p.move_to(p.position + 1 + doubled)
     outer = p.open_bar, p.integrals
     p.open_bar, p.integrals = "||" if doubled else opening.text, 0
-    is_placeholder = p.next.text == r"\cdot" and p.peek(1).text in BARS and p.wants("sign")
+    is_placeholder = p.next.text == r"\cdot" and p.peek(1).text in BARS and p.wants("glyph")
     body = p.over([p.take()]).whole() if is_placeholder else p.expression()
     p.open_bar, p.integrals = outer
     for _ in range(1 + doubled):
@@ -293,7 +293,7 @@ def environment(p: Grammar) -> Term:
     texts = [cell.texts for row in rows for cell in row]
     is_sketch = [] in texts or any(r"\dots" in t or r"\vdots" in t or r"\ddots" in t for t in texts)
     if (is_sketch or len({len(row) for row in rows}) > 1) and p.wants("table"):
-        table = _table(p, inside, opening.start)
+        table = _table(p, inside, opening.start, "pmatrix")
         return p.node("det", (table.at(None),), opening.start) if name == "vmatrix" else table
     if len({len(row) for row in rows}) != 1:
         raise p.error("the rows of a matrix must have one length", (opening.start, p.end))
@@ -302,17 +302,19 @@ def environment(p: Grammar) -> Term:
     return p.node("det", (matrix.at(None),), opening.start) if name == "vmatrix" else matrix
 
 
-def _table(p: Grammar, inside: Grammar, start: int) -> Term:
+def _table(p: Grammar, inside: Grammar, start: int, name: str) -> Term:
     rows = [
         [_trimmed(cell) for cell in row.split("&")] for row in inside.split("\\\\") if row.tokens
     ]
     cells = [lists.item(cell) if cell.tokens else UNKNOWN for row in rows for cell in row]
-    return p.node("table", cells, start, tuple(map(len, rows)))
+    return p.node("table", cells, start, (name, *map(len, rows)))
 
 
 def _cases(p: Grammar, inside: Grammar, start: int) -> Term:
     return p.either(
-        "table", lambda: _conditions(p, inside.part(0), start), lambda: _table(p, inside, start)
+        "table",
+        lambda: _conditions(p, inside.part(0), start),
+        lambda: _table(p, inside, start, "cases"),
     )
 
 

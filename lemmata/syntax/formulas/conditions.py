@@ -13,8 +13,8 @@ from .dots import DOTS, close_dots
 from .parser import Parser
 from .properties import described
 from .reading import Letters
-from .spellings import CLAUSE_WORDS, RELATION_SIGNS
-from .tokens import NAME, WIDE, WORD, word_of
+from .spellings import CLAUSE_WORDS, OTHER_RELATIONS, RELATION_SIGNS
+from .tokens import NAME, WIDE, WORD, Token, word_of
 
 _LOGIC = ("or", r"\lor", r"\implies", r"\neg", "not")
 _SEPARATORS = (",", ";", "&", "\\\\", "where", "with", "as")
@@ -89,6 +89,7 @@ def _sign_position(item: Parser) -> int | None:
             token.text in RELATION_SIGNS
             or token.text in (":", r"\ll", r"\gg", *_LOGIC)
             or token.kind == WORD
+            or (token.text in OTHER_RELATIONS and item.wants("relation"))
         ):
             return k
     return 0 if item.next.text == "(" and item.inside().holds(RELATION_SIGNS) else None
@@ -140,9 +141,11 @@ def _listed(p: Parser) -> list[Term]:
 
 def _stated(subjects: list[Parser], rest: Parser, later: list[Parser]) -> list[Term]:
     """What `rest` says of each subject. Items of `later` that belong to it are taken."""
+    sign = rest.next.text
+    if rest.wants("property") and (described_too := _with_words(subjects, rest, later)):
+        return described_too
     if not subjects:
         raise rest.unexpected()
-    sign = rest.next.text
     if sign in (":=", "=:") or (sign in ("=", r"\equiv") and _defines(subjects, rest)):
         if len(subjects) > 1:
             raise rest.error("define one name at a time", subjects[0].span)
@@ -151,11 +154,11 @@ def _stated(subjects: list[Parser], rest: Parser, later: list[Parser]) -> list[T
     if sign == ":" or (
         sign == r"\in" and rest.peek(1).text in ("C", r"\mathcal{C}") and rest.peek(2).text == "^"
     ):
-        return [fact for subject in subjects for fact in _function(subject.whole(), rest.part(0))]
+        return [fact for subject in subjects for fact in _declared(subject.whole(), rest.part(0))]
     if sign == r"\in" and len(subjects) == 1 and (members := _tuple_in(subjects[0], rest)):
         return members
     terms = [DOTS if s.texts == [r"\dots"] else s.whole() for s in subjects]
-    if sign in (r"\ll", r"\gg"):
+    if sign in (r"\ll", r"\gg") and (rest.texts[1:] == ["1"] or not rest.wants("relation")):
         return [_small_or_large(term, rest.part(0)) for term in terms]
     span = None
     if DOTS in terms:
@@ -173,6 +176,23 @@ def _stated(subjects: list[Parser], rest: Parser, later: list[Parser]) -> list[T
         return continued
     facts = [fact for term in terms for fact in _chain(term, rest.part(0))]
     return [_within(fact, *span) if span else fact for fact in facts]
+
+
+def _with_words(subjects: list[Parser], rest: Parser, later: list[Parser]) -> list[Term]:
+    r"""`C > 0 \text{ is a constant}`, words with no subject, and words that end in a list."""
+    cut = next((k for k, token in rest.outer if token.kind == WORD), None)
+    if cut is None or rest.next.text in (r"\sim", r"\iid"):
+        return []
+    if cut:
+        stated = _stated(subjects, rest.part(0, cut), [])
+        return stated + _stated([subject.part(0) for subject in subjects], rest.part(cut), later)
+    tokens = list(rest.tokens)
+    if tokens[-1].kind != WORD and all(_sign_position(item) is None for item in later):
+        for item in later:  # the Y of `\text{ are the densities of } X, Y`
+            tokens += [Token(",", item.span[0], item.span[0]), *item.tokens]
+        later.clear()
+    terms = [DOTS if s.texts == [r"\dots"] else s.part(0).whole() for s in subjects]
+    return described(_general_entry(rest, terms)[0] if DOTS in terms else terms, rest.over(tokens))
 
 
 def _tuple_in(subject: Parser, rest: Parser) -> list[Term]:
@@ -226,7 +246,7 @@ def _small_or_large(subject: Term, rest: Parser) -> Term:
 
 def _chain(left: Term, rest: Parser) -> list[Term]:
     links = []
-    while rest.next.text in RELATION_SIGNS:
+    while relations.at_relation(rest):
         link, left = relations.relate(rest, left, rest.take())
         links += _flattened(link)
     rest.finish()
@@ -255,6 +275,8 @@ def _continued(terms: list[Term], rest: Parser, later: list[Parser]) -> list[Ter
         listed = [DOTS if v.texts == [r"\dots"] else v.whole() for v in (rest.part(1), *values)]
         if sign == "=":
             return [apply("in", term, sets.enumerated(rest, listed)) for term in terms]
+        if DOTS in listed:
+            return [apply("not", apply("in", t, sets.enumerated(rest, listed))) for t in terms]
         return [apply("ne", term, value) for term in terms for value in listed]
     direction = next((signs for signs in _DIRECTIONS if sign in signs), ())
     if not direction or terms[0].free - {r"\pi"} or rest.part(1).whole().op not in ("sym", "sub"):
@@ -291,6 +313,13 @@ def _within(fact: Term, k: Term, low: Term, high: Term) -> Term:
     if fact.op == "in" or fact.op == "tends":
         return fact
     return for_all(fact, [k.value], [apply("ge", k, low), apply("le", k, high)])
+
+
+def _declared(name: Term, rest: Parser) -> list[Term]:
+    if rest.is_total:  # relation[:](f, tends(domain, values)), or in(f, class)
+        op, value = ("relation", ":") if rest.next.text == ":" else ("in", None)
+        return [Term(op, (name, rest.part(1).statement()), value)]
+    return _function(name, rest)
 
 
 def _function(name: Term, rest: Parser) -> list[Term]:

@@ -88,6 +88,19 @@ def _differentiated(
 
 
 def quotient(p: Grammar, above: Grammar, below: Grammar, start: int) -> Term:
+    def as_written() -> Term:
+        r"""`\frac{d^n}{dx^n} f`, of no fixed order."""
+        sign = above.part(0)
+        sign.take()
+        sign.scripts()
+        top, body = sign.tokens[: sign.position], sign.part(sign.position)
+        operator = rf"\frac{{{spelled(top)}}}{{{spelled(below.tokens)}}}"
+        return p.node("prefix", (body.whole() if body.tokens else p.run(),), start, operator)
+
+    return p.either("prefix", lambda: _quotient(p, above.part(0), below.part(0), start), as_written)
+
+
+def _quotient(p: Grammar, above: Grammar, below: Grammar, start: int) -> Term:
     above.take()
     variables = _variables(below, _order(above))
     if not above.next.text:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import groupby, pairwise
 
 from ...core import Term
-from .cursor import group_end
 from .dots import DOTS, UNKNOWN
 from .grammar import Grammar
 from .spellings import OTHER_RELATIONS, RELATION_SIGNS, STANDING_SIGNS
-from .tokens import NAME, WORD, Token
+from .survey import is_one_name
+from .tokens import WORD, Token
 
 _ROWS = ("\\\\", "&", "&&")
 _QUANTIFIERS = (r"\forall", r"\exists")
@@ -24,8 +24,8 @@ _LEADING = _RELATIONS | {r"\otimes", r"\odot", r"\circ", r"\setminus", r"\oplus"
 def loose(p: Grammar) -> Term | None:
     """All the tokens, if they are more than one expression or relation, or a bare sign."""
     if len(p.tokens) == 1:
-        is_sign = p.next.text in STANDING_SIGNS and p.wants("sign")
-        return Term("sign", (), p.take().text, p.span) if is_sign else None
+        is_sign = p.next.text in STANDING_SIGNS and p.wants("glyph")
+        return Term("glyph", (), p.take().text, p.span) if is_sign else None
     marks = {t.text for _, t in p.outer if t.text in _MARKS or t.kind == WORD}
     if marks and (term := _separated(p, marks)):
         return term
@@ -145,15 +145,7 @@ def has_separators(inside: Grammar) -> bool:
 
 
 def is_lone(p: Grammar) -> bool:
-    """Whether the tokens are one name with its scripts, which nobody brackets as a factor."""
-    if p.next.kind != NAME:
-        return p.texts == [r"\cdot"]
-    end: int | None = 1
-    while end and end < len(p.tokens) and p.tokens[end].text in ("_", "^", "'"):
-        if p.tokens[end].text == "^" and not {"(", "*", r"\prime"} & set(p.texts[end : end + 3]):
-            return False  # a power
-        end = group_end(p.tokens, end + (p.tokens[end].text != "'"))
-    return end == len(p.tokens)
+    return is_one_name(p.tokens) or p.texts == [r"\cdot"]
 
 
 def application(p: Grammar, head: Term, start: int) -> Term:

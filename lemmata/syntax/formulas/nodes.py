@@ -68,7 +68,8 @@ GENERAL = {
     "dots": r"\dots among the members of a list",
     "elided": r"""(a, dots, ...) a_1 + \dots + b where no pattern fits; value: "add", "mul",
         "max" or "min" """,
-    "table": "(cell, ...) an array that is no plain matrix; value: the length of each row",
+    "table": """(cell, ...) an array that is no plain matrix or list of cases; value: "pmatrix" or
+        "cases", then the length of each row""",
     "slice": "(low, high) 1:T in a subscript; an end that is left out is `unknown`",
     "builder": r"(element, condition, ...) \{x : x > 0\}",
     "space": r"""value: the name of a set of numbers where a value could stand, as \mathbb{R}.
@@ -82,7 +83,7 @@ GENERAL = {
         x_{(1)}; value: "_" or "^", or "{}_" or "{}^" before the base""",
     "bra": r"(a) \langle a |",
     "ket": r"(a) | a \rangle; \langle a | H | b \rangle is mul(bra, H, ket)",
-    "sign": r"value: a sign that stands as a name, as \cdot in f(\cdot) or \emptyset",
+    "glyph": r"value: a sign that stands as a name, as \cdot in f(\cdot) or \emptyset",
     "words": r"value: the words of a \text",
     "phrase": "(a, ...) words and formulas in a row",
     "property": r"""(tuple of subjects, parameter, ...) f \text{ is } L\text{-smooth};

@@ -13,6 +13,7 @@ from .grammar import Grammar
 from .nodes import MOMENTS
 from .probability import BRACKETS
 from .spellings import ARITIES, BARE_WORDS, OPERATOR_WORDS, STANDARD_DEFINITIONS
+from .subscripts import subscripted
 from .tokens import DIGIT, Token, upright, word_of
 
 _CIRCULAR = frozenset({"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth"})
@@ -38,7 +39,10 @@ def _as_written(p: Grammar, token: Token) -> Term:
     word = word_of(token.text)
     if OPERATOR_WORDS.get(word) in ("max", "min") and p.next.text not in BRACKETS:
         return binders.general(p, word, token.start)
-    head = p.postfixed(p.node("sym", (), token.start, token.text), token.start)
+    head = p.node("sym", (), token.start, token.text)
+    if p.next.text == "_":
+        head = subscripted(p, head, p.script(), token.start)
+    head = p.postfixed(head, token.start)
     if p.next.text in BRACKETS:
         return lists.application(p, head, token.start)
     if p.starts_factor():

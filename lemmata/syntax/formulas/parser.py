@@ -32,7 +32,7 @@ from .spellings import (
     OTHER_INFIX,
     STANDARD_DEFINITIONS,
 )
-from .tokens import DIGIT, NAME, WORD, Token, word_of
+from .tokens import DIGIT, NAME, WORD, Token, spelled, word_of
 
 TIMES = (r"\cdot", r"\times", "*")
 _INFIX = {
@@ -143,8 +143,9 @@ class Parser(Grammar):
             elif self.at_infix():
                 left = self.multiplied(factors, start, signs)
                 self.take()
+                label = f"_{{{spelled(self.script().tokens)}}}" if self.next.text == "_" else ""
                 right = self.product(until=self.at_infix) if text != r"\circ" else self.run()
-                factors, signs = [self.node("infix", (left, right), start, text)], []
+                factors, signs = [self.node("infix", (left, right), start, text + label)], []
             elif text == "/" or text in _INFIX:
                 left = self.multiplied(factors, start, signs)
                 self.take()
@@ -249,11 +250,8 @@ class Parser(Grammar):
     def is_head(self, term: Term) -> bool:
         r"""Whether the bracket after a compound holds its arguments, as in `(f \circ g)(x)`."""
         inside = self.inside()
-        if (
-            not term.free
-            or term.op in ("sym", "sub")
-            or self.peek(len(inside.tokens) + 2).text == "^"
-        ):
+        is_scripted = self.peek(len(inside.tokens) + 2).text in ("^", "_")
+        if is_scripted or not term.free or term.op in ("sym", "sub", "apply", "application"):
             return False
         letters = self.reading.letters
         is_map = term.op in ("infix", "diff", "gradient", "accent", "scripted") or any(

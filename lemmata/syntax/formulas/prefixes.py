@@ -33,15 +33,21 @@ def _count(p: Grammar) -> Term:
     return p.node("prefix", (p.factor(),), sign.start, sign.text)
 
 
+def _stack(p: Grammar) -> Term:
+    p.take()
+    return p.argument().statement()
+
+
 def _constant(p: Grammar) -> Term:
     sign = p.take()
-    return p.node("sign", (), sign.start, sign.text)
+    return p.node("glyph", (), sign.start, sign.text)
 
 
 RULES: dict[str, tuple[str, Callable[[Grammar], Term]]] = {
     **{accent: ("accent", _accent) for accent in ACCENTS.values() if accent != r"\bar"},
-    **dict.fromkeys(CONSTANT_SIGNS, ("sign", _constant)),
+    **dict.fromkeys(CONSTANT_SIGNS, ("glyph", _constant)),
     PRESCRIPT: ("scripted", _prescripted),
+    r"\substack": ("tuple", _stack),
     r"\#": ("prefix", _count),
 }
 """For each token that begins one of these, the kind of its node and the rule that reads it."""

@@ -9,6 +9,7 @@ from . import laws, lists, relations
 from .brackets import split_at_bar
 from .dots import DOTS
 from .grammar import Grammar
+from .ranges import unstacked
 from .tokens import Token, word_of
 
 BRACKETS = ("(", "[", r"\{")
@@ -62,7 +63,8 @@ def random_variables(below: Grammar | None) -> list[Term]:
     """What stands below the sign: variables, each perhaps with its law, or a law alone."""
     variables: list[Term] = []
     waiting = 0
-    for part in below.split(",") if below else ():
+    parts = unstacked(below).split(",", "\\\\") if below else []
+    for part in [part for part in parts if part.tokens or len(parts) == 1]:
         name, *law = part.split(r"\sim", r"\iid")
         variables.append(lists.item(name) if part.wants("dots") else name.whole())
         if law:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ...core import ONE, ZERO, Term, apply, sym
-from . import laws
+from . import laws, lists
 from .grammar import Grammar
 from .tokens import WORD
 
+_LINKS = frozenset({"is", "are", "be", "a", "an", "and", "-"})
 _FILLERS = frozenset({
-    "is", "are", "be", "a", "an", "and", "mutually", "jointly", "matrix", "matrices", "number",
+    "mutually", "jointly", "matrix", "matrices", "number",
     "numbers", "random", "variable", "variables", "smooth", "differentiable", "function",
     "functions", "vector", "vectors", "has", "have", "of",
 })  # fmt: skip
@@ -69,29 +70,81 @@ _MEANINGS: dict[str, Callable[[Term], Term]] = {
 
 
 def described(subjects: list[Term], rest: Grammar) -> list[Term]:
+    """What the words and laws of `rest` say of the subjects."""
     words: list[str] = []
+    parameters: list[Term] = []
     facts: list[Term] = []
     while rest.next.text:
+        is_iid = bool(words) and _plain(words[-1]) == "iid"
         if rest.next.kind == WORD:
-            words.append(rest.take().text)
-        elif rest.next.text in (r"\sim", r"\iid") or (words[-1:] == ["iid"] and not facts):
+            words += lists.words(rest).value.split()
+        elif rest.next.text in (r"\sim", r"\iid") or (is_iid and not facts):
             words += ["iid"] * (rest.next.text == r"\iid")
             rest.accept(r"\sim", r"\iid")
             words += ["iid"] * rest.accept("iid")
-            law = laws.law(rest)
+            law = _law(rest)
             facts += [apply("sim", subject, law) for subject in subjects]
-        elif not rest.accept("(", ")"):
+        elif (
+            rest.wants("property") and rest.next.text not in (",", ".", ")") and not _at_aside(rest)
+        ):
+            words.append("#")
+            parameters.append(_up_to_words(rest).whole())
+        elif not rest.accept("(", ")", *",." * rest.wants("property")):
             raise rest.unexpected()
-    said = " ".join(word for word in words if word not in _FILLERS)
-    for phrase, word in _PHRASES.items():
-        said = said.replace(phrase, word)
-    if not (said or facts):
+    said = " ".join(word for word in words if word not in _LINKS)
+    named = Term("tuple", tuple(subjects))
+    node = Term("property", (named, *parameters), said, rest.span)
+    if rest.wants("property") and said:
+        return [*facts, node]
+    for word in _meaningful(said):
+        if word not in (*_MEANINGS, "iid", "independent"):
+            raise rest.error(f'cannot read "{word}": state it as a formula', rest.span)
+    facts += facts_of(node) or []
+    if not facts:
         raise rest.error("this is not a condition", rest.span)
-    for word in said.split():
+    return facts
+
+
+def _at_aside(rest: Grammar) -> bool:
+    return rest.next.text == "(" and rest.peek(1).kind == WORD
+
+
+def _up_to_words(rest: Grammar) -> Grammar:
+    first = rest.position
+    ahead = (k for k, token in rest.outer if k > first and token.kind == WORD)
+    end = next(ahead, len(rest.tokens))
+    rest.move_to(end)
+    while rest.tokens[end - 1].text in (",", "."):
+        end -= 1
+    return rest.part(first, end)
+
+
+def _law(rest: Grammar) -> Term:
+    if rest.wants("property") and rest.next.text:
+        return laws.drawn_from(_up_to_words(rest))
+    return laws.law(rest)
+
+
+def _plain(word: str) -> str:
+    return word.replace("-", "").replace(".", "")
+
+
+def _meaningful(said: str) -> list[str]:
+    text = " ".join(word for word in map(_plain, said.split()) if word not in _FILLERS)
+    for phrase, word in _PHRASES.items():
+        text = text.replace(phrase, word)
+    return text.split()
+
+
+def facts_of(node: Term) -> list[Term] | None:
+    """What a `property` node means, as raw terms; None if a word of it has no meaning here."""
+    subjects, words = node.args[0].args, _meaningful(node.value)
+    facts = []
+    for word in words:
         if word in ("iid", "independent"):
             facts.append(apply("independent", *subjects, value=word))
         elif word not in _MEANINGS:
-            raise rest.error(f'cannot read "{word}": state it as a formula', rest.span)
-        elif word != "real" or len(said.split()) == 1:
+            return None
+        elif word != "real" or len(words) == 1:
             facts += [_MEANINGS[word](subject) for subject in subjects]
     return facts

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ...core import INFINITY, ONE, ZERO, Term, apply, num
 from . import lists, relations, sets
 from .brackets import split_at_bar
+from .cursor import group_end
 from .dots import DOTS, UNKNOWN
 from .grammar import Grammar
 from .nodes import GENERAL, MAYBE, MEMBER
@@ -27,7 +28,7 @@ class Range:
     """What stands below a sum: indices with their bounds, and side conditions."""
 
     def __init__(self, below: Grammar) -> None:
-        self.below = _unstacked(below)
+        self.below = unstacked(below)
         self.indices: list[Index] = []
         self.conditions: list[Term] = []
         self.waiting: list[Index] = []
@@ -53,10 +54,14 @@ class Range:
                 divisor, number = (side.whole() for side in sides)
                 self.bind(divisor, ONE, number)
                 self.conditions.append(apply("eq", apply("mod", number, divisor), ZERO))
+            elif self.conditions and self.conditions[-1].op == "ne":  # k \ne i, j
+                self.conditions.append(apply("ne", self.conditions[-1].args[0], part.whole()))
             else:
                 term = part.whole()
                 for variable in term.args if term.op == "mul" else (term,):
                     self.waiting.append(self.add(variable))
+        if len([c for c in self.conditions if c.op == "ne"]) > 1:  # the others are left out
+            self.indices = [index for index in self.indices if index.mark != MAYBE]
         if not self.indices:
             raise self.below.error("cannot tell which letter is the index", self.below.span)
         return self.indices, self.conditions
@@ -171,17 +176,18 @@ def _shifted(bound: Term, step: int) -> Term:
     return bound + ONE if step > 0 else bound - ONE
 
 
-def _unstacked(below: Grammar) -> Grammar:
+def unstacked(below: Grammar) -> Grammar:
     below = below.part(0)
     if below.next.text == r"\substack" or below.next.text.startswith(r"\begin"):
         below.accept(r"\substack")
         return below.group()
-    return below
+    is_braced = below.next.text == "{" and group_end(below.tokens, 0) == len(below.tokens)
+    return unstacked(below.group()) if is_braced else below
 
 
 def general_range(below: Grammar) -> tuple[list[Term], list[Term]]:
     """The variables, as far as they show, and the parts as they are written."""
-    named, *conditions = _unstacked(below).split(":", "st")
+    named, *conditions = unstacked(below).split(":", "st")
     parts = [lists.item(part) for part in named.split(",", ";", "\\\\", r"\atop") if part.tokens]
     variables: list[Term] = []
     is_value = False  # as the n of `i = 1, \dots, n`

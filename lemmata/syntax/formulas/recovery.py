@@ -18,6 +18,7 @@ from .spellings import RELATION_SIGNS
 from .tokens import NAME, spelled, word_of
 
 _ENDS_SUM = frozenset({*RELATION_SIGNS, ",", ";", r"\implies", r"\iff"})
+_AFTER_OPERAND = _ENDS_SUM | {"+", "-", "/", r"\cdot", r"\times"}
 _OPERATORS = (r"\sum", r"\prod", r"\int", r"\nabla", r"\partial", r"\frac", "|", r"\|")
 
 
@@ -62,5 +63,5 @@ def _factor_end(p: Grammar, first: int) -> int | None:
     end = group_end(p.tokens, first)
     while end and end < len(p.tokens) and (text := p.tokens[end].text) in "_^'!({[":
         end = group_end(p.tokens, end + (text in "_^"))
-    stands_alone = end in (None, len(p.tokens)) or p.tokens[end or 0].text in {*_ENDS_SUM, *"+-"}
+    stands_alone = end in (None, len(p.tokens)) or p.tokens[end or 0].text in _AFTER_OPERAND
     return end if stands_alone or token.kind == NAME or token.step else None

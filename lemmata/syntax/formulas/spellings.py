@@ -45,7 +45,7 @@ SYNONYMS = _table({
     r"\\": r"\cr \newline",
     r"\cdot": r"\cdotp \bullet · ⋅ ∙",
     r"\times": "×",
-    r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \dotso ... … ⋯",
+    r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots ... … ⋯",
     r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
     r"\binom": r"\dbinom \tbinom",
     r"\to": r"\rightarrow \longrightarrow -> → ⟶",
@@ -87,7 +87,8 @@ RELATION_SIGNS = {
 OTHER_RELATIONS = _words(
     r"\lesssim \gtrsim \ll \gg \asymp \cong \doteq \subset \subseteq \subsetneq \supset \supseteq "
     r"\ni \gets \mapsto \leftrightarrow \rightsquigarrow \rightharpoonup \hookrightarrow \nmid "
-    r"\Leftarrow \Longleftarrow \nsim \lessapprox \gtrapprox \overset"
+    r"\Leftarrow \nRightarrow \Longleftarrow \gtrless "
+    r"\lessgtr \nsim \lessapprox \gtrapprox \overset"
 )
 r"""Those without a node of their own. `\overset` is any sign with a note that changes its sense."""
 OTHER_INFIX = _words(
@@ -121,7 +122,8 @@ THIN_SPACES = _words(r"\, \; \: \> ~ \thinspace \medspace \thickspace \enspace \
 }
 WIDE_SPACES = _words(r"\quad \qquad \hfill")
 INVISIBLE = _words(
-    r"\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \mathstrut "
+    r"\! \displaystyle \textstyle \scriptstyle \scriptscriptstyle "
+    r"\limits \nolimits \nonumber \notag \mathstrut "
     r"\allowbreak \negthinspace \qedhere \relax \small \mathop \mathbin \mathrel \mathord \boxed "
     r"\smash \mathclap \ensuremath \lefteqn \displaybreak \hline \strut \vrule "
     "\u200b \u2061 \u2062 \ufeff"
@@ -138,7 +140,8 @@ LAYOUTS = _words(
 )
 
 TEXT_FONTS = _words(
-    r"\text \textrm \textnormal \textit \textbf \textsf \texttt \textsc \textup \mbox"
+    r"\text \textrm \textnormal \textit \textbf \textsf \texttt \textsc \textup "
+    r"\mbox \hbox \makebox"
 )
 UPRIGHT_FONTS = _words(r"\mathrm \operatorname \mathsf \mathtt \rm \sf")
 FONTS = _table({
@@ -224,3 +227,8 @@ KEYWORDS = (
     | CLAUSE_WORDS
     | _words("or not is are const constant constants convex concave psd spd then")
 )
+SIGNS = frozenset().union(
+    SYNONYMS.values(), RELATION_SIGNS, CLOSING, CLOSING.values(), OTHER_RELATIONS, OTHER_INFIX,
+    OTHER_BIG, CONSTANT_SIGNS, STANDING_SIGNS, _words(r"\lvert \rvert \lVert \rVert \over \choose"),
+)  # fmt: skip
+"""The commands that are known to take no argument in braces."""

@@ -65,11 +65,21 @@ def _holds_arguments(tokens: Sequence[Token], first: int, name: str) -> bool:
     """Whether a bracket opens here that no factor would have: round one other name, or a list."""
     if tokens[first].text != "(":
         return name == "E" and tokens[first].text == "["
-    inside = [t for _, t in outermost(tokens[first + 1 : (group_end(tokens, first) or 1) - 1])]
-    texts = [token.text for token in inside if token.text not in ("_", "'")]
-    is_lone = len(texts) == 1 and tokens[first + 1].kind == NAME and texts != [name]
-    is_lone &= tokens[first + 2 : first + 3] == [] or tokens[first + 2].step <= 0
-    return is_lone or "," in texts or ";" in texts or texts.count("|") == 1
+    inside = tokens[first + 1 : (group_end(tokens, first) or 1) - 1]
+    texts = [token.text for _, token in outermost(inside)]
+    is_list = "," in texts or ";" in texts or texts.count("|") == 1
+    return is_list or (is_one_name(inside) and inside[0].text != name)
+
+
+def is_one_name(tokens: Sequence[Token]) -> bool:
+    """Whether the tokens are one name with its indices, which nobody brackets as a factor."""
+    end = int(bool(tokens) and tokens[0].kind == NAME) or None
+    while end and end < len(tokens) and (sign := tokens[end].text) in ("_", "^", "'"):
+        ahead = {token.text for token in tokens[end : end + 3]}
+        if sign == "^" and ahead.isdisjoint(("(", "*", r"\prime")):
+            return False  # a power
+        end = group_end(tokens, end + (sign != "'"))
+    return end == len(tokens)
 
 
 def _iterates(tokens: Sequence[Token]) -> Iterator[str]:

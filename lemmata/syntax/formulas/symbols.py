@@ -91,7 +91,8 @@ def _is_prefix_operator(p: Grammar, name: str) -> bool:
     if p.next.text in ("(", "["):
         return bool(re.search(r"(\\Delta|Δ)\s*(?!\\left|\\big)[A-Za-z\\]", p.text))
     key = p.next.text + "_" * (p.peek(1).text == "_")
-    return key in letters.functions or (key in letters.applied and key not in letters.values)
+    is_operator = key.startswith(r"\mathbb") or word_of(p.next.text) in ("Var", "Cov", "Pr")
+    return is_operator or key in letters.functions or key in letters.applied - letters.values
 
 
 def _is_variation(p: Grammar) -> bool:
@@ -141,7 +142,7 @@ class _Scripted:
             self.above = p.script()
         self.outer_power = self.split_superscript()
         texts = self.above.texts if self.above else []
-        if texts and set(texts) == {r"\prime"}:
+        if texts and set(texts) <= {r"\prime", "'"}:
             self.primes, self.above = self.primes + len(texts), None
         elif self.above and len(texts) == 1 and name != "e" and _is_decoration(self.above.next):
             self.name += f"^{{{texts[0]}}}"
@@ -151,12 +152,16 @@ class _Scripted:
     def split_superscript(self) -> Grammar | None:
         r"""The `\top` of `x^{(i)\top}` and the 2 of `x^{*2}`, which apply to the whole name."""
         above = self.above
-        if above is None or len(above.tokens) < 2 or above.next.text not in ("(", "*"):
+        if (
+            above is None
+            or len(above.tokens) < 2
+            or above.next.text not in ("(", "*", "'", r"\prime")
+        ):
             return None
         cut = group_end(above.tokens, 0) or 0
         rest = above.part(cut)
         rest = rest.script() if rest.next.text == "^" and len(rest.tokens) in (2, 4) else rest
-        marks = (r"\top", "T", upright("T"), *"2" * (cut == 1))
+        marks = (r"\top", "T", upright("T"), *("2" if cut == 1 else "+-*"))
         if len(rest.tokens) != 1 or rest.next.text not in marks or self.name == "e":
             return None
         self.above = above.part(0, cut)
@@ -375,7 +380,7 @@ class _Scripted:
 
     def application(self) -> Term:
         p, above = self.p, self.above
-        head = sym(self.name)
+        head = sym(self.name).at(self.bare)
         if self.below:
             head = subscripted(p, head, self.below, self.start)
         arguments = self.arguments()

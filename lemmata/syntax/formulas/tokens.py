@@ -36,7 +36,7 @@ class Token(NamedTuple):
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:(?:-|\\_)[A-Za-z0-9]+)*")
 _TEXT_PIECE = re.compile(r"\$[^$]*\$|\\\(.*?\\\)|[^\W_](?:[\w.-]*\w)?\.?|\\[,; ]|[^\s~]")
 _NESTED_FONT = re.compile(
-    r"\\(?:operatorname\*?|text(?:up|rm|normal)?|mathrm)\{((?:\\\w+\{)*[\w\\, ]+\}*)\}"
+    r"\s*(?:\\(?:operatorname\*?|text(?:up|rm|normal)?|mathrm))?\{((?:\\\w+\{)*[\w\\, ]+\}*)\}\s*"
 )
 _FUNCTION_WORDS = frozenset(known.OPERATOR_WORDS) | frozenset(known.STANDARD_DEFINITIONS)
 _NEVER_PRODUCTS = frozenset({"sin", "cos", "tan", "log", "exp", "det", "lim", "max", "min"})
@@ -45,7 +45,7 @@ _SIDED_BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": 
 _STEPS = dict.fromkeys([*known.CLOSING, r"\begin"], 1)
 _STEPS |= dict.fromkeys([*known.CLOSING.values(), known.BRA_END, r"\end"], -1)
 _BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
-_TAKES_ARGUMENT = frozenset({"^", "_", "}", "]", r"\frac", r"\binom", r"\sqrt", r"\pmod"})
+_TAKES_ARGUMENT = frozenset({"^", "_", r"\frac", r"\binom", r"\sqrt", r"\pmod", r"\substack"})
 
 
 def tokenize(text: str) -> list[Token]:
@@ -144,10 +144,16 @@ class _Tokenizer:
         return not self.is_argument(len(self.tokens) - 2)
 
     def is_argument(self, brace: int) -> bool:
-        before = [token.text for token in self.tokens[max(brace - 2, 0) : brace]]
-        return bool(before) and (
-            before[-1] in _TAKES_ARGUMENT or before[-1] in known.ACCENTS or before[0] == r"\frac"
-        )
+        """Whether the brace at this position opens a script, or the argument of a command."""
+        before = self.tokens[brace - 1].text if brace else ""
+        is_unknown = before[1:].isalpha() and self.tokens[brace - 1].kind == SIGN
+        if before in _TAKES_ARGUMENT or (is_unknown and before not in known.SIGNS):
+            return True
+        depth, k = 0, brace - 1
+        while k > 0 and (depth := depth + self.tokens[k].step) < 0:
+            k -= 1
+        command = self.tokens[k - 1].text if k > 0 else ""
+        return command in (r"\frac", r"\binom") or (command, before) == (r"\sqrt", "]")
 
     def idle_brace(self) -> int | None:
         r"""The brace that closes here, if it only parts a function from its argument.
@@ -290,7 +296,7 @@ class _Tokenizer:
             self.arrow(start)
         elif name in (r"\dv", r"\pdv", r"\diffp"):
             self.derivative(r"\dd" if name == r"\dv" else r"\partial", start, end)
-        elif name == r"\dd":
+        elif name in (r"\dd", r"\dif"):
             self.emit(upright("d"), start, end, NAME)
         elif name == "\\\\" and (
             skip := re.match(r"\[[-\d. ]+(pt|em|ex|mm|cm)\]", self.text[end : end + 20])
@@ -355,7 +361,9 @@ class _Tokenizer:
 
     def sized(self, size: str, start: int) -> None:
         """A bracket's token begins at its `\\left`, so that spans cover both."""
-        bracket = self.argument()[0][0] if self.peek() not in ("{", "") else "."
+        braced = [piece for piece, _, _ in self.pieces[self.position : self.position + 3 : 2]]
+        is_given = self.peek() not in ("{", "") or braced == ["{", "}"]
+        bracket = next((piece for piece, _, _ in self.argument()), ".") if is_given else "."
         opens, closes = size.endswith(("left", "l")), size.endswith(("right", "r"))
         if bracket == "." and closes and self.ends_cases():
             self.emit(r"\}", start, self.end)
@@ -430,6 +438,10 @@ class _Tokenizer:
             if initial and initial.text in (r"\mathbb{V}", r"\mathbb{C}", r"\mathbb{P}"):
                 word, start = self.tokens.pop().text[-2] + word, initial.start
             self.emit(upright(word), start, self.end, NAME)
+        elif is_text and self.tokens and self.tokens[-1].text in ("^", "_"):
+            self.emit("{", start, first)
+            self.prose(content, first)
+            self.emit("}", last, self.end)
         elif is_text:
             self.prose(content, first)
         else:
@@ -454,6 +466,8 @@ class _Tokenizer:
             scripted = scripts > 0 or (k > 0 and tokens[k - 1].text in ("^", "_"))
             scripts += scripted * ((token.text == "{") - (token.text == "}"))
             symbol = token.kind == NAME or (len(tokens) == 1 and token.text in ("0", "1"))
+            if font == r"\mathbf" and len(word_of(token.text)) == 1:
+                token = token._replace(text=word_of(token.text))
             if symbol and not scripted and font != r"\mathit" and not word_of(token.text):
                 token = token._replace(text=_in_font(font, token.text), kind=NAME)
             styled.append(token)

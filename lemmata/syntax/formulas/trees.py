@@ -7,6 +7,7 @@ from functools import lru_cache, reduce
 from operator import or_
 
 from ...core import Term
+from .conditions import read_conditions
 from .errors import Unreadable, guarded
 from .nodes import GENERAL, Unread
 from .parser import Parser
@@ -42,6 +43,18 @@ def parse(
     except Unreadable as error:
         tree = Term("unread", (), Unread(" ".join(text.split()), error), (0, len(text)))
     return Parsed(tree, tuple(reading.doubts))
+
+
+@lru_cache(maxsize=4096)
+def parse_conditions(text: str, letters: Letters | None = None) -> tuple[Term, ...]:
+    r"""The single assumptions of a list such as `x, y > 0, f \text{ is convex}`."""
+    letters = letters or survey(text)
+    reading = Reading(letters, in_assumption=True, general=_EVERYTHING)
+    try:
+        with guarded(text):
+            return tuple(read_conditions(Parser(text, _tokens(text), reading)))
+    except Unreadable:
+        return (parse(text, letters).tree,)
 
 
 def survey(*texts: str) -> Letters:
