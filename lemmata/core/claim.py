@@ -10,6 +10,7 @@ from .tree import Term
 
 if TYPE_CHECKING:
     from .result import Result
+    from .types import Declaration
 
 Expected = Literal["holds", "refuted"] | None
 Refutes = Literal["erratum", "control", "hypothesis"]
@@ -86,6 +87,10 @@ class Claim:
     """The author compared an object with itself."""
     scope: Any = field(default=None, compare=False)
     """What the LaTeX reader needs to read an edited `text` in the same context."""
+    declarations: tuple[Declaration, ...] = field(default=(), compare=False)
+    """Where each type among the assumptions that the author did not state was taken from."""
+    among_matrices: bool = False
+    """Matrices are declared round it, although it may name none of them."""
 
 
 @runtime_checkable

@@ -58,5 +58,24 @@ INTEGER = Convention("this letter is an integer", r"[ijklmnKMN]'*|\\ell")
 POSITIVE = Convention(
     "this letter is positive",
     _greek("delta epsilon varepsilon eta gamma kappa sigma tau") + "|[dnKLNT]", True)
+INDEX = Convention("this letter is an index", "[ijklmn]")
+COUNT = Convention("in the bound of a sum, this letter is an integer", "[ijklmnKLMN]")
+COUNTER = Convention("this letter tends to infinity along the integers", "[jkmnKMN]")
+STEP = Convention("as a divisor in the bound of a sum, this letter is real", r"h|\\.*")
+VARIABLE = Convention("as a function's argument, this letter is any point", "[stuvwxyz]")
+POINT = Convention("as a function's argument, this letter is one point", "[abc]")
+PLAIN = Convention("a letter with no decoration may stand for any point", "[A-Za-z]")
+PARAMETER = Convention("this letter is a constant", r"[a-dkmnC-DKLMNR]|\\[a-z]+", True)
+NOISE = Convention("this letter may be random", _greek("epsilon varepsilon xi"), True)
+PRIME = Convention("this letter may be a prime", "[pq]")
+CONSTANT = Convention("this letter is a constant of mathematics", r"e|i|\\pi")
+NAMED_FUNCTION = Convention("this may be Dirac's or Heaviside's function", _greek("delta Theta"))
+ARITHMETIC_FUNCTION = Convention(
+    "this may be a function of number theory",
+    _greek("pi phi varphi mu tau sigma omega Lambda") + "|d")
+NAMED_SEQUENCE = Convention(
+    "these may be the Bernoulli, Catalan, Fibonacci, harmonic or Lucas numbers", "[BCFHL]")
+LEVI_CIVITA = Convention("with three indices, this is Levi-Civita's", _greek("epsilon varepsilon"))
+LENGTH = Convention("a sum up to this letter is one number, and no running sum", "[dmnDKMNT]")
 COORDINATE = Convention("this subscript picks an entry", "[ij]+|[1-9]")
 # fmt: on

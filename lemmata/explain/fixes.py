@@ -11,8 +11,8 @@ from itertools import chain, islice
 from flint import ctx
 
 from ..core import RELATIONS, ZERO, Claim, Counterexample, Fix, Result, Settings, Term
-from ..core.context import Context
 from ..core.latex import to_latex
+from ..elaborate.sequents import context_of
 from ..provers.decide import decide
 from ..search.hunt import MIN_POINTS, Search
 from . import edits
@@ -55,7 +55,7 @@ def find_slips(
 class _Repairs:
     def __init__(self, claim: Claim, settings: Settings) -> None:
         self.claim, self.settings = claim, settings
-        self.context = Context(claim)
+        self.context = context_of(claim)
         self.sites = edits.sites(claim.statement, written=claim.text is not None)
         self.decisions = 0
         self.tried: set[Term] = set()
@@ -142,7 +142,7 @@ class _Repairs:
         for edit in chain(terms, orders):
             edited = replace(self.claim, statement=edit.applied(self.claim.statement))
             if self.decisions < _MAX_DECISIONS and plausible(
-                edited, Context(edited), self.settings
+                edited, context_of(edited), self.settings
             ):
                 yield from self._check_edit(edit)
 
@@ -191,7 +191,7 @@ class _Repairs:
         narrowed = replace(self.claim, assumptions=(*self.claim.assumptions, condition))
         if condition in self.claim.assumptions or self.decisions >= 2 * _MAX_DECISIONS:
             return
-        search = Search(narrowed.header, Context(narrowed), self.settings.seed)
+        search = Search(narrowed.header, context_of(narrowed), self.settings.seed)
         if search.fails_at_a_glance():
             return
         self.decisions += 1

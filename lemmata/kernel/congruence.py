@@ -17,12 +17,12 @@ class Congruence(Certificate):
         self.method = ", ".join(["congruence", *(str(lemma.method) for lemma in self.lemmas)])
 
     def proves(self, sequent: Claim) -> bool:
-        context = Context(sequent)
+        context = Context.literally(sequent)
 
         def agree(left: Term, right: Term, binders: tuple[Term, ...]) -> bool:
             if left == right or any(
                 part.statement in (Term("eq", (left, right)), Term("eq", (right, left)))
-                and _applies(Context(part), context, binders)
+                and _applies(Context.literally(part), context, binders)
                 for part in self.parts
             ):
                 return True

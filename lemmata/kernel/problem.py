@@ -235,4 +235,4 @@ def is_provable(condition: Term, over_complexes: bool = False) -> bool:
     """Whether a ground condition is proved for all real values of its symbols."""
     setting = (apply("in", sym("z#"), Term("complexes")),) if over_complexes else ()
     claims = (Claim(Header("condition"), part, setting) for part in build.conjuncts(condition))
-    return all(prove(claim, Context(claim)) for claim in claims)
+    return all(prove(claim, Context.literally(claim)) for claim in claims)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -11,52 +11,82 @@ from ..core import Claim, Result, Settings
 from ..core.context import Context
 from ..core.latex import to_latex
 from ..core.outcome import HOLDS
+from ..elaborate.sequents import Closing, Reading, closed, objections, readings_of, reservations
 from ..kernel.certify import Outcome
 from ..kernel.numbers import Unsupported
 from ..kernel.proof import prove
 from ..search.hunt import MIN_POINTS, Search
 from ..search.reach import out_of_reach
 from . import divergence
-from .bounds import with_whole_bounds
-from .forms import plain_forms
 
 
 def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result:
     """`has_points`: the caller has seen the claim hold somewhere, and wants no domain gap."""
+
+    def verdict(closing: Closing) -> Result:
+        sequent = closing.sequent
+        return _decide(closed(claim, sequent), Context(sequent), settings, has_points)
+
     try:
-        forms, doubt = plain_forms(claim)
-        results = [_decide(form, settings, has_points) for form in forms]
-        if results[0].verdict in HOLDS and (rounded := with_whole_bounds(forms[0])):
-            results.append(_decide(rounded, settings, has_points))
-            doubt = doubt or "A bound may be a fraction; assume that it is whole, or round it."
+        readings = readings_of(claim)
+        results = [verdict(reading.closing) for reading in readings]
+        for reading in reservations(readings[0]) if results[0].verdict in HOLDS else ():
+            readings.append(reading)
+            results.append(verdict(reading.closing))
     except Unsupported as error:
         reason = f"It cannot be evaluated: {error}."
-        return _described(claim, Result(claim.header, "open", reason=reason))
+        return _described(claim, Closing(claim), Result(claim.header, "open", reason=reason))
     result = min(results, key=lambda r: r.verdict == "proved")
     if len({r.verdict in HOLDS or r.verdict for r in results}) > 1:
+        doubt = next((reading.doubt for reading in readings if reading.doubt), None)
         cause = next((r.reason for r in results if r.verdict == "open" and r.reason), None)
-        reason = " ".join(filter(None, ("The verdict depends on how it is read.", doubt, cause)))
-        result = Result(claim.header, "open", reason=reason)
-    return _described(claim, result)
+        assume = [line for reading in readings for line in reading.assume]
+        result = _in_doubt(claim, assume, doubt, cause)
+    elif result.verdict == "refuted" and not has_points:
+        upheld = [_upheld(*pair, verdict) for pair in zip(readings, results, strict=True)]
+        result = min(upheld, key=lambda r: r.verdict == "refuted")
+    first = readings[0]
+    is_as_written = first.claim.statement is claim.statement or bool(first.assume)
+    return _described(claim, first.closing if is_as_written else Closing(claim), result)
 
 
-def _described(claim: Claim, result: Result) -> Result:
+def _upheld(reading: Reading, refutation: Result, verdict: Callable[[Closing], Result]) -> Result:
+    """The refutation, if it stands under every customary reading."""
+    example = refutation.counterexample
+    for objection in objections(reading, example.at if example else {}):
+        other = verdict(objection.closing) if objection.closing else None
+        if other and other.verdict == "refuted":
+            refutation = other if objection.is_narrower else refutation
+        elif not (
+            objection.may_be_empty and other and other.verdict == "open" and not other.points
+        ):
+            return _in_doubt(reading.claim, objection.assume, objection.doubt)
+    return refutation
+
+
+def _in_doubt(claim: Claim, assume: Sequence[str], *reasons: str | None) -> Result:
+    advice = f"If that is meant, assume {', '.join(assume)}" if assume else None
+    reason = " ".join(filter(None, ("The verdict depends on how it is read.", *reasons, advice)))
+    details = {"assume": list(assume)} if assume else {}
+    return Result(claim.header, "open", reason=reason, details=details)
+
+
+def _described(claim: Claim, closing: Closing, result: Result) -> Result:
     understood = to_latex(claim.statement)
-    context = Context(claim)
-    filled = (*(context.generalised.get(a, a) for a in claim.assumptions), *context.defaults)
-    shown = (*claim.definitions, *map(to_latex, filled), *result.assumptions)
+    written = (closing.generalised.get(a, a) for a in claim.assumptions)
+    inferred = [to_latex(term) for term in closing.inferred()]
+    shown = (*claim.definitions, *map(to_latex, written), *inferred, *result.assumptions)
     return replace(
         result,
         statement=claim.text or understood,
         understood=understood if claim.text else None,
         assumptions=tuple(dict.fromkeys(shown)),
-        inferred=(*map(to_latex, context.defaults), *result.assumptions),
+        inferred=(*inferred, *result.assumptions),
         trivial=claim.trivial,
     )
 
 
-def _decide(claim: Claim, settings: Settings, has_points: bool) -> Result:
-    context = Context(claim)
+def _decide(claim: Claim, context: Context, settings: Settings, has_points: bool) -> Result:
     if claim.statement.has("big_o", "little_o", "limit"):
         from . import asymptotics
 

@@ -27,7 +27,7 @@ def decide(claim: Claim, seed: int) -> Result | None:
     other = statement.args[is_left]
     is_infinite = other in (INFINITY, -INFINITY)
     finite = statement.with_args((node, ZERO)) if is_infinite else statement
-    search = Search(claim.header, Context(replace(claim, statement=finite)), seed)
+    search = Search(claim.header, Context.literally(replace(claim, statement=finite)), seed)
     for probe in search.more_probes():
         for (point, _), _ in zip(probe.stream, range(8), strict=False):
             judgement = point and probe.judge(point)

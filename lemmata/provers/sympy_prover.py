@@ -37,13 +37,13 @@ def prove(claim: Claim, context: Context, settings: Settings) -> Result | None:
         return None
     # The defaults are spelled out, since they are lost with the sums that imply them.
     needed = domain_conditions(statement, frozenset(context.complexes))
-    known = (*claim.assumptions, *context.defaults, *needed)
+    known = (*context.sequent.assumptions, *needed)
     closer = _Closer(replace(claim, assumptions=known), context, settings)
     try:
         closed = closer.restated(closer.close(statement))
     except _NoClosedForm:
         return None
-    result = proof.prove(closed, Context(closed))
+    result = proof.prove(closed, Context.literally(closed))
     if result is None:
         return None
     method = f"closed form by SymPy, {result.method}"
@@ -100,14 +100,16 @@ class _Closer:
 
     def _follows(self, condition: Term) -> bool:
         claim = self.restated(condition)
-        return self._is_total(condition) and proof.prove(claim, Context(claim)) is not None
+        return (
+            self._is_total(condition) and proof.prove(claim, Context.literally(claim)) is not None
+        )
 
     def _is_total(self, term: Term) -> bool:
-        context = Context(self.claim)
+        context = Context.literally(self.claim)
         case = Case(context, WORK, ROOMS[-1])
         # The prover may split into cases to show that a denominator is not zero; is_total may not.
         needs = (self.restated(c) for c in domain_conditions(term, frozenset()))
-        shown = [need.statement for need in needs if proof.prove(need, Context(need))]
+        shown = [need.statement for need in needs if proof.prove(need, Context.literally(need))]
         try:
             with case.supposing(*context.conditions, *shown):
                 case.restart()
@@ -117,6 +119,6 @@ class _Closer:
 
     def _agrees(self, term: Term, form: Term) -> bool:
         claim = self.restated(apply("eq", term, form))
-        search = Search(claim.header, Context(claim), self.settings.seed)
+        search = Search(claim.header, Context.literally(claim), self.settings.seed)
         differs = search.glance() or search.finish() or search.unconfirmed
         return search.points > 0 and not differs

@@ -7,10 +7,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ..core import INFINITY, Claim, Result, Settings, Term, apply, num
-from ..core.context import Context
 from ..core.outcome import HOLDS
 from ..elaborate.documents.facts import Fact
 from ..elaborate.documents.steps import Step
+from ..elaborate.sequents import context_of
 from ..explain import edits
 from ..explain.edits import Edit
 from ..provers.decide import decide
@@ -82,7 +82,11 @@ def other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
         return "It may be a differential equation, for a new function of an old name."
     if re.search(r"\^\{?[-+]\}?\}", step.text) and claim.statement.has("subs"):
         return "It may state a jump at a point."
-    if "\\times" in step.text and shapes.suggests_arrays(step.text) and not Context(claim).shapes:
+    if (
+        "\\times" in step.text
+        and shapes.suggests_arrays(step.text)
+        and not context_of(claim).shapes
+    ):
         return "It fails for numbers; if it has a cross product, declare the vectors."
     if re.search(r"\\sum(?:\\limits)?_\{ *[a-z] *[+-] *\w+ *=", step.text):
         return "Its sum may have a shifted index."
@@ -95,7 +99,7 @@ def other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
             other = step.claim(re.sub(_PLAIN_LOG, rf"\\log_{{{base}}} ", step.text))
             if isinstance(other, Claim) and decide(other, settings).verdict in HOLDS:
                 return rf"It holds if \log has the base {base}."
-    context = Context(claim)
+    context = context_of(claim)
     if shapes.suggests_arrays(step.text):
         for name in sorted(claim.statement.free - {*context.shapes, *context.entry_shapes}):
             if re.fullmatch(r"(\\\w+\{)?[A-Z]\}?(_.*)?", name) and name not in context.sizes:

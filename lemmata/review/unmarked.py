@@ -20,10 +20,11 @@ from ..core import (
     rewrite,
     sym,
 )
-from ..core.context import INDEXED_BINDERS, Context, base_name
+from ..core.context import INDEXED_BINDERS, base_name
 from ..core.outcome import HOLDS
 from ..core.quantifiers import scoped_nodes
 from ..elaborate.documents.steps import Step
+from ..elaborate.sequents import context_of
 from ..explain.fixes import find_fixes, find_slips
 from ..provers.decide import decide
 from ..syntax.documents import shapes
@@ -114,7 +115,7 @@ def _is_ragged(term: Term, depth: int) -> bool:
 
 def _unrepaired(step: Step, claim: Claim, result: Result, settings: Settings) -> Result:
     """Most such steps lean on signs that only the prose states."""
-    context = Context(claim)
+    context = context_of(claim)
     numbers = claim.statement.free - context.integers - context.complexes - set(context.shapes)
     scalars = sorted(
         numbers - {base_name(node) for node in claim.statement.walk() if node.op == "index"}
@@ -170,7 +171,7 @@ def _without_definitions(step: Step, claim: Claim) -> Claim | None:
     ):
         return None
     if (
-        Context(claim).shapes
+        context_of(claim).shapes
         or any(map(shapes.suggests_arrays, claim.definitions))
         or claim.scope is None
     ):

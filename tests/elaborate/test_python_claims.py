@@ -5,9 +5,9 @@ import sympy as sp
 
 from lemmata import UsageError, claim, derive, erratum, external
 from lemmata.core import Claim, Group, Result, Settings
-from lemmata.core.context import Context
 from lemmata.core.latex import to_latex
 from lemmata.elaborate.python.sympy_terms import Untranslatable, from_sympy, to_sympy
+from lemmata.elaborate.sequents import context_of
 from lemmata.notation import big_o, distributed, expect, independent, one_of, tends
 from lemmata.provers.decide import decide
 from lemmata.syntax.names import symbol_name
@@ -156,7 +156,7 @@ def test_a_range_that_may_be_reversed_stays_empty_in_sympy():
     m = sp.Symbol("m", integer=True)
     made = claim("c", sp.Sum(k, (k, 5, m)), n)
     assert isinstance(made, Claim)
-    equation = to_sympy(made.statement, Context(made))
+    equation = to_sympy(made.statement, context_of(made))
     assert equation.lhs.subs(m, 2).doit() == 0
     assert equation.rhs.is_positive
 

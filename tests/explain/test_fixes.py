@@ -34,7 +34,7 @@ def test_the_fix_is_an_edit_of_the_authors_text(read, text, assumptions, fixed):
     ("text", "assumptions", "missing"),
     [
         (r"\sqrt{x^2} = x", (), r"x \ge 0"),
-        (r"\sin(n \pi) + \cos(n \pi) = \cos^3(n \pi)", (), r"n \in \mathbb{Z}"),
+        (r"\sin(a \pi) + \cos(a \pi) = \cos^3(a \pi)", (), r"a \in \mathbb{Z}"),
         (r"\mathbb{E}[XY] = \mathbb{E}[X] \mathbb{E}[Y]", (r"X \sim P", r"Y \sim Q"), r"X \perp Y"),
     ],
 )

@@ -6,7 +6,7 @@ import pytest
 from flint import acb, arb, fmpq
 
 from lemmata.core import ONE, PI, Claim, Header, apply, sym
-from lemmata.core.context import Context
+from lemmata.elaborate.sequents import context_of
 from lemmata.kernel.certify import (
     Judgement,
     Outcome,
@@ -25,7 +25,7 @@ HEADER = Header("claim")
 @pytest.fixture
 def pose(read):
     def pose(*texts, arithmetic=None, **sizes):
-        return Problem(Context(read(*texts)), Instance(sizes), arithmetic=arithmetic)
+        return Problem(context_of(read(*texts)), Instance(sizes), arithmetic=arithmetic)
 
     return pose
 
@@ -114,7 +114,7 @@ def test_a_decimal_is_right_if_rounded_or_cut_off(pose, sign, x, holds):
 
 def test_a_negative_literal_is_cut_off_towards_zero():
     statement = apply("approx", sym("x"), Fraction(-12, 100), value=2)
-    problem = Problem(Context(Claim(HEADER, statement)), Instance())
+    problem = Problem(context_of(Claim(HEADER, statement)), Instance())
     assert judge(problem, at(x=fmpq(-129, 1000))).outcome is Outcome.HOLDS
 
 

@@ -3,8 +3,8 @@ from functools import reduce
 import pytest
 
 from lemmata.core import Counterexample, Header, Result, Settings
-from lemmata.core.context import Context
 from lemmata.elaborate.formulas import Scope, read_claims
+from lemmata.elaborate.sequents import context_of
 from lemmata.kernel import conclude
 from lemmata.kernel.congruence import Congruence
 from lemmata.kernel.evidence import Oracle
@@ -58,5 +58,5 @@ def test_an_oracle_inherits_from_its_lemmas():
 )
 def test_the_kernel_checks_a_congruence(whole, part, verdict):
     part = read(part)
-    evidence = Congruence((part, prove(part, Context(part))))
+    evidence = Congruence((part, prove(part, context_of(part))))
     assert conclude(read(whole), evidence).verdict == verdict

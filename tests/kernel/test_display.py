@@ -4,7 +4,7 @@ import pytest
 from flint import acb, arb, fmpq
 
 from lemmata.core import Header
-from lemmata.core.context import Context
+from lemmata.elaborate.sequents import context_of
 from lemmata.kernel.certify import refute
 from lemmata.kernel.couplings import Coupling
 from lemmata.kernel.display import show_value
@@ -33,7 +33,7 @@ def test_value(value, text):
 def example(read):
     def example(*texts, **instance):
         """At the point whose variables, in order, are 1, 2, 3, ..."""
-        problem = Problem(Context(read(*texts)), Instance(**instance))
+        problem = Problem(context_of(read(*texts)), Instance(**instance))
         point = Point({name: fmpq(k) for k, name in enumerate(problem.variables, 1)})
         return refute(Header("claim"), problem, point, 256).counterexample
 

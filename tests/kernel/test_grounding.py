@@ -8,7 +8,7 @@ import pytest
 from flint import fmpq
 
 from lemmata.core import Claim, Header, apply, num, sym
-from lemmata.core.context import Context
+from lemmata.elaborate.sequents import context_of
 from lemmata.kernel.certify import Outcome, judge
 from lemmata.kernel.couplings import Coupling
 from lemmata.kernel.instance import Instance
@@ -22,7 +22,7 @@ LINES = Path(__file__).with_name("identities.txt").read_text("utf-8").splitlines
 
 @pytest.mark.parametrize("row", [line for line in LINES if not line.startswith("#")])
 def test_a_true_claim_has_no_counterexample(row, read, points):
-    context = Context(read(*row.split(" ; ")))
+    context = context_of(read(*row.split(" ; ")))
     most = 3 if context.statement.has("integral", "expect") or "infty" in row else 170
     for dependence in (0, 1, -1) if len(context.laws) > 1 or "X_i" in row else (0,):
         outcomes = set()
@@ -38,7 +38,7 @@ def test_a_true_claim_has_no_counterexample(row, read, points):
 @pytest.mark.parametrize("others", [(), (r"X \perp Z",), (r"Z \perp Y",)])
 def test_variables_are_independent_only_where_that_is_declared(read, others, dependence):
     laws = [rf"{name} \sim \mathcal{{N}}(0, 1)" for name in "XYZ"]
-    context = Context(read(r"\mathbb{E}[X Y] = 0", *laws, *others))
+    context = context_of(read(r"\mathbb{E}[X Y] = 0", *laws, *others))
     problem = Problem(context, Instance(coupling=Coupling(dependence=dependence)))
     assert sign(judge(problem, Point({})).left[0]) == dependence
 
@@ -59,7 +59,7 @@ def test_variables_are_independent_only_where_that_is_declared(read, others, dep
 )
 def test_what_has_no_agreed_meaning_or_no_rule_is_refused(row, read):
     with pytest.raises(Unsupported):
-        Problem(Context(read(*row.split(" ; "))), Instance())
+        Problem(context_of(read(*row.split(" ; "))), Instance())
 
 
 def test_what_is_independent_of_a_sequence_is_so_of_each_entry():
@@ -67,7 +67,7 @@ def test_what_is_independent_of_a_sequence_is_so_of_each_entry():
     facts = apply("sim", apply("index", X, K), law), apply("sim", Y, law)
     statement = apply("eq", apply("expect", apply("index", X, 1) * Y), 0)
     claim = Claim(Header("claim"), statement, (*facts, apply("independent", X, Y)))
-    problem = Problem(Context(claim), Instance(coupling=Coupling(dependence=1)))
+    problem = Problem(context_of(claim), Instance(coupling=Coupling(dependence=1)))
     assert judge(problem, Point({})).outcome is Outcome.HOLDS
 
 
@@ -75,7 +75,7 @@ def test_an_array_of_three_dimensions_is_not_taken_for_a_matrix():
     shape = apply("in", sym("A"), apply("reals", 2, 2, 2))
     claim = Claim(Header("claim"), apply("eq", sym("A"), 2 * sym("A")), (shape,))
     with pytest.raises(Unsupported):
-        Problem(Context(claim), Instance())
+        Problem(context_of(claim), Instance())
 
 
 def test_a_jacobian_is_taken_of_vectors_only():
@@ -83,7 +83,7 @@ def test_a_jacobian_is_taken_of_vectors_only():
         A = sym("A")
         statement = apply("eq", apply("diff", 2 * A, A), 2 * apply("identity"))
         claim = Claim(Header("claim"), statement, (apply("in", A, apply("reals", *shape)),))
-        return Problem(Context(claim), Instance())
+        return Problem(context_of(claim), Instance())
 
     assert jacobian(3).left.shape == (3, 3)
     with pytest.raises(Unsupported):
@@ -107,20 +107,20 @@ def test_the_least_subscript_of_a_tail_is_known_only_if_it_grows(subscript, firs
 )
 def test_a_steady_sequence_keeps_its_first_entries(read, term, total):
     """The sequence is 1, 3, 3, 3, ..."""
-    context = Context(read(rf"\sum_{{k=1}}^\infty 2^{{-k}} {term} = {total}", "a_k > 0"))
+    context = context_of(read(rf"\sum_{{k=1}}^\infty 2^{{-k}} {term} = {total}", "a_k > 0"))
     problem = Problem(context, Instance(steady_from={"a": 2}), arithmetic=Estimates())
     assert judge(problem, Point({"a[1]": fmpq(1), "a[2]": fmpq(3)})).outcome is Outcome.HOLDS
 
 
 def test_a_finite_sum_over_a_steady_sequence_stays_finite(read):
-    context = Context(read(r"\sum_{k=1}^\infty 2^{-k} \sum_{j=1}^k 2^{-j} a_j = 2/3", "a_k > 0"))
+    context = context_of(read(r"\sum_{k=1}^\infty 2^{-k} \sum_{j=1}^k 2^{-j} a_j = 2/3", "a_k > 0"))
     with suppress(Unsupported):
         problem = Problem(context, Instance(steady_from={"a": 1}), arithmetic=Estimates())
         assert judge(problem, Point({"a[1]": fmpq(1)})).outcome is not Outcome.FAILS
 
 
 def test_only_a_sequence_with_one_subscript_is_steady(read):
-    context = Context(read(r"\sum_{j=1}^2 c_{1j} = 0"))
+    context = context_of(read(r"\sum_{j=1}^2 c_{1j} = 0"))
     assert len(Problem(context, Instance(steady_from={"c": 1})).variables) == 2
 
 
@@ -130,6 +130,6 @@ def test_a_product_of_three_is_not_bounded_by_two_of_its_factors():
 
 @pytest.mark.parametrize("condition", ["a_k > k", "a_{k+1} > a_k"])
 def test_a_sequence_whose_condition_varies_is_never_steady(read, condition):
-    context = Context(read(r"\sum_{k=1}^\infty 2^{-k} a_k = 0", condition))
+    context = context_of(read(r"\sum_{k=1}^\infty 2^{-k} a_k = 0", condition))
     with pytest.raises(Unsupported):
         Problem(context, Instance(steady_from={"a": 2}))

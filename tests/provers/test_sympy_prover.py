@@ -2,8 +2,8 @@ import pytest
 import sympy
 
 from lemmata.core import Header, Settings
-from lemmata.core.context import Context
 from lemmata.elaborate.formulas import Scope, read_claims
+from lemmata.elaborate.sequents import context_of
 from lemmata.provers import sympy_prover
 
 
@@ -12,7 +12,7 @@ def prove(text, *assumptions):
     for assumption in assumptions:
         scope = scope.assume(assumption)
     (claim,) = read_claims(text, scope, Header("claim"))
-    return sympy_prover.prove(claim, Context(claim), Settings(effort=2))
+    return sympy_prover.prove(claim, context_of(claim), Settings(effort=2))
 
 
 @pytest.mark.parametrize(

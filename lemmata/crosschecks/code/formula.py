@@ -9,12 +9,11 @@ from typing import Any
 from ...core import Claim, Term, UsageError, apply, sym
 from ...core.context import Context, base_name
 from ...core.quantifiers import subscript_letters
+from ...elaborate.sequents import context_of, lengths_of
 from .naming import letters, subscripts
 from .parameters import complete, match, parameters_of, settle_subscripts
 
 _ANSWER = sym("#answer")
-_LENGTH_LETTERS = frozenset("dmnDKMNT")
-"""A sum up to n is one number, even if it is named S_n; sums up to i are running sums."""
 
 
 def connected(
@@ -71,7 +70,7 @@ class Formula:
         """The free indices on the left, which make the answer an array."""
         context = self._context(claim, assumptions)
         dimensions = {n for shape in context.shapes.values() for size in shape for n in size.free}
-        lengths = dimensions | context.sizes & _LENGTH_LETTERS
+        lengths = lengths_of(context)
         # The optional n of np.diff(a, n=1) is not the length of a.
         for parameter in self.parameters:
             optional = parameter.default is not parameter.empty
@@ -100,8 +99,9 @@ class Formula:
     def _context(self, claim: Claim, assumptions: list[Term]) -> Context:
         answer = apply("index", _ANSWER, *map(sym, self.indices)) if self.indices else _ANSWER
         statement = apply("eq", answer, self.body)
-        return Context(replace(claim, statement=statement, assumptions=tuple(assumptions)))
+        return context_of(replace(claim, statement=statement, assumptions=tuple(assumptions)))
 
     @property
     def defaults(self) -> list[Term]:
-        return [term for term in self.context.defaults if _ANSWER.value not in term.free]
+        filled = (h.term for h in self.context.sequent.hypotheses if h.origin != "stated")
+        return [term for term in filled if _ANSWER.value not in term.free]

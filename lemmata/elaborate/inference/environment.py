@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from ...core import IMAGINARY, Place, Term, sym
+from ...core import IMAGINARY, Place, Term, fresh, sym
 from ...core.types import (
     ORIGINS,
     Conflict,
@@ -128,6 +128,18 @@ class Environment:
         if name.key[0] in conventions.COEFFICIENT:
             reason = Reason("default", None, conventions.COEFFICIENT.says)
             self.solver.make(name.cell, "scalar", reason)
+
+    def name_sizes(self, taken: Iterable[str]) -> None:
+        """Give each size that is still open a letter of its own, which is the most general case."""
+        self._settle()
+        used = set(taken)
+        for name in self.names.values():
+            for cell in (name.cell, *name.arguments):
+                for size in (size.root() for size in cell.root().sizes):
+                    if size.value is None:
+                        letter = next((k for k in "nmdpqr" if k not in used), fresh("n", used))
+                        size.value = sym(letter)
+                        used.add(letter)
 
     def make_random(self, name: Name, reason: Reason) -> None:
         if not name.random:

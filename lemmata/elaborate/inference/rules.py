@@ -43,6 +43,31 @@ def by_signature(v: Visit, node: Term, why: Reason) -> Cell:
     return known(signature.result, why)
 
 
+def square(v: Visit, cell: Cell, why: Reason) -> None:
+    """If it is a matrix, it has as many rows as columns."""
+
+    def join() -> None:
+        if cell.kind == "matrix" and not v.solver.same_size(*cell.root().sizes):
+            v.solver.conflict(cell, known("matrix", why), why.because("it must be square"))
+
+    v.solver.watch((cell,), join)
+
+
+def _of_square(v: Visit, node: Term, why: Reason) -> Cell:
+    result = by_signature(v, node, why)
+    square(v, v.cell(node.args[0]), why)
+    return result
+
+
+def _identity(v: Visit, node: Term, why: Reason) -> Cell:
+    size = Size(node.args[0] if node.args else None)
+    return (
+        known("matrix", why, (size, size))
+        if node.op == "identity"
+        else known("vector", why, [size])
+    )
+
+
 def _alike(v: Visit, terms: tuple[Term, ...], why: Reason, *, must: bool = True) -> Cell:
     """A number beside them only suggests numbers: `1 - p` is also written for a vector."""
     shared, has_number = Cell(), False
@@ -73,6 +98,8 @@ def _order(v: Visit, node: Term, why: Reason) -> Cell:
     why = why.because("it is compared")
     shared = _alike(v, node.args, why, must=False)
     is_loewner = node.op in ("succ", "succeq")
+    if is_loewner:
+        square(v, shared, why)
     v.suggest(FACTORS, shared, "matrix" if is_loewner else "scalar", why)
     return known("proposition", why)
 
@@ -94,6 +121,7 @@ def _quotient(v: Visit, node: Term, why: Reason) -> Cell:
 
 def _power(v: Visit, node: Term, why: Reason) -> Cell:
     base, exponent = v.parts(node)
+    square(v, base, why)
     if node.args[0].value == "e":
         v.suggest(PLAIN, exponent, "scalar", why.because("it is an exponent"))
         return exponent
@@ -161,7 +189,11 @@ def _diagonal(v: Visit, node: Term, why: Reason) -> Cell:
 
     def swap() -> None:
         if kind := parts[0].kind:
-            v.solver.make(result, "vector" if kind == "matrix" else "matrix", why, must=False)
+            size = parts[0].root().sizes[:1]
+            other = (
+                known("vector", why, size) if kind == "matrix" else known("matrix", why, size * 2)
+            )
+            v.solver.same(result, other, why, must=False)
 
     v.solver.watch(parts[:1], swap)
     return result
@@ -323,6 +355,8 @@ def _number(v: Visit, node: Term, why: Reason) -> Cell:
 
 
 RULES: dict[str, Rule] = {
+    "trace": _of_square, "det": _of_square, "logdet": _of_square,
+    "identity": _identity, "ones": _identity,
     "num": _number, "add": _sum, "mul": _product, "div": _quotient, "pow": _power,
     "eq": _equation, "ne": _equation, "approx": _equation, "define": _equation,
     "lt": _order, "le": _order, "gt": _order, "ge": _order, "succ": _order, "succeq": _order,

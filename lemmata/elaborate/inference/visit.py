@@ -11,7 +11,7 @@ from ...core.types import Field
 from .. import conventions
 from .cells import Cell, Reason, known
 from .names import Key, Name, label_of
-from .rules import APPLIED, FACTORS, NUMBERS, RULES, by_signature, entrywise, slope
+from .rules import APPLIED, FACTORS, NUMBERS, RULES, by_signature, entrywise, slope, square
 
 if TYPE_CHECKING:
     from .environment import Environment
@@ -89,6 +89,8 @@ class Visit:
         if name.key[1]:
             name.indices = name.indices or len(head.args) - 1
             self._subscripts(head, name, why)
+        if name.key[0] in conventions.IDENTITY and not (name.declared or name.arguments):
+            return self._identity(name, why)
         if not name.arguments:
             return name.cell
         cell, arguments = name.cell, node.args[node.op in APPLIED :]
@@ -101,6 +103,19 @@ class Visit:
             for _ in range(orders[k] if orders and orders[k:] else 0):
                 cell = slope(self, cell, slot, why.because("it is a derivative"))
         return cell
+
+    def _identity(self, name: Name, why: Reason) -> Cell:
+        """Each I has a size of its own."""
+        own = Cell(name.key[0])
+
+        def share_kind() -> None:
+            for source, target in ((own, name.cell), (name.cell, own)):
+                if source.kind:
+                    self.solver.make(target, source.kind, source.root().reason or why, must=False)
+
+        self.solver.watch((own, name.cell), share_kind)
+        square(self, own, why)
+        return own
 
     def _subscripts(self, head: Term, name: Name, why: Reason) -> None:
         for part in head.args[1:]:

@@ -19,8 +19,6 @@ from .paths import Approach, Path, Wording, paths_of, written_name
 from .ties import bounded_parameters, untied
 from .trends import Ratio
 
-_COUNTING_LETTERS = frozenset("jkmnKMN")
-
 
 @dataclass(frozen=True, slots=True)
 class _Value:
@@ -64,15 +62,10 @@ class Limits:
             raise NoExpansion("the variable of a limit is a vector or a matrix")
         if self.statement.op not in RELATIONS | {"approx"}:
             raise NoExpansion("a limit is read only in a single equation or inequality")
-        declared = {
-            a.args[0].value for a in claim.assumptions if a.op == "in" and a.args[1].op == "reals"
-        }
         self.counters = {
             node.args[1].value
             for node in limits
-            if infinity_sign(node.args[2])
-            and node.args[1].value not in declared
-            and (node.args[1].value in _COUNTING_LETTERS | context.integers or _bounds_a_sum(node))
+            if infinity_sign(node.args[2]) and node.args[1].value in context.integers
         }
         """The variables that run along the integers."""
 
@@ -231,12 +224,3 @@ def _value_on(body: Term, expand: Expander, path: Path) -> tuple[_Value, Path]:
         expand.ledger.conditions[apply("eq", constant.term, num(0))] = None
         return _Value(Coefficient.rational(0)), path
     return _Value(constant), path
-
-
-def _bounds_a_sum(limit: Term) -> bool:
-    bounds = (
-        b for node in limit.args[0].walk() if node.op in INDEXED_BINDERS for b in node.args[2:4]
-    )
-    return any(
-        limit.args[1].value in bound.free and not bound.has("floor", "ceil") for bound in bounds
-    )

@@ -35,7 +35,7 @@ _OPPOSITES = {"ne": ["eq"], "gt": ["eq", "lt"], "lt": ["eq", "gt"]}
 
 def _follows(condition: Term, assumptions: Sequence[Term]) -> bool:
     claim = Claim(Header("condition"), condition, tuple(assumptions))
-    result = prove(claim, Context(claim))
+    result = prove(claim, Context.literally(claim))
     return result is not None and result.verdict == "proved"
 
 

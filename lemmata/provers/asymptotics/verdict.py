@@ -61,7 +61,7 @@ def _let_bounded_move(claim: Claim, question: Orders, settings: Settings) -> Non
         limit = apply("tends", sym(name), point)
         moving = replace(claim, assumptions=(*claim.assumptions, limit))
         try:
-            inquiry = _Inquiry(moving, Context(moving), settings, _SCREENING_SAMPLES)
+            inquiry = _Inquiry(moving, Context.literally(moving), settings, _SCREENING_SAMPLES)
             fails = inquiry.decide().verdict == "refuted"
         except (NoExpansion, Unsupported, ShapeError):
             continue

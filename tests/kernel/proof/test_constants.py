@@ -2,7 +2,7 @@
 
 import pytest
 
-from lemmata.core.context import Context
+from lemmata.elaborate.sequents import context_of
 from lemmata.kernel.evaluate import Program
 from lemmata.kernel.numbers import ball, rational
 from lemmata.kernel.proof.case import Case
@@ -25,11 +25,11 @@ from lemmata.kernel.proof.constants import _isolation_radius
 def test_a_number_other_than_zero_exceeds_its_isolation_radius(read, text):
     claim = read(f"{text} = 0")
     term = claim.statement.args[0]
-    radius = _isolation_radius(Case(Context(claim), 10_000, 32).form(term))
+    radius = _isolation_radius(Case(context_of(claim), 10_000, 32).form(term))
     assert abs(ball(Program([term]).run({})[0])) > rational(radius) > 0
 
 
 def test_a_number_that_is_not_algebraic_has_no_radius(read):
     claim = read(r"\pi - \sqrt{10} = 0")
-    case = Case(Context(claim), 10_000, 32)
+    case = Case(context_of(claim), 10_000, 32)
     assert _isolation_radius(case.form(claim.statement.args[0])) is None

@@ -13,7 +13,7 @@ import pytest
 from flint import acb, fmpq
 
 from lemmata.core import FUNCTIONS, PI, TRUE, ZERO, Claim, Header, Term, apply, num, rewrite, sym
-from lemmata.core.context import Context
+from lemmata.elaborate.sequents import context_of
 from lemmata.kernel.evaluate import Field, Program
 from lemmata.kernel.instance import NeedsInteger
 from lemmata.kernel.matrices import scalar
@@ -79,7 +79,7 @@ def check(note, claimed, evaluate):
 def test_notes_on_a_listed_term(row, read, points):
     text, *assumptions = row.split(" ; ")
     relation = r"\ne" if any("mathbb{C}" in a for a in assumptions) else r"\ge"
-    context = Context(read(f"{text} {relation} 0", *assumptions))
+    context = context_of(read(f"{text} {relation} 0", *assumptions))
     term, checked = context.statement.args[0], 0
     found = None
     for problem, admitted in points(context):
@@ -149,7 +149,7 @@ def trial(random, term, premises, is_complex=False):
             side = sign(Program([premise], field).run(point)[0])
             relation = random.choice([op for op, signs in OF_RELATION.items() if side in signs])
             assumptions.append(apply(relation, premise, ZERO))
-    context = Context(Claim(Header("trial"), apply("ge", term, ZERO), tuple(assumptions)))
+    context = context_of(Claim(Header("trial"), apply("ge", term, ZERO), tuple(assumptions)))
     try:
         Program([term], field).run(point)
     except Unknown:

@@ -7,7 +7,7 @@ import mpmath
 import pytest
 
 from lemmata.core import PI, Claim, Header, Term, apply, num, sym
-from lemmata.core.context import Context
+from lemmata.elaborate.sequents import context_of
 from lemmata.kernel.proof import prove
 
 X, Y = sym("x"), sym("y")
@@ -101,7 +101,7 @@ def trial(rng, is_complex):
     statement = f("eq", left, right)
     complexes = (f("in", s, Term("complexes")) for s in (X, Y))
     claim = Claim(Header("mutant"), statement, tuple(complexes) if is_complex else ())
-    is_proved = prove(claim, Context(claim)) is not None
+    is_proved = prove(claim, context_of(claim)) is not None
     assert not (is_proved and differ(statement.args, is_complex)), statement
     return is_proved
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from lemmata.core import Claim, Header, Settings, apply, num, sym
-from lemmata.core.context import Context
 from lemmata.elaborate.formulas import Scope, read_claims
+from lemmata.elaborate.sequents import context_of
 from lemmata.kernel.proof import prove
 from lemmata.provers import z3_prover
 
@@ -23,7 +23,7 @@ def read(row):
         scope = scope.assume(assumption)
     (claim,) = read_claims(text, scope, Header("claim"))
     assert isinstance(claim, Claim), claim.reason
-    return claim, Context(claim)
+    return claim, context_of(claim)
 
 
 @pytest.mark.parametrize("row", rows("true_claims.txt") + rows("rules.txt"))
@@ -102,11 +102,11 @@ X = sym("x")
 )
 def test_rising_factorial_is_a_product_only_for_natural_counts(count, value, holds):
     claim = Claim(Header("rising"), apply("eq", apply("rising", X, count), value))
-    assert (prove(claim, Context(claim)) is not None) == holds
+    assert (prove(claim, context_of(claim)) is not None) == holds
 
 
 def test_a_premise_that_may_be_undefined_says_nothing_of_the_domain():
     x, y = sym("x"), sym("y")
     hypothesis = apply("implies", apply("gt", 1 / x, 0), apply("gt", y, 0))
     claim = Claim(Header("claim"), apply("ne", x, 0), (hypothesis,))
-    assert prove(claim, Context(claim)) is None
+    assert prove(claim, context_of(claim)) is None

@@ -4,8 +4,8 @@ import pytest
 import sympy
 
 from lemmata.core import Header, Settings
-from lemmata.core.context import Context
 from lemmata.elaborate.formulas import Scope, read_claims
+from lemmata.elaborate.sequents import context_of
 from lemmata.provers import asymptotics
 
 ALLOWED = {
@@ -33,7 +33,7 @@ def run(line, ask=asymptotics.decide):
     for assumption in assumptions:
         scope = scope.assume(assumption)
     (claim,) = read_claims(text, scope, Header("claim"))
-    return ask(claim, Context(claim), Settings())
+    return ask(claim, context_of(claim), Settings())
 
 
 @pytest.mark.parametrize(("heading", "line"), list(table()))

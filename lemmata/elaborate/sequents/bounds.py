@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..core import Claim, Term, apply, rewrite
-from ..core.context import INDEXED_BINDERS, Context
+from ...core import Claim, Term, apply, rewrite
+from ...core.context import INDEXED_BINDERS
+from .closing import Closing
 
 
-def with_whole_bounds(claim: Claim) -> Claim | None:
+def with_whole_bounds(claim: Claim, closing: Closing) -> Claim | None:
     """The second reading, if a bound can be a fraction. In the first, such a sum is undefined."""
 
     def is_whole(bound: Term) -> bool:
-        return apply("in", bound, Term("integers")) in Context(claim).conditions
+        return apply("in", bound, Term("integers")) in closing.conditions
 
     def rounded(node: Term) -> Term:
         if node.op not in INDEXED_BINDERS:

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from itertools import product
 
-from ..core import ZERO, Claim, Term
-from ..core.complexes import may_be_complex
-from ..core.context import Context
-from ..core.quantifiers import subscript_letters
-from ..kernel.build import conjuncts
-from ..kernel.numbers import Unsupported
+from ...core import ZERO, Claim, Term
+from ...core.quantifiers import subscript_letters
+from ...kernel.build import conjuncts
+from ...kernel.numbers import Unsupported
+from .. import conventions
+from .closing import Closing
+from .complexes import may_be_complex
 
 
-def refuse_doubtful_defaults(claim: Claim) -> None:
+def refuse_doubtful_defaults(claim: Claim, closing: Closing) -> None:
     """Raises `Unsupported`, with what to declare."""
     _refuse_hidden_dependence(claim)
-    _refuse_real_index(claim)
-    _refuse_real_beside_complex(claim)
+    _refuse_real_index(claim, closing)
+    _refuse_real_beside_complex(claim, closing)
     _refuse_levi_civita(claim)
-    _refuse_unrelated_point(claim)
     _refuse_independence_without_law(claim)
     _refuse_two_arities(claim)
 
@@ -27,20 +27,24 @@ def _refuse_hidden_dependence(claim: Claim) -> None:
     """`y = x^2` beside an integral in x means a function of x, which only `:=` can say."""
     if not claim.statement.has("integral", "limit", "sum", "prod"):
         return
-    equations = [a for a in claim.assumptions if a.op == "eq" and a.args[0].op == "sym"]
+    equations = [a for a in claim.assumptions if a.op == "eq" and not a.has("call")]
     for binder, equation in product(claim.statement.walk(), equations):
         if binder.op in ("integral", "limit", "sum", "prod"):
-            name, dummy = equation.args[0].value, binder.args[1].value
-            is_plain = dummy not in subscript_letters(equation) | claim.statement.free
-            if is_plain and dummy in equation.args[1].free and name in binder.args[0].free:
+            dummy, left = binder.args[1].value, equation.args[0]
+            if dummy not in equation.free - subscript_letters(equation) - claim.statement.free:
+                continue
+            tied = equation.free & binder.args[0].free - {dummy}
+            if binder.op == "limit" or dummy not in left.free:  # a limit follows other ties itself
+                tied &= left.free if left.op == "sym" or binder.op != "limit" else set()
+            for name in sorted(tied):
                 raise Unsupported(f"{name} depends on the bound symbol {dummy}; define it with :=")
 
 
-def _refuse_real_index(claim: Claim) -> None:
+def _refuse_real_index(claim: Claim, closing: Closing) -> None:
     """Taking the t of `x_t` for an integer would shrink `t \\in [0, 1]` to its two ends."""
     stated = [part for assumption in claim.assumptions for part in conjuncts(assumption)]
     ranged = {a.args[0] for a in stated if _is_real_range(a)}
-    for default in Context(claim).defaults if ranged else ():
+    for default in closing.defaults if ranged else ():
         if default.op == "in" and default.args[1].op == "integers" and default.args[0] in ranged:
             name = default.args[0].value
             raise Unsupported(f"{name} has a real range, but stands where an integer is needed")
@@ -48,45 +52,31 @@ def _refuse_real_index(claim: Claim) -> None:
 
 def _is_real_range(condition: Term) -> bool:
     if condition.op == "in":
-        return condition.args[1].op == "interval" and condition.args[0].value not in set("ijklmn")
+        return (
+            condition.args[1].op == "interval" and condition.args[0].value not in conventions.INDEX
+        )
     top = condition.args[1] if condition.op in ("lt", "le") else ZERO
     return top.op == "num" and bool(0 < top.value <= 1)
 
 
-def _refuse_real_beside_complex(claim: Claim) -> None:
+def _refuse_real_beside_complex(claim: Claim, closing: Closing) -> None:
     """Were H real, `(1 + i w) H = 1` would say that w is 0."""
     equations = (a for a in claim.assumptions if a.op == "eq")
     tangled = [a for a in equations if all(side.op not in ("sym", "index") for side in a.args)]
-    if not tangled:
-        return
-    context = Context(claim)
-    for equation in tangled if context.is_complex else ():
-        filled = (d.args[0] for d in context.defaults if d.op == "in" and d.args[1].op == "reals")
+    for equation in tangled if closing.written.is_complex or closing.complexes else ():
+        filled = (d.args[0] for d in closing.defaults if d.op == "in" and d.args[1].op == "reals")
         names = sorted({name for element in filled for name in element.free} & equation.free)
-        if names and may_be_complex(equation, context.complexes):
+        if names and may_be_complex(equation, closing.complexes):
             raise Unsupported(f"declare whether {', '.join(names)} is real or complex")
 
 
 def _refuse_levi_civita(claim: Claim) -> None:
     for node in claim.statement.walk() if claim.statement.has("index") else ():
         name = node.args[0].value if node.op == "index" and len(node.args) == 4 else None
-        if name in (r"\epsilon", r"\varepsilon") and not any(
-            name in a.free for a in claim.assumptions
-        ):
+        if name in conventions.LEVI_CIVITA and not any(name in a.free for a in claim.assumptions):
             raise Unsupported(
                 f"define {name}_{{ijk}}, as (i - j)(j - k)(k - i)/2 for Levi-Civita's"
             )
-
-
-def _refuse_unrelated_point(claim: Claim) -> None:
-    """If nothing else mentions a, `r(a) <= 1` may be about one point or about all."""
-    for condition in (a for a in claim.assumptions if a.op in ("lt", "le", "gt", "ge")):
-        calls = {node for node in condition.walk() if node.op == "call"}
-        others = (claim.statement, *(a for a in claim.assumptions if a is not condition))
-        letters = {a.value for call in calls for a in call.args if a.op == "sym"} & set("abc")
-        for name in sorted(letters.difference(*(term.free for term in others))):
-            if len(calls) == 1:
-                raise Unsupported(f"if the assumption is about every {name}, add \\forall {name}")
 
 
 def _refuse_independence_without_law(claim: Claim) -> None:

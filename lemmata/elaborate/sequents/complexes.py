@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from .tree import IMAGINARY, Term, base_name
+from ...core.tree import IMAGINARY, Term, base_name
 
 _REAL_VALUED = ("abs", "re", "im", "arg", "norm")
 _ARITHMETIC = frozenset({"sym", "num", "index", "add", "neg", "mul", "div", "pow"})

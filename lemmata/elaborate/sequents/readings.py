@@ -1,0 +1,126 @@
+"""A proof must hold under the most general reading, and a refutation under every customary one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from ...core import ONE, Claim, Term, apply, sym
+from ...core.latex import to_latex
+from .. import conventions
+from . import chance, integers, notations
+from .bounds import with_whole_bounds
+from .closing import Closing
+from .forms import plain_forms
+from .refusals import refuse_doubtful_defaults
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    claim: Claim
+    """As it is written in this reading."""
+    closing: Closing
+    doubt: str | None = None
+    """What sets it apart from the other readings, and how to choose."""
+    assume: tuple[str, ...] = ()
+    """The assumptions, in LaTeX, that choose it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    """A customary reading under which a refuted claim might hold."""
+
+    doubt: str
+    assume: tuple[str, ...] = ()
+    closing: Closing | None = None
+    """None if that reading cannot be checked."""
+    is_narrower: bool = False
+    """It only assumes more, so its counterexample is one under both readings."""
+    may_be_empty: bool = False
+    """If no point meets what it assumes, it is not what the author meant."""
+
+
+def _reading(claim: Claim, doubt: str | None, *assume: Term) -> Reading:
+    return Reading(claim, Closing(claim), doubt, tuple(map(to_latex, assume)))
+
+
+def readings_of(claim: Claim) -> list[Reading]:
+    """Those that must agree on a verdict. Raises `Unsupported`, with what to declare."""
+    found = []
+    for statement in (claim.statement, *claim.readings):
+        form = claim if statement is claim.statement else replace(claim, statement=statement)
+        while form.statement.op == "implies":
+            premise, conclusion = form.statement.args
+            assumptions = (*form.assumptions, apply("premise", premise))
+            form = replace(form, statement=conclusion, assumptions=assumptions)
+        reading = _reading(chance.with_ties_solved(form), claim.ambiguity)
+        refuse_doubtful_defaults(reading.claim, reading.closing)
+        forms, doubt = plain_forms(reading.claim, reading.closing)
+        if forms:
+            found += [_reading(plain, claim.ambiguity or doubt) for plain in forms]
+        else:
+            found += _with_other_types(reading)
+    return found
+
+
+def _with_other_types(reading: Reading) -> Iterator[Reading]:
+    claim, closing = reading.claim, reading.closing
+    if any(name in conventions.CAPITAL for name in claim.statement.free - closing.declared):
+        from .matrices import as_matrices
+
+        if matrices := as_matrices(claim, closing):
+            other = _reading(matrices.claim, matrices.doubt, *matrices.shapes)
+            if matrices.is_only_reading:
+                reading, claim, closing = other, other.claim, other.closing
+            else:
+                yield from (reading, other)
+                return
+    yield reading
+    for other_claim, doubt in notations.rivals(claim, closing.written):
+        yield _reading(other_claim, doubt)
+    if noise := chance.possible_noise(claim, closing):
+        names = ", ".join(to_latex(law.args[0]) for law in noise)
+        doubt = f"{names} may be random; give a law, or assume a constant."
+        yield _reading(replace(claim, assumptions=(*claim.assumptions, *noise)), doubt, *noise)
+
+
+def reservations(reading: Reading) -> Iterator[Reading]:
+    """Further readings, which matter only if the claim holds in this one."""
+    if rounded := with_whole_bounds(reading.claim, reading.closing):
+        yield _reading(rounded, "A bound may be a fraction; assume that it is whole, or round it.")
+
+
+def objections(reading: Reading, counterexample: Mapping[str, str]) -> Iterator[Objection]:
+    """What stands in the way of refuting the claim at this point."""
+    claim, closing = reading.claim, reading.closing
+    if doubt := notations.standard_meaning(claim):
+        yield Objection(doubt)
+    for other, doubt in notations.rarer_rivals(claim, closing.written):
+        yield Objection(doubt, (), Closing(other))
+    whole = _customary_integers(closing)
+    is_whole = all(counterexample.get(name, "").lstrip("0").isdigit() for name in whole)
+    if is_whole and not closing.doubted:
+        return
+    members = [apply("in", sym(name), Term("integers")) for name in whole]
+    members += [apply("ge", sym(name), ONE) for name in whole]
+    general = tuple(map(to_latex, closing.doubted))
+    if general:
+        doubt = "An assumption may be about one value or about all."
+        yield Objection(doubt, general, Closing(claim, strongest=True), is_narrower=True)
+    if whole and (general or not is_whole):
+        narrowed = replace(claim, assumptions=(*claim.assumptions, *members))
+        doubt = f"It holds for positive integers {', '.join(whole)}, but not for all real ones."
+        assume = (*(rf"{name} \in \mathbb{{N}}^+" for name in whole), *general)
+        is_bounded = any(not c.free.isdisjoint(whole) for c in closing.written.conditions)
+        yield Objection(doubt, assume, Closing(narrowed, strongest=True), True, is_bounded)
+
+
+def _customary_integers(closing: Closing) -> list[str]:
+    """The undeclared symbols that a reader would take for positive integers."""
+    statement = closing.statement
+    counted = dict(integers.counted(statement))
+    likely = {name for name in statement.free if name in conventions.INTEGER or name in counted}
+    if not likely or closing.written.complexes:  # there orders and exponents are seldom integers
+        return []
+    by_use = (closing.integers & counted.keys()) - closing.declared - closing.sizes
+    return sorted(likely & (closing.may_be_integers() | by_use - closing.written.indices))
