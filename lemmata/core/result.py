@@ -52,6 +52,8 @@ class Fix:
     """The characters of the result's `statement` that change."""
     new_span: tuple[int, int] | None = None
     """The characters of this `statement` that replace them."""
+    typed: str | None = None
+    """The statement in the macros of its document."""
 
     @property
     def replacement(self) -> str | None:

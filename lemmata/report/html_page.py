@@ -4,35 +4,36 @@ from __future__ import annotations
 
 import base64
 import hashlib
-import re
+import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from html import escape
 from importlib.resources import files
 from itertools import groupby
 
 from ..core import Result
 from ..core.outcome import is_finding
-from . import figures, highlights, wording
-from .mathml import typeset
-from .record import Report
-from .wording import Fact, Literal, Math, one_line
+from . import highlights, wording
+from .html_results import Writer, prose
+from .outline import Chain, Part, outline, worth_a_look
+from .record import VERDICTS, Report
+from .wording import Fact, one_line
 
-# Results past this many, in a section, are parsed by the browser only when scrolled to.
-EAGER_RESULTS = 600
-_RESULTS_PER_PAGE = 100
-_ONLY_WORDS = re.compile(r"\\text\{([^{}\\$]*)\}")
+# Results past this many are parsed by the browser only when scrolled to.
+EAGER_RESULTS = 300
+_RESULTS_PER_PAGE = 50
+_MOST_CARDS = 100
+_OPEN_STEPS_SHOWN = 10
+_MOST_OUTLINE_ROWS = 60
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _MEANINGS = {
-    "proved": "An exact argument covers every point and every size",
-    "tested": "No counterexample in the search reported",
-    "refuted": "A counterexample meets the assumptions",
-    "suspect": "An unmarked step that fails, and that one small edit repairs",
-    "open": "Not decided",
-    "given": "A definition or premise: used, not checked",
-    "error": "The Python could not be loaded, or its process died",
+    "proved": "An exact argument covers every point and every size, given what the step rests on.",
+    "tested": "A search found no counterexample. It may still be false.",
+    "refuted": "A counterexample meets the assumptions.",
+    "suspect": "An unmarked step that is very likely a slip. Its evidence stands beside it.",
+    "open": "Not checked: nothing is known. The reason says what would help.",
+    "given": "Not checked: it was taken for a definition or a premise.",
+    "error": "The Python could not be loaded, or its process died.",
 }
-
-Block = tuple[str, Sequence[Result]]
 
 
 def render(report: Report) -> str:
@@ -40,8 +41,13 @@ def render(report: Report) -> str:
         files(__package__).joinpath(n).read_text("utf-8") for n in ("page.css", "page.js")
     )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    mood = "bad" if report.findings else "good" if report.checked else "idle"
-    conclusion = wording.conclusion(report)
+    parts, writer, headline = outline(report), Writer(report), wording.headline(report)
+    subject = parts[0].title if len(parts) == 1 else wording.plural(len(parts), "source")
+    meanings = (
+        f'<dt><span class="badge {v}">{v}</span></dt><dd>{_MEANINGS[v]}</dd>'
+        for v in VERDICTS
+        if report.summary[v]
+    )
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -49,32 +55,37 @@ def render(report: Report) -> str:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}; script-src 'sha256-{digest}'">
 <link rel="icon" href="data:,">
-<title>{conclusion} · lemmata</title>
+<title>{headline} · lemmata</title>
 <style>{style}</style>
 </head>
 <body>
 <header>
 <p class="brand">lemmata audit <span>seed {report.seed}</span></p>
-<h1 class="{mood}">{conclusion}</h1>
+<p class="subject">{prose(subject)}</p>
+<h1 class="{wording.mood(report)}">{headline}</h1>
 <p class="counts">{wording.counts(report)}</p>
-<div class="shares" aria-hidden="true">{"".join(_shares(report))}</div>
+{_shares(report.results)}
+<dl id="meanings">{"".join(meanings)}</dl>
 </header>
-<nav aria-label="Filter by verdict">{"".join(_buttons(report))}
-<input type="search" placeholder="Filter by id or file" aria-label="Filter by id or file">
+<nav aria-label="Filters">{"".join(_buttons(report))}
+<input type="search" placeholder="Search the results" aria-label="Search the results">
 </nav>
 <main>
-{"".join(_sections(report))}<p id="nothing" hidden>No result matches.</p>
+<div id="overview">{"".join(_overview(report, parts, writer))}</div>
+<p id="matches" role="status" hidden></p>
+<div id="results">{"".join(_part(part, 0, writer) for part in parts)}</div>
 </main>
+<script type="application/json" id="index">{_index(report)}</script>
 <script>{script}</script>
 </body>
 </html>
 """
 
 
-def _shares(report: Report) -> Iterator[str]:
-    for verdict, count in report.summary.items():
-        if count:
-            yield f'<i class="{verdict}" style="flex-grow:{count}"></i>'
+def _shares(results: Sequence[Result]) -> str:
+    counts = Counter(result.verdict for result in results)
+    bars = (f'<i class="{v}" style="flex-grow:{counts[v]}"></i>' for v in VERDICTS if counts[v])
+    return f'<span class="shares" aria-hidden="true">{"".join(bars)}</span>'
 
 
 def _buttons(report: Report) -> Iterator[str]:
@@ -82,135 +93,94 @@ def _buttons(report: Report) -> Iterator[str]:
     for verdict, count in report.summary.items():
         if count:
             yield (
-                f'<button value="{verdict}" class="{verdict}" aria-pressed="false" '
-                f'title="{_MEANINGS[verdict]}">{verdict} <b>{count:,}</b></button>'
+                f'<button value="{verdict}" class="{verdict}" aria-pressed="false">'
+                f"{verdict} <b>{count:,}</b></button>"
             )
 
 
-def _sections(report: Report) -> Iterator[str]:
+def _index(report: Report) -> str:
+    """Each result's id, verdict and words, so that a search covers those not yet on the page."""
+
+    def words(result: Result) -> str:
+        header = result.header
+        own = (wording.location(result), *header.section)
+        said = (wording.status(result), wording.statement(result), result.kind)
+        facts = (f"{fact.label} {fact.text}" for fact in wording.facts(result))
+        return one_line(" ".join((header.id, *own, *said, *facts))).lower()
+
+    rows = [(one_line(r.header.id), r.verdict, words(r)) for r in report.results]
+    return json.dumps(rows, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+
+
+def _overview(report: Report, parts: list[Part], writer: Writer) -> Iterator[str]:
     for title, results in (("Findings", report.findings), ("Warnings", report.warnings)):
-        if results:
-            blocks = [(_card(result), [result]) for result in results]
-            yield _section(f"<h2>{title}</h2>", blocks, shown=0)
+        cards = [
+            writer.card(r, [*wording.evidence(r, offers_source=True), *wording.context(r)])
+            for r in results[:_MOST_CARDS]
+        ]
+        if more := len(results) - len(cards):
+            cards.append(f"<p>The other {more:,} stand in their places below.</p>")
+        yield _section(title, cards)
     for title, summaries in highlights.sections(report):
-        cards = (
-            f'<article class="summary"><h3><b>{_text(s.title)}</b></h3>{_facts(s.facts)}</article>'
-            for s in summaries
+        yield _section(title, [writer.summary(s.title, s.facts) for s in summaries])
+    is_short = sum(1 + len(part.parts) for part in parts) <= _MOST_OUTLINE_ROWS
+    rows = [_outline_row(part, 0, is_short) for part in parts]
+    yield _section("What was checked", [f'<div id="outline">{"".join(rows)}</div>'])
+    cards = []
+    for position, reasons in worth_a_look(report)[:_OPEN_STEPS_SHOWN]:
+        step = report.results[position]
+        cards.append(
+            writer.card(step, [Fact("why", ("; ".join(reasons),)), *wording.evidence(step)])
         )
-        yield f"<section><h2>{title}</h2>{''.join(cards)}</section>\n"
-    shown = 0
-    for file, group in groupby(report.chains, lambda chain: chain[1][0].header.file):
-        chains: list[Block] = [(_chain(name, steps), steps) for name, steps in group]
-        yield _section(f'<h2 class="file">{_text(file) or "Results"}</h2>', chains, shown)
-        shown += sum(len(steps) for _, steps in chains)
+    yield _section("Open steps to read first", cards)
 
 
-def _section(heading: str, blocks: Iterable[Block], shown: int) -> str:
-    parts = [heading]
-    page: list[Block] = []
-    waiting = 0
-    for block in blocks:
-        shown += len(block[1])
-        if shown <= EAGER_RESULTS:
-            parts.append(block[0])
-            continue
-        page.append(block)
-        waiting += len(block[1])
-        if waiting >= _RESULTS_PER_PAGE:
-            parts.append(_deferred(page))
-            page, waiting = [], 0
-    if page:
-        parts.append(_deferred(page))
-    return f"<section>{''.join(parts)}</section>\n"
+def _section(title: str, items: list[str]) -> str:
+    return f"<section><h2>{title}</h2>{''.join(items)}</section>\n" if items else ""
 
 
-def _deferred(blocks: list[Block]) -> str:
+def _coverage(part: Part) -> str:
+    findings = sum(map(is_finding, part.results))
+    flagged = f'<b class="bad">{wording.plural(findings, "finding")}</b> ' if findings else ""
+    counted = f"{flagged}{part.checked:,} of {len(part.results):,} checked"
+    return f'<span class="coverage">{counted}{_shares(part.results)}</span>'
+
+
+def _outline_row(part: Part, depth: int, is_open: bool) -> str:
+    row = f'<a href="#part={part.start}-{depth}">{prose(part.title)}</a>{_coverage(part)}'
+    if not part.parts:
+        return f'<div class="row">{row}</div>'
+    inside = "".join(_outline_row(inner, depth + 1, bool(depth)) for inner in part.parts)
+    summary = f'<summary class="row">{row}</summary>'
+    return f"<details{' open' if is_open else ''}>{summary}{inside}</details>"
+
+
+def _part(part: Part, depth: int, writer: Writer) -> str:
+    body = []
+    for is_part, items in groupby(part.content, lambda item: isinstance(item, Part)):
+        if is_part:
+            body += [_part(item, depth + 1, writer) for item in items if isinstance(item, Part)]
+        else:
+            body += _pages((item for item in items if isinstance(item, Chain)), writer)
+    level = min(depth + 2, 6)
+    return (
+        f'<section id="part={part.start}-{depth}" {_range(part.start, len(part.results))}>'
+        f'<h{level} class="heading"><span>{prose(part.title)}</span>{_coverage(part)}</h{level}>'
+        f"{''.join(body)}</section>\n"
+    )
+
+
+def _pages(chains: Iterable[Chain], writer: Writer) -> Iterator[str]:
     """A browser keeps the content of `noscript` as text, or shows it if scripts are off."""
-    results = [result for _, steps in blocks for result in steps]
-    verdicts = " ".join(sorted({result.verdict for result in results}))
-    names = " ".join(dict.fromkeys(n for r in results for n in (r.header.id, r.header.file)))
-    return (
-        f'<div class="later" data-verdicts="{verdicts}" data-names="{_text(names)}" '
-        f'style="min-height:{4 * len(results)}em">'
-        f"<noscript>{''.join(markup for markup, _ in blocks)}</noscript></div>\n"
-    )
+    for _, group in groupby(chains, lambda chain: chain.start // _RESULTS_PER_PAGE):
+        page = list(group)
+        markup, count = "".join(map(writer.chain, page)), sum(len(chain.steps) for chain in page)
+        if page[0].start < EAGER_RESULTS:
+            yield markup
+        else:
+            place = f'{_range(page[0].start, count)} style="min-height:{5 * count}em"'
+            yield f'<div class="later" {place}><noscript>{markup}</noscript></div>\n'
 
 
-def _opening(tag: str, result: Result) -> str:
-    names = _text(f"{result.header.id} {result.header.file}")
-    kind = f"result {result.verdict}{' finding' if is_finding(result) else ''}"
-    return f'<{tag} class="{kind}" data-verdict="{result.verdict}" data-names="{names}">'
-
-
-def _badge(result: Result) -> str:
-    return f'<span class="badge">{result.verdict}</span>'
-
-
-def _qualifier(result: Result) -> str:
-    _, _, remark = wording.status(result).partition(", ")
-    return f'<em class="remark">{remark}</em>' if remark else ""
-
-
-def _card(result: Result) -> str:
-    title = f"<b>{_text(result.header.id)}</b>{_qualifier(result)}"
-    place = f'<span class="place">{_text(wording.location(result))}</span>'
-    return (
-        f"{_opening('article', result)}<h3>{_badge(result)}{title}{place}</h3>"
-        f"{_statement(wording.statement(result))}{_facts(wording.facts(result))}</article>\n"
-    )
-
-
-def _chain(name: str, steps: Sequence[Result]) -> str:
-    header = steps[0].header
-    shared = header.source if all(s.header.source == header.source for s in steps) else None
-    source = f'<span class="place">{_text(shared)}</span>' if shared else ""
-    items = "".join(_step(step, hide_source=bool(shared)) for step in steps)
-    return (
-        f'<article class="chain"><h3><b>{_text(name)}</b>{source}</h3><ol>{items}</ol></article>\n'
-    )
-
-
-def _step(result: Result, hide_source: bool) -> str:
-    header = result.header
-    cell = "" if header.cell is None else f"cell {header.cell}, "
-    place = f'<span class="place">{cell}line {header.line}</span>' if header.line else ""
-    kind = "" if result.kind == "formula" else f'<span class="place">{result.kind}</span>'
-    note = f'<p class="why">{_text(header.note)}</p>' if header.note else ""
-    hidden = ("note", "source") if hide_source else ("note",)
-    rest = [f for f in (*wording.context(result), *wording.extent(result)) if f.label not in hidden]
-    gist = _text(result.method or "details")
-    more = f"<details><summary>{gist}</summary>{_facts(rest)}</details>" if rest else ""
-    drawn = "".join(map(figures.draw, result.figures))
-    return (
-        f'{_opening("li", result)}<div class="gutter">{_badge(result)}{kind}{place}</div>'
-        f'<div class="body">{note}{_statement(wording.statement(result))}{_qualifier(result)}'
-        f"{_facts(wording.evidence(result))}{more}"
-        + (f'<div class="figures">{drawn}</div>' if drawn else "")
-        + "</div></li>"
-    )
-
-
-def _statement(latex: str) -> str:
-    if words := _ONLY_WORDS.fullmatch(latex):  # a sentence must be able to wrap
-        return f'<p class="sentence">{_text(words[1])}</p>'
-    return f'<div class="formula">{typeset(one_line(latex), True)}</div>' if latex else ""
-
-
-def _facts(facts: Iterable[Fact]) -> str:
-    rows = []
-    for fact in facts:
-        is_fix = fact.label == "fix"
-        value = "".join(_piece(piece, is_fix) for piece in fact.pieces)
-        opening = '<dd class="fix">' if is_fix else "<dd>"
-        rows.append(f"<dt>{_text(fact.label)}</dt>{opening}{value}</dd>")
-    return f"<dl>{''.join(rows)}</dl>" if rows else ""
-
-
-def _piece(piece: str, display: bool) -> str:
-    if isinstance(piece, Math):
-        return typeset(one_line(piece), display)
-    return f"<code>{_text(piece)}</code>" if isinstance(piece, Literal) else _text(piece)
-
-
-def _text(text: str) -> str:
-    return escape(one_line(text))
+def _range(start: int, count: int) -> str:
+    return f'data-from="{start}" data-to="{start + count}"'

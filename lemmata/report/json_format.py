@@ -158,4 +158,5 @@ def _fix(fields: dict[str, Any]) -> Fix:
     assume = tuple(fields.get("assume", ()))
     kind = fields.get("kind", "assumption" if assume else "term")
     span, new_span = (fields.get(name) and tuple(fields[name]) for name in ("span", "new_span"))
-    return Fix(fields["edit"], fields["statement"], fields["verdict"], assume, kind, span, new_span)
+    stated = fields["edit"], fields["statement"], fields["verdict"]
+    return Fix(*stated, assume, kind, span, new_span, fields.get("typed"))

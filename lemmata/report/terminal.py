@@ -13,9 +13,11 @@ from ..core import Result
 from ..core.outcome import is_finding, loses_accuracy
 from . import wording
 from .record import Report
-from .wording import Fact, one_line
+from .wording import Fact, Math, one_line
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "1;31", "1;32", "1;33"
+_MOODS = {"bad": _RED, "good": _GREEN, "idle": _YELLOW}
+_UNDERLINED = "1;4"
 _HINTS_SHOWN = 5
 _BAR_WIDTH = 20
 _REDRAW_SECONDS = 0.1
@@ -31,8 +33,7 @@ def render(report: Report, colour: bool = False) -> str:
     blocks += [_warning(result, colour) for result in report.warnings]
     if hints := _hints(report, colour):
         blocks.append(hints)
-    style = _RED if report.findings else _GREEN if report.checked else _YELLOW
-    conclusion = _paint(wording.conclusion(report), style, colour)
+    conclusion = _paint(wording.conclusion(report), _MOODS[wording.mood(report)], colour)
     return "\n".join([*blocks, f"{conclusion}: {wording.counts(report)}\n"])
 
 
@@ -60,7 +61,7 @@ def _block(result: Result, status: str, facts: list[Fact], colour: bool) -> str:
     lines = [f"{heading} [{one_line(result.header.id)}]" if place else heading]
     if result.statement:
         # The bar keeps a statement that starts with `::` from being a command to a CI runner.
-        lines.append(f"  | {one_line(wording.statement(result))}")
+        lines += _marked("  | ", [wording.statement(result)], colour)
     return "\n".join([*lines, *_aligned(facts, colour)]) + "\n"
 
 
@@ -68,7 +69,21 @@ def _aligned(facts: list[Fact], colour: bool) -> Iterable[str]:
     width = max((len(fact.label) for fact in facts), default=0) + 1
     for fact in facts:
         label = fact.lead.ljust(width) if fact.label else fact.lead.rjust(width)
-        yield f"    {_paint(label, _GREEN if fact.label == 'fix' else _DIM, colour)} {fact.text}"
+        lead = _paint(label, _GREEN if fact.label == "fix" else _DIM, colour)
+        yield from _marked(f"    {lead} ", fact.pieces, colour)
+
+
+def _marked(lead: str, pieces: Iterable[str], colour: bool) -> list[str]:
+    """A line whose changed term is underlined or, without colour, has tildes below it."""
+    line, below = lead, []
+    for piece in pieces:
+        shown = piece.on_one_line() if isinstance(piece, Math) else Math(one_line(piece))
+        start, end = shown.changed or (0, 0)
+        if end and not colour:
+            below = [" " * (len(line) + start) + "~" * (end - start)]
+        term = _paint(shown[start:end], _UNDERLINED, colour and end > 0)
+        line += shown[:start] + term + shown[end:]
+    return [line, *below]
 
 
 def _hints(report: Report, colour: bool) -> str:

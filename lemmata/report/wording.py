@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ..core import Result
+from ..core import Premise, Result, Span
 from ..core.outcome import HOLDS, loses_accuracy
 from .record import Report
 
@@ -40,6 +40,23 @@ _PRESENTED_ELSEWHERE = frozenset(
 class Math(str):
     """A piece of a sentence that is LaTeX."""
 
+    changed: Span | None
+    """The characters that a fix changes, or puts in."""
+
+    def __new__(cls, latex: str, changed: Span | None = None) -> Math:
+        made = super().__new__(cls, latex)
+        is_inside = changed and 0 <= changed[0] < changed[1] <= len(latex)
+        made.changed = changed if is_inside else None
+        return made
+
+    def shifted(self, latex: str, offset: int) -> Math:
+        """Other text, in which the changed characters have moved by this much."""
+        return Math(latex, self.changed and (self.changed[0] + offset, self.changed[1] + offset))
+
+    def on_one_line(self) -> Math:
+        start, end = (len(one_line(self[:k])) for k in self.changed or (0, 0))
+        return Math(one_line(self), (start, end))
+
 
 class Literal(str):
     """A piece of a sentence that is to be copied as it stands."""
@@ -51,6 +68,7 @@ class Fact:
 
     label: str
     pieces: tuple[str, ...]
+    premise: Premise | None = None
 
     @property
     def lead(self) -> str:
@@ -104,19 +122,36 @@ def status(result: Result) -> str:
     return f"{verdict}, trivially" if result.trivial else verdict
 
 
-def statement(result: Result) -> str:
+def statement(result: Result) -> Math:
     """A derived value stands under its name, and once if it is just what the source prints."""
-    name, text = result.header.name, result.statement
+    name = result.header.name
+    text = Math(result.statement, result.fixes[0].span if result.fixes else None)
     if not (name and text) or text.startswith(f"{name} = "):
         return text
     half = text[: (len(text) - len(" = ")) // 2]
-    return f"{name} = {half if text == f'{half} = {half}' else text}"
+    return text.shifted(f"{name} = {half if text == f'{half} = {half}' else text}", len(name) + 3)
 
 
 def conclusion(report: Report) -> str:
     if report.findings:
         return plural(len(report.findings), "finding")
     return "No findings" if report.checked else "Nothing was checked"
+
+
+def headline(report: Report) -> str:
+    """The conclusion with the coverage, since "No findings" alone says little."""
+    steps = plural(len(report.results), "step")
+    if not report.checked:
+        return conclusion(report)
+    covered = f"{report.checked:,} of {steps}" if report.checked < len(report.results) else steps
+    return f"{conclusion(report)} in the {covered} checked"
+
+
+def mood(report: Report) -> str:
+    """Good only if nothing fails, and more was checked than was not."""
+    if report.findings:
+        return "bad"
+    return "good" if 2 * report.checked > len(report.results) else "idle"
 
 
 def counts(report: Report) -> str:
@@ -135,7 +170,8 @@ def counts(report: Report) -> str:
         "suspect": summary["suspect"],
     }
     verdicts = ", ".join(f"{count:,} {name}" for name, count in decided.items() if count)
-    parts = [f"{report.checked:,} checked" + (f" ({verdicts})" if verdicts else "")]
+    total = f" of {len(report.results):,}" if report.checked < len(report.results) else ""
+    parts = [f"{report.checked:,}{total} checked" + (f" ({verdicts})" if verdicts else "")]
     if trivial:
         parts.append(f"{trivial:,} trivial")
     parts.append(f"{summary['given']:,} given")
@@ -149,8 +185,11 @@ def counts(report: Report) -> str:
     return ", ".join(parts)
 
 
-def evidence(result: Result) -> Iterator[Fact]:
-    """What a reader needs first: why it fails or is undecided, and what to do about it."""
+def evidence(result: Result, offers_source: bool = False) -> Iterator[Fact]:
+    """What a reader needs first: why it fails or is undecided, and what to do about it.
+
+    A format that typesets a fix `offers_source` to copy as well.
+    """
     if "regression" in result.details:
         yield Fact("baseline", (result.details["regression"],))
     for remark in result.details.get("lint", ()):
@@ -171,11 +210,17 @@ def evidence(result: Result) -> Iterator[Fact]:
         remedy = ("; assume ", Math(gap.assume)) if gap.assume else ()
         yield Fact("gap", (f"the {side} side is undefined at ", *_point(gap.at), *remedy))
     for fix in result.fixes:
-        repaired = _listed([Math(a) for a in fix.assume]) or (Math(fix.statement),)
+        repaired = _listed([Math(a) for a in fix.assume]) or (Math(fix.statement, fix.new_span),)
         edit = "assume " if fix.kind == "assumption" else f"{fix.edit}: "
         pieces = enumerate(re.split(r"(?<!\\)\$", edit))
         words = (Math(piece) if k % 2 else piece for k, piece in pieces)
         yield Fact("fix", (*words, *repaired, f" ({fix.verdict})"))
+        if not fix.assume and (offers_source or fix.typed not in (None, fix.statement)):
+            yield Fact("LaTeX", (Literal(fix.typed or fix.statement),))
+    if result.residue:
+        yield Fact("holds if", (Math(result.residue),))
+    for premise in result.rests_on:
+        yield Fact("rests on", (Math(premise.statement), f" ({premise.place})"), premise)
     for comment in result.details.get("paste", ()):
         yield Fact("add", (Literal(comment),))
     for condition in () if "paste" in result.details else result.details.get("assume", ()):

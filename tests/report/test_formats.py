@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
-from lemmata.core import DomainGap, Header, Result, UsageError
+from lemmata.core import DomainGap, Fix, Header, Result, UsageError
 from lemmata.core.outcome import counts_as_checked, is_finding
 from lemmata.report import github, json_format, junit, markdown, sarif, terminal
 from lemmata.report.formats import FORMATS, write_reports
@@ -40,7 +40,7 @@ def test_a_trivial_proof_checks_nothing():
     result = Result(Header("a"), "proved", trivial=True)
     assert not counts_as_checked(result)
     assert terminal.render(Report(0, [result])) == (
-        "Nothing was checked: 0 checked, 1 trivial, 0 given, 0 open\n"
+        "Nothing was checked: 0 of 1 checked, 1 trivial, 0 given, 0 open\n"
     )
 
 
@@ -55,7 +55,7 @@ def test_terminal_puts_findings_first_and_counts_last(report):
     assert "my paper.tex:14: warning [variance/5]" in lines
     assert r"    my paper.tex:13: % audit: assume A \in \mathbb{R}^{n \times n}" in lines
     assert lines[-1] == (
-        "2 findings: 5 checked (1 proved, 2 tested, 1 refuted as expected, 1 suspect), "
+        "2 findings: 5 of 8 checked (1 proved, 2 tested, 1 refuted as expected, 1 suspect), "
         "1 given, 2 open, 1 warning"
     )
 
@@ -217,3 +217,16 @@ def test_the_progress_line_names_the_file_and_the_time_left(monkeypatch):
     _, reading, running = screen.getvalue().split("\r")
     assert reading == "reading a.tex"
     assert running.endswith("] 25/100, about 30 s left  a.tex")
+
+
+def test_the_terminal_marks_the_changed_term():
+    fix = Fix("flip", "a - b", "proved", span=(3, 6), new_span=(2, 5), typed=r"\A - b")
+    result = Result(Header("x"), "refuted", statement="a\n + b", fixes=(fix,))
+    assert terminal.render_result(result).splitlines()[1:] == [
+        "  | a + b",
+        "      ~~~",
+        "    fix:   flip: a - b (proved)",
+        "                   ~~~",
+        r"    LaTeX: \A - b",
+    ]
+    assert "a \x1b[1;4m+ b\x1b[0m" in terminal.render_result(result, colour=True)
