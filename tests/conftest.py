@@ -38,14 +38,15 @@ def hang(mark, wait=lambda: time.sleep(600)):
 """
 
 
-@pytest.hookimpl(wrapper=True)
+@pytest.hookimpl(hookwrapper=True)
 def pytest_collect_file(file_path):
     """The plugin loads the casebook's cross-checks; pytest need not derive them all again."""
-    collectors = yield
+    outcome = yield
     if file_path.is_relative_to(PROPERTIES) and file_path.suffix == ".py":
         has_tests = b"def test_" in file_path.read_bytes()
-        return [c for c in collectors if has_tests or not isinstance(c, pytest.Module)]
-    return collectors
+        collectors = outcome.get_result()
+        kept = [c for c in collectors if has_tests or not isinstance(c, pytest.Module)]
+        outcome.force_result(kept)
 
 
 class Project:

@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from ..core import UsageError
+from ..core import Place, UsageError
 
 _SCANNED_BYTES = 16_000_000
-_ASSERTS = r"[ \t]*audit[ \t]*:[ \t]*(?:claim|erratum|code)\b"
-_DIRECTIVE = re.compile(rf"(?im)(?:^[^\w\n`'\"]*|<!--|(?<![\w`'\"])%){_ASSERTS}")
-_PYTHON_COMMENT = re.compile(rf"(?im)^[ \t]*#[ \t%#]*(?:<!--)?{_ASSERTS}")
+_QUOTED = re.compile(r"""[`'"][\s%#<!-]*audit""", re.IGNORECASE)
 _MAKERS = r"(?:claim|erratum|derive|crosscheck|for_all|for_each|statistical)\b"
 _PYTHON_CLAIM = re.compile(
     rf"from lemmata import (?:\*|[\w, ]*?\b{_MAKERS}|\([^)]*?\b{_MAKERS})|\blemmata\.{_MAKERS}"
@@ -36,19 +34,24 @@ def is_report(file: Path) -> bool:
 
 def unread_directive(file: Path) -> int | None:
     """The line of the first directive that asserts something, in a file that is no document."""
-    if file.name.endswith(_BY_PRODUCTS) or is_report(file):
+    from ..syntax.documents.directives import unread_directives
+
+    def is_quoted(number: int) -> bool:
+        line = lines[number - 1]
+        return bool(_QUOTED.search(line)) or (file.suffix == ".py" and line.lstrip()[:1] != "#")
+
+    text = "" if file.name.endswith(_BY_PRODUCTS) or is_report(file) else _text(file)
+    if "audit" not in text.lower():
         return None
-    return _line_of(_PYTHON_COMMENT if file.suffix == ".py" else _DIRECTIVE, file, "audit")
+    lines = text.split("\n")
+    found = unread_directives(text, Place(str(file), 1), set(), is_quoted, "")
+    return next((unread.place.line for unread in found if unread.is_finding), None)
 
 
 def unrun_claim(file: Path) -> int | None:
     """The line where a script or notebook, which is never run, takes up the Python API."""
-    return _line_of(_PYTHON_CLAIM, file, "lemmata")
-
-
-def _line_of(pattern: re.Pattern[str], file: Path, word: str) -> int | None:
     text = _text(file)
-    found = pattern.search(text) if word in text.lower() else None
+    found = _PYTHON_CLAIM.search(text) if "lemmata" in text else None
     return text.count("\n", 0, found.start()) + 1 if found else None
 
 

@@ -1,0 +1,10 @@
+"""Prints the oldest version of each dependency that pyproject.toml allows, for pip."""
+
+import re
+import tomllib
+from pathlib import Path
+
+project = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["project"]
+for requirement in project["dependencies"]:
+    name, oldest = re.fullmatch(r"([\w-]+)>=([\d.]+)(?:,<.*)?", requirement).groups()
+    print(f"{name}=={oldest}")
