@@ -185,6 +185,12 @@ class Cursor:
         self.move_to(end)
         return self.over(self.tokens[first + 1 : end - 1])
 
+    def drop_brackets(self) -> None:
+        """Go on as if the bracket that opens here, and its partner, had not been typed."""
+        first, end = self.position, self._group_end()
+        self.tokens = [*self.tokens[:first], *self.tokens[first + 1 : end - 1], *self.tokens[end:]]
+        self._outer, self.next = None, self.peek(0)
+
     def argument(self) -> Self:
         """Take what TeX would take as an argument: a group in braces, or one token."""
         if self.next.text in ("{", "("):

@@ -248,6 +248,10 @@ def _is_one_argument(p: Grammar, op: str, first: Term, *, numeral: bool) -> bool
 
 def _bare_argument(p: Grammar, op: str) -> Term:
     start, braced = p.next.start, p.next.text == "{"
+    doubt = r"\log{a+b} prints as \log a + b: add brackets"
+    if braced and p.inside().part(1).holds(("+", "-")) and p.reading.other_way(doubt):
+        braced = False
+        p.drop_brackets()
     numeral = p.next.kind == DIGIT
     term = p.signed_factor()
     if braced:

@@ -204,6 +204,7 @@ STANDARD_DEFINITIONS = {
 }
 """Functions of `t` that need no definition."""
 
+FUNCTION_WORDS = frozenset(OPERATOR_WORDS) | frozenset(STANDARD_DEFINITIONS)
 BARE_WORDS = _words("lg sinc rank rk dim deg ker vec adj span supp div curl grad")
 """Other operators that authors write without brackets, so that they are no factors."""
 

@@ -130,7 +130,7 @@ def test_a_span_can_be_replaced_by_its_node(seed):
             for child in node.args if node.op in ("add", "mul", "div", "neg", "le") else ():
                 if child.span and not (child.op == "neg" and node.op == "add"):
                     start, end = child.span
-                    edited = f"{text[:start]}{{{to_latex(child)}}}{text[end:]}"
+                    edited = rf"{text[:start]}\underbrace{{{to_latex(child)}}}{text[end:]}"
                     assert read_term(edited, SCOPE) == statement, (text, text[start:end])
 
 
