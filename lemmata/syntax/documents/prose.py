@@ -29,6 +29,7 @@ class Sentence:
     formulas: dict[int, str] = field(default_factory=dict)
     """Its inline formulas, by their offset in the text."""
     cites: list[str] = field(default_factory=list)
+    preceding: Sentence | None = field(default=None, repr=False)
     following: Sentence | None = field(default=None, repr=False)
 
 
@@ -71,7 +72,9 @@ class Prose:
 
     def end_sentence(self, opening: str = "") -> None:
         self._count_paragraph()
-        self.sentence.following = Sentence(opening, self.sentence.paragraph)
+        self.sentence.following = Sentence(
+            opening, self.sentence.paragraph, preceding=self.sentence
+        )
         self.sentence = self.sentence.following
 
     def cite(self, labels: list[str]) -> None:
