@@ -27,12 +27,14 @@ _MAX_EXAMINED = 8
 _MAX_VARIABLES = 4
 _MAX_POINTS = 200
 _MAX_SIZE = 400
+_MODERATE = 10**7
 
 
 def attack(header: Header, probe: Probe) -> Iterator[Finding]:
     if probe.is_analytic or probe.size > _MAX_SIZE:
         return
-    exact = (point for point in probe.unresolved if not point.roots)
+    can_tie = _is_sharp(probe) or probe.problem.context.is_complex
+    exact = (point for point in probe.unresolved if can_tie and _is_exact_and_moderate(point))
     simplest = sorted(exact, key=lambda point: len(repr(point.values)))[:_MAX_EXAMINED]
     for point in simplest:
         yield from examine(header, probe, {k: form_of(x) for k, x in point.values.items()})
@@ -44,6 +46,16 @@ def attack(header: Header, probe: Probe) -> Iterator[Finding]:
             far = _point(probe, forms)
             if far and probe.problem.admits(far) and _outcome(probe, far) is Outcome.FAILS:
                 yield from examine(header, probe, forms)
+
+
+def _is_sharp(probe: Probe) -> bool:
+    """Whether the claim can fail at one point and hold all round it."""
+    return probe.problem.relation in ("lt", "gt", "ne") or not probe.ops.isdisjoint(JUMPS)
+
+
+def _is_exact_and_moderate(point: Point) -> bool:
+    sizes = (abs(x) for x in point.values.values() if x != 0)
+    return not point.roots and all(fmpq(1, _MODERATE) < size < _MODERATE for size in sizes)
 
 
 def examine(header: Header, probe: Probe, forms: Forms) -> Iterator[Finding]:
@@ -120,7 +132,7 @@ def _starts(probe: Probe) -> list[Forms]:
 def _special(probe: Probe, name: str) -> Iterator[Term]:
     problem = probe.problem
     numbers = [n for n in problem.context.statement.walk() if n.op == "num" and n.value > 1][:3]
-    is_sharp = problem.relation in ("lt", "gt", "ne") or not probe.ops.isdisjoint(JUMPS)
+    is_sharp = _is_sharp(probe)
     if is_sharp and "log" in probe.ops:
         low = probe.sampler.bounds[name].fixed.low or 1
         for base in (n.value for n in numbers if n.value >= 2):

@@ -84,6 +84,8 @@ _RULES: dict[str, Callable[..., Array]] = {
     "least_eigenvalue": partial(_on_matrix, lambda matrix: np.linalg.eigvalsh(matrix)[..., 0]),
     **{op: partial(_compare, op) for op in COMPARE},
 }
+_UNBOUNDED_TIME = ("zeta", "polygamma", "besselj", "bessely", "besseli", "besselk")
+"""SciPy's time for these grows with the argument."""
 _RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin", "coth": "tanh", "sech": "cosh"}
 
 
@@ -135,7 +137,7 @@ def _rule(term: Term) -> Callable[..., Array]:
     if op in _RECIPROCALS:
         return lambda x: 1 / getattr(np, _RECIPROCALS[op])(x)
     name = "gamma" if op == "factorial" else FUNCTIONS[op].array if op in FUNCTIONS else None
-    if name is None:
+    if name is None or op in _UNBOUNDED_TIME:
         raise Unsupported(op)
     if hasattr(np, name):
         return getattr(np, name)  # type: ignore[no-any-return]
