@@ -21,6 +21,7 @@ SCREEN_WORK = 40_000
 _FIRST_FAILURES = 3
 _WIDE_WORK = 5000
 _MAX_RANKED = 2
+_NARROWING = frozenset({"log", "sqrt", "root", "div", "factorial", "asin", "acos", "atanh"})
 
 
 class Evidence:
@@ -84,6 +85,16 @@ class Evidence:
             sample.holds(relation, *map(sample.world.value, self.statement.args)) is not False
             for sample in (*self.failing, *self.holding)
         )
+
+    def keeps_the_domain(self, edit: Edit) -> bool:
+        """A logarithm or a root can make a claim true by leaving it undefined where it fails."""
+        if edit.site is None or not (edit.new.ops - edit.site.node.ops) & _NARROWING:
+            return True
+        self._widen()
+        site, samples = edit.site, (*self.failing, *self.holding)
+        known = [s for s in samples if s.world.value(self.statement.args[site.path[0]]).is_finite()]
+        lost = sum(not sample.side(site, edit.new).is_finite() for sample in known)
+        return lost <= len(known) // 8  # single points, such as a zero divisor, may go
 
     def _sides(self, sample: Sample, edit: Edit) -> tuple[object, object]:
         assert edit.site

@@ -120,7 +120,8 @@ class _Repairs:
         cheap, dear = ([s for s in sites if s.is_in_integral == k] for k in (False, True))
         for stage in chain(self._stages(cheap, solved), self._stages(dear, None)):
             for edit in evidence.passing(stage) if is_equation else evidence.tightest(stage):
-                yield from self._check_edit(edit)
+                if evidence.keeps_the_domain(edit):
+                    yield from self._check_edit(edit)
 
     def _assumed(self, evidence: Evidence) -> Iterator[Fix]:
         for condition in islice(evidence.separating(scalar_conditions(self.context)), 2):

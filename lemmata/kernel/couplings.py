@@ -30,7 +30,8 @@ class Coupling:
     """Variables that may depend on each other move together (1), oppositely (-1), or do not."""
     style: Literal["shared", "extreme", "mirrored", "rotated", "tilted"] = "shared"
     """`extreme`: each determines the other. `mirrored`: up to a random sign. `rotated`: variables
-    of one arbitrary law take its values in turn, which needs equal weights."""
+    of one arbitrary law take its values in turn, which needs equal weights, and normal ones
+    stand a third of a turn apart."""
     scores: tuple[int, ...] = ()
     """For each variable of a tilt, whether its score splits it at the middle (0) or higher (1)."""
     free_weights: bool = False

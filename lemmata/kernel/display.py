@@ -122,11 +122,17 @@ def _show_arbitrary(
 ) -> dict[str, str]:
     if not any(base[1:].split("[")[0] == law.value for law in problem.context.laws.values()):
         return {base[1:]: entries[min(entries)]}  # a named variable outside every expectation
-    outcomes = []
-    for k, chance in enumerate(problem.grounder.randomness.weights, 1):
-        weight = show_exactly(problem.value(problem.resolve(chance), point.values))
+    randomness = problem.grounder.randomness
+    # Dependence refers to the values by their place, so equal ones then stay apart.
+    is_joint = randomness.is_tilted or any(
+        len(s.variables) > 1 for s in randomness.sources.values()
+    )
+    chances: dict[tuple[str, int], Value] = {}
+    for k, weight in enumerate(randomness.weights, 1):
         texts = [text for place, text in sorted(entries.items()) if place[0] == k] or ["any value"]
-        outcomes.append(f"{texts[0] if len(texts) == 1 else _array(texts, 1)} with chance {weight}")
+        key = texts[0] if len(texts) == 1 else _array(texts, 1), k * is_joint
+        chances[key] = chances.get(key, 0) + problem.value(problem.resolve(weight), point.values)
+    outcomes = (f"{text} with chance {show_exactly(p)}" for (text, _), p in chances.items())
     return {base[1:]: ", ".join(outcomes)}
 
 
@@ -145,8 +151,12 @@ def _show_dependence(problem: Problem) -> dict[str, str]:
         return {}
     tied = [
         f"{', '.join(map(to_latex, source.variables))} share one source of randomness"
-        + _HOW_SHARED.get((coupling.style, coupling.dependence), "")
+        + (
+            ", with the correlation -1/2"
+            if coupling.style == "rotated" and source.law == "normal"
+            else _HOW_SHARED.get((coupling.style, coupling.dependence), "")
+        )
         for source in sources
         if len(source.variables) > 1
     ]
-    return {"dependence": "; ".join(tied) or "none"}
+    return {"dependence": "; ".join(dict.fromkeys(tied)) or "none"}

@@ -28,10 +28,11 @@ class ExactPoint:
         self._are_equal: Callable[[Term, Term], bool] = (
             (lambda *_: True) if guess else self._are_provably_equal
         )
+        self._is_estimated = False
         self._settled: dict[Term, Term] = {}
 
-    def fails(self) -> bool:
-        """Whether the point meets every assumption, and the claim is false there."""
+    def is_admitted(self) -> bool:
+        """Whether the point meets every assumption."""
         problem = self.problem
         typed = [apply("is_integer", self.forms[name]) for name in problem.integers]
         typed += [
@@ -39,26 +40,33 @@ class ExactPoint:
             for name, form in self.forms.items()
             if name not in problem.complexes and IMAGINARY in form.walk()
         ]
+        return all(self._truth(condition) for condition in (*typed, *problem.conditions))
+
+    def fails(self) -> bool:
+        """Whether the point is admitted, and the claim is false there."""
+        problem = self.problem
         pairs = zip(problem.left.entries, problem.right.entries, strict=True)
         tests = [Term(problem.relation, pair) for pair in pairs]
         claim = build.some(tests) if problem.relation == "ne" else build.every(tests)
-        problem.arithmetic.estimated = False
+        return problem.relation in RELATIONS and self.is_admitted() and self._truth(claim) is False
+
+    def _truth(self, condition: Term) -> bool | None:
+        """None unless it is certain."""
         try:
-            return (
-                problem.relation in RELATIONS
-                and all(self.value(condition) for condition in (*typed, *problem.conditions))
-                and not self.value(claim)
-                and not problem.arithmetic.estimated
-            )
+            holds = bool(self.value(condition))
         except NoValue:
-            return False
+            return None
+        return None if self._is_estimated else holds
 
     def value(self, term: Term) -> Value:
         closed = substitute(rewrite(term, _guard_exponent), self.forms)
         return self._ball(rewrite(closed, self._settle))
 
     def _ball(self, term: Term) -> Value:
-        return self.problem.value(term, {}, PRECISION)
+        self.problem.arithmetic.estimated = False
+        value = self.problem.value(term, {}, PRECISION)
+        self._is_estimated |= self.problem.arithmetic.estimated
+        return value
 
     def _settle(self, node: Term) -> Term:
         if node.free or not node.args or _is_guarded_fraction(node):

@@ -169,6 +169,15 @@ class Randomness:
             standard *= self._new(variable, name, "rademacher", ())
         elif style == "extreme" and way < 0:
             standard = entry.opposite(standard) if entry.opposite else -standard
+        elif style == "rotated" and law == "normal":
+            # Each is a third of a turn on from the last, so that any three in a row add up to 0.
+            across = f"{first.value}~across"
+            if across not in self.sources:
+                self._new(variable, across, "normal", (ZERO, ONE))
+            self.sources[across].variables = partner.variables
+            sine = apply("sqrt", 3) * sym(across)
+            turns = (standard, (sine - standard) / 2, -(sine + standard) / 2)
+            standard = turns[len(partner.variables) % 3]
         elif style == "shared" and law == "normal":
             noise = self._new(variable, name, "normal", (ZERO, ONE))
             standard = (4 * way * standard + 3 * noise) / 5

@@ -17,7 +17,7 @@ from ..kernel.numbers import Unsupported
 from ..kernel.proof import prove
 from ..search.hunt import MIN_POINTS, Search
 from ..search.reach import out_of_reach
-from . import divergence
+from . import divergence, eventually
 
 
 def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result:
@@ -101,6 +101,8 @@ def _decide(claim: Claim, context: Context, settings: Settings, has_points: bool
     result = (earlier and search.recall(earlier)) or _settle(claim, search, attempt, settings)
     if result.verdict == "open" and not search.points and claim.statement.has("sum", "integral"):
         result = divergence.decide(claim, settings.seed) or result
+    if result.verdict in ("tested", "open") and search.points:
+        result = eventually.refute(claim, context, settings) or result
     if context.is_complex and not context.has_complex_symbol and _leaves_the_reals(claim, result):
         # Beside i, a root or logarithm of a negative number is likely meant as a principal value.
         again = Search(claim.header, context, settings.seed, complex_throughout=True)

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from random import Random
 from typing import Any
@@ -24,11 +23,11 @@ from ..kernel.instance import Instance
 from ..kernel.numbers import NoValue, Unsupported, ball
 from ..kernel.problem import Inadmissible, Point
 from . import slack
-from .adversaries import closed_forms, growth
-from .adversaries.findings import Candidate, Doubt, Finding
+from .adversaries import plan
+from .adversaries.findings import Candidate, Doubt
 from .gaps import gap_at, is_region
 from .models.extremes import with_extreme_functions, with_extreme_laws
-from .models.instances import LEVELS, LONG_LEVELS, at_size, instances, pose, size_names
+from .models.instances import LEVELS, LONG_LEVELS, instances, pose
 from .models.recall import recalled_instance, recalled_values
 from .models.values import Style
 from .numerical.estimates import Estimates
@@ -43,7 +42,6 @@ TOTAL_WORK = 2_000_000
 """No further point is begun beyond this, however few there are. Nested integrals reach it."""
 MIN_POINTS = 6
 _LARGE_GROUND_WORK = 20_000
-_MAX_EVOLVED = 4
 _GLANCE_INSTANCES = 3
 _MAX_CONFIRMATIONS = 5
 _PARTIAL = {"integral", "sum", "cases", "guard", "inverse"}
@@ -69,6 +67,8 @@ class Search:
         """Points at which the claim seemed to fail, but that could not be certified."""
         self.lacks_coupling = False
         """For some kind of dependence, no joint law of the variables could be built."""
+        self.has_free_dependence = False
+        """The claim's value turns on a joint law that the assumptions leave open."""
         self.doubt: str | None = None
         """Why an adversary believes that the claim fails, although it has no counterexample."""
         self._options: dict[str, Any] = {"complex_throughout": complex_throughout}
@@ -157,9 +157,9 @@ class Search:
 
     def _attack(self) -> Result | None:
         for probe in self._extreme_probes():
-            if result := self._examine(probe, self.point_work // 16, 8, 1):
+            if result := self._examine(probe, self.point_work // 12, 30):
                 return result
-        for finding in self._findings():
+        for finding in plan.findings(self.header, self.probes, self._open_quietly):
             if isinstance(finding, Doubt):
                 self.doubt = self.doubt or finding.reason
             elif isinstance(finding, Candidate):
@@ -169,20 +169,6 @@ class Search:
             else:
                 return replace(finding, points=self.points + 1)
         return None
-
-    def _findings(self) -> Iterator[Finding]:
-        for probe in self.probes[:_GLANCE_INSTANCES]:
-            yield from closed_forms.attack(self.header, probe)
-        working = [probe for probe in self.probes if probe.valid and not probe.is_analytic]
-        is_equation = self.context.statement.op in ("eq", "approx")
-        targets = [p for p in working if not is_equation or p.is_piecewise]
-        if targets:
-            from .adversaries import evolution  # NumPy takes long to import
-
-            for probe in _most_telling(targets):
-                yield from evolution.attack(self.header, probe)
-        if working and not is_equation and size_names(self.context) & self.context.sizes:
-            yield from growth.attack(partial(self._resized, working[0].problem.instance))
 
     def _extreme_probes(self) -> Iterator[Probe]:
         working = [probe.problem.instance for probe in self.probes if probe.valid]
@@ -195,14 +181,13 @@ class Search:
         seen = {probe.question for probe in self.probes} if instances else set()
         for probe in filter(None, map(self._open_quietly, instances)):
             self.lacks_coupling |= probe.problem.grounder.randomness.could_not_couple
-            if probe.question not in seen:
+            is_tilted = probe.problem.grounder.randomness.is_tilted
+            self.has_free_dependence |= is_tilted and probe.question not in seen
+            # A tilt under an integral makes nested quadratures, which cost much and settle little.
+            if probe.question not in seen and not (is_tilted and probe.is_analytic):
                 seen.add(probe.question)
                 self.probes.append(probe)
                 yield probe
-
-    def _resized(self, instance: Instance, size: int) -> Probe | None:
-        resized = at_size(self.context, instance, size, self.random)
-        return self._open_quietly(resized) if resized else None
 
     def _open_quietly(self, instance: Instance) -> Probe | None:
         """For an instance beyond the usual ones, which is no obstacle if it cannot be posed."""
@@ -212,11 +197,13 @@ class Search:
         return None
 
     def changes_sign(self) -> bool:
-        """Whether, over real variables, the left side was seen both above and below the right."""
+        """Whether the left side was seen both above and below the right, and the points in
+        between are too many to try: real ones, or those of several unbounded integers."""
         for probe in self.probes:
             pairs = [(j.left[0], j.right[0]) for _, j in probe.valid if len(j.left) == 1]
             signs = {bool(a > b) for a, b in pairs if acb not in (type(a), type(b))}
-            if len(signs) == 2 and set(probe.problem.variables) - probe.problem.integers:
+            has_reals = not probe.problem.integers.issuperset(probe.problem.variables)
+            if len(signs) == 2 and (has_reals or len(probe.unbounded) > 1):
                 return True
         return False
 
@@ -333,9 +320,3 @@ class Search:
             for probe in islice(self.more_probes(), 1):
                 return self._examine(probe, self.point_work // 16, 2) or result
         return result
-
-
-def _most_telling(probes: list[Probe]) -> list[Probe]:
-    """The first few instances, and those whose laws or functions have parameters to tune."""
-    tunable = [probe for probe in probes[_MAX_EVOLVED:] if probe.problem.instance.is_tunable]
-    return [*probes[:_MAX_EVOLVED], *tunable[: 2 * _MAX_EVOLVED]]

@@ -14,11 +14,10 @@ from ..kernel.evaluate import PRECISION
 from ..kernel.numbers import Value, ball
 from ..kernel.problem import Point, Problem
 from .models.points import Sampler
-from .models.values import GENERIC, SPECIAL, SPECIAL_COMPLEX, Style
+from .models.values import GENERIC, PIECEWISE, SPECIAL, SPECIAL_COMPLEX, Style
 
 _STYLES = (*GENERIC, Style.SPECIAL, Style.TIED, Style.EXTREME, Style.SPECIAL, Style.CORNER)
 _MAX_GRID = 400
-_PIECEWISE = ("floor", "ceil", "sign", "mod", "gcd", "indicator", "cases", "abs", "max", "min")
 HIGH_PRECISION = 3072
 _SWEEP = 41
 
@@ -62,6 +61,12 @@ class Probe:
         return any(e.op != "num" or e.value.denominator > 1 for e in exponents)
 
     @property
+    def unbounded(self) -> list[str]:
+        """The variables that no number bounds on both sides."""
+        bounds = (b for b in self.sampler.bounds.values() if not b.choices)
+        return [b.name for b in bounds if b.hull.low is None or b.hull.high is None]
+
+    @property
     def question(self) -> object:
         """The same for two instances that come to the same ground claim."""
         return self.problem.left.entries, self.problem.right.entries, *self.problem.conditions
@@ -70,8 +75,8 @@ class Probe:
     def is_piecewise(self) -> bool:
         """Whether an equation could hold on a region, or at many points, and yet fail elsewhere."""
         if self.problem.variables and self.problem.integers.issuperset(self.problem.variables):
-            return bool(self.sampler.unsure) or not self.ops.isdisjoint(_PIECEWISE)
-        return not self.problem.complexes and not self.ops.isdisjoint(_PIECEWISE)
+            return bool(self.sampler.unsure) or not self.ops.isdisjoint(PIECEWISE)
+        return not self.problem.complexes and not self.ops.isdisjoint(PIECEWISE)
 
     @property
     def work(self) -> int:
@@ -133,6 +138,11 @@ class Probe:
         for name, bounds in self.sampler.bounds.items() if self.valid else ():
             ends = (end for end in (bounds.fixed.low, bounds.fixed.high) if end is not None)
             points += [{**self.valid[0][0].values, name: e} for e in ends if e in bounds.fixed]
+            # A range with an odd end, such as 1.05, may go just past the true one.
+            hull = bounds.hull
+            for end, way in ((hull.low, 1), (hull.high, -1)):
+                if end is not None and end.q > 2:
+                    points.append({**self.valid[0][0].values, name: end + fmpq(way, 8 * end.q)})
         # Orthogonality fails at 0, and at equal or opposite frequencies.
         whole = sorted(self.problem.integers) if self.valid else []
         for values in ((0, 0), (1, 1), (1, -1)) if whole else ():

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import math
+
 from ..core import INFINITY, LAWS, Term
 from ..core.context import Context
 from .hunt import Search
 
 _MIN_FUNCTIONS = 3
+_MIN_SIZE = 4
+_LINEAR = ("add", "neg", "sum", "transpose")
 
 
 def out_of_reach(search: Search) -> str | None:
@@ -24,10 +28,78 @@ def out_of_reach(search: Search) -> str | None:
         return "Too few of the functions tried could be shown to meet the assumptions."
     if _is_about_a_tail(context):
         return "Whether it is finite turns on a tail, and the search has only short tails."
+    if _is_about_divisors(context.statement) and search.probes[0].unbounded:
+        return "Such a claim on divisors can first fail far beyond the integers that were tried."
+    if _has_few_solutions(search):
+        return "Few integers were found that meet its equations, and others may lie far out."
+    if _needs_more_joint_laws(search):
+        return "It turns on more of the joint law than can be searched. Are they independent?"
+    if not is_equation and (name := _stuck_size(search)):
+        return f"It could be computed only for small {name}, which says little about a bound."
     has_any_law = any(law.value not in LAWS for law in context.laws.values())
     tunable = [p for p in search.probes if p.problem.instance.coupling.free_weights]
     if has_any_law and not is_equation and tunable and not any(p.valid for p in tunable):
         return "No law with a rare large value could be found that meets the assumptions."
+    return None
+
+
+def _is_about_divisors(statement: Term) -> bool:
+    """Whether it gives a fixed value to a gcd of powers, or a remainder by a varying number."""
+    if statement.op not in ("eq", "ne") or all(side.free for side in statement.args):
+        return False
+    return any(
+        side.has("pow", "factorial") and side.op in ("gcd", "mod") and side.args[1].free
+        for side in statement.args
+    )
+
+
+def _has_few_solutions(search: Search) -> bool:
+    """As for x^2 - 61 y^2 = 1, whose second solution has ten digits."""
+    problem, unbounded = search.probes[0].problem, search.probes[0].unbounded
+    equations = [c for c in problem.conditions if c.op == "eq" and c.free <= problem.integers]
+    points = {repr(point.values) for probe in search.probes for point, _ in probe.valid}
+    return any(len(c.free.intersection(unbounded)) > 1 for c in equations) and len(points) < 12
+
+
+def _needs_more_joint_laws(search: Search) -> bool:
+    """Covariances are searched to their extremes. Of higher moments, that is so only where the
+    laws are arbitrary, or two coins, and not merely independent in pairs."""
+    context = search.context
+    if not search.has_free_dependence or _order(context.statement, context) <= 2:
+        return False
+    models = [probe.problem.grounder.randomness for probe in search.probes if probe.valid]
+    if context.statement.op == "eq":
+        return not any(model.is_tilted for model in models)
+    counts = {len({x for s in model.sources.values() for x in s.variables}) for model in models}
+    laws = {law.value for law in context.laws.values() if law.value in LAWS}
+    are_two_coins = laws <= {"bernoulli", "rademacher"} and max(counts, default=0) <= 2
+    is_partly_free = bool(context.independent) and max(counts, default=0) > 2
+    return is_partly_free or bool(laws and not are_two_coins)
+
+
+def _order(term: Term, context: Context) -> float:
+    """The highest order of the moments that the term needs; infinite if it is no polynomial."""
+    if not any(term.free & variable.free for variable in context.laws):
+        return 0
+    if term.op in ("sym", "index"):
+        return 1
+    parts = [_order(part, context) for part in term.args]
+    if not term.has("expect", "variance", "covariance"):
+        if term.op == "pow" and term.args[1].op == "num" and term.args[1].value > 0:
+            return parts[0] * float(term.args[1].value)
+        is_linear = term.op in _LINEAR or (term.op == "div" and not parts[1])
+        return sum(parts) if term.op == "mul" else max(parts) if is_linear else math.inf
+    return parts[0] + parts[-1] if term.op in ("variance", "covariance") else max(parts)
+
+
+def _stuck_size(search: Search) -> str | None:
+    """A size whose larger values were posed, but gave no point at which the sides were known."""
+    for name in sorted(search.context.sizes):
+        sizes = [(p.problem.instance.integers.get(name, 0), p) for p in search.probes]
+        largest = max((size for size, probe in sizes if probe.valid), default=_MIN_SIZE)
+        is_cut_short = any(size > largest and probe.is_analytic for size, probe in sizes)
+        if largest < _MIN_SIZE and is_cut_short:
+            return name
     return None
 
 

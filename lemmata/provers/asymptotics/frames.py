@@ -14,9 +14,11 @@ from flint import fmpq
 
 from ...core import ONE, PI, ZERO, Counterexample, Term, substitute
 from ...core.context import Context
+from ...kernel.exact import ExactPoint, form_of
 from ...kernel.matrices import Lowered, scalar
 from ...kernel.numbers import Value
 from ...kernel.problem import Inadmissible, Point, Problem
+from ...search.adversaries.closed_forms import irrational_ends
 from ...search.models.extremes import with_wild_functions
 from ...search.models.instances import instances, pose
 from ...search.models.points import Sampler
@@ -89,14 +91,17 @@ def draw_samples(context: Context, random: Random, count: int) -> list[Sample]:
 
 
 def rare_samples(sample: Sample, random: Random) -> Iterator[Sample]:
-    """Those that chance does not draw: an angle at a multiple of π/2, and a wild function."""
+    """Those that chance does not draw: an end such as e, a multiple of π/2, a wild function."""
     problem = sample.problem
     periodic = (n for n in problem.context.statement.walk() if n.op in _PERIODIC)
     angles = {name for node in periodic for name in node.free} - problem.integers
-    for name in sorted(angles & sample.parameters.keys())[:2]:
-        for form in _ANGLES:
+    is_exact = all(type(x) is fmpq for x in sample.point.values.values())
+    for name in sorted(sample.parameters.keys() - problem.integers)[:3] if is_exact else ():
+        ends = list(irrational_ends(c for c in problem.conditions if name in c.free))
+        for form in (*ends, *(_ANGLES if name in angles else ())):
             point = Point({**sample.point.values, name: problem.value(form, {}, PRECISION)})
-            if not sample.point.roots and problem.admits(point):
+            forms = {k: form_of(x) for k, x in sample.point.values.items()} | {name: form}
+            if ExactPoint(problem, forms).is_admitted():
                 yield Sample(problem, point, {name: form})
     for instance in with_wild_functions(problem.instance):
         with suppress(Inadmissible):

@@ -24,7 +24,7 @@ Speed = int | Term
 """The power of w at which a variable moves, or a term to which it raises 2."""
 _Shape = tuple[tuple[int, ...], tuple[Speed, ...]]
 """A factor and a speed for each variable."""
-_EXPONENTIAL = (W, W**2, num(2) ** W)
+_EXPONENTIAL = (W, W**2, num(2) ** W, num(2) ** num(2) ** num(2) ** W)
 
 
 @dataclass(frozen=True, slots=True)

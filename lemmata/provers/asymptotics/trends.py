@@ -16,6 +16,7 @@ from flint import arb, fmpq
 from ...core import Counterexample, Term, UsageError, substitute
 from ...kernel.evaluate import Program
 from ...kernel.numbers import NoValue, Undefined, Unsupported, ball
+from ...search.adversaries.edges import divisor_of
 from ...search.numerical.estimates import Estimates
 from .coefficients import Doubt, NoExpansion, OutsideDomain, infinity_sign
 from .frames import Failure, Frame
@@ -81,21 +82,13 @@ def judge_by_trend(frame: Frame, ratio: Ratio, *, ask_sympy: bool) -> Failure | 
 def _refuse_recurring_poles(frame: Frame, term: Term, along_integers: bool) -> None:
     """A few values say nothing of tan(n) / n, which is small except where cos n nearly is."""
     step = 1 if along_integers else fmpq(10, 27)
-    for divisor in filter(None, map(_divisor, term.walk())):
+    for divisor in filter(None, map(divisor_of, term.walk())):
         if divisor.has(*_OSCILLATING) and divisor.free - frame.values.keys() == {W.value}:
             with suppress(NoValue):
                 points = ({**frame.values, W.value: fmpq(2**12) + k * step} for k in range(400))
                 sizes = [float(abs(ball(frame.problem.value(divisor, at)))) for at in points]
                 if min(sizes) < max(sizes) / 50:
                     raise Doubt("it oscillates, and comes close to a pole again and again")
-
-
-def _divisor(node: Term) -> Term | None:
-    if node.op in ("tan", "sec", "cot", "csc"):
-        return Term("cos" if node.op in ("tan", "sec") else "sin", node.args)
-    if node.op == "pow" and not (node.args[1].op == "num" and node.args[1].value >= 0):
-        return node.args[0]
-    return node.args[-1] if node.op in ("div", "log") else None
 
 
 def _values(frame: Frame, term: Term, along_integers: bool) -> list[Any]:
@@ -114,7 +107,8 @@ def _values(frame: Frame, term: Term, along_integers: bool) -> list[Any]:
     def climb(ladder: tuple[int, ...]) -> list[Any]:
         values: list[Any] = []
         for w in ladder:
-            nearby = (at(w + k * step) for k in range(neighbours))
+            stride = step * (1 + w // 74 * 2 * (neighbours > 2))  # a slow wave needs long steps
+            nearby = (at(w + k * stride) for k in range(neighbours))
             values.append(max(nearby, key=lambda value: abs(value).mid()))
             # The terms of a long sum that has converged are dear, and tell nothing new.
             if is_costly and len(values) >= 4 and abs(values[-1] - values[-2]) < _NEGLIGIBLE:

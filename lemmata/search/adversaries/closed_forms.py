@@ -140,7 +140,7 @@ def _special(probe: Probe, name: str) -> Iterator[Term]:
             yield from (num(power + k) for power in islice(powers, 3) for k in (0, -1, 1))
     if name in problem.integers:
         return
-    for end in _irrational_ends(c for c in problem.conditions if name in c.free):
+    for end in irrational_ends(c for c in problem.conditions if name in c.free):
         yield from (end, -end)
         if name in problem.complexes:
             yield from (IMAGINARY * end, -(IMAGINARY * end))
@@ -152,7 +152,8 @@ def _special(probe: Probe, name: str) -> Iterator[Term]:
         yield from (*roots, *(-root for root in roots))
 
 
-def _irrational_ends(conditions: Iterable[Term]) -> Iterator[Term]:
+def irrational_ends(conditions: Iterable[Term]) -> Iterator[Term]:
+    """Such as the π of x ≤ π, which belongs to the range, and which no sample hits."""
     for condition in conditions:
         for side in condition.args if condition.op in RELATIONS - {"lt", "gt", "ne"} else ():
             if not side.free and side.op != "num":

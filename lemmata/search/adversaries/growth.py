@@ -7,16 +7,17 @@ heading below zero.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import pairwise
 
-from flint import acb, fmpq
+from flint import fmpq
 
 from ...kernel.certify import Judgement, Outcome
-from ...kernel.numbers import Unsupported, Value, ball
+from ...kernel.instance import Instance
+from ...kernel.numbers import Unsupported, Value
 from ...kernel.problem import Point
 from ..probe import Probe
+from . import trends
 from .findings import Candidate, Doubt, Finding
 
 Pattern = Callable[[int, int, int], Value]
@@ -37,30 +38,39 @@ _PATTERNS: tuple[Pattern, ...] = (
     lambda i, j, n: fmpq((-1) ** (i if i == j else i * j)),
     lambda i, j, n: fmpq(i * (i == j)),
     lambda i, j, n: fmpq(1, (i + j) // 2),
+    lambda i, j, n: fmpq(round(4096 / math.sqrt((i + j) / 2)), 4096),
+    lambda i, j, n: fmpq(-i * j, n),
     lambda i, j, n: fmpq(1, n),
     lambda i, j, n: 1 - fmpq(i == j, 2 * n),
     lambda i, j, n: fmpq(i <= j, 2),
     lambda i, j, n: fmpq(i + 1 == j) + fmpq(i == j, 2),
 )
+_FOR_SERIES = (0, 7, 8)
+"""Ones, 1/i and its square root."""
 _MIXTURES = 4
 _SIZES = tuple(2**k for k in range(1, 12))
-_RUNGS = 4
 
 
 def attack(probe_at: Callable[[int], Probe | None]) -> Iterator[Finding]:
     """`probe_at` poses the claim with every size as near to the given one as it may be."""
-    slacks: dict[int, list[tuple[float, float]]] = {}
+    slacks: dict[int, trends.Trend] = {}
     recipes = list(range(len(_PATTERNS) + _MIXTURES))
-    seen: list[Mapping[str, int]] = []
+    seen: list[Instance] = []
+    is_new = False
+    """False at the end if the assumptions allow no larger size."""
     for size in _SIZES:
         probe = probe_at(size)
-        if probe is None or probe.problem.shape_error or probe.is_analytic:
+        if probe is None or probe.problem.shape_error or "integral" in probe.ops:
             if seen:
                 break
             continue
-        if (sizes := probe.problem.instance.integers) in seen:
+        instance = probe.problem.instance
+        is_new = instance not in seen
+        if not is_new:
             continue
-        seen.append(sizes)
+        seen.append(instance)
+        if probe.is_analytic and instance.steady_from:  # each point costs a series
+            recipes = [recipe for recipe in recipes if recipe in _FOR_SERIES]
         judged: dict[str, Judgement | None] = {}
         for recipe in recipes:
             values = _values(probe, recipe, size)
@@ -69,18 +79,15 @@ def attack(probe_at: Callable[[int], Probe | None]) -> Iterator[Finding]:
                 if point and (found := judged[key]) and found.outcome is Outcome.FAILS:
                     yield Candidate(probe, point)
             if (found := judged[key]) and found.outcome is Outcome.HOLDS:
-                slacks.setdefault(recipe, []).append(_slacks(found))
+                slacks.setdefault(recipe, []).append(trends.slacks(found))
             else:
                 slacks.pop(recipe, None)
-        if len(seen) >= _RUNGS:
-            recipes = [r for r, trend in slacks.items() if _any_falls(trend, is_sure=False)]
+        if len(seen) >= trends.RUNGS:
+            recipes = [r for r, trend in slacks.items() if trends.falls(trend, is_sure=False)]
             slacks = {recipe: slacks[recipe] for recipe in recipes}
             if not recipes:
                 return
-    else:
-        if not seen or max(seen[-1].values()) < _SIZES[-1]:
-            return  # the assumptions allow no larger size
-    if any(_any_falls(trend, is_sure=True) for trend in slacks.values()):
+    if is_new and any(trends.falls(trend, is_sure=True) for trend in slacks.values()):
         yield Doubt("Its margin shrinks steadily with the size, and seems to run out beyond reach.")
 
 
@@ -92,8 +99,10 @@ def _values(probe: Probe, recipe: int, size: int) -> dict[str, Value]:
         base, place = problem.grounder.entries.get(name, (name, ()))
         pattern = _PATTERNS[(recipe + mixture * bases.index(base)) % len(_PATTERNS)]
         i, j = (max(k, 1) for k in (place[-2:] * 2)[:2]) if place else (1, 1)
-        x = pattern(i, j, size) if place else fmpq(1)
-        where = probe.sampler.bounds[name].fixed
+        x = pattern(i, j, size)
+        if place == (problem.instance.steady_from.get(base),):
+            x = fmpq(0)  # the series ends here
+        where = probe.sampler.bounds[name].hull
         if x not in where:
             x = where.clip(x)
             x += 0 if x in where else _tiny(size) * (1 if x == where.low else -1)
@@ -106,34 +115,3 @@ def _judged(probe: Probe, values: dict[str, Value]) -> tuple[Point | None, Judge
         if point := probe.sampler.complete(probe.sampler.clipped(values)):
             return point, probe.judge(point)
     return None, None
-
-
-def _slacks(judgement: Judgement) -> tuple[float, float]:
-    """The gap between the sides, and the logarithm of their ratio."""
-    gaps, ratios = [], []
-    for a, b in zip(judgement.left, judgement.right, strict=True):
-        gaps.append(float(abs(ball(a - b))))
-        is_comparable = acb not in (type(a), type(b)) and a * b > 0
-        ratios.append(abs(float(ball(a / b).log())) if is_comparable else math.inf)
-    return min(gaps), min(ratios)
-
-
-def _any_falls(trend: list[tuple[float, float]], is_sure: bool) -> bool:
-    series = zip(*trend[-_RUNGS:], strict=True)
-    return len(trend) >= _RUNGS and any(_falls(slacks, is_sure) for slacks in series)
-
-
-def _falls(slacks: tuple[float, ...], is_sure: bool) -> bool:
-    """Whether four slacks, at sizes that double, are heading below zero."""
-    drops = [a - b for a, b in pairwise(slacks)]
-    if not all(1e-12 * slacks[0] < drop < math.inf for drop in drops):
-        return False
-    earlier, later = drops[1] / drops[0], drops[2] / drops[1]
-    if later > 0.97 or (later > earlier + 1e-3 and later > (0.87 if is_sure else 0.62)):
-        return True  # as fast as a logarithm, or nearly
-    if earlier >= 1:
-        return not is_sure
-    # Where each of the last two would end, if the drops went on shrinking in the same ratio.
-    before = slacks[2] - drops[1] * earlier / (1 - earlier)
-    after = slacks[3] - drops[2] * later / (1 - later)
-    return after < -1e-9 * slacks[3] and after < (0.9 if is_sure else 0.5) * before

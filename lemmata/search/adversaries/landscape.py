@@ -69,7 +69,7 @@ class Landscape:
         return any(c.args[0].op not in ("abs", "re", "im", "sqrt") for c in equations)
 
     def _range(self, name: str) -> tuple[float, float]:
-        where = self.probe.sampler.bounds[name].fixed
+        where = self.probe.sampler.bounds[name].hull
         ends = where.integers() if name in self.problem.integers else (where.low, where.high)
         low, high = (None if end is None else float(ball(fmpq(end))) for end in ends)
         if name not in self.problem.integers:

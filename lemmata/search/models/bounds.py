@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import dataclass, field
 
 from flint import arb, fmpq
@@ -46,10 +47,19 @@ class Bounds:
                 self.linear.append((slack, strict))
         return False
 
+    @property
+    def hull(self) -> Interval:
+        """The range that numbers give it, with a bound on its absolute value."""
+        where, size = copy(self.fixed), self.magnitude
+        if size.high is not None:
+            where.narrow(-size.high, True, size.open_high)
+            where.narrow(size.high, False, size.open_high)
+        return where
+
     def interval(self, problem: Problem, values: dict[str, Value]) -> Interval:
         if not self.linear:
             return self.fixed
-        where = Interval(self.fixed.low, self.fixed.high, self.fixed.open_low, self.fixed.open_high)
+        where = copy(self.fixed)
         for slack, strict in self.linear:
             try:
                 start, end = (problem.value(slack, {**values, self.name: fmpq(x)}) for x in (0, 1))

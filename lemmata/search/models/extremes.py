@@ -16,11 +16,12 @@ from .values import landmarks
 
 Shape = Callable[[Term], Term]
 _HALVES, _THIRDS = ((Fraction(1, k),) * k for k in (2, 3))
-_SCORES = ((0, 0), (1, 0), (0, 1), (0, 0, 0))
+_SCORES = ((0, 0), (1, 0), (0, 1), (0, 0, 0), (0, 0, 0, 0))
 _OF_NAMED_LAWS = (
     Coupling(_HALVES, -1, "extreme"),
     Coupling(_HALVES, 1, "extreme"),
     Coupling(_HALVES, 1, "mirrored"),
+    Coupling(_THIRDS, -1, "rotated"),
 )
 
 
@@ -46,6 +47,7 @@ _PLAIN: tuple[Shape, ...] = (
     lambda t: apply("sin", t),
     lambda t: apply("atan", t),
     lambda t: apply("sqrt", 1 + t**2),
+    lambda t: _exp(t) + t,
 )
 
 
@@ -65,10 +67,11 @@ def with_extreme_laws(context: Context, instance: Instance, random: Random) -> I
             couplings += [Coupling(w, way, free_weights=True) for w in (_HALVES, _THIRDS)]
     # Three entries need a size of three, and a count is most like a coin at a size of one.
     is_counted = any(law.free & context.sizes for _, law in laws)
-    one, three = (couplings and at_size(context, instance, size, random) for size in (1, 3))
-    for start in (instance, one) if one and is_counted else (instance,):
+    one = at_size(context, instance, 1, random) if couplings and is_counted else None
+    for start in filter(None, (instance, one)):
         for coupling in couplings:
-            sized = three if three and len(coupling.scores) == 3 else start
+            count = 3 if coupling.style == "rotated" else len(coupling.scores)
+            sized = (count > 2 and at_size(context, instance, count, random)) or start
             yield replace(sized, coupling=coupling, is_tunable=coupling.free_weights)
 
 

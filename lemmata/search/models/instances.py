@@ -24,7 +24,7 @@ from ...kernel.matrices import ShapeError, matrix
 from ...kernel.numbers import NoValue, Unsupported, Value
 from ...kernel.problem import Inadmissible, Point, Problem
 from .points import Sampler
-from .values import Interval, Style, landmarks
+from .values import PIECEWISE, Interval, Style, landmarks
 
 LEVELS = (2, 1, 3, 0, 4, 5, 6, 7, 8)
 """The largest size of an instance. Two comes first: most slips vanish at one.
@@ -33,7 +33,7 @@ Level 0 has the empty and negative ranges, where the assumptions allow them.
 """
 LARGER_LEVELS = (9, 10, 11, 12, 13, 16, 24, 41)
 LONG_LEVELS = (100, 1000)
-"""For bounds on sums over no sequence, which stay loops and may creep past the bound."""
+"""For sums over no sequence, which stay loops and may creep past a bound or a jump."""
 _COUPLINGS = (
     ((1, 2), 0), ((1, 2), 1), ((1, 1), -1), ((2, 3, 5), 0), ((2, 3, 5), 1),
     ((1, 99), 0), ((1, 2, 1), -1), ((1, 1, 1, 1), 1), ((1, 19, 80), 1), ((1, 1), 0),
@@ -175,7 +175,8 @@ def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
     top = 200 if plain or context.shapes else 5000
     marks = [int(m) for m in landmarks([context.statement]) if m.q == 1 and 8 <= m <= top]
     levels = (*LEVELS, *(mark + 1 for mark in marks[:2]), *LARGER_LEVELS)
-    if not (plain or context.shapes or context.laws or context.statement.op == "eq"):
+    is_smooth_equation = context.statement.op == "eq" and not context.statement.has(*PIECEWISE)
+    if not (plain or context.shapes or context.laws or is_smooth_equation):
         levels += LONG_LEVELS if context.statement.free <= names else LONG_LEVELS[:1]
     seen = set()
     for level in levels:
@@ -196,12 +197,12 @@ def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
 
 
 def at_size(context: Context, instance: Instance, size: int, random: Random) -> Instance | None:
-    """The instance with every size as near to the given one as the assumptions allow."""
+    """The instance with every size, or else every index, as near to this one as it may be."""
     sampler = _size_sampler(context, random) if size_names(context) else None
 
     def pick(name: str, where: Interval) -> Value:
         low, high = where.integers()
-        wanted = size if name in context.sizes else 1
+        wanted = size if name in context.sizes or not context.sizes else 1
         return fmpq(max(wanted if high is None else min(wanted, high), 0 if low is None else low))
 
     point = sampler and sampler.draw(Style.ORDINARY, integer=pick)

@@ -20,6 +20,8 @@ SPECIAL_COMPLEX = (
     acb(0, 2),
     acb(0, -2),
 )
+PIECEWISE = ("floor", "ceil", "sign", "mod", "gcd", "indicator", "cases", "abs", "max", "min")
+"""With these, an equation can hold on a whole region and fail beyond it."""
 _DENOMINATORS = (7, 11, 13, 16, 17)
 _MAX_LANDMARKS = 8
 
