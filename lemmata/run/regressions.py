@@ -54,6 +54,9 @@ def judge(new: Result, old: Result, follows: Follows, is_subdivided: bool = Fals
     """`new`, marked as known or as a regression. A step that `is_subdivided` now takes several."""
     if is_finding(new):
         return _marked(new, known=True) if _is_same_finding(new, old) else new
+    if _is_withdrawn(new, old):
+        remark = f"it was {old.verdict} in a baseline of version 0.1, but is not decided now"
+        return replace(new, details=new.details | {"lint": [*new.details.get("lint", ()), remark]})
     regression = next(_regressions(new, old, follows, is_subdivided), None)
     return _marked(new, regression=regression) if regression else new
 
@@ -123,14 +126,25 @@ def _is_same_answer(now: str, before: str) -> bool:
         return True
 
 
+def _is_withdrawn(new: Result, old: Result) -> bool:
+    """Whether an unmarked step lost its verdict to a more careful engine, and not to an edit."""
+    return (
+        FIRST_RELEASE in old.details
+        and old.header.expected is None
+        and counts_as_checked(old)
+        and not counts_as_checked(new)
+        and _is_same_statement(new, old)
+        and "skipped" not in new.details
+        and (is_finding(old) or (new.verdict == "open" and "fails at" not in new.details))
+    )
+
+
 def _regressions(new: Result, old: Result, follows: Follows, is_subdivided: bool) -> Iterator[str]:
     is_same = _is_same_statement(new, old)
-    # A later engine may withdraw a flag, or test what it once proved, with no edit by the author.
-    is_engines_doing = FIRST_RELEASE in old.details and is_same and "skipped" not in new.details
     if not counts_as_checked(new):
-        if counts_as_checked(old) and not (is_engines_doing and old.verdict == "suspect"):
+        if counts_as_checked(old):
             yield f"it was {old.verdict} in the baseline, and is no longer checked"
-        elif is_finding(old) and not counts_as_checked(old):
+        elif is_finding(old):
             yield "it was a finding in the baseline, and is no longer checked"
         return
     if is_finding(old):  # it was repaired, perhaps with the assumption that it lacked
@@ -140,6 +154,7 @@ def _regressions(new: Result, old: Result, follows: Follows, is_subdivided: bool
         return
     if not counts_as_checked(old):
         return
+    is_engines_doing = is_same and FIRST_RELEASE in old.details  # it may test what it once proved
     if old.verdict in HOLDS and new.verdict not in (
         HOLDS if is_engines_doing else ("proved", old.verdict)
     ):

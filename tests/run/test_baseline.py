@@ -189,6 +189,25 @@ def test_a_finding_of_the_first_release_stays_known_under_its_new_name():
     assert findings([warned], from_folder(old, ".", is_first_release=True)) == []
 
 
+@pytest.mark.parametrize(
+    ("was", "now", "changes", "passes"),
+    [
+        ("proved", "tested", {}, True),
+        ("proved", "open", {}, True),
+        ("suspect", "given", {}, True),
+        ("proved", "given", {}, False),
+        ("proved", "open", {"details": {"skipped": True}}, False),
+        ("proved", "open", {"details": {"fails at": "a = 1"}}, False),
+        ("proved", "open", {"statement": "a = 2 b"}, False),
+    ],
+)
+def test_only_the_first_releases_verdicts_may_be_withdrawn(was, now, changes, passes):
+    old, new = [result("c", was, expected=None)], result("c", now, expected=None)
+    for is_first_release in (True, False):
+        found = findings([replace(new, **changes)], from_folder(old, ".", is_first_release))
+        assert (found == []) == (passes and is_first_release)
+
+
 def test_a_step_may_be_split_but_not_replaced():
     old = [result("d/1", "proved", "a = b"), result("d/2", "proved", "b = c")]
     split = [old[0], result("d/2", "proved", "b = m"), result("d/3", "proved", "m = c")]
