@@ -91,7 +91,9 @@ class ExactPoint:
         value = self._ball(node)
         fraction = _fraction_in(value)
         if fraction is not None and (type(value) is fmpq or self._are_equal(node, fraction)):
-            return fraction
+            # A logarithm of -1 is defined only as long as that is known to be a complex number.
+            is_lost = node.op == "exp" and fraction.op == "num" and IMAGINARY in node.walk()
+            return fraction + ZERO * IMAGINARY if is_lost else fraction
         return node
 
     def _are_provably_equal(self, one: Term, other: Term) -> bool:

@@ -62,19 +62,20 @@ def _has_few_solutions(search: Search) -> bool:
 
 
 def _needs_more_joint_laws(search: Search) -> bool:
-    """Covariances are searched to their extremes. Of higher moments, that is so only where the
-    laws are arbitrary, or two coins, and not merely independent in pairs."""
+    """A bound is tried at the extremes of one covariance, of two coins, and of arbitrary laws
+    that are wholly free. Any other dependence is only sampled."""
     context = search.context
-    if not search.has_free_dependence or _order(context.statement, context) <= 2:
+    if not search.has_free_dependence:
         return False
+    is_of_covariances = _order(context.statement, context) <= 2
     models = [probe.problem.grounder.randomness for probe in search.probes if probe.valid]
     if context.statement.op == "eq":
-        return not any(model.is_tilted for model in models)
-    counts = {len({x for s in model.sources.values() for x in s.variables}) for model in models}
-    laws = {law.value for law in context.laws.values() if law.value in LAWS}
-    are_two_coins = laws <= {"bernoulli", "rademacher"} and max(counts, default=0) <= 2
-    is_partly_free = bool(context.independent) and max(counts, default=0) > 2
-    return is_partly_free or bool(laws and not are_two_coins)
+        return not is_of_covariances and not any(model.is_tilted for model in models)
+    counts = (len({x for s in model.sources.values() for x in s.variables}) for model in models)
+    named = {law.value for law in context.laws.values() if law.value in LAWS}
+    if max(counts, default=0) > 2:
+        return bool(named or (context.independent and not is_of_covariances))
+    return not is_of_covariances and not named <= {"bernoulli", "rademacher"}
 
 
 def _order(term: Term, context: Context) -> float:

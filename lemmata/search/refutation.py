@@ -18,6 +18,8 @@ from .numerical.estimates import SecondEstimates
 from .probe import Probe
 
 _SHRINK_WORK = 6000
+_MAX_SHRUNK = 60
+"""A longer point comes from a pattern, which is easier to read as it is."""
 
 
 def confirm(header: Header, probe: Probe, point: Point, judgement: Judgement) -> Result | None:
@@ -53,6 +55,8 @@ def _certify(header: Header, probe: Probe, point: Point, precision: int) -> Resu
 
 def shrink(probe: Probe, point: Point, precision: int) -> Point:
     """Simpler means 0, 1, -1, 2, ..., then short fractions, one variable at a time."""
+    if len(point.values) > _MAX_SHRUNK:
+        return point
     limit = probe.work + _SHRINK_WORK + 40 * len(point.values) ** 2
     for _ in range(2):
         start = point

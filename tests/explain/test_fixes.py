@@ -88,3 +88,9 @@ def test_a_fix_of_a_python_claim_marks_the_printed_statement():
 def test_complex_matrices_keep_their_refutation(read, text):
     result = audit_claim(read(text, r"A, B \in \mathbb{C}^{n \times n}"), Settings())
     assert result.verdict == "refuted"
+
+
+def test_a_fix_does_not_hold_by_being_undefined(read):
+    result = audit_claim(read(r"\mathbb{1}[x > 0] + y = y"), Settings())
+    assert result.verdict == "refuted"
+    assert not any(r"\log" in fix.statement for fix in result.fixes)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import cycle
 
 from flint import fmpq
 
@@ -25,6 +26,7 @@ from .ties import bounded_parameters, untied, with_plain_variables
 from .trends import Ratio
 
 _MAX_CHOICES = 4
+_CURVES = ((1, 2), (2, 1), (1, 3), (3, 1))
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,15 +126,24 @@ class Orders:
             yield path_in(approaches, [sym(f"#u{k}") for k in range(count)], [1] * count)
             return
         entries = [e for name in self._vectors for e in matrix(frame.lower(sym(name), {})).entries]
-        shrinking = {e.value: build.mul((e, W**-1)) for e in entries if e.op == "sym"}
-        if shrinking and not any(frame.values[name] != 0 for name in shrinking):
+        names = [entry.value for entry in entries if entry.op == "sym"]
+        if names and not any(frame.values[name] != 0 for name in names):
             return
-        notes = {f"{name} moves": "as the value shown, shrinking to 0" for name in self._vectors}
         is_unusual = frame.unusual_paths
-        for path in (
-            unusual_paths(approaches, self.statement) if is_unusual else paths_of(approaches)
-        ):
-            yield replace(path, values={**path.values, **shrinking}, notes=notes)
+        paths = list(unusual_paths(approaches, self.statement)) if is_unusual else []
+        for speeds in _CURVES if is_unusual and names else ((1,),):
+            shrinking = {
+                name: build.mul((sym(name), W**-speed)) for name, speed in zip(names, cycle(speeds))
+            }
+            powers = f", with entries in turn as the powers {speeds}" if speeds[1:] else ""
+            moves = f"as the value shown, shrinking to 0{powers}"
+            notes = {f"{name} moves": moves for name in self._vectors}
+            for path in paths or paths_of(approaches):
+                yield replace(path, values={**path.values, **shrinking}, notes=notes)
+
+    @property
+    def has_many_paths(self) -> bool:
+        return len(self.approaches) > 1 or bool(self._vectors)
 
     def _case(self, frame: Frame, goal: Goal) -> _Case:
         def entries(term: Term) -> tuple[Term, ...]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import permutations, product
 
-from ...core import IMAGINARY, ONE, ZERO, Term, num, substitute, sym
+from ...core import IMAGINARY, ONE, ZERO, Term, apply, num, substitute, sym
 from ...core.latex import to_latex
 from ...kernel import build
 from ...kernel.display import show_value
@@ -21,7 +21,7 @@ _MAX_SIGN_PATTERNS = 8
 _MAX_RATIOS = 8
 
 Speed = int | Term
-"""The power of w at which a variable moves, or a term to which it raises 2."""
+"""The power of w at which a variable moves, or an exponent: of 2 for an integer, and else of e."""
 _Shape = tuple[tuple[int, ...], tuple[Speed, ...]]
 """A factor and a speed for each variable."""
 _EXPONENTIAL = (W, W**2, num(2) ** W, num(2) ** num(2) ** num(2) ** W)
@@ -48,7 +48,8 @@ class Approach:
 
     def moving(self, direction: Term, speed: Speed = 1) -> Term:
         if isinstance(speed, Term):
-            step = build.power(num(2), speed if self.infinite else -speed)
+            exponent = speed if self.infinite else -speed
+            step = num(2) ** exponent if self.is_integer else apply("exp", exponent)
         else:
             step = build.power(W, num(speed if self.infinite else -speed))
         return build.add((ZERO if self.infinite else self.point, build.mul((direction, step))))

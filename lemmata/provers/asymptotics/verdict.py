@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from flint import ctx
 
-from ...core import INFINITY, ZERO, Claim, DomainGap, Result, Settings, Term, apply, sym
+from ...core import INFINITY, LAWS, ZERO, Claim, DomainGap, Result, Settings, Term, apply, sym
 from ...core.context import Context
 from ...core.latex import to_latex
 from ...kernel import conclude
@@ -163,7 +163,7 @@ class _Inquiry:
         return None
 
     def _on_unusual_paths(self) -> Result | None:
-        if not isinstance(self.question, Orders) or len(self.question.approaches) < 2:
+        if not isinstance(self.question, Orders) or not self.question.has_many_paths:
             return None
         if self.tally.without_series and not self.tally.held:
             self.tally.doubt = "it has no series, so not every path to the limit can be followed"
@@ -253,6 +253,8 @@ class _Inquiry:
                 tally.obstacle
                 or "it is undefined, or breaks an assumption, on every approach tried"
             )
+        if self._is_about_a_tail():
+            raise NoExpansion("it turns on the tail of an arbitrary law, and those tried have none")
         names = self.question.bounded
         if all(any(s.parameters.get(name) == 0 for name in names) for s in tally.held):
             raise NoExpansion(f"say what limit {', '.join(sorted(names))} tends to")
@@ -261,6 +263,12 @@ class _Inquiry:
             gap = DomainGap(example.at, "lhs" if example.lhs == "no limit" else "rhs", None)
         method = _TREND if tally.trends else f"{_SERIES} at sampled parameter values"
         return Result(self.header, "tested", method=method, domain_gap=gap, **self._extent())
+
+    def _is_about_a_tail(self) -> bool:
+        context, statement = self.question.context, self.question.statement
+        is_arbitrary = any(law.value not in LAWS for law in context.laws.values())
+        is_far = any(INFINITY in term.walk() for term in (statement, *context.limits))
+        return is_arbitrary and is_far and statement.has("indicator", "max", "min")
 
     def _extent(self) -> dict[str, Any]:
         details: dict[str, object] = {"approaches": self.tally.paths + self.tally.trends}

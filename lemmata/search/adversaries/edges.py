@@ -26,8 +26,7 @@ _MAX_RUNGS = 24
 
 def attack(probe: Probe) -> Iterator[Finding]:
     problem, (start, _) = probe.problem, probe.valid[0]
-    reals = [name for name in problem.variables if type(start.values[name]) is fmpq]
-    reals = [name for name in reals if name not in problem.integers | problem.complexes]
+    reals = movable(probe, start)
     with suppress(Unsupported):
         if probe.is_analytic:
             for name in reals if len(problem.variables) <= _MAX_VARIABLES else ():
@@ -56,26 +55,39 @@ def _with_sign(term: Term) -> Term:
 
 
 def _near_pole(probe: Probe, start: Point, divisor: Term, name: str) -> Iterator[Finding]:
+    for ends in brackets(probe, start, divisor, name, _DEPTHS):
+        yield from (Candidate(probe, p) for x in ends if (p := _moved(probe, start, name, x)))
+
+
+def brackets(
+    probe: Probe, start: Point, term: Term, name: str, depths: tuple[int, ...]
+) -> Iterator[tuple[Value, Value]]:
+    """The nearest change of sign on each side of the point, to each depth while it is admitted."""
+
     def side(x: Value, precision: int = 128) -> int | None:
         with suppress(NoValue):
-            return sign(probe.problem.value(divisor, {**start.values, name: x}, precision))
+            return sign(probe.problem.value(term, {**start.values, name: x}, precision))
         return None
 
     origin = start.values[name]
-    steps = [fmpq(2) ** k for k in range(-3, 7)]
-    rays = ([origin, *(origin + way * step for step in steps)] for way in (1, -1))
-    for ray in rays:
+    for way in (1, -1):
+        ray = [origin, *(origin + way * fmpq(2) ** k for k in range(-3, 7))]
         crossings = (pair for pair in pairwise(ray) if side(pair[0]) != side(pair[1]))
         near, far = next(crossings, (origin, origin))
         own = side(near)
-        for done, depth in pairwise((0, *_DEPTHS)) if near != far else ():
+        for done, depth in pairwise((0, *depths)) if near != far else ():
             for _ in range(depth - done):
                 middle = (near + far) / 2
                 near, far = (middle, far) if side(middle, 64 + depth) == own else (near, middle)
-            points = [p for x in (near, far) if (p := _moved(probe, start, name, x))]
-            yield from (Candidate(probe, point) for point in points)
-            if not points:
+            if not any(_moved(probe, start, name, x) for x in (near, far)):
                 break
+            yield near, far
+
+
+def movable(probe: Probe, point: Point) -> list[str]:
+    """The real variables whose values are exact."""
+    fixed = probe.problem.integers | probe.problem.complexes
+    return [name for name, x in point.values.items() if type(x) is fmpq and name not in fixed]
 
 
 def _moved(probe: Probe, start: Point, name: str, x: Value) -> Point | None:

@@ -8,18 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, product
 
 import numpy as np
 
-from ...core import ZERO, Header, Term
-from ...kernel import build
+from ...core import Header
 from ...kernel.certify import Outcome
-from ...kernel.numbers import NoValue, Unsupported, ball
+from ...kernel.numbers import Unsupported
 from ...kernel.problem import Point
 from ..probe import Probe
-from . import closed_forms, recognition
-from .findings import Candidate, Doubt, Finding
+from . import touches
+from .findings import Candidate, Finding
 from .floats import Array
 from .landscape import Landscape
 
@@ -46,7 +44,7 @@ def attack(header: Header, probe: Probe) -> Iterator[Finding]:
             if point:
                 yield Candidate(probe, point)
             for column in minima:
-                yield from _touch(header, run.land, column)
+                yield from touches.examine(header, run.land, column)
 
 
 class _Evolution:
@@ -146,59 +144,7 @@ class _Evolution:
         return None
 
     def minima(self) -> list[Array]:
-        """Where the slack of a strict inequality all but vanishes, at moderate values."""
-        columns = [c for c in self._champions.T if self.is_strict and abs(c).max() < 200]
+        """Where the slack of a strict inequality all but vanishes, short of the far ends."""
+        columns = [c for c in self._champions.T if self.is_strict and abs(c).max() < 1e5]
         distinct = {tuple(np.round(column, 4)): column for column in columns}
         return sorted(distinct.values(), key=lambda column: (abs(column).sum(), -column.sum()))[:3]
-
-
-def _touch(header: Header, land: Landscape, column: Array) -> Iterator[Finding]:
-    """The sides of a strict inequality come together here. Do they meet?"""
-    probe, names = land.probe, land.problem.variables
-    points = list(land.exact_points(column))
-    yield from (Candidate(probe, point) for point in points[:1])
-    if len(names) == len(column):
-        guesses = product(*(list(recognition.closed_forms(x))[:2] for x in column))
-        for forms in islice(guesses, 4):
-            yield from closed_forms.examine(header, probe, dict(zip(names, forms, strict=True)))
-    if points and _is_valley(probe, points[-1]) and _is_inside(probe, points[-1]):
-        where = ", ".join(f"{name} = {x:.6g}" for name, x in zip(names, column, strict=False))
-        yield Doubt(f"Its sides seem to touch near {where}, but the exact point was not found.")
-
-
-def _is_valley(probe: Probe, point: Point) -> bool:
-    """Whether the slack is far larger on both sides, and not merely fading in one direction."""
-
-    def slack(moved: Point | None) -> float:
-        found = moved and probe.judge(moved, 256)
-        if not found or not (found.left and found.right):
-            return 0
-        return min(float(abs(ball(a - b))) for a, b in zip(found.left, found.right, strict=True))
-
-    floor = 1000 * slack(point)
-    for name, x in point.values.items():
-        steps = (x + (abs(x) + 1) * way / 256 for way in (1, -1))
-        sides = (probe.sampler.complete({**point.values, name: step}) for step in steps)
-        if all(slack(side) > floor for side in sides):
-            return True
-    return False
-
-
-def _is_inside(probe: Probe, point: Point) -> bool:
-    """Whether it is clear of what is excluded: open ends, `x ≠ y`, and division by zero."""
-    problem = probe.problem
-    everything = Term("add", (*problem.conditions, *problem.left.entries, *problem.right.entries))
-    for node in everything.walk():
-        is_excluded = node.op in ("lt", "gt", "ne", "div", "log", "not")
-        gap = _excluded_zero(node) if is_excluded else ZERO
-        with suppress(NoValue):
-            if gap.free and float(abs(ball(problem.value(gap, point.values)))) < 1e-3:
-                return False
-    return True
-
-
-def _excluded_zero(node: Term) -> Term:
-    if node.op in ("div", "log"):
-        return node.args[-1]
-    relation = node.args[0] if node.op == "not" else node
-    return build.sub(*relation.args) if relation.op in build.COMPARE else ZERO

@@ -112,6 +112,8 @@ def _values(probe: Probe, recipe: int, size: int) -> dict[str, Value]:
 
 def _judged(probe: Probe, values: dict[str, Value]) -> tuple[Point | None, Judgement | None]:
     with suppress(Unsupported):
-        if point := probe.sampler.complete(probe.sampler.clipped(values)):
+        if point := probe.sampler.complete(
+            probe.sampler.equations.scaled(probe.sampler.clipped(values))
+        ):
             return point, probe.judge(point)
     return None, None

@@ -14,7 +14,7 @@ from ...kernel.couplings import Coupling
 from ...kernel.instance import Instance
 from ..models.instances import at_size, size_names
 from ..probe import Probe
-from . import closed_forms, edges, growth, sweeps
+from . import closed_forms, edges, growth, jumps, sweeps
 from .findings import Finding
 
 Opener = Callable[[Instance], Probe | None]
@@ -31,6 +31,7 @@ def findings(header: Header, probes: list[Probe], pose: Opener) -> Iterator[Find
     if not working:
         return
     first = working[0]
+    yield from jumps.attack(header, first)
     yield from sweeps.integers(first)
     yield from sweeps.beyond_the_range(first)
     is_equation = first.problem.context.statement.op in ("eq", "approx")

@@ -29,7 +29,7 @@ def closed_forms(x: float) -> Iterator[Term]:
         yield ZERO
         return
     for forward, inverse in _SHAPES:
-        if (fraction := _short(forward(abs(x)))) is not None:
+        if (forward is not math.exp or abs(x) < 20) and (fraction := _short(forward(abs(x)))):
             yield inverse(num(fraction)) if x > 0 else -inverse(num(fraction))
     for twice in sorted(range(-12, 13), key=abs):  # a root of x^2 - twice x + q
         offset = x - twice / 2

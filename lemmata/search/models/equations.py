@@ -37,6 +37,15 @@ class Equations:
             used |= equation.free
         return True
 
+    def scaled(self, values: dict[str, Value]) -> dict[str, Value]:
+        """The values, nearly on each sphere, so that the exact solution keeps their pattern."""
+        for equation, residual in self._residuals.items():
+            if len(equation.free) > 1 and degree(residual, equation.free) == 2:
+                path = _scaling(values, sorted(equation.free - self.problem.integers))
+                factor = self._bisect(residual, path, 20)
+                values = path(factor) if factor else values
+        return values
+
     def _by_symbol(self, names: list[str]) -> list[list[str]]:
         groups: dict[str, list[str]] = {}
         for name in names:

@@ -87,7 +87,7 @@ def with_extreme_functions(context: Context, instance: Instance) -> Iterator[Ins
         return
     general = any(c.op == "forall" and c.has("call") for c in context.conditions)
     statement = context.statement
-    sharpness = 32 * max([1, *(int(max(m, 1 / m)) for m in landmarks([statement]) if m < 1000)])
+    sharpness = 32 * max([1, *(int(max(m, 1 / m)) for m in landmarks([statement]) if m < 10**6)])
     if general:  # the condition has to be proved, so there can be no parameter
         heights: list[Fraction | int] = [1, -1, Fraction(1, sharpness), sharpness]
         scalings = [*((height, 1) for height in heights), (heights[2], sharpness), (1, sharpness)]
@@ -98,7 +98,7 @@ def with_extreme_functions(context: Context, instance: Instance) -> Iterator[Ins
         for shape in _TUNABLE:
             yield replace(_with_functions(instance, _tunable(shape)), is_tunable=True)
     elif INFINITY not in statement.walk():  # an estimate could step over a spike
-        for centre in (0, 1, Fraction(1, 2)):
+        for centre in (0, 1, Fraction(1, 2), Fraction(1, 3)):
             for height in (sharpness, Fraction(-1, sharpness)):
                 yield _with_functions(instance, _scaled(_spike, height, sharpness, centre))
         yield _with_functions(instance, _scaled(_TUNABLE[1], 1, 32))
