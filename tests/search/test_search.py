@@ -79,11 +79,10 @@ def test_a_removable_singularity_is_listed_and_is_no_gap(search):
 
 
 def test_an_earlier_counterexample_is_tried_first(search):
-    text = r"\mathbb{1}[x^3 + x = 28144.304] = \mathbb{1}[y^2 < 0]"
-    assert search(text).verdict == "tested"
-    assert search(text, replay={"claim": {"x": "152/5", "y": "0"}}).verdict == "tested"
-    text = r"\mathbb{1}[x^3 + x = 28124.864] = \mathbb{1}[y^2 < 0]"
-    assert search(text, replay={"claim": {"x": "152/5", "y": "0"}}).verdict == "refuted"
+    texts = r"|((n^3 + n) \bmod 1000003) - 488143| \ge 1", r"n \in \mathbb{N}"
+    assert search(*texts).verdict == "tested"
+    assert search(*texts, replay={"claim": {"n": "765431"}}).verdict == "tested"
+    assert search(*texts, replay={"claim": {"n": "765432"}}).verdict == "refuted"
 
 
 def test_the_same_seed_gives_the_same_result(search):

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from ...core import Term
 from ...kernel.certify import Outcome
-from ...kernel.numbers import NoValue, Unsupported, Value, sign
+from ...kernel.numbers import NoValue, Undefined, Unsupported, Value, sign
 from ...kernel.problem import Point
 from ..probe import Probe
 from . import trends
@@ -65,14 +65,18 @@ def brackets(
     """The nearest change of sign on each side of the point, to each depth while it is admitted."""
 
     def side(x: Value, precision: int = 128) -> int | None:
-        with suppress(NoValue):
+        try:
             return sign(probe.problem.value(term, {**start.values, name: x}, precision))
-        return None
+        except Undefined:
+            return 0
+        except NoValue:  # as far out, where tanh x - 1 is too small for its sign to show
+            return None
 
     origin = start.values[name]
     for way in (1, -1):
         ray = [origin, *(origin + way * fmpq(2) ** k for k in range(-3, 7))]
-        crossings = (pair for pair in pairwise(ray) if side(pair[0]) != side(pair[1]))
+        known = ((x, found) for x in ray if (found := side(x)) is not None)
+        crossings = ((x, y) for (x, before), (y, after) in pairwise(known) if before != after)
         near, far = next(crossings, (origin, origin))
         own = side(near)
         for done, depth in pairwise((0, *depths)) if near != far else ():
