@@ -38,7 +38,7 @@ def reading_of(step: Step) -> Claim | Result:
     used = step.used(claim)
     if fault := next((fact.any_fault for fact in used if fact.any_fault), None):
         return step.result("open", f"It cannot be checked, because {fault}")
-    if doubt := next((fact.doubt for fact in used if fact.doubt), None):
+    if doubt := next((f.doubt for f in used if f.doubt and f.slot[0] == "definition"), None):
         other = step.claim(trusting=False)
         if isinstance(other, Result):
             return step.result("open", doubt)
@@ -57,7 +57,7 @@ def _verdict(step: Step, settings: Settings) -> Result:
     if isinstance(claim, Result):
         result = _unread(step, claim, settings)
     elif step.header.expected:
-        result = audit_claim(claim, settings)
+        result = _asserted(step, claim, settings)
     else:
         result = judge_unmarked(step, claim, settings)
         if result.verdict not in _CHECKED and claim.statement.has("integral", "expect", "limit"):
@@ -70,11 +70,24 @@ def _verdict(step: Step, settings: Settings) -> Result:
     if isinstance(claim, Claim):
         if densities.is_lowered(claim):
             result = _over_tables(step, result, densities.doubt_of(claim), settings)
-        taken = [f for f in step.used(claim) if f.origin == "prose" and not f.fault]
+        taken = [f for f in step.used(claim) if f.origin == "prose" and f.is_assumed]
+        inferred = step.inferred().intersection(result.assumptions).difference(result.inferred)
+        result = replace(result, inferred=(*result.inferred, *sorted(inferred)))
         if taken and result.verdict != "given":
             notes = [f"{fact.text.strip()} ({fact.place})" for fact in taken]
             details["taken from the text"] = notes
     return replace(result, details=result.details | details)
+
+
+def _asserted(step: Step, claim: Claim, settings: Settings) -> Result:
+    """Its verdict must be the same with and without a bound or a shape that may not be meant."""
+    result, doubt = audit_claim(claim, settings), step.doubt(claim)
+    other = step.claim(trusting=False) if doubt and result.verdict != "open" else None
+    if isinstance(other, Claim) and other != claim:
+        verdicts = {result.verdict, decide(other, settings).verdict}
+        if verdicts & set(HOLDS) and verdicts - set(HOLDS):
+            return step.result("open", doubt)
+    return result
 
 
 def _over_tables(step: Step, result: Result, doubt: str | None, settings: Settings) -> Result:

@@ -54,6 +54,65 @@ _CONCLUDING = re.compile(
 _JUSTIFYING = re.compile(
     r"\b(?:(?:in)?equalit(?:y|ies)|step|line|follows|holds|used?|uses|here|due to)\b", re.I
 )
+_CASE_OPENING = re.compile(
+    r"\b(?:first|case|for now|for the moment|temporarily|contradiction|contrary|conversely"
+    r"|otherwise|on the other hand|to begin|to start|for simplicity)\b|首先|情形|情况",
+    re.IGNORECASE,
+)
+_CASE_ENDING = re.compile(
+    r"\b(?:remaining|otherwise|conversely|contradiction|contradicts?|on the other hand|instead"
+    r"|(?:other|second|third|last|next|opposite|negative|both|all) (?:cases?|values|direction)"
+    r"|case \(?(?:[2-9]|ii+|b)|negative \$|no longer)(?!\w)|否则|反之|矛盾",
+    re.IGNORECASE,
+)
+_GENERALISING = re.compile(
+    r"\b(?:in general|more generally|general case|(?:every|any|all|arbitrary) real"
+    r"|(?:drop|remove|without|lift)\w* (?:\w+ ){0,2}(?:assumption|restriction|hypothesis))|一般",
+    re.IGNORECASE,
+)
+_MOVING_ON = re.compile(r"\b(?:now|next|finally|second|secondly|similarly|turn)\b|其次", re.I)
+_CONDITIONAL = re.compile(
+    r"\b(?:if|when|whenever|unless|for|since|because|provided|exists?|any|every|each)\b"
+    r"(?:(?!\b(?:then|let|where|assume|suppose)\b).)*$",
+    re.IGNORECASE | re.DOTALL,
+)
+_INTRODUCING = re.compile(r"\b(?:let|for|given|consider|fix|take)\b[^$]*$", re.IGNORECASE)
+
+
+def opens_case(lead: str) -> bool:
+    """ "First assume", "for contradiction": what is supposed holds only for a while."""
+    return _CASE_OPENING.search(lead) is not None
+
+
+def ends_case(sentence: str) -> bool:
+    return _CASE_ENDING.search(sentence) is not None
+
+
+def generalises(sentence: str) -> bool:
+    return _GENERALISING.search(sentence) is not None
+
+
+def moves_on(sentence: str) -> bool:
+    """ "Now", "next": a case may be over."""
+    return _MOVING_ON.search(sentence) is not None
+
+
+def is_throughout(sentence: str) -> bool:
+    return "throughout" in sentence.lower()
+
+
+def is_conditional(lead: str) -> bool:
+    """ "If", "for any": a property that follows holds in its own sentence only."""
+    return _CONDITIONAL.search(lead) is not None
+
+
+def introduces(lead: str) -> bool:
+    """ "Let", "for": the letter that is described next starts afresh."""
+    return _INTRODUCING.search(lead) is not None
+
+
+def denies(lead: str) -> bool:
+    return _DENIAL.search(lead) is not None
 
 
 def claims(lead: str) -> bool:

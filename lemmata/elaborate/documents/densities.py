@@ -59,7 +59,7 @@ def read_claim(
 ) -> Claim | Result | None:
     """The claim over tables, or None if it has no density. `nearby` shows how each one is used."""
     names = _names(facts)
-    usable = [f.text for f in facts if not f.fault and f.slot[0] != "densities"]
+    usable = [f.text for f in facts if f.is_assumed]
     own, *others = notations = [Notation(t, names) for t in (text, *usable, *local)]
     if not any(notation.has_density for notation in notations):
         return None

@@ -211,7 +211,7 @@ class DisplayReader:
         if k or relation.sign not in EQUALS or not head:
             return step
         name = shapes.identity(head[0])
-        is_new = not any(fact.slot == ("definition", name) for fact in step.facts)
+        is_new = all(f.slot != ("definition", name) or f.text.endswith(":=") for f in step.facts)
         if is_asserted:
             # In `L = a = b`, a name that nothing else mentions only labels the chain.
             used = any(
@@ -223,11 +223,23 @@ class DisplayReader:
             )
             if len(chain.relations) == 1 or used:
                 return step
+        if not is_asserted and self._is_only_claimed(step.statement, name):
+            learning.claim(self.knowledge, step.left, step.statement.place)
+            reason = "The text only claims it, so it defines nothing."
+            return self._given(relation, step.text, reason) if is_new else step
         named = cues.names(self.display.spot.before) or relation.sign == "\\equiv" or is_asserted
-        is_case = cues.is_case(self.display.spot.before) and not is_asserted
+        lead = self.display.spot.before
+        is_case = cues.is_case(lead) or (cues.exemplifies(lead) and shapes.is_number(step.right))
+        is_case = (is_case or step.statement.role == "conclusion") and not is_asserted
         fact = self._define(chain, relation, "case" if is_case else "named" if named else "plain")
         is_settled = fact and is_new and not learning.has_standard_meaning(step.left)
         return self._definition(relation, step, fact) if is_settled else step
+
+    def _is_only_claimed(self, statement: Statement, name: str) -> bool:
+        """A theorem's display may also introduce a name: "The function ... is convex"."""
+        is_about_it = cues.concludes(statement.before) or self.knowledge.was_mentioned(name)
+        is_claimed = statement.role == "claimed" or (statement.role == "conclusion" and is_about_it)
+        return is_claimed and not learning.has_standard_meaning(statement.left)
 
     def _define(
         self, chain: Chain, relation: Relation, strength: learning.Strength, k: int = 0

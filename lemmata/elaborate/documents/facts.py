@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import chain
 from typing import Literal
 
-from ...core import Place
+from ...core import Place, UsageError
+from ...core.types import Declaration
 from ...syntax.documents.shapes import keys
 from ..formulas import Scope
 
@@ -39,6 +40,15 @@ class Fact:
     rival: Fact | None = None
     """What holds in its place if it does not."""
     order: int = 0
+    declaration: Declaration | None = None
+    """The type that words give a name, as in "a matrix $A$". Such a fact has no text."""
+    is_understood: bool = True
+    """False for a property in words, such as "compact", that nothing here has a meaning for."""
+
+    @property
+    def is_assumed(self) -> bool:
+        """Whether its text is among the assumptions of a step."""
+        return self.is_understood and not self.fault and self.slot[0] not in ("densities", "kind")
 
     @property
     def any_fault(self) -> str | None:
@@ -65,7 +75,7 @@ class Knowledge:
         self._users: dict[str, set[tuple[str, str]]] = defaultdict(set)
         self._statement: list[Fact] = []
         self._is_in_statement = False
-        self._count = 0
+        self._log: list[Fact] = []
         self.equations: list[str] = []
         """Unmarked equations in scope. They can only spare a later step from being suspect."""
         self.cases: list[str] = []
@@ -106,9 +116,20 @@ class Knowledge:
             for key in _used_keys(new):
                 self._users[key].add(new.slot)
 
+    @property
+    def learnt(self) -> int:
+        """How many facts have been learnt so far."""
+        return len(self._log)
+
+    def since(self, learnt: int) -> list[Fact]:
+        return self._log[learnt:]
+
+    def concerning(self, subjects: frozenset[str]) -> list[Fact]:
+        return [fact for key in sorted(subjects) for fact in self._by_key.get(key, {}).values()]
+
     def learn(self, fact: Fact) -> None:
-        self._count += 1
-        fact, earlier = replace(fact, order=self._count), self.get(fact.slot)
+        fact, earlier = replace(fact, order=self.learnt + 1), self.get(fact.slot)
+        self._log.append(fact)
         self._frames[-1].replaced.append((fact, earlier))
         self._swap(earlier, fact)
         if self._is_in_statement:
@@ -126,7 +147,7 @@ class Knowledge:
                 continue
             if fact.slot[0] in ("bound", "law"):
                 self.forget(fact.slot)
-            elif fact.slot[0] == "definition":
+            elif fact.slot[0] in ("definition", "kind"):
                 doubt = f"If the definition at {fact.place} holds here too, repeat it in `assume`."
                 self.question(fact, doubt)
         self._statement = []
@@ -183,10 +204,19 @@ def _used_keys(fact: Fact) -> frozenset[str]:
     return keys(fact.text.partition(":=")[2]) if is_live else frozenset()
 
 
-def scope_of(facts: Iterable[Fact]) -> Scope:
-    return _scope(tuple(f.text for f in facts if not f.fault and f.slot[0] != "densities"))
+def scope_of(facts: Iterable[Fact], shapes: Iterable[str] = ()) -> Scope:
+    return _scope((*shapes, *(fact.text for fact in facts if fact.is_assumed)))
 
 
 @lru_cache(maxsize=2048)
 def _scope(texts: tuple[str, ...]) -> Scope:
     return _scope(texts[:-1]).assume(texts[-1]) if texts else Scope()
+
+
+@lru_cache(maxsize=2048)
+def is_understood(assumption: str) -> bool:
+    try:
+        Scope().assume(assumption)
+    except UsageError:
+        return False
+    return True

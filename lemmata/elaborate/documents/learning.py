@@ -8,10 +8,12 @@ from dataclasses import replace
 from typing import Literal
 
 from ...core import FUNCTIONS, Place, Term, UsageError
+from ...core.types import Declaration, Scalar, Tensor, Type
 from ...syntax.documents import shapes
 from ..formulas import Scope, read_term
 from . import densities
-from .facts import EVERY_STEP, Fact, Knowledge, Origin, scope_of
+from .facts import EVERY_STEP, Fact, Knowledge, Origin, is_understood, scope_of
+from .usage import Shown, inferred, rank
 
 Strength = Literal["stated", "given", "named", "plain", "case"]
 """How an equation is introduced: by `:=`, by `given`, by a word such as "let", not at all, or by a
@@ -45,6 +47,7 @@ def assume(
             subjects |= {EVERY_STEP}
         for declared in (shapes.declaration(text) or ([],))[0]:
             knowledge.forget(("declaration", shapes.identity(declared)))
+            knowledge.forget(("kind", shapes.identity(declared)))
     fault = _fault(knowledge, text)
     described = fault and f"the assumption at {place} cannot be read: {fault}"
     knowledge.learn(Fact(text, place, "comment", slot, subjects, described))
@@ -57,6 +60,62 @@ def release(knowledge: Knowledge, text: str) -> None:
     if shapes.is_bound(text) or (found and found[1] in ("\\in", "∈")):
         names = found[0] if found else sorted(shapes.mentioned(text))
         knowledge.forget(("bound", ",".join(map(shapes.identity, names))))
+        for name in names if found or not names[1:] else ():
+            for fact in suppositions_about(knowledge, name):
+                if found or fact.slot[0] == "definition":
+                    knowledge.forget(fact.slot)
+
+
+def is_supposition(fact: Fact) -> bool:
+    """A bound, a property or a number that the prose gives a name."""
+    is_value = fact.slot[0] == "definition" and shapes.is_number(fact.text.partition(":=")[2])
+    return fact.origin == "prose" and (fact.slot[0] == "bound" or is_value)
+
+
+def suppositions_about(knowledge: Knowledge, name: str) -> list[Fact]:
+    """Those about this name alone."""
+    facts = filter(is_supposition, knowledge.concerning(shapes.main_key(name)))
+    return [fact for fact in facts if fact.slot[1].partition(":")[0] == shapes.identity(name)]
+
+
+def describe(knowledge: Knowledge, name: str, known: Declaration, is_stand_in: bool) -> None:
+    """Record a type that is given in words. A comment outranks it, and a formula says more."""
+    identity, subjects = shapes.identity(name), shapes.main_key(name)
+    stated = (fact for fact in knowledge.concerning(subjects) if fact.origin == "comment")
+    if not known.place or any(_declares(fact.text, [name], "declaration") for fact in stated):
+        return
+    if shaped := knowledge.get(("declaration", identity)):
+        earlier = inferred([Shown(shaped.text, None, "prose")]).declaration_of(known.name)
+        if earlier and len({rank(earlier.type), rank(known.type)} - {None}) > 1:
+            knowledge.forget(shaped.slot)
+    doubt = f"The text at {known.place} calls ${name}$ {known.evidence}." if is_stand_in else None
+    slot = ("kind", identity)
+    knowledge.learn(Fact("", known.place, "prose", slot, subjects, None, doubt, declaration=known))
+
+
+def properties(knowledge: Knowledge, names: list[str], adjective: str, place: Place) -> list[Fact]:
+    """One fact for each name, but only one for them all if they are called independent."""
+    is_joint = adjective in (r"\text{independent}", r"\text{iid}")
+    facts = []
+    for group in [names] if is_joint else [[name] for name in names]:
+        text = rf"{', '.join(group)} \text{{ is }} {adjective}"
+        slot = ("bound", f"{','.join(map(shapes.identity, group))}:{adjective}")
+        subjects = frozenset().union(*map(shapes.main_key, group))
+        kind = knowledge.get(("kind", shapes.identity(group[0])))
+        is_array = kind and kind.declaration and rank(kind.declaration.type)
+        is_signed = adjective in (r"\text{positive}", r"\text{negative}")
+        is_alone = is_joint and not group[1:] and "_" not in group[0]  # of what, it does not say
+        has_meaning = not (is_alone or (is_array and is_signed)) and is_understood(text)
+        facts.append(Fact(text, place, "prose", slot, subjects, is_understood=has_meaning))
+    return facts
+
+
+def claim(knowledge: Knowledge, name: str, place: Place) -> None:
+    """The text gives a formula for a name without defining it, so nothing may rest on that."""
+    if (head := shapes.head(name)) and not knowledge.get(_slot(head[0])):
+        fault = f"the formula at {place} is only claimed; if it may be used, mark it `given`"
+        subjects = shapes.main_key(head[0])
+        knowledge.learn(Fact(f"{name} :=", place, "display", _slot(head[0]), subjects, fault))
 
 
 def local_bound(text: str, place: Place) -> Fact | None:
@@ -91,6 +150,8 @@ def declare(knowledge: Knowledge, text: str, place: Place, origin: Origin, fixed
         return False
     for name in names if kind != "bound" else ():
         knowledge.forget((kind, shapes.identity(name)))
+        if kind == "declaration":
+            knowledge.forget(("kind", shapes.identity(name)))
     for user in knowledge.definitions_using(subjects) if kind == "law" else ():
         if user.origin != "comment" and user.slot[1] in shapes.mentioned(text):
             knowledge.forget(user.slot)  # a mean that was defined from X is now its parameter
@@ -108,6 +169,7 @@ def define(
         return None
     slot = _slot(head[0])
     earlier = knowledge.get(slot)
+    earlier = None if earlier and earlier.text.endswith(":=") else earlier  # it was only claimed
     facts = [fact for fact in knowledge.about(name, body) if fact.slot != slot]
     is_marked = strength in ("stated", "given")
     body_keys = shapes.keys(" ".join((body, *(fact.text for fact in knowledge.about(body)))))

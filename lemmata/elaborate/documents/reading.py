@@ -30,11 +30,13 @@ from ...syntax.documents.pieces import (
 )
 from . import cues, learning
 from .displays import DisplayReader, skipped
-from .facts import Fact, Knowledge
+from .facts import Knowledge
 from .marks import Blanket, Marks, condition_of, is_local
 from .roles import statements_of
+from .sentences import ProseReader
 from .statements import Outline, Statement
 from .steps import Erratum, Implementation, InlineStep, Stated, Step
+from .usage import Shown
 
 Item = Step | Stated | InlineStep | Erratum | Implementation | Result
 _MAX_DISPLAY_LENGTH = 1_000_000
@@ -61,6 +63,7 @@ def read_document(path: Path) -> Document:
             items += found
     walk.marks.refuse("the end of the document")
     items += walk.end_blankets(everywhere=True)
+    walk.outline.usage.is_complete = True
     return Document(items, walk.outline)
 
 
@@ -93,11 +96,14 @@ class _Walk:
     """The chain that `last` ends."""
     unlisted: list[Statement] = field(default_factory=list)
     """Inline statements that explain a display, and so are read before it."""
-    bounds: list[tuple[Inline, Fact]] = field(default_factory=list)
-    """Those since the last display that may be its conditions, each with its formula."""
     ids: Counter[str] = field(default_factory=Counter)
 
+    def __post_init__(self) -> None:
+        self.prose = ProseReader(self.knowledge, self.outline)
+
     def take(self, piece: Piece) -> list[Item]:
+        if isinstance(piece, Display | Inline):
+            self.prose.advance(piece.spot)
         if isinstance(piece, Display):
             is_covered = bool(self.blankets) and not self.marks.whole
             for blanket in self.blankets:
@@ -158,6 +164,8 @@ class _Walk:
             self.marks.add(directive)
         elif fault := learning.assume(self.knowledge, condition_of(directive), directive.place):
             return [self._warning(f"cannot read this assumption: {fault}", directive.place)]
+        else:
+            self.outline.show(Shown(condition_of(directive), directive.place, "stated"))
         return []
 
     def end_blankets(self, *, everywhere: bool = False) -> list[Item]:
@@ -196,7 +204,12 @@ class _Walk:
 
     def _inline(self, inline: Inline) -> list[Item]:
         self.last_inline = inline.text
-        if not shapes.may_relate(inline.text) or _past_a_limit(inline.text):
+        if _past_a_limit(inline.text):
+            return []
+        if not shapes.may_relate(inline.text):
+            self.prose.read(inline, [])
+            if not shapes.is_list_of_names(inline.text) or "^" in inline.text:
+                self.outline.show(Shown(inline.text, inline.place))
             return []
         layout = lay_out(inline.text)
         chains = split(layout)
@@ -206,7 +219,7 @@ class _Walk:
         header = self._header(name, inline.place, None)
         reader = DisplayReader(self.knowledge, inline, header, self.comment, None, statements)
         steps = list(reader.inline_steps(related))
-        self._learn_from(inline, chains)
+        self.prose.read(inline, chains)
         listed = [statement for found in statements.values() for statement in found]
         if cues.explains_display(inline.spot.before):
             self.unlisted += listed
@@ -226,41 +239,13 @@ class _Walk:
     def _list(self, statements: list[Statement]) -> None:
         for statement in (*statements, *self.unlisted):
             self.outline.add(statement)
+            for text in (statement.text, *statement.conditions):
+                self.outline.show(Shown(text, statement.place))
         self.unlisted = []
-
-    def _learn_from(self, inline: Inline, chains: list[Chain]) -> None:
-        for chain in chains:
-            signs = [relation.sign for relation in chain.relations]
-            is_fixed = cues.fixes(inline.spot.before)
-            if signs[:1] == [":="] or (
-                signs[:1] in (["="], ["\\equiv"]) and cues.names(inline.spot.before)
-            ):
-                name, body = chain.sides[:2]
-                strength: learning.Strength = "stated" if signs[0] == ":=" else "named"
-                is_one_case = shapes.is_number(body) and strength == "named" and not is_fixed
-                if not is_one_case and learning.define(
-                    self.knowledge, name, body, inline.place, "prose", strength
-                ):
-                    continue
-            for text in (chain.text, *(condition.text for condition in chain.conditions)):
-                if cues.quantifies(inline.spot.before) or (
-                    is_fixed and "$" not in inline.spot.before
-                ):
-                    learning.release(self.knowledge, text)
-                if cues.restricts(inline.spot.before) and (
-                    bound := learning.local_bound(text, inline.place)
-                ):
-                    self.bounds.append((inline, bound))
-                is_declared = learning.declare(
-                    self.knowledge, text, inline.place, "prose", is_fixed
-                )
-                if signs and not is_declared and not shapes.is_range(text):
-                    is_case = shapes.head(chain.sides[0]) and shapes.is_number(chain.sides[-1])
-                    (self.knowledge.cases if is_case else self.knowledge.equations).append(text)
 
     def _display(self, display: Display) -> list[Item]:
         marks, self.marks = self.marks, Marks()
-        bounds, self.bounds = _in_sentence(self.bounds, display), []
+        bounds = self.prose.bounds_of(display)
         place = display.place
         if fault := _past_a_limit(display.text):
             display = replace(display, text="", fault=fault)
@@ -310,22 +295,6 @@ class _Walk:
             relation.explanations = self.unlisted
         self._list(listed)
         return items
-
-
-def _in_sentence(bounds: list[tuple[Inline, Fact]], display: Display) -> tuple[Fact, ...]:
-    """The bounds that lead up to the display or trail it, unless they are rival cases."""
-    spot = display.spot
-    found = [
-        bound
-        for inline, bound in bounds
-        if (
-            inline.spot.sentence is spot.sequel
-            if cues.explains_display(inline.spot.before)
-            else inline.spot.sentence is spot.sentence and not cues.contrasts(spot.before)
-        )
-    ]
-    slots = Counter(bound.slot for bound in found)
-    return tuple(bound for bound in found if slots[bound.slot] == 1)
 
 
 def _stands_alone(inline: Inline) -> bool:

@@ -15,6 +15,7 @@ from ...syntax.documents.prose import Spot
 from ...syntax.documents.shapes import keys
 from ...syntax.documents.spelling import Spelling
 from ...syntax.formulas.trees import parse
+from .usage import Evidence, Region, Usage
 
 Role = Literal[
     "step",  # the author derives it, or recalls it
@@ -72,6 +73,10 @@ class Block:
     """The theorem of a proof, or of a section such as "Proof of Theorem 2"."""
     proofs: list[Block] = field(default_factory=list, repr=False)
     index: _Index = field(default_factory=_Index, repr=False)
+    region: Region | None = field(default=None, repr=False)
+    """The evidence of types that it shares with its theorem or proof, if it is in one."""
+    section: int = 0
+    """The number of the innermost section, in the order of the document."""
 
     @property
     def lineage(self) -> list[Block]:
@@ -205,6 +210,8 @@ class Outline:
         self._labelled: dict[str, list[Statement]] = defaultdict(list)
         self._blocks: dict[str, Block] = {}
         self._last_theorem: Block | None = None
+        self.usage = Usage()
+        self.usage.sections.append(Region())
 
     @property
     def title(self) -> str:
@@ -221,13 +228,16 @@ class Outline:
         ):
             self.current = self.current.parent
         self.current = Block("section", title, self.current, level, cites=cites)
+        self.current.section = len(self.usage.sections)
+        self.usage.sections.append(Region())
         self._last_theorem = None
         if "proof" in title.lower():
             self._link(self._cited_theorem(cites))
 
     def open(self, kind: BlockKind, title: str, cites: tuple[str, ...]) -> None:
         outer, last = self.current, self._last_theorem
-        self.current = Block(kind, title, outer, cites=cites)
+        self.current = Block(kind, title, outer, cites=cites, section=outer.section)
+        self.current.region = outer.region or (Region() if kind in _ENCLOSED else None)
         if kind == "proof":
             follows = last if last and last.parent is outer and not last.proofs else None
             encloses = outer if outer.kind in ("theorem", "exercise") else None
@@ -237,6 +247,11 @@ class Outline:
         if (block := self.current.within(kind)) and block.parent:
             self.current = block.parent
             self._last_theorem = block if kind in ("theorem", "exercise") else self._last_theorem
+
+    def show(self, evidence: Evidence) -> None:
+        for region in (self.current.region, self.usage.sections[self.current.section]):
+            if region:
+                region.evidence.append(evidence)
 
     def label(self, name: str) -> None:
         self.current.labels.append(name)
@@ -263,5 +278,5 @@ class Outline:
 
     def _link(self, theorem: Block | None) -> None:
         if theorem:
-            self.current.proves = theorem
+            self.current.proves, self.current.region = theorem, theorem.region
             theorem.proofs.append(self.current)

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from ...core import Claim, Header, Result, UsageError, Verdict, apply
+from ...core.latex import to_latex
 from ...syntax.documents.shapes import has_only_differentials, keys, may_use
 from ...syntax.documents.spelling import in_macros
-from ..formulas import Unreadable, read_claims
+from ..formulas import Unreadable, read_claims, read_together
+from ..inference import Environment
 from . import densities
 from .facts import EVERY_STEP, Fact, scope_of
+from .shaping import Shaping
 from .statements import Statement
 
 
@@ -48,6 +52,33 @@ class Step:
     def text(self) -> str:
         return f"{self.left} {self.sign} {self.right}".strip()
 
+    def types(self, *texts: str) -> Environment:
+        """The types of its names, and of those in other formulas: from the facts in force, from its
+        own use of them, and from the rest of the document. Each call makes a new environment."""
+        return self.shaping(self.facts, self.text, *texts).environment()
+
+    @property
+    def properties(self) -> list[Fact]:
+        r"""What the prose says of its names in words, as in `f \text{ is } L \text{-smooth}`."""
+        return [fact for fact in self.facts if fact.slot[0] == "bound" and ":" in fact.slot[1]]
+
+    def shaping(self, facts: Sequence[Fact], *texts: str) -> Shaping:
+        return _shaping(self.statement, tuple(facts), (*self.conditions, *self.antecedents, *texts))
+
+    def doubt(self, claim: Claim) -> str | None:
+        """Why a bound or a shape that the claim was read with may not be meant here."""
+        doubts = (f.doubt for f in self.used(claim) if f.slot[0] != "definition")
+        return next(filter(None, doubts), None) or self.shaping(self.facts, self.text).doubt
+
+    def inferred(self) -> set[str]:
+        """The assumptions, as results print them, that come from words or from use."""
+        texts = [fact.text for fact in self.properties if fact.is_assumed]
+        try:
+            texts += self.shaping(self.facts, self.text).conditions(borrowing=True)
+            return set(map(to_latex, read_together((), texts, ())[1] if texts else ()))
+        except UsageError:
+            return set()
+
     def as_typed(self, text: str) -> str:
         """The step, a fix or any other formula, in the macros that the author uses here."""
         return in_macros(text, self.statement.spellings)
@@ -64,13 +95,23 @@ class Step:
         """The step, or other text in its place; unless `trusting`, without doubtful facts."""
         text = text or self.text
         facts = [kept for fact in self.facts if (kept := _trusted(fact, trusting))]
+        shaping = self.shaping(facts, text)
+        claim = self._claim(text, facts, shaping, trusting)
+        if isinstance(claim, Result) and trusting and shaping.may_be_numbers:
+            plain = self._claim(text, facts, shaping, borrowing=False)
+            return plain if isinstance(plain, Claim) else claim
+        return claim
+
+    def _claim(
+        self, text: str, facts: list[Fact], shaping: Shaping, borrowing: bool
+    ) -> Claim | Result:
         local = (*self.conditions, *self.antecedents)
         try:
             if any(fact.slot[0] == "densities" for fact in facts) and (
                 lowered := densities.read_claim(text, facts, local, self.nearby, self.header)
             ):
                 return lowered
-            scope = scope_of(facts)
+            scope = scope_of(facts, shaping.conditions(borrowing=borrowing))
             for condition in self.conditions:
                 scope = scope.assume(condition, premise=condition in self.cases)
             for premise in self.antecedents:
@@ -96,7 +137,8 @@ class Step:
         return [
             fact
             for fact in self.facts
-            if fact.subjects & (keys(text) | {EVERY_STEP})
+            if fact.is_understood
+            and fact.subjects & (keys(text) | {EVERY_STEP})
             and (fact.slot[0] != "definition" or may_use(text, fact.text.partition(":=")[0]))
         ]
 
@@ -129,6 +171,14 @@ class Implementation:
 
     step: Step
     target: str
+
+
+def _shaping(statement: Statement, facts: tuple[Fact, ...], texts: tuple[str, ...]) -> Shaping:
+    """What is asked before the whole document is read must not be kept."""
+    return (_kept if statement.outline.usage.is_complete else Shaping)(statement, facts, texts)
+
+
+_kept = lru_cache(maxsize=64)(Shaping)
 
 
 def _conjunction(claims: list[Claim]) -> Claim:

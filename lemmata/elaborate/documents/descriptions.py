@@ -1,0 +1,274 @@
+"""What a sentence says of a symbol in words: "Let $P$ and $Q$ be positive definite matrices".
+
+The nouns are in one table here. An adjective needs no entry: whatever `assume` can read in words,
+such as "symmetric", is understood in prose too.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...core import Term
+from ...core.types import Family, Function, Random, Scalar, Tensor, Type, Undetermined
+from ...syntax.documents.prose import INLINE, Spot
+from ...syntax.formulas.trees import parse
+from .. import conventions
+from ..inference.names import label_of
+from .facts import is_understood
+
+
+@dataclass(frozen=True, slots=True)
+class Noun:
+    type: Type
+    implies: tuple[str, ...] = ()
+    """Adjectives that go without saying."""
+    is_stand_in: bool = False
+    """The type only stands for it, as matrices do for other things that may not commute."""
+
+
+_MATRIX, _VECTOR, _NUMBER = Tensor((None, None)), Tensor((None,)), Scalar()
+_ROWS: dict[str, Noun] = {
+    "matrix, matrices, hessian, jacobian, laplacian, linear map": Noun(_MATRIX),
+    "operator, quaternion, permutation, group element": Noun(_MATRIX, is_stand_in=True),
+    "vector, eigenvector": Noun(_VECTOR),
+    "scalar, number, real, constant": Noun(_NUMBER),
+    "step size, stepsize, learning rate, temperature, tolerance, bandwidth, lipschitz constant": (
+        Noun(_NUMBER, ("positive",))
+    ),
+    "standard deviation, radius": Noun(_NUMBER, ("nonnegative",)),
+    "integer": Noun(Scalar("integer"), ("integer",)),
+    "natural number, number of": Noun(Scalar("integer"), ("integer", "nonnegative")),
+    "sample size, batch size": Noun(Scalar("integer"), ("integer", "positive")),
+    "random variable, r.v": Noun(Random(Undetermined())),
+    "function, loss, objective, parameter, sequence, weight, coefficient": Noun(Undetermined()),
+}
+NOUNS = {word: noun for words, noun in _ROWS.items() for word in words.split(", ")}
+_ONLY_OF: dict[str, tuple[Type, ...]] = {
+    **dict.fromkeys(("even", "odd"), (Scalar("integer"),)),
+    **dict.fromkeys(("orthogonal", "orthonormal", "diagonal", "idempotent"), (_MATRIX,)),
+    **dict.fromkeys(("symmetric", "invertible", "nonsingular", "unitary"), (_MATRIX,)),
+    "unit": (_VECTOR,),
+    "constant": (),
+    "real": (),
+}
+"""Adjectives that mean something else beside other nouns: an even function, orthogonal vectors."""
+_INTRODUCING = ("in", "eq", "define", "sim", "gt", "ge", "succ", "succeq")
+_SIGNS = ("positive", "negative", "nonnegative", "nonzero")
+_OF_MATRICES = re.compile(r"definite|psd|hermitian|skew|full (?:\w+ )?rank")
+_OF_CHANCE = re.compile(r"random|iid|identically|gaussian")
+
+_LISTED = r"(?:\s*(?:,|,?\s*and)\s*\$)*"
+_PREDICATE = re.compile(
+    rf"(?P<others>{_LISTED})\s*(?:(?:is|are|be|to be)|(?:denote|represent)s?)\s+(?P<phrase>.*)",
+    re.DOTALL,
+)
+_SUBJECT_AFTER = re.compile(
+    r"(?:^|[,:(§]|\b(?:let|and|that|where|here|suppose|assume|assuming|since|because|as|if|when"
+    r"|whenever|then|hence|so|thus|throughout|each|all|every))\s*$"
+)
+_APPOSITION = re.compile(
+    r"(?:^|\b(?:an?|the|any|all|each|every|some|two|for|with|given|of|and|exists?)\s)"
+    r"(?P<phrase>(?:(?!(?:an?|the|any|all|each|every|some|for|with|of|is|are|be)\s)"
+    r"(?:(?:\$(?!\s*(?:,|and))|[\w.-])+(?:,(?=\s*\w+\s+\w))?\s+)){1,6}"
+    r"|number of (?:[\w-]+\s+){1,2})"
+    r"(?P<others>(?:\$\s*(?:,|,?\s*and)\s*)*)$"
+)
+_BOUNDARY = re.compile(
+    r"[(:§]|,\s*(?:(?:and|the|an?|i\.e)\b|\$(?!-))|\band\s+(?:\$(?!-)|let\b|an?\b|the\b)"
+    r"|(?<!number )\bof\b|\b(?:with|in|on|for|from|to|such|that|which|whose|where|satisfying|given"
+    r"|defined|at|over|then|we|so|if|when|as|by|having|drawn|it|there|since|is|are)\b"
+)
+_HEDGE = re.compile(r"\b(?:not|no|or|either|neither|respectively|resp|less|more|than|never)\b")
+_MODIFIER = re.compile(
+    r"(?!(?:strict|mutual|joint|continuous)ly)\w+ly|non|almost|log|quasi|semi|pairwise|piecewise"
+)
+_COMPOUND = re.compile(
+    r"(?:positive|negative)[\s-]+(?:semi[ -]?)?definite|(?:\$-)?strongly\s+(?:convex|concave)"
+    r"|full\s+(?:row\s+|column\s+)?rank|skew symmetric"
+    r"|independent\s+and\s+identically\s+distributed"
+    r"|(?:\$(?=-))?[\w.-]+"
+)
+_FILLERS = frozenset({"a", "an", "the", "and", "some", "any", "both", "all", "also", "two"})
+_PROPERTY = re.compile(
+    r"(?:convex|concave|smooth|lipschitz|gaussian|stochastic|bounded|continuous|differentiable"
+    r"|monotone|(?:in|de)creasing|independent|uncorrelated|unbiased|zero-mean|centered|random)$"
+)
+"""These are recorded for the reader even while `assume` has no meaning for them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    tree: Term
+    text: str
+    name: str
+    """As a `Declaration` has it."""
+
+    def typed(self, kind: Type) -> Type:
+        """The type of its name, if a value such as `x_t` or `w(t)` is of this kind."""
+        head, count = self.tree, 0
+        if head.op in ("apply", "application"):
+            head, count = head.args[0], len(head.args) - 1
+        kind = Function((Undetermined(),) * count, kind) if count else kind
+        return kind if self.name == label_of(head) else Family(kind, len(head.args) - 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    subjects: tuple[Subject, ...]
+    type: Type
+    adjectives: tuple[str, ...]
+    r"""In LaTeX: `\text{symmetric}`, `L \text{-smooth}`."""
+    words: str
+    is_predicate: bool
+    """The sentence says so of the symbol, and does not merely call it that."""
+    is_stand_in: bool = False
+
+
+def descriptions(formula: str, spot: Spot) -> Iterator[Description]:
+    """What the words before and after an inline formula say of the names that it introduces."""
+    before, after = spot.before.lower(), spot.after.lower()
+    apposition, predicate = _APPOSITION.search(before[-100:]), _PREDICATE.match(after)
+    if not (apposition or predicate) or not (subjects := subjects_of(formula)):
+        return
+    is_bare = parse(formula).tree.op in ("sym", "sub", "tuple")
+    called = None
+    if apposition and (is_bare or not apposition["others"]):
+        start = spot.offset - len(apposition.string) + apposition.start("phrase")
+        called = _described(subjects, spot, start, apposition["phrase"], bool(apposition["others"]))
+    if called:
+        yield called
+    lead = re.sub(r"(?:\$\s*(?:,|,?\s*and)\s*)+$", "", before)
+    governed = lead[: -len(apposition["phrase"])] if called and apposition else lead
+    governed = re.sub(r"\b(?:an?|the)\s*$", "", governed)
+    if predicate and _SUBJECT_AFTER.search(governed) and "respectively" not in after:
+        phrase = _BOUNDARY.split(predicate["phrase"], maxsplit=1)[0]
+        start = spot.offset + 1 + predicate.start("phrase")
+        is_listed = bool(predicate["others"])
+        is_relative = re.match(
+            r"\s*(?:of|in|on|at|for|if|when|to|with respect|given)\b",
+            predicate["phrase"][len(phrase) :],
+        )
+        said = _described(subjects, spot, start, phrase, is_listed, True, bool(is_relative))
+        if said and not (is_listed and not is_bare and said.type == Undetermined()):
+            yield said
+
+
+def subjects_of(formula: str) -> tuple[Subject, ...]:
+    r"""The names of `P, Q`, `x_1, \dots, x_n`, `A \in \mathbb{R}^{n \times n}` or `y = Ax`."""
+    tree = parse(formula).tree
+    parts = list(tree.args) if tree.op == "tuple" and not tree.value else [tree]
+    if parts[-1].op in _INTRODUCING or parts[-1].value in (":", "family"):
+        parts[-1] = parts[-1].args[0]
+    is_run = any(part.op == "dots" for part in parts)
+    subjects = []
+    for part in parts[-1:] if is_run else parts:
+        head = part.args[0] if part.op in ("apply", "application") else part
+        name = label_of(head)
+        if name is None or part.span is None:
+            return ()
+        text = formula[slice(*part.span)]
+        if head.op == "sub" and (is_run or any(index.free for index in head.args[1:])):
+            name = head.args[0].value
+            text = f"{name}_i" if is_run and "^{()}" not in name else text
+        subjects.append(Subject(part, text, name))
+    return tuple(subjects)
+
+
+def _described(
+    subjects: tuple[Subject, ...],
+    spot: Spot,
+    start: int,
+    phrase: str,
+    must_be_plural: bool,
+    is_predicate: bool = False,
+    is_relative: bool = False,
+) -> Description | None:
+    """`is_relative` if a preposition follows, as in "orthogonal to $v$" or "convex in $x$"."""
+    phrase = phrase.rstrip(" \n,.$")
+    noun, length, is_plural = _head(phrase)
+    has_article = re.match(r"\s*(?:an?|the|some|any)\b", phrase)
+    if _HEDGE.search(phrase) or (must_be_plural and noun and not is_plural):
+        return None
+    if not noun and (has_article or is_relative or not (is_predicate or phrase in _SIGNS)):
+        return None
+    if not noun and not all(_is_property(word.lstrip("$-")) for _, word in _words(phrase)[-1:]):
+        return None  # "positive examples"
+    kind = noun.type if noun else Undetermined()
+    described = phrase[: len(phrase) - length]
+    is_capital = all(subject.name in conventions.CAPITAL for subject in subjects)
+    is_square = is_capital and not noun and re.search("symmetric|invertible|diagonal", described)
+    if (_OF_MATRICES.search(described) and (not noun or kind == _MATRIX)) or is_square:
+        kind = _MATRIX
+    adjectives = [*_adjectives(described, kind, spot, start)]
+    adjectives += [rf"\text{{{word}}}" for word in (noun.implies if noun else ())]
+    if isinstance(kind, Tensor):
+        if any(subject.tree.op == "sub" and subject.tree.args[2:] for subject in subjects):
+            return None  # "the matrix $A_{ij}$" names its entries
+        kind = _sized(kind, described, spot, start)
+    if _OF_CHANCE.search(described.replace(".", "")) and not isinstance(kind, Random):
+        kind = Random(kind)
+    if kind == Undetermined() and not adjectives:
+        return None
+    is_stand_in = bool(noun and noun.is_stand_in)
+    words = " ".join(phrase.split())
+    return Description(subjects, kind, tuple(adjectives), words, is_predicate, is_stand_in)
+
+
+def _head(phrase: str) -> tuple[Noun | None, int, bool]:
+    """The noun that ends the phrase, the length of its words, and whether it is plural."""
+    if (position := phrase.find("number of")) >= 0:
+        return NOUNS["number of"], len(phrase) - position, False
+    for pattern in (r"\w+[\s-]+[\w.]+$", r"(?<![\w-])[\w.]+$"):
+        if match := re.search(pattern, phrase):
+            words = " ".join(match[0].replace("-", " ").split())
+            if words == phrase.strip() and words in ("constant", "real"):
+                break  # an adjective here
+            if noun := NOUNS.get(words) or NOUNS.get(words.removesuffix("s")):
+                return noun, len(match[0]), words.endswith("s")
+    return None, 0, False
+
+
+def _words(described: str) -> list[tuple[int, str]]:
+    """Each with its offset. An adjective of several words is one."""
+    found = []
+    for match in _COMPOUND.finditer(described):
+        word = " ".join(match[0].replace("non-", "non").split())
+        word = "iid" if "identically" in word or word.rstrip(".") == "i.i.d" else word
+        if word not in _FILLERS:
+            found.append((match.start(), word))
+    return found
+
+
+def _is_property(word: str) -> bool:
+    return bool(_PROPERTY.search(word)) or is_understood(rf"A \text{{ is {word}}}")
+
+
+def _adjectives(described: str, kind: Type, spot: Spot, start: int) -> Iterator[str]:
+    words = _words(described)
+    for k, (offset, word) in enumerate(words):
+        if not _is_property(word.removeprefix("$-")) or kind not in _ONLY_OF.get(word, (kind,)):
+            continue
+        if k and _MODIFIER.fullmatch(words[k - 1][1]):
+            continue
+        if word in _SIGNS and not all(_is_property(later) for _, later in words[k + 1 :]):
+            continue  # "the negative log-likelihood loss"
+        if word in _SIGNS and isinstance(kind, Tensor) and word != "nonzero":
+            continue
+        if word[0] != INLINE:
+            yield rf"\text{{{word}}}"
+        elif parameter := spot.sentence.formulas.get(start + offset):
+            yield rf"{parameter} \text{{-{word[2:]}}}"
+
+
+def _sized(kind: Tensor, described: str, spot: Spot, start: int) -> Tensor:
+    r"""With the sizes of "an $n \times m$ matrix" or "a $d$-dimensional vector"."""
+    offset = described.find(INLINE)
+    formula = spot.sentence.formulas.get(start + offset) if offset >= 0 else None
+    tree = parse(formula).tree if formula else None
+    if tree and kind == _MATRIX and tree.op == "mul" and len(tree.args) == 2 and tree.value:
+        return Tensor(tree.args)
+    if tree and kind == _VECTOR and re.match(r"\$[ -]*(?:dim|$)", described[offset:]):
+        return Tensor((tree,))
+    return kind

@@ -1,0 +1,169 @@
+"""Learns from the prose: its inline formulas, its words about them, and where a case ends."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from ...core.types import Declaration, Undetermined
+from ...syntax.documents import shapes
+from ...syntax.documents.chains import Chain
+from ...syntax.documents.pieces import Display, Inline
+from ...syntax.documents.prose import Sentence, Spot
+from . import cues, learning
+from .descriptions import Description, descriptions, subjects_of
+from .facts import Fact, Knowledge
+from .statements import Outline
+from .usage import Shown
+
+
+@dataclass
+class ProseReader:
+    knowledge: Knowledge
+    outline: Outline
+    _bounds: list[tuple[Inline, Fact]] = field(default_factory=list)
+    """Those since the last display that may be its conditions, each with its formula."""
+    _supposed: list[Fact] = field(default_factory=list)
+    """The bounds, properties and values that the prose has fixed and may give up again."""
+    _cases: dict[int, int] = field(default_factory=dict)
+    """For those that belong to a case or an example, by their order, its paragraph."""
+    _sentence: Sentence | None = None
+
+    def advance(self, spot: Spot) -> None:
+        """Heed the sentences up to that of a formula."""
+        if cues.explains_display(spot.before) or spot.sentence is self._sentence:
+            return  # the "where" is read before its display
+        sentence = self._sentence.following if self._sentence else None
+        while sentence and self._supposed:
+            self._heed(sentence)
+            sentence = None if sentence is spot.sentence else sentence.following
+        self._sentence = spot.sentence
+
+    def _heed(self, sentence: Sentence) -> None:
+        words = sentence.text
+        is_over, is_general = cues.ends_case(words), cues.generalises(words)
+        is_next = cues.moves_on(words)
+        if not (is_over or is_general or self._cases):
+            return
+        current = (self.knowledge.get(fact.slot) for fact in self._supposed)
+        orders = {fact.order for fact in self._supposed}
+        self._supposed = [fact for fact in current if fact and fact.order in orders]
+        self._cases = {
+            f.order: self._cases[f.order] for f in self._supposed if f.order in self._cases
+        }
+        for fact in self._supposed:
+            paragraph = self._cases.get(fact.order)
+            is_value = fact.slot[0] == "definition"
+            if (
+                (paragraph is not None and (is_over or is_general))
+                or (is_value and is_general)
+                or (is_value and paragraph not in (None, sentence.paragraph))
+            ):
+                self.knowledge.forget(fact.slot)
+            elif (
+                (paragraph is not None and (is_next or paragraph != sentence.paragraph))
+                or is_general
+                or (is_over and not self._cases)
+            ):
+                self._question(fact)
+
+    def _question(self, fact: Fact) -> None:
+        if not fact.doubt:
+            doubt = (
+                f"If ${fact.text.strip()}$ ({fact.place}) holds here too, repeat it in `assume`."
+            )
+            self.knowledge.question(fact, doubt)
+
+    def bounds_of(self, display: Display) -> tuple[Fact, ...]:
+        """The bounds that lead up to the display or trail it, unless they are rival cases."""
+        spot, (bounds, self._bounds) = display.spot, (self._bounds, [])
+        found = [
+            bound
+            for inline, bound in bounds
+            if (
+                inline.spot.sentence is spot.sequel
+                if cues.explains_display(inline.spot.before)
+                else inline.spot.sentence is spot.sentence and not cues.contrasts(spot.before)
+            )
+        ]
+        slots = Counter(bound.slot for bound in found)
+        return tuple(bound for bound in found if slots[bound.slot] == 1)
+
+    def read(self, inline: Inline, chains: list[Chain]) -> None:
+        said = list(descriptions(inline.text, inline.spot))
+        lead, known = inline.spot.before, self.knowledge.learnt
+        if not chains and (cues.quantifies(lead) or (said and cues.introduces(lead))):
+            self._start_afresh(inline, is_certain=bool(said))
+        for chain in chains:
+            self._relation(inline, chain)
+        for description in said:
+            self._description(inline, description)
+        self._note_suppositions(inline, self.knowledge.since(known))
+
+    def _start_afresh(self, inline: Inline, is_certain: bool) -> None:
+        """After a bare "for all $x$", a bound on x may well be meant to stand."""
+        for subject in subjects_of(inline.text):
+            for fact in learning.suppositions_about(self.knowledge, subject.text):
+                if is_certain or fact.slot[0] == "definition":
+                    self.knowledge.forget(fact.slot)
+                else:
+                    self._question(fact)
+
+    def _note_suppositions(self, inline: Inline, facts: list[Fact]) -> None:
+        sentence = inline.spot.sentence
+        is_case = cues.opens_case(inline.spot.before) or cues.exemplifies(sentence.text)
+        is_case |= bool(self._cases) and cues.moves_on(sentence.text)
+        is_lasting = self.outline.current.kind in ("theorem", "assumption", "definition")
+        if (is_lasting or cues.is_throughout(sentence.text)) and not is_case:
+            return
+        for fact in filter(learning.is_supposition, facts):
+            self._supposed = [*self._supposed[-30:], fact]
+            if is_case:
+                self._cases[fact.order] = sentence.paragraph
+            if cues.exemplifies(sentence.text):
+                self._question(fact)
+
+    def _relation(self, inline: Inline, chain: Chain) -> None:
+        knowledge, lead, place = self.knowledge, inline.spot.before, inline.place
+        signs = [relation.sign for relation in chain.relations]
+        is_fixed = cues.fixes(lead) and not cues.claims(lead)
+        is_named = signs[:1] in (["="], ["\\equiv"]) and cues.names(lead) and not cues.claims(lead)
+        if signs[:1] == [":="] or is_named:
+            name, body = chain.sides[:2]
+            strength: learning.Strength = "named" if is_named else "stated"
+            is_one_case = shapes.is_number(body) and is_named and not is_fixed
+            if not is_one_case and learning.define(knowledge, name, body, place, "prose", strength):
+                return
+        for text in (chain.text, *(condition.text for condition in chain.conditions)):
+            if cues.quantifies(lead) or (is_fixed and "$" not in lead):
+                learning.release(knowledge, text)
+            if cues.restricts(lead) and (bound := learning.local_bound(text, place)):
+                self._bounds.append((inline, bound))
+            is_declared = learning.declare(knowledge, text, place, "prose", is_fixed)
+            if is_declared:
+                self.outline.show(Shown(text, place, "prose"))
+            if signs and not is_declared and not shapes.is_range(text):
+                is_case = shapes.head(chain.sides[0]) and shapes.is_number(chain.sides[-1])
+                (knowledge.cases if is_case else knowledge.equations).append(text)
+
+    def _description(self, inline: Inline, said: Description) -> None:
+        lead, place = inline.spot.before, inline.place
+        if cues.denies(lead):
+            return
+        is_local = cues.is_conditional(lead)
+        is_fixed = cues.fixes(lead) or not said.is_predicate
+        is_fixed |= self.outline.current.kind == "assumption"
+        for subject in said.subjects:
+            if said.type != Undetermined():
+                kind = subject.typed(said.type)
+                declaration = Declaration(subject.name, kind, "prose", place, said.words)
+                learning.describe(self.knowledge, subject.text, declaration, said.is_stand_in)
+                self.outline.show(declaration)
+        names = [subject.text for subject in said.subjects]
+        for adjective in () if cues.claims(lead) else said.adjectives:
+            for fact in learning.properties(self.knowledge, names, adjective, place):
+                if is_local:
+                    self._bounds.append((inline, fact))
+                else:
+                    doubt = f"The text at {place} only says that ${fact.text}$; `assume` it."
+                    self.knowledge.learn(fact if is_fixed else replace(fact, doubt=doubt))
