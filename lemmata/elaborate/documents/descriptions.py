@@ -16,6 +16,7 @@ from ...syntax.documents.prose import INLINE, Spot
 from ...syntax.formulas.trees import parse
 from .. import conventions
 from ..inference.names import label_of
+from .conditions import head_of
 from .facts import is_understood
 
 
@@ -104,6 +105,11 @@ class Subject:
     text: str
     name: str
     """As a `Declaration` has it."""
+
+    @property
+    def key(self) -> str:
+        """As the slot of a fact has it."""
+        return head_of(self.tree) or self.name
 
     def typed(self, kind: Type) -> Type:
         """The type of its name, if a value such as `x_t` or `w(t)` is of this kind."""

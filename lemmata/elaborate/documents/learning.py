@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import Literal
 
 from ...core import FUNCTIONS, Place, Term, UsageError
-from ...core.types import Declaration, Scalar, Tensor, Type
+from ...core.types import Declaration
 from ...syntax.documents import shapes
 from ..formulas import Scope, read_term
 from . import densities
+from .conditions import Said, each_said, named, said
 from .facts import EVERY_STEP, Fact, Knowledge, Origin, is_understood, scope_of
 from .usage import Shown, inferred, rank
 
@@ -19,7 +20,6 @@ Strength = Literal["stated", "given", "named", "plain", "case"]
 """How an equation is introduced: by `:=`, by `given`, by a word such as "let", not at all, or by a
 word such as "if"."""
 
-_SHAPE = re.compile(r"\{*(?:\\math(?:bb|bbm|ds|bf|rm)\{?[RCZNS]\}?|[ℝℂℤℕ])")
 _POINT = re.compile(r".*\^\{?(?:\*|\\star|\\ast).*")
 _NAMING_OPERATIONS = ("sym", "index", "call", "mul", "num")
 
@@ -45,9 +45,10 @@ def assume(
         slot, subjects = ("condition", shapes.compact(text)), shapes.keys(text)
         if re.search(r"\\(?:to|(?:right|up|down)arrow)(?![A-Za-z])|→", text) and ":" not in text:
             subjects |= {EVERY_STEP}
-        for declared in (shapes.declaration(text) or ([],))[0]:
-            knowledge.forget(("declaration", shapes.identity(declared)))
-            knowledge.forget(("kind", shapes.identity(declared)))
+        for found in each_said(text):
+            for declared in found.names if found and found.kind == "declaration" else ():
+                knowledge.forget(("declaration", declared))
+                knowledge.forget(("kind", declared))
     fault = _fault(knowledge, text)
     described = fault and f"the assumption at {place} cannot be read: {fault}"
     knowledge.learn(Fact(text, place, "comment", slot, subjects, described))
@@ -56,14 +57,15 @@ def assume(
 
 def release(knowledge: Knowledge, text: str) -> None:
     r"""After "let $x \in \mathbb{R}$" or "for all $x < 0$", an earlier bound on x is over."""
-    found = shapes.declaration(text)
-    if shapes.is_bound(text) or (found and found[1] in ("\\in", "∈")):
-        names = found[0] if found else sorted(shapes.mentioned(text))
-        knowledge.forget(("bound", ",".join(map(shapes.identity, names))))
-        for name in names if found or not names[1:] else ():
-            for fact in suppositions_about(knowledge, name):
-                if found or fact.slot[0] == "definition":
-                    knowledge.forget(fact.slot)
+    found = said(text)
+    if not found or found.kind == "law":
+        return
+    knowledge.forget(("bound", ",".join(found.names)))
+    is_introduced = found.kind != "bound"
+    for name in found.names if is_introduced or not found.names[1:] else ():
+        for fact in suppositions_about(knowledge, name):
+            if is_introduced or fact.slot[0] == "definition":
+                knowledge.forget(fact.slot)
 
 
 def is_supposition(fact: Fact) -> bool:
@@ -74,39 +76,40 @@ def is_supposition(fact: Fact) -> bool:
 
 def suppositions_about(knowledge: Knowledge, name: str) -> list[Fact]:
     """Those about this name alone."""
-    facts = filter(is_supposition, knowledge.concerning(shapes.main_key(name)))
-    return [fact for fact in facts if fact.slot[1].partition(":")[0] == shapes.identity(name)]
+    return [
+        fact
+        for fact in filter(is_supposition, knowledge.concerning(_keys([name])))
+        if name in (fact.slot[1].partition(":")[0], named(fact.text.partition(":=")[0]))
+    ]
 
 
 def describe(knowledge: Knowledge, name: str, known: Declaration, is_stand_in: bool) -> None:
     """Record a type that is given in words. A comment outranks it, and a formula says more."""
-    identity, subjects = shapes.identity(name), shapes.main_key(name)
-    stated = (fact for fact in knowledge.concerning(subjects) if fact.origin == "comment")
-    if not known.place or any(_declares(fact.text, [name], "declaration") for fact in stated):
+    if not known.place or _is_stated(knowledge, Said("declaration", (name,))):
         return
-    if shaped := knowledge.get(("declaration", identity)):
+    if shaped := knowledge.get(("declaration", name)):
         earlier = inferred([Shown(shaped.text, None, "prose")]).declaration_of(known.name)
         if earlier and len({rank(earlier.type), rank(known.type)} - {None}) > 1:
             knowledge.forget(shaped.slot)
-    doubt = f"The text at {known.place} calls ${name}$ {known.evidence}." if is_stand_in else None
-    slot = ("kind", identity)
-    knowledge.learn(Fact("", known.place, "prose", slot, subjects, None, doubt, declaration=known))
+    doubt = f"The text at {known.place} calls ${known.name}$ {known.evidence}."
+    fact = Fact("", known.place, "prose", ("kind", name), _keys([name]), declaration=known)
+    knowledge.learn(replace(fact, doubt=doubt) if is_stand_in else fact)
 
 
-def properties(knowledge: Knowledge, names: list[str], adjective: str, place: Place) -> list[Fact]:
-    """One fact for each name, but only one for them all if they are called independent."""
+def properties(knowledge: Knowledge, texts: list[str], adjective: str, place: Place) -> list[Fact]:
+    """One fact for each subject, but only one for them all if they are called independent."""
     is_joint = adjective in (r"\text{independent}", r"\text{iid}")
     facts = []
-    for group in [names] if is_joint else [[name] for name in names]:
+    for group in [texts] if is_joint else [[text] for text in texts]:
         text = rf"{', '.join(group)} \text{{ is }} {adjective}"
-        slot = ("bound", f"{','.join(map(shapes.identity, group))}:{adjective}")
-        subjects = frozenset().union(*map(shapes.main_key, group))
-        kind = knowledge.get(("kind", shapes.identity(group[0])))
+        names = [named(subject) or subject for subject in group]
+        kind = knowledge.get(("kind", names[0]))
         is_array = kind and kind.declaration and rank(kind.declaration.type)
         is_signed = adjective in (r"\text{positive}", r"\text{negative}")
-        is_alone = is_joint and not group[1:] and "_" not in group[0]  # of what, it does not say
+        is_alone = is_joint and not names[1:] and not names[0].endswith("_")  # of what?
         has_meaning = not (is_alone or (is_array and is_signed)) and is_understood(text)
-        facts.append(Fact(text, place, "prose", slot, subjects, is_understood=has_meaning))
+        slot = ("bound", f"{','.join(names)}:{adjective}")
+        facts.append(Fact(text, place, "prose", slot, _keys(names), is_understood=has_meaning))
     return facts
 
 
@@ -120,44 +123,44 @@ def claim(knowledge: Knowledge, name: str, place: Place) -> None:
 
 def local_bound(text: str, place: Place) -> Fact | None:
     """A bound that holds for one display only."""
-    found = shapes.declaration(text)
-    is_interval = found and found[1] in ("\\in", "∈") and not _SHAPE.match(found[2])
-    if not (is_interval or shapes.is_bound(text)) or _fault(Knowledge(), text):
+    found = said(text)
+    if not found or found.kind not in ("bound", "member") or not is_understood(text):
         return None
-    names = found[0] if found else sorted(shapes.mentioned(text))
-    slot = ("bound", ",".join(map(shapes.identity, names)))
-    return Fact(text, place, "prose", slot, frozenset().union(*map(shapes.main_key, names)))
+    return Fact(text, place, "prose", ("bound", ",".join(found.names)), _keys(found.names))
 
 
 def declare(knowledge: Knowledge, text: str, place: Place, origin: Origin, fixed: bool) -> bool:
     """Record a shape or a law; if it is `fixed`, also a bound. Other things may be one case."""
-    found = shapes.declaration(text)
-    if found and (
-        found[1] in ("\\sim", ":") or (found[1] in ("\\in", "∈") and _SHAPE.match(found[2]))
-    ):
-        kind, names = "declaration" if found[1] != "\\sim" else "law", found[0]
-    elif fixed and found and found[1] in ("\\in", "∈"):
-        kind, names = "bound", found[0]
-    elif fixed and shapes.is_bound(text):
-        kind, names = "bound", sorted(shapes.mentioned(text))
-    else:
+    found = said(text)
+    if not found or not (fixed or found.kind in ("declaration", "law")):
         return False
-    if _fault(knowledge, text):
+    if _fault(knowledge, text) or _is_stated(knowledge, found):
         return False
-    subjects = frozenset().union(*map(shapes.main_key, names))
-    stated = [fact for fact in knowledge.about(text) if fact.origin == "comment"]
-    if any(_declares(fact.text, names, kind) for fact in stated):
-        return False
-    for name in names if kind != "bound" else ():
-        knowledge.forget((kind, shapes.identity(name)))
+    kind, subjects = found.kind.replace("member", "bound"), _keys(found.names)
+    for name in found.names if kind != "bound" else ():
+        knowledge.forget((kind, name))
         if kind == "declaration":
-            knowledge.forget(("kind", shapes.identity(name)))
+            knowledge.forget(("kind", name))
     for user in knowledge.definitions_using(subjects) if kind == "law" else ():
         if user.origin != "comment" and user.slot[1] in shapes.mentioned(text):
             knowledge.forget(user.slot)  # a mean that was defined from X is now its parameter
-    slot = (kind, ",".join(map(shapes.identity, names)))
-    knowledge.learn(Fact(text, place, origin, slot, subjects))
+    knowledge.learn(Fact(text, place, origin, (kind, ",".join(found.names)), subjects))
     return True
+
+
+def _keys(names: Iterable[str]) -> frozenset[str]:
+    return frozenset().union(*map(shapes.main_key, names))
+
+
+def _is_stated(knowledge: Knowledge, new: Said) -> bool:
+    """Whether a comment already says this kind of thing about one of the names."""
+    kinds = ("bound", "member") if new.kind in ("bound", "member") else (new.kind,)
+    return any(
+        old and old.kind in kinds and set(old.names) & set(new.names)
+        for fact in knowledge.concerning(_keys(new.names))
+        if fact.origin == "comment"
+        for old in each_said(fact.text)
+    )
 
 
 def define(
@@ -295,14 +298,3 @@ def _mentions(name: str, body: str, left: Term | str, right: Term | str) -> bool
     base = left.args[0] if left.op in ("index", "mul") else left
     called = {node.value[0] for node in right.walk() if node.op == "call"}
     return (base.value[0] if base.op == "call" else base.value) in right.free | called
-
-
-def _declares(text: str, names: list[str], kind: str) -> bool:
-    """Whether a comment already says this kind of thing about one of the names."""
-    short = shapes.compact(text)
-    sign = {"declaration": r"\\in|:(?!=)", "law": r"\\sim", "bound": r"[<>]|\\[lg]e|\\in[(\[]"}[
-        kind
-    ]
-    return any(
-        re.search(rf"{re.escape(name)}(?:,[^,]{{1,20}})*(?:{sign})", short) for name in names
-    )

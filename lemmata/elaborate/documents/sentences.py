@@ -103,7 +103,7 @@ class ProseReader:
     def _start_afresh(self, inline: Inline, is_certain: bool) -> None:
         """After a bare "for all $x$", a bound on x may well be meant to stand."""
         for subject in subjects_of(inline.text):
-            for fact in learning.suppositions_about(self.knowledge, subject.text):
+            for fact in learning.suppositions_about(self.knowledge, subject.key):
                 if is_certain or fact.slot[0] == "definition":
                     self.knowledge.forget(fact.slot)
                 else:
@@ -157,7 +157,7 @@ class ProseReader:
             if said.type != Undetermined():
                 kind = subject.typed(said.type)
                 declaration = Declaration(subject.name, kind, "prose", place, said.words)
-                learning.describe(self.knowledge, subject.text, declaration, said.is_stand_in)
+                learning.describe(self.knowledge, subject.key, declaration, said.is_stand_in)
                 self.outline.show(declaration)
         names = [subject.text for subject in said.subjects]
         for adjective in () if cues.claims(lead) else said.adjectives:

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from ...core.types import Declaration, Family, Origin, Tensor, Tensor, in_words
+from ...core.types import Declaration, Family, Origin, Tensor, in_words
 from ...syntax.documents import shapes
 from .. import conventions
 from ..formulas import Unreadable
 from ..inference import Environment
 from ..inference.names import Key
 from . import declaring
+from .conditions import each_said
 from .facts import Fact
 from .statements import Statement
 from .usage import Evidence, Shown, inferred, keyed, rank, without_sizes
@@ -64,13 +65,17 @@ class Shaping:
     def may_be_numbers(self) -> bool:
         """Whether to drop the borrowed shapes if the step cannot be read with them. What cannot be
         done with vectors is about numbers; with matrices it may only be hard."""
-        return bool(self.borrowed_arrays) and all(rank(known.type) == 1 or known.origin == "default" for known in self.borrowed_arrays)
+        return bool(self.borrowed_arrays) and all(
+            rank(known.type) == 1 or known.origin == "default" for known in self.borrowed_arrays
+        )
 
     def conditions(self, *, borrowing: bool) -> list[str]:
         """The shapes that no formula among the facts gives, if words or the document give any.
         Raises `Unreadable` if that leaves a name which may be a number or an array."""
         borrowed = self.borrowed_arrays if borrowing else []
-        if not borrowed and not any(f.declaration and rank(f.declaration.type) for f in self._facts):
+        if not borrowed and not any(
+            f.declaration and rank(f.declaration.type) for f in self._facts
+        ):
             return []
         environment = inferred([*borrowed, *self._own])
         keys = [key for key in self.undeclared(environment) if not key[2]]
@@ -81,7 +86,9 @@ class Shaping:
             if key[0] not in conventions.CAPITAL:
                 raise Unreadable(f"{key[0]} stands beside arrays, and nothing says what it is")
             matrix = Tensor((None, None))
-            environment.declare(Declaration(key[0], Family(matrix) if key[1] else matrix, "default"))
+            environment.declare(
+                Declaration(key[0], Family(matrix) if key[1] else matrix, "default")
+            )
         return list(declaring.conditions(environment, keys).values())
 
     def undeclared(self, environment: Environment) -> list[Key]:
@@ -98,7 +105,4 @@ class Shaping:
 
 
 def _declares_shape(text: str) -> bool:
-    return any(
-        (found := shapes.declaration(part)) and found[1] in ("\\in", "∈", ":")
-        for part in (text, *shapes.listed(text))
-    )
+    return any(found and found.kind == "declaration" for found in each_said(text))
