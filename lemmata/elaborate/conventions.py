@@ -24,6 +24,13 @@ def undecorated(name: str) -> str:
     return name if plain == name else undecorated(plain)
 
 
+@lru_cache(maxsize=4096)
+def plain_letter(name: str) -> str:
+    r"""`x` for `\hat{\mathbf{x}}` and for `X`: what is left without decoration, font or case."""
+    letters = re.findall(r"\\[A-Za-z]+(?![A-Za-z{])|(?<![\\A-Za-z])[A-Za-z]+", name)
+    return letters[0].lower().replace("\\var", "\\") if letters else name
+
+
 @dataclass(frozen=True, slots=True)
 class Convention:
     says: str
@@ -59,6 +66,9 @@ POSITIVE = Convention(
     "this letter is positive",
     _greek("delta epsilon varepsilon eta gamma kappa sigma tau") + "|[dnKLNT]", True)
 INDEX = Convention("this letter is an index", "[ijklmn]")
+RUNNING = Convention("as a subscript, this letter runs and is no size", r"[ijklt]'*|\\ell")
+SUBSCRIPT = Convention("as a subscript, this letter is an index", r"[ijklmnrst]'*|\\ell|\\tau")
+LAW = Convention("with arguments, this letter is a density", r"[pqPQf]|\\pi|\\rho", True)
 COUNT = Convention("in the bound of a sum, this letter is an integer", "[ijklmnKLMN]")
 COUNTER = Convention("this letter tends to infinity along the integers", "[jkmnKMN]")
 STEP = Convention("as a divisor in the bound of a sum, this letter is real", r"h|\\.*")

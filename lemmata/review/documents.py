@@ -9,6 +9,7 @@ from pathlib import Path
 from ..core import Check, Claim, Header, Kind, Result, Settings
 from ..elaborate.documents.reading import read_document
 from ..elaborate.documents.steps import Erratum, Implementation, InlineStep, Stated, Step
+from .flags import flagged
 from .steps import judge, reading_of
 
 
@@ -21,8 +22,10 @@ def document_items(path: Path, *, run_code: bool = False) -> list[Check | Result
 def _check(
     item: Step | Stated | Erratum | Implementation | Result, run_code: bool
 ) -> Check | Result:
-    if isinstance(item, Result | Stated):
-        return item if isinstance(item, Result) else item.result
+    if isinstance(item, Result):
+        return item
+    if isinstance(item, Stated):
+        return _StepCheck(item.step, item.result)
     if isinstance(item, Step):
         return _StepCheck(item)
     if isinstance(item, Erratum):
@@ -42,14 +45,16 @@ def _check(
 @dataclass(frozen=True, slots=True)
 class _StepCheck:
     step: Step
+    stated: Result | None = None
+    """The result of a definition, unless it cannot be right."""
     kind: Kind = "formula"
 
     @property
     def header(self) -> Header:
-        return self.step.header
+        return (self.stated or self.step).header
 
     def run(self, settings: Settings) -> Sequence[Result]:
-        return [judge(self.step, settings)]
+        return [flagged(self.step, self.stated or judge(self.step, settings), settings)]
 
 
 @dataclass(frozen=True, slots=True)

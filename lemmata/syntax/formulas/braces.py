@@ -56,6 +56,8 @@ def is_idle(tokens: Sequence[Token], first: int, following: str) -> bool:
     is_argument = word_of(before.text) in FUNCTION_WORDS or before.text.startswith(r"\mathbb")
     if texts == ["("]:  # f{(x)}
         return before.kind == NAME and not is_argument
+    if texts[0] in (r"\|", r"\lVert") and texts[-1] in (r"\|", r"\rVert"):  # {\|u\|}_2
+        return following == "_" and not is_argument
     if outer[0].kind == NAME and len(texts) in (3, 5) and set(texts[1::2]) <= {"_", "^"}:
         is_function = word_of(texts[0]) in FUNCTION_WORDS or following in ("(", r"\left")
         return is_function and following not in ("^", "_")  # {\sin^2}x and {J_n}(x)

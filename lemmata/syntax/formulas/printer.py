@@ -43,11 +43,11 @@ def print_tree(tree: Term) -> str:
     return _TreePrinter(tree, {}).text(tree)
 
 
-def _joined(pieces: Iterable[str]) -> str:
+def joined(pieces: Iterable[str]) -> str:
     """Pieces side by side, with a space only where a command's name would run on."""
     text = ""
     for piece in pieces:
-        text += " " * bool(piece[:1].isalpha() and re.search(r"\\[A-Za-z]+$", text)) + piece
+        text += " " * bool(piece[:1].isalpha() and re.search(r"\\[A-Za-z]+$", text[-30:])) + piece
     return text
 
 
@@ -119,7 +119,7 @@ class _TreePrinter(Printer):
             return f"{link[1]}_{{{f' {link[2]} '.join(texts)}}}", ATOM
         together = term.value and term.value[1] and all(not part.args for part in parts)
         numbers = sum(part.op == "num" for part in parts)
-        index = _joined(texts) if together and numbers < 2 else ",".join(texts)
+        index = joined(texts) if together and numbers < 2 else ",".join(texts)
         if labelled := re.fullmatch(r"(.+?)_\{([^{}]*)\}(.*)", name):
             label = labelled[2] if "\\" in labelled[2] else rf"\mathrm{{{labelled[2]}}}"
             return f"{labelled[1]}_{{{label},{index}}}{labelled[3]}", ATOM

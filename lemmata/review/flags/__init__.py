@@ -1,0 +1,55 @@
+"""Slips that need no step to be checked: what cannot be right, and displays that disagree."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...core import Fix, Result, Settings
+from ...elaborate.documents.steps import Step
+from . import binding, sequences
+from .flag import Flag, changed
+from .uses import Reading
+
+_RULES = (*binding.RULES, *sequences.RULES)
+
+
+def flagged(step: Step, result: Result, settings: Settings) -> Result:
+    """The step's result, or `suspect` if it has no verdict and a rule finds a slip in it."""
+    if result.verdict not in ("open", "given") or result.header.expected:
+        return result
+    reading = Reading(step.statement, settings)
+    flags = (flag for rule in _RULES for flag in rule(reading) if not _is_inherited(flag))
+    flag = next(flags, None)
+    return _reported(step, result, flag) if flag else result
+
+
+def _is_inherited(flag: Flag) -> bool:
+    """A slip in the left side of a later link was found in the link before."""
+    statement = flag.statement
+    is_left = flag.part.span is not None and flag.part.span[0] < len(statement.left)
+    return is_left and statement.chain[0] is not statement
+
+
+def _reported(step: Step, result: Result, flag: Flag) -> Result:
+    text, details = flag.statement.text, {"slip": flag.rule}
+    if flag.other:
+        details["disagrees with"] = str(flag.other.place)
+    suspect = Result(result.header, "suspect", statement=text, reason=flag.reason, details=details)
+    if not flag.changes:
+        return suspect
+    fixed = changed(text, flag.changes)
+    start = min(span[0] for span, _ in flag.changes)
+    end = max(span[1] for span, _ in flag.changes)
+    edits = (
+        f"write {new} for {text[a:b].strip()}" if new else f"drop {text[a:b].strip()}"
+        for (a, b), new in flag.changes
+    )
+    fix = Fix(
+        flag.edit or ", and ".join(dict.fromkeys(edits)),
+        fixed,
+        "open",
+        span=(start, end),
+        new_span=(start, end + len(fixed) - len(text)),
+        typed=step.as_typed(fixed),
+    )
+    return replace(suspect, fixes=(fix,))
