@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from ...core.types import Declaration, Family, Origin, Tensor, in_words
-from ...syntax.documents import shapes
 from .. import conventions
 from ..formulas import Unreadable
 from ..inference import Environment
