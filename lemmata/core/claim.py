@@ -49,6 +49,8 @@ class Header:
     """Where the audited text says it, such as "the notes, Lemma 6.1"."""
     note: str | None = None
     """The author's reason for a step, or a remark on the claim."""
+    document: str | None = None
+    """The title of its document, or else the name of the root file."""
     section: tuple[str, ...] = ()
     """The titles of the sections, theorem or proof round it in a document, outermost first."""
     refutes: Refutes | None = None
@@ -89,6 +91,8 @@ class Claim:
     """What the LaTeX reader needs to read an edited `text` in the same context."""
     declarations: tuple[Declaration, ...] = field(default=(), compare=False)
     """Where each type among the assumptions that the author did not state was taken from."""
+    quantified: tuple[Term, ...] = ()
+    """The assumptions that the author said hold for all their subscripts, under their ranges."""
     among_matrices: bool = False
     """Matrices are declared round it, although it may name none of them."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from .claim import Claim
 from .quantifiers import bound_names, scoped_nodes, subscript_letters
@@ -10,9 +10,10 @@ from .sequent import Sequent, is_typing
 from .tree import IMAGINARY, ZERO, Term, apply, base_name
 from .vocabulary import LAWS
 
-__all__ = ["INDEXED_BINDERS", "Context", "base_name", "covers"]
+__all__ = ["INDEXED_BINDERS", "OWN_LAW", "Context", "base_name", "covers", "shape_of_call"]
 
 INDEXED_BINDERS = ("sum", "prod", "bigmax", "bigmin")
+OWN_LAW = "own"
 _SIZED = ("reals", "complexes", "identity", "ones")
 
 
@@ -35,6 +36,8 @@ class Context:
         """For a function that takes or gives arrays: the dimensions of its result and arguments."""
         self.laws: dict[Term, Term] = {}
         """By random variable, which is a sym or an index."""
+        self.unalike: set[Term] = set()
+        """Those sequences among them of which each entry has an arbitrary law of its own."""
         self.independent: list[tuple[Term, ...]] = []
         self.limits: list[Term] = []
         """The `tends` declarations."""
@@ -84,6 +87,7 @@ class Context:
                 (self.shapes if element.op == "sym" else self.entry_shapes)[name] = where.args
         elif op == "sim":
             self.laws[args[0]] = args[1]
+            self.unalike |= {args[0]} if assumption.value == OWN_LAW else set()
         elif op == "independent":
             self.independent.append(args)
         elif op == "tends":
@@ -121,6 +125,9 @@ class Context:
                 bound = bound_names(binders)
                 yield from node.free - bound if node.free & bound else ()
 
+    def shape_of_call(self, call: Term) -> tuple[Term, ...]:
+        return shape_of_call(self.functions, call)
+
     def law_of(self, variable: Term) -> tuple[Term, Term] | None:
         """The declared variable and law that cover a sym, or an entry of a random sequence."""
         if variable in self.laws:
@@ -129,6 +136,15 @@ class Context:
             if covers(declared, variable):
                 return declared, law
         return None
+
+
+def shape_of_call(
+    functions: Mapping[str, tuple[tuple[Term, ...], ...]], call: Term
+) -> tuple[Term, ...]:
+    """Each derivative adds its argument's dimensions: a gradient has one, and a Hessian two."""
+    name, orders = call.value
+    result, *arguments = functions.get(name, ((),))
+    return sum((shape * order for shape, order in zip(arguments, orders, strict=False)), result)
 
 
 def covers(pattern: Term, variable: Term) -> bool:

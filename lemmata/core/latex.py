@@ -407,6 +407,9 @@ class Printer:
 
     def _function(self, term: Term) -> Piece:
         name, arity = term.value
+        if term.args:
+            result, *arguments = map(self.text, term.args)
+            return rf"{name} : " + r" \times ".join(arguments) + rf" \to {result}", RELATION
         power = f"^{script(str(arity))}" if arity > 1 else ""
         return rf"{name} : \mathbb{{R}}{power} \to \mathbb{{R}}", RELATION
 

@@ -19,6 +19,7 @@ Names with arguments
                           expression. Vectors and matrices count from 1.
     call(a, ...)          value: (name, orders). An arbitrary smooth function, differentiated
                           orders[k] times in argument k: `f''(x)` has the value ("f", (2,)).
+                          In a vector, that is a gradient, a Hessian or a Jacobian.
 
 Binders: (body, symbol, ...)
     sum, prod, bigmax, bigmin (body, k, low, high[, condition])   over integers; high may be inf
@@ -52,10 +53,12 @@ Declarations, among the assumptions
         set(elements...)   range(low, high) of integers   interval(low, high) value: "[]", "(]", ...
         `x_i \\in \\mathbb{R}^d`, a sequence of vectors, is in(index(x, i), reals(d)).
     premise(condition) the left of an implication: about the very symbols that the right names
-    function()         value: (name, number of arguments)
+    function([result, argument...])   value: (name, number of arguments). The sets are there if
+                       any of them is one of vectors or matrices.
     tends(x, point)    value: "+", "-" or None; the limit that big_o and little_o refer to
     sim(X, law(parameters...))   X is a sym or an index. The law's value is a key of LAWS;
                                  any other name, without parameters, is an arbitrary law.
+                                 value: OWN_LAW if each entry has its own.
     independent(X, Y, ...)       mutually; independent(X_i) means the entries of the sequence are
 
 Definitions (`:=`) are expanded by the readers. The nodes of an expansion have no span, except
@@ -71,17 +74,18 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from .entries import Entry, Function, Law, MatrixOperation
+from .meanings import Notation, Property
 from .signatures import signature
 
 RELATIONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
 
-T = TypeVar("T", Function, Law, MatrixOperation)
+T = TypeVar("T", Function, Law, MatrixOperation, Notation, Property)
 
 
 @cache
-def _entries_of(package: str) -> dict[tuple[type, str], Entry]:
+def _entries_of(package: str) -> dict[tuple[type, str], Entry | Notation | Property]:
     """The theories build on the kernel, so they are loaded at the first look into a table."""
-    found: dict[tuple[type, str], Entry] = {}
+    found: dict[tuple[type, str], Entry | Notation | Property] = {}
     folders = import_module(package).__path__
     for name in sorted(file.stem for folder in folders for file in Path(folder).glob("[!_]*.py")):
         for entry in import_module(f"{package}.{name}").ENTRIES:
@@ -131,3 +135,5 @@ def _is_special(name: object) -> bool:
 FUNCTIONS = Table(Function)
 LAWS = Table(Law)
 MATRIX_OPERATIONS = Table(MatrixOperation)
+NOTATIONS = Table(Notation)
+PROPERTIES = Table(Property)

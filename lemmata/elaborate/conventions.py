@@ -65,6 +65,13 @@ INTEGER = Convention("this letter is an integer", r"[ijklmnKMN]'*|\\ell")
 POSITIVE = Convention(
     "this letter is positive",
     _greek("delta epsilon varepsilon eta gamma kappa sigma tau") + "|[dnKLNT]", True)
+SHIFT = Convention(
+    "added to a vector, this letter is one number for all its entries",
+    _greek("alpha gamma kappa lambda tau") + "|[ckmtCM]")
+OF_A_MATRIX = Convention("this mark is an operation on a matrix", r".*(\^\{[*+-]\}|')")
+DERIVED = Convention(
+    "this may be a mean, a unit vector, a derivative or a part of the plain symbol",
+    r"\\(?:bar|hat|d?dot)\{.*|.*(\^\{[+-]\}|')")
 INDEX = Convention("this letter is an index", "[ijklmn]")
 RUNNING = Convention("as a subscript, this letter runs and is no size", r"[ijklt]'*|\\ell")
 SUBSCRIPT = Convention("as a subscript, this letter is an index", r"[ijklmnrst]'*|\\ell|\\tau")

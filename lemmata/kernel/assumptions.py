@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import product
 from math import prod
 
-from ..core import Term, num, sym
+from ..core import Term, apply, num, sym
 from ..core.context import base_name
 from ..core.quantifiers import bound_names, scoped_nodes, strip_for_all, subscript_letters
 from . import build
 from .ground import Grounder, TooLarge
-from .matrices import scalar
+from .matrices import Lowered, Matrix, scalar
 from .numbers import Unsupported
 
 _MAX_ROUNDS = 6
@@ -39,8 +39,7 @@ def ground_conditions(grounder: Grounder) -> tuple[list[Term], list[Term]]:
                 raise Unsupported("an infinite sum over a sequence whose condition varies along it")
             indexed.append((letters, body))
         elif subscripts.isdisjoint(letters):
-            scope = {name: sym(f"all#{name}") for name in letters}
-            everywhere.append(scalar(grounder.lower(body, scope)))
+            everywhere.append(_for_all_values(grounder, letters, body))
         else:
             raise Unsupported("an assumption for all indices and all real arguments at once")
     instances: dict[tuple[int, tuple[int, ...]], Term] = {}
@@ -55,6 +54,21 @@ def ground_conditions(grounder: Grounder) -> tuple[list[Term], list[Term]]:
             surely = map(grounder.randomness.surely, [*pointwise, *instances.values()])
             return list(dict.fromkeys(build.conjuncts(build.every(surely)))), everywhere
     raise Unsupported("the assumptions tie each entry of a sequence to ever further ones")
+
+
+def _for_all_values(grounder: Grounder, letters: list[str], body: Term) -> Term:
+    """A quantified symbol has the shape that its range gives, or else that of its namesake."""
+    guards = list(build.conjuncts(body.args[0])) if body.op == "implies" else []
+    spaces = [g for g in guards if g.op == "in" and g.args[1].op == "reals" and g.args[1].args]
+    shapes = grounder.context.shapes | {g.args[0].value: g.args[1].args for g in spaces}
+    if spaces:
+        body = apply("implies", apply("and", *(g for g in guards if g not in spaces)), body.args[1])
+    scope: dict[str, Lowered] = {}
+    for name in letters:
+        rows, columns, *_ = [*map(grounder.integer, shapes.get(name, ())), 1, 1]
+        entries = tuple(sym(f"all#{name}.{k}") for k in range(rows * columns))
+        scope[name] = Matrix(rows, columns, entries) if name in shapes else sym(f"all#{name}")
+    return scalar(grounder.lower(body, scope))
 
 
 def _is_alike_at_every_index(condition: Term, letters: list[str]) -> bool:

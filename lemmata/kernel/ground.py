@@ -29,6 +29,7 @@ from ..core.context import INDEXED_BINDERS, Context
 from . import build, matrices
 from .averages import polynomial_integral
 from .calculus import derivative
+from .calls import array_call
 from .evaluate import Program
 from .instance import Instance, NeedsInteger, argument
 from .loops import UNDEFINED, least, loop, only_if, written_out
@@ -76,7 +77,7 @@ class Grounder:
         result = self._done.get(key)
         if result is None:
             result = self._done[key] = self._lower(term, scope)
-            self._spend(len(result.entries) * result.columns if type(result) is Matrix else 1)
+            self.spend(len(result.entries) * result.columns if type(result) is Matrix else 1)
         return result
 
     def integer(self, term: Term, scope: Scope | None = None) -> int:
@@ -89,7 +90,7 @@ class Grounder:
             raise NeedsInteger(name, self.entries[name][0])
         return as_integer(Program([value]).run({})[0])
 
-    def _spend(self, work: int) -> None:
+    def spend(self, work: int) -> None:
         self.work += work
         if self.work > self._budget:
             raise TooLarge(f"written out, it has more than {self._budget:,} terms")
@@ -185,7 +186,7 @@ class Grounder:
         rows, columns, *_ = [*map(self.integer, shape), 1]
         if min(rows, columns) < 1:
             raise NoValue
-        self._spend(rows * columns)
+        self.spend(rows * columns)
         return Matrix.of(
             rows,
             columns,
@@ -215,7 +216,7 @@ class Grounder:
             if parameters:
                 raise Unsupported(f"the law {law.value} is not known")
             outcomes = range(1, len(self.instance.coupling.weights) + 1)
-            is_own = any(law.value.endswith((f"_{k}", f"_{{{k}}}")) for k in scope)  # X_i ~ P_i
+            is_own = pattern in self.context.unalike
             title = f"~{law.value}{list(variable.args[1:]) if is_own else ''}"
             values = [self._array(title, (k,), shape) for k in outcomes]
             return self.randomness.arbitrary(variable, name, values)
@@ -226,7 +227,7 @@ class Grounder:
 
     def _moment(self, op: str, values: list[Lowered]) -> Lowered:
         def mean(value: Lowered) -> Lowered:
-            return entrywise(value, lambda entry: self.randomness.expectation(entry, self._spend))
+            return entrywise(value, lambda entry: self.randomness.expectation(entry, self.spend))
 
         if op == "expect":
             return mean(values[0])
@@ -234,8 +235,10 @@ class Grounder:
         right = entrywise(_RULES["transpose"](right), self._conjugate)
         return mean(matrices.multiply([left, right]))
 
-    def _call(self, term: Term, values: list[Lowered]) -> Term:
+    def _call(self, term: Term, values: list[Lowered]) -> Lowered:
         name, orders = term.value
+        if name in self.context.functions:
+            return array_call(self, term, values)
         body = self.instance.functions[name]
         for position, order in enumerate(orders):
             for _ in range(order):
@@ -289,7 +292,7 @@ class Grounder:
                 or term.has("index", "matrix")
                 or len(term.args) > 4
             ):
-                self._spend(max(high - low, 0))
+                self.spend(max(high - low, 0))
                 scopes = [{**scope, variable.value: num(k)} for k in range(low, high + 1)]
                 kept = [(c, s) for s in scopes if (c := self.lower(condition, s)) != FALSE]
                 return written_out(term.op, [(scalar(c), self.lower(body, s)) for c, s in kept])
@@ -344,7 +347,7 @@ class Grounder:
             if by.op != "sym":
                 raise Unsupported("a derivative must be taken in a real or complex variable")
             if not matrices.is_scalar(variable):
-                self._spend(sum(by.value in node.free for node in value.walk()))
+                self.spend(sum(by.value in node.free for node in value.walk()))
             return derivative(value, by.value, over_complexes)
 
         if isinstance(variable, Term):

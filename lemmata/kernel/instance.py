@@ -21,7 +21,11 @@ class Instance:
     integers: Mapping[str, int] = field(default_factory=dict)
     """Sizes and indices, by ground name."""
     functions: Mapping[str, Term] = field(default_factory=dict)
-    """Each arbitrary function, in terms of `argument(0)`, `argument(1)`, ..."""
+    """Each arbitrary function, in terms of `argument(0)`, `argument(1)`, ...
+
+    An argument may be a vector or a matrix. A result that is one is given by its entry at `ROW`
+    and `COLUMN`.
+    """
     coupling: Coupling = field(default_factory=Coupling)
     subscripts: Mapping[str, Callable[[str], int]] = field(default_factory=dict)
     """For a sequence whose entries are subscripts themselves: each entry, by its ground name."""
@@ -29,6 +33,9 @@ class Instance:
     """For a sequence in an infinite sum: the entry that all later ones equal."""
     is_tunable: bool = False
     """The chances of its laws, or the shapes of its functions, are variables of the point."""
+
+
+ROW, COLUMN = sym("#row"), sym("#column")
 
 
 def argument(position: int) -> Term:

@@ -45,15 +45,15 @@ def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result
     elif result.verdict == "refuted" and not has_points:
         upheld = [_upheld(*pair, verdict) for pair in zip(readings, results, strict=True)]
         result = min(upheld, key=lambda r: r.verdict == "refuted")
-    first = readings[0]
-    is_as_written = first.claim.statement is claim.statement or bool(first.assume)
+    typed = max(readings, key=lambda reading: len(reading.claim.declarations))
+    first = typed if result.verdict in HOLDS else readings[0]
+    is_as_written = first.claim.statement is claim.statement or bool(first.claim.declarations)
     return _described(claim, first.closing if is_as_written else Closing(claim), result)
 
 
 def _upheld(reading: Reading, refutation: Result, verdict: Callable[[Closing], Result]) -> Result:
     """The refutation, if it stands under every customary reading."""
-    example = refutation.counterexample
-    for objection in objections(reading, example.at if example else {}):
+    for objection in objections(reading, refutation):
         other = verdict(objection.closing) if objection.closing else None
         if other and other.verdict == "refuted":
             refutation = other if objection.is_narrower else refutation

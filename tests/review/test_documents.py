@@ -104,7 +104,7 @@ def test_code_runs_only_when_allowed():
         (r"\[ \frac{1000}{7} = 143 \] \[ 153 = 12.4^2 \]", "open holds"),
         (r"\[ \frac{1000}{8} = 126 \]", "suspect"),
         (r"\[ 2 \cdot \frac12 \log 2 = 1 \]", "open"),
-        (r"For $z \in \mathbb{R}^n$, \[ z^T A A z = z^T A z \]", "open"),
+        (r"For $z \in \mathbb{R}^n$, \[ z^T A A z = z^T A z \]", "suspect"),
         (r"\[ 0_{pp} + a^T b = 0_{pp} \]", "open"),
         (
             r"\[ m = \mathbb{E}[X] \] Let $X \sim N(m, 1)$. \[ \mathrm{Var}(2X) = 4 \]",

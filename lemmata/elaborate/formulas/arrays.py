@@ -9,8 +9,8 @@ from ...core.context import base_name
 from ...core.latex import to_latex
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.dots import UNKNOWN
-from . import entries
-from .meanings import is_complex
+from . import matrix_entries
+from .symbols import is_complex
 
 if TYPE_CHECKING:
     from .resolve import Resolver
@@ -26,6 +26,8 @@ def _undeclared(r: Resolver, term: Term) -> list[Term]:
     while stack:
         node = stack.pop()
         name = base_name(node)
+        if node.op == "call" and r.shapes.of(node):
+            continue
         if name is None:
             stack += reversed(node.args[:1] if node.op in ("pow", "div") else node.args)
         elif name in term.free and name not in known and not r.shapes.of(node):
@@ -42,7 +44,7 @@ def require_declared(r: Resolver, raw: Term, term: Term, what: str, square: bool
     """Read as scalars, such symbols would let a slip through."""
     missing = _undeclared(r, term)
     if term.has("identity", "ones", "matrix") or any(map(r.shapes.of, term.walk())):
-        signed = r.facts.declared
+        signed = r.facts.declared | r.facts.numbers
         missing = [
             s for s in missing if _looks_like_array(s) and s.op == "sym" and s.value not in signed
         ]
@@ -80,7 +82,7 @@ def multiplied(r: Resolver, raw: Term) -> Term:
             if sign == r"\times" and r.shapes.of(left) == r.shapes.of(right) == (num(3), ONE):
                 if len(raw.value) > 1:
                     raise r.error("put brackets round this cross product", raw)
-                return entries.cross_product(left, right).at(r.span(raw))
+                return matrix_entries.cross_product(left, right).at(r.span(raw))
             if sign != r"\cdot":
                 raise r.error(r"between vectors, write \cdot or \odot", raw)
             return r.made("inner", (left, right), raw)
@@ -95,7 +97,7 @@ def _joined(factors: tuple[Term, ...]) -> Term:
 
 def marked(r: Resolver, raw: Term) -> Term:
     mark = raw.value
-    if r.shapes.arrays and (entry := entries.transposed(r, raw)):
+    if r.shapes.arrays and (entry := matrix_entries.transposed(r, raw)):
         return entry
     if mark in ("T", "-T", "t", "H"):
         return _letter_mark(r, raw)
@@ -193,6 +195,10 @@ def of_matrix(r: Resolver, raw: Term) -> Term:
     else:
         entry = MATRIX_OPERATIONS["det" if raw.op == "logdet" else raw.op]
         require_declared(r, raw, args[0], entry.title or entry.name, square=entry.needs_square)
+    shape = r.shapes.of(args[0])
+    is_of_matrix = raw.op == "diag" and shape and ONE not in shape and raw.span
+    if is_of_matrix and r.reading.as_fallback("diag of a matrix may be a vector or a matrix"):
+        return r.made("diag", (apply("diag", *args),), raw)
     if raw.op == "logdet":
         return r.made("log", (apply("det", *args),), raw)
     return r.made(raw.op, args, raw)

@@ -1,139 +1,26 @@
-"""Bound variables and derivatives, among definitions."""
+"""Derivatives, among definitions."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...core import INFINITY, ONE, ZERO, Term, apply, fresh, sym
-from ...core.context import INDEXED_BINDERS, base_name
+from ...core import ONE, ZERO, Term, apply, fresh, sym
+from ...core.context import base_name
 from ...core.latex import to_latex
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.derivatives import QUOTIENT
-from ...syntax.formulas.dots import UNKNOWN
-from ...syntax.formulas.nodes import MAYBE, MEMBER
 from ...syntax.names import LETTERS
+from .. import conventions
+from . import implicit
+from .binders import stands_alone
 from .facts import Definition, base_of, labelled
 
 if TYPE_CHECKING:
     from .resolve import Resolver
 
-COUNTS = frozenset("nNmMKdDT")
+_LAYOUT = "the derivative of a number in a vector may be a column or a row"
 _CONSTANT_LETTERS = frozenset("bcCkmn")
-
-
-def binder(r: Resolver, raw: Term) -> Term:
-    raw = _without_fixed_index(r, raw)
-    variable, frame = raw.args[1], r.frame
-    if variable.op not in ("sym", "sub"):
-        raise r.error("this must be a symbol", variable if variable.span else raw)
-    name = labelled(variable)
-    if variable.op == "sub" and r.facts.naming.indices(
-        base_of(variable) or "", variable, frame.indices
-    ):
-        raise r.error("an entry of a sequence cannot be a bound variable", variable)
-    # What the parameters stand for must not be captured.
-    incoming = {k for other, value in frame.values.items() if other != name for k in value.free}
-    taken = incoming | raw.free | r.facts.usage.variables | r.facts.usage.counters
-    own = fresh(name, taken) if name in incoming else name
-    mark, densities = len(r.leaked), len(r.densities)
-    scoped = _scoped(r, raw, name, own)
-    if own in r.leaked[mark:] and not _captures(r, raw, own):
-        own = fresh(name, taken | set(r.leaked[mark:]))
-        scoped = _scoped(r, raw, name, own)
-    r.leaked[mark:] = [k for k in r.leaked[mark:] if k != own]
-    bounds = [UNKNOWN if a == UNKNOWN else r.value(a) for a in raw.args[2:4]]
-    if raw.value == MEMBER and (_stands_alone(scoped[0], own) or bounds[1].free & r.facts.declared):
-        advice = rf"{name} \in \{{1, \dots, n\}}"
-        raise r.error(f"the members of this set are not known: write {advice} below the sum", raw)
-    if UNKNOWN in bounds and raw.op == "integral":
-        # Only a normal density shows that the whole line is meant.
-        if sym(own) not in r.densities[densities:] or own in r.frame.formula.usage.variables:
-            raise r.error("this integral needs its bounds", raw)
-        bounds = [-INFINITY, INFINITY]
-    if UNKNOWN in bounds:
-        found = _range(r, raw, own, scoped[0], open_above=bounds[1] == UNKNOWN)
-        bounds = [default if b is UNKNOWN else b for b, default in zip(bounds, found, strict=True)]
-    parts = (scoped[0], r.made("sym", (), variable, own), *bounds, *scoped[1:])
-    return r.made(raw.op, parts, raw, None if raw.op in INDEXED_BINDERS else raw.value)
-
-
-def _scoped(r: Resolver, raw: Term, name: str, own: str) -> list[Term]:
-    frame = r.frame
-    counts = raw.op in (*INDEXED_BINDERS, "forall") or name in "ijklmn"
-    indices = frame.indices | {name} if counts else frame.indices - {name}
-    held = frame.held | {name} if raw.op == "subs" else frame.held
-    inner = replace(frame, values={**frame.values, name: sym(own)}, indices=indices, held=held)
-    with r.within(inner):
-        body = r.condition(raw.args[0]) if raw.op == "forall" else r.value(raw.args[0])
-        return [body, *map(r.condition, raw.args[4:])]
-
-
-def _captures(r: Resolver, raw: Term, name: str) -> bool:
-    r"""With `y := x^2`, `\int y dx` means the x inside y. Under a sum that is less sure."""
-    if raw.op in ("limit", "subs"):
-        return True
-    if r.frame.expanding or name in r.facts.stated:
-        return False
-    doubt = (
-        f"a definition uses {name}, which is also bound where it is used: make {name} its argument"
-    )
-    return (raw.op == "integral" and not raw.args[0].has("apply")) or r.reading.other_way(doubt)
-
-
-def _without_fixed_index(r: Resolver, raw: Term) -> Term:
-    r"""`\sum_{j \ne i}` sums over i too, unless i stands elsewhere in the formula."""
-    inner = raw.args[0]
-    if inner.op != raw.op or inner.value != MAYBE:
-        return raw
-    name, usage = inner.args[1].value, r.frame.formula.usage
-    fixed = name in r.frame.values or name in usage.variables | usage.subscripts | usage.sizes
-    if fixed or name not in inner.args[0].free | set("ijkl"):
-        return raw.with_args((inner.args[0], *raw.args[1:4], *inner.args[4:]))
-    return raw
-
-
-def _range(r: Resolver, raw: Term, name: str, body: Term, *, open_above: bool) -> tuple[Term, Term]:
-    """The bounds of a sum that names none: declared, or those that its sequences have elsewhere."""
-    facts, letter = r.facts, raw.args[1].value
-    if not isinstance(letter, str):
-        raise r.error("name the index and its range below the sign", raw)
-    if letter in facts.ranges:
-        low, high = r.elsewhere(facts.ranges[letter].term, facts.ranges[letter]).args
-        return low, high
-    slots = [
-        (node.args[0], position)
-        for node in body.walk()
-        if node.op == "index"
-        for position, index in enumerate(node.args[1:])
-        if index == sym(name)
-    ]
-    for array, position in slots:
-        if (shape := r.shapes.of(array)) and shape[position % 2] != UNKNOWN:
-            return ONE, shape[position % 2]
-    keys = [
-        *((array.value, position) for array, position in slots),
-        *[letter] * (not _stands_alone(body, name)),
-    ]
-    for key in keys:
-        if key in facts.usage.extents:
-            low, high = facts.usage.extents[key]
-            return r.elsewhere(low), r.elsewhere(high)
-    # Any range will do, unless the formula may be speaking of its length or its ends.
-    counted = COUNTS & (facts.usage.variables | facts.usage.sizes | facts.usage.subscripts)
-    if open_above and (counted or not slots or _stands_alone(body, name) or letter == "n"):
-        advice = rf"{letter} \in \{{1, \dots, {min(counted & set('nN') or counted or 'n')}\}}"
-        raise r.error(f"the range of {letter} is not given", raw, advice)
-    return ONE, sym("n")
-
-
-def _stands_alone(term: Term, name: str) -> bool:
-    if term.op in ("index", "indicator") or name not in term.free:
-        return False
-    parts = list(term.args) if term.op != "call" else [a for a in term.args if a.op != "sym"]
-    if term.op in INDEXED_BINDERS:
-        parts = [term.args[0], *term.args[2:4]]
-    return term.op == "sym" or any(_stands_alone(a, name) for a in parts)
 
 
 def derivative(r: Resolver, raw: Term) -> Term:
@@ -141,16 +28,20 @@ def derivative(r: Resolver, raw: Term) -> Term:
     name = labelled(below) if below.op in ("sym", "sub") else ""
     if name in r.facts.definitions and name not in r.frame.held and name not in r.frame.values:
         return _through_definition(r, raw, name)
+    if top.op == "apply" and (at_point := _at_namesake(r, raw)):
+        return at_point
     variable = r.value(below)
     body = _differentiable(r, top, variable)
     moving = base_name(variable)
     if moving is None:
         return _in_expression(r, raw, body, variable)
+    if total := implicit.total_derivative(r, raw, body, variable):
+        return total
     if raw.value == QUOTIENT and top.op in ("sym", "sub") and base_name(body) not in (None, moving):
         advice = rf"{to_latex(body)} := \dots"
         raise r.error(f"say how {to_latex(body)} depends on {to_latex(variable)}", raw, advice)
     entries = [n for n in body.walk() if n.op == "index" and n.args[0] == variable]
-    if entries and not r.shapes.of(variable) and not _stands_alone(body, moving):
+    if entries and not r.shapes.of(variable) and not stands_alone(body, moving):
         raise r.error(f"the entries of {moving} are used", raw, rf"{moving} \in \mathbb{{R}}^n")
     for formula in r.facts.conditions:
         equation = formula.term
@@ -164,7 +55,23 @@ def derivative(r: Resolver, raw: Term) -> Term:
     if name not in r.frame.held and (hidden := _hidden_dependents(r, top, body, moving)):
         message = f"say how {hidden[-1]} depends on {moving}, or that it is a constant"
         raise r.error(message, raw, rf"{hidden[-1]} := \dots")
-    return r.made("diff", (body, variable), raw)
+    term = r.made("diff", (body, variable), raw)
+    may_be_row = r.shapes.is_vector(variable) and not r.shapes.of(body) and raw.span
+    if may_be_row and implicit.sign_of(r, raw) != r"\nabla" and r.reading.as_fallback(_LAYOUT):
+        return r.made("transpose", (term.at(None),), raw)
+    return term
+
+
+def _at_namesake(r: Resolver, raw: Term) -> Term | None:
+    r"""`\nabla_x f(x_t)` is the gradient at x_t, though x itself is nowhere in it."""
+    call, below = raw.args
+    if below.op != "sym" or any(below in a.args[a.op == "sub" :] for a in call.walk()):
+        return None
+    places = [conventions.undecorated(base_of(a) or "") == below.value for a in call.args[1:]]
+    if places.count(True) != 1 or below.value in r.value(call).free & r.shapes.arrays.keys():
+        return None
+    orders = tuple(order + here for order, here in zip(call.value, places, strict=True))
+    return r.term(Term("apply", call.args, orders, raw.span))
 
 
 def _hidden_dependents(r: Resolver, top: Term, body: Term, moving: str) -> list[str]:

@@ -16,8 +16,8 @@ from ...syntax.formulas.reading import Letters, Reading
 from ...syntax.formulas.steps import Step, split_display, without_layout
 from ...syntax.formulas.survey import letters_of
 from ...syntax.formulas.tokens import NAME, Token, tokenize
-from .naming import Usage
 from .scope import Scope, letters_in
+from .subscripts import Usage
 from .understand import Understood, understand
 
 _SIGN_CHOICES = ({r"\pm": "+", r"\mp": "-"}, {r"\pm": "-", r"\mp": "+"})
@@ -189,6 +189,9 @@ def _claim(
         ambiguity,
         trivial,
         kept,
+        read.declarations,
+        read.quantified,
+        scope.has_matrices,
     )
 
 

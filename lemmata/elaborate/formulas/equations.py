@@ -9,7 +9,7 @@ from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.relations import CONDITIONS
 from ...syntax.formulas.tokens import upright
-from .declarations import is_shape
+from .implied_shapes import is_shape
 
 if TYPE_CHECKING:
     from .resolve import Resolver

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 
 from ...core import IMAGINARY, ONE, Term
 from ...core.quantifiers import strip_for_all
+from ...core.types import Declaration
 from ...syntax.formulas.conditions import parameters
+from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.subscripts import with_label
-from .naming import INDEX_LETTERS, Naming, Usage
+from .assumptions import LOOSE, SHARED
 from .shapes import Shapes
+from .subscripts import INDEX_LETTERS, Naming, Usage
 
 ORDERS = ("lt", "le", "gt", "ge")
 
@@ -62,7 +65,9 @@ class Facts:
         self.premises: set[Term] = set()
         """The raw conditions that stand left of an implication."""
         self.claims = claims
-        for term, text in _with_implied_definitions(assumed, self.usage):
+        self.unsized: list[tuple[Term, Term]] = []
+        """Each vector or matrix of which a size is not given, with its set."""
+        for term, text in _with_implied_definitions(self._spelt_out(assumed), self.usage):
             self._record(term, text)
         self.mentioned = {name for c in self.conditions for name in c.term.free}
         self.declared = {
@@ -76,6 +81,14 @@ class Facts:
         self.simplexes: dict[str, Formula] = {}
         """The sum that is 1, for each probability vector."""
         self.functions: dict[str, int] = {}
+        self.signatures: dict[str, tuple[Term, ...]] = {}
+        """The sets of the result and the arguments of each function of arrays."""
+        self.untyped: set[str] = set()
+        """Functions that are only called so, whatever they take and give."""
+        self.inferred: dict[str, Declaration] = {}
+        """The shapes that were taken from use."""
+        self.numbers: set[str] = set()
+        """Those names that use shows no shape for."""
         self.families: set[str] = set()
         """The f of each declared `f_i`."""
         self.own_arrays: set[str] = set()
@@ -92,8 +105,40 @@ class Facts:
         ranks: dict[str, int] = {}
         for formula in (*self.conditions, *(claim for claim in claims if not claim.text)):
             self._declare(formula, integers, ranks)
+        for element, space in self.unsized:
+            self.complexes |= {base_of(element) or ""} if space.op == "complexes" else set()
+            ranks |= {element.value: len(space.args)} if element.op == "sym" else {}
+            self.usage.update(Usage.of(element))
         self.naming = Naming(self.usage, integers, ranks)
         self._demote_entries()
+
+    def _spelt_out(self, assumed: Sequence[tuple[Term, str]]) -> list[tuple[Term, str]]:
+        """Without what words imply of a symbol whose law or shape is also given in full."""
+        loose = [term for term, _ in assumed if term.value == LOOSE]
+        if not loose:
+            return list(assumed)
+        given = {
+            (t.op, base_of(t.args[0]), bool(t.args[0].args))
+            for t, _ in assumed
+            if t.value != LOOSE and (t.op == "sim" or (t.op == "in" and t.args[1].args[:1]))
+            if t.op == "sim" or t.args[1].op in ("reals", "complexes")
+        }
+        # One law for each variable: that which it shares with others, if there is one.
+        laws = sorted(
+            (t for t in loose if t.op == "sim"), key=lambda t: t.args[1].value.startswith(SHARED)
+        )
+        chosen = {law.args[0]: law for law in laws}
+        kept = []
+        for term, text in assumed:
+            if term.value != LOOSE:
+                kept.append((term, text))
+            elif (term.op, base_of(term.args[0]), bool(term.args[0].args)) in given:
+                continue
+            elif UNKNOWN in term.args[1].args:
+                self.unsized.append((term.args[0], term.args[1]))
+            elif term.op != "sim" or term is chosen[term.args[0]]:
+                kept.append((Term(term.op, term.args), text))
+        return kept
 
     def _record(self, term: Term, text: str) -> None:
         if term.op == "define":
@@ -138,9 +183,16 @@ class Facts:
             self.mentioned |= term.free
         self.declared.update(_subjects(term))
         if term.op == "function":
-            name, arity = (labelled(term.args[0]), term.value) if term.args else term.value
+            is_raw = not isinstance(term.value, tuple)
+            name, arity = (labelled(term.args[0]), term.value) if is_raw else term.value
+            is_loose = term.span is None and not term.args[is_raw:]
+            if is_loose and name in self.functions:
+                return
             self.functions[name] = arity
-            if term.args and term.args[0].op == "sub" and term.args[0].value[0] in INDEX_LETTERS:
+            self.untyped = self.untyped | {name} if is_loose else self.untyped - {name}
+            if spaces := term.args[is_raw:]:
+                self.signatures[name] = spaces
+            if is_raw and term.args[0].op == "sub" and term.args[0].value[0] in INDEX_LETTERS:
                 self.families.add(labelled(term.args[0].args[0]))
         elif term.op == "sim" and (base := base_of(term.args[0])):
             self.random |= {base, labelled(term.args[0])} if formula.text else {base}

@@ -11,8 +11,9 @@ from ...core.context import base_name
 from ...core.latex import to_latex
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.dots import UNKNOWN
-from .declarations import without_sizes
+from ...syntax.formulas.nodes import MOMENTS
 from .facts import base_of, labelled
+from .implied_shapes import without_sizes
 
 if TYPE_CHECKING:
     from .resolve import Resolver
@@ -90,7 +91,10 @@ def _require_random(r: Resolver, raw: Term, args: tuple[Term, ...], free: set[st
     capitals = [
         node for name, node in symbols.items() if name not in known and _letter(name).isupper()
     ]
-    if capitals or not free & facts.random:
+    # What an equation ties to a random symbol is random too: see `sequents/chance.py`.
+    ties = (c.term for c in facts.conditions if c.term.op == "eq" and not c.term.has(*MOMENTS))
+    tied = {name for tie in ties if tie.free & facts.random for name in tie.free}
+    if capitals or not free & (facts.random | tied):
         counts = facts.usage.sizes | facts.usage.counters | facts.usage.subscripts
         values = {name: node for name, node in symbols.items() if name not in counts}
         upper = [node for name, node in values.items() if _letter(name).isupper()]

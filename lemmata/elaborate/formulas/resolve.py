@@ -10,9 +10,20 @@ from ...core import BINDERS, MATRIX_OPERATIONS, E, Span, Term
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.errors import Unreadable
 from ...syntax.formulas.limits import MAX_NODES
+from ...syntax.formulas.nodes import GENERAL
 from ...syntax.formulas.reading import Reading
 from ...syntax.formulas.relations import CONDITIONS
-from . import arrays, calculus, entries, equations, meanings, probability
+from . import (
+    arrays,
+    binders,
+    calculus,
+    equations,
+    functions,
+    matrix_entries,
+    probability,
+    symbols,
+    theories,
+)
 from .facts import Definition, Facts, Formula
 
 _LOGIC = ("and", "or", "not", "implies", "indicator", "forall")
@@ -44,10 +55,14 @@ class Resolver:
         """The text of each definition that was expanded."""
         self.implied: list[Term] = []
         """Assumptions that the notation itself makes, as in `E_{x \\sim N(0, 1)}`."""
+        self.typed: list[Term] = []
+        """Shapes and signatures that were not spelt out. Each is assumed if its name is used."""
+        self.conditions: list[tuple[Formula, Term]] = []
+        """Each assumption that could be read, with its source."""
         self.leaked: list[str] = []
         """The free symbols that expansions have brought in, latest last."""
         self.constants: dict[str, Term | None] = {}
-        """What each letter of `customs` was found to mean."""
+        """What each letter of `customary_letters` was found to mean."""
         self.densities: list[Term] = []
         """The argument of each normal density that was read."""
         self._work = 0
@@ -82,8 +97,10 @@ class Resolver:
         self._work += bool(self.frame.expanding)
         if self._work > MAX_NODES:
             raise self.error(f"the formula has over {MAX_NODES:,} parts once expanded", raw)
+        if raw.op in theories.notations() and (found := theories.notation(self, raw)):
+            return found
         if raw.op in BINDERS:
-            return calculus.binder(self, raw)
+            return binders.binder(self, raw)
         rule = _RULES.get(raw.op) if self.frame.formula.text or raw.op in _NAMES else None
         return rule(self, raw) if rule else self.plain(raw)
 
@@ -102,7 +119,7 @@ class Resolver:
 
     def plain(self, raw: Term) -> Term:
         op = raw.op
-        if op in ("define", "defined", "iid", "dots", "unknown"):
+        if op in ("define", "defined", "iid", "unknown") or op in GENERAL:
             raise self.error("this cannot stand here", raw)
         if op == "optimum":
             raise self.error("arg min and arg max are read only as one side of an equation", raw)
@@ -142,18 +159,19 @@ _NAMES = ("sym", "index", "call")
 _RULES: dict[str, Callable[[Resolver, Term], Term]] = {
     **{op: arrays.inner if entry.infix else arrays.of_matrix
        for op, entry in MATRIX_OPERATIONS.common.items()},
+    "property": theories.described,
     "group": lambda r, raw: r.value(raw.args[0]),
-    "sym": meanings.symbol, "sub": meanings.subscripted, "index": meanings.indexed,
-    "apply": meanings.applied, "call": meanings.called, "function": meanings.declared_function,
-    "lcm": meanings.least_multiple,
+    "sym": symbols.symbol, "sub": symbols.subscripted, "index": symbols.indexed,
+    "apply": functions.applied, "call": functions.called, "function": functions.declared_function,
+    "lcm": functions.least_multiple,
     "mul": arrays.multiplied, "marked": arrays.marked, "bars": arrays.bars, "norm": arrays.norm,
     "logdet": arrays.of_matrix, "inner": arrays.inner,
     "softmax": arrays.of_vector, "logsumexp": arrays.of_vector,
     "extreme": arrays.of_vector, "succ": arrays.ordered, "succeq": arrays.ordered,
     "lt": arrays.comparison, "le": arrays.comparison, "gt": arrays.comparison,
-    "ge": arrays.comparison, "pow": entries.power, "commutator": arrays.commutator,
+    "ge": arrays.comparison, "pow": matrix_entries.power, "commutator": arrays.commutator,
     "matrix": arrays.matrix,
-    "support": entries.support,
+    "support": matrix_entries.support,
     "eq": equations.equation, "divergence": calculus.divergence,
     "hessian": calculus.second_gradient,
     "diff": calculus.derivative, "slope": calculus.slope, "gradient": calculus.gradient,

@@ -7,15 +7,16 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from ...core import LAWS, Term
-from ...syntax.formulas.conditions import parameters, read_conditions
+from ...core import LAWS, Term, sym
+from ...syntax.formulas.conditions import parameters
 from ...syntax.formulas.errors import Unreadable, guarded
-from ...syntax.formulas.parser import Parser
 from ...syntax.formulas.reading import Letters, Reading
 from ...syntax.formulas.survey import letters_of
 from ...syntax.formulas.tokens import NAME, Token, tokenize
-from .naming import INDEX_LETTERS, Usage
+from .assumptions import LOOSE, conditions_in
+from .subscripts import INDEX_LETTERS, Usage
 
+_SPACES = ("reals", "complexes")
 _BOLD = re.compile(r"\\(?:mathbf|boldsymbol|vec)\{(.*)\}")
 _STEM = re.compile(r"(?:\\[A-Za-z]+\{)*(\\?[A-Za-z0-9]+)")
 
@@ -58,7 +59,9 @@ def subjects_of(term: Term) -> set[str]:
         return subjects_of(term.args[0]) - term.args[1].free
     if term.op == "forall":
         return subjects_of(term.args[0]) - term.args[1].free
-    if term.op in ("call", "function") and isinstance(term.value, tuple):
+    if term.op in ("function", "property"):
+        return {term.value[0]} if isinstance(term.value, tuple) else subjects_of(term.args[0])
+    if term.op == "call":
         return {term.value[0]}.union(*map(subjects_of, term.args))
     return set(term.free) if term.op == "sym" else set().union(*map(subjects_of, term.args))
 
@@ -87,6 +90,8 @@ class Scope:
     letters: Letters = field(default_factory=Letters)
     usage: Usage | None = None
     """With `letters`, what the other steps of a chain show about the names."""
+    has_matrices: bool = False
+    """Whether any was declared, even if no entry about it is left."""
 
     def assume(self, text: str, *, premise: bool = False) -> Scope:
         """Add conditions, separated by commas. Raises `Unreadable`, which is a `UsageError`.
@@ -128,7 +133,7 @@ class Scope:
         ]:
             chosen.update(found)
             wanted.update(*(self.entries[k].stems for k in found))
-        return Scope(tuple(self.entries[k] for k in sorted(chosen)), self.letters, self.usage)
+        return replace(self, entries=tuple(self.entries[k] for k in sorted(chosen)))
 
     def all_letters(self) -> Letters:
         letters = self.letters
@@ -139,7 +144,13 @@ class Scope:
     def _with(self, new: Sequence[Entry]) -> Scope:
         slots = {slot for entry in new for slot in _replaces(entry.term)}
         kept = [e for e in self.entries if not slots or _slot(e.term) not in slots]
-        return replace(self, entries=(*kept, *new))
+        has_matrices = self.has_matrices or any(_is_matrix(entry.term) for entry in new)
+        return replace(self, entries=(*kept, *new), has_matrices=has_matrices)
+
+
+def _is_matrix(term: Term) -> bool:
+    where = term.args[-1] if term.op == "in" else term
+    return term.op in ("succ", "succeq") or (where.op in _SPACES and len(where.args) == 2)
 
 
 # The same few assumptions come back in section after section.
@@ -152,7 +163,7 @@ def _tokens(text: str) -> tuple[Token, ...]:
 def _entries(text: str, tokens: tuple[Token, ...], known: Letters) -> tuple[Entry, ...]:
     own = letters_of(tokens)
     reading = Reading(known | own, in_assumption=True)
-    terms = read_conditions(Parser(text, tokens, reading))
+    terms = conditions_in(text, tokens, reading)
     dummies = {name for t in terms if t.op == "define" for name in parameters(t.args[0])}
     own = replace(own, values=own.values - dummies, assumed=own.values - dummies)
     kept = tokens if reading.consulted else ()
@@ -160,16 +171,31 @@ def _entries(text: str, tokens: tuple[Token, ...], known: Letters) -> tuple[Entr
     return tuple(replace(entry, tokens=kept, position=k) for k, entry in enumerate(entries))
 
 
+def quantified_in(text: str) -> set[str]:
+    r"""The letters named after `\forall` or "for", as the i and j of `\forall 1 \le i, j \le n`."""
+    names: set[str] = set()
+    wanted = is_listing = False
+    for token in _tokens(text) if "for" in text or "∀" in text else ():
+        if token.kind == NAME:
+            names |= {token.text} if wanted else set()
+            wanted, is_listing = False, wanted
+        else:
+            wanted |= token.text in (r"\forall", "for") or (is_listing and token.text == ",")
+            is_listing = False
+    return names
+
+
 def letters_in(term: Term) -> Letters:
     """What a ready-made term shows about its names."""
     nodes = list(term.walk())
     values = frozenset(_key(n) for n in nodes if n.op in ("sym", "index"))
+    values -= term.free if term.op == "function" else set()
     functions = frozenset(_key_of_name(n.value[0]) for n in nodes if n.op in ("call", "function"))
     return Letters(functions, functions, values, values, has_distributions=term.op == "sim")
 
 
 def _entry(term: Term, letters: Letters, text: str = "") -> Entry:
-    head = term.args[0] if term.args else term
+    head = term.args[0] if term.args and not isinstance(term.value, tuple) else term
     if text and (term.op == "function" or (term.op == "define" and head.op == "apply")):
         keys = frozenset((_key(head.args[0] if head.op == "apply" else head),))
         letters = replace(
@@ -204,6 +230,10 @@ def _key(head: Term) -> str:
 
 def _slot(term: Term) -> Hashable:
     """Two entries with one slot cannot both stand."""
+    if term.value == LOOSE or (term.op == "function" and not (term.span or term.args[1:])):
+        return None  # what words imply replaces nothing
+    if term.op == "function" and isinstance(term.value, tuple):
+        return term.op, sym(term.value[0])
     shape = term.op == "in" and term.args[1].op in ("reals", "complexes") and not term.value
     if not term.args or not (shape or term.op in ("define", "sim", "function", "tends")):
         return None

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from ...core import BINDERS, MATRIX_OPERATIONS, ONE, RELATIONS, ZERO, Term, num
+from ...core.context import shape_of_call
 from ...syntax.formulas.dots import UNKNOWN
 
 Shape = tuple[Term, Term] | None
 """Rows and columns; None for a scalar."""
 
-_SCALARS = frozenset({"inner", "norm", "indicator", "call", "num", "const"})
+_SCALARS = frozenset({"inner", "norm", "indicator", "num", "const"})
 
 
 def as_shape(dimensions: tuple[Term, ...]) -> Shape:
@@ -20,10 +21,19 @@ class Shapes:
         self.arrays: dict[str, tuple[Term, ...]] = {}
         self.entries: dict[str, tuple[Term, ...]] = {}
         """For sequences of vectors or matrices."""
+        self.functions: dict[str, tuple[tuple[Term, ...], ...]] = {}
+        """The dimensions of the result and of each argument, if any of them is an array."""
         self._known: dict[Term, Shape] = {}
 
-    def declare(self, name: str, dimensions: tuple[Term, ...], is_sequence: bool = False) -> None:
-        (self.entries if is_sequence else self.arrays)[name] = dimensions
+    def declare(
+        self, name: str, dimensions: tuple[Term, ...] | None, is_sequence: bool = False
+    ) -> None:
+        """None takes a declaration back."""
+        known = self.entries if is_sequence else self.arrays
+        if dimensions is None:
+            del known[name]
+        else:
+            known[name] = dimensions
         self._known.clear()
 
     def of(self, term: Term) -> Shape:
@@ -51,6 +61,8 @@ class Shapes:
         op, args = term.op, term.args
         if op in _SCALARS:
             return None
+        if op == "call":
+            return as_shape(shape_of_call(self.functions, term))
         if op == "index":
             return as_shape(self.entries.get(args[0].value, ())) if args[0].op == "sym" else None
         if op == "matrix":

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, combinations
 
-from ...core import Term, apply, rewrite, sym
+from ...core import TRUE, Term, apply, rewrite, sym
 from ...core.context import base_name
 from ...core.latex import to_latex
-from ...syntax.formulas.conditions import read_conditions
+from ...core.quantifiers import for_all, subscript_letters
+from ...core.types import Declaration
 from ...syntax.formulas.errors import Unreadable
 from ...syntax.formulas.limits import MAX_AMBIGUITIES, MAX_DEPTH, MAX_NODES
-from ...syntax.formulas.parser import Parser
 from ...syntax.formulas.reading import Letters, Reading
+from . import binders
 from .arrays import square_order
-from .compounds import with_compound_names
-from .declarations import is_shape, learn_shapes, without_sizes
+from .assumptions import conditions_in
+from .compound_names import with_compound_names
 from .facts import ORDERS, Facts, Formula
-from .naming import Usage
+from .implied_shapes import is_shape, learn_shapes, without_sizes
 from .resolve import Resolver
-from .scope import Scope, names_in, subjects_of
+from .scope import Scope, names_in, quantified_in, subjects_of
+from .subscripts import Usage
+from .theories import general_kinds
 
 Parse = Callable[[Reading], Sequence[tuple[Term, str]]]
 """Gives the raw terms of the formulas under one reading, each with its text."""
@@ -38,6 +41,8 @@ class Understood:
     """The terms under each other reading."""
     doubt: Unreadable | None = None
     """What would settle between them."""
+    declarations: tuple[Declaration, ...] = ()
+    quantified: tuple[Term, ...] = ()
 
 
 def understand(
@@ -45,14 +50,13 @@ def understand(
 ) -> Understood:
     """Only the assumptions that bear on the formulas are returned, unless `keep_all`."""
     letters |= scope.all_letters()
-    base = Reading(letters)
-    doubts = base.doubts
-    read = {base.flipped: _read(parse, scope, base, keep_all)}
+    base, by_use, first_read = _first_reading(parse, scope, letters, keep_all)
+    doubts, read = base.doubts, {base.flipped: first_read}
     while untried := _untried(base, read):
         for flipped in untried:
-            reading = Reading(letters, flipped, doubts, base.fallbacks)
+            reading = Reading(letters, flipped, doubts, base.fallbacks, general=base.general)
             try:
-                read[flipped] = _read(parse, scope, reading, keep_all)
+                read[flipped] = _read(parse, scope, reading, keep_all, by_use)
             except Unreadable:
                 raise _doubt(doubts, set(flipped)) from None
     # Nobody means a reading whose shapes cannot agree, if there is one whose shapes can.
@@ -70,7 +74,9 @@ def understand(
         shared = {k for term in other.terms for k in term.free} & stated
         if not all(is_shape(a) and shared.isdisjoint(a.args[0].free) for a in differing):
             raise _doubt(doubts, set(flipped ^ first))
-        assumptions |= dict.fromkeys(a for a in other.assumptions if a in differing)
+        assumptions |= dict.fromkeys(
+            a for a in other.assumptions if a in differing or (a.op == "function" and a.args)
+        )
         if other.terms != read[first].terms and other.terms not in others:
             others[other.terms] = None
             telling |= flipped ^ first
@@ -78,6 +84,23 @@ def understand(
         return read[first]
     doubt = _doubt(doubts, telling)
     return replace(read[first], assumptions=tuple(assumptions), others=tuple(others), doubt=doubt)
+
+
+def _first_reading(
+    parse: Parse, scope: Scope, letters: Letters, keep_all: bool
+) -> tuple[Reading, bool, Understood]:
+    """Shapes from use, and notation that only a theory knows, are tried where they are needed."""
+    errors = []
+    for general in dict.fromkeys((frozenset[str](), general_kinds())):
+        for by_use in (False, True):
+            reading = Reading(letters, general=general)
+            try:
+                return reading, by_use, _read(parse, scope, reading, keep_all, by_use)
+            except Unreadable as error:
+                errors.append(error)
+                if not (error.assume or scope.entries):  # no shape would help
+                    break
+    raise errors[0]
 
 
 def _untried(base: Reading, read: dict[frozenset[str], Understood]) -> list[frozenset[str]]:
@@ -107,24 +130,34 @@ def _assumed(scope: Scope, reading: Reading) -> list[tuple[Term, str]]:
         term = entry.term
         if entry.tokens:
             if id(entry.tokens) not in parsed:
-                parsed[id(entry.tokens)] = read_conditions(Parser(entry.text, entry.tokens, again))
+                parsed[id(entry.tokens)] = conditions_in(entry.text, entry.tokens, again)
             terms = parsed[id(entry.tokens)]
             term = terms[entry.position] if entry.position < len(terms) else term
         found.append((term, entry.text))
     return found
 
 
-def _read(parse: Parse, scope: Scope, reading: Reading, keep_all: bool) -> Understood:
+def _read(parse: Parse, scope: Scope, reading: Reading, keep_all: bool, by_use: bool) -> Understood:
     parsed, assumed = with_compound_names(list(parse(reading)), _assumed(scope, reading))
     formulas = [Formula(term, text, Usage.of(term)) for term, text in parsed]
     facts = Facts(formulas, assumed, scope.usage)
     facts.premises = {t for (t, _), e in zip(assumed, scope.entries, strict=True) if e.is_premise}
     r = Resolver(facts, reading)
     shapes = learn_shapes(r)
+    if by_use or facts.unsized:
+        from .shapes_by_use import infer_shapes
+
+        r.typed += infer_shapes(r)
     r.used.clear()
     terms = [r.formula(formula) for formula in formulas]
     shown = list(r.used)
     assumptions = _bearing_on(r, terms, shapes, shown, keep_all)
+    if r.typed:
+        used = set().union(*map(names_in, (*terms, *assumptions)))
+        assumptions[:0] = [term for term in r.typed if subjects_of(term) <= used]
+        if by_use and not all(map(r.shapes.fits, terms)) and not reading.doubts:
+            raise Unreadable("the shapes that use shows cannot agree")
+    binders.require_one_set(r, (*facts.claims, *facts.conditions))
     for term, formula in zip(terms, formulas, strict=True):
         if r.used or len(formula.text) > 2 * MAX_DEPTH:  # a level takes two characters
             _require_small(term, formula.text)
@@ -132,7 +165,12 @@ def _read(parse: Parse, scope: Scope, reading: Reading, keep_all: bool) -> Under
     count = len(terms)
     fits = not reading.doubts or all(map(r.shapes.fits, terms))
     return Understood(
-        tuple(everything[:count]), tuple(everything[count:]), tuple(dict.fromkeys(shown)), fits
+        tuple(everything[:count]),
+        tuple(everything[count:]),
+        tuple(dict.fromkeys(shown)),
+        fits,
+        declarations=tuple(facts.inferred.values()),
+        quantified=tuple(_quantified(r, assumptions)),
     )
 
 
@@ -141,12 +179,13 @@ def _bearing_on(
 ) -> list[Term]:
     """The assumptions that are connected to the terms' symbols, in the order given."""
     if not r.facts.conditions:
-        return r.implied
+        return [*r.implied]
     read: list[tuple[list[Term] | Unreadable, set[str], list[str]]] = []
     for position, condition in enumerate(r.facts.conditions):
         before, r.used = r.used, {}
         try:
             facts = shapes.get(position, []) + _as_conditions(r, condition, r.formula(condition))
+            r.conditions += [(condition, fact) for fact in facts]
             read.append((facts, {k for fact in facts for k in subjects_of(fact)}, list(r.used)))
         except Unreadable as error:
             read.append((error, subjects_of(condition.term), []))
@@ -177,7 +216,26 @@ def _bearing_on(
     return list(dict.fromkeys([*(fact for k in sorted(chosen) for fact in chosen[k]), *r.implied]))
 
 
+def _quantified(r: Resolver, assumptions: list[Term]) -> Iterator[Term]:
+    """Each assumption whose subscripts the author quantified, with their own ranges."""
+    for source, term in r.conditions:
+        if term in assumptions and (
+            letters := sorted(quantified_in(source.text) & subscript_letters(term))
+        ):
+            ranges = [
+                other
+                for formula, other in r.conditions
+                if formula.text == source.text and not other.has("index", "call")
+                if not other.free.isdisjoint(letters)
+            ]
+            yield for_all(term, letters, ranges)
+
+
 def _as_conditions(r: Resolver, source: Formula, term: Term) -> list[Term]:
+    if term == TRUE:
+        return []
+    if term.op == "and" and source.term.op == "property":
+        return [fact for part in term.args for fact in _as_conditions(r, source, part)]
     if is_shape(term) and not base_name(term.args[0]):
         return []  # a defined symbol has the shape of its definition
     if term.op == "in" and term.value:

@@ -129,6 +129,16 @@ class Environment:
             reason = Reason("default", None, conventions.COEFFICIENT.says)
             self.solver.make(name.cell, "scalar", reason)
 
+    def take_the_rest_for_numbers(self) -> None:
+        """The last default. What a function gives stays open."""
+        self.solver.is_guessing = True
+        for name in self.names.values():
+            self._settle()
+            if not (name.cell.kind or name.arguments):
+                self.solver.make(name.cell, "scalar", Reason("default", None, "it is a number"))
+        self._settle()
+        self.solver.is_guessing = False
+
     def name_sizes(self, taken: Iterable[str]) -> None:
         """Give each size that is still open a letter of its own, which is the most general case."""
         self._settle()

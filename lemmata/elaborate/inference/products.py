@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .. import conventions
 from .cells import Cell, Reason, Solver, known
 
 _PRODUCTS = {
@@ -53,7 +54,8 @@ class Product:
             elif result == "scalar" and kinds[0] == "row" and kinds.count(None) == 1:
                 self._make(arrays[-1:], "vector")
         elif "vector" in kinds:
-            self._make(arrays[kinds.index("vector") + 1 :], "scalar")
+            later = arrays[kinds.index("vector") + 1 :]
+            self._make([cell for cell in later if cell.name not in conventions.CAPITAL], "scalar")
             self._make([self.result], "vector")
         elif result == "scalar" and not any(kinds):
             self._make(arrays, "scalar")
@@ -64,8 +66,22 @@ class Product:
 
     def guess(self) -> None:
         """Coefficients are written first, so the last factor is the one that carries the shape."""
+        for left, cell, right in zip(
+            self.factors, self.factors[1:], self.factors[2:], strict=False
+        ):
+            is_between = left.kind in ("row", "matrix") and right.kind in ("vector", "matrix")
+            if is_between and cell.name in conventions.CAPITAL:  # nobody writes a number there
+                self._make([cell], "matrix")
         arrays = [cell for cell in self.factors if cell.kind != "scalar"]
-        if self.is_done or not arrays or arrays[-1].kind:
+        if self.is_done or not arrays:
+            return
+        if (
+            arrays[-1].kind == "row"
+            and len(arrays) == 2
+            and arrays[0].name not in conventions.COEFFICIENT
+        ):
+            self._make(arrays[:1] * (self.result.kind != "row"), "vector")  # an outer product
+        if arrays[-1].kind:
             return
         kinds = [cell.kind for cell in arrays]
         if "vector" not in kinds and (self.result.kind == "vector" or "row" in kinds):

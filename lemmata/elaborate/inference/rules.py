@@ -110,6 +110,7 @@ def _product(v: Visit, node: Term, why: Reason) -> Cell:
     product = Product(v.solver, Cell(), v.parts(node), turned, bool(node.value), why)
     v.solver.watch((product.result, *product.factors), product)
     v.later(FACTORS, product.guess)
+    v.later(PLAIN, product.guess)
     return product.result
 
 
@@ -142,6 +143,7 @@ def _suggest_array(v: Visit, term: Term, cell: Cell, why: Reason) -> None:
     while term.op in ("add", "neg", "mul", "pow", "div", "group") and term.args:
         term = term.args[-1 if term.op == "mul" else 0]
     is_matrix = term.op not in APPLIED and v.leading_name(term) in conventions.CAPITAL
+    is_matrix &= not v.is_random(term)
     v.suggest(FACTORS if is_matrix else ARRAYS, cell, "matrix" if is_matrix else "vector", why)
 
 

@@ -173,6 +173,10 @@ class Visit:
         seen = self.environment.seen.get(id(term))
         return seen[2] if seen else None
 
+    def is_random(self, term: Term) -> bool:
+        name = self._record(term)
+        return bool(name and name.random)
+
     def set_field(self, term: Term, field: Field) -> None:
         if name := self._record(term):
             name.field = name.field or field

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from ...core import INFINITY, LAWS, ONE, ZERO, Claim, Term, apply, rewrite, sym
-from ...core.context import INDEXED_BINDERS, Context, base_name
+from ...core.context import INDEXED_BINDERS, OWN_LAW, Context, base_name
 from ...core.quantifiers import for_all, scoped_nodes, strip_for_all, subscript_letters
 from ...core.sequent import Hypothesis, Sequent, is_typing, unpacked
 from ...core.types import Origin
@@ -64,17 +65,18 @@ class Closing:
 
     def inferred(self) -> list[Term]:
         """All that is assumed and that the author did not spell out."""
-        typings = (h for h in self.sequent.hypotheses if h.term.args and h.origin != "stated")
-        return [*(h.term for h in typings if h.term in self._taken), *self.defaults]
+        unstated = (h.term for h in self.sequent.hypotheses if h.origin != "stated")
+        return [*(term for term in unstated if term in self._taken), *self.defaults]
 
     def _hypotheses(self, claim: Claim) -> Iterator[Hypothesis]:
         inferred = {declaration.name: declaration for declaration in claim.declarations}
         for hypothesis in self.written.sequent.hypotheses:
             term = hypothesis.term
             if term not in self.written.conditions:
-                name = base_name(term.args[0]) if term.op in ("in", "sim") else None
+                name = base_name(term.args[0]) if term.op == "in" and term.args[1].args else None
                 known = inferred.get(term.value[0] if term.op == "function" else name or "")
-                yield Hypothesis(term, known.origin, known.evidence) if known else hypothesis
+                term = _with_own_laws(term)
+                yield Hypothesis(term, known.origin, known.evidence) if known else Hypothesis(term)
         yield from (filled for term, filled in self.defaults.items() if is_typing(term))
         yield from (self.defaults.get(c) or Hypothesis(c) for c in self.conditions)
         for name in integers.limit_counters(self.statement, self._continuous) - self.integers:
@@ -92,9 +94,13 @@ class Closing:
             return
         premises = {part for a in claim.assumptions if a.op == "premise" for part in unpacked(a)}
         judge = Quantifiers(self.written, self.sizes, self.declared, written, premises)
+        explicit = {_unguarded(term): _with_plain_guards(term) for term in claim.quantified}
         general = []
         for condition in written:
             sure, doubted = judge.letters(condition)
+            if condition in explicit:
+                stated = strip_for_all(explicit[condition])[0]
+                sure, doubted = sorted({*sure, *stated}), [k for k in doubted if k not in stated]
             general.append(sorted(sure + doubted * strongest))
             self.doubted += [for_all(condition, sure + doubted, [])] * bool(doubted)
         dummies = {name for letters in general for name in letters} - self.sizes
@@ -106,6 +112,13 @@ class Closing:
         for condition, letters in zip(written, general, strict=True):
             if letters:
                 guards = [c for c in ranges if c.free & dummies <= set(letters)]
+                own = strip_for_all(explicit.get(condition, condition))[1]
+                if own != condition:  # the author gave its range
+                    guards = [
+                        g
+                        for g in guards
+                        if g in own.args[0].args or g.free.isdisjoint(own.args[0].free & dummies)
+                    ]
                 self.conditions.append(for_all(condition, letters, guards))
                 self.generalised[condition] = for_all(condition, letters, [])
             elif condition not in ranges or condition.free & dummies <= named:
@@ -251,14 +264,29 @@ def _declared(assumptions: tuple[Term, ...]) -> set[str]:
     return names
 
 
+def _with_own_laws(term: Term) -> Term:
+    r"""`X_i \sim P_i` gives each member a law of its own."""
+    if term.op != "sim" or term.args[1].value in LAWS:
+        return term
+    below = re.split("[{},]", str(term.args[1].value).partition("_")[2])
+    is_own = any(k.op == "sym" and k.value in below for k in term.args[0].args[1:])
+    return Term("sim", term.args, OWN_LAW) if is_own else term
+
+
+def _unguarded(condition: Term) -> Term:
+    inner = strip_for_all(condition)[1]
+    return inner.args[1] if inner.op == "implies" else inner
+
+
 def _with_plain_guards(condition: Term) -> Term:
-    """The range of a quantified subscript as inequalities, which the provers can use."""
+    """Ranges under a quantifier as inequalities, which the provers can use."""
     letters, inner = strip_for_all(condition)
     if not letters or inner.op != "implies" or not inner.args[0].has("in"):
         return condition
     whole = {apply("in", sym(k), Term("integers")) for k in subscript_letters(inner.args[1])}
     guards = [guard for guard in unpacked(inner.args[0]) if guard not in whole]
-    return for_all(inner.args[1], letters, guards)
+    parts = [*unpacked(inner.args[1])] if inner.args[1].op == "in" else [inner.args[1]]
+    return for_all(parts[0] if len(parts) == 1 else apply("and", *parts), letters, guards)
 
 
 def _slots(node: Term) -> Iterator[tuple[object, str]]:

@@ -1,4 +1,4 @@
-"""Undeclared capitals among matrices, which a proof may not take to commute."""
+"""Undeclared symbols among vectors and matrices, which a proof may not take for numbers."""
 
 from __future__ import annotations
 
@@ -27,23 +27,55 @@ def environment_of(context: Context, unknown: frozenset[str] = frozenset()) -> E
     return Environment(Declaration(name, kind, "stated") for name, kind in types)
 
 
+def _unspoken(claim: Claim, closing: Closing) -> set[str]:
+    """The symbols of the statement that have no type, no law and no bound."""
+    context = closing.written
+    spoken = closing.declared | closing.integers | {base_name(x) for x in context.laws}
+    orders = (c for c in context.conditions if c.op in ("lt", "le", "gt", "ge"))
+    spoken |= {base_name(side) for order in orders for side in order.args}
+    return {name for name in claim.statement.free if name not in spoken}
+
+
+def with_arrays_by_use(claim: Claim, closing: Closing) -> Claim | None:
+    """What is added to a vector or a matrix is one too, unless its letter is that of a shift."""
+    names = {k for k in _unspoken(claim, closing) if k not in conventions.IDENTITY}
+    written = Term("and", (claim.statement, *closing.written.conditions))
+    summands = (p for n in written.walk() if n.op in ("add", "neg") for p in n.args)
+    names -= {name for part in summands if (name := base_name(part)) in conventions.SHIFT}
+    if not names:
+        return None
+    elements = _elements(written, names)
+    environment = environment_of(closing.written, frozenset(elements))
+    environment.observe(written)
+    if environment.conflicts:
+        return None
+    environment.take_the_rest_for_numbers()
+    environment.name_sizes(written.free.union(*(a.free for a in claim.assumptions)))
+    kinds = {name: outcome_of(environment.type_of(element)) for name, element in elements.items()}
+    arrays = [name for name, kind in kinds.items() if isinstance(kind, Tensor)]
+    if not arrays or any(is_row(kinds[name]) for name in arrays):
+        return None
+    shapes = [_shape(elements[name], environment) for name in arrays]
+    inferred = filter(None, (environment.declaration_of(elements[name]) for name in arrays))
+    return replace(
+        claim,
+        assumptions=(*claim.assumptions, *shapes),
+        declarations=(*claim.declarations, *inferred),
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class AsMatrices:
     claim: Claim
     shapes: tuple[Term, ...]
     doubt: str
-    is_only_reading: bool
-    """Each stands between two arrays, where nobody writes a number."""
 
 
 def as_matrices(claim: Claim, closing: Closing) -> AsMatrices | None:
     """The claim with matrices for its undeclared capitals, if there is any sign of matrices."""
     context, statement = closing.written, claim.statement
     has_arrays = bool(context.shapes or context.entry_shapes or context.functions)
-    spoken = closing.declared | closing.integers | {base_name(x) for x in context.laws}
-    orders = (c for c in context.conditions if c.op in ("lt", "le", "gt", "ge"))
-    spoken |= {side.value for order in orders for side in order.args if side.op == "sym"}
-    names = {k for k in statement.free if k in conventions.CAPITAL and k not in spoken}
+    names = {name for name in _unspoken(claim, closing) if name in conventions.CAPITAL}
     units = {name for name in names if name in conventions.IDENTITY}
     if not (has_arrays or claim.among_matrices or (units and names - units)):
         return None
@@ -53,13 +85,12 @@ def as_matrices(claim: Claim, closing: Closing) -> AsMatrices | None:
     environment = environment_of(context, frozenset(elements))
     environment.observe(written)
     known = len(environment.conflicts) if has_arrays else 0
-    between = _between_arrays(written, environment)
     # What has to be a number stays one, and so does a letter that usually is.
     elements = {
         name: element
         for name, element in elements.items()
         if not isinstance(outcome_of(environment.type_of(element)), Scalar)
-        and (name not in conventions.COEFFICIENT or name in between)
+        and name not in conventions.COEFFICIENT
     }
     environment = environment_of(context, frozenset(elements))
     for name, element in elements.items():
@@ -80,7 +111,7 @@ def as_matrices(claim: Claim, closing: Closing) -> AsMatrices | None:
         declarations=(*claim.declarations, *inferred),
     )
     doubt = f"{', '.join(elements)} may be a number or a matrix; declare which."
-    return AsMatrices(other, shapes, doubt, between >= elements.keys())
+    return AsMatrices(other, shapes, doubt)
 
 
 def _elements(term: Term, names: set[str]) -> dict[str, Term]:
@@ -97,12 +128,8 @@ def _shape(element: Term, environment: Environment) -> Term:
     return apply("in", general, apply("reals", *filter(None, sizes)))
 
 
-def _between_arrays(term: Term, environment: Environment) -> set[str | None]:
-    found: set[str | None] = set()
-    for product in (node for node in term.walk() if node.op == "mul"):
-        kinds = [outcome_of(environment.type_of(factor)) for factor in product.args]
-        for before, factor, after in zip(kinds, product.args[1:], kinds[2:], strict=False):
-            if isinstance(before, Tensor) and isinstance(after, Tensor):
-                is_inside = len(before.dimensions) == 2 and not is_row(after)
-                found |= {base_name(factor)} if is_inside else set()
-    return found
+def fits(context: Context) -> bool:
+    """Whether the shapes agree, whatever the sizes are."""
+    environment = environment_of(context)
+    environment.observe(Term("and", (context.statement, *context.conditions)))
+    return not environment.conflicts

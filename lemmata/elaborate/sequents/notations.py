@@ -25,7 +25,10 @@ def _dimensions(context: Context, term: Term) -> tuple[Term | None, ...]:
 
 
 def _transposed_jacobian(context: Context, node: Term) -> Term:
-    is_jacobian = (
+    if node.op == "call" and (shapes := context.functions.get(node.value[0])):
+        is_jacobian = len(shapes[0]) == 1 and len(context.shape_of_call(node)) == 2
+        return apply("transpose", node) if is_jacobian else node
+    is_jacobian = bool(
         node.op == "diff"
         and len(context.shapes.get(node.args[1].value, ())) == 1
         and node.args[0].op != "diff"
@@ -65,7 +68,11 @@ def _entrywise_norm(context: Context, node: Term) -> Term:
 
 
 _RIVALS: tuple[tuple[str, Rule, str], ...] = (
-    ("diff", _transposed_jacobian, "A Jacobian has two layouts; write the claim for its entries."),
+    (
+        "diff call",
+        _transposed_jacobian,
+        "A Jacobian has two layouts; write the claim for its entries.",
+    ),
     ("gt ge", _definite, "For a square matrix write A \\succ 0, or A_{ij} > 0."),
     (
         "inner",
@@ -89,7 +96,7 @@ _RARER_RIVALS: tuple[tuple[str, Rule, str], ...] = (
 
 def rivals(claim: Claim, context: Context) -> Iterator[tuple[Claim, str]]:
     """The claim under each other meaning that is as common as the first."""
-    return _rewritten(claim, context, _RIVALS) if context.shapes else iter(())
+    return _rewritten(claim, context, _RIVALS) if context.shapes or context.functions else iter(())
 
 
 def rarer_rivals(claim: Claim, context: Context) -> Iterator[tuple[Claim, str]]:

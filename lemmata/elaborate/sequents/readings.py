@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ...core import ONE, Claim, Term, apply, sym
+from ...core import ONE, Claim, Result, Term, apply, sym
 from ...core.latex import to_latex
 from .. import conventions
 from . import chance, integers, notations
@@ -65,19 +65,26 @@ def readings_of(claim: Claim) -> list[Reading]:
 
 def _with_other_types(reading: Reading) -> Iterator[Reading]:
     claim, closing = reading.claim, reading.closing
+    has_arrays = closing.written.shapes or closing.written.entry_shapes
+    if has_arrays and claim.statement.free - closing.declared - closing.integers:
+        from .matrices import with_arrays_by_use
+
+        if typed := with_arrays_by_use(claim, closing):
+            reading = _reading(typed, reading.doubt)
+            claim, closing = reading.claim, reading.closing
+    found = [reading]
     if any(name in conventions.CAPITAL for name in claim.statement.free - closing.declared):
         from .matrices import as_matrices
 
         if matrices := as_matrices(claim, closing):
-            other = _reading(matrices.claim, matrices.doubt, *matrices.shapes)
-            if matrices.is_only_reading:
-                reading, claim, closing = other, other.claim, other.closing
-            else:
-                yield from (reading, other)
-                return
-    yield reading
-    for other_claim, doubt in notations.rivals(claim, closing.written):
-        yield _reading(other_claim, doubt)
+            found.append(_reading(matrices.claim, matrices.doubt, *matrices.shapes))
+    found += [_reading(*rival) for rival in notations.rivals(claim, closing.written)]
+    if found[1:]:
+        from .matrices import fits
+
+        # Nobody means a reading whose shapes cannot agree, if there is one whose shapes can.
+        found = [other for other in found if fits(other.closing.written)] or found
+    yield from found
     if noise := chance.possible_noise(claim, closing):
         names = ", ".join(to_latex(law.args[0]) for law in noise)
         doubt = f"{names} may be random; give a law, or assume a constant."
@@ -90,9 +97,16 @@ def reservations(reading: Reading) -> Iterator[Reading]:
         yield _reading(rounded, "A bound may be a fraction; assume that it is whole, or round it.")
 
 
-def objections(reading: Reading, counterexample: Mapping[str, str]) -> Iterator[Objection]:
+def objections(reading: Reading, refutation: Result) -> Iterator[Objection]:
     """What stands in the way of refuting the claim at this point."""
     claim, closing = reading.claim, reading.closing
+    counterexample = refutation.counterexample.at if refutation.counterexample else {}
+    guessed = [d.name for d in claim.declarations if d.origin in ("use", "default")]
+    if guessed and refutation.method == "shapes":
+        yield Objection(f"The shapes that use shows do not agree; declare {', '.join(guessed)}.")
+    for name in (name for name in guessed if name in conventions.DERIVED):
+        if (plain := conventions.undecorated(name)) in claim.statement.free:
+            yield Objection(f"{name} may be computed from {plain}; define it, or declare it.")
     if doubt := notations.standard_meaning(claim):
         yield Objection(doubt)
     for other, doubt in notations.rarer_rivals(claim, closing.written):

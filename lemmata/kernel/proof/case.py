@@ -166,7 +166,7 @@ class Case(Facts):
             return form
         if op in FUNCTIONS or op == "call":
             result = unknown(self, op, *map(self.form, args), value=term.value)
-            self._instantiate(term)
+            self.instantiate(term)
             return result
         if op == "indicator":
             return self.truth(args[0])
@@ -200,7 +200,7 @@ class Case(Facts):
 
         is_complex = base.value in self.context.complexes
         result = part("re") + self.i * part("im") if is_complex else part(None)
-        self._instantiate(term)
+        self.instantiate(term)
         return self.make(result.top, result.bottom) if subscripts else result
 
     def dependencies(self, term: Term) -> frozenset[str]:
@@ -222,7 +222,7 @@ class Case(Facts):
             return part(Term("re", (term,))) + self.i * part(Term("im", (term,)))
         return part(term)
 
-    def _instantiate(self, use: Term) -> None:
+    def instantiate(self, use: Term) -> None:
         """Assume of one entry, or one value of a function, what is assumed of all."""
         is_covered = use.op == "index" or (use.op == "call" and not self.is_complex)
         if not is_covered or self._depth == MAX_INSTANTIATION_DEPTH:

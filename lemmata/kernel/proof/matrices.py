@@ -43,15 +43,21 @@ def is_plain_scalar(case: Case, term: Term) -> bool:
 
 
 def _contains(case: Case, term: Term, ops: frozenset[str], within: frozenset[str] | None) -> bool:
-    if not (case.context.shapes or case.context.entry_shapes):
+    if not (case.context.shapes or case.context.entry_shapes or case.context.functions):
         return term.op in ops if within else term.has(*ops)
     case.spend(1)
     if term.op in ("sym", "index"):
         return not is_plain_scalar(case, term)
+    if _is_array_call(case, term):
+        return True
     if term.op == "diff":
         ops, within = _to_array() | _to_scalar(), None
     parts = term.args if within is None or term.op in within else ()
     return term.op in ops or any(_contains(case, part, ops, within) for part in parts)
+
+
+def _is_array_call(case: Case, term: Term) -> bool:
+    return term.op == "call" and term.value[0] in case.context.functions
 
 
 def occur_in(case: Case, term: Term) -> bool:
@@ -70,6 +76,7 @@ def value(case: Case, term: Term) -> Matrix:
         raise GiveUp
     case.methods["non-commutative normal form"] = None
     if op in ("sym", "index", "variation"):
+        case.instantiate(term)
         return Matrix.of_letter(case, _letter(case, term))
     if op == "ones" and len(args) == 1:
         size = case.form(args[0])
@@ -78,6 +85,8 @@ def value(case: Case, term: Term) -> Matrix:
         return Matrix(case, (case.form(args[0]),) * 2 if args else None, [((), case.one)])
     if op == "diff":
         return _derivative(case, *args)
+    if op == "call":
+        return _call(case, term)
     rule = MATRIX_OPERATIONS[op].normal_form if op in MATRIX_OPERATIONS else None
     if op in ("ones", "matrix") or (op in MATRIX_OPERATIONS and not rule):
         raise GiveUp
@@ -105,6 +114,50 @@ def _letter(case: Case, term: Term) -> Letter:
     rows, columns, *_ = [*map(case.form, shape), case.one]
     name = f"{base.value} {term.op} {[case.form(k).key for k in subscripts]}"
     return Letter(name, False, term, (rows, columns))
+
+
+def _call(case: Case, term: Term) -> Matrix:
+    """Equal arguments give equal values, and a Hessian is symmetric. Nothing else is known."""
+    name = f"{term.value} {[value(case, argument).key for argument in term.args]}"
+    shape = [case.form(size) for size in case.context.shape_of_call(term)]
+    if len(shape) > 2:
+        raise GiveUp
+    if not shape:
+        free = case.dependencies(term)
+        result = Matrix.of_scalar(
+            case, case.atom("value", value=name, build=lambda: term, free=free)
+        )
+    else:
+        result = Matrix.of_letter(
+            case, Letter(name, False, term, (shape[0], [*shape, case.one][1]))
+        )
+        own, *arguments = case.context.functions[term.value[0]]
+        if not own and any(k == 2 and a for k, a in zip(term.value[1], arguments, strict=True)):
+            orient(result - result.transposed())
+    case.instantiate(term)
+    return result
+
+
+def _change_of_call(case: Case, call: Term, slopes: list[Term]) -> Term:
+    """The chain rule."""
+    name, orders = call.value
+    own, parts = case.context.shape_of_call(call), []
+    for position, (shape, slope) in enumerate(
+        zip(case.context.functions[name][1:], slopes, strict=True)
+    ):
+        raised = tuple(order + (k == position) for k, order in enumerate(orders))
+        partial = Term("call", call.args, (name, raised))
+        later = zip(
+            case.context.functions[name][position + 2 :], orders[position + 1 :], strict=True
+        )
+        if not shape or not own:
+            parts.append(apply("inner", partial, slope) if shape else partial * slope)
+        elif len(own) == len(shape) == 1:  # a later argument's dimension comes second
+            is_turned = any(other and order for other, order in later)
+            parts.append((apply("transpose", partial) if is_turned else partial) * slope)
+        else:
+            raise GiveUp
+    return apply("add", *parts)
 
 
 def _is_small(exponent: Form) -> bool:
@@ -166,12 +219,16 @@ def _differential(case: Case, term: Term, variable: Term, step: Term) -> Term:
     if term == variable or variable.value not in term.free:
         return step if term == variable else ZERO * term
     case.spend(1)
+    if op == "diff" and args[1].op == "sym" and is_plain_scalar(case, args[1]):
+        return _differential(case, _differential(case, args[0], args[1], ONE), variable, step)
     if op == "pow" and args[0].op == "norm" and case.form(args[1]).constant == 2:
         op, args = "square", args[0].args
     slopes = [_differential(case, part, variable, step) for part in args]
     entry = MATRIX_OPERATIONS.get(op)
     if op in ("add", "neg", "transpose"):
         return Term(op, tuple(slopes))
+    if _is_array_call(case, term):
+        return _change_of_call(case, term, slopes)
     if op in ("mul", "inner") or (entry and entry.is_multilinear):
         varied = (Term(op, (*args[:k], slope, *args[k + 1 :])) for k, slope in enumerate(slopes))
         return apply("add", *varied)
@@ -225,6 +282,9 @@ def assume(case: Case, condition: Term) -> None:
         case.learn(zero.determinant(), POSITIVE if condition.op == "succ" else NONNEGATIVE)
     elif zero.is_scalar:
         case.learn(zero.scalar, NULL)
+    elif _is_update(condition, left, right):
+        for member, parts in ((left, right), (left.transposed(), right.transposed())):
+            case.rewrites[member.parts[0][0]] = parts.parts
     else:
         orient(zero)
         orient(zero.transposed())
@@ -236,6 +296,15 @@ def assume(case: Case, condition: Term) -> None:
                 sizes = (Matrix.of_letter(case, a).determinant() for a in (first, second))
                 product = functools.reduce(operator.mul, sizes, power(case, weight, zero.size))
                 case.learn(product - power(case, -rest, zero.size), NULL)
+
+
+def _is_update(equation: Term, left: Matrix, right: Matrix) -> bool:
+    """Whether it gives one member of a sequence, which has no value yet, by other things."""
+    if equation.args[0].op != "index" or len(left.parts) != 1 or not right.parts:
+        return False
+    word, weight = left.parts[0]
+    is_member = len(word) == 1 and word[0].term == equation.args[0] and weight == left.case.one
+    return is_member and all(a.name != word[0].name for other, _ in right.parts for a in other)
 
 
 def entry_conditions(case: Case) -> list[Term]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
@@ -20,9 +19,9 @@ from ...core.quantifiers import strip_for_all
 from ...kernel.couplings import Coupling
 from ...kernel.ground import Grounder
 from ...kernel.instance import Instance, NeedsInteger, argument
-from ...kernel.matrices import ShapeError, matrix
-from ...kernel.numbers import NoValue, Unsupported, Value
+from ...kernel.numbers import Value
 from ...kernel.problem import Inadmissible, Point, Problem
+from .array_functions import of_arrays
 from .points import Sampler
 from .values import PIECEWISE, Interval, Style, landmarks
 
@@ -64,6 +63,8 @@ def instances(context: Context, random: Random) -> Iterator[Instance]:
             name: _function(name, arity, turn, k, random, is_adjustable and name in constrained)
             for k, (name, arity) in enumerate(sorted(arities.items()))
         }
+        for k, name in enumerate(sorted(context.functions.keys() & arities.keys())):
+            functions[name] = of_arrays(functions[name], context.functions[name], turn, k)
         weights, dependence = _COUPLINGS[turn % len(_COUPLINGS)]
         coupling = Coupling(tuple(Fraction(w, sum(weights)) for w in weights), dependence)
         steady = dict.fromkeys(endless, (2, 1, 4)[turn % 3])
@@ -124,13 +125,6 @@ def _allowed_subscripts(context: Context, instance: Instance, symbol: str) -> li
     return [value for value in range(0 if simple else 1, top + 1) if allows(value)]
 
 
-def shape_of(context: Context, term: Term) -> tuple[int, int] | None:
-    """The shape of a part of the claim at the first instance, if it has one."""
-    with suppress(StopIteration, Unsupported, ShapeError, NeedsInteger, NoValue):
-        return matrix(Grounder(context, next(instances(context, Random(0)))).lower(term)).shape
-    return None
-
-
 def _sequences(context: Context) -> set[str]:
     return {
         node.args[0].value
@@ -149,7 +143,9 @@ def _size_sampler(context: Context, random: Random) -> Sampler | None:
     names = size_names(context)
     own = copy(context)
     own.laws, own.shapes = {}, {}
-    own.conditions = [c for c in context.conditions if c.free and c.free <= names]
+    own.conditions = [
+        c for c in context.conditions if c.free and c.free <= names and not c.has("call")
+    ]
     mention = apply("eq", apply("add", *map(sym, sorted(names))), ONE)
     own.statement = mention
     try:

@@ -330,25 +330,32 @@ def _function(name: Term, rest: Parser) -> list[Term]:
         raise rest.error(r"declare a function as in f : \mathbb{R} \to \mathbb{R}", rest.span)
     arguments: list[Term] = []
     guards: list[Term] = []
+    domains: list[Term] = []
     for factor in parts[0].split(r"\times"):
         u = sym("u" + "'" * len(arguments))
         facts = _flattened(sets.membership(factor, u))
         factor.finish()
-        sizes = facts[0].args[1].args if facts[0].args[1].op == "reals" else ()
-        count = int(sizes[0].value) if len(sizes) == 1 and sizes[0].value in range(1, 10) else 1
-        arguments += [sym(u.value + "'" * k) for k in range(count)]
-        guards += [f for f in facts if not sizes and f.args[1].op != "reals"]
+        domains.append(_space(facts))
+        sizes = domains[-1].args
+        count = int(sizes[0].value) if len(sizes) == 1 and sizes[0].value in range(1, 10) else 0
+        arguments += [sym(u.value + "'" * k) for k in range(count or 1)]
+        guards += [] if count else [f for f in facts if f.args[1] != Term("reals")]
     value = apply("apply", name, *arguments, value=(0,) * len(arguments))
     facts = _flattened(sets.membership(parts[1], value))
     parts[1].finish()
-    if any(
-        f.op == "in" and f.args[1].op != "interval" and f.args[1] != Term("reals") for f in facts
-    ):
+    if any(f.op == "in" and f.args[1].op not in ("interval", "reals") for f in facts):
         raise rest.error("only functions with real values are supported", parts[1].span)
-    bounds = [fact for fact in facts if fact.args[1] != Term("reals")]
+    bounds = [fact for fact in facts if fact.args[1].op != "reals"]
     letters = [argument.value for argument in arguments]
-    declared = apply("function", name, value=len(arguments))
+    spaces: tuple[Term, ...] = (_space(facts), *domains)
+    spaces = spaces if any(space.args for space in spaces) else ()
+    declared = apply("function", name, *spaces, value=len(arguments)).at(rest.span)
     return [declared, *(for_all(bound, letters, guards) for bound in bounds)]
+
+
+def _space(facts: list[Term]) -> Term:
+    """The numbers, vectors or matrices among which a set lies."""
+    return facts[0].args[1] if facts[0].args[1].op == "reals" else Term("reals")
 
 
 def _head(p: Parser) -> Term:

@@ -346,7 +346,9 @@ class _TreePrinter(Printer):
         return f"{sign}{scripts} {self.text(body, OPERATOR)}{differentials}", OPERATOR
 
     def _function(self, term: Term) -> Piece:
-        return super()._function(Term("function", (), (self.text(term.args[0]), term.value)))
+        return super()._function(
+            Term("function", term.args[1:], (self.text(term.args[0]), term.value))
+        )
 
     def _and(self, term: Term) -> Piece:
         """A chain is printed as one."""

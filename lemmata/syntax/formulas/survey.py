@@ -41,8 +41,10 @@ def letters_of(tokens: Sequence[Token]) -> Letters:
         if following and _holds_arguments(tokens, end, token.text):
             applied.add(key + "^" * mark)
         if following and following.text in ("(", "[") and not mark:
-            if "'" in primes:
+            if "'" in primes or (k and tokens[k - 1].text == r"\nabla"):
                 primed.add((key, key + primes))
+            elif key.startswith((r"\dot{", r"\ddot{")):
+                primed.add((key.partition("{")[2].replace("}", "", 1), key))
         elif k and _is_differentiated(tokens, k):
             continue
         elif k and tokens[k - 1].text in (r"\sim", r"\iid") and _ends_law(following):

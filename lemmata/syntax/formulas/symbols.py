@@ -276,7 +276,11 @@ class _Scripted:
             is_value |= self.key + ITERATE in letters.values
         is_value &= not has_arguments
         dotted = re.fullmatch(r"\\(d?)dot\{(.*)\}", self.name)
-        if dotted and not is_value and (has_arguments or dotted[2] not in letters.values):
+        if (
+            dotted
+            and not is_value
+            and (has_arguments or dotted[2] not in letters.values - letters.functions)
+        ):
             self.name, self.primes = dotted[2], self.primes + 1 + len(dotted[1])
             return self.application()
         is_operator = word_of(self.name) in BARE_WORDS and self.key not in letters.assumed

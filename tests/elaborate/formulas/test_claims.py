@@ -48,8 +48,8 @@ def test_what_cannot_be_read_has_a_caret_under_it(read):
 
 
 def test_a_missing_declaration_is_offered_and_suffices(read):
-    (result,) = read(r"\det(AB) = \det(BA)")
-    (made,) = read(r"\det(AB) = \det(BA) ;; " + ", ".join(result.details["assume"]))
+    (result,) = read(r"\det(1 + A) = 1 + A")
+    (made,) = read(r"\det(1 + A) = 1 + A ;; " + ", ".join(result.details["assume"]))
     assert made.statement.op == "eq"
 
 

@@ -7,9 +7,10 @@ import pytest
 from lemmata.core import Claim, Settings
 from lemmata.provers.decide import decide
 
-LINES = Path(__file__).with_name("verdicts.txt").read_text(encoding="utf-8").splitlines()
+TABLES = [Path(__file__).with_name(name) for name in ("verdicts.txt", "typed.txt")]
+LINES = [line for table in TABLES for line in table.read_text(encoding="utf-8").splitlines()]
 ROWS = [line for line in LINES if line and not line.startswith("#")]
-VERDICTS = {"T": ("proved", "tested"), "F": ("refuted",), "O": ("open",)}
+VERDICTS = {"T": ("proved", "tested"), "P": ("proved",), "F": ("refuted",), "O": ("open",)}
 
 
 @pytest.mark.parametrize("row", ROWS)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...core import ONE, ZERO, Term, apply, fresh, sym
 from ...syntax.formulas.cursor import is_enclosed, without_spans
 from ...syntax.formulas.dots import UNKNOWN
-from . import customs
+from . import customary_letters
 
 if TYPE_CHECKING:
     from .resolve import Resolver
@@ -35,7 +35,7 @@ def transposed(r: Resolver, raw: Term) -> Term | None:
 def power(r: Resolver, raw: Term) -> Term:
     """`A^{-1}_{ij}` is an entry of the inverse and `A_{ij}^2` a square; the rest is in doubt."""
     term, base = r.plain(raw), raw.args[0]
-    if base.op == "sub" and (coefficient := customs.binomial(r, raw)):
+    if base.op == "sub" and (coefficient := customary_letters.binomial(r, raw)):
         return coefficient
     if base.op != "sub" or term.op != "pow" or not _is_matrix_entry(term.args[0], r):
         return term

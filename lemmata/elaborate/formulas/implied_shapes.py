@@ -12,7 +12,7 @@ from ...core.quantifiers import strip_for_all
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.errors import Unreadable
-from .calculus import COUNTS
+from .binders import COUNTS
 
 if TYPE_CHECKING:
     from .resolve import Resolver

@@ -1,32 +1,27 @@
-"""What a symbol, a subscripted symbol or a function's name stands for."""
+"""What a symbol or a subscripted symbol stands for."""
 
 from __future__ import annotations
 
 import re
-from functools import cache
 from typing import TYPE_CHECKING
 
-from ...core import IMAGINARY, ONE, PI, E, Term, apply, substitute, sym
+from ...core import IMAGINARY, ONE, PI, E, Term, apply, sym
 from ...core.latex import to_latex
-from ...syntax.formulas.parser import Parser
-from ...syntax.formulas.reading import Letters, Reading
-from ...syntax.formulas.spellings import STANDARD_DEFINITIONS
 from ...syntax.formulas.survey import ITERATE
-from ...syntax.formulas.tokens import tokenize, upright, word_of
-from . import calculus, customs, probability
-from .facts import Definition, Formula, base_of, labelled
-from .naming import Usage, Use, split
+from ...syntax.formulas.tokens import upright
+from . import calculus, customary_letters, probability
+from .facts import Definition, base_of, labelled
+from .subscripts import Usage, Use, split
 
 if TYPE_CHECKING:
     from .resolve import Resolver
 
-_CONSTANTS = {"e": E, "i": IMAGINARY, r"\pi": PI}
+CONSTANTS = {"e": E, "i": IMAGINARY, r"\pi": PI}
 _IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", upright("I"), upright("Id"))
 _MARKED = re.compile(
     r"\\bar\{(?P<barred>.*)\}|(?P<plain>.*?)(?:(?:\^|_(?=\{[+-]))\{(?P<mark>[*+-])\}|')"
 )
 _DECORATED = re.compile(r"(?:\\(?:hat|tilde|dot|ddot)\{(.*)\}|(.*?))(?:_\{.*\}|\^\{.*\}|')*")
-_NORMAL_DENSITY = r"\frac{e^{-t^2/2}}{\sqrt{2\pi}}"
 
 
 def symbol(r: Resolver, raw: Term) -> Term:
@@ -34,9 +29,13 @@ def symbol(r: Resolver, raw: Term) -> Term:
     if name in frame.values:
         value = frame.values[name]
         return value if frame.expanding else value.at(raw.span)
-    if name in _CONSTANTS and frame.formula.text and _is_constant(r, name):
-        return _CONSTANTS[name].at(r.span(raw))
-    if name in customs.LETTERS and frame.formula.text and (found := customs.constant(r, raw)):
+    if name in CONSTANTS and frame.formula.text and _is_constant(r, name):
+        return CONSTANTS[name].at(r.span(raw))
+    if (
+        name in customary_letters.LETTERS
+        and frame.formula.text
+        and (found := customary_letters.constant(r, raw))
+    ):
         return found
     if name in facts.definitions and name not in frame.held:
         return _defined(r, raw, facts.definitions[name])
@@ -126,9 +125,9 @@ def _operation(r: Resolver, raw: Term, name: str) -> Term | None:
     shaped = {plain, known} & {*r.shapes.arrays, *r.shapes.entries}
     unbarred = plain.removeprefix(r"\bar{").removesuffix("}")
     if mark in "+-":
-        applies = not shaped and customs.is_signed_part(r, plain, name)
+        applies = not shaped and customary_letters.is_signed_part(r, plain, name)
     elif not (defined or shaped or known == "i" or {plain, known, unbarred} & facts.complexes):
-        if mark != "'" and customs.may_be_conjugate(r, plain, name):
+        if mark != "'" and customary_letters.may_be_conjugate(r, plain, name):
             return r.term(inner).at(r.span(raw))
         applies = False
     elif mark == "'":
@@ -256,7 +255,8 @@ def _with_exceptions(r: Resolver, raw: Term, indices: tuple[Term, ...], general:
 def _array_behind(r: Resolver, raw: Term, name: str) -> Term | None:
     r"""What `x_i` is an entry of, if not of x: a parameter, a definition, `\mathbf{x}`, or `A`."""
     facts, use = r.facts, Use.of(raw, r.frame.indices)
-    if facts.naming.is_word(name, use) or use.label == "0":
+    is_own = labelled(raw) in facts.own_arrays and not use.bound
+    if is_own or facts.naming.is_word(name, use) or use.label == "0":
         return None
     plain = [d for d in facts.definitions.get(name, ()) if not (d.indices or d.parameters)]
     if any(d is other for d in plain for other in r.frame.expanding):
@@ -309,116 +309,3 @@ def indexed(r: Resolver, raw: Term) -> Term:
         if len(definition.indices) == len(indices):
             return r.expand(definition, indices, raw)
     return r.made("index", (r.value(base), *indices), raw)
-
-
-def called(r: Resolver, raw: Term) -> Term:
-    name, orders = raw.value
-    if name not in r.facts.definitions:
-        return r.plain(raw)
-    return applied(r, Term("apply", (sym(name), *raw.args), orders))
-
-
-def declared_function(r: Resolver, raw: Term) -> Term:
-    head = raw.args[0]
-    extra = _head_arguments(r, head)
-    return Term("function", (), (labelled(head.args[0] if extra else head), raw.value + len(extra)))
-
-
-def _head_arguments(r: Resolver, head: Term) -> tuple[Term, ...]:
-    r"""The i of `f_i(x)` and the θ of `f_\theta(x)` are arguments; the X of `f_X(x)` is not."""
-    if head.op != "sub":
-        return ()
-    usage, use = r.facts.usage, Use.of(head, r.frame.indices)
-    varying = usage.counters | usage.moving | usage.variables | set("ijk")
-    letters = {k for k in use.letters if k in varying and not (len(k) == 1 and k.isupper())}
-    family = labelled(head.args[0]) in r.facts.families
-    if use.computed or use.bound or (letters and use.length == 1) or (family and not use.letters):
-        return head.args[1:]
-    return ()
-
-
-def applied(r: Resolver, raw: Term) -> Term:
-    head, facts = raw.args[0], r.facts
-    arguments = tuple(map(r.value, raw.args[1:]))
-    if r.facts.mentioned or r.implied:
-        probability.refuse_density(r, raw)
-    if found := customs.function(r, raw, arguments):
-        return found
-    definition, indices = find_function(r, head, len(arguments))
-    if definition:
-        if len(arguments) != len(definition.parameters):
-            raise r.error(f"{definition.name} takes {len(definition.parameters)} argument(s)", raw)
-        return calculus.derivative_of(r, definition, indices, arguments, raw)
-    extra = _head_arguments(r, head)
-    name = labelled(head.args[0] if extra else head)
-    if name in r.frame.values:
-        raise r.error("a function cannot be a parameter", raw)
-    if any(name == table for table, _ in facts.usage.tables):
-        raise r.error(f"give the bounds of the sum over the argument of {name}", raw)
-    if labelled(head) not in facts.functions and name not in facts.families | set(facts.functions):
-        _refuse_unknown(r, raw, name, arguments)
-    elif head.op == "sub" and name in facts.functions:
-        raise r.error(r"write a partial derivative with \partial", raw)
-    elif facts.functions.get(labelled(head), len(arguments)) != len(arguments):
-        raise r.error(f"{name} takes {facts.functions[labelled(head)]} argument(s)", raw)
-    everything = (*map(r.value, extra), *arguments)
-    if any(map(r.shapes.of, everything)):
-        raise r.error(
-            "an arbitrary function of a vector is not supported: define it",
-            raw,
-            f"{name}(x) := \\dots",
-        )
-    return r.made("call", everything, raw, (name, (0,) * len(extra) + raw.value))
-
-
-def _refuse_unknown(r: Resolver, raw: Term, name: str, arguments: tuple[Term, ...]) -> None:
-    """These are names of particular things, so an arbitrary function would misread them."""
-    if name.startswith((r"\lambda_", r"\sigma_")) and any(map(r.shapes.of, arguments)):
-        raise r.error("eigenvalues and singular values are not supported", raw)
-    if word_of(name) in ("rank", "rk", "vec"):
-        raise r.error(f"{word_of(name)} is not supported in a claim", raw)
-    random = any(a.free & r.facts.random for a in arguments) and name in ("H", "I", "h", "D")
-    if word_of(base_of(raw.args[0]) or name)[1:] or word_of(name)[1:] or random:
-        raise r.error(f"{name} is not known", raw, f"{name}(x) := \\dots")
-    if raw.args[0].op == "sub" and base_of(raw.args[0]) in r.facts.functions:
-        raise r.error(r"write a partial derivative with \partial", raw)
-
-
-def find_function(
-    r: Resolver, head: Term, count: int
-) -> tuple[Definition | None, tuple[Term, ...]]:
-    """The definition of the function with this name, and the indices that the name carries."""
-    name, definitions = labelled(head), r.facts.definitions
-    for definition in reversed(definitions.get(name, ())):
-        if definition.parameters and not definition.indices:
-            return definition, ()
-    family = definitions.get(labelled(head.args[0]), []) if head.op == "sub" else []
-    for definition in reversed([d for d in family if d.head.value == head.value] or family):
-        parts = split(head, len(definition.indices))
-        if definition.parameters and len(parts) == len(definition.indices):
-            return definition, tuple(map(r.value, parts))
-    if name in r.facts.functions or name in r.facts.mentioned or count != 1:
-        return None, ()
-    if word_of(name) in STANDARD_DEFINITIONS:
-        return _standard(STANDARD_DEFINITIONS[word_of(name)]), ()
-    if name in (r"\phi", r"\varphi") and r.frame.formula.term.has("normal_cdf"):
-        return _standard(_NORMAL_DENSITY), ()
-    logistic = STANDARD_DEFINITIONS["sigmoid"]
-    if name == r"\sigma" and r.reading.other_way(
-        r"\sigma may be the logistic function", rf"\sigma(t) := {logistic}"
-    ):
-        return _standard(logistic), ()
-    return None, ()
-
-
-@cache
-def _standard(text: str) -> Definition:
-    body = Parser(text, tokenize(text), Reading(Letters())).whole()
-    for name, constant in _CONSTANTS.items():
-        body = substitute(body, {name: constant})
-    return Definition("the function", (), ("t",), Formula(body, text, Usage()), "", body)
-
-
-def least_multiple(r: Resolver, raw: Term) -> Term:
-    a, b = r.values(raw)
-    return r.made("div", (apply("abs", a * b), apply("gcd", a, b)), raw)

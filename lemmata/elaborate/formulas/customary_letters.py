@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...core import IMAGINARY, ONE, PI, ZERO, Term, apply
 from ...syntax.formulas.tokens import upright, word_of
 from .facts import Formula, labelled
-from .naming import INDEX_LETTERS
+from .subscripts import INDEX_LETTERS
 
 if TYPE_CHECKING:
     from .resolve import Resolver
