@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import os
 import re
 import traceback
@@ -35,6 +36,23 @@ def words(text: str) -> str:
     line = " ".join(text.split())
     escaped = re.sub(r"[\\^~{}_#$%&]", lambda m: _TEXT_ESCAPES.get(m[0], "\\" + m[0]), line)
     return rf"\text{{{escaped}}}"
+
+
+def name_of(function: object) -> str:
+    """For a lambda, the names that it calls or reads, which say more than "lambda" does."""
+    name = getattr(function, "__qualname__", None) or getattr(function, "__name__", None)
+    if name is None or not name.endswith("<lambda>"):
+        return str(name or type(function).__name__).rpartition("<locals>.")[2]
+    names: list[str] = []
+    follows_name = False
+    for step in dis.get_instructions(function):  # type: ignore[arg-type]
+        if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
+            names.append(step.argval)
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and follows_name:
+            names[-1] += f".{step.argval}"
+            continue
+        follows_name = step.opname in ("LOAD_GLOBAL", "LOAD_DEREF")
+    return f"a lambda of {', '.join(dict.fromkeys(names))}" if names else "a lambda"
 
 
 def show(value: object) -> str:

@@ -31,9 +31,14 @@ from_the_optimum = crosscheck(
     ggd.jensen_shannon,
     assume=derived.LAWS,
     points=100_000,
+    strict=True,
 )
 divergence = crosscheck(
-    "ggd-js-definition/code", derived.divergence, ggd.jensen_shannon, assume=derived.LAWS
+    "ggd-js-definition/code",
+    derived.divergence,
+    ggd.jensen_shannon,
+    assume=derived.LAWS,
+    strict=True,
 )
 
 discriminator = crosscheck(
@@ -41,4 +46,5 @@ discriminator = crosscheck(
     derived.stationary.result,
     lambda a, b: ggd.optimal_discriminator(a, b),
     assume=[derived.a > 0, derived.b > 0],
+    strict=True,
 )

@@ -105,7 +105,7 @@ def pair(t, u):
 t, u, pair_loss = reduction.t, reduction.u, reduction.pair_loss
 REAL, CORRUPTED = [t > -500, t < 500], [u > -500, u < 500]
 cross_entropy = [
-    crosscheck(id, formula, function, assume=assume, points=300)
+    crosscheck(id, formula, function, assume=assume, points=300, strict=True)
     for id, formula, function, assume in (
         ("ggd-bce/code", pair_loss, lambda t, u: pair(t, u)[0], REAL + CORRUPTED),
         ("ggd-similarity/real", pair_loss.diff(t), lambda t: pair(t, 1.0)[1][0], REAL),

@@ -24,6 +24,7 @@ e1 = crosscheck(
     derived.in_model(derived.e1.result).subs(symbols.x, 1),
     lambda A, mu1, nu1: code.initial_log_ratio(A, mu1, nu1),
     assume=[one_of(derived.A, 0, 1), symbols.mu1 < 1, symbols.nu1 < 1],
+    strict=True,
 )
 e2 = crosscheck(
     "temporal-expansion-e2/code",
@@ -32,6 +33,7 @@ e2 = crosscheck(
         A_old, A_new, P01, P11, Q01, Q11
     ),
     assume=[*symbols.BINARY_STEP, symbols.P01 < 1, symbols.Q01 < 1, *symbols.PERSISTENCES],
+    strict=True,
 )
 
 

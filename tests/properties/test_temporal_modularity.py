@@ -21,6 +21,7 @@ gamma = crosscheck(
     derived.resolution.result,
     lambda K, P01, Q01, S: resolution_from_rates(K, P01, Q01, S),
     assume=[symbols.K >= 2, sp.Ne(derived.S, 0), symbols.P01 < 1, symbols.Q01 < 1],
+    strict=True,
 )
 
 

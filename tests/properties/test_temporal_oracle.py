@@ -16,6 +16,7 @@ lambda_k = crosscheck(
     derived.lambda_k.result,
     lambda K, rho: temporal.match_reward(K, rho),
     assume=derived.ORACLE,
+    strict=True,
 )
 
 

@@ -31,7 +31,7 @@ MODERATE = [s < 1000 for s in (derived.gamma, derived.v)] + [derived.rho < 1]
 MODERATE += [derived.r > -1000, derived.r < 1000]
 soft = derived.soft.subs(derived.t, derived.h / sp.sqrt(derived.gamma))
 denoisers = [
-    crosscheck(id, formula, function, assume=assume, points=400)
+    crosscheck(id, formula, function, assume=assume, points=400, strict=True)
     for id, formula, function, assume in (
         ("vamp-denoiser/code", derived.posterior_mean.result, bernoulli_gaussian(0), MODERATE),
         ("vamp-denoiser/slope", derived.slope, bernoulli_gaussian(1), MODERATE),

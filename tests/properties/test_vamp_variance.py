@@ -19,6 +19,7 @@ formula = crosscheck(
     "vamp-variance/code",
     update,
     lambda C, m, alpha, tau: vamp.variance_update(C, m, alpha, tau),
+    strict=True,
 )
 
 

@@ -256,7 +256,7 @@ def test_a_known_finding_hides_no_new_bug_in_the_same_function(project):
     assert project.lemmata(*GATE) == 0
     project.edit("helpers.py", "2 * x", "2 * x if x < 5 else 0.0")
     assert project.lemmata(*GATE) == 1
-    assert project.results()["property"]["finding"]
+    assert all(result["finding"] for result in project.results().values())
 
 
 def test_a_file_that_is_deleted_from_a_named_folder_is_noticed(project):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cmath
+import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,13 +15,13 @@ from .drawing import Sampler
 from .formula import Formula
 from .judge import Judge, Judgement
 from .layouts import Layout
+from .scales import is_moderate
 from .tolerance import Array, Tolerance
 
 _ARB_COST, _LOOP_COST = 10, 1000
 _NUMBERS_IN_MEMORY = 2_000_000
 _LARGEST_CHUNK = 16_384
-_POINTS_TO_COMPARE = 256
-_FRUITLESS_ROUNDS = 4
+_NUDGES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,8 @@ class Trial:
     point: Array
     judgement: Judgement
     trouble: Trouble | None
+    is_loss: bool = False
+    """It fails, but taken alone it shows no more than lost accuracy."""
 
     @property
     def symptom(self) -> str | None:
@@ -41,13 +44,9 @@ class Trial:
             return "NaN"
         return "infinity" if cmath.isinf(self.judgement.answer) else "a wrong value"
 
-
-@dataclass(slots=True)
-class Tally:
-    passed: int = 0
-    failure: Trial | None = None
-    exhausted: bool = False
-    """No further valid point could be found."""
+    @property
+    def is_fault(self) -> bool:
+        return not (self.judgement.passes or self.is_loss)
 
 
 class Bench:
@@ -62,127 +61,119 @@ class Bench:
         self.layout, self.tolerance = layout, tolerance
         self.sampler = Sampler(layout, tolerance, _constants_of(function, tolerance))
         self.caller = Caller(function, formula.parameters, layout, convention)
-        self.judge = Judge(layout, tolerance)
+        self.judge = Judge(layout, tolerance, self.ordinary)
         screen = self.judge.screen
         self.cost = screen.size + len(layout.variables)
         """Of one point, in operations."""
         if not screen.is_complete:
             self.cost *= _LOOP_COST if layout.has_loops else _ARB_COST
-        self._chunk = int(np.clip(_NUMBERS_IN_MEMORY // self.cost, 64, _LARGEST_CHUNK))
+        self.chunk = int(np.clip(_NUMBERS_IN_MEMORY // self.cost, 64, _LARGEST_CHUNK))
+        """The most points to hold at once."""
         domains = self.sampler.domains
         integers = set(layout.integer_rows)
         self.is_discrete = all(row in integers or d.choices for row, d in enumerate(domains))
 
-    def use(self, **changes: Any) -> None:
-        self.caller.convention = replace(self.caller.convention, **changes)
+    def using(self, **changes: Any) -> Bench:
+        """The same bench with another convention."""
+        other = copy.copy(self)
+        other.caller = copy.copy(self.caller)
+        other.caller.convention = replace(self.caller.convention, **changes)
+        return other
 
-    def sample(self, rng: np.random.Generator, count: int, *, ordinary: bool = False) -> Array:
+    def sample(self, rng: np.random.Generator, count: int, **manner: Any) -> Array:
         """Up to `count` points at which the formula may have a value."""
         for factor in (2, 50):
-            drawn = self.sampler.draw(rng, min(factor * count, self._chunk), ordinary=ordinary)
+            drawn = self.sampler.draw(rng, min(factor * count, self.chunk), **manner)
             points = self.judge.in_domain(drawn)[0]
             if points.shape[1] >= count // 2 + 1:
                 break
-        return (np.unique(points, axis=1) if self.is_discrete else points)[:, :count]
+        if self.is_discrete and points.size:
+            points = rng.permutation(np.unique(points, axis=1), axis=1)
+        return points[:, : count if len(points) else 1]
 
-    def trials(self, points: Array, answers: Answers | None = None) -> Iterator[Trial | None]:
+    def ordinary(self, count: int) -> Array:
+        return self.sample(np.random.default_rng(0), count, ordinary=True)
+
+    def trials(
+        self, points: Array, answers: Answers | None = None, lenient: bool = False
+    ) -> Iterator[Trial | None]:
         """Each point on its own, judged by Arb. None for one that decides nothing."""
         answers = answers or self.caller.one_by_one(points)
         for k, point in enumerate(points.T):
-            judgement = self.judge.rigorously(point, answers.values[:, k])
-            yield Trial(point.copy(), judgement, answers.troubles.get(k)) if judgement else None
+            yield self.judged(point, answers.values[:, k], answers.troubles.get(k), lenient)
+
+    def judged(
+        self, point: Array, answer: Array, trouble: Trouble | None, lenient: bool
+    ) -> Trial | None:
+        judgement = self.judge.rigorously(point, answer, lenient)
+        if judgement is None:
+            return None
+        trial, floats = Trial(point.copy(), judgement, trouble), self.tolerance.type
+        if judgement.passes or judgement.gap > floats.large:
+            return trial
+        is_wrong = (
+            judgement.gap > floats.small
+            and is_moderate(point)
+            and self.is_beyond_rounding(trial, floats.ulps)
+            and self.is_steady(trial)
+        )
+        return replace(trial, is_loss=not is_wrong)
 
     def trial(self, point: Array) -> Trial | None:
         """The trial at a point that was not drawn, and so may break the assumptions."""
         return next(self.trials(self.sampler.valid(point[:, None])), None)
 
+    def is_beyond_rounding(self, trial: Trial, factor: float) -> bool:
+        """Whether the error is this many times what a letter-by-letter copy could lose."""
+        judgement = trial.judgement
+        scale = max(abs(judgement.formula), self.judge.scales.usual[judgement.entry])
+        bound = self.judge.rounding_bound(trial.point, judgement.entry)
+        error = abs(judgement.answer - judgement.formula)
+        return not error <= factor * (bound + self.tolerance.epsilon * scale)
+
+    def is_steady(self, trial: Trial) -> bool:
+        """Whether the error stays when the inputs move a little. Rounding errors do not."""
+        rng, judgement = np.random.default_rng(0), trial.judgement
+        size = min(self.tolerance.epsilon**0.25, 0.01)
+        moves = rng.uniform(-size, size, (len(trial.point), _NUDGES))
+        moves[[row for row, d in enumerate(self.sampler.domains) if d.choices]] = 0
+        moves[self.layout.integer_rows] = 0
+        points = self.sampler.valid(self.tolerance.rounded(trial.point[:, None] * (1 + moves)))
+        error = judgement.answer - judgement.formula
+        answers = self.caller.one_by_one(points).values[judgement.entry].tolist()
+        return all(
+            abs(answer - complex(values[judgement.entry]) - error) < abs(error) / 4
+            for answer, values in zip(answers, map(self.judge.values, points.T), strict=True)
+            if values
+        )
+
+    @property
+    def takes_numbers(self) -> bool:
+        return not any(argument.shape for argument in self.caller.arguments)
+
     def takes_arrays(self, points: Array) -> bool:
-        """Whether one call on all the points gives the answers of one call on each."""
-        singly = self.caller.one_by_one(points)
+        """Whether one call on all the points stands for one call on each.
+
+        A function of numbers that answers an array with an array must mean that. A function of
+        vectors may take a stack of them for one matrix, so it has to show that it does not.
+        """
+        # An answer of the wrong kind must not fit merely because its length is that of the batch.
+        lengths = {1, *(n for result in self.layout.results for n in result.shape)}
+        points = points[:, : points.shape[1] - (points.shape[1] in lengths)]
         together = self.caller.all_at_once(points) if points.shape[1] > 1 else None
-        if together is None:
-            return False
+        if together is None or self.takes_numbers:
+            return together is not None
+        singly = self.caller.one_by_one(points)
         # Vector instructions round differently, which an ill-conditioned point can magnify.
         with np.errstate(all="ignore"):
             rtol = self.tolerance.epsilon**0.5
             same = np.isclose(together, singly.values, rtol, 0, equal_nan=True).all(0)
         return bool(same.mean() >= 0.97)
 
-    def test(self, rng: np.random.Generator, quota: int) -> Tally:
-        """Judge `quota` distinct points, or stop at the first failure."""
-        tally, seen = Tally(), set[bytes]()
-        takes_arrays: bool | None = None
-        drawn, useful, fruitless = 1, 1, 0
-        while tally.passed < quota and tally.failure is None:
-            missing = quota - tally.passed
-            wanted = missing if takes_arrays is not None else min(missing, _POINTS_TO_COMPARE)
-            count = min(int(1.05 * wanted * drawn / useful) + 16, self._chunk)
-            points = self.sampler.draw(rng, count)
-            if self.is_discrete:
-                points = _unseen(points, seen)
-            points, screened = self.judge.in_domain(points, wanted)
-            before = tally.passed
-            if takes_arrays is None and points.shape[1]:
-                self._test_first(tally, points)
-                takes_arrays = self.takes_arrays(points)
-            else:
-                self._test_chunk(tally, points, screened, bool(takes_arrays))
-            gained = tally.passed - before
-            drawn, useful = drawn + count, useful + (gained if gained < wanted else count)
-            fruitless += gained <= count / 500 and gained < wanted
-            if fruitless >= _FRUITLESS_ROUNDS or self.judge.gave_up:
-                tally.exhausted = True
-                break
-        return tally
-
-    def _test_first(self, tally: Tally, points: Array) -> None:
-        """Some points bypass the screen, which may share a library's mistakes with the code."""
-        screen = self.judge.screen
-        bypass = max(2, (20_000 if screen.uses_scipy else 500) // self.cost)
-        self._count(tally, self.trials(points[:, :bypass]))
-        if tally.failure is None:
-            self._test_chunk(tally, *self.judge.in_domain(points[:, bypass:]), False)
-
-    def _test_chunk(self, tally: Tally, points: Array, screened: Any, together: bool) -> None:
-        if not points.shape[1]:
-            return
-        values = self.caller.all_at_once(points) if together else None
-        answers = self.caller.one_by_one(points) if values is None else Answers(values)
-        doubtful = self.judge.doubtful(points, answers.values, screened)
-        tally.passed += points.shape[1] - len(doubtful)
-        for k in doubtful.tolist():
-            point = points[:, k : k + 1]
-            judgement = self.judge.rigorously(point[:, 0], answers.values[:, k])
-            if judgement is None or judgement.passes:
-                tally.passed += judgement is not None
-            elif values is None:
-                tally.failure = Trial(point[:, 0].copy(), judgement, answers.troubles.get(k))
-            else:  # a failure must show in a call on that point alone
-                self._count(tally, self.trials(point))
-            if tally.failure or self.judge.gave_up:
-                return
-
-    def _count(self, tally: Tally, trials: Iterator[Trial | None]) -> None:
-        for trial in trials:
-            if trial and trial.symptom:
-                tally.failure = trial
-            else:
-                tally.passed += trial is not None
-            if tally.failure or self.judge.gave_up:
-                return
-
-
-def _unseen(points: Array, seen: set[bytes]) -> Array:
-    fresh = []
-    for k, point in enumerate(np.ascontiguousarray(points.T)):
-        if (key := point.tobytes()) not in seen:
-            seen.add(key)
-            fresh.append(k)
-    return points[:, fresh]
-
 
 def _constants_of(function: Callable[..., Any], tolerance: Tolerance) -> list[float]:
     """The numbers written in the function, since it may change branch at one."""
     constants = getattr(getattr(function, "__code__", None), "co_consts", ())
     numbers = [abs(c) for c in constants if type(c) in (int, float)]
-    return [float(c) for c in numbers if 1 / tolerance.window <= c <= tolerance.window]
+    window = tolerance.type.window
+    return [float(c) for c in numbers if 1 / window <= c <= window]

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...core import Claim, Expected, Header, Kind, Result, Settings, UsageError, apply, sym
+from ...core import Claim, Expectation, Header, Kind, Result, Settings, UsageError
 from ...core.latex import to_latex
-from ...elaborate.python import claims
-from ...elaborate.python.inputs import STATEMENTS, caller_header, read_inputs
-from ..authored import describe_error, seed_for, words
+from ...elaborate.python.inputs import caller_header
+from ..authored import describe_error, name_of, seed_for, words
+from ..reach import fingerprint
+from .lines import lines_of
 from .loading import load
-from .naming import PLACEHOLDER, split_name
+from .options import Options, float_type_name
+from .reading import Equation, read_formula
 
 if TYPE_CHECKING:
+    from .formula import Formula
     from .subject import Part, Subject
 
 _POINTS_IN_A_PART = 250_000
@@ -24,24 +27,17 @@ _POINTS_IN_A_PART = 250_000
 
 @dataclass(frozen=True, slots=True)
 class CrossCheck:
-    claim: Claim
-    """The right side of its statement is the formula."""
-    name: str
-    """The left side, in LaTeX."""
+    header: Header
+    equations: Sequence[Equation]
     function: Callable[..., Any] | tuple[str, str]
     """The function, or the file or module and the name to load it by."""
-    points: int | None = None
-    rtol: float | None = None
-    atol: float | None = None
-    dtype: Any = "float64"
+    options: Options = field(default_factory=Options)
+    text: str | None = None
+    """The formula as it was written, if that was LaTeX."""
     kind: Kind = "code"
 
-    @property
-    def header(self) -> Header:
-        return self.claim.header
-
     def run(self, settings: Settings) -> list[Result]:
-        subject = self._subject(settings)
+        subject = self.subject(settings)
         parts: list[Part | Result] = []
         for index in range(self.parts(settings)):
             parts.append(part := self._test(subject, settings, index))
@@ -51,36 +47,35 @@ class CrossCheck:
 
     # The parts depend on the settings alone, so any number of workers gives the same result.
     def parts(self, settings: Settings) -> int:
-        return math.ceil((settings.points or self.points or 1) / _POINTS_IN_A_PART)
+        return math.ceil((self._options(settings).points or 1) / _POINTS_IN_A_PART)
 
     def run_part(self, settings: Settings, index: int) -> Part | Result:
-        return self._test(self._subject(settings), settings, index)
+        return self._test(self.subject(settings), settings, index)
 
     def merge(self, settings: Settings, parts: Sequence[Part | Result]) -> list[Result]:
-        return [self._conclude(self._subject(settings), settings, parts)]
+        return [self._conclude(self.subject(settings), settings, parts)]
 
-    def _subject(self, settings: Settings) -> Subject | Result:
-        import numpy as np
+    def _options(self, settings: Settings) -> Options:
+        return replace(self.options, points=settings.points or self.options.points)
 
+    def _is_strict(self, settings: Settings) -> bool:
+        is_control = self.header.expected == "refuted"
+        return self._options(settings).strict or self.options.rtol is not None or is_control
+
+    def subject(self, settings: Settings) -> Subject | Result:
         from .formula import formula_of
-        from .subject import CANNOT_COMPARE, Subject
-        from .tolerance import Tolerance
+        from .subject import CANNOT_COMPARE, subject_of
 
         try:
             function = self.function if callable(self.function) else load(*self.function)
         except (Exception, SystemExit) as error:
             reason = f"the function could not be loaded: {describe_error(error)}"
             return Result(self.header, "error", reason=reason)
-        tolerance = Tolerance(np.dtype(self.dtype), self.rtol, self.atol)
         try:
-            formula = formula_of(self.claim, self.name, function)
-            seed = seed_for(self.header, settings)
-            return Subject(function, formula, tolerance, seed, settings.points or self.points)
+            formula, seed = formula_of(self.equations, function), seed_for(self.header, settings)
+            return subject_of(function, formula, self._options(settings), seed)
         except CANNOT_COMPARE as error:
             return Result(self.header, "open", reason=str(error))
-
-    def _wanted(self, subject: Subject, settings: Settings) -> int:
-        return settings.points or self.points or subject.default_points
 
     def _test(self, subject: Subject | Result, settings: Settings, index: int) -> Part | Result:
         from .conclusion import replay
@@ -88,10 +83,10 @@ class CrossCheck:
 
         if isinstance(subject, Result):
             return subject
-        left = self._wanted(subject, settings) - index * _POINTS_IN_A_PART
         earlier = settings.replay.get(self.header.id) if index == 0 else None
         try:
-            again = replay(subject, earlier) if earlier else None
+            left = subject.wanted_points - index * _POINTS_IN_A_PART
+            again = replay(subject, earlier, self._is_strict(settings)) if earlier else None
             return again or subject.test(index, min(left, _POINTS_IN_A_PART))
         except CANNOT_COMPARE as error:
             return Result(self.header, "open", reason=str(error))
@@ -99,27 +94,40 @@ class CrossCheck:
     def _conclude(
         self, subject: Subject | Result, settings: Settings, parts: Sequence[Part | Result]
     ) -> Result:
-        from .conclusion import conclude
+        from .conclusion import Conclusion
 
         tested = [part for part in parts if not isinstance(part, Result)]
-        assumptions, body = list(self.claim.assumptions), self.claim.statement.args[-1]
+        formula = None
         if isinstance(subject, Result):
             result = subject
         elif len(tested) < len(parts) and not any(part.failure for part in tested):
             result = next(part for part in parts if isinstance(part, Result))
         else:
             target = None if callable(self.function) else self.function
-            result = conclude(self.header, subject, tested, self._wanted(subject, settings), target)
-            assumptions = [*subject.formula.assumptions, *subject.formula.defaults]
-            body = subject.formula.body
-        statement = f"{self.name} = {to_latex(body)}"
-        text = self.claim.text and f"{self.name} = {split_name(self.claim.text)[1]}"
+            conclusion = Conclusion(self.header, subject, self._is_strict(settings), target)
+            result, formula = conclusion.of(tested, subject.wanted_points), subject.formula
+            if result.verdict == "refuted":
+                result.details["fingerprint"] = fingerprint(subject.function)
+            result.details["function"] = target[1] if target else name_of(subject.function)
+        details = result.details | {"settings": self._options(settings).changed()}
+        return self._described(replace(result, kind=self.kind, details=details), formula)
+
+    def _described(self, result: Result, formula: Formula | None) -> Result:
+        claims = [claim for equation in self.equations for claim in equation.claims]
+        lines = [(e.name, e.claims[-1].statement.args[-1]) for e in self.equations]
+        stated, inferred = list(claims[-1].assumptions), []
+        if formula:
+            lines = [(output.name, output.body) for output in formula.outputs]
+            stated, inferred = formula.assumptions, list(map(to_latex, formula.defaults))
+            inferred += [f"{name} = {float(x.value)!r}" for name, x in formula.constants.items()]
+        statement = r", \quad ".join(f"{name} = {to_latex(body)}" for name, body in lines)
+        definitions = dict.fromkeys(text for claim in claims for text in claim.definitions)
         return replace(
             result,
-            kind=self.kind,
-            statement=text or statement,
-            understood=text and statement,
-            assumptions=(*map(to_latex, assumptions), *self.claim.definitions),
+            statement=self.text or statement,
+            understood=self.text and statement,
+            assumptions=(*map(to_latex, stated), *inferred, *definitions),
+            inferred=tuple(inferred),
         )
 
 
@@ -133,52 +141,49 @@ def crosscheck(
     rtol: float | None = None,
     atol: float | None = None,
     dtype: Any = "float64",
-    expected: Expected = "holds",
+    strict: bool = False,
+    returns: str | Sequence[str] = (),
+    arrays: str | None = None,
+    elementwise: bool = True,
+    expected: Expectation = "holds",
     source: str | None = None,
     note: str | None = None,
 ) -> CrossCheck | Result:
     """`function` computes `formula`, which is in SymPy or LaTeX, wherever `assume` holds.
 
     Parameters are matched to symbols by name. In an equation such as `y_i = ...`, free indices
-    on the left make the answer an array. `dtype` is the float type of the inputs.
+    on the left make the answer an array. A formula may have several lines, and `returns` names
+    those that the function returns. `dtype` is the float type of the inputs, and `arrays` their
+    library, if trying does not find it. With `strict`, lost accuracy fails too. A function of
+    numbers that answers arrays with arrays must be right on those, unless `elementwise` is false.
     """
     header = caller_header(id, expected, source, note)
     if not callable(function):
         raise UsageError(f"{id}: the third argument is the function to check, not {function!r}")
-    if points is not None and (not isinstance(points, int) or points < 1):
-        raise UsageError(f"{id}: points must be a positive integer")
-    if not all(given is None or 0 <= given < math.inf for given in (rtol, atol)):
-        raise UsageError(f"{id}: rtol and atol must be finite and not negative")
-    dtype = str(getattr(dtype, "__name__", dtype))
-    if dtype not in ("float", "float64", "float32", "float16"):
-        raise UsageError(f"{id}: dtype must be float64, float32 or float16, not {dtype}")
-    name, claim = _read(header, formula, assume)
-    if name is None:
-        own = getattr(function, "__name__", "")
-        name = words(own if own.isidentifier() else "code")
-    if isinstance(claim, Result):
-        return replace(claim, kind="code")
-    return CrossCheck(claim, name, function, points, rtol, atol, dtype)
-
-
-def _read(header: Header, formula: Any, assume: Any) -> tuple[str | None, Claim | Result]:
-    """The name that the formula comes with, if any, and the formula as a claim."""
-    if isinstance(formula, str):
-        name, text = split_name(formula)
-        read = claims.claim(header.id, f"{PLACEHOLDER} = {text}", assume=assume)
-        if isinstance(read, claims.Chain):
-            read = Result(header, "open", reason="give one formula, not a chain of equations")
-        if isinstance(read, Result):
-            read = replace(read, statement=formula)
-        return name, replace(read, header=header)
+    names = (returns,) if isinstance(returns, str) else tuple(returns)
     try:
-        given = read_inputs([formula], assume)
+        floats = float_type_name(dtype)
+        options = Options(points, rtol, atol, floats, strict, names, arrays, elementwise)
     except UsageError as error:
-        return None, Result(header, "open", statement=words(str(formula)), reason=str(error))
-    (term,) = given.terms
-    statement = term if term.op in STATEMENTS else apply("eq", sym(PLACEHOLDER), term)
-    claim = Claim(header, statement, given.assumptions, definitions=given.definitions)
-    return to_latex(term.args[0]) if term.op == "eq" else None, claim
+        raise UsageError(f"{id}: {error}") from None
+    return check_of(header, formula, function, assume, options)
+
+
+def check_of(
+    header: Header, formula: Any, function: Callable[..., Any], assume: Any, options: Options
+) -> CrossCheck | Result:
+    """The check, or the open result of a formula that cannot be read."""
+    own = getattr(function, "__name__", "")
+    name = words(own if own.isidentifier() else "code")
+    texts = formula if isinstance(formula, list | tuple) else [formula]
+    text = r", \quad ".join(texts) if all(isinstance(t, str) for t in texts) else None
+    try:
+        equations = read_formula(header, formula, assume, name)
+    except UsageError as error:
+        return Result(header, "open", "code", text or words(str(formula)), reason=str(error))
+    if text and equations[0].name is name:
+        text = f"{name} = {text}"
+    return CrossCheck(header, equations, function, options, text)
 
 
 def directive_check(claim: Claim, target: str, folder: Path, name: str | None = None) -> CrossCheck:
@@ -188,4 +193,6 @@ def directive_check(claim: Claim, target: str, folder: Path, name: str | None = 
     """
     home, _, function = target.rpartition(":")
     home = str(folder / home) if home.endswith(".py") else home
-    return CrossCheck(claim, name or to_latex(claim.statement.args[0]), (home, function))
+    name = name or to_latex(claim.statement.args[0])
+    text = claim.text and f"{name} = {lines_of(claim.text)[0].sides[-1]}"
+    return CrossCheck(claim.header, [Equation(name, (claim,))], (home, function), text=text)

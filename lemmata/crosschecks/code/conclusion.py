@@ -2,134 +2,196 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ...core import Counterexample, Header, Result
+from ...core import Counterexample, Header, Plot, Result
 from ...kernel import verdicts
 from ...kernel.evidence import Oracle
 from . import spelling
-from .diagnosis import Diagnosis, diagnose, survey
+from .bench import Trial
+from .diagnosis import LOST_ACCURACY, WRONG_FORMULA, Diagnosis, diagnose, survey
+from .judge import UNRESOLVED
 from .opinion import mpmath_disagrees
 from .plots import error_plots
 from .subject import Part, Subject
+from .sweep import Failure
 
 _FEWEST_POINTS = 20
 _PLOTTED_POINTS = 100
 
 
-def replay(subject: Subject, at: Mapping[str, str]) -> Part | None:
+def replay(subject: Subject, at: Mapping[str, str], is_strict: bool) -> Part | None:
     """An earlier counterexample, if it still is one."""
     for position, bench in enumerate(subject.benches):
         point = spelling.point_from(bench, at)
         trial = None if point is None else bench.trial(point)
-        if trial and trial.symptom:
-            return Part(0, False, (position, trial), replayed=True)
+        if trial and (trial.is_fault or (trial.is_loss and is_strict)):
+            return Part(exhausted=False, failure=(position, Failure(trial)), replayed=True)
     return None
 
 
-def conclude(
-    header: Header,
-    subject: Subject,
-    parts: Sequence[Part],
-    wanted: int,
-    target: tuple[str, str] | None,
-) -> Result:
-    passed = 0
-    details: dict[str, Any] = {"tolerance": str(subject.tolerance)}
-    if subject.formula.positions:
-        details["positions count from"] = subject.benches[0].caller.convention.first_position
-    for part in parts:
-        passed += part.passed
-        if part.failure:
-            found = diagnose(subject, *part.failure, keep=part.replayed)
-            return _refutation(header, found, passed + 1, details, target)
-        if part.exhausted:  # the other parts could only repeat its points
-            break
-    benches = subject.benches
-    if passed < (1 if all(b.is_discrete for b in benches) else min(wanted, _FEWEST_POINTS)):
-        return Result(header, "open", reason=_why_so_few(parts, passed), points=passed)
-    if names := list(benches[0].layout.sizes):
-        tested = [benches[k].layout.sizes for k in sorted({k for p in parts for k in p.layouts})]
-        largest = max(size for bench in benches for size in bench.layout.sizes.values())
-        if max(size for sizes in tested for size in sizes.values()) == 1 < largest <= passed:
-            reason = "points that meet the assumptions were found only where every size is 1"
-            return Result(header, "open", reason=reason, points=passed)
-        spans = ((n, min(s[n] for s in tested), max(s[n] for s in tested)) for n in names)
-        details["sizes"] = ", ".join(f"{name} from {low} to {high}" for name, low, high in spans)
-    calls = "whole arrays" if subject.takes_arrays else "one point at a time"
-    trials = survey(subject.probe, subject.rng(2), _PLOTTED_POINTS)
-    for trial in trials:
-        if trial.symptom:
-            found = diagnose(subject, benches.index(subject.probe), trial)
-            return _refutation(header, found, passed + 1, details, target)
-    screen = subject.probe.judge.screen
-    way, trusts = "NumPy screen and ball arithmetic", ("numpy", "scipy")[: 1 + screen.uses_scipy]
-    if not screen.is_complete:
-        is_estimate = any(trial.judgement.is_estimate for trial in trials)
-        way = "numerical estimates" if is_estimate else "ball arithmetic"
-        trusts = ("numerical estimates",) * is_estimate
-    return Result(
-        header,
-        "tested",
-        method=f"{way}, {calls}",
-        trusts=trusts,
-        points=passed,
-        details=details,
-        figures=tuple(error_plots(subject.probe, trials)),
-    )
+@dataclass(slots=True)
+class Conclusion:
+    header: Header
+    subject: Subject
+    is_strict: bool
+    """Whether lost accuracy fails."""
+    target: tuple[str, str] | None
+    """The file or module of the function and its name there, if it was loaded by name."""
+    passed: int = 0
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def of(self, parts: Sequence[Part], wanted: int) -> Result:
+        subject, left_out = self.subject, Counter[str]()
+        self._describe_binding()
+        for part in parts:
+            self.passed += part.passed
+            left_out += part.left_out
+            if left_out:
+                counts = (f"{count:,} {why}" for why, count in sorted(left_out.items()))
+                self.details["points left out"] = "; ".join(counts)
+            if part.failure:
+                return self._refutation(diagnose(subject, *part.failure, keep=part.replayed))
+            if part.exhausted:  # the other parts could only repeat its points
+                break
+        if reason := self._why_too_little(parts, wanted, left_out):
+            return Result(
+                self.header, "open", reason=reason, points=self.passed, details=self.details
+            )
+        loss = next((part.loss for part in parts if part.loss), None)
+        if not loss:
+            trials = survey(
+                subject.probe, subject.rng(2), _PLOTTED_POINTS, subject.options.only_ordinary
+            )
+            if not (misses := [trial for trial in trials if trial.symptom]):
+                return self._passed(tuple(error_plots(subject.probe, trials)), trials)
+            loss = subject.probe_position, max(misses, key=lambda trial: trial.is_fault)
+        found = diagnose(subject, loss[0], Failure(loss[1]))
+        if found.fault != LOST_ACCURACY or self.is_strict:
+            return self._refutation(found)
+        self._describe_fault(found)
+        figures = tuple(error_plots(found.bench, found.trials))
+        return self._passed(figures, found.trials, _reason(found))
+
+    def _describe_binding(self) -> None:
+        formula, convention = self.subject.formula, self.subject.probe.caller.convention
+        self.details["tolerance"] = str(self.subject.tolerance)
+        if formula.positions or formula.pickers:
+            self.details["positions count from"] = convention.first_position
+        if formula.unordered:
+            self.details["called as"] = f"f({', '.join(formula.symbols.values())})"
+        if formula.passed_over:
+            self.details["sides not compared"] = "; ".join(formula.passed_over)
+        if convention.framework != "numpy":
+            self.details["arrays"] = convention.framework
+
+    def _why_too_little(
+        self, parts: Sequence[Part], wanted: int, left_out: Counter[str]
+    ) -> str | None:
+        benches, passed = self.subject.benches, self.passed
+        if passed < (1 if all(b.is_discrete for b in benches) else min(wanted, _FEWEST_POINTS)):
+            if any(part.gave_up for part in parts):
+                return (
+                    "an integral or series in the formula could not be evaluated: bound the inputs"
+                )
+            return (
+                f"{'too few' if passed else 'no'} points were found that meet the assumptions and "
+                "at which the formula has a finite value: check the assumptions, and bound the "
+                "inputs"
+            )
+        if left_out[UNRESOLVED] > passed:
+            return "the formula could not be evaluated at most points: bound the inputs"
+        if names := list(benches[0].layout.sizes):
+            tested = [
+                benches[k].layout.sizes for k in sorted({k for p in parts for k in p.layouts})
+            ]
+            largest = max(size for bench in benches for size in bench.layout.sizes.values())
+            if max(size for sizes in tested for size in sizes.values()) == 1 < min(largest, passed):
+                return "points that meet the assumptions were found only where every size is 1"
+            spans = ((n, min(s[n] for s in tested), max(s[n] for s in tested)) for n in names)
+            self.details["sizes"] = ", ".join(f"{n} from {low} to {high}" for n, low, high in spans)
+        return None
+
+    def _passed(
+        self, figures: tuple[Plot, ...], trials: list[Trial], warning: str | None = None
+    ) -> Result:
+        screen = self.subject.probe.judge.screen
+        way, trusts = (
+            "NumPy screen and ball arithmetic",
+            ("numpy", "scipy")[: 1 + screen.uses_scipy],
+        )
+        if not screen.is_complete:
+            is_estimate = any(trial.judgement.is_estimate for trial in trials)
+            way = "numerical estimates" if is_estimate else "ball arithmetic"
+            trusts = ("numerical estimates",) * is_estimate
+        calls = "whole arrays" if self.subject.takes_arrays else "one point at a time"
+        where = ", at ordinary points only" * self.subject.options.only_ordinary
+        return Result(
+            self.header,
+            "tested",
+            method=f"{way}, {calls}{where}",
+            trusts=trusts,
+            reason=warning,
+            points=self.passed,
+            details=self.details,
+            figures=figures,
+        )
+
+    def _describe_fault(self, found: Diagnosis) -> None:
+        facts: dict[str, Any] = {"fault": found.fault}
+        facts |= {"region": found.region} if found.region else {}
+        facts |= {"digits lost": found.digits[0]} if found.fault == LOST_ACCURACY else {}
+        facts["reproduce"] = spelling.reproduction(found.bench, found.failure.point, self.target)
+        self.details = facts | self.details
+
+    def _refutation(self, found: Diagnosis) -> Result:
+        header, bench, failure, points = self.header, found.bench, found.failure, self.passed + 1
+        at, judgement = spelling.at(bench, failure.point), failure.judgement
+        if mpmath_disagrees(bench.layout, failure.point.tolist(), judgement):
+            reason = (
+                f"the code seems wrong at {at}, but mpmath does not confirm the formula's value"
+            )
+            return Result(header, "open", reason=reason, points=points)
+        if header.expected == "refuted" and failure.trouble and found.fault == WRONG_FORMULA:
+            # Otherwise a typing slip would keep a negative control green for ever.
+            reason = f"a negative control must give a wrong number, not {failure.trouble.text}"
+            return Result(header, "open", reason=reason, points=points)
+        block, entry = bench.layout.place(judgement.entry)
+        if self.subject.formula.outputs[-1].line and not failure.trouble:
+            at["output"] = block.name
+        if block.shape and not failure.trouble:
+            at["entry"] = str([int(k) for k in np.unravel_index(entry, block.shape)])
+        answer = failure.trouble.text if failure.trouble else spelling.number(judgement.answer)
+        self._describe_fault(found)
+        example = Counterexample(at, spelling.number(judgement.formula), answer)
+        method = (
+            "two numerical estimates that agree" if judgement.is_estimate else "ball arithmetic"
+        )
+        return verdicts.conclude(
+            header,
+            Oracle("python", method, example, consulted=("mpmath",) * judgement.is_estimate),
+            reason=_reason(found),
+            points=points,
+            details=self.details,
+            figures=tuple(error_plots(bench, found.trials)),
+        )
 
 
-def _why_so_few(parts: Sequence[Part], passed: int) -> str:
-    if any(part.gave_up for part in parts):
-        return "an integral or series in the formula could not be evaluated: bound the inputs"
-    return (
-        f"{'too few' if passed else 'no'} points were found that meet the assumptions and at which "
-        "the formula has a finite value: check the assumptions, and bound the inputs"
-    )
-
-
-def _refutation(
-    header: Header,
-    found: Diagnosis,
-    points: int,
-    details: dict[str, Any],
-    target: tuple[str, str] | None,
-) -> Result:
-    bench, failure = found.bench, found.failure
-    at = spelling.at(bench, failure.point)
-    if mpmath_disagrees(bench.layout, failure.point.tolist(), failure.judgement):
-        reason = f"the code seems wrong at {at}, but mpmath does not confirm the formula's value"
-        return Result(header, "open", reason=reason, points=points)
-    if header.expected == "refuted" and failure.trouble and found.is_wrong_formula:
-        # Otherwise a typing slip would keep a negative control green for ever.
-        reason = f"a negative control must give a wrong number, not {failure.trouble.text}"
-        return Result(header, "open", reason=reason, points=points)
-    is_estimate = failure.judgement.is_estimate
-    if bench.layout.shape and not failure.trouble:
-        place = np.unravel_index(failure.judgement.entry, bench.layout.shape)
-        at["entry"] = str([int(k) for k in place])
-    answer = failure.trouble.text if failure.trouble else spelling.number(failure.judgement.answer)
-    fault = "wrong formula" if found.is_wrong_formula else "lost accuracy"
-    where = "at ordinary points"
-    if not found.is_wrong_formula:
+def _reason(found: Diagnosis) -> str:
+    what, where = f"gives {found.failure.symptom}", "at ordinary points"
+    if found.fault == LOST_ACCURACY:
+        what = "loses up to {} of its {} digits".format(*found.digits)
+    if found.fault != WRONG_FORMULA:
         where = f"where {found.region}" if found.region else "near the point shown"
         where += ", though not at ordinary points"
-    details = {
-        "fault": fault,
-        **({"region": found.region} if found.region else {}),
-        "reproduce": spelling.reproduction(bench, failure.point, target),
-        **details,
-    }
-    example = Counterexample(at, spelling.number(failure.judgement.formula), answer)
-    method = "two numerical estimates that agree" if is_estimate else "ball arithmetic"
-    return verdicts.conclude(
-        header,
-        Oracle("python", method, example, consulted=("mpmath",) * is_estimate),
-        reason=f"{fault}: the code gives {failure.symptom} {where}",
-        points=points,
-        details=details,
-        figures=tuple(error_plots(bench, found.trials)),
-    )
+    if found.bench.caller.convention.company:
+        where += (
+            " when it is given arrays, though it is right for one point at a time "
+            "(if it is meant for numbers only, pass elementwise=False)"
+        )
+    return f"{found.fault}: the code {what} {where}"

@@ -20,6 +20,8 @@ from .tolerance import Tolerance
 
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 _MOST_THRESHOLDS = 6
+_LEADING = 4
+"""Thresholds are sought for the first entries of an array only: the others repeat them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +51,7 @@ class Domain:
 
 class Constraints:
     def __init__(self, layout: Layout, tolerance: Tolerance) -> None:
-        self._variables, self._tolerance = layout.variables, tolerance
-        self._rows = {name: row for row, name in enumerate(layout.variables)}
+        self._rows, self._tolerance = layout.rows, tolerance
         self._integers = set(layout.integer_rows)
         self.domains = [Domain() for _ in layout.variables]
         self.definite: list[tuple[list[int], bool]] = []
@@ -66,7 +67,8 @@ class Constraints:
                 self.checked.append(condition)
                 self._sort(condition)
         self._chain(layout.conditions)
-        self._find_thresholds(Term("list", layout.outputs))
+        leading = {layout.variables[row] for a in layout.arguments for row in a.rows[:_LEADING]}
+        self._find_thresholds(Term("list", layout.outputs), leading)
 
     def _solved(self, op: str, left: Term, right: Term) -> tuple[int, Comparison] | None:
         """The comparison as a bound on its last variable, if it is affine in that."""
@@ -128,7 +130,7 @@ class Constraints:
                 return
         if solved := self._solved(condition.op, left, right):
             row, comparison = solved
-            screen = Screen([comparison.slope, comparison.rest], self._variables)
+            screen = Screen([comparison.slope, comparison.rest], self._rows)
             self.domains[row].bounds.append((comparison, screen))
         if condition.op == "eq" and self._integers.isdisjoint(rows):
             self.equations.append(build.sub(left, right))
@@ -147,15 +149,16 @@ class Constraints:
                     max(smaller.low, larger.low),
                 )
 
-    def _find_thresholds(self, outputs: Term) -> None:
+    def _find_thresholds(self, outputs: Term, names: set[str]) -> None:
         seen: set[tuple[Term, Term]] = set()
         for node in outputs.walk():
             for sides in _switches(node):
-                if sides not in seen and (solved := self._solved("eq", *sides)):
+                is_new = sides not in seen and sides[0].free | sides[1].free <= names
+                if is_new and (solved := self._solved("eq", *sides)):
                     seen.add(sides)
                     row, comparison = solved
                     root = build.div(build.neg(comparison.rest), comparison.slope)
-                    screen, found = Screen([root], self._variables), self.domains[row].thresholds
+                    screen, found = Screen([root], self._rows), self.domains[row].thresholds
                     if screen.is_complete and len(found) < _MOST_THRESHOLDS:
                         found.append(screen)
 
@@ -222,6 +225,6 @@ def _limit(
         return op, value
     inwards = 1 if op[0] == "g" else -1
     if not build.COMPARE[op](exact(value), limit):
-        step = np.nextafter(tolerance.dtype.type(value), tolerance.dtype.type(inwards * np.inf))
-        value = value + inwards if is_integer and abs(value) < 2**53 else float(step)
+        is_counted = is_integer and abs(value) < 2**53
+        value = value + inwards if is_counted else tolerance.neighbour(value, inwards)
     return op[0] + "e", value

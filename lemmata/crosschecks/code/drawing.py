@@ -7,6 +7,7 @@ the thresholds of the formula and of the code, ties, and nearly equal numbers an
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -22,11 +23,13 @@ from .tolerance import Array, Tolerance
 
 _ORDINARY, _WHOLE_RANGE, _MODERATE, _EXTREME, _NEAR_LANDMARK, _LANDMARK, _ROUND = range(7)
 _STYLES = np.repeat(np.arange(7), [4, 2, 4, 4, 2, 2, 2])
-_FREE, _SHARED_SCALE, _NEAR_FIRST_ENTRY, _NEAR_OTHER_ARGUMENT, _SOME_TIES = range(5)
-_KINSHIPS = np.repeat(np.arange(5), [4, 2, 1, 2, 1])
+_FREE, _SHARED_SCALE, _NEAR_FIRST_ENTRY, _NEAR_OTHER_ARGUMENT, _SOME_TIES, _ONE_SIGN = range(6)
+_KINSHIPS = np.repeat(np.arange(6), [4, 2, 1, 2, 1, 1])
 _ORDINARY_SHARE = 0.3
 _ORDINARY_REACH = 5.0
-_INTEGER_WINDOW = 1000.0
+INTEGER_WINDOW = 1000.0
+_LARGE_SPAN = 20
+"""Large integers are drawn between their window and this fraction of it."""
 _NEWTON_STEPS = 40
 
 
@@ -37,7 +40,7 @@ class Sampler:
         self._landmarks = np.array([0.0, 1.0, -1.0, 0.5, *landmarks])
         # Elimination is accurate for a matrix as a whole, not for entries of very different sizes.
         self._is_gentle = layout.solves
-        variables = layout.variables
+        variables = layout.rows
         self._scaled = [Screen(c.args, variables) for _, c in constraints.scaled]
         self._equations = Screen(constraints.equations, variables)
         nearly = [
@@ -46,14 +49,26 @@ class Sampler:
         ]
         self._checked = Screen(nearly, variables)
         self._exactly = None if self._checked.is_complete else Program(constraints.checked)
+        self._integer_window = INTEGER_WINDOW
         self.domains = domains = constraints.domains
         self._low, self._high, self._least, self._nonzero = (
             np.array([getattr(d, field) for d in domains], float).reshape(-1, 1)
             for field in ("low", "high", "least", "excludes_zero")
         )
 
-    def draw(self, rng: np.random.Generator, count: int, *, ordinary: bool = False) -> Array:
-        """At most `count` points, one a column. Ordinary ones are moderate and have no ties."""
+    def draw(
+        self,
+        rng: np.random.Generator,
+        count: int,
+        *,
+        ordinary: bool = False,
+        integers: float = INTEGER_WINDOW,
+    ) -> Array:
+        """At most `count` points, one a column. Ordinary ones are moderate and have no ties.
+
+        `integers` is the size up to which an integer with no stated bound is drawn.
+        """
+        self._integer_window = integers
         points = np.zeros((len(self._layout.variables), count))
         plain = rng.random(count) < (1 if ordinary else _ORDINARY_SHARE)
         with np.errstate(all="ignore"):
@@ -73,8 +88,8 @@ class Sampler:
         if self._exactly:
             keep[keep] = [self._holds_exactly(self._exactly, p) for p in points.T[keep].tolist()]
         else:
-            for holds in self._checked.run(points):
-                keep &= holds.value & (holds.error == 0) & ~np.asarray(holds.undefined)
+            holds = self._checked.run(points)
+            keep &= (holds.value & (holds.error == 0) & ~holds.undefined).all(0)
         return points if keep.all() else points[:, keep]
 
     def _holds_exactly(self, conditions: Program, point: list[float]) -> bool:
@@ -96,39 +111,54 @@ class Sampler:
         is_array = bool(own.shape)
         if is_array and self._is_gentle:
             kinship[~plain & ~((kinship == _NEAR_OTHER_ARGUMENT) & bool(alike))] = _SHARED_SCALE
-        shares_scale = np.flatnonzero(kinship == _SHARED_SCALE if is_array else [])
+        shares_scale, one_sign = (
+            np.flatnonzero(kinship == kind if is_array else [])
+            for kind in (_SHARED_SCALE, _ONE_SIGN)
+        )
         scale = _log_uniform(rng, 1e-3, 1e3, len(shares_scale)) ** (1 if self._is_gentle else 2)
         copies = np.flatnonzero(kinship == _NEAR_OTHER_ARGUMENT if alike else [])
         origins = rng.choice(alike or [0], len(copies))
-        clustered = np.flatnonzero(kinship == _NEAR_FIRST_ENTRY)
+        clustered, tied = (np.flatnonzero(kinship == k) for k in (_NEAR_FIRST_ENTRY, _SOME_TIES))
         apart, spread = (self._nearness(rng, len(some)) for some in (copies, clustered))
 
-        for offset, row in enumerate(own.rows):
-            domain = self._constraints.domains[row]
-            styles = np.where(plain, _ORDINARY, rng.choice(_STYLES, count))
+        for rows in self._blocks(own):
+            domain, shape = self.domains[rows[0]], (len(rows), count)
+            styles = np.where(plain, _ORDINARY, rng.choice(_STYLES, shape))
             if is_array:
-                styles[shares_scale] = _ORDINARY
-                styles[copies] = _ORDINARY
+                styles[:, np.concatenate([shares_scale, copies, one_sign])] = _ORDINARY
             low, high = _bounds(domain, points)
-            values, fallback = self._scalars(
-                rng, points, domain, own.kind is int, styles, low, high
-            )
-            values[shares_scale] *= scale
-            noise = rng.uniform(-1, 1, len(copies))
-            values[copies] = points[origins + offset, copies] * (1 + apart * noise)
-            if offset and is_array:
-                noise = rng.uniform(-1, 1, len(clustered))
-                values[clustered] = points[own.rows[0], clustered] * (1 + spread * noise)
-                tied = np.flatnonzero((kinship == _SOME_TIES) & (rng.random(count) < 0.5))
-                values[tied] = points[rng.integers(own.rows[0], row, len(tied)), tied]
+            ends = (np.tile(end, len(rows)) for end in (low, high))
+            drawn = self._scalars(rng, points, domain, own.kind is int, styles.ravel(), *ends)
+            values, fallback = (part.reshape(shape) for part in drawn)
+            values[:, shares_scale] *= scale
+            values[:, one_sign] = np.abs(values[:, one_sign])
+            offsets = np.array(rows)[:, None] - own.rows[0]
+            noise = rng.uniform(-1, 1, (len(rows), len(copies)))
+            values[:, copies] = points[origins + offsets, copies] * (1 + apart * noise)
+            if rows[0] > own.rows[0] and is_array:
+                noise = rng.uniform(-1, 1, (len(rows), len(clustered)))
+                values[:, clustered] = points[own.rows[0], clustered] * (1 + spread * noise)
+                points[rows] = values
+                earlier = own.rows[0] + rng.integers(0, offsets, (len(rows), len(tied)))
+                is_tie = rng.random(earlier.shape) < 0.5
+                values[:, tied] = np.where(is_tie, points[earlier, tied], values[:, tied])
             if own.kind is int:
                 values, fallback = np.rint(values), np.rint(fallback)
             fits = (values >= low) & (values <= high) & (np.abs(values) >= domain.least)
             if domain.excludes_zero:
                 fits &= values != 0
-            points[row] = self._tolerance.rounded(np.where(fits, values, fallback))
+            points[rows] = self._tolerance.rounded(np.where(fits, values, fallback))
             if domain.choices:
-                points[row] = rng.choice(domain.choices, count)
+                points[rows] = rng.choice(domain.choices, shape)
+
+    def _blocks(self, argument: Argument) -> list[list[int]]:
+        """Runs of rows that can be drawn together: alike, and depending on no other row."""
+
+        def kind(row: int) -> object:
+            domain = self.domains[row]
+            return row if row == argument.rows[0] or domain.bounds or domain.thresholds else domain
+
+        return [list(rows) for _, rows in groupby(argument.rows, kind)]
 
     def _nearness(self, rng: np.random.Generator, count: int) -> Array:
         """Relative distances, from a tenth down to one ulp and to none."""
@@ -146,7 +176,7 @@ class Sampler:
         high: Array,
     ) -> tuple[Array, Array]:
         """Values in the given styles, and ordinary ones to replace those that do not fit."""
-        window = _INTEGER_WINDOW if is_integer else self._tolerance.window
+        window = self._integer_window if is_integer else self._tolerance.type.window
         largest = 2.0**53 if is_integer else self._tolerance.largest
         count = len(styles)
         # Work with sizes, on the side of zero that the bounds leave open.
@@ -155,13 +185,16 @@ class Sampler:
         sign = np.where(negative, -1.0, 1.0)
         near = np.maximum(np.where(negative, -high, low), domain.least)
         far = np.where(negative, -low, high)
-        far = np.minimum(np.where(far == np.inf, np.maximum(window, 1000 * near), far), largest)
+        beyond = np.maximum(window, near * (2 if is_integer else 1000))
+        far = np.minimum(np.where(far == np.inf, beyond, far), largest)
         reach = _ORDINARY_REACH * np.maximum(near, 4 if is_integer else 1)
         uniform = rng.random(count)
         ordinary = sign * (near + np.minimum(far - near, reach) * uniform)
         values = ordinary.copy()
         for style in range(_WHOLE_RANGE, _ROUND + 1):
             at = np.flatnonzero(styles == style)
+            if not len(at):
+                continue
             start, end = near[at], far[at]
             floor = 1.0 if is_integer else np.minimum(end, 1) / window
             if style == _WHOLE_RANGE:
@@ -174,7 +207,7 @@ class Sampler:
             elif style == _ROUND:
                 sizes = np.ceil(start) + rng.integers(0, 9, len(at)) / rng.integers(1, 3, len(at))
             else:
-                sizes = self._landmarks_for(rng, points[:, at], domain, start, end)
+                sizes = self._landmarks_for(rng, points, at, domain, start, end)
                 if style == _NEAR_LANDMARK:
                     shift = rng.uniform(-1, 1, len(at)) * self._nearness(rng, len(at))
                     sizes = (
@@ -182,20 +215,29 @@ class Sampler:
                     )
                 sizes[(sizes > end) | ((sizes > 0) & (sizes < floor) & (start == 0))] = np.nan
             values[at] = sign[at] * sizes
+        if is_integer and window > INTEGER_WINDOW:
+            large = sign * _log_uniform(rng, np.maximum(near, far / _LARGE_SPAN), far, count)
+            values = np.where(rng.random(count) < 0.75, large, values)
         return values, ordinary
 
     def _landmarks_for(
-        self, rng: np.random.Generator, points: Array, domain: Domain, start: Array, end: Array
+        self,
+        rng: np.random.Generator,
+        points: Array,
+        at: Array,
+        domain: Domain,
+        start: Array,
+        end: Array,
     ) -> Array:
         count = len(start)
         options = [start, end, rng.choice(self._landmarks, count), rng.choice([0.0, 1.0], count)]
-        options += [np.broadcast_to(s.run(points)[0].value.real, count) for s in domain.thresholds]
+        options += [screen.run(points[:, at]).value[0].real for screen in domain.thresholds]
         sizes: Array = np.abs(options)[rng.integers(0, len(options), count), np.arange(count)]
         return sizes
 
     def _rescale(self, rng: np.random.Generator, points: Array) -> None:
         for (rows, condition), screen in zip(self._constraints.scaled, self._scaled, strict=True):
-            left, right = (side.value for side in screen.run(points))
+            left, right = screen.run(points).value
             # Dividing, unlike multiplying by an inverse, never leaves a probability above 1.
             size = (left / right) ** (1 / (degree(condition.args[0]) or 1))
             if condition.op != "eq":
@@ -213,13 +255,13 @@ class Sampler:
         for _ in range(_NEWTON_STEPS):
             if not len(active):
                 return
-            residual, error = _stacked(self._equations.run(points[:, active]), active.shape)
+            residual, error = (part.real for part in self._equations.run(points[:, active])[:2])
             unmet = (np.abs(residual) > 2 * error).any(0) & np.isfinite(residual).all(0)
             active, residual = active[unmet], residual[:, unmet]
             steps = 1e-7 * np.maximum(np.abs(points[np.ix_(rows, active)]), 1e-3)
             moved = np.repeat(points[:, None, active], len(rows), 1)
             moved[rows, range(len(rows))] += steps
-            changed = _stacked(self._equations.run(moved), moved.shape[1:])[0]
+            changed = self._equations.run(moved).value.real
             jacobian = np.nan_to_num((changed - residual[:, None]) / steps).clip(-1e100, 1e100)
             points[np.ix_(rows, active)] -= _shortest_step(
                 jacobian.transpose(2, 0, 1), residual.T
@@ -235,11 +277,6 @@ def _shortest_step(jacobian: Array, residual: Array) -> Array:
     return step[..., 0]
 
 
-def _stacked(results: Sequence[Any], shape: tuple[int, ...]) -> tuple[Array, Array]:
-    values, errors = ([np.broadcast_to(r[k].real, shape) for r in results] for k in (0, 1))
-    return np.array(values), np.array(errors)
-
-
 def _log_uniform(rng: np.random.Generator, low: Any, high: Any, count: int) -> Array:
     start = np.log(low)
     values: Array = np.exp(start + (np.log(high) - start) * rng.random(count))
@@ -249,7 +286,7 @@ def _log_uniform(rng: np.random.Generator, low: Any, high: Any, count: int) -> A
 def _bounds(domain: Domain, points: Array) -> tuple[Array, Array]:
     low, high = (np.full(points.shape[1], end) for end in (domain.low, domain.high))
     for comparison, screen in domain.bounds:
-        slope, rest = (part.value.real for part in screen.run(points))
+        slope, rest = screen.run(points).value.real
         limit = -rest / slope
         caps = (slope > 0) == (comparison.op[0] == "l")
         if comparison.op == "eq":

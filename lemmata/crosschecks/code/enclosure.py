@@ -7,29 +7,31 @@ conditioning of the function. Comparisons keep the outcome that they have at the
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
 
 import numpy as np
 from flint import acb, arb, ctx, fmpq
 
-from ...core import BINDERS, IMAGINARY, RELATIONS, Term, apply, sym
+from ...core import BINDERS, FUNCTIONS, IMAGINARY, RELATIONS, Term, apply, sym
 from ...kernel.calculus import derivative
 from ...kernel.evaluate import Program
-from ...kernel.numbers import NoValue, Undefined, Unknown, Unsupported, Value, ball, rational
-from .tolerance import ULPS, Tolerance
+from ...kernel.numbers import (
+    NoValue,
+    Undefined,
+    Unknown,
+    Unsupported,
+    Value,
+    ball,
+    rational,
+    settle,
+)
+from .tolerance import Tolerance
 
+_JOINED_IN_ORDER = 8
 _DECISIONS = RELATIONS | {"is_integer", "sign", "floor", "ceil"}
-# Monotone functions that are finite at the edge of their domain, which the box may cross.
-_EDGES = {
-    "sqrt": (0, None),
-    "pow": (0, None),
-    "root": (0, None),
-    "acosh": (1, None),
-    "asin": (-1, 1),
-    "acos": (-1, 1),
-}
 
 
 class TooClose(NoValue):
@@ -77,9 +79,10 @@ class Box:
     """Use it inside `ctx.workprec`."""
 
     def __init__(
-        self, centre: Mapping[str, Value], reach: Sequence[float], tolerance: Tolerance
+        self, centre: Mapping[str, Value], reach: Sequence[float], tolerance: Tolerance, ulps: float
     ) -> None:
-        self._tolerance = tolerance
+        """A comparison is too close if `ulps` of rounding in its operands could change it."""
+        self._tolerance, self._blur = tolerance, ulps * tolerance.epsilon
         self._inputs = {
             name: Form(x, _around(x, r), {name: arb(r)}) if r else Form(x, x, {})
             for (name, x), r in zip(centre.items(), reach, strict=True)
@@ -132,7 +135,7 @@ class Box:
         if op in _DECISIONS:
             return self._decide(term, parts, not all(part.is_float for part in parts))
         if op in ("add", "mul"):
-            return reduce(self._add if op == "add" else self._multiply, parts)
+            return _pairwise(self._add if op == "add" else self._multiply, parts)
         return self._applied(term, parts)
 
     def _is_float(self, value: Value) -> bool:
@@ -140,7 +143,8 @@ class Box:
             return type(value) is bool
         if value.q & (value.q - 1) or value.height_bits() > 1000:
             return False
-        return bool(exact(self._tolerance.rounded(np.array(float(value))).item()) == value)
+        nearest = self._tolerance.rounded(np.array(float(value))).item()
+        return math.isfinite(nearest) and bool(exact(nearest) == value)
 
     def _new(
         self, centre: Value, range: Value, slopes: Mapping[object, Value], parts: Sequence[Form]
@@ -163,7 +167,7 @@ class Box:
         template, names = _template(term)
         outcome = _run(template, {n: p.centre for n, p in zip(names, parts, strict=True)})
         if rounds:
-            blur = _around(1, ULPS * arb(self._tolerance.epsilon))
+            blur = _around(1, arb(self._blur))
             try:
                 _run(template, {n: p.range * blur for n, p in zip(names, parts, strict=True)})
             except Unknown:
@@ -193,14 +197,19 @@ class Box:
         return self._new(centre, range, slopes, parts)
 
     def _up_to_edge(self, template: Term, ranges: dict[str, Value], argument: Form) -> Value:
-        if template.op not in _EDGES or not argument.centre >= _EDGES[template.op][0]:
+        """For a monotone function, if the box crosses an edge that belongs to its domain."""
+        op = "sqrt" if template.op in ("pow", "root") else template.op
+        domain = FUNCTIONS[op].interval if op in FUNCTIONS else None
+        if not (domain and domain.is_closed and domain.low is not None):
             raise Unknown
-        low, high = _EDGES[template.op]
+        low, high = domain.low, domain.high
+        if not argument.centre >= low:
+            raise Unknown
         lowest, highest = ball(argument.range).lower(), ball(argument.range).upper()
         ends = [low if lowest < low else lowest, high if high and highest > high else highest]
         if template.op in ("pow", "root") and -lowest > highest:
             ends[1] = -lowest
-        values = [ball(_run(template, ranges | {"#0": arb(end).fmpq()})) for end in ends]
+        values = [ball(_run(template, ranges | {"#0": settle(arb(end))})) for end in ends]
         sure = sum(slope.abs_lower() for slope in argument.slopes.values())
         crosses = argument.centre - sure < low or bool(high and argument.centre + sure > high)
         self.leaves_domain |= crosses and not argument.is_float
@@ -214,6 +223,14 @@ class Box:
         if type(range) is fmpq or type(range) is acb:
             return Form(centre, range, {}, False)
         return Form(centre, range, {term: abs(range - centre)}, False)
+
+
+def _pairwise(join: Callable[[Form, Form], Form], parts: Sequence[Form]) -> Form:
+    """Each join copies the slopes, so from left to right a long sum would take quadratic time."""
+    if len(parts) <= _JOINED_IN_ORDER:
+        return reduce(join, parts)
+    half = len(parts) // 2
+    return join(_pairwise(join, parts[:half]), _pairwise(join, parts[half:]))
 
 
 def _combined(weighted: Sequence[tuple[Value, Form]]) -> dict[object, Value]:

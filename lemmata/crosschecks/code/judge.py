@@ -1,11 +1,13 @@
-"""Decides whether an answer is within the tolerance: in bulk where floats can tell, else by Arb."""
+"""Decides with ball arithmetic whether an answer is within the tolerance."""
 
 from __future__ import annotations
 
 import cmath
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from flint import acb, arb, ctx
@@ -15,16 +17,24 @@ from ...kernel.arithmetic import NoEnclosure
 from ...kernel.evaluate import Program
 from ...kernel.numbers import NoValue, Undefined, Unknown, Value, ball
 from ...search.numerical.estimates import Estimates
-from .enclosure import Box, inputs
+from .enclosure import Box, TooClose, inputs
 from .layouts import Layout
+from .scales import Scales
 from .screen import Screen, Screened
 from .tolerance import Array, Tolerance
+
+UNDEFINED = "where the formula is undefined or overflows"
+ON_THE_EDGE = "where rounding decides a comparison or the domain"
+UNRESOLVED = "where the formula could not be evaluated"
+"""The reasons for which a point is left out."""
 
 _PRECISIONS = (128, 512, 2560)
 _CORNERS = 2
 _FAILED_ESTIMATES = 8
 _ESTIMATE_MARGIN = 1e-9
-_HAS_LONG_DOUBLES = np.finfo(np.longdouble).eps < np.finfo(float).eps
+_ORDINARY_VALUES, _ORDINARY_VALUES_BY_ARB = 64, 8
+_NEAR_ULPS = 16
+"""NaN is excused only if the formula is undefined this near to the point."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,17 +48,25 @@ class Judgement:
     ulps: float
     excess: float = 0.0
     """For a failure, the error as a multiple of what is allowed."""
+    gap: float = 0.0
+    """For a failure, the error as a share of the formula's natural scale."""
     is_estimate: bool = False
     """The formula has an improper integral or a series, and so no enclosure."""
 
 
 class Judge:
-    def __init__(self, layout: Layout, tolerance: Tolerance) -> None:
-        self.layout, self.tolerance = layout, tolerance
-        self.screen = Screen(layout.outputs, layout.variables)
+    """Where a method is `lenient`, an error that could only be lost accuracy passes."""
+
+    def __init__(
+        self, layout: Layout, tolerance: Tolerance, ordinary: Callable[[int], Array]
+    ) -> None:
+        """`ordinary` draws that many ordinary points."""
+        self.layout, self.tolerance, self._ordinary = layout, tolerance, ordinary
+        self.screen = Screen(layout.outputs, layout.rows)
+        self.scales = Scales(layout, tolerance, self.screen, self._ordinary_values)
+        self.left_out: Counter[str] = Counter()
+        self._infinities = Screen(layout.infinities, layout.rows) if layout.infinities else None
         self._arithmetic = Estimates()
-        self._program = Program(layout.outputs, arithmetic=self._arithmetic)
-        self._jumps = Term("list", layout.outputs).has(*RELATIONS, "sign", "floor", "ceil", "mod")
         self._moves = np.ones((len(layout.variables), 1))
         self._moves[layout.integer_rows] = 0
         # Unequal steps, so that a difference of two equal inputs moves too.
@@ -58,125 +76,191 @@ class Judge:
         self._steps = np.hstack([0 * self._moves, steps, -steps])[..., None]
         self._patience = _FAILED_ESTIMATES
 
+    @cached_property
+    def _program(self) -> Program:
+        return Program(self.layout.outputs, arithmetic=self._arithmetic)
+
+    @cached_property
+    def _jumps(self) -> bool:
+        return Term("list", self.layout.outputs).has(*RELATIONS, "sign", "floor", "ceil", "mod")
+
     @property
     def gave_up(self) -> bool:
         """An integral or series has defeated the estimates at many more points than not."""
         return self._patience <= 0
 
-    def in_domain(self, points: Array, most: int | None = None) -> tuple[Array, list[Screened]]:
-        """The first points at which the formula may have a value, and its screened values there."""
+    def in_domain(self, points: Array, most: int | None = None) -> tuple[Array, Screened, int]:
+        """The first points at which the formula may have a value, its screened values there, and
+        how many points before the last of them had none."""
         screened = self.screen.run(points)
-        keep = np.ones(points.shape[1], bool)
-        for output in screened:
-            keep &= ~np.asarray(output.undefined)
-        kept = np.flatnonzero(keep)[:most]
-        if len(kept) == len(keep):
-            return points, screened
-        return points[:, kept], [
-            Screened(*(np.broadcast_to(part, keep.shape)[kept] for part in output))
-            for output in screened
-        ]
+        with np.errstate(invalid="ignore"):
+            overflows = abs(screened.value) - screened.error > self.tolerance.largest
+        kept = np.flatnonzero(~(screened.undefined | overflows).any(0))[:most]
+        if len(kept) == points.shape[1]:
+            return points, screened, 0
+        dropped = (kept[-1] + 1 if len(kept) == most else points.shape[1]) - len(kept)
+        return points[:, kept], Screened(*(part[:, kept] for part in screened)), int(dropped)
 
-    def doubtful(self, points: Array, answers: Array, screened: list[Screened]) -> Array:
-        """The columns that the screen cannot pass."""
-        with np.errstate(all="ignore"):
-            passed = self._within(answers, screened)
-            left = np.flatnonzero(~passed.all(0))
-            for retry in self._retries():
-                hopeful = left[np.isfinite(answers[:, left]).all(0)]
-                if len(hopeful):
-                    again = self._rescreen(points[:, hopeful], *retry)
-                    passed[:, hopeful] |= self._within(answers[:, hopeful], again)
-                    left = left[~passed[:, left].all(0)]
-        return left
+    def values(self, point: Array) -> list[Value] | None:
+        """The formula at a point; None if it has no value there that the float type can hold."""
+        try:
+            values = self._program.run(inputs(self.layout.variables, point.tolist()))
+        except NoValue:
+            return None
+        balls = [ball(value) for value in values]
+        return balls if all(abs(value) < self.tolerance.largest for value in balls) else None
 
-    def _retries(self) -> Iterator[tuple[type, bool]]:
-        for dtype in (float, np.longdouble)[: 1 + _HAS_LONG_DOUBLES] * self.screen.is_complete:
-            if dtype is not float:
-                yield dtype, False
-            if self.tolerance.is_default:
-                yield dtype, True
+    def _ordinary_values(self) -> Array:
+        if self.screen.is_complete:
+            return np.asarray(self.screen.run(self._ordinary(_ORDINARY_VALUES)).value)
+        found = filter(None, map(self.values, self._ordinary(_ORDINARY_VALUES_BY_ARB).T))
+        sizes = [[float(abs(value)) for value in values] for values in found]
+        return np.reshape(sizes, (-1, len(self.layout.outputs))).T
 
-    def _rescreen(self, points: Array, dtype: type, at_corners: bool) -> list[Screened]:
-        if not at_corners:
-            return self.screen.run(points.astype(dtype))
-        moved = points[:, None] + self._steps * self._reach(points)[:, None]
-        return self.screen.run(moved.astype(dtype), hold=True)
+    def rounding_bound(self, point: Array, entry: int) -> float:
+        """How much rounding could cost code that copies the formula letter by letter."""
+        radii = (self.tolerance.spacing(point) * self._moves[:, 0] / 2).tolist()
+        balls = map(arb, point.tolist(), radii)
+        given = inputs(self.layout.variables, point.tolist())
+        given |= {name: x for name, x in zip(given, balls, strict=True) if x.rad()}
+        try:
+            return float(ball(self._program.run(given, self.tolerance.type.bits)[entry]).rad())
+        except NoValue:
+            return math.inf
 
-    def _reach(self, points: Array) -> Array:
-        reach: Array = self.tolerance.reach(points) * self._moves
-        return reach
+    def finite(self, points: Array, answers: Array) -> Array:
+        """Where the formula says infinity its output is 0, and so becomes the right answer."""
+        if self._infinities is None:
+            return answers
+        signs = self._infinities.run(points).value
+        is_right = np.isinf(answers) & (np.sign(answers) == signs)
+        return np.where(abs(signs) == 1, np.where(is_right, 0.0, np.nan), answers)
 
-    def _within(self, answers: Array, screened: list[Screened]) -> Array:
-        """With several corners to a point, the formula takes every value between theirs."""
-        passed = np.empty(answers.shape, bool)
-        for row, answer, (value, error, _) in zip(passed, answers, screened, strict=True):
-            slack = self.tolerance.surely_allowed(value) - error
-            difference = answer - value
-            if np.iscomplexobj(difference) or difference.ndim == 1:
-                row[:] = np.atleast_2d((abs(difference) <= slack) & np.isfinite(value)).any(0)
-            else:
-                usable = np.isfinite(slack)
-                above, below = usable & (difference >= -slack), usable & (difference <= slack)
-                row[:] = above.any(0) & below.any(0)
-        return passed
+    def moved(self, points: Array, ulps: float | None = None) -> Array:
+        """The points, and corners of the box round each, along a new middle axis."""
+        moved: Array = points[:, None] + self._steps * self._reach(points, ulps)[:, None]
+        return moved
 
-    def rigorously(self, point: Array, answer: Array) -> Judgement | None:
-        """None if the point decides nothing: the formula is undefined there, or overflows."""
+    def _reach(self, points: Array, ulps: float | None = None) -> Array:
+        reach: Array = self.tolerance.spacing(points) * self._moves
+        return reach * (ulps or self.tolerance.input_ulps)
+
+    def rigorously(self, point: Array, answer: Array, lenient: bool = False) -> Judgement | None:
+        """None if the point decides nothing. `left_out` counts those."""
         centre = inputs(self.layout.variables, point.tolist())
-        self._arithmetic.estimated = False
+        finite = self.finite(point[:, None], answer[:, None])[:, 0].tolist()
+        self._arithmetic.estimated, reason = False, UNRESOLVED
         for precision in _PRECISIONS:
             try:
                 with ctx.workprec(precision):
-                    return self._at_precision(point, centre, answer.tolist())
+                    judgement = self._at_precision(point, centre, finite, lenient)
+                return self._with_infinity(judgement, point, answer)
             except NoValue as error:
                 if isinstance(error, NoEnclosure) or self._arithmetic.estimated:
                     self._patience -= 1
-                    return None
+                    break
                 if not isinstance(error, Unknown):
-                    return None
+                    reason = ON_THE_EDGE if isinstance(error, TooClose) else UNDEFINED
+                    break
+        self.left_out[reason] += 1
         return None
 
+    def _with_infinity(self, judgement: Judgement, point: Array, answer: Array) -> Judgement:
+        k = judgement.entry
+        if self._infinities and (sign := self._infinities.run(point[:, None]).value[k, 0]):
+            return replace(judgement, formula=float(sign) * math.inf, answer=answer[k].item())
+        return judgement
+
     def _at_precision(
-        self, point: Array, centre: dict[str, Value], answers: Sequence[complex]
+        self, point: Array, centre: dict[str, Value], answers: Sequence[complex], lenient: bool
     ) -> Judgement:
+        tolerance = self.tolerance
         values = [ball(value) for value in self._program.run(centre, ctx.prec)]
-        if any(abs(value) > self.tolerance.largest * (1 - 1e-6) for value in values):
+        if any(abs(value) > tolerance.largest * (1 - 1e-6) for value in values):
             raise Undefined
         sizes = [float(abs(value)) for value in values]
-        allowed = [self.tolerance.allowed(size) for size in sizes]
+        allowed = [tolerance.allowed(size) for size in sizes]
+        if lenient:
+            share = float(self.scales.harmless_share(point))
+            allowed = (allowed + share * np.maximum(sizes, self.scales.usual)).tolist()
         is_estimate = self._arithmetic.estimated
         sharpness = 1 if is_estimate else 1e4
         if not all(value.rad() * sharpness < a for value, a in zip(values, allowed, strict=True)):
             raise Unknown
         self._patience += is_estimate
         errors = [_distance(a, value) for a, value in zip(answers, values, strict=True)]
-        ulps = [e / self.tolerance.ulp(size) for e, size in zip(errors, sizes, strict=True)]
-
-        def judgement(k: int, excess: float = 0.0) -> Judgement:
-            value = complex(values[k])
-            return Judgement(not excess, k, value, answers[k], ulps[k], excess, is_estimate)
-
-        off = sorted((k for k, e in enumerate(errors) if e > allowed[k]), key=lambda k: -ulps[k])
-        if off and is_estimate:
+        ulps = [e / tolerance.ulp(size) for e, size in zip(errors, sizes, strict=True)]
+        off = [k for k, error in enumerate(errors) if error > allowed[k]]
+        # At an exact root no relative error can be met, even if no input can move.
+        off = [
+            k
+            for k in off
+            if values[k] != 0 or errors[k] > tolerance.rounding * self.scales.usual[k]
+        ]
+        gaps = self._gaps(point, off, errors, sizes)
+        off = [k for k in sorted(off, key=gaps.__getitem__)[::-1] if not lenient or gaps[k] > share]
+        k, excess = ulps.index(max(ulps)), 0.0
+        if off and math.isinf(errors[off[0]]):
+            self._require_defined_nearby(point, centre, off[0], values[off[0]])
+            k, excess = off[0], math.inf
+        elif off and is_estimate:
             k = off[0]
             leeway = allowed[k] + self._estimated_variation(point, k, values[k])
             if errors[k] > leeway + _ESTIMATE_MARGIN * sizes[k]:
-                return judgement(k, errors[k] / leeway)
-            if errors[k] > leeway:
+                excess = errors[k] / leeway
+            elif errors[k] > leeway:
                 raise Unknown
-        elif off and not self._between_corners(point, off, answers, values):
-            box = Box(centre, self._reach(point[:, None])[:, 0].tolist(), self.tolerance)
-            for k in off:
-                range = ball(box.enclose(self.layout.outputs[k]).range)
-                largest = min(float(abs(range).upper()), self.tolerance.largest)
-                leeway = self.tolerance.allowed(largest)
-                if _distance(answers[k], range) > leeway:
-                    rounding_explains = box.leaves_domain and math.isinf(errors[k])
-                    if rounding_explains or not all(map(box.meets, self.layout.conditions)):
-                        raise Undefined
-                    return judgement(k, max(errors[k] / (leeway + float(range.rad())), 1.0))
-        return judgement(ulps.index(max(ulps)))
+        elif off:
+            k, excess = self._beyond_the_box(point, centre, off, answers, values) or (k, 0.0)
+        gap = gaps[k] if excess else 0.0
+        formula = complex(values[k])
+        return Judgement(not excess, k, formula, answers[k], ulps[k], excess, gap, is_estimate)
+
+    def _gaps(
+        self, point: Array, entries: list[int], errors: list[float], sizes: list[float]
+    ) -> dict[int, float]:
+        """The errors of these entries, as shares of the natural scale."""
+        if not entries:
+            return {}
+        scales = np.maximum(np.maximum(sizes, self.scales.usual), self.tolerance.smallest)
+        if any(self.tolerance.type.small * scales[k] < errors[k] < math.inf for k in entries):
+            scales = np.maximum(scales, self.scales.nearby(point[:, None])[:, 0])
+        return {k: errors[k] / float(scales[k]) for k in entries}
+
+    def _corners(self, point: Array, ulps: float | None = None) -> Iterator[list[Value] | None]:
+        """The formula's values with every input moved; None where it has none."""
+        for corner in self.moved(point[:, None], ulps)[:, 1:, 0].T.tolist():
+            try:
+                values = self._program.run(inputs(self.layout.variables, corner), ctx.prec)
+            except NoValue:
+                yield None
+            else:
+                yield [ball(value) for value in values]
+
+    def _box(self, point: Array, centre: dict[str, Value], ulps: float) -> Box:
+        return Box(centre, self._reach(point[:, None], ulps)[:, 0].tolist(), self.tolerance, ulps)
+
+    def _require_defined_nearby(
+        self, point: Array, centre: dict[str, Value], entry: int, value: Value
+    ) -> None:
+        """NaN, infinity or an exception is a fault unless rounding could leave the domain."""
+        ulps = min(_NEAR_ULPS, self.tolerance.type.ulps / 2)
+        box = self._box(point, centre, ulps)
+        if not all(map(box.meets, self.layout.conditions)):
+            raise TooClose
+        if self._arithmetic.estimated:
+            return
+        try:
+            largest = abs(ball(box.enclose(self.layout.outputs[entry]).range)).upper()
+        except NoValue:
+            # The box may be too wide for ball arithmetic alone, so look for the trouble itself.
+            scale = max(float(abs(value)), self.scales.usual[entry])
+            for others in self._corners(point, ulps):
+                if others is None or abs(others[entry] - value) > scale / 2:
+                    raise TooClose from None
+        else:
+            if box.leaves_domain or largest > self.tolerance.largest:
+                raise TooClose
 
     def _estimated_variation(self, point: Array, entry: int, value: Value) -> float:
         """Twice the sum of the changes that moving each input alone brings about."""
@@ -187,23 +271,38 @@ class Judge:
                 total += float(abs(ball(self._program.run(moved)[entry] - value)).upper())
         return 2 * total
 
-    def _between_corners(
-        self, point: Array, entries: list[int], answers: Sequence[complex], values: list[Value]
-    ) -> bool:
-        """A quick way to pass, before the slopes are worked out."""
-        if self._jumps or not self.tolerance.is_default or acb in map(type, values):
-            return False
-        corners = point[:, None] + self._steps[..., 0] * self._reach(point[:, None])
-        taken = values
-        for corner in corners.T[1:].tolist():
+    def _beyond_the_box(
+        self,
+        point: Array,
+        centre: dict[str, Value],
+        entries: list[int],
+        answers: Sequence[complex],
+        values: list[Value],
+    ) -> tuple[int, float] | None:
+        """The first of the entries that no nearby input explains, and its excess."""
+        taken, is_defined = values, True
+        if is_smooth := not self._jumps and acb not in map(type, values):
+            for others in self._corners(point):  # a quick way to pass, before any slopes
+                is_defined &= others is not None
+                taken = [a.union(b) for a, b in zip(taken, others or taken, strict=True)]
+                if not any(_distance(answers[k], taken[k]) for k in entries):
+                    return None
+        box = self._box(point, centre, self.tolerance.input_ulps)
+        for k in entries:
             try:
-                others = self._program.run(inputs(self.layout.variables, corner), ctx.prec)
-            except NoValue:
-                continue
-            taken = [a.union(ball(b)) for a, b in zip(taken, others, strict=True)]
-            if not any(_distance(answers[k], taken[k]) for k in entries):
-                return True
-        return False
+                range = ball(box.enclose(self.layout.outputs[k]).range)
+            except Unknown:
+                if not (is_smooth and is_defined):
+                    raise TooClose from None
+                range = values[k] + arb(0, 20 * taken[k].rad())  # too wide a box for the slopes
+            largest = min(float(abs(range).upper()), self.tolerance.largest)
+            leeway = self.tolerance.allowed(largest)
+            if _distance(answers[k], range) > leeway:
+                if not all(map(box.meets, self.layout.conditions)):
+                    raise TooClose
+                error = _distance(answers[k], values[k])
+                return k, max(error / (leeway + float(range.rad())), 1.0)
+        return None
 
 
 def _distance(answer: complex, enclosure: Value) -> float:

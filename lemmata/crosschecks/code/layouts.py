@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
-from ...core import BINDERS, FALSE, IMAGINARY, Term, UsageError, num, substitute, sym
+from ...core import BINDERS, FALSE, IMAGINARY, TRUE, ZERO, Term, UsageError, num, substitute, sym
 from ...kernel.assumptions import ground_conditions
 from ...kernel.evaluate import Program
 from ...kernel.ground import Grounder, TooLarge
@@ -15,7 +16,8 @@ from ...kernel.instance import Instance, NeedsInteger
 from ...kernel.loops import UNDEFINED
 from ...kernel.matrices import matrix, scalar
 from ...kernel.numbers import NoValue, Unsupported
-from .formula import Formula, connected
+from .arrays import ArrayGrounder, split_infinity
+from .formula import Formula, Output, connected
 
 _LENGTHS = (0, 1, 2, 3, 4, 5, 8, 12, 17, 32, 64, 130)
 _COUNTS = (*range(26), 32, 40, 50, 63, 100, 171)
@@ -26,6 +28,8 @@ _MOST_VARIABLES = 300
 _LARGEST_MATRIX = 8
 """For a determinant or an inverse, which exact arithmetic makes slow."""
 _LARGEST_INDEX = 1100
+_TERMS_IN_AN_ENTRY = 12
+"""A long vector is tried only with a formula of at most this many terms for each entry."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,15 +47,54 @@ class Argument:
 
 
 @dataclass(frozen=True, slots=True)
+class Block:
+    """The outputs of one expression."""
+
+    name: str
+    shape: tuple[int, ...]
+    slot: int
+    """Which part of the answer it is compared with."""
+
+
+@dataclass(frozen=True, slots=True)
 class Layout:
     sizes: dict[str, int]
     arguments: tuple[Argument, ...]
     variables: tuple[str, ...]
     conditions: tuple[Term, ...]
     outputs: tuple[Term, ...]
-    shape: tuple[int, ...]
+    results: tuple[Block, ...]
     solves: bool
     """Whether the formula has a determinant, an inverse or the like."""
+    infinities: tuple[Term, ...] = ()
+    """If a branch is infinite: for each output, which is then 0, the sign of infinity or 0."""
+    work: int = 0
+    """What it took to write the formula out."""
+    is_long: bool = False
+
+    @property
+    def rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.variables)}
+
+    def place(self, entry: int) -> tuple[Block, int]:
+        """The block of an output, and its position there."""
+        for block in self.results:
+            if entry < math.prod(block.shape):
+                break
+            entry -= math.prod(block.shape)
+        return block, entry
+
+    def only(self, slots: Sequence[int]) -> Layout:
+        """With just the blocks in these slots, which are numbered anew in the order given."""
+        kept = [k for k in range(len(self.outputs)) if self.place(k)[0].slot in slots]
+        return replace(
+            self,
+            outputs=tuple(self.outputs[k] for k in kept),
+            infinities=tuple(self.infinities[k] for k in kept) if self.infinities else (),
+            results=tuple(
+                replace(b, slot=slots.index(b.slot)) for b in self.results if b.slot in slots
+            ),
+        )
 
     @property
     def integer_rows(self) -> list[int]:
@@ -73,7 +116,7 @@ def layouts_of(formula: Formula, only_short: bool) -> list[Layout]:
         if any(all(sizes[name] >= size for name, size in big.items()) for big in too_large):
             continue
         try:
-            layouts.append(_Builder(formula, sizes, is_first=not layouts).layout())
+            layouts.append(_Builder(formula, sizes, _MOST_TERMS if layouts else None).layout())
         except TooLarge as error:
             if not layouts:
                 raise UsageError(f"the formula is too large: {error}") from error
@@ -92,6 +135,23 @@ def layouts_of(formula: Formula, only_short: bool) -> list[Layout]:
     _require_visible_sizes(layouts)
     solves = any(layout.solves for layout in layouts)  # at size 1 an inverse is a quotient
     return [replace(layout, solves=solves) for layout in layouts]
+
+
+def long_layout(formula: Formula, layouts: list[Layout], length: int) -> Layout | None:
+    """One with the longest axis made much longer, if the formula grows no faster than that."""
+    longest = max(layouts, key=lambda layout: max(layout.sizes.values(), default=0))
+    if not (formula.sequences and longest.sizes) or longest.solves or longest.has_loops:
+        return None
+    name = max(longest.sizes, key=longest.sizes.__getitem__)
+    sizes = next((a.sizes for a in layouts if min(a.sizes.values()) > 1), layouts[0].sizes)
+    sizes = sizes | {name: length}
+    is_linear = longest.work <= _TERMS_IN_AN_ENTRY * longest.sizes[name]
+    if name in formula.positions or not (is_linear and _admits(formula, sizes)):
+        return None
+    try:
+        return _Builder(formula, sizes, _TERMS_IN_AN_ENTRY * length).layout(is_long=True)
+    except (TooLarge, NoValue):
+        return None
 
 
 def _require_visible_sizes(layouts: list[Layout]) -> None:
@@ -113,9 +173,16 @@ def _is_false(condition: Term) -> bool:
     if condition.free:
         return False
     try:
-        return condition == FALSE or not Program([condition]).run({})[0]
+        return condition != TRUE and (condition == FALSE or not Program([condition]).run({})[0])
     except NoValue:
         return True
+
+
+def _is_out(term: Term, known: dict[int, bool]) -> bool:
+    """Whether the term has a subscript out of range. `known` remembers shared parts."""
+    if id(term) not in known:
+        known[id(term)] = term == UNDEFINED or any(_is_out(part, known) for part in term.args)
+    return known[id(term)]
 
 
 def _admits(formula: Formula, values: dict[str, int]) -> bool:
@@ -160,18 +227,22 @@ def _candidates(formula: Formula, name: str) -> list[int]:
 
 
 class _Builder:
-    def __init__(self, formula: Formula, sizes: dict[str, int], is_first: bool) -> None:
+    def __init__(self, formula: Formula, sizes: dict[str, int], budget: int | None) -> None:
+        """The first layout has no budget: without it, nothing could be checked."""
         self.formula, self.context, self.sizes = formula, formula.context, sizes
-        self.is_first = is_first
-        budget = {} if is_first else {"budget": _MOST_TERMS}
-        self.grounder = Grounder(self.context, Instance(sizes), **budget)
+        self.is_first = budget is None
+        limit = {"budget": budget} if budget else {}
+        self.grounder = ArrayGrounder(self.context, Instance(sizes), **limit)
         self.arguments: list[Argument] = []
         self.variables: list[str] = []
         self.names: set[str] = set()
         self.complexes: dict[str, Term] = {}
 
-    def layout(self) -> Layout:
-        outputs, shape = self._outputs()
+    def layout(self, is_long: bool = False) -> Layout:
+        entries, shapes = zip(*map(self._outputs, self.formula.outputs), strict=True)
+        outputs, infinities = zip(*(split_infinity(e) for es in entries for e in es), strict=True)
+        infinities = infinities if any(sign != ZERO for sign in infinities) else ()
+        work = self.grounder.work
         for parameter, symbol in self.formula.symbols.items():
             if symbol in self.sizes:
                 fixed, is_position = self.sizes[symbol], symbol in self.formula.positions
@@ -190,24 +261,34 @@ class _Builder:
             {name: size for name, size in self.sizes.items() if name != "#length"},
             tuple(self.arguments),
             tuple(self.variables),
-            tuple(substitute(term, self.complexes) for term in conditions),
-            tuple(substitute(term, self.complexes) for term in outputs),
-            shape,
+            self._in_reals(conditions),
+            self._in_reals(outputs),
+            tuple(
+                Block(output.name, shape, output.line)
+                for output, shape in zip(self.formula.outputs, shapes, strict=True)
+            ),
             Term("list", outputs).has("det", "entry", "spectral_norm"),
+            self._in_reals(infinities),
+            work,
+            is_long,
         )
         longest = max((size for a in self.arguments for size in a.shape), default=0)
-        if not self.is_first and (
+        if not (self.is_first or is_long) and (
             len(self.variables) > _MOST_VARIABLES or (layout.solves and longest > _LARGEST_MATRIX)
         ):
             raise TooLarge
         return layout
+
+    def _in_reals(self, terms: Sequence[Term]) -> tuple[Term, ...]:
+        return tuple(substitute(term, self.complexes) for term in terms)
 
     def _add(self, parameter: str | None, symbol: str, base: str, axes: list[range]) -> None:
         start = len(self.variables)
         kind: type = (
             int if base in self.context.integers or self._is_listed_integer(base) else float
         )
-        kind = complex if base in self.context.complexes else kind
+        picks = base in self.formula.pickers
+        kind = int if picks else complex if base in self.context.complexes else kind
         for subscripts in product(*axes):
             name = f"{symbol}{list(subscripts)}" if subscripts else symbol
             self.grounder.entries.setdefault(name, (symbol, subscripts))
@@ -216,7 +297,9 @@ class _Builder:
             if kind is complex:
                 self.complexes[name] = sym(self.variables[-2]) + IMAGINARY * sym(self.variables[-1])
         rows = range(start, len(self.variables))
-        self.arguments.append(Argument(parameter, symbol, tuple(map(len, axes)), rows, kind))
+        self.arguments.append(
+            Argument(parameter, symbol, tuple(map(len, axes)), rows, kind, None, picks)
+        )
 
     def _is_listed_integer(self, name: str) -> bool:
         """As k is in `k \\in \\{1, 2, 3\\}`: the code may well count with it."""
@@ -228,17 +311,18 @@ class _Builder:
             and condition.args[1].op == "set"
         )
 
-    def _outputs(self) -> tuple[tuple[Term, ...], tuple[int, ...]]:
-        indices = self.formula.indices
+    def _outputs(self, output: Output) -> tuple[tuple[Term, ...], tuple[int, ...]]:
+        indices = output.indices
         axes = [self._range_of(index) for index in indices]
         values = {
             place: self.grounder.lower(
-                self.formula.body, dict(zip(indices, map(num, place), strict=True))
+                output.body, dict(zip(indices, map(num, place), strict=True))
             )
             for place in product(*axes)
         }
         # In d_i = x_{i+1} - x_i, the last i has no value.
-        defined = [p for p, v in values.items() if UNDEFINED not in matrix(v).entries[0].walk()]
+        known: dict[int, bool] = {}
+        defined = [p for p, v in values.items() if not _is_out(matrix(v).entries[0], known)]
         if not defined:
             raise NoValue
         axes = [sorted(set(axis)) for axis in zip(*defined, strict=True)]
@@ -247,15 +331,20 @@ class _Builder:
         return tuple(e for block in blocks for e in block.entries), (*map(len, axes), *inner)
 
     def _range_of(self, index: str) -> list[int]:
+        conditions = [c for c in self.context.conditions if index in c.free <= {index, *self.sizes}]
+
         def admits(k: int) -> bool:
-            return _admits(self.formula, {**self.sizes, index: k})
+            scope = {index: num(k)}
+            return not any(_is_false(scalar(ranges.lower(c, scope))) for c in conditions)
+
+        ranges = Grounder(self.context, Instance(self.sizes))
 
         shapes = self.context.shapes.values()
         longest = max(
             [*self.sizes.values(), *(self.grounder.integer(n) for s in shapes for n in s)]
         )
-        if not admits(_LARGEST_INDEX):
-            longest = next(k for k in range(longest, _LARGEST_INDEX + 1) if not admits(k) and k > 1)
+        if not admits(far := _LARGEST_INDEX + longest):
+            longest = next(k for k in range(longest, far + 1) if not admits(k) and k > 1)
         elif not self.formula.sequences:
             raise UsageError(f"the range of {index} is not known: assume, say, 1 <= {index} <= n")
         return [k for k in range(longest + 1) if admits(k)]

@@ -10,20 +10,10 @@ PLACEHOLDER = r"\mathfrak{Z}"
 _LETTER = r"\\[A-Za-z]+|[A-Za-z]"
 _WORDS = re.compile(r"\\(?:text[a-z]*|mathrm|operatorname)\s*\{[^{}]*\}")
 _SUBSCRIPT = re.compile(rf"_\s*(\{{[^{{}}]*\}}|{_LETTER})")
-_STRUCTURE = re.compile(
-    r"(?P<opens>[{(\[]|\\begin)|(?P<closes>[})\]]|\\end)"
-    r"|(?P<sign>&?\s*(?::?=|\\coloneqq|\\triangleq|\\equiv))"
+_FONTS = re.compile(
+    r"\\(?:math[a-z]+|boldsymbol|bm|vec|text[a-z]*|operatorname|var(?=[a-z]))|[\\{}_, ]"
 )
-
-
-def split_name(text: str) -> tuple[str | None, str]:
-    """The name, if there is one, and the formula."""
-    depth = 0
-    for found in _STRUCTURE.finditer(text):
-        if found["sign"] and not depth:
-            return text[: found.start()].strip(), text[found.end() :].strip()
-        depth += bool(found["opens"]) - bool(found["closes"])
-    return None, text
+_ABBREVIATIONS = {"eps": "epsilon", "lam": "lambda", "lmbda": "lambda", "lambd": "lambda"}
 
 
 def letters(name: str) -> list[str]:
@@ -34,3 +24,16 @@ def subscripts(name: str) -> list[str]:
     """The letters in its subscripts, in order."""
     scripts = _SUBSCRIPT.findall(_WORDS.sub("{}", name))
     return list(dict.fromkeys(letter for script in scripts for letter in letters(script)))
+
+
+def arguments(name: str) -> list[str]:
+    r"""What `J_\nu(x; a)` is a function of, in LaTeX: the subscripts, then what is in brackets."""
+    head, _, inside = re.sub(r"\\left|\\right", "", name).partition("(")
+    listed = re.split(r"\\mid\b|(?<!\\)[,;|]", inside.rpartition(")")[0])
+    return [*subscripts(head), *filter(None, (re.sub(r"\\[,; ]", "", a).strip() for a in listed))]
+
+
+def bare(symbol: str) -> str:
+    r"""`\mathbf{x}_0`, `x_0` and `x0` are all `x0`."""
+    plain = _FONTS.sub("", symbol)
+    return _ABBREVIATIONS.get(plain, plain)

@@ -3,37 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
-from inspect import Parameter, signature
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from inspect import Parameter, isroutine
+from math import isfinite
+from types import ModuleType
 from typing import Any
 
-from ...core import Term, UsageError, apply, rewrite, sym
+from ...core import Term, UsageError, apply, num, rewrite, sym
 from ...syntax.names import symbol_name
-from .naming import letters
+from .naming import bare, letters
 
-_FONTS = re.compile(r"\\(?:math[a-z]+|boldsymbol|bm|vec|text|operatorname|var(?=[a-z]))|[\\{}_, ]")
-_ABBREVIATIONS = {"eps": "epsilon", "lam": "lambda", "lmbda": "lambda", "lambd": "lambda"}
 _SUBSCRIPTED = re.compile(r"(.+)_\{([^{}]+)\}")
-_VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
-
-
-def parameters_of(function: Callable[..., Any]) -> list[Parameter]:
-    unnamed = [Parameter("x", Parameter.POSITIONAL_ONLY)]
-    try:
-        listed = list(signature(function).parameters.values())
-    except (TypeError, ValueError):  # a built-in, of which only one argument can be assumed
-        return unnamed
-    return [p for p in listed if p.kind not in _VARIADIC] or (unnamed if listed else [])
-
-
-def _bare(symbol: str) -> str:
-    r"""`\mathbf{x}_0`, `x_0` and `x0` are all `x0`."""
-    bare = _FONTS.sub("", symbol)
-    return _ABBREVIATIONS.get(bare, bare)
+_MOMENT = re.compile(r"_(?:prev|old|t|tm1)$")
+_MOST_UNORDERED = 4
 
 
 def _spellings(parameter: Parameter) -> set[str]:
-    return {_bare(parameter.name), _bare(symbol_name(parameter.name))}
+    return {bare(parameter.name), bare(symbol_name(parameter.name))}
 
 
 def settle_subscripts(term: Term, parameters: list[Parameter], indices: list[str]) -> Term:
@@ -43,8 +30,8 @@ def settle_subscripts(term: Term, parameters: list[Parameter], indices: list[str
     def rule(node: Term) -> Term:
         if node.op == "sym" and (found := _SUBSCRIPTED.fullmatch(node.value)):
             base, label = found.groups()
-            picks_entry = _bare(base) in wanted and _bare(node.value) not in wanted
-            if picks_entry and _bare(label).isdigit():
+            picks_entry = bare(base) in wanted and bare(node.value) not in wanted
+            if picks_entry and bare(label).isdigit():
                 return apply("index", sym(base), *map(int, label.split(",")))
             is_lettered = letters(label) and not re.search(r"[^A-Za-z\\, ]", label)
             if picks_entry and is_lettered and set(letters(label)) <= set(indices):
@@ -53,7 +40,7 @@ def settle_subscripts(term: Term, parameters: list[Parameter], indices: list[str
             return node
         base, *subscripts = (str(part.value) for part in node.args)
         name = f"{base}_{{{' '.join(subscripts)}}}"
-        return sym(name) if _bare(name) in wanted and _bare(base) not in wanted else node
+        return sym(name) if bare(name) in wanted and bare(base) not in wanted else node
 
     return rewrite(term, rule)
 
@@ -63,25 +50,59 @@ def match(parameters: list[Parameter], symbols: Iterable[str]) -> dict[str, str]
     symbols = sorted(symbols)
     matched = {p.name: symbol_name(p.name) for p in parameters if symbol_name(p.name) in symbols}
     for parameter in parameters:
-        alike = [s for s in symbols if _bare(s) in _spellings(parameter)]
+        alike = [s for s in symbols if bare(s) in _spellings(parameter)]
         alike = [s for s in alike if s not in matched.values()]
         if parameter.name not in matched and len(alike) == 1:
             matched[parameter.name] = alike[0]
+    for parameter in parameters:  # in a step, h_prev and x_t are h and x
+        timeless = symbol_name(_MOMENT.sub("", parameter.name))
+        if parameter.name not in matched and timeless in set(symbols) - set(matched.values()):
+            matched[parameter.name] = timeless
     return matched
 
 
+def attributes(function: Callable[..., Any], symbols: Iterable[str]) -> dict[str, Term]:
+    """The numbers that a callable object, or the object of a method, holds for these symbols."""
+    owner = getattr(function, "__self__", None) if isroutine(function) else function
+    if isinstance(owner, ModuleType):  # the "self" of a built-in
+        return {}
+    numbers = {
+        name: value
+        for name, value in getattr(owner, "__dict__", {}).items()
+        if isinstance(value, int | float) and not isinstance(value, bool) and isfinite(value)
+    }
+    names = [Parameter(name, Parameter.KEYWORD_ONLY) for name in numbers if name.isidentifier()]
+    return {symbol: num(Fraction(numbers[n])) for n, symbol in match(names, symbols).items()}
+
+
 def complete(
-    parameters: list[Parameter], matched: dict[str, str], needed: set[str]
-) -> dict[str, str]:
-    """The match in the order of the signature, if it leaves no symbol or parameter over."""
-    missing = sorted(needed - set(matched.values()))
-    spare = [p.name for p in parameters if p.default is p.empty and p.name not in matched]
-    if not matched and len(missing) == len(spare) == 1:
-        return {spare[0]: missing[0]}
-    problems = [f"the function has no parameter for {', '.join(missing)}"] if missing else []
-    problems += [f"the formula has no symbol for {', '.join(spare)}"] if spare else []
-    if problems:
+    parameters: list[Parameter],
+    matched: dict[str, str],
+    needed: Sequence[str],
+    arguments: Sequence[str],
+) -> tuple[dict[str, str], list[str]]:
+    """The match in the order of the signature, and the parameters whose order is still open.
+
+    What the names leave over is paired up if there is one of each, if the left side lists its
+    `arguments`, or if the parameters have no names to go by.
+    """
+    missing = [symbol for symbol in dict.fromkeys(needed) if symbol not in matched.values()]
+    spare = [p for p in parameters if p.default is p.empty and p.name not in matched]
+    names, unordered = [p.name for p in spare], []
+    listed = [
+        s for argument in dict.fromkeys(arguments) for s in missing if bare(s) == bare(argument)
+    ]
+    is_nameless = len(spare) <= _MOST_UNORDERED and all(p.kind == p.POSITIONAL_ONLY for p in spare)
+    is_listed = sorted(listed) == sorted(missing)
+    if len(missing) != len(spare) or not (len(spare) < 2 or is_listed or is_nameless):
+        problems = [f"the function has no parameter for {', '.join(sorted(missing))}"] * bool(
+            missing
+        )
+        problems += [f"the formula has no symbol for {', '.join(names)}"] * bool(spare)
         raise UsageError(
             f"{', and '.join(problems)}: they are matched by name, and a lambda can rename them"
         )
-    return {p.name: matched[p.name] for p in parameters if p.name in matched}
+    if len(spare) > 1 and not is_listed:
+        unordered = names
+    matched = matched | dict(zip(names, listed if is_listed else missing, strict=True))
+    return {p.name: matched[p.name] for p in parameters if p.name in matched}, unordered

@@ -64,7 +64,7 @@ def _quantities(bench: Bench, trials: list[Trial]) -> Iterator[tuple[str, Array,
             distance = np.abs(a - b).max(0)
             yield f"|{one} - {other}|", distance, _DERIVED
             yield f"|{one} - {other}| / |{one}|", np.nan_to_num(distance / sizes[0]), _DERIVED
-    if not bench.layout.shape:
+    if len(bench.layout.outputs) == 1:
         yield "|formula|", np.abs([trial.judgement.formula for trial in trials]), _PRODUCT
     scalars = {name: np.abs(values[0]) for name, values in blocks.items() if len(values) == 1}
     if 1 < len(scalars) <= _MOST_IN_A_PRODUCT:

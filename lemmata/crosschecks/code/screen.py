@@ -6,7 +6,8 @@ The screen can pass an answer or send it on to Arb. It never refutes.
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ import numpy as np
 
 from ...core import FUNCTIONS, IMAGINARY, Term, rewrite
 from ...kernel.build import COMPARE
+from .groups import FOLDED, Group, Groups, is_binary, selector
 from .stable_forms import stabler
 from .tolerance import Array
 
@@ -25,14 +27,11 @@ _CONSTANTS = {
     "euler": "0.57721566490153286060651209008240243",
 }
 _EXTRA_NAMES = frozenset({"log1p", "expm1", "cbrt", "gammaln", "gammainc", "gammaincc"})
-# The error of f(a), from a, its error e and the value v. Other functions are tried at a +- e.
-_PROPAGATED: dict[str, Callable[[Any, Any, Any], Any]] = {
-    "exp": lambda a, e, v: abs(v) * np.expm1(e),
-    "expm1": lambda a, e, v: (abs(v + 1) + _DOUBLE) * np.expm1(e),
-    "log": lambda a, e, v: e / np.maximum(abs(a) - e, 0),
-    "log1p": lambda a, e, v: e / np.maximum(abs(1 + a) - e, 0),
-    "sqrt": lambda a, e, v: np.fmin(e / abs(v), np.sqrt(e)),
-    **dict.fromkeys(("sin", "cos", "atan", "asinh", "tanh", "erf"), lambda a, e, v: e),
+# The error of f(a), from a, its error e and the value v. A function with no such rule in its
+# entry or here is tried at a +- e.
+_SPREADS: dict[str, Callable[[Any, Any, Any, Any], Any]] = {
+    "expm1": lambda np, a, e, v: (abs(v + 1) + _DOUBLE) * np.expm1(e),
+    "log1p": lambda np, a, e, v: e / np.maximum(abs(1 + a) - e, 0),
 }
 _EXACT = frozenset({"abs", "re", "im", "conj"})
 _HELD = frozenset({"sign", "floor", "ceil"})
@@ -54,33 +53,71 @@ def _array_name(op: str) -> str | None:
     return FUNCTIONS[op].array if op in FUNCTIONS else op if op in _EXTRA_NAMES else None
 
 
+def _is_known(op: str) -> bool:
+    return op in _STRUCTURAL or _array_name(op) is not None
+
+
 class Screen:
-    def __init__(self, terms: Sequence[Term], variables: Sequence[str]) -> None:
-        shared: dict[Term, Term] = {}
-
-        def intern(node: Term) -> Term:
-            return shared.setdefault(node, node)
-
+    def __init__(self, terms: Sequence[Term], rows: Mapping[str, int]) -> None:
+        """`rows` gives the row of each variable in an array of points."""
         listed = Term("list", tuple(terms))
-        if IMAGINARY not in listed.walk():  # the stabler forms hold for reals only
-            listed = rewrite(listed, stabler)
-        self._terms = rewrite(listed, intern).args
-        self._rows = {name: row for row, name in enumerate(variables)}
-        ops = {node.op for node in shared} - {"list", *_STRUCTURAL}
+        if "const" not in listed.ops or IMAGINARY not in listed.walk():
+            listed = rewrite(listed, stabler)  # the stabler forms hold for reals only
+        groups = Groups(listed.args, rows, _is_known)
+        self._groups, self._count = groups.all, len(terms)
+        by_group: dict[int, list[tuple[int, int]]] = {}
+        for place, (number, position) in enumerate(groups.seats):
+            by_group.setdefault(number, []).append((place, position))
+        self._outputs = [
+            (number, [place for place, _ in pairs], selector([position for _, position in pairs]))
+            for number, pairs in by_group.items()
+        ]
+        ops = {group.terms[0].op for group in groups.all[1:]} - _STRUCTURAL
         names = [_array_name(op) for op in ops]
         self.is_complete = None not in names
         """Whether it knows every operation. Integrals, for one, are left to Arb."""
         self.uses_scipy = any(name and not hasattr(np, name) for name in names)
-        self.size = sum(max(len(node.args) - 1, 1) for node in shared)
+        self.size = groups.size + len(listed.free)
 
-    def run(self, points: Array, *, hold: bool = False) -> list[Screened]:
-        """`points[row]` has the values of one variable, in the float type to work in.
+    def run(self, points: Array, *, hold: bool = False) -> Screened:
+        """One row for each term. `points[row]` has one variable, in the float type to work in.
 
         With `hold`, every comparison keeps the outcome that it has at `points[row][0]`.
         """
-        run = _Run(self._rows, points, hold)
         with np.errstate(all="ignore"):
-            return [run.of(term) for term in self._terms]
+            done = _Run(points, hold).of(self._groups)
+        found = [_picked(done[number], chosen) for number, _, chosen in self._outputs]
+        shape = (self._count, *points.shape[1:])
+        if len(found) == 1:
+            return Screened(*(np.broadcast_to(part, shape) for part in found[0]))
+        stacked = [np.empty(shape, np.result_type(*(f[k] for f in found), bool)) for k in range(3)]
+        for (_, places, _), screened in zip(self._outputs, found, strict=True):
+            for whole, part in zip(stacked, screened, strict=True):
+                whole[places] = part
+        return Screened(*stacked)
+
+
+def _picked(group: Screened, chosen: Any) -> Screened:
+    """Some members of a group. A part that is the same for all members is stored once."""
+    is_matrix = np.ndim(chosen) == 2
+
+    def pick(part: Any) -> Any:
+        if not isinstance(part, np.ndarray) or not part.ndim:
+            return part
+        if len(part) == 1:
+            return np.broadcast_to(part, (len(chosen), *part.shape)) if is_matrix else part
+        return part[chosen]
+
+    return Screened(*map(pick, group))
+
+
+def _number(value: Fraction, kind: type) -> Any:
+    top, bottom = value.as_integer_ratio()
+    if max(abs(top), bottom).bit_length() > 1020:
+        return kind("nan")
+    if max(abs(top), bottom) < 2**53:
+        return kind(top) / kind(bottom)
+    return kind(str(top)) / kind(str(bottom))
 
 
 def _is_exact(error: Any) -> bool:
@@ -92,32 +129,63 @@ def _either(masks: Sequence[Any]) -> Any:
 
 
 class _Run:
-    def __init__(self, rows: dict[str, int], points: Array, hold: bool) -> None:
-        self.rows, self.points, self.hold = rows, points, hold
+    """Every array has one row for each member of a group, and then the axes of the points."""
+
+    def __init__(self, points: Array, hold: bool) -> None:
+        self.points, self.hold = points, hold
         self.type = points.dtype.type
         self.unit = np.finfo(points.dtype).eps / 2
         self.tiny = np.finfo(points.dtype).smallest_normal
-        self.done: dict[int, Screened] = {}
 
-    def of(self, term: Term) -> Screened:
-        if term.op not in _STRUCTURAL and not _array_name(term.op):
-            return Screened(self.type("nan"), np.inf)
-        if id(term) not in self.done:
-            args = [self.of(argument) for argument in term.args]
-            if term.op in ("cases", "and", "or"):
-                result = self._lazy(term.op, args)
+    def of(self, groups: Sequence[Group]) -> list[Screened]:
+        done = [Screened(self.points)]
+        for group in groups[1:]:
+            op, args = group.terms[0].op, []
+            for number, chosen in group.operands:
+                operand = _picked(done[number], chosen)
+                args.append(
+                    self._fold(op, operand, len(chosen)) if np.ndim(chosen) == 2 else operand
+                )
+            if not _is_known(op):
+                done.append(Screened(self.type("nan"), np.inf))
+            elif op in ("cases", "and", "or"):
+                done.append(self._lazy(op, args))
             else:
                 try:
-                    result = self._strict(term, args)
+                    result = self._strict(group, args)
                 except TypeError:  # no NumPy loop for these types, as for a complex floor
                     result = Screened(self.type("nan"), np.inf)
                 undefined = _either([result.undefined, *(a.undefined for a in args)])
-                result = Screened(result.value, result.error, undefined)
-            self.done[id(term)] = result
-        return self.done[id(term)]
+                done.append(Screened(result.value, result.error, undefined))
+        return done
+
+    def _fold(self, op: str, operands: Screened, count: int) -> Screened:
+        """Pairwise, so that the bound grows like the logarithm of the count."""
+
+        def rows(of: Screened, chosen: Any) -> Screened:
+            return Screened(*(part[chosen] if np.ndim(part) else part for part in of))
+
+        def joined(a: Screened, b: Screened) -> Screened:
+            return self._join(op, a, b)._replace(undefined=_either([a.undefined, b.undefined]))
+
+        left_over = []
+        while count:
+            if count % 2:
+                left_over.append(rows(operands, count - 1))
+            if count := count // 2:
+                halves = (rows(operands, slice(k * count, (k + 1) * count)) for k in (0, 1))
+                operands = joined(*halves)
+        return reduce(joined, left_over)
+
+    def _join(self, op: str, a: Screened, b: Screened) -> Screened:
+        if op in ("add", "mul"):
+            return self._add(a, b) if op == "add" else self._multiply(a, b)
+        value = (np.maximum if op == "max" else np.minimum)(a.value, b.value)
+        # An operand that loses by more than its error has no say in the result.
+        return Screened(value, np.maximum(*(x.error - abs(x.value - value) for x in (a, b))))
 
     def _held(self, outcome: Any) -> Any:
-        return outcome[:1] if self.hold and np.ndim(outcome) > 1 else outcome
+        return outcome[:, :1] if self.hold and np.ndim(outcome) else outcome
 
     def _lazy(self, op: str, args: list[Screened]) -> Screened:
         if op != "cases":
@@ -131,14 +199,17 @@ class _Run:
             result = Screened(value, error + test.error, _either([undefined, test.undefined]))
         return result
 
-    def _strict(self, term: Term, args: list[Screened]) -> Screened:
+    def _strict(self, group: Group, args: list[Screened]) -> Screened:
+        term = group.terms[0]
         op = term.op
-        if op == "sym":
-            return Screened(self.points[self.rows[term.value]])
-        if op in ("num", "const", "true", "false"):
+        if op == "num":
+            numbers = [_number(t.value, self.type) for t in group.terms]
+            value = np.reshape(numbers, (-1, *[1] * (self.points.ndim - 1)))
+            return Screened(value, 0.0 if is_binary(term) else 3 * self.unit * abs(value))
+        if op in ("const", "true", "false"):
             return self._constant(term)
-        if op in ("add", "mul"):
-            return reduce(self._add if op == "add" else self._multiply, args)
+        if op in FOLDED:
+            return reduce(lambda a, b: self._join(op, a, b), args)
         if op in COMPARE or op in ("not", "indicator", "guard", "holomorphic", "is_integer"):
             return self._logic(op, args)
         if op in ("det", "inverse", "entry", "definite"):
@@ -153,27 +224,15 @@ class _Run:
             return self._divide(first, *rest)
         if op == "pow":
             return self._power(term, first, *rest)
-        if op in ("max", "min"):
-            value = reduce(np.maximum if op == "max" else np.minimum, [a.value for a in args])
-            # An operand that loses by more than its error has no say in the result.
-            errors = [a.error - abs(a.value - value) for a in args]
-            return Screened(value, reduce(np.maximum, errors))
         return self._named(op, args)
 
     def _constant(self, term: Term) -> Screened:
         if term.op in ("true", "false"):
             return Screened(np.bool_(term.op == "true"))
-        if term.op == "const":
-            if term.value == "i":
-                return Screened(self.type(1) * 1j)
-            value = self.type(_CONSTANTS.get(term.value, "nan"))
-            return Screened(value, self.unit * value)
-        top, bottom = term.value.as_integer_ratio()
-        if max(abs(top), bottom).bit_length() > 1020:
-            return Screened(self.type("nan"), np.inf)
-        value = self.type(str(top)) / self.type(str(bottom))
-        is_exact = abs(top) < 2**53 and bottom.bit_count() == 1
-        return Screened(value, 0.0 if is_exact else 3 * self.unit * abs(value))
+        if term.value == "i":
+            return Screened(self.type(1) * 1j)
+        value = self.type(_CONSTANTS.get(term.value, "nan"))
+        return Screened(value, self.unit * value)
 
     def _add(self, a: Screened, b: Screened) -> Screened:
         value = a.value + b.value
@@ -249,11 +308,13 @@ class _Run:
             return Screened(self._held(value), np.where(first.error < 0.5, 0.0, np.inf))
         error = relative * abs(value) + np.finfo(value.dtype).smallest_normal
         undefined = np.isnan(value) & np.isfinite(first.value) & (len(args) == 1)
+        spread = FUNCTIONS[op].spread if op in FUNCTIONS else _SPREADS.get(op)
+        spread = None if np.iscomplexobj(value) else spread
         for k, argument in enumerate(args):
             if _is_exact(argument.error):
                 continue
-            if op in _PROPAGATED and not np.iscomplexobj(value):
-                error = error + _PROPAGATED[op](first.value, first.error, value)
+            if spread:
+                error = error + spread(np, first.value, first.error, value)
                 if not undefined.any():
                     continue
             ends = [
@@ -261,7 +322,7 @@ class _Run:
                 for side in (-2, 2)
             ]
             undefined &= np.isnan(ends[0]) & np.isnan(ends[1]) & (argument.error < 1)
-            if op not in _PROPAGATED or np.iscomplexobj(value):
+            if not spread:
                 error = error + np.maximum(abs(ends[0] - value), abs(ends[1] - value))
         return Screened(value, error, undefined if undefined.any() else False)
 
@@ -270,7 +331,8 @@ class _Run:
             if np.ndim(args[0].value) == 0:  # of a matrix that only Arb can compute
                 return args[0]
             return Screened(args[0].value[(..., *term.value)], args[0].error[(..., *term.value)])
-        size, shape = round(len(args) ** 0.5), self.points.shape[1:]
+        size = round(len(args) ** 0.5)
+        shape = np.broadcast_shapes((1, *self.points.shape[1:]), *(np.shape(a.value) for a in args))
         matrix, error = (
             np.stack([np.broadcast_to(a[k], shape) for a in map(_as_double, args)], -1).reshape(
                 *shape, size, size

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from . import frameworks
 from .bench import Bench
 from .tolerance import Array
 
@@ -25,9 +26,8 @@ def at(bench: Bench, point: Array) -> dict[str, str]:
     values = {name: str(size) for name, size in bench.layout.sizes.items()}
     for argument in bench.layout.arguments:
         if argument.fixed is None:
-            values[argument.symbol] = repr(
-                bench.caller.column(argument, point[:, None])[0].tolist()
-            )
+            from_one = bench.using(first_position=1).caller  # as the formula counts
+            values[argument.symbol] = repr(from_one.column(argument, point[:, None])[0].tolist())
     return values
 
 
@@ -50,19 +50,21 @@ def point_from(bench: Bench, values: Mapping[str, str]) -> Array | None:
 
 def reproduction(bench: Bench, point: Array, target: tuple[str, str] | None) -> str:
     """One line that, run in the working folder, prints the wrong answer."""
-    caller = bench.caller
-    values = [_literal(caller.values(argument, point[:, None])[0]) for argument in caller.arguments]
-    if caller.keywords:
-        values = [f"{name}={value}" for name, value in zip(caller.keywords, values, strict=True)]
+    caller, convention = bench.caller, bench.caller.convention
+    given = [caller.values(argument, point[:, None])[0] for argument in caller.arguments]
+    if convention.company:
+        given = caller.whole(np.column_stack([convention.company[0], point, convention.company[1]]))
+    values = [
+        frameworks.literal(convention.framework, value, convention.floats)
+        if isinstance(value, np.ndarray | np.generic)
+        else repr(value)
+        for value in given
+    ]
+    for k, name in enumerate(caller.keywords, len(values) - len(caller.keywords)):
+        values[k] = f"{name}={values[k]}"
     module, function = _reference(*(target or _home(caller.function)))
-    return f"import numpy as np{module}; print({function}({', '.join(values)}))"
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        dtype = "" if value.dtype in (np.float64, np.int64, complex) else f", np.{value.dtype}"
-        return f"np.array({value.tolist()!r}{dtype})"
-    return f"np.{value.dtype}({value.item()!r})" if isinstance(value, np.generic) else repr(value)
+    framework = f", {convention.framework}" * (convention.framework != "numpy")
+    return f"import numpy as np{framework}{module}; print({function}({', '.join(values)}))"
 
 
 def _reference(home: str, name: str) -> tuple[str, str]:
@@ -85,6 +87,9 @@ def _home(function: Callable[..., Any]) -> tuple[str, str]:
     """The module or file of a function, and its name or source there; empty if it has none."""
     name = getattr(function, "__qualname__", None) or getattr(function, "__name__", "")
     module = getattr(function, "__module__", None)
+    owner = getattr(getattr(function, "__self__", None), "name", None)
+    if isinstance(owner, str) and hasattr(sys.modules.get("scipy.stats"), owner):
+        return "scipy.stats", f"{owner}.{function.__name__}"
     for public in ("numpy", "scipy.special", "math"):
         if getattr(sys.modules.get(public), name, None) is function:
             return public, name

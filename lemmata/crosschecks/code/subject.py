@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,11 +14,14 @@ import numpy as np
 from ...core import UsageError
 from ...kernel.matrices import ShapeError
 from ...kernel.numbers import Unsupported
-from .bench import Bench, Tally, Trial
+from .bench import Bench, Trial
 from .calling import Convention
+from .conventions import coarsest_type, with_its_arrays, with_its_parts
 from .formula import Formula
-from .layouts import layouts_of
-from .tolerance import ULPS, Tolerance
+from .layouts import Layout, layouts_of, long_layout
+from .options import Options
+from .sweep import Failure, Sweep
+from .tolerance import FLOAT_TYPES, Tolerance
 
 CANNOT_COMPARE = (UsageError, Unsupported, ShapeError)
 _MOST_POINTS, _VECTOR_POINTS, _INTEGRAL_POINTS = 100_000, 10_000, 200
@@ -28,112 +32,163 @@ _FEW_POINTS = 500
 """With fewer, long arrays would cost more to set up than all the points together."""
 _CHEAP = 40
 """A layout of up to this many operations gets a full share of the points."""
+_LONG, _LONG_IN_HALF_PRECISION, _LONG_POINTS = 1030, 4200, 48
+_STEPS_IN_AN_ENTRY = 100
+"""A call that takes more than this for each entry of its arrays gets no long ones."""
+_BIAS_POINTS, _BIAS_FACTOR, _BIAS_ULPS = 24, 4, 2
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Part:
-    """What one share of the points showed."""
+    """What one share of the points showed. A failure or loss comes with its layout's position."""
 
-    passed: int
-    exhausted: bool
-    failure: tuple[int, Trial] | None
-    """With the position of its layout."""
-    layouts: tuple[int, ...] = ()
+    passed: int = 0
+    exhausted: bool = True
+    failure: tuple[int, Failure] | None = None
+    loss: tuple[int, Trial] | None = None
+    layouts: list[int] = field(default_factory=list)
     """The positions of those at which a point passed."""
+    left_out: Counter[str] = field(default_factory=Counter)
     gave_up: bool = False
     replayed: bool = False
+
+
+def subject_of(
+    function: Callable[..., Any], formula: Formula, options: Options, seed: int
+) -> Subject:
+    """Parameters without names are bound in the first order that fits, if any does."""
+    subjects = (Subject(function, bound, options, seed) for bound in formula.bindings())
+    first = next(subjects)
+    if not formula.unordered or not first.fails_plainly():
+        return first
+    return next((subject for subject in subjects if not subject.fails_plainly()), first)
 
 
 class Subject:
     """Raises one of `CANNOT_COMPARE`, with the reason."""
 
     def __init__(
-        self,
-        function: Callable[..., Any],
-        formula: Formula,
-        tolerance: Tolerance,
-        seed: int,
-        points: int | None,
+        self, function: Callable[..., Any], formula: Formula, options: Options, seed: int
     ) -> None:
-        self.function, self.formula, self._seed = function, formula, seed
-        self._layouts = layouts_of(formula, only_short=(points or _VECTOR_POINTS) < _FEW_POINTS)
-        convention = Convention(tolerance.dtype)
-        self._set_up(tolerance, convention)
+        self.function, self.formula, self.options, self._seed = function, formula, options, seed
+        self._is_brief = (options.points or _VECTOR_POINTS) < _FEW_POINTS
+        self._layouts = layouts_of(formula, only_short=self._is_brief)
+        # The smallest sizes hide too much: an axis of length 1 fits every convention.
+        self.probe_position = next(
+            (k for k, a in enumerate(self._layouts) if min(a.sizes.values(), default=2) > 1),
+            len(self._layouts) - 1,
+        )
+        floats = FLOAT_TYPES[options.dtype]
+        self.tolerance = Tolerance(floats, options.rtol, options.atol)
+        self._lines = sorted({output.line for output in formula.outputs})
+        self.probe = self._bench(self._layouts[self.probe_position], Convention(floats))
         self._learn_convention()
-        answers = self.probe.caller.one_by_one(self._probe_points)
-        types = [np.finfo(t).dtype for t in answers.dtypes if t.kind in "fc"]
-        coarsest = min([tolerance.dtype, *types], key=lambda t: t.itemsize)
-        if coarsest != tolerance.dtype:
-            coarse = Tolerance(coarsest, tolerance.rtol, tolerance.atol)
-            self._set_up(coarse, self.probe.caller.convention)
-        if self.tolerance.rtol is None and ULPS * self.tolerance.epsilon > 0.01:
-            raise UsageError(f"{ULPS:,} ulp of {coarsest} would pass almost anything: give rtol")
 
     def rng(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng([self._seed, *stream])
 
-    def _set_up(self, tolerance: Tolerance, convention: Convention) -> None:
-        self.tolerance = tolerance
-        self.benches = [
-            Bench(self.function, self.formula, layout, tolerance, convention)
-            for layout in self._layouts
-        ]
-        # The smallest sizes hide too much: an axis of length 1 fits every convention.
-        self.probe = next(
-            (b for b in self.benches if min(b.layout.sizes.values(), default=2) > 1),
-            self.benches[-1],
-        )
-        self._probe_points = self.probe.sample(self.rng(0), _PROBE_POINTS)
+    def _bench(self, layout: Layout, convention: Convention) -> Bench:
+        layout = layout.only(self._lines) if self.formula.outputs[-1].line else layout
+        return Bench(self.function, self.formula, layout, self.tolerance, convention)
 
-    def _use(self, **changes: Any) -> None:
-        for bench in self.benches:
-            bench.use(**changes)
+    def _rebuild_probe(self) -> None:
+        self.probe = self._bench(self._layouts[self.probe_position], self.probe.caller.convention)
 
     def _learn_convention(self) -> None:
-        caller, points = self.probe.caller, self._probe_points
-        if not any(a.shape for a in caller.arguments) and caller.refuses_scalars(points):
-            troubles = len(caller.one_by_one(points).troubles)
-            self._use(wraps_scalars=True)
-            self._use(wraps_scalars=not caller.one_by_one(points).troubles and troubles > 0)
-        if self.formula.positions and self._fails_plainly():
-            self._use(first_position=1)
-            self._use(first_position=0 if self._fails_plainly() else 1)
+        self.probe = with_its_arrays(self.probe, self.options.arrays)
+        lines = self._lines
+        self.probe, self._lines = with_its_parts(self.probe, self.formula, self.options.returns)
+        floats = coarsest_type(self.probe)
+        if floats != self.tolerance.type or lines != self._lines:
+            self.tolerance = replace(self.tolerance, type=floats)
+            self._rebuild_probe()
+        if (self.formula.positions or self.formula.pickers) and self.fails_plainly():
+            from_zero, self.probe = self.probe, self.probe.using(first_position=1)
+            self.probe = from_zero if self.fails_plainly() else self.probe
+        if self.options.rtol is None and floats.name == "float32" and self._is_biased():
+            self.tolerance = replace(self.tolerance, type=replace(floats, ulps=_BIAS_ULPS))
+            self._rebuild_probe()
 
-    def _fails_plainly(self) -> bool:
-        trials = self.probe.trials(self.probe.sample(self.rng(0), 8, ordinary=True))
-        return any(trial and trial.symptom for trial in trials)
+    def fails_plainly(self) -> bool:
+        return any(trial and trial.is_fault for trial in self.probe.trials(self.probe.ordinary(8)))
+
+    def _is_biased(self) -> bool:
+        """The usual tolerance leaves float32 four digits, which would hide 3.1416 for pi."""
+        probe, atol = self.probe, self.options.atol or 0.0
+        trials = [trial for trial in probe.trials(probe.ordinary(_BIAS_POINTS)) if trial]
+        biased = [
+            trial
+            for trial in trials
+            if trial.judgement.passes
+            and abs(trial.judgement.answer - trial.judgement.formula) > atol
+            and probe.is_beyond_rounding(trial, _BIAS_FACTOR)
+            and probe.is_steady(trial)
+        ]
+        return len(biased) > len(trials) / 2
+
+    @cached_property
+    def benches(self) -> list[Bench]:
+        convention = self.probe.caller.convention
+        benches = [
+            self.probe if position == self.probe_position else self._bench(layout, convention)
+            for position, layout in enumerate(self._layouts)
+        ]
+        last = max(benches, key=lambda bench: len(bench.layout.variables))
+        if self._is_brief or last.takes_numbers or not (points := last.ordinary(2)).size:
+            return benches
+        last.caller.one_by_one(points)  # a first call may import or compile
+        overhead = self.probe.caller.work(self._probe_points[:, :2])
+        if last.caller.work(points) > overhead + _STEPS_IN_AN_ENTRY * len(points):
+            return benches
+        length = _LONG_IN_HALF_PRECISION if self.tolerance.type.name == "float16" else _LONG
+        long = long_layout(self.formula, self._layouts, length)
+        return [*benches, self._bench(long, convention)] if long else benches
+
+    @cached_property
+    def _probe_points(self) -> Any:
+        return self.probe.sample(self.rng(0), _PROBE_POINTS)
 
     @cached_property
     def takes_arrays(self) -> bool:
-        return self.probe.takes_arrays(self._probe_points)
+        return self.options.elementwise and self.probe.takes_arrays(self._probe_points)
 
-    @property
-    def default_points(self) -> int:
-        if all(bench.layout.has_loops for bench in self.benches):
+    @cached_property
+    def wanted_points(self) -> int:
+        if self.options.points:
+            return self.options.points
+        if all(layout.has_loops for layout in self._layouts):
             return _INTEGRAL_POINTS
         if self.takes_arrays:
             return _MOST_POINTS
-        caller = self.probe.caller
-        calls = caller.calls_made(self._probe_points[:, :32])
+        calls = self.probe.caller.calls_made(self._probe_points[:, :32])
         # Powers of ten, so that another version of a library seldom changes the number.
         affordable = 10 ** max(int(math.log10(_CALLS / max(calls, 1))), 2)
-        has_arrays = any(argument.shape for argument in caller.arguments)
-        return int(min(affordable, _VECTOR_POINTS if has_arrays else _MOST_POINTS))
+        return int(min(affordable, _MOST_POINTS if self.probe.takes_numbers else _VECTOR_POINTS))
 
-    def test(self, part: int, quota: int) -> Part:
+    def test(self, index: int, quota: int) -> Part:
         """Share the points among the layouts. One that runs out leaves its share to the rest."""
         weights = [1 / max(bench.cost, _CHEAP) for bench in self.benches]
-        passed, exhausted, layouts = 0, True, []
+        kept = _LONG_POINTS * self.benches[-1].layout.is_long
+        part = Part()
         for position, bench in enumerate(self.benches):
-            left = quota - passed
+            left = quota - part.passed - (0 if bench.layout.is_long else kept)
             share = min(left, max(round(left * weights[position] / sum(weights[position:])), 4))
             if bench.cost > 10 * _CHEAP:  # a dear layout takes no more than its own share
-                share = min(share, max(round(2 * quota * weights[position] / sum(weights)), 4))
-            tally = bench.test(self.rng(1, part, position), share) if share else Tally()
-            passed += tally.passed
-            exhausted &= tally.exhausted
-            layouts += [position] * bool(tally.passed)
+                own = round(2 * quota * weights[position] / sum(weights))
+                share = min(share, max(own, kept if bench.layout.is_long else 4))
+            if share <= 0:
+                part.exhausted = False
+                continue
+            on_arrays = self.options.elementwise and (bench.takes_numbers or self.takes_arrays)
+            sweep = Sweep(bench, self.rng(1, index, position), on_arrays)
+            tally = sweep.run(share, self.options.only_ordinary)
+            part.passed += tally.passed
+            part.exhausted &= tally.exhausted
+            part.layouts += [position] * bool(tally.passed)
+            part.left_out += tally.left_out
+            part.gave_up |= bench.judge.gave_up
+            if tally.loss and (not part.loss or part.loss[0] < self.probe_position):
+                part.loss = position, tally.loss
             if tally.failure:
-                return Part(passed, False, (position, tally.failure))
-        gave_up = any(bench.judge.gave_up for bench in self.benches)
-        return Part(passed, exhausted, None, tuple(layouts), gave_up)
+                return replace(part, exhausted=False, failure=(position, tally.failure))
+        return part

@@ -17,18 +17,11 @@ from lemmata.crosschecks.code import directive_check
 VECTOR = r"x \in \mathbb{R}^n"
 
 
-def run(formula, function, assume=(), points=300, **options):
-    check = crosscheck("check", formula, function, assume=assume, **options)
-    (result,) = check.run(Settings(points=points)) if hasattr(check, "run") else [check]
-    assert result.kind == "code"
-    return result
-
-
 def off_by(ulps):
     return lambda x: x + ulps * np.spacing(abs(x)) * (x != 0)
 
 
-def test_closed_formulas_get_a_hundred_thousand_points():
+def test_closed_formulas_get_a_hundred_thousand_points(run):
     x, y = sp.symbols("x y", positive=True)
     on_arrays = run(sp.log(x) * y, lambda x, y: np.log(x) * y, points=None)
     assert (on_arrays.verdict, on_arrays.points) == ("tested", 100_000)
@@ -38,25 +31,26 @@ def test_closed_formulas_get_a_hundred_thousand_points():
     assert (on_numbers.points, "one point" in on_numbers.method) == (100_000, True)
 
 
-def test_the_tolerance_is_a_thousand_ulp_on_the_answer_and_on_each_input():
+def test_the_tolerance_is_a_thousand_ulp_on_the_answer_and_on_each_input(run):
     assert run("x", off_by(1990), ["1 < x < 1.9"]).verdict == "tested"
     assert run("x", off_by(2010), ["1 < x < 1.9"]).verdict == "refuted"
 
 
-def test_an_integer_input_does_not_move():
+def test_an_integer_input_does_not_move(run):
     assume = [r"x \in \mathbb{N}"]
     assert run("x", lambda x: off_by(990)(1.0 * x), assume).verdict == "tested"
     assert run("x", lambda x: off_by(1010)(1.0 * x), assume).verdict == "refuted"
 
 
-def test_the_tolerance_follows_the_float_type():
+def test_the_tolerance_follows_the_float_type(run):
     assert run("e^x", lambda x: np.exp(np.float32(x))).verdict == "tested"
     assert run("e^x - 1", np.expm1, dtype=np.float32).verdict == "tested"
-    assert run("e^x - 1", lambda x: np.exp(x) - 1, dtype=np.float32).verdict == "refuted"
-    assert "rtol" in run("x", lambda x: np.float16(x)).reason
+    assert run("e^x - 1", lambda x: np.exp(x) - 1, dtype=np.float32).details["fault"]
+    assert run("x", lambda x: np.float16(x)).verdict == "tested"
+    assert run("x", lambda x: np.float16(1.05 * x)).verdict == "refuted"
 
 
-def test_rtol_and_atol_override_the_default():
+def test_rtol_and_atol_override_the_default(run):
     assert run("x", lambda x: x * (1 + 1e-7), rtol=1e-6).verdict == "tested"
     assert run("x", off_by(100), rtol=1e-15).verdict == "refuted"
     assert run("e^x - 1", lambda x: np.exp(x) - 1, atol=1e-12).verdict == "tested"
@@ -113,14 +107,9 @@ STEP = r"\begin{cases} 0 & %s \\ 1 & \text{otherwise} \end{cases}"
         (r"\sqrt{1 - x^2 - y^2}", lambda x, y: np.sqrt(1 - x * x - y * y), []),
     ],
 )
-def test_right_code_passes(formula, function, assume):
+def test_right_code_passes(run, formula, function, assume):
     result = run(formula, function, assume)
     assert result.verdict == "tested", result.reason
-
-
-def test_a_function_that_mixes_its_points_is_called_on_one_at_a_time():
-    result = run("x", lambda x: x + 0 * np.sum(x) + np.ptp(x), ["0 < x < 1"], points=1000)
-    assert (result.verdict, "one point" in result.method) == ("tested", True)
 
 
 @pytest.mark.parametrize(
@@ -135,18 +124,18 @@ def test_a_function_that_mixes_its_points_is_called_on_one_at_a_time():
         ("1/2x", lambda x: 1 / (2 * x), [], "brackets"),
     ],
 )
-def test_what_cannot_be_checked_is_open(formula, function, assume, reason):
+def test_what_cannot_be_checked_is_open(run, formula, function, assume, reason):
     result = run(formula, function, assume)
     assert result.verdict == "open"
     assert reason in result.reason
 
 
-def test_a_finite_domain_counts_each_point_once():
+def test_a_finite_domain_counts_each_point_once(run):
     assume = [r"n \in \mathbb{N}", r"n \le 20"]
     assert run("n^2", lambda n: n * n, assume, points=None).points == 21
 
 
-def test_an_improper_integral_is_estimated_twice_before_it_refutes():
+def test_an_improper_integral_is_estimated_twice_before_it_refutes(run):
     formula = r"\frac{1}{\sqrt{2 \pi}} \int_{-\infty}^x e^{-t^2/2} dt"
     assert run(formula, special.ndtr, ["|x| < 6"], points=20).verdict == "tested"
     result = run(formula, lambda x: special.ndtr(x / 2), ["|x| < 6"], points=20)
@@ -163,7 +152,7 @@ def test_the_region_is_named_and_the_counterexample_replays():
 
 def test_the_line_of_python_reproduces_the_failure(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "spread.py").write_text("def f(x):\n    return (x * x).mean() - x.mean() ** 2\n")
+    (tmp_path / "spread.py").write_text("def f(x):\n    return (x * x).mean() - x.mean() * x[0]\n")
     formula = r"v = \frac1n \sum_{i=1}^n x_i^2 - (\frac1n \sum_{i=1}^n x_i)^2"
     monkeypatch.setattr(sys, "path", [*sys.path])
     stated = claim("spread", formula, assume=[VECTOR])
@@ -184,7 +173,7 @@ def test_parts_merge_to_the_result_of_one_run(function, monkeypatch):
     assert check.merge(settings, pickle.loads(pickle.dumps(parts))) == check.run(settings)
 
 
-def test_memory_does_not_grow_with_the_points():
+def test_memory_does_not_grow_with_the_points(run):
     def peak(points):
         tracemalloc.start()
         assert run("x^2", np.square, points=points).points == points
@@ -202,29 +191,29 @@ def test_a_wrong_call_names_its_cause():
         crosscheck("c", "x", abs, rtol=-1)
 
 
-def test_a_float_type_that_numpy_lacks_is_no_fault_of_the_code():
+def test_a_float_type_that_numpy_lacks_is_no_fault_of_the_code(run):
     class Brain:
-        dtype = "bfloat16"
+        dtype = "float8_e4m3"
 
         def __array__(self, dtype=None, copy=None):
             raise TypeError
 
     result = run("2 x", lambda x: Brain())
     assert result.verdict == "open"
-    assert "bfloat16" in result.reason
+    assert "float8" in result.reason
 
 
-def test_a_typing_slip_is_no_negative_control():
+def test_a_typing_slip_is_no_negative_control(run):
     assert run("x^2", lambda x: np.sqaure(x), expected="refuted").verdict == "open"
     assert run("x^2", lambda x: x, expected="refuted").verdict == "refuted"
 
 
-def test_a_matrix_function_that_only_arb_computes():
+def test_a_matrix_function_that_only_arb_computes(run):
     square = [r"A \in \mathbb{R}^{2 \times 2}", "|A_{ij}| < 1"]
     assert run("e^A", lambda A: linalg.expm(A), square, points=30, atol=1e-13).verdict == "tested"
     assert run("e^A", lambda A: np.exp(A), square, points=30).verdict == "refuted"
 
 
-def test_a_complex_definite_matrix_is_not_taken_for_a_real_one():
+def test_a_complex_definite_matrix_is_not_taken_for_a_real_one(run):
     hermitian = [r"A \in \mathbb{C}^{n \times n}", r"A \succ 0", r"x \in \mathbb{C}^n"]
     assert run("A x", lambda A, x: A.T @ x, hermitian).verdict != "tested"

@@ -9,7 +9,7 @@ from scipy import special
 from lemmata import crosscheck
 from lemmata.core import Settings
 
-WRONG, LOST = "wrong formula", "lost accuracy"
+WRONG, BROKEN, LOST = "wrong formula", "breakdown", "lost accuracy"
 VECTOR, VECTORS = r"x \in \mathbb{R}^n", r"x, y \in \mathbb{R}^n"
 SIMPLEX = [r"p \in \mathbb{R}^n", r"\sum_{i=1}^n p_i = 1"]
 COVARIANCE = [r"\Sigma \in \mathbb{R}^{n \times n}", r"\Sigma \succ 0"]
@@ -45,29 +45,29 @@ PAIRS = {
         [VECTOR, r"1 \le x_i \le 1000"],
         lambda x: x.max() + np.log(np.exp(x - x.max()).sum()),
         lambda x: np.log(np.exp(x).sum()),
-        LOST,
+        BROKEN,
     ),
     "softplus": (
         r"\log(1 + e^x)",
         [],
         lambda x: np.logaddexp(0, x),
         lambda x: np.log1p(np.exp(x)),
-        LOST,
+        BROKEN,
     ),
-    "branch-gap": (r"\log(1 + e^x)", [], lambda x: np.logaddexp(0, x), softplus_with_a_gap, LOST),
+    "branch-gap": (r"\log(1 + e^x)", [], lambda x: np.logaddexp(0, x), softplus_with_a_gap, BROKEN),
     "entropy": (
         r"-\sum_{i=1}^n \begin{cases} p_i \log p_i & p_i > 0 \\ 0 & \text{otherwise} \end{cases}",
         [*SIMPLEX, r"p_i \ge 0"],
         lambda p: special.entr(p).sum(),
         lambda p: -(p * np.log(p)).sum(),
-        LOST,
+        BROKEN,
     ),
     "sinc": (
         r"\begin{cases} 1 & x = 0 \\ \frac{\sin x}{x} & \text{otherwise} \end{cases}",
         [],
         lambda x: np.sinc(x / np.pi),
         lambda x: np.sin(x) / x,
-        LOST,
+        BROKEN,
     ),
     "huber": (
         r"\begin{cases} r^2/2 & |r| \le \delta \\ "
@@ -82,14 +82,14 @@ PAIRS = {
         [VECTORS],
         lambda x, y: x @ y / (np.linalg.norm(x) * np.linalg.norm(y)),
         lambda x, y: x @ y / max(np.linalg.norm(x) * np.linalg.norm(y), 1e-8),
-        LOST,
+        BROKEN,
     ),
     "angle": (
         r"\arccos \frac{x^\top y}{\|x\| \|y\|}",
         [VECTORS, r"n \ge 2", r"1 \le x_i \le 9", r"1 \le y_i \le 9"],
         angle,
         lambda x, y: np.arccos(x @ y / (np.linalg.norm(x) * np.linalg.norm(y))),
-        LOST,
+        BROKEN,
     ),
     "normal-logpdf": (
         r"\log\left(\frac{1}{\sigma \sqrt{2\pi}} e^{-\frac{(x-\mu)^2}{2\sigma^2}}\right)",
@@ -98,7 +98,7 @@ PAIRS = {
         lambda x, mu, sigma: np.log(
             np.exp(-(((x - mu) / sigma) ** 2) / 2) / (sigma * np.sqrt(2 * np.pi))
         ),
-        LOST,
+        BROKEN,
     ),
     "kl": (
         r"\sum_{i=1}^n p_i \log \frac{p_i}{q_i}",
@@ -112,7 +112,7 @@ PAIRS = {
         [r"n, k \in \mathbb{N}", r"k \le n", r"n \le 100"],
         lambda n, k: math.comb(n, k),
         lambda n, k: np.prod(np.arange(n - k + 1, n + 1)) // np.prod(np.arange(1, k + 1)),
-        LOST,
+        BROKEN,
     ),
     "quadratic-root": (
         r"\frac{-b + \sqrt{b^2 - 4ac}}{2a}",
@@ -147,7 +147,7 @@ PAIRS = {
         [VECTOR],
         softmax,
         lambda x: np.exp(x) / np.exp(x).sum(),
-        LOST,
+        BROKEN,
     ),
     "transpose": (
         r"A x",
@@ -175,14 +175,14 @@ PAIRS = {
         [],
         lambda x, t: x >= t,
         lambda x, t: x > t,
-        LOST,
+        BROKEN,
     ),
     "hypotenuse": (
         r"\sqrt{x^2 + y^2}",
         [r"0 \le x \le 10^{200}", r"0 \le y \le 10^{200}"],
         lambda x, y: np.hypot(x, y),
         lambda x, y: np.sqrt(x * x + y * y),
-        LOST,
+        BROKEN,
     ),
     "versine": (r"1 - \cos x", [], lambda x: 2 * np.sin(x / 2) ** 2, lambda x: 1 - np.cos(x), LOST),
     "short-constant": (
@@ -197,7 +197,7 @@ PAIRS = {
         [r"p \in \mathbb{R}^n", r"0 < p_i \le 1"],
         lambda p: np.log(p).sum(),
         lambda p: np.log(p.prod()),
-        LOST,
+        BROKEN,
     ),
     "running-sum": (
         r"s_i = \sum_{j=1}^i x_j",
@@ -247,9 +247,9 @@ PAIRS = {
 NEED_MANY_POINTS = ("log-likelihood", "cosine-similarity")
 
 
-def judge(name, which, **settings):
+def judge(name, which, strict=False, **settings):
     formula, assume = PAIRS[name][:2]
-    (result,) = crosscheck(name, formula, PAIRS[name][which], assume=assume).run(
+    (result,) = crosscheck(name, formula, PAIRS[name][which], assume=assume, strict=strict).run(
         Settings(**settings)
     )
     return result
@@ -257,12 +257,12 @@ def judge(name, which, **settings):
 
 @pytest.mark.parametrize("name", PAIRS)
 def test_the_right_function_passes(name):
-    result = judge(name, 2, points=200)
+    result = judge(name, 2, points=200, strict=True)
     assert result.verdict == "tested", result.reason
 
 
 @pytest.mark.parametrize("name", PAIRS)
-def test_the_faulty_function_is_refuted(name):
+def test_the_faulty_function_is_reported(name):
     result = judge(name, 3, points=None if name in NEED_MANY_POINTS else 400)
-    assert result.verdict == "refuted", result.reason
+    assert result.verdict == ("tested" if PAIRS[name][4] == LOST else "refuted"), result.reason
     assert result.details["fault"] == PAIRS[name][4]

@@ -22,19 +22,27 @@ FUNCTIONS = {
     "erf": (special.erf, r"\frac{2}{\sqrt{\pi}} \int_0^x e^{-t^2} dt", ["|x| < 10"]),
     "ndtr": (special.ndtr, r"\frac{1}{2} \operatorname{erfc}(-x / \sqrt{2})", []),
     "j1": (special.j1, r"J_1(x)", ["|x| < 500"]),
-    "xlog1py": (lambda x, y: special.xlog1py(x, y), r"x \log(1 + y)", []),
-    "rel_entr": (lambda x, y: special.rel_entr(x, y), r"x \log \frac{x}{y}", ["x, y > 0"]),
+    "xlog1py": (special.xlog1py, r"x \log(1 + y)", []),
+    "rel_entr": (special.rel_entr, r"x \log \frac{x}{y}", ["x, y > 0"]),
     "boxcox": (
-        lambda x, lmbda: special.boxcox(x, lmbda),
+        special.boxcox,
         r"\frac{x^\lambda - 1}{\lambda}",
         ["x > 0", r"|\lambda| < 5"],
     ),
     "logsumexp": (special.logsumexp, r"\log \sum_{i=1}^n e^{a_i}", []),
     "softmax": (special.softmax, r"s_i = \frac{e^{x_i}}{\sum_{j=1}^n e^{x_j}}", [VECTOR]),
     "norm.pdf": (stats.norm.pdf, r"\frac{e^{-x^2/2}}{\sqrt{2 \pi}}", []),
+    "expon.cdf": (stats.expon.cdf, "1 - e^{-x}", ["x > 0"]),
+    "pareto.sf": (stats.pareto.sf, "x^{-b}", ["x > 1", "b > 0"]),
+    "arctan2": (np.arctan2, r"\arctan(y / x)", ["x > 0"]),
+    "gammainc": (
+        special.gammainc,
+        r"P(s, z) = \frac{\gamma(s, z)}{\Gamma(s)}",
+        ["1 < s < 9", "1 < z < 9"],
+    ),
     "euclidean": (distance.euclidean, r"\|u - v\|", [VECTORS]),
-    "logaddexp": (lambda x, y: np.logaddexp(x, y), r"\log(e^x + e^y)", []),
-    "hypot": (lambda x, y: np.hypot(x, y), r"\sqrt{x^2 + y^2}", []),
+    "logaddexp": (np.logaddexp, r"\log(e^x + e^y)", []),
+    "hypot": (np.hypot, r"\sqrt{x^2 + y^2}", []),
     "arcsinh": (np.arcsinh, r"\log(x + \sqrt{x^2 + 1})", []),
     "std": (np.std, r"\sqrt{\frac1n \sum_{i=1}^n (a_i - \frac1n \sum_{j=1}^n a_j)^2}", []),
     "polyval": (np.polyval, r"\sum_{k=0}^n p_k x^{n-k}", []),
@@ -47,7 +55,9 @@ FUNCTIONS = {
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_library_function_passes(name):
     function, formula, assume = FUNCTIONS[name]
-    (result,) = crosscheck(name, formula, function, assume=assume).run(Settings(points=100))
+    (result,) = crosscheck(name, formula, function, assume=assume, strict=True).run(
+        Settings(points=100)
+    )
     assert result.verdict == "tested", result.reason
 
 
@@ -58,6 +68,7 @@ def test_the_poisson_mass_of_scipy_is_refuted_only_where_mpmath_confirms_it():
         r"\frac{\mu^k e^{-\mu}}{k!}",
         lambda k, mu: stats.poisson.pmf(k, mu),
         assume=["k = 1000", r"999.5 \le \mu \le 1000.5"],
+        strict=True,
     )
     (result,) = check.run(Settings(points=100))
     mu = float(result.counterexample.at[r"\mu"]) if result.counterexample else 1000.0

@@ -16,6 +16,9 @@ TERMS = {
     **{name: apply(name, INEXACT) for name, f in FUNCTIONS.common.items() if f.arity == 1},
     "power": INEXACT**y,
     "maximum": apply("max", INEXACT, x * y, 0),
+    "long sum": apply("add", *(apply("sin", k * INEXACT) for k in range(11))),
+    "long product": apply("mul", *(INEXACT + k for k in range(7)), x),
+    "long minimum": apply("min", *(k * INEXACT for k in range(-3, 3))),
     "softplus": apply("log", ONE_PLUS_EXP),
     "sigmoid": 2 / ONE_PLUS_EXP,
     "log-sigmoid": apply("log", 1 / ONE_PLUS_EXP),
@@ -30,8 +33,8 @@ TERMS = {
 def test_the_error_bound_contains_the_exact_value(name, dtype):
     rng = np.random.default_rng(0)
     points = rng.normal(size=(2, 60)) * 10 ** rng.uniform(-3, 1.5, (2, 60))
-    (screened,) = Screen([TERMS[name]], ["x", "y"]).run(points.astype(dtype))
-    values, errors, undefined = (np.broadcast_to(part, 60) for part in screened)
+    screened = Screen([TERMS[name]], {"x": 0, "y": 1}).run(points.astype(dtype))
+    values, errors, undefined = (part[0] for part in screened)
     program, compared = Program([TERMS[name]]), 0
     for point, value, error, is_out in zip(points.T, values, errors, undefined, strict=True):
         try:
