@@ -1,92 +1,26 @@
-"""Statistical claims as checks. NumPy and SciPy are loaded only when one runs."""
+"""The three kinds of statistical claim."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from ...core import Expected, Header, Kind, Result, Settings, UsageError
+from ...core import Expectation, UsageError
 from ...elaborate.python.inputs import caller_header
-from ...kernel import conclude
-from ...kernel.evidence import Oracle
-from ..authored import conditions_as_latex, seed_for, words
-from .outcome import FALSE_ALARM, POWER, Outcome, Undecidable
+from ..authored import words
+from .check import Plan, Simulate, StatisticalCheck
+from .outcome import Outcome
 
 if TYPE_CHECKING:
     from .simulation import Simulation
 
-Simulate = Callable[..., Any]
 Bounds = tuple[float, float]
 
 
-@dataclass(frozen=True, slots=True)
-class StatisticalCheck:
-    header: Header
-    simulate: Simulate
-    samples: int
-    effect: float | None
-    statement: str
-    assume: Sequence[object]
-    judge: Callable[[Simulation, float], Outcome]
-    false_alarm: float = FALSE_ALARM
-    """Looser only to measure the calibration."""
-    kind: Kind = "statistical"
-
-    def __post_init__(self) -> None:
-        id = self.header.id
-        if not callable(self.simulate):
-            raise UsageError(f"{id}: the simulation must be a function of a NumPy generator")
-        if not isinstance(self.samples, int) or self.samples < 2:
-            raise UsageError(f"{id}: samples must be an integer of at least 2")
-        if self.effect is not None and not self.effect > 0:
-            raise UsageError(f"{id}: effect must be positive")
-
-    def run(self, settings: Settings) -> list[Result]:
-        import numpy as np
-
-        from .simulation import Simulation
-
-        rng = np.random.default_rng(seed_for(self.header, settings))
-        try:
-            outcome = self.judge(Simulation(self.simulate, self.samples, rng), self.false_alarm)
-            result = self._conclude(outcome)
-        except Undecidable as why:
-            result = Result(self.header, "open", reason=str(why))
-        assumptions = conditions_as_latex(self.assume) + result.assumptions
-        return [replace(result, kind=self.kind, statement=self.statement, assumptions=assumptions)]
-
-    def _conclude(self, outcome: Outcome) -> Result:
-        bound, caught = outcome.bound, outcome.smallest_effect
-        exactness = "exact" if bound.exact else "asymptotic"
-        method = f"{bound.name} ({exactness})"
-        conditions = (f"the draws are independent and {bound.condition}", *outcome.conditions)
-        fields: dict[str, Any] = {
-            "points": outcome.draws,
-            "assumptions": tuple(map(words, conditions)),
-            "figures": outcome.figures,
-            "details": {
-                **outcome.details,
-                "bound": exactness,
-                "false alarm": self.false_alarm,
-                "smallest effect": float(f"{caught:.3g}"),
-                "power": POWER,
-            },
-        }
-        if outcome.rejection:
-            return conclude(self.header, Oracle("statistics", method, outcome.rejection), **fields)
-        if self.effect is not None and caught > self.effect:
-            needed = self.samples * (caught / self.effect) ** 2
-            reason = (
-                f"too weak: it catches an error of {caught:.3g}, but not of {self.effect:g}; "
-                f"try about {float(f'{needed:.1e}'):,.0f} samples"
-            )
-        elif caught >= outcome.largest_possible_effect:
-            reason = "too weak to catch any error at all: use more samples"
-        else:
-            return Result(self.header, "tested", method=method, trusts=("statistics",), **fields)
-        return Result(self.header, "open", method=method, reason=reason, **fields)
+_FIRST_LOOK_AT_A_LIMIT, _SMALL_FOR_A_LIMIT = 1000, 0.1
+_NUMBERS_IN_A_JOINT_DRAW = 14
+"""A test of a joint law sorts each draw about this many times."""
 
 
 def mean(
@@ -95,12 +29,12 @@ def mean(
     value: Any,
     *,
     effect: float | None = None,
-    samples: int = 10_000,
+    samples: int | None = None,
     bounds: Bounds | None = None,
     variance: float | None = None,
     tolerance: float = 0.0,
     assume: Sequence[object] = (),
-    expected: Expected = "holds",
+    expected: Expectation = "holds",
     statement: str | None = None,
     source: str | None = None,
     note: str | None = None,
@@ -112,7 +46,7 @@ def mean(
     `variance`, make the false-alarm probability exact.
     """
     header = caller_header(id, expected, source, note)
-    _require_valid(id, value, bounds, variance, tolerance)
+    numbers = _require_valid(id, value, bounds, variance, tolerance)
 
     def judge(simulation: Simulation, level: float) -> Outcome:
         from .hypotheses import judge_mean
@@ -121,7 +55,11 @@ def mean(
         return judge_mean(simulation, level, value, Tails(bounds, variance), tolerance)
 
     statement = statement or rf"\mathbb{{E}}[{_name(simulate)}] = {_as_latex(value)}"
-    return StatisticalCheck(header, simulate, samples, effect, statement, assume, judge)
+    plan = Plan(numbers=numbers)
+    given = {"bounds": bounds, "variance": variance, "tolerance": tolerance}
+    return StatisticalCheck(
+        header, simulate, samples, effect, statement, assume, judge, plan, given
+    )
 
 
 def distribution(
@@ -130,30 +68,38 @@ def distribution(
     law: Any,
     *,
     effect: float | None = None,
-    samples: int = 10_000,
+    samples: int | None = None,
     tolerance: float = 0.0,
     assume: Sequence[object] = (),
-    expected: Expected = "holds",
+    expected: Expectation = "holds",
     statement: str | None = None,
     source: str | None = None,
     note: str | None = None,
 ) -> StatisticalCheck:
     """The draws follow `law`: a SciPy distribution or a distribution function, discrete or not.
 
+    A SciPy law may be one of vectors or matrices.
     `effect` and `tolerance` are largest differences between two distribution functions.
     """
     header = caller_header(id, expected, source, note)
     _require_valid(id, 0, None, None, tolerance)
-    if not callable(getattr(law, "cdf", law)):
+    shape = _shape_of(law)
+    if not (shape or callable(getattr(law, "cdf", law))):
         raise UsageError(f"{id}: the law must be a SciPy distribution or a distribution function")
 
     def judge(simulation: Simulation, level: float) -> Outcome:
-        from .hypotheses import judge_distribution
+        from .laws import judge_distribution, judge_joint_law
 
+        if shape:
+            return judge_joint_law(simulation, level, law, shape, tolerance)
         return judge_distribution(simulation, level, law, tolerance)
 
     statement = statement or rf"{_name(simulate)} \sim {_law_as_latex(law)}"
-    return StatisticalCheck(header, simulate, samples, effect, statement, assume, judge)
+    plan = Plan(numbers=_NUMBERS_IN_A_JOINT_DRAW + math.prod(shape) if shape else 1)
+    given = {"tolerance": tolerance}
+    return StatisticalCheck(
+        header, simulate, samples, effect, statement, assume, judge, plan, given
+    )
 
 
 def limit(
@@ -164,11 +110,11 @@ def limit(
     sizes: Sequence[int],
     rate: float = 0.2,
     effect: float | None = None,
-    samples: int = 1000,
+    samples: int | None = None,
     bounds: Bounds | None = None,
     variance: float | None = None,
     assume: Sequence[object] = (),
-    expected: Expected = "holds",
+    expected: Expectation = "holds",
     statement: str | None = None,
     source: str | None = None,
     note: str | None = None,
@@ -194,12 +140,17 @@ def limit(
 
     expectation = rf"\mathbb{{E}}[{_name(simulate)}_N]"
     statement = statement or rf"\lim_{{N \to \infty}} {expectation} = {_as_latex(value)}"
-    return StatisticalCheck(header, simulate, samples, effect, statement, assume, judge)
+    plan = Plan(_FIRST_LOOK_AT_A_LIMIT, len(sizes), tuple((n,) for n in sizes), _SMALL_FOR_A_LIMIT)
+    given = {"bounds": bounds, "variance": variance, "rate": rate, "sizes": sizes}
+    return StatisticalCheck(
+        header, simulate, samples, effect, statement, assume, judge, plan, given
+    )
 
 
 def _require_valid(
     id: str, value: Any, bounds: Bounds | None, variance: float | None, tolerance: float
-) -> None:
+) -> int:
+    """Gives the number of entries in the value."""
     import numpy as np
 
     try:
@@ -214,6 +165,18 @@ def _require_valid(
         raise UsageError(f"{id}: bounds are two finite numbers, the lower first")
     if not (variance is None or 0 < variance < math.inf) or not tolerance >= 0:
         raise UsageError(f"{id}: variance must be positive, and tolerance not negative")
+    return claimed.size
+
+
+def _shape_of(law: Any) -> tuple[int, ...]:
+    """Of one draw."""
+    import numpy as np
+
+    if hasattr(law, "dist"):  # a SciPy law of one number, whose parameters may be arrays
+        return np.broadcast_shapes(*map(np.shape, (*law.args, *law.kwds.values())))
+    if hasattr(law, "rvs") and not hasattr(law, "ppf"):
+        return tuple(np.shape(law.rvs(size=2, random_state=np.random.default_rng(0)))[1:])
+    return ()
 
 
 def _name(simulate: Simulate) -> str:
@@ -231,5 +194,5 @@ def _as_latex(value: Any) -> str:
 def _law_as_latex(law: Any) -> str:
     if not hasattr(law, "dist"):
         return words("the stated law")
-    parameters = [f"{x:g}" for x in law.args] + [f"{k}={x:g}" for k, x in law.kwds.items()]
+    parameters = [*map(_as_latex, law.args), *(f"{k}={_as_latex(x)}" for k, x in law.kwds.items())]
     return words(f"{law.dist.name}({', '.join(parameters)})")

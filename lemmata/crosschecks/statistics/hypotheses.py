@@ -1,4 +1,4 @@
-"""The three tests. Each rejects a true claim with a probability of at most `level`."""
+"""Tests of a mean and of a limit. A true claim fails with a probability of at most `level`."""
 
 from __future__ import annotations
 
@@ -9,13 +9,10 @@ from typing import Any
 import numpy as np
 
 from ...core import Counterexample, Plot, Series
-from .intervals import Array, Interval, Tails
-from .outcome import POWER, Bound, Outcome, Undecidable
+from .intervals import Array, Interval, Tails, is_single
+from .outcome import Outcome, TooFew, Undecidable
 from .simulation import Simulation
 
-_DKW = Bound("Dvoretzky-Kiefer-Wolfowitz inequality", True, "have one law")
-_PLOTTED_QUANTILES = 60
-_ATOM_WIDTH = 1e-9
 _ROUNDING_ULPS = 16
 
 
@@ -43,68 +40,25 @@ def judge_mean(
         tails.bound,
         len(draws),
         tolerance + max(i.radius + i.noise for i in intervals.values()),
+        _scale(claimed, draws),
         float(np.maximum(claimed - low, high - claimed).max()),
         example if excess[worst] > 0 else None,
         details={"estimate": example.lhs, "claimed": example.rhs},
     )
 
 
+def _scale(claimed: Any, draws: Array) -> float:
+    """The size of the claimed value. A claim of 0 has none, so that of a draw stands in."""
+    return float(np.abs(claimed).max() or np.abs(draws).mean(axis=0).max())
+
+
 def _refuse_to_reject(draws: Array, claimed: float, tails: Tails) -> None:
     """Where the gap is real, and yet the mean is not what is at fault."""
-    single = np.finfo(np.float32)
-    is_single = (abs(draws) < single.max).all() and (draws == draws.astype(np.float32)).all()
-    epsilon = float(single.eps if is_single else np.finfo(float).eps)
+    epsilon = float(np.finfo(np.float32 if is_single(draws) else float).eps)
     if abs(draws.mean() - claimed) <= _ROUNDING_ULPS * epsilon * (abs(claimed) or 1):
         raise Undecidable("the mean is off by no more than rounding: give a tolerance=")
     if tails.variance and draws.var() > 4 * tails.variance:
         raise Undecidable(f"the draws have the variance {draws.var():g}, over the one stated")
-
-
-def judge_distribution(simulation: Simulation, level: float, law: Any, tolerance: float) -> Outcome:
-    draws = simulation.draw()
-    n = len(draws)
-    values, counts = np.unique(draws, return_counts=True)
-    up_to = np.cumsum(counts) / n
-    # Each value is widened a little, so that an atom is met even where rounding has moved it.
-    width = _ATOM_WIDTH * np.maximum(np.abs(values), np.diff(np.quantile(draws, [0.25, 0.75])))
-    width = np.maximum(width, _ATOM_WIDTH * np.diff(values).min(initial=1.0))
-    above, below = _cdf(law, values + width), _cdf(law, values - width)
-    observed, claimed = np.concatenate([up_to, up_to - counts / n]), np.concatenate([above, below])
-    gaps = (observed - claimed) * np.repeat([1, -1], len(values))
-    worst = int(gaps.argmax())
-    radius = math.sqrt(math.log(2 / level) / (2 * n))
-    event = f"X {'<=' if worst < len(values) else '<'} {values[worst % len(values)]:.6g}"
-    example = Counterexample(
-        {"samples": str(n), "event": event},
-        f"frequency {observed[worst]:.4g} ± {radius:.2g}",
-        f"probability {claimed[worst]:.4g}",
-    )
-    shown = np.unique(np.linspace(0, len(values) - 1, _PLOTTED_QUANTILES).astype(int))
-    x = tuple(values[shown].tolist())
-    series = (
-        Series("claimed", x, tuple(above[shown].tolist())),
-        Series("simulated", x, tuple(up_to[shown].tolist()), "points"),
-    )
-    return Outcome(
-        _DKW,
-        n,
-        tolerance + radius + math.sqrt(-math.log(1 - POWER) / (2 * n)),
-        1.0,
-        example if gaps[worst] > radius + tolerance else None,
-        details={"largest gap between distribution functions": float(f"{max(gaps[worst], 0):.3g}")},
-        figures=(Plot("Distribution functions", "x", "P(X ≤ x)", series),),
-    )
-
-
-def _cdf(law: Any, x: Array) -> Array:
-    cdf = getattr(law, "cdf", law)
-    try:
-        values = np.asarray(cdf(x), dtype=float).reshape(x.shape)
-    except (TypeError, ValueError):  # a function of one number
-        values = np.array([cdf(one) for one in x.tolist()], dtype=float)
-    if not np.isfinite(values).all():
-        raise Undecidable("the claimed distribution function returned NaN: check its parameters")
-    return values.clip(0, 1)
 
 
 def judge_limit(
@@ -145,7 +99,7 @@ def judge_limit(
     offset = max(reach(first), (reach(last) + reach(middle)) / (1 - since_middle))
     stands_still = gap(last) > max(last.radius, since_first * (abs(gap(first)) + first.noise))
     if stands_still and not rejected:
-        raise Undecidable(f"the gap is real, and was not seen to close ({means}): add samples")
+        raise TooFew(f"the gap is real, and was not seen to close ({means}): add samples")
     low, high = tails.bounds or (-math.inf, math.inf)
     at = {"N": str(sizes[-1]), "samples": str(simulation.samples)}
     x = tuple(map(float, sizes))
@@ -157,6 +111,8 @@ def judge_limit(
         tails.bound,
         simulation.samples * len(sizes),
         offset + abs(last.centre - claimed),
+        # Draws that tend to 0 shrink with N, so the first size gives their scale.
+        _scale(claimed, simulation.draw(sizes[0])),
         max(claimed - low, high - claimed),
         Counterexample(at, _show(last), f"{claimed:.6g}") if rejected else None,
         (f"from N = {sizes[-3]} on, the bias shrinks at least like N to the power -{exponent:g}",),

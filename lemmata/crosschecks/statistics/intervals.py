@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
-from .outcome import POWER, Bound, Undecidable
+from .outcome import POWER, Bound, TooFew, Undecidable
 
 Array = NDArray[np.floating[Any]]
 _FEWEST_FOR_STUDENT = 30
@@ -61,9 +61,16 @@ class Tails:
         return Interval(centre, radius + _ROUNDING * abs(centre), noise)
 
 
+def is_single(draws: Array) -> bool:
+    """Whether the draws may have been worked out in float32."""
+    fits = (abs(draws) < np.finfo(np.float32).max).all()
+    return bool(fits and (draws == draws.astype(np.float32)).all())
+
+
 def _moment(draws: Array, order: int) -> float:
     """The standardised moment: skewness for 3, kurtosis for 4."""
-    return float(np.mean(((draws - draws.mean()) / (draws.std() or 1)) ** order))
+    scores = (draws - draws.mean()) / (draws.std() or 1)
+    return float(np.mean(scores**2 * scores ** (order - 2)))
 
 
 def _within_bounds(draws: Array, low: float, high: float, level: float) -> tuple[float, float]:
@@ -99,7 +106,7 @@ def _student(draws: Array, level: float) -> tuple[float, float]:
     if n < _FEWEST_FOR_STUDENT:
         raise Undecidable(f"give bounds=, or at least {_FEWEST_FOR_STUDENT} samples")
     if np.ptp(draws) <= _ROUNDING * abs(centre):
-        raise Undecidable(
+        raise TooFew(
             f"all {n:,} draws are {centre:g}, which says nothing about rare values: give bounds="
         )
     student = -stdtrit(n - 1, level / 2) * draws.std(ddof=1) / math.sqrt(n)

@@ -16,6 +16,10 @@ class Undecidable(Exception):
     """The test does not apply to these draws. The message says what to change."""
 
 
+class TooFew(Undecidable):
+    """More draws may decide."""
+
+
 @dataclass(frozen=True, slots=True)
 class Bound:
     """The inequality behind the false-alarm probability."""
@@ -31,6 +35,8 @@ class Outcome:
     bound: Bound
     draws: int
     smallest_effect: float
+    scale: float
+    """Of the claim. Without a stated effect, the smallest effect must be small beside it."""
     largest_possible_effect: float = float("inf")
     rejection: Counterexample | None = None
     conditions: tuple[str, ...] = ()

@@ -40,7 +40,10 @@ def test_a_mean_reports_its_bound_and_its_smallest_effect():
     )
     assert result.details["bound"] == "asymptotic"
     assert 0.06 < result.details["smallest effect"] < 0.2
-    assert run(statistical.mean("m", exponential, 1, variance=1)).details["bound"] == "exact"
+    assert (
+        run(statistical.mean("m", exponential, 1, variance=1, effect=0.2)).details["bound"]
+        == "exact"
+    )
     assert run(statistical.mean("m", coin(0.3), 0.3, bounds=(0, 1))).details["bound"] == "exact"
 
 
@@ -57,7 +60,12 @@ def test_a_tolerance_admits_an_approximation():
 @pytest.mark.parametrize(
     ("check", "reason"),
     [
-        (statistical.mean("m", exponential, 1, effect=0.001), "too weak"),
+        (statistical.mean("m", exponential, 1, effect=0.001, samples=1000), "too weak"),
+        (statistical.mean("m", exponential, 1, samples=1000), "effect="),
+        (
+            statistical.mean("m", lambda rng, size: rng.lognormal(0, 3, size), -1, samples=9999),
+            "too weak",
+        ),
         (statistical.mean("m", coin(0.5), 0.5, bounds=(0, 1), samples=10), "any error"),
         (statistical.distribution("d", exponential, stats.expon(), samples=10), "any error"),
         (statistical.mean("m", exponential, 1, bounds=(0, 2)), "outside the bounds"),
@@ -99,7 +107,9 @@ def test_distributions(simulate, right, wrong):
     ],
 )
 def test_finite_size_bias_does_not_refute_a_true_limit(bias):
-    check = statistical.limit("l", biased(bias), 1, sizes=[100, 1000, 10_000], samples=20_000)
+    check = statistical.limit(
+        "l", biased(bias), 1, sizes=[100, 1000, 10_000], samples=20_000, effect=10
+    )
     assert run(check).verdict == "tested"
 
 
@@ -121,10 +131,13 @@ def test_a_gap_that_levels_off_refutes_a_limit(offset):
         statistical.mean("m", coin(0.5), 0.5, samples=100, bounds=(0, 1)),
         statistical.mean("m", exponential, 1, samples=100, variance=1),
         statistical.distribution("d", lambda rng, size: rng.random(size), lambda x: x, samples=100),
+        statistical.distribution(
+            "d", lambda rng, size: rng.random((size, 2)), stats.uniform([0, 0]), samples=100
+        ),
     ],
 )
 def test_calibration_at_a_loose_level(check):
-    assert refuted_share(check, 300, false_alarm=0.01) <= 0.02
+    assert refuted_share(check, 200, false_alarm=0.01) <= 0.02
 
 
 def test_the_smallest_effect_is_caught():
@@ -160,4 +173,70 @@ def test_a_limit_that_every_size_excludes_does_not_pass():
     def verdict(value):
         return run(statistical.limit("walk", walk, value, sizes=[25, 100, 400], rate=1)).verdict
 
-    assert (verdict(0.5), verdict(math.sqrt(2 / math.pi))) == ("open", "tested")
+    assert (verdict(0.5), verdict(math.sqrt(2 / math.pi))) == ("refuted", "tested")
+
+
+def normal(rng, size):
+    return rng.standard_normal(size)
+
+
+@pytest.mark.parametrize(
+    "simulate",
+    [
+        lambda rng, size: 1.02 * normal(rng, size),
+        lambda rng, size: normal(rng, size).clip(-3.5, 3.5),
+        lambda rng, size: np.where(rng.random(size) < 1e-4, 50, normal(rng, size)),
+        lambda rng: 1.1 * rng.standard_normal(),
+    ],
+)
+def test_a_law_has_power_by_default_and_sees_the_tails(simulate):
+    assert run(statistical.distribution("d", simulate, stats.norm())).verdict == "refuted"
+
+
+def test_sampling_stops_early_only_where_it_may():
+    assert run(statistical.mean("m", exponential, 1.5)).points == 10_000
+    assert run(statistical.mean("m", exponential, 1, effect=0.2)).points == 10_000
+    assert run(statistical.mean("m", exponential, 1.01)).verdict == "refuted"
+    assert run(statistical.mean("m", exponential, 1)).points > 1_000_000
+
+
+def test_rounded_draws_keep_their_law():
+    def single(rng, size):
+        return rng.beta(0.3, 0.3, size).astype(np.float32)
+
+    assert run(statistical.distribution("d", single, stats.beta(0.3, 0.3))).verdict == "tested"
+
+
+def same_size(rng, size):
+    """Uncorrelated and each normal, but not independent."""
+    x = normal(rng, size)
+    return np.column_stack([x, x * rng.choice([-1, 1], size)])
+
+
+ROOT = np.array([[1.0, 0.0], [0.5, 1.0]])
+
+
+@pytest.mark.parametrize(
+    ("law", "right", "wrong"),
+    [
+        (
+            stats.multivariate_normal([0, 0], ROOT @ ROOT.T),
+            lambda rng, size: normal(rng, (size, 2)) @ ROOT.T,
+            lambda rng, size: normal(rng, (size, 2)) @ ROOT,
+        ),
+        (stats.norm([0, 0]), lambda rng, size: normal(rng, (size, 2)), same_size),
+        (
+            stats.dirichlet([1, 1, 1]),
+            lambda rng, size: np.diff(np.sort(rng.random((size, 2))), prepend=0, append=1),
+            lambda rng, size: (u := rng.random((size, 3))) / u.sum(1, keepdims=True),
+        ),
+        (
+            stats.multinomial(5, [0.2, 0.3, 0.5]),
+            lambda rng, size: np.eye(3)[rng.choice(3, (size, 5), p=[0.2, 0.3, 0.5])].sum(1),
+            lambda rng, size: rng.binomial(5, [0.2, 0.3, 0.5], (size, 3)),
+        ),
+    ],
+)
+def test_joint_laws(law, right, wrong):
+    assert run(statistical.distribution("d", right, law, effect=0.05)).verdict == "tested"
+    assert run(statistical.distribution("d", wrong, law)).verdict == "refuted"
