@@ -212,7 +212,7 @@ DOES_NOT_FOLLOW = [
     r"\[ (AB)^\top = (BA)^\top \]",
     r"\[ A^\top B + C = B A^\top + C \]",
     r"\[ \|Ax\| = \|xA\| \]",
-    r"\[ (a b^\top) c = c (a b^\top) \]",
+    r"\[ (a b^\top) w = w (a b^\top) \]",
     r"\[ \Theta(n) - \Theta(n) + 1 = 1 + 0 \]",
     r"Let $x = 2$. \[ \int_\Omega x^2 dx = \int_\Omega 2x dx \]",
     r"Let $x > 0$. \[ \int_\Omega |x| dx = \int_\Omega x dx \]",

@@ -142,6 +142,8 @@ def _suggest_array(v: Visit, term: Term, cell: Cell, why: Reason) -> None:
     """Whether it is a vector or a matrix is left to the last factor's letter."""
     while term.op in ("add", "neg", "mul", "pow", "div", "group") and term.args:
         term = term.args[-1 if term.op == "mul" else 0]
+    if term.op in ("marked", "transpose", "adjoint"):  # its own rule speaks of it
+        return
     is_matrix = term.op not in APPLIED and v.leading_name(term) in conventions.CAPITAL
     is_matrix &= not v.is_random(term)
     v.suggest(FACTORS if is_matrix else ARRAYS, cell, "matrix" if is_matrix else "vector", why)
