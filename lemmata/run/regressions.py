@@ -187,8 +187,9 @@ def _looser_settings(new: Result, old: Result) -> Iterator[str]:
     looser = {"rtol": 0.0, "atol": 0.0}  # with the value that holds if none is set
     if FIRST_RELEASE not in old.details:
         looser |= {"tolerance": 0.0, "effect": math.inf}
-        if now.get("dtype") != before.get("dtype"):
-            yield f"its dtype is not that of the baseline: {now.get('dtype', 'float64')}"
+        for name in ("dtype", "elementwise"):
+            if now.get(name) != before.get(name):
+                yield f"its {name} is not that of the baseline: {now.get(name, 'the default')}"
         for name in ("points", "samples"):
             least = before.get(name, old.points if old.verdict in HOLDS else _ENOUGH_POINTS)
             if now.get(name, least) < least:

@@ -282,3 +282,28 @@ def test_a_baseline_of_the_first_release_is_still_a_gate(project):
     assert project.lemmata("audit") == 1
     found = [id.partition("-")[0] for id, result in project.results().items() if result["finding"]]
     assert sorted(found) == ["hypot", "logarithm", "notes", "square"]
+
+
+def test_real_checks_cannot_be_gutted(project):
+    project.write(
+        "a.py",
+        """
+        import numpy as np
+        from lemmata import claim, crosscheck, statistical
+        claim("statement", "(a + 1)^2 = a^2 + 2 a + 1")
+        crosscheck("points", "y = 2 x", lambda x: x + x, points=400)
+        def grown(x):
+            return np.expm1(x)
+        crosscheck("digits", "e^x - 1", grown, assume="0 < x < 1", points=300)
+        statistical.mean("mean", lambda rng, size: rng.random(size), 0.5, effect=0.1)
+        """,
+    )
+    assert project.lemmata(*GATE, "--update-baseline") == 0
+    project.edit("a.py", "(a + 1)^2 = a^2 + 2 a + 1", "a + a = 2 a")
+    project.edit("a.py", "points=400", "points=1")
+    project.edit("a.py", "np.expm1(x)", "np.exp(x) - 1")
+    project.edit("a.py", "effect=", "tolerance=")
+    assert project.lemmata(*GATE) == 1
+    results = project.results()
+    assert [result["finding"] for result in results.values()] == [True] * 4
+    assert "loses accuracy" in results["digits"]["details"]["regression"]
