@@ -64,7 +64,11 @@ class Function:
     symbol: str = ""
     r"""How it is printed and read if not by a word, as `\Gamma(#1)` or `J_{#1}(#2)`."""
     notation: tuple[str, ...] = ()
-    """Customary ways to write it with a letter, which an author may use for something else."""
+    """Customary forms, which an author may also use otherwise: `syntax/formulas/standard.py`."""
+    integers: tuple[int, ...] = ()
+    """The positions of the arguments that are natural numbers."""
+    complexes: str = ""
+    """The parameters that make no sense as real numbers."""
     signature: str = ""
     """For `signatures.signature`, if its arguments can only be numbers."""
 
@@ -118,6 +122,13 @@ class Function:
     @property
     def arity(self) -> int:
         return len(self.parameters.split())
+
+    @property
+    def variable(self) -> int:
+        """The position of the argument that a prime differentiates in."""
+        names = self.parameters.split()
+        is_first = names[0] in ("z", "phi") or (names[0] == "x" and names[-1] in ("k", "m"))
+        return 0 if is_first else len(names) - 1
 
     @property
     def is_partial(self) -> bool:

@@ -15,6 +15,7 @@ from ..core import MATRIX_OPERATIONS, RELATIONS
 from . import numbers
 from .numbers import NoValue, Undefined, Unknown, Unsupported, Value, ball, real, sign
 from .operations import OPERATIONS, evaluate
+from .slopes import slope
 
 MAX_INTEGRAND_CALLS = 4000
 _INTEGRAL_BITS = 64
@@ -120,6 +121,8 @@ class Arithmetic:
             return _CONSTANTS[value]
         if op == "holomorphic":
             return partial(_is_holomorphic, value) if over_complexes else lambda *_: True
+        if op == "slope_of":
+            return partial(slope, value, over_complexes)
         if op == "entry":
             return lambda matrix: numbers.settle(matrix[value])
         if op in MATRIX_OPERATIONS and (on_entries := MATRIX_OPERATIONS[op].ball):

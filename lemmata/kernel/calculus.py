@@ -2,6 +2,7 @@
 
 The result is defined only where the function is differentiable and the formula is right there.
 `guard(value, ...)` equals `value` where its other arguments are defined and not false.
+`slope_of(...)` is a derivative that has no formula, and is enclosed by `slopes.py`.
 """
 
 from __future__ import annotations
@@ -69,6 +70,11 @@ class _Differentiator:
             return self._of_matrix(term)
         if op == "entry":
             return self._of_exponential(term)
+        if op == "slope_of":
+            name, position, order = term.value
+            if any(self.name in a.free for k, a in enumerate(args) if k != position):
+                raise Unsupported(f"a mixed derivative of {name} is not known")
+            return _times(Term(op, args, (name, position, order + 1)), self.of(args[position]))
         if op in OPERATIONS and OPERATIONS[op].holomorphic:
             return self._chain(term)
         if self.over_complexes:
@@ -79,10 +85,9 @@ class _Differentiator:
         rule = OPERATIONS[term.op].partials
         partials = rule(*term.args) if rule else (None,) * len(term.args)
         parts = []
-        for argument, partial in zip(term.args, partials, strict=True):
+        for k, (argument, partial) in enumerate(zip(term.args, partials, strict=True)):
             if self.name in argument.free:
-                if partial is None:
-                    raise Unsupported(f"the derivative of {term.op} in this argument is not known")
+                partial = partial or Term("slope_of", term.args, (term.op, k, 1))
                 parts.append(_times(partial, self.of(argument)))
         if not OPERATIONS[term.op].has_branch_cut:
             return add(parts)
@@ -117,6 +122,8 @@ class _Differentiator:
             return apply("guard", ZERO, apply("gt", args[0] * args[0], ZERO))
         if op in ("floor", "ceil"):
             return apply("guard", ZERO, apply("ne", term, args[0]))
+        if op in OPERATIONS and OPERATIONS[op].partials:  # it is smooth, but for reals only
+            return self._chain(term)
         raise Unsupported(f"the derivative of {op} is not known")
 
     def _away_from_ties(self, conditions: tuple[Term, ...]) -> list[Term]:

@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import mpmath
@@ -17,7 +18,16 @@ from ..kernel.arithmetic import Arithmetic, Body
 from ..kernel.build import COMPARE
 from ..kernel.certify import Judgement
 from ..kernel.evaluate import Program
-from ..kernel.numbers import MAX_EXACT_BITS, NoValue, Undefined, Unsupported, Value, ball, rational
+from ..kernel.numbers import (
+    MAX_EXACT_BITS,
+    NoValue,
+    Undefined,
+    Unsupported,
+    Value,
+    ball,
+    rational,
+    settle,
+)
 from ..kernel.problem import Point, Problem
 from .numerical.estimates import from_mpmath, to_mpmath
 
@@ -50,6 +60,7 @@ def second_opinion(problem: Problem, point: Point, judgement: Judgement) -> bool
 
 
 def lift(value: Value) -> Any:
+    value = settle(value)
     return Fraction(int(value.p), int(value.q)) if type(value) is fmpq else to_mpmath(mpmath, value)
 
 
@@ -77,6 +88,11 @@ def _power(base: Any, exponent: Any) -> Any:
         if bits * abs(exponent) <= MAX_EXACT_BITS:
             return base**exponent
     return mpmath.power(_float(base), _float(exponent))
+
+
+def _slope(function: Callable[..., Any], position: int, order: int, *arguments: Any) -> Any:
+    before, after = arguments[:position], arguments[position + 1 :]
+    return mpmath.diff(lambda x: function(*before, x, *after), _float(arguments[position]), order)
 
 
 def _square(size: int, entries: tuple[Any, ...]) -> Any:
@@ -139,6 +155,8 @@ class Mpmath(Arithmetic):
             return lambda x: _power(x, Fraction(value))
         if op == "const":
             return lambda: +getattr(mpmath, "j" if value == "i" else value)
+        if op == "slope_of":
+            return partial(_slope, self.rule(value[0], None, over_complexes), *value[1:])
         if op == "entry":
             return lambda matrix: matrix[value]
         entry = FUNCTIONS.get(op) or MATRIX_OPERATIONS.get(op)

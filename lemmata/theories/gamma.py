@@ -281,6 +281,7 @@ ENTRIES = [
         "x n",
         title="the Pochhammer symbol, or rising factorial",
         words="rf poch",
+        notation=("(#1)_{#2}",),
         signature="scalar -> scalar",
         ball=lambda x, n: (x + n).gamma() * x.rgamma(),
         exact=_exact_rising,
