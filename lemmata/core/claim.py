@@ -95,6 +95,20 @@ class Claim:
     """The assumptions that the author said hold for all their subscripts, under their ranges."""
     among_matrices: bool = False
     """Matrices are declared round it, although it may name none of them."""
+    guessed: tuple[str, ...] = ()
+    """The standard functions that undefined letters were taken for. It cannot then be refuted."""
+    guesses: tuple[Guess, ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    """A further reading of a claim, with undefined letters taken for standard functions."""
+
+    stated: tuple[Term, tuple[Term, ...]]
+    """The statement and the assumptions that it is a reading of."""
+    claim: Claim
+    is_faint: bool
+    """Those letters far more often mean something else."""
 
 
 @runtime_checkable

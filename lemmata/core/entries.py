@@ -85,6 +85,8 @@ class Function:
     """Where real arguments give a real value, if that is no `interval`."""
     holomorphic: Callable[..., bool] | None = always
     """Whether complex balls are certainly clear of the branch cuts. None: it never is."""
+    oscillates: bool = False
+    """Far out it waves as the sine of its last argument does, which a quadrature must know."""
     cost: int = 0
     """Of one value, in products of two balls, if that is many."""
 

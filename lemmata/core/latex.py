@@ -344,6 +344,16 @@ class Printer:
         operand = fence(self.text(body), "[", "]") if body.op == "mul" else self.operand(body)
         return rf"\frac{{\partial{power}}}{{\partial {below}}} {operand}", OPERATOR
 
+    def _repeated(self, term: Term) -> Piece:
+        once, order = term.args[0], f"^{script(self.text(term.args[1]))}"
+        if once.op != "diff":
+            return _head("repeated") + fence(self.listed(term.args)), POWER
+        body = fence(self.text(once.args[0]), "[", "]")
+        return (
+            rf"\frac{{\partial{order}}}{{\partial {self.base(once.args[1])}{order}}} {body}",
+            OPERATOR,
+        )
+
     def _transpose(self, term: Term) -> Piece:
         return self.base(term.args[0]) + r"^\top", POWER
 

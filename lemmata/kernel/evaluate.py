@@ -12,7 +12,7 @@ from typing import Any
 
 from flint import ctx
 
-from ..core import IMAGINARY, INFINITY, RELATIONS, Term, num
+from ..core import FUNCTIONS, IMAGINARY, INFINITY, RELATIONS, Term, num
 from ..core.quantifiers import bound_names, scoped_nodes
 from .arithmetic import Arithmetic, Body
 from .numbers import NoValue, Undefined, Unknown, Unsupported, Value
@@ -260,8 +260,8 @@ def _features(body: Term, variable: str, is_series: bool) -> tuple[list[Term], l
             is_far = any(part.op == "num" and abs(part.value) > 20 for part in node.args)
             if is_far and node.ops <= {"add", "neg", "num", "sym"}:
                 switches.append(node)  # a term in k - 5000 may peak there
-        elif node.op in ("sin", "cos"):
-            phases.append(node.args[0])
+        elif node.op in ("sin", "cos") or (node.op in FUNCTIONS and FUNCTIONS[node.op].oscillates):
+            phases.append(node.args[-1])
         elif node.op == "exp" and IMAGINARY in node.walk():
             phases.append(Term("im", node.args))
     return list(dict.fromkeys(switches)), list(dict.fromkeys(phases))

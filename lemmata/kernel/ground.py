@@ -40,6 +40,7 @@ from .probability import Randomness
 from .relations import compare, membership
 
 MAX_NODES = 150_000
+_HIGHEST_ORDER = 5
 _LONGEST_CHAIN = 48
 _LONGEST_WRITTEN_OUT = 64
 """A longer sum stays a loop, unless its index is a subscript."""
@@ -360,6 +361,17 @@ class Grounder:
         rows, columns = values.entries, variables.entries
         return Matrix.of(len(rows), len(columns), lambda i, j: slope(rows[i], columns[j]))
 
+    def _repeated(self, term: Term, scope: Scope) -> Lowered:
+        once, order = term.args[0], self.integer(term.args[1], scope)
+        if once.op != "diff":
+            raise Unsupported("a derivative of any order must be taken in a plain variable")
+        if order > _HIGHEST_ORDER:
+            raise NoValue
+        body, variable = once.args
+        for _ in range(order):
+            body = once.with_args((body, variable))
+        return self.lower(body, scope) if order >= 0 else UNDEFINED
+
     def _membership(self, term: Term, scope: Scope) -> Term:
         value, where = matrix(self.lower(term.args[0], scope)), term.args[1]
         ends = [scalar(self.lower(end, scope)) for end in where.args]
@@ -423,6 +435,7 @@ _SCOPED_RULES: dict[str, Callable[[Grounder, Term, Scope], Lowered]] = {
     "limit": Grounder._integral,
     "subs": Grounder._subs,
     "diff": Grounder._diff,
+    "repeated": Grounder._repeated,
     "in": Grounder._membership,
     "cases": Grounder._cases,
     "identity": Grounder._sized,

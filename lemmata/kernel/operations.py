@@ -31,6 +31,7 @@ from .numbers import (
 MAX_EXACT_FACTORS = 2000
 MAX_SPECIAL_ARGUMENT = 10_000
 """Beyond this, one Bessel, zeta or incomplete gamma value can take minutes."""
+_SMALL_PARAMETER, _FARTHEST = 30, 2**200
 
 
 def evaluate(name: str, arguments: Sequence[Value], over_complexes: bool) -> Value:
@@ -91,6 +92,12 @@ def off_outer_real_axis(z: Value) -> bool:
 
 def off_outer_imaginary_axis(z: Value) -> bool:
     return bool(abs(z.imag) < 1 or z.real != 0)
+
+
+def is_moderate_or_far(parameters: Sequence[Value], x: Value) -> bool:
+    """With small parameters, Arb's asymptotic expansions are quick however large x is."""
+    is_far = abs(x) < _FARTHEST and all(abs(a) < _SMALL_PARAMETER for a in parameters)
+    return bool(is_far) or is_moderate(*parameters, x)
 
 
 def is_moderate(*arguments: Value) -> bool:

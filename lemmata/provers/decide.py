@@ -18,11 +18,15 @@ from ..kernel.proof import prove
 from ..search.hunt import MIN_POINTS, Search
 from ..search.reach import out_of_reach
 from . import divergence, eventually
+from .guesses import with_guesses
 
 
 def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result:
     """`has_points`: the caller has seen the claim hold somewhere, and wants no domain gap."""
+    return with_guesses(claim, lambda reading: _in_every_reading(reading, settings, has_points))
 
+
+def _in_every_reading(claim: Claim, settings: Settings, has_points: bool) -> Result:
     def verdict(closing: Closing) -> Result:
         sequent = closing.sequent
         return _decide(closed(claim, sequent), Context(sequent), settings, has_points)

@@ -22,7 +22,7 @@ from ..kernel.numbers import (
     sign,
 )
 from ..kernel.operations import (
-    is_moderate,
+    is_moderate_or_far,
     is_nonzero,
     is_real_power,
     off_negative_axis,
@@ -39,7 +39,7 @@ MAX_BESSEL_SHIFT = 6
 
 
 def _bessel_domain(order: Value, x: Value) -> bool:
-    return is_moderate(order, x) and (
+    return is_moderate_or_far([order], x) and (
         is_exact_integer(order) or is_nonzero(x) or sign(ball(order).real) > 0
     )
 
@@ -100,6 +100,7 @@ def _entry(letter: str, below: int, above: int, **rules: Any) -> Function:
         symbol=f"{letter}_{{#1}}(#2)",
         ball=lambda n, x: getattr(x, f"bessel_{letter.lower()}")(n),
         cost=60,
+        oscillates=letter in "JY",
         partials=lambda n, x: (
             None,
             (below * apply(name, n - 1, x) + above * apply(name, n + 1, x)) / 2,
@@ -119,7 +120,7 @@ _FIRST_KIND: dict[str, Any] = {
     "holomorphic": lambda n, z: is_exact_integer(settle(n)) or off_negative_axis(z),
 }
 _SECOND_KIND: dict[str, Any] = {
-    "domain": lambda n, x: is_moderate(n, x) and is_nonzero(x),
+    "domain": lambda n, x: is_moderate_or_far([n], x) and is_nonzero(x),
     "real_domain": lambda n, x: is_nonnegative(x),
     "holomorphic": off_negative_axis,
 }

@@ -1,4 +1,4 @@
-"""Every entry of the operation table, against mpmath."""
+"""The common functions, more closely than `test_entries.py` looks at all of them."""
 
 from contextlib import suppress
 from itertools import product
@@ -16,7 +16,7 @@ from lemmata.kernel.operations import OPERATIONS, evaluate
 from lemmata.search.numerical.estimates import from_mpmath, to_mpmath
 from lemmata.search.replay import Mpmath, lift, lower
 
-NAMES = sorted(OPERATIONS)
+NAMES = sorted(OPERATIONS.common)
 REAL_ONLY = {"floor", "ceil", "mod", "gcd", "atan2"}
 
 
@@ -32,38 +32,6 @@ def draw(random, is_complex):
         return fmpq(random.randint(-12, 12), 4 if kind == 1 else 16 if is_complex else 13)
 
     return acb(part(), part()) if is_complex and random.random() < 0.7 else part()
-
-
-def reference(name, arguments, over_complexes):
-    with mpmath.workprec(300), ctx.workprec(300):
-        return ball(lower(Mpmath().rule(name, None, over_complexes)(*map(lift, arguments))))
-
-
-def test_the_table_covers_the_vocabulary():
-    assert set(OPERATIONS) == {*FUNCTIONS, "pow"}
-
-
-@pytest.mark.parametrize("over_complexes", [False, True])
-@pytest.mark.parametrize("name", NAMES)
-def test_enclosure_contains_the_value_of_mpmath(name, over_complexes):
-    random, compared = Random(0), 0
-    for _ in range(400):
-        is_complex = over_complexes and name not in REAL_ONLY
-        arguments = [draw(random, is_complex) for _ in range(arity(name))]
-        try:
-            with ctx.workprec(100):
-                value = evaluate(name, arguments, over_complexes)
-        except NoValue:
-            continue
-        assert over_complexes or type(value) is not acb
-        with ctx.workprec(300):
-            expected = reference(name, arguments, over_complexes)
-            slack = arb(0, 1) * (abs(expected) + 1) * arb(2) ** -200
-            assert acb(value - expected + acb(slack, slack)).contains(0), (arguments, value)
-        compared += 1
-        if compared == 40:
-            break
-    assert compared >= 20
 
 
 HALVES = [fmpq(k, 2) for k in range(-6, 7)]

@@ -45,6 +45,8 @@ def assume(
         slot, subjects = ("condition", shapes.compact(text)), shapes.keys(text)
         if re.search(r"\\(?:to|(?:right|up|down)arrow)(?![A-Za-z])|→", text) and ":" not in text:
             subjects |= {EVERY_STEP}
+        if text.lstrip().removeprefix("\\text{").startswith("standard "):
+            subjects = frozenset({EVERY_STEP})
         for found in each_said(text):
             for declared in found.names if found and found.kind == "declaration" else ():
                 knowledge.forget(("declaration", declared))

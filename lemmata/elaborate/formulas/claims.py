@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from ...core import ONE, Claim, Header, Result, Term, apply
 from ...core.tree import Span
@@ -17,6 +18,7 @@ from ...syntax.formulas.steps import Step, split_display, without_layout
 from ...syntax.formulas.survey import letters_of
 from ...syntax.formulas.tokens import NAME, Token, tokenize
 from .scope import Scope, letters_in
+from .standard import with_standard_functions
 from .subscripts import Usage
 from .understand import Understood, understand
 
@@ -58,7 +60,8 @@ def read_claims(text: str, scope: Scope, header: Header) -> list[Claim | Result]
                     local = local.assume_tokens(text, premise, premise=True)
                 # The text of a single step is the whole display, with its own conditions.
                 kept = stated if len(steps) == 1 else local
-                results.append(_claim(own, shown, own_tokens, local, kept, letters))
+                read = partial(_claim, own, shown, scope=local, kept=kept, letters=letters)
+                results.append(with_standard_functions(read, own_tokens, local, letters))
         except Unreadable as error:
             results.append(_open(own, shown, error))
     return results
@@ -67,7 +70,7 @@ def read_claims(text: str, scope: Scope, header: Header) -> list[Claim | Result]
 def read_term(text: str, scope: Scope) -> Term:
     """One expression, with definitions expanded, in its likeliest reading. Raises `Unreadable`."""
     with guarded(text):
-        tokens = without_layout(tokenize(text))
+        tokens = scope.spelt_out(without_layout(tokenize(text)))
 
         def parse(reading: Reading) -> list[tuple[Term, str]]:
             return [(Parser(text, tokens, reading).statement(), text)]
@@ -82,7 +85,9 @@ def read_together(
     scope, letters = Scope().knowing(known), Letters()
     for condition in conditions:
         scope = scope.assume(condition)
-    tokens = {f: without_layout(tokenize(f)) for f in formulas if isinstance(f, str)}
+    tokens = {
+        f: scope.spelt_out(without_layout(tokenize(f))) for f in formulas if isinstance(f, str)
+    }
     for formula in formulas:
         letters |= letters_of(tokens[formula]) if isinstance(formula, str) else letters_in(formula)
 
@@ -118,8 +123,10 @@ def _defining(condition: Sequence[Token]) -> list[Token]:
 
 
 def _with_each_sign(step: Step) -> list[Step]:
-    r"""With `\pm` on both sides, a relation is two."""
-    if not all(any(token.text in _SIGN_CHOICES[0] for token in side) for side in step.sides):
+    r"""With `\pm` on both sides, beside `\mp` or in an exponent, a relation is two."""
+    texts = " ".join(token.text for token in step.tokens)
+    is_each = r"\mp" in texts.split() or r"^ { \pm " in texts
+    if not (is_each or all(any(t.text in _SIGN_CHOICES[0] for t in side) for side in step.sides)):
         return [step]
     return [
         replace(

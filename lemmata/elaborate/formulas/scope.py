@@ -6,11 +6,13 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import groupby
 
 from ...core import LAWS, Term, sym
 from ...syntax.formulas.conditions import parameters
 from ...syntax.formulas.errors import Unreadable, guarded
 from ...syntax.formulas.reading import Letters, Reading
+from ...syntax.formulas.standard import as_declared, declared_by
 from ...syntax.formulas.survey import letters_of
 from ...syntax.formulas.tokens import NAME, Token, tokenize
 from .assumptions import LOOSE, conditions_in
@@ -92,6 +94,8 @@ class Scope:
     """With `letters`, what the other steps of a chain show about the names."""
     has_matrices: bool = False
     """Whether any was declared, even if no entry about it is left."""
+    standard: frozenset[str] = frozenset()
+    """The standard functions that their customary letters are declared to name."""
 
     def assume(self, text: str, *, premise: bool = False) -> Scope:
         """Add conditions, separated by commas. Raises `Unreadable`, which is a `UsageError`.
@@ -99,12 +103,22 @@ class Scope:
         A definition, shape or law replaces an earlier one of the same name. A `premise` is about
         the entries that the claim names, not about all.
         """
+        if names := declared_by(text):
+            return self._with_standard(names)
         with guarded(text):
             return self.assume_tokens(text, _tokens(text), premise=premise)
 
+    def _with_standard(self, names: frozenset[str]) -> Scope:
+        """The earlier assumptions are read again, since they may use those functions."""
+        scope = replace(self, entries=(), standard=self.standard | names)
+        for text, entries in groupby(self.entries, lambda entry: entry.text):
+            is_affected = text and as_declared(_tokens(text), names, scope.own_letters()).names
+            scope = scope.assume(text) if is_affected else scope._with(list(entries))
+        return scope
+
     def assume_tokens(self, text: str, tokens: Sequence[Token], *, premise: bool = False) -> Scope:
         known = self.about(token.text for token in tokens if token.kind == NAME).all_letters()
-        entries = _entries(text, tuple(tokens), known)
+        entries = _entries(text, tuple(self.spelt_out(tokens)), known)
         if premise and not any(token.text in (r"\forall", "for") for token in tokens):
             entries = tuple(replace(entry, is_premise=True) for entry in entries)
         return self._with(entries)
@@ -134,6 +148,30 @@ class Scope:
             chosen.update(found)
             wanted.update(*(self.entries[k].stems for k in found))
         return replace(self, entries=tuple(self.entries[k] for k in sorted(chosen)))
+
+    def own_letters(self) -> set[str]:
+        """The names, as `Letters` has them, that an assumption speaks of: none is standard."""
+        found: set[str] = set()
+        stack = [entry.term for entry in self.entries]
+        while stack:
+            node = stack.pop()
+            if node.op in ("sym", "sub", "index"):
+                found.add(_key(node))
+            elif node.op in ("call", "function") and isinstance(node.value, tuple):
+                found.add(_key_of_name(node.value[0]))
+            stack += node.args[node.op in ("sub", "index") and node.args[0].op == "sym" :]
+        return found | self.all_letters().functions
+
+    def spelt_out(self, tokens: Sequence[Token]) -> Sequence[Token]:
+        """With the declared standard functions under their own names, but for one being defined."""
+        texts = [token.text for token in tokens]
+        first = texts.index(":=") if ":=" in texts else 0
+        if not self.standard:
+            return tokens
+        return [
+            *tokens[:first],
+            *as_declared(tokens[first:], self.standard, self.own_letters()).tokens,
+        ]
 
     def all_letters(self) -> Letters:
         letters = self.letters

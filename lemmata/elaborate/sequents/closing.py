@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...core import INFINITY, LAWS, ONE, ZERO, Claim, Term, apply, rewrite, sym
+from ...core import FUNCTIONS, INFINITY, LAWS, ONE, ZERO, Claim, Term, apply, rewrite, sym
 from ...core.context import INDEXED_BINDERS, OWN_LAW, Context, base_name
 from ...core.quantifiers import for_all, scoped_nodes, strip_for_all, subscript_letters
 from ...core.sequent import Hypothesis, Sequent, is_typing, unpacked
@@ -222,7 +222,27 @@ class Closing:
         names = {name for name in self.statement.free if name not in typed}
         return names - integers.continuous_symbols(self.statement, self.conditions, written.limits)
 
+    def _fill_in_arguments(self) -> None:
+        """The degree of a polynomial is a natural number, and the τ of a theta function complex."""
+        statement = self.statement
+        named = [op for op in statement.ops if op in FUNCTIONS and FUNCTIONS[op].notation]
+        for node in (n for n in statement.walk() if n.op in named) if named else ():
+            function = FUNCTIONS[node.op]
+            for k, (role, part) in enumerate(
+                zip(function.parameters.split(), node.args, strict=True)
+            ):
+                for name in sorted(part.free & statement.free - self.declared):
+                    if k in function.integers and name not in self.integers:
+                        self._fill_in_integer(name, f"it counts in {function.title}")
+                        self._fill_in(apply("ge", sym(name), ZERO), "it counts things", "use")
+                    elif role in function.complexes.split() and len(part.free) == 1:
+                        self.complexes.add(name)
+                        self._note(
+                            apply("in", sym(name), Term("complexes")), "use", "it is a period"
+                        )
+
     def _fill_in_integers_by_use(self) -> None:
+        self._fill_in_arguments()
         counted = dict(integers.counted(self.statement))
         for name in sorted(counted.keys() & self.may_be_integers()) if counted else ():
             if name in conventions.INTEGER:

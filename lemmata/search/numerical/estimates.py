@@ -182,13 +182,19 @@ class SecondEstimates(Estimates):
             with ctx.workprec(mpmath.mp.prec):
                 return to_mpmath(mpmath, term(fmpq(int(k))))
 
-        sizes = [abs(ball(term(fmpq(low + 2**j)))).mid() for j in range(8, 18)]
+        sizes = []
+        with suppress(Unknown):  # a special function has no enclosure at a very high order
+            for j in range(8, 18):
+                sizes.append(abs(ball(term(fmpq(low + 2**j)))).mid())
+        length = 400 if sizes[2:] else 240
         if any(later > 2**20 * size > 0 for size, later in pairwise(sizes)):
             raise NoEnclosure  # the terms rise again, long after they seemed to have died out
         with mpmath.workdps(25):
             try:
-                head = sum((ball(term(fmpq(low + k))) for k in range(400)), arb(0))
-                rest = sum((abs(ball(term(fmpq(low + k)))) for k in range(400, 408)), arb(0))
+                head = sum((ball(term(fmpq(low + k))) for k in range(length)), arb(0))
+                rest = sum(
+                    (abs(ball(term(fmpq(low + k)))) for k in range(length, length + 8)), arb(0)
+                )
                 if rest <= abs(head) * arb(2) ** -80:
                     return head
                 value = from_mpmath(mpmath.nsum(at, [low, mpmath.inf], strict=True))

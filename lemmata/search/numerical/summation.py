@@ -9,7 +9,7 @@ from math import comb
 from flint import acb, arb, ctx, fmpq
 
 from ...kernel.arithmetic import NoEnclosure
-from ...kernel.numbers import Value, ball
+from ...kernel.numbers import Unknown, Value, ball
 from .quadrature import Diverges, blur
 
 _BATCH = 24
@@ -18,6 +18,8 @@ _NEGLIGIBLE = arb(2) ** -70
 _CONVERGED = arb(2) ** -36
 _LEVIN_BITS = 320
 _FAR = (10**3, 10**4, 10**5)
+_NEAR = (80, 256)
+"""A power law falls about as much between these, twice over, as between two of `_FAR`."""
 
 
 def regular_from(switches: Sequence[Callable[[Value], Value]], low: int) -> int:
@@ -44,7 +46,13 @@ def series(term: Callable[[Value], Value], low: int) -> Value:
     def size(k: int) -> Value:
         return sum((abs(at(j)).mid() for j in range(k, k + 4)), arb(0))
 
-    tail = [size(k) for k in _FAR]
+    try:
+        tail = [size(k) for k in _FAR]
+    except Unknown:  # a special function of so high an order has no enclosure
+        near, far = size(_NEAR[0]), size(_NEAR[1])
+        if far <= _NEGLIGIBLE * max(size(0), size(_BATCH)) and far <= near:
+            return _direct(at, far)
+        tail = [size(_NEAR[0] // 10), near, far * (far / near) if near > 0 else far]
     if tail[2] > 0 and tail[2] >= tail[1] * fmpq(999, 1000):
         raise Diverges
     if tail[0] <= _NEGLIGIBLE * size(0) or tail[1] <= tail[0] * _NEGLIGIBLE**2:

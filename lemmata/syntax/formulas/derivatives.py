@@ -87,6 +87,24 @@ def _differentiated(
     return body.at((start, p.end))
 
 
+def _of_any_order(p: Grammar, above: Grammar, below: Grammar, start: int) -> Term | None:
+    r"""`\frac{d^n}{dx^n} f` is `repeated(diff(f, x), n)`."""
+    end = group_end(above.tokens, 2) or 0
+    order = above.texts[1:end]
+    if (
+        above.next.text != "^"
+        or below.texts[2:] != order
+        or NAME not in (t.kind for t in above.tokens[1:end])
+    ):
+        return None
+    count, variables = above.script().whole(), [below.part(1, 2).whole()]
+    if above.next.text:
+        once = _differentiated(p, above.part(end).whole(), variables, start, QUOTIENT)
+    else:
+        once = _prefixed(p, variables, start)
+    return p.node("repeated", (once.at(None), count), start)
+
+
 def quotient(p: Grammar, above: Grammar, below: Grammar, start: int) -> Term:
     def as_written() -> Term:
         r"""`\frac{d^n}{dx^n} f`, of no fixed order."""
@@ -102,6 +120,8 @@ def quotient(p: Grammar, above: Grammar, below: Grammar, start: int) -> Term:
 
 def _quotient(p: Grammar, above: Grammar, below: Grammar, start: int) -> Term:
     above.take()
+    if found := _of_any_order(p, above, below, start):
+        return found
     variables = _variables(below, _order(above))
     if not above.next.text:
         return _prefixed(p, variables, start)

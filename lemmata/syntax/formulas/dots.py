@@ -65,9 +65,9 @@ def _closed(p: Grammar, op: str, terms: list[Term], start: int) -> Term:
 
 
 def _fits_down(pattern: _Pattern, head: list[Term], k: Term) -> bool:
-    top = _value(pattern.high, {})
+    top = fingerprint(pattern.high, {})
     return top is not None and all(
-        _value(term, {}) == _value(pattern.general, {k.value: top - j})
+        fingerprint(term, {}) == fingerprint(pattern.general, {k.value: top - j})
         for j, term in enumerate(head)
     )
 
@@ -77,11 +77,11 @@ def _patterns(head: list[Term], tail: list[Term], k: Term, op: str) -> Iterator[
     model = tail[0] if tail else shown[-1]
     if any(term is DOTS or len(_places(term)) > _MOST_NODES for term in (*shown, model)):
         return
-    values = [_value(term, {}) for term in shown]
+    values = [fingerprint(term, {}) for term in shown]
     for general, last, high in _finite(model, shown[-1], k) if tail else _endless(model, k, op):
-        position, count = _value(last, {}), 0
+        position, count = fingerprint(last, {}), 0
         while position is not None and count < len(values):
-            value = _value(general, {k.value: position - count})
+            value = fingerprint(general, {k.value: position - count})
             if value is None or value != values[-1 - count]:
                 break
             count += 1
@@ -89,7 +89,7 @@ def _patterns(head: list[Term], tail: list[Term], k: Term, op: str) -> Iterator[
         enough = 3 if not tail else 1 if len(head) == 1 or _moves_subscript(general, k) else 2
         if count >= enough and position is not None:
             first = position - count + 1
-            typed = (node for _, node in _places(shown[-count]) if _value(node, {}) == first)
+            typed = (node for _, node in _places(shown[-count]) if fingerprint(node, {}) == first)
             low = next(typed, last - (count - 1)) if last.free else num(first)
             yield _Pattern(general, low.at(None), high, count)
 
@@ -143,12 +143,12 @@ def _only(patterns: Iterator[_Pattern], k: Term) -> _Pattern | None:
 
 
 def _continuation(pattern: _Pattern, k: Term) -> tuple[Fraction | None, ...]:
-    low, high = _value(pattern.low, {}), _value(pattern.high, {})
+    low, high = fingerprint(pattern.low, {}), fingerprint(pattern.high, {})
     if low is None or high is None:
         return ()
     if not (pattern.low.free or pattern.high.free) and pattern.high != INFINITY and high <= low:
         return ()
-    values = [_value(pattern.general, {k.value: low + j}) for j in range(pattern.shown + 3)]
+    values = [fingerprint(pattern.general, {k.value: low + j}) for j in range(pattern.shown + 3)]
     return (None if pattern.high == INFINITY else high - low, *values)
 
 
@@ -177,7 +177,7 @@ def _replaced(term: Term, values: Mapping[Path, Term], path: Path = ()) -> Term:
     return Term(term.op, args, term.value)
 
 
-def _value(term: Term, at: Mapping[str, Fraction]) -> Fraction | None:
+def fingerprint(term: Term, at: Mapping[str, Fraction]) -> Fraction | None:
     """A fingerprint that respects arithmetic: letters and other operations get any value."""
     if term.op == "num":
         return Fraction(term.value)
@@ -187,7 +187,7 @@ def _value(term: Term, at: Mapping[str, Fraction]) -> Fraction | None:
             if term.value in at
             else Fraction(23 + zlib.crc32(term.value.encode()) % 211)
         )
-    found = [_value(a, at) for a in term.args]
+    found = [fingerprint(a, at) for a in term.args]
     values = [value for value in found if value is not None]
     if len(values) < len(found) or any(v.numerator.bit_length() > 20_000 for v in values):
         return None

@@ -59,7 +59,7 @@ def _known(p: Grammar, token: Token) -> Term | None:
         return _optimum(p, word[3:], start)
     if word in ("argmin", "argmax", "limsup", "liminf") and p.wants("ranged"):
         return binders.general(p, word, start)
-    op = OPERATOR_WORDS.get(word) or _letter_operator(p, name)
+    op = OPERATOR_WORDS.get(word) or _special(word) or _letter_operator(p, name)
     if word in STANDARD_DEFINITIONS or (not op and _is_unknown_operator(p, token)):
         return _applied(p, "apply", start, sym(name))
     if op == "limit":
@@ -75,6 +75,11 @@ def _known(p: Grammar, token: Token) -> Term | None:
     if op in _NOUNS and word and not (p.starts_factor() or p.next.text in ("_", "^")):
         return None
     return _applied(p, op, start) if op and op not in ("kl", "js") else None
+
+
+def _special(word: str) -> str | None:
+    """A special function under its own name, as LegendreP. A short word loads none of them."""
+    return word if len(word) > 3 and word[0].isupper() and word in FUNCTIONS else None
 
 
 def _optimum(p: Grammar, kind: str, start: int) -> Term:
@@ -151,10 +156,11 @@ def _applied(p: Grammar, op: str, start: int, *head: Term) -> Term:
         term = probability.moment(p, op, over, start, lambda: _bare_argument(p, op))
     else:
         arguments = _arguments(p, op)
+        arity = FUNCTIONS[op].arity if op in FUNCTIONS else ARITIES.get(op, 1)
         if op in ("max", "min"):
             term = close_dots(p, op, arguments, start)
-        elif (len(arguments) != ARITIES.get(op, 1) and op != "diag") or DOTS in arguments:
-            raise p.error(f"expected {ARITIES.get(op, 1)} argument(s)", (start, p.end))
+        elif (len(arguments) != arity and op != "diag") or DOTS in arguments:
+            raise p.error(f"expected {arity} argument(s)", (start, p.end))
         else:
             term = p.node(op, (*head, *arguments), start, (0,) if head else None)
     if primes:
@@ -165,14 +171,15 @@ def _applied(p: Grammar, op: str, start: int, *head: Term) -> Term:
 
 
 def derivative_at(p: Grammar, call: Term, order: int) -> Term:
-    """`\\Gamma'(a)` from `\\Gamma(a)`: the derivative in the last argument."""
+    """`\\Gamma'(a)` from `\\Gamma(a)`: the derivative in its variable, as a rule the last."""
     if order > 20:
         raise p.error("the order of a derivative must be a number up to 20", call.span)
     dummy = sym(fresh("u", call.free))
-    term = Term(call.op, (*call.args[:-1], dummy), call.value)
+    k = FUNCTIONS[call.op].variable if call.op in FUNCTIONS else len(call.args) - 1
+    term = Term(call.op, (*call.args[:k], dummy, *call.args[k + 1 :]), call.value)
     for _ in range(order):
         term = apply("diff", term, dummy)
-    return Term("subs", (term, dummy, call.args[-1]), None, call.span)
+    return Term("subs", (term, dummy, call.args[k]), None, call.span)
 
 
 def _arguments(p: Grammar, op: str) -> list[Term]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Self
 
-from ...core import INFINITY, PI, ZERO, Term, apply, fresh, num, sym
+from ...core import FUNCTIONS, INFINITY, PI, ZERO, Term, apply, fresh, num, sym
 from . import (
     binders,
     brackets,
@@ -228,6 +228,7 @@ class Parser(Grammar):
     def at_operator(self) -> bool:
         word = word_of(self.next.text)
         named = word in OPERATOR_WORDS or word in STANDARD_DEFINITIONS
+        named = named or (len(word) > 3 and word in FUNCTIONS)
         return named or self.next.text in (*_BIG, r"\mathbb{E}") or derivatives.at_derivative(self)
 
     def factor(self) -> Term:

@@ -96,7 +96,7 @@ class Scanner(ABC):
             word.lower().replace(".", "") in known.KEYWORDS or (is_text and word != content)
         ):
             self.prose(content, first)
-        elif plain and re.fullmatch("d[a-z]", word) and not is_text:
+        elif plain and re.fullmatch("d[a-z]", word) and not is_text and font != r"\operatorname":
             self.emit(upright("d"), start, first + 1, NAME)
             self.emit(word[1], first + 1, self.end, NAME)
         elif is_word and (

@@ -3,10 +3,11 @@ r"""What follows `\in`, as the conditions that it puts on the element."""
 from __future__ import annotations
 
 import re
+from fractions import Fraction
 from itertools import pairwise
 
 from ...core import INFINITY, ONE, ZERO, Term, apply
-from .dots import DOTS
+from .dots import DOTS, fingerprint
 from .grammar import Grammar
 from .spellings import RELATION_SIGNS
 
@@ -157,20 +158,19 @@ def _bracketed_set(p: Grammar) -> Term:
     return p.node("interval", bounds, opening.start, ends)
 
 
+def _step(first: Term, second: Term) -> Fraction | None:
+    """By how much the second exceeds the first, as from `m - 1` to `m - 2`."""
+    before, after = (fingerprint(term, {}) for term in (first, second))
+    return None if before is None or after is None or before.denominator > 1 else after - before
+
+
 def enumerated(p: Grammar, elements: list[Term]) -> Term:
     """A finite set, or the range that `1, 2, \\dots, n` stands for."""
     if DOTS not in elements:
         return apply("set", *elements)
     cut = elements.index(DOTS)
     head, tail = elements[:cut], elements[cut + 1 :]
-    numbers = [
-        -a.args[0].value if a.op == "neg" else a.value for a in head if a.ops <= {"neg", "num"}
-    ]
-    if (
-        head[1:]
-        and not tail
-        and numbers in ([-k - first for k in range(len(head))] for first in (0, 1))
-    ):
+    if head[1:] and not tail and all(_step(a, b) == -1 for a, b in pairwise(head)):
         return apply("range", -INFINITY, head[0])
     steady = all(
         b == a + ONE or (a.op == b.op == "num" and b.value == a.value + 1) or (a, b) == (-ONE, ZERO)

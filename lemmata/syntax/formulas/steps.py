@@ -84,6 +84,9 @@ def _joined_rows(tokens: list[Token]) -> Iterator[Token]:
             first in ("+", "-")
             and row[0].kind != _MARK
             and not RELATION_SIGNS.keys().isdisjoint(texts)
+            and (
+                k != breaks[0] or any(token.text in RELATION_SIGNS for _, token in outermost(done))
+            )
         )
         if first in RELATION_SIGNS and done and done[-1].text in (",", ".", ";"):
             done.pop()

@@ -36,6 +36,7 @@ _NEVER_PRODUCTS = frozenset({"sin", "cos", "tan", "log", "exp", "det", "lim", "m
 _SIDED_BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert"), "<": (r"\langle",) * 2,
                ">": (r"\rangle",) * 2}  # fmt: skip
 _BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
+_ROUND_FRACTION = re.compile(r"\s*(\{\(\}\s*\{\)\}|\(\))\s*\{0[0. ]*pt\}\s*\{\d?\}")
 
 
 def tokenize(text: str) -> list[Token]:
@@ -178,6 +179,10 @@ class _Tokenizer(Scanner):
             self.emit(upright(name[1:]), start, end, NAME)
         elif name in (r"\iint", r"\iiint"):
             self.repeated_integral(name.count("i"), start, end)
+        elif name == r"\genfrac" and (round_ := _ROUND_FRACTION.match(self.text, end)):
+            while self.peek() and self.end < round_.end():
+                self.position += 1
+            self.emit(r"\binom", start, self.end)
         elif name == r"\xrightarrow":
             self.arrow(start)
         elif name in (r"\dv", r"\pdv", r"\diffp"):

@@ -18,7 +18,7 @@ from ...kernel.numbers import (
     is_zero,
     settle,
 )
-from ...kernel.operations import MAX_SPECIAL_ARGUMENT
+from ...kernel.operations import is_moderate, is_moderate_or_far
 
 MAX_PARAMETER = 600
 """Beyond this degree or order, one value can take seconds."""
@@ -37,12 +37,13 @@ def special(
     real: Callable[..., bool] = always,
     domain: Callable[..., bool] = always,
     integers: str = "",
+    has_asymptotics: bool = False,
     **rules: Any,
 ) -> Function:
     """An entry whose `value` takes complex balls, and Python integers for those that count.
 
     `notation` lists the customary forms with two spaces between them. `real` says where real
-    arguments give a real value.
+    arguments give a real value. Without `has_asymptotics`, Arb is slow at a large variable.
     """
     names = parameters.split()
     counts = [k for k, parameter in enumerate(names) if parameter in integers.split()]
@@ -51,10 +52,12 @@ def special(
         return all(as_integer(arguments[k]) >= 0 for k in counts) and domain(*arguments)
 
     def enclosure(*arguments: Value) -> Value:
-        for k, argument in enumerate(arguments):
-            is_variable = k == entry.variable and k not in counts
-            if not abs(argument) < (MAX_SPECIAL_ARGUMENT if is_variable else MAX_PARAMETER):
-                raise Unknown
+        others = [x for k, x in enumerate(arguments) if k != entry.variable or k in counts]
+        variable = arguments[entry.variable]
+        if not all(abs(x) < MAX_PARAMETER for x in others):
+            raise Unknown
+        if not (is_moderate_or_far(others, variable) if has_asymptotics else is_moderate(variable)):
+            raise Unknown
         result = _accurate(value, arguments, counts)
         if type(result) is acb and acb not in map(type, arguments) and real(*arguments):
             if not result.imag.contains(0):

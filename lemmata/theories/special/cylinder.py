@@ -75,6 +75,8 @@ def _spherical(name: str, title: str, notation: str, kind: str, side: int = 1) -
         integers="n",
         domain=always if is_entire else last_is_nonzero,
         real=never if "H" in kind else always,
+        has_asymptotics=True,
+        oscillates=kind not in "IK",
     )
 
 
@@ -90,6 +92,7 @@ def _airy(letter: str) -> list[Function]:
             lambda z: getattr(z, method)(),
             foreign,
             is_total=True,
+            has_asymptotics=True,
             regular_on=REAL_LINE,
             partials=lambda z: (apply(f"{name}Prime", z),),
             sympy=foreign,
@@ -102,6 +105,7 @@ def _airy(letter: str) -> list[Function]:
             lambda z: getattr(z, method)(1),
             lambda mp, z: getattr(mp, foreign)(z, 1),
             is_total=True,
+            has_asymptotics=True,
             regular_on=REAL_LINE,
             partials=lambda z: (z * apply(name, z),),
             sympy=f"{foreign}prime",
@@ -138,6 +142,7 @@ def _kelvin(word: str) -> Function:
         lambda mp, nu, x: mp.re(getattr(mp, word)(nu, x)),
         domain=domain,
         holomorphic=None,
+        has_asymptotics=True,
         partials=partial(_kelvin_slope, word),
     )
 
@@ -203,6 +208,8 @@ ENTRIES = [
         *_KINDS["H1"],
         real=never,
         sympy="hankel1",
+        has_asymptotics=True,
+        oscillates=True,
         **_CUT,
     ),
     special(
@@ -213,6 +220,8 @@ ENTRIES = [
         *_KINDS["H2"],
         real=never,
         sympy="hankel2",
+        has_asymptotics=True,
+        oscillates=True,
         **_CUT,
     ),
     _spherical(

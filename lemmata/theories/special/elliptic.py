@@ -42,6 +42,7 @@ def _both(
         return lambda *arguments: rule(*arguments[:-1], arguments[-1] * arguments[-1])
 
     plain = "  ".join(form for form in notation.split("  ") if "=k" not in form)
+    of_modulus: dict[str, Any] = {key: squared(rule) for key, rule in rules.items()}
     barred = "|".join(plain.rsplit(",", 1))
     return [
         special(
@@ -51,7 +52,7 @@ def _both(
             notation,
             squared(value),
             squared(mpmath),
-            **{key: squared(rule) for key, rule in rules.items()},
+            **of_modulus,
         ),
         special(
             f"{name}m",
@@ -148,7 +149,8 @@ def _jacobi_entries(word: str) -> list[Function]:
         f"Jacobi{word.upper()}",
         "z",
         f"Jacobi's elliptic function {word}",
-        rf"\mathrm{{{word}}}(#1,#2)  \mathrm{{{word}}}(#1) with #2=k",
+        rf"\operatorname{{{word}}}(#1,#2)  "
+        + rf"\operatorname{{{word}}}(#1) with #2=k" * (word != "sd"),
         partial(_jacobi, word),
         lambda mp, z, m: mp.ellipfun(word, z, m=m),
     )

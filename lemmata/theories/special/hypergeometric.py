@@ -83,6 +83,7 @@ def _hypergeometric(p: int, q: int) -> Function:
         partial(_series, p),
         lambda mp, *x: mp.hyper(x[:p], x[p:-1], x[-1], zeroprec=4 * mp.mp.prec),
         domain=partial(_series_domain, p),
+        has_asymptotics=q == 1 and p <= 2,
         holomorphic=always
         if p <= q
         else lambda *x: any(map(is_terminating, x[:p])) or is_clear_of(x[-1], 1, None),
@@ -134,6 +135,7 @@ def _coulomb_constant(order: Value, eta: Value) -> Value:
 
 
 _ABOVE_CUT: dict[str, Any] = {
+    "has_asymptotics": True,
     "real": last_is_positive,
     "domain": last_is_nonzero,
     "holomorphic": off_negative_axis,
@@ -189,7 +191,10 @@ ENTRIES = [
         "M_{#1,#2}(#3)",
         partial(_whittaker, True),
         "whitm",
-        **_ABOVE_CUT | {"domain": lambda kappa, mu, z: is_nonzero(z) and is_no_pole(1 + 2 * mu)},
+        has_asymptotics=True,
+        real=last_is_positive,
+        domain=lambda kappa, mu, z: is_nonzero(z) and is_no_pole(1 + 2 * mu),
+        holomorphic=off_negative_axis,
     ),
     special(
         "WhittakerW",
@@ -207,6 +212,7 @@ ENTRIES = [
         "U(#1,#2)",
         _cylinder_u,
         "pcfu",
+        has_asymptotics=True,
     ),
     special(
         "ParabolicCylinderV",
@@ -223,6 +229,7 @@ ENTRIES = [
         "D_{#1}(#2)",
         lambda nu, z: _cylinder_u(-nu - HALF, z),
         "pcfd",
+        has_asymptotics=True,
     ),
     special(
         "CoulombF",
@@ -240,8 +247,8 @@ ENTRIES = [
         "G_{#1}(#2,#3)",
         lambda order, eta, rho: rho.coulomb_g(order, eta),
         "coulombg",
-        **_COULOMB
-        | {"domain": lambda order, eta, rho: is_nonnegative(order) and is_off(rho, None, 0)},
+        domain=lambda order, eta, rho: is_nonnegative(order) and is_off(rho, None, 0),
+        holomorphic=_COULOMB["holomorphic"],
     ),
     special(
         "CoulombC",

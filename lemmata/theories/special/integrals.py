@@ -44,6 +44,7 @@ def _integral(
         method,
         partials=lambda z: (integrand(z),),
         sympy=word,
+        has_asymptotics=True,
         **rules,
     )
 
@@ -72,6 +73,13 @@ def _auxiliaries(letter: str) -> list[Function]:
         ci, si = mp.ci(z), mp.si(z) - mp.pi / 2
         return ci * mp.sin(z) - si * mp.cos(z) if is_f else -ci * mp.cos(z) - si * mp.sin(z)
 
+    def of_fresnel(mp: Any, z: Any) -> Any:
+        with mp.extraprec(int(10 * abs(mp.im(z * z)))):  # the two products cancel
+            angle = z * z / 2
+            return _fresnel_auxiliary(
+                is_f, mp.sinpi(angle), mp.cospi(angle), mp.fresnels(z), mp.fresnelc(z)
+            )
+
     return [
         special(
             f"SinIntegral{letter.upper()}",
@@ -88,11 +96,9 @@ def _auxiliaries(letter: str) -> list[Function]:
             f"the auxiliary function {letter} of the Fresnel integrals",
             notation,
             lambda z: _fresnel_auxiliary(
-                is_f, *(z * z / 2).sin_cos_pi(), z.fresnel_s(), z.fresnel_c()
+                is_f, (z * z / 2).sin_pi(), (z * z / 2).cos_pi(), z.fresnel_s(), z.fresnel_c()
             ),
-            lambda mp, z: _fresnel_auxiliary(
-                is_f, mp.sinpi(z * z / 2), mp.cospi(z * z / 2), mp.fresnels(z), mp.fresnelc(z)
-            ),
+            of_fresnel,
         ),
     ]
 
@@ -150,6 +156,7 @@ ENTRIES = [
         "expint",
         partials=lambda p, z: (None, -apply("ExpIntegralE", p - 1, z)),
         sympy="expint",
+        has_asymptotics=True,
         **_CUT,
     ),
     special(
@@ -179,6 +186,7 @@ ENTRIES = [
         regular_on=REAL_LINE,
         partials=lambda z: (apply("sin", PI * z**2 / 2),),
         sympy="fresnels",
+        has_asymptotics=True,
     ),
     special(
         "FresnelC",
@@ -191,6 +199,7 @@ ENTRIES = [
         regular_on=REAL_LINE,
         partials=lambda z: (apply("cos", PI * z**2 / 2),),
         sympy="fresnelc",
+        has_asymptotics=True,
     ),
     *_auxiliaries("f"),
     *_auxiliaries("g"),
@@ -219,7 +228,9 @@ ENTRIES = [
         "?P(#1,#2)",
         lambda a, z: z.gamma_lower(a, regularized=1),
         lambda mp, a, z: z**a * mp.rgamma(a + 1) * mp.hyp1f1(a, a + 1, -z),
-        **_CUT | {"domain": lambda a, z: is_no_pole(a) and is_nonzero(z)},
+        real=last_is_positive,
+        domain=lambda a, z: is_no_pole(a) and is_nonzero(z),
+        holomorphic=off_negative_axis,
     ),
     special(
         "GammaRegularizedQ",

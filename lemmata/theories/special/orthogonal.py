@@ -60,6 +60,7 @@ def _polynomial(
         mpmath,
         integers="n",
         cost=20,
+        has_asymptotics=True,
         normal_form=written_out if step else None,
         **rules,
     )
@@ -133,6 +134,7 @@ def _legendre(name: str, title: str, notation: str, kind: str, type: int) -> Fun
         lambda mp, nu, mu, x: getattr(mp, f"legen{kind}")(nu, mu, x, type=type),
         domain=lambda nu, mu, x: is_regular(is_off, x) and (kind == "p" or is_no_pole(nu + mu + 1)),
         real=(lambda nu, mu, x: is_exact_integer(mu)) if (kind, type) == ("q", 3) else always,
+        has_asymptotics=True,
         holomorphic=lambda nu, mu, x: is_regular(is_clear_of, x),
     )
 
@@ -288,6 +290,7 @@ ENTRIES = [
         lambda nu, x: x.legendre_p(nu),
         lambda mp, nu, x: mp.hyp2f1(-nu, nu + 1, 1, (1 - x) / 2, zeroprec=4 * mp.mp.prec),
         domain=lambda nu, x: is_exact_integer(nu) or is_off(x, None, -1),
+        has_asymptotics=True,
         holomorphic=lambda nu, x: is_exact_integer(settle(nu)) or is_clear_of(x, None, -1),
     ),
     _legendre(
@@ -314,7 +317,8 @@ ENTRIES = [
     _legendre(
         "FerrersQ",
         "Ferrers's function Q on -1 < x < 1",
-        r"\mathsf{Q}_{#1}^{#2}(#3)  \mathsf{Q}_{#1}(#3) with #2=0  Q_{#1}^{#2}(#3)  Q_{#1}(#3) with #2=0",
+        r"\mathsf{Q}_{#1}^{#2}(#3)  \mathsf{Q}_{#1}(#3) with #2=0"
+        "  Q_{#1}^{#2}(#3)  Q_{#1}(#3) with #2=0",
         "q",
         2,
     ),
@@ -328,6 +332,7 @@ ENTRIES = [
             mp.expjpi(-mu) * mp.legenq(nu, mu, x, type=3) * mp.rgamma(nu + mu + 1)
         ),
         domain=lambda nu, mu, x: is_off(x, None, 1),
+        has_asymptotics=True,
         holomorphic=lambda nu, mu, x: is_clear_of(x, None, 1),
     ),
     special(

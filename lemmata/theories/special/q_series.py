@@ -215,7 +215,7 @@ ENTRIES = [
         "QBinomial",
         "n k q",
         "the Gaussian binomial coefficient",
-        r"\genfrac[]{#1}{#2}_{#3}  \binom{#1}{#2}_{#3}",
+        r"\genfrac{[}{]}{0pt}{}{#1}{#2}_{#3}  \binom{#1}{#2}_{#3}",
         _gaussian_binomial,
         _mpmath_binomial,
         integers="n",
