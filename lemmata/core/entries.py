@@ -67,6 +67,8 @@ class Function:
     """Customary forms, which an author may also use otherwise: `syntax/formulas/standard.py`."""
     integers: tuple[int, ...] = ()
     """The positions of the arguments that are natural numbers."""
+    main: str = ""
+    """The parameter that a prime differentiates in, if that is not the last."""
     complexes: str = ""
     """The parameters that make no sense as real numbers."""
     signature: str = ""
@@ -129,8 +131,7 @@ class Function:
     def variable(self) -> int:
         """The position of the argument that a prime differentiates in."""
         names = self.parameters.split()
-        is_first = names[0] in ("z", "phi") or (names[0] == "x" and names[-1] in ("k", "m"))
-        return 0 if is_first else len(names) - 1
+        return names.index(self.main) if self.main else len(names) - 1
 
     @property
     def is_partial(self) -> bool:

@@ -120,7 +120,7 @@ def quotient(p: Grammar, above: Grammar, below: Grammar, start: int) -> Term:
 
 def _quotient(p: Grammar, above: Grammar, below: Grammar, start: int) -> Term:
     above.take()
-    if found := _of_any_order(p, above, below, start):
+    if not p.is_total and (found := _of_any_order(p, above, below, start)):
         return found
     variables = _variables(below, _order(above))
     if not above.next.text:

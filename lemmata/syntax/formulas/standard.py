@@ -164,13 +164,13 @@ class _Speller:
         """Most letters are ruled out before the special functions are loaded."""
         if op := OPERATOR_WORDS.get(word_of(written.head)):
             return op == "deviation" and bool(pieces(written.inside, ",")[1])  # Jacobi's sd(u, k)
-        if written.inside:
-            return bool(
-                written.below or written.above or "," in [t.text for t in written.inside]
-            ) or (self.values is None or bool(self.parameters) or written.key not in self.values)
-        return bool(
-            self.parameters or self.values is None or (written.below and written.head in "BCEH")
-        )
+        if self.values is None or self.parameters:
+            return True
+        if not written.inside:
+            return bool(written.below) and written.head in "BCEH"
+        is_plain = not (written.below or written.above or word_of(written.head)[1:])
+        may_be_factor = is_plain and not pieces(written.inside, ",;")[1]
+        return not (may_be_factor and written.key in self.values)
 
     def _is_open(self, match: Match) -> bool:
         notation = match.notation

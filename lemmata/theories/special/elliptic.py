@@ -43,6 +43,7 @@ def _both(
 
     plain = "  ".join(form for form in notation.split("  ") if "=k" not in form)
     of_modulus: dict[str, Any] = {key: squared(rule) for key, rule in rules.items()}
+    main = "".join(name for name in parameters.split() if name in ("z", "x", "phi"))
     barred = "|".join(plain.rsplit(",", 1))
     return [
         special(
@@ -53,6 +54,7 @@ def _both(
             squared(value),
             squared(mpmath),
             **of_modulus,
+            main=main,
         ),
         special(
             f"{name}m",
@@ -62,6 +64,7 @@ def _both(
             value,
             mpmath,
             sympy=sympy,
+            main=main,
             **rules,
         ),
     ]

@@ -116,6 +116,7 @@ def _discrete(name: str, parameters: str, notation: str, series: Rule) -> Functi
         notation,
         lambda n, *x: terminating(*series(acb(n), *x)),
         lambda mp, *x: mp.hyper(*series(*x), zeroprec=4 * mp.mp.prec),
+        main="x",
     )
 
 

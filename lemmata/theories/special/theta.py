@@ -53,6 +53,7 @@ def _thetas(j: int) -> list[Function]:
             forms(","),
             of_nome,
             lambda mp, z, q: mp.jtheta(j, z, q),
+            main="z",
             domain=_is_in_disc,
             real=last_is_positive if j < 3 else always,
             holomorphic=lambda z, q: bool(abs(q) < 1) and (j > 2 or off_negative_axis(q)),
@@ -64,6 +65,7 @@ def _thetas(j: int) -> list[Function]:
             forms("|"),
             of_tau,
             lambda mp, z, tau: _mpmath_theta(mp, j, z, tau),
+            main="z",
             **_UPPER,
         ),
     ]
@@ -97,6 +99,7 @@ def _weierstrass(
         "  ".join(f"{form} {lattice}" for form in notation.split("  ")),
         value,
         foreign,
+        main="z",
         **_LATTICE,
     )
 
