@@ -21,7 +21,7 @@ SCREEN_WORK = 40_000
 _FIRST_FAILURES = 3
 _WIDE_WORK = 5000
 _MAX_RANKED = 2
-_NARROWING = frozenset({"log", "sqrt", "root", "div", "factorial", "asin", "acos", "atanh"})
+_NARROWING = frozenset({"log", "sqrt", "div", "factorial", "asin", "acos", "atanh"})
 
 
 class Evidence:
@@ -88,7 +88,7 @@ class Evidence:
 
     def keeps_the_domain(self, edit: Edit) -> bool:
         """A logarithm or a root can make a claim true by leaving it undefined where it fails."""
-        if edit.site is None or not (edit.new.ops - edit.site.node.ops) & _NARROWING:
+        if edit.site is None or _narrowing(edit.new) <= _narrowing(edit.site.node):
             return True
         self._widen()
         site, samples = edit.site, (*self.failing, *self.holding)
@@ -147,6 +147,10 @@ class Evidence:
             if all(_meets(sample, condition) is False for sample in self.failing):
                 kept[condition] = sum(bool(_meets(sample, condition)) for sample in self.holding)
         yield from sorted((c for c in kept if kept[c] >= 2), key=lambda c: -kept[c])
+
+
+def _narrowing(term: Term) -> set[str]:
+    return {node.op for node in term.walk() if node.op in _NARROWING and node.args[-1].free}
 
 
 def _meets(sample: Sample, condition: Term) -> bool | None:

@@ -32,7 +32,7 @@ class Instance:
     steady_from: Mapping[str, int] = field(default_factory=dict)
     """For a sequence in an infinite sum: the entry that all later ones equal."""
     is_tunable: bool = False
-    """The chances of its laws, or the shapes of its functions, are variables of the point."""
+    """It is there to be tuned: a law has a rare value, or a function has parameters."""
 
 
 ROW, COLUMN = sym("#row"), sym("#column")

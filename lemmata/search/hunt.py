@@ -145,7 +145,9 @@ class Search:
             if result := self._examine(probe, budget, 10**6, wanted) or self._magnify(probe):
                 return result
             if inequality:
-                for point, judgement in slack.minimise(probe, budget):
+                for point, judgement in slack.minimise(
+                    probe, budget // (1 if probe.is_analytic else 3)
+                ):
                     if result := self._record(probe, point, judgement, generic=False):
                         return result
         for probe in self.probes[:_GLANCE_INSTANCES]:

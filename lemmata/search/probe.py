@@ -76,7 +76,7 @@ class Probe:
         """Whether an equation could hold on a region, or at many points, and yet fail elsewhere."""
         if self.problem.variables and self.problem.integers.issuperset(self.problem.variables):
             return bool(self.sampler.unsure) or not self.ops.isdisjoint(PIECEWISE)
-        return not self.problem.complexes and not self.ops.isdisjoint(PIECEWISE)
+        return not self.problem.complexes and self.problem.context.statement.has(*PIECEWISE)
 
     @property
     def work(self) -> int:

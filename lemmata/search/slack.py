@@ -1,4 +1,7 @@
-"""Hunt for the failure of an inequality by minimising its slack."""
+"""A short descent on an inequality's slack, with balls.
+
+It also works on integrals and at large sizes, which `adversaries/evolution.py` cannot take.
+"""
 
 from __future__ import annotations
 

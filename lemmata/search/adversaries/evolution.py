@@ -35,7 +35,7 @@ _LINEAR_BELOW = 1 / 64
 
 
 def attack(header: Header, probe: Probe) -> Iterator[Finding]:
-    if probe.valid and 0 < len(probe.problem.variables) <= _MAX_VARIABLES:
+    if 0 < len(probe.problem.variables) <= _MAX_VARIABLES:
         with suppress(Unsupported):
             with np.errstate(all="ignore"):
                 run = _Evolution(Landscape(probe), probe.random.getrandbits(32))
@@ -90,6 +90,10 @@ class _Evolution:
         is_bounded = land.high - land.low < 1e6
         inside = np.where(is_bounded, random.uniform(land.low, land.high, shape), inside)
         x = np.where((x < land.low) | (x > land.high), inside, x)
+        if len(x) == 1:  # waves that seldom peak together need a long and even sweep
+            x = np.hstack([x, random.uniform(-1000, 1000, (1, 4 * count))])
+        if not land.probe.valid:
+            return x
         known = np.array([land.coordinates(point) for point, _ in land.probe.valid]).T
         known = known[:, random.integers(known.shape[1], size=count // 3)]
         noise = random.choice((0, 0.05, 0.5), count // 3) * random.normal(size=known.shape)
@@ -122,6 +126,7 @@ class _Evolution:
         admissible = order[: max(count, int((measures[0] == 0).sum()))]
         chosen = random.choice(admissible, count, replace=False)
         chosen[_MEMBERS : 2 * _MEMBERS] = order[:_MEMBERS]
+        chosen[2 * _MEMBERS :: _MEMBERS] = order[: _ISLANDS - 2]
         x, measures = x[:, chosen], measures[:, chosen]
         for _ in range(generations):
             slack = measures[kind, everyone]

@@ -48,7 +48,7 @@ _PATTERNS: tuple[Pattern, ...] = (
 _FOR_SERIES = (0, 7, 8)
 """Ones, 1/i and its square root."""
 _MIXTURES = 4
-_SIZES = tuple(2**k for k in range(1, 12))
+_SIZES = tuple(2**k for k in range(12))
 
 
 def attack(probe_at: Callable[[int], Probe | None]) -> Iterator[Finding]:
@@ -82,7 +82,7 @@ def attack(probe_at: Callable[[int], Probe | None]) -> Iterator[Finding]:
                 slacks.setdefault(recipe, []).append(trends.slacks(found))
             else:
                 slacks.pop(recipe, None)
-        if len(seen) >= trends.RUNGS:
+        if len(seen) > trends.RUNGS:
             recipes = [r for r, trend in slacks.items() if trends.falls(trend, is_sure=False)]
             slacks = {recipe: slacks[recipe] for recipe in recipes}
             if not recipes:

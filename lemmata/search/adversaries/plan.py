@@ -29,6 +29,10 @@ def findings(header: Header, probes: list[Probe], pose: Opener) -> Iterator[Find
         yield from closed_forms.attack(header, probe)
     working = [probe for probe in probes if probe.valid]
     if not working:
+        # Evolution may find its way into assumptions that no draw met.
+        yield from _evolved(
+            header, [p for p in probes[:1] if p.sampler.unsure and not p.is_analytic]
+        )
         return
     first = working[0]
     yield from jumps.attack(header, first)
@@ -37,19 +41,23 @@ def findings(header: Header, probes: list[Probe], pose: Opener) -> Iterator[Find
     is_equation = first.problem.context.statement.op in ("eq", "approx")
     targets = [p for p in working if not p.is_analytic and (not is_equation or p.is_piecewise)]
     if targets:
-        from . import evolution  # NumPy takes long to import
-
         usual, later = targets[: _FIRST_INSTANCES + 1], targets[_FIRST_INSTANCES + 1 :]
         tunable = [probe for probe in later if probe.problem.instance.is_tunable]
         # Where no variables come with the size, the longest sum is as easy as the first.
         alike = [p for p in later if p.problem.variables == first.problem.variables]
         longest = sorted(alike, key=lambda probe: probe.size)[-1:]
-        for probe in dict.fromkeys((*usual, *tunable[:_MAX_TUNED], *longest)):
-            yield from evolution.attack(header, probe)
+        yield from _evolved(header, [*usual, *tunable[:_MAX_TUNED], *longest])
     if not is_equation:
         yield from edges.attack(first)
         for ladder in _ladders(first.problem.context, first.problem.instance, first.random):
             yield from growth.attack(partial(_rung, pose, ladder))
+
+
+def _evolved(header: Header, probes: list[Probe]) -> Iterator[Finding]:
+    for probe in dict.fromkeys(probes):
+        from . import evolution  # NumPy takes long to import
+
+        yield from evolution.attack(header, probe)
 
 
 def _rung(pose: Opener, ladder: Callable[[int], Instance | None], size: int) -> Probe | None:

@@ -38,9 +38,10 @@ class Equations:
         return True
 
     def scaled(self, values: dict[str, Value]) -> dict[str, Value]:
-        """The values, nearly on each sphere, so that the exact solution keeps their pattern."""
-        for equation, residual in self._residuals.items():
-            if len(equation.free) > 1 and degree(residual, equation.free) == 2:
+        """The values, nearly on a sphere, so that the exact solution keeps their pattern."""
+        for equation, residual in list(self._residuals.items())[:1]:
+            is_sphere = len(equation.free) > 1 and degree(residual, equation.free) == 2
+            if is_sphere and not self.problem.meets(equation, Point(values)):
                 path = _scaling(values, sorted(equation.free - self.problem.integers))
                 factor = self._bisect(residual, path, 20)
                 values = path(factor) if factor else values

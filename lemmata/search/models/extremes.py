@@ -16,6 +16,7 @@ from .values import landmarks
 
 Shape = Callable[[Term], Term]
 _HALVES, _THIRDS = ((Fraction(1, k),) * k for k in (2, 3))
+_RARE = (Fraction(1, 10**4), Fraction(1, 10**9))
 _SCORES = ((0, 0), (1, 0), (0, 1), (0, 0, 0), (0, 0, 0, 0))
 _OF_NAMED_LAWS = (
     Coupling(_HALVES, -1, "extreme"),
@@ -65,6 +66,7 @@ def with_extreme_laws(context: Context, instance: Instance, random: Random) -> I
     if is_arbitrary:
         for way in (1, 0) if couplings else (0,):
             couplings += [Coupling(w, way, free_weights=True) for w in (_HALVES, _THIRDS)]
+        couplings += [Coupling((rare, 1 - rare), 1) for rare in _RARE]
     # Three entries need a size of three, and a count is most like a coin at a size of one.
     is_counted = any(law.free & context.sizes for _, law in laws)
     one = at_size(context, instance, 1, random) if couplings and is_counted else None
@@ -72,7 +74,11 @@ def with_extreme_laws(context: Context, instance: Instance, random: Random) -> I
         for coupling in couplings:
             count = 3 if coupling.style == "rotated" else len(coupling.scores)
             sized = (count > 2 and at_size(context, instance, count, random)) or start
-            yield replace(sized, coupling=coupling, is_tunable=coupling.free_weights)
+            yield replace(sized, coupling=coupling, is_tunable=_has_rare_value(coupling))
+
+
+def _has_rare_value(coupling: Coupling) -> bool:
+    return coupling.free_weights or coupling.weights[0] in _RARE
 
 
 def with_wild_functions(instance: Instance) -> Iterator[Instance]:
