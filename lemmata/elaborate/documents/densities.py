@@ -9,13 +9,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...core import Claim, Header, Result, apply
+from ...core import RELATIONS, Claim, Header, Term, apply
 from ...syntax.documents import shapes
-from ..formulas import Scope, Unreadable, read_claims
-from .density_notation import (
-    Notation,
-    decoded,
-)
+from ...syntax.formulas.errors import guarded
+from ...syntax.formulas.reading import Letters, Reading
+from ...syntax.formulas.trees import parse, parse_conditions, survey
+from ..formulas import Scope, Unreadable
+from ..formulas.understand import understand
+from ..inference.names import label_of
+from .conditions import each_said, named
+from .density_notation import Notation, letters_for
 from .facts import Fact
 from .tables import Tables, all_variables, cross_multiplied
 
@@ -43,48 +46,100 @@ def keys(name: str) -> frozenset[str]:
     return shapes.main_key(name) | {"H", "I"}
 
 
-def spelled_out(text: str, facts: Sequence[Fact]) -> str:
-    """The text as the formula reader can take it."""
+def has_density(text: str, facts: Sequence[Fact]) -> bool:
     names = _names(facts)
-    notation = Notation(text, names) if names else None
-    return notation.respelled(notation.variables) if notation and notation.has_density else text
+    return bool(names) and _conditions(text, names, _letters(names, text)).has_density
+
+
+def assumed(scope: Scope, text: str, facts: Sequence[Fact]) -> Scope:
+    """The scope with a further assumption, which may hold densities. Raises `Unreadable`."""
+    if not has_density(text, facts):
+        return scope.assume(text)
+    notation = _conditions(text, _names(facts), _letters(_names(facts), text))
+    return _with(scope, notation, notation.variables)
 
 
 def _names(facts: Sequence[Fact]) -> list[str]:
-    return [Notation(f.text, ()).first_name for f in facts if f.slot[0] == "densities"]
+    """A declaration may show a density's variables, as in `q(z | x)`."""
+    trees = (parse(f.text, letters_for("pq")).tree for f in facts if f.slot[0] == "densities")
+    heads = (tree.args[0] if tree.op in ("apply", "application") else tree for tree in trees)
+    return [label_of(head) or r"\pi" for head in heads if label_of(head) or head.value == "pi"]
+
+
+def _letters(names: list[str], *texts: str) -> Letters:
+    return letters_for(names) | survey(*texts)
+
+
+def _conditions(text: str, names: list[str], letters: Letters) -> Notation:
+    return Notation(text, parse_conditions(text, letters), names)
+
+
+def _with(scope: Scope, notation: Notation, variables: set[str]) -> Scope:
+    terms = notation.marked(variables)
+    entries = scope.knowing(terms).entries
+    own = (replace(entry, text=notation.text) for entry in entries[-len(terms) :])
+    return replace(scope, entries=(*entries[: -len(terms)], *own))
 
 
 def read_claim(
     text: str, facts: Sequence[Fact], local: Sequence[str], nearby: Sequence[str], header: Header
-) -> Claim | Result | None:
+) -> Claim | None:
     """The claim over tables, or None if it has no density. `nearby` shows how each one is used."""
     names = _names(facts)
-    usable = [f.text for f in facts if f.is_assumed]
-    own, *others = notations = [Notation(t, names) for t in (text, *usable, *local)]
-    if not any(notation.has_density for notation in notations):
+    usable = [*(fact.text for fact in facts if fact.is_assumed), *local]
+    defined = (t.partition("(")[0].strip() for t in usable if re.match(r"[^=]*\([^=]*:=", t))
+    letters = _letters([*names, *filter(None, map(named, defined))], text)
+    own = Notation(text, [parse(text, letters).tree], names)
+    others = [_conditions(other, names, letters | survey(other)) for other in usable]
+    if not any(notation.has_density for notation in (own, *others)):
         return None
-    variables = set().union(*(notation.variables for notation in notations))
+    variables = set().union(*(notation.variables for notation in (own, *others)))
+    scope, vectors = _scope(others, variables, letters)
+    hints = [*(fact.text for fact in facts if fact.slot[0] == "densities"), *reversed(nearby)]
+    usage = [[own], others, *([Notation(t, [parse(t, letters).tree], names)] for t in hints)]
+    variables |= all_variables(usage)
 
-    def spelled(notation: Notation) -> str:
-        return notation.respelled(variables) if notation.has_density else notation.text
+    def trees(reading: Reading) -> list[tuple[Term, str]]:
+        parsed = parse(text, letters, reading.flipped)
+        for doubt in parsed.doubts:
+            reading.other_way(doubt)
+        return [(tree, text) for tree in Notation(text, [parsed.tree], names).marked(variables)]
 
-    scope = Scope()
-    vectors: set[str] = set()
+    with guarded(text):
+        read = understand(trees, scope, letters)
+    if read.terms[0].op not in (*RELATIONS, "propto", "and"):
+        raise Unreadable("this is no relation that a table could meet", text, read.terms[0].span)
+    claim = Claim(
+        header,
+        read.terms[0],
+        read.assumptions,
+        text,
+        readings=tuple(terms[0] for terms in read.others),
+        ambiguity=str(read.doubt) if read.doubt else None,
+    )
+    return _over_tables(claim, Tables(usage, vectors), others, is_conditional=bool(local))
+
+
+def _scope(others: list[Notation], variables: set[str], letters: Letters) -> tuple[Scope, set[str]]:
+    """With the variables that are vectors. A table does not care what its variables range over."""
+    scope, vectors = Scope(letters=letters), set[str]()
     for notation in others:
-        declaration = shapes.declaration(notation.text)
-        if declaration and "^" in declaration[2] and (own_names := notation.names & variables):
-            vectors |= own_names  # a table does not care what its variables range over
+        arrays = {t.args[0].free for t in notation.trees if t.op == "in" and t.args[1].args}
+        is_shape = all(found and found.kind == "declaration" for found in each_said(notation.text))
+        if is_shape and (own := variables & frozenset().union(*arrays)):
+            vectors |= own
+        elif not notation.has_density:
+            scope = scope.assume(notation.text)
+        elif doubts := parse(notation.text, letters | survey(notation.text)).doubts:
+            raise Unreadable(doubts[0], notation.text, None)
         else:
-            scope = scope.assume(spelled(notation))
-    hints = [f.text for f in facts if f.slot[0] == "densities"]
-    usage = [[own], others, *([n] for n in _readable([*hints, *reversed(nearby)], names))]
-    claim, *more = read_claims(own.respelled(variables | all_variables(usage)), scope, header)
-    if isinstance(claim, Result) or more:
-        reason = (isinstance(claim, Result) and claim.reason) or "it holds several relations"
-        needed = claim.details.get("assume", ()) if isinstance(claim, Result) else ()
-        message = decoded(reason.partition("\n")[0]).partition(": assume ")[0]
-        raise Unreadable(message, assume=tuple(map(decoded, needed)))
-    tables = Tables(usage, own, vectors)
+            scope = _with(scope, notation, variables)
+    return scope, vectors
+
+
+def _over_tables(
+    claim: Claim, tables: Tables, others: list[Notation], is_conditional: bool
+) -> Claim | None:
     statements = [tables.resolved(s) for s in (claim.statement, *claim.readings)]
     assumptions = [tables.resolved(a) for a in claim.assumptions]
     if not tables.slots:
@@ -99,7 +154,7 @@ def read_claim(
     if any("\\perp" in notation.text for notation in others):
         doubt = "independence must be stated as a factorisation, such as p(x, y) = p(x) p(y)"
     statement, *readings = map(tables.lowered, map(cross_multiplied, statements))
-    if any(name.endswith("'") for name in statement.free) and local:
+    if any(name.endswith("'") for name in statement.free) and is_conditional:
         # Beside p(x'), a premise about p(x) speaks of one value.
         assumptions = [apply("premise", a) if a.has("density") else a for a in assumptions]
     shown = [n.text for n in others if ":=" in n.text or n.has_density]
@@ -108,10 +163,8 @@ def read_claim(
         statement=statement,
         readings=tuple(readings),
         assumptions=(*map(tables.lowered, assumptions), *tables.conditions(statement)),
-        text=text,
         definitions=(*shown, *tables.descriptions()),
         ambiguity=f"{claim.ambiguity or ''} {_DOUBT}{doubt}.".strip() if doubt else claim.ambiguity,
-        scope=None,
     )
 
 
@@ -123,13 +176,3 @@ def is_lowered(claim: Claim) -> bool:
 def doubt_of(claim: Claim) -> str | None:
     """Why a table that breaks the claim may not be a counterexample to what the author means."""
     return "".join((claim.ambiguity or "").partition(_DOUBT)[1:]) or None
-
-
-def _readable(texts: Sequence[str], names: list[str]) -> list[Notation]:
-    notations = []
-    for text in texts:
-        try:
-            notations.append(Notation(text, names))
-        except Unreadable:
-            continue
-    return notations

@@ -1,288 +1,254 @@
-r"""Respells `p(x \mid z)`, `\mathbb{E}_q`, KL and entropy as calls for the formula reader."""
+r"""Finds the declared densities in a syntax tree, and gives them and their operators nodes.
+
+    table                       a density's bare name; value: (the name, the parameters in it)
+    mass(table, variable, ...)  p(x, y \mid z); value: how many variables precede the bar
+    average(body, weight, variable, ...)
+    comparison(p), (p, q)       value: "kl", "js" or "entropy"
+    shared(table, variable, ...) H(X \mid Y) and I(X; Y \mid Z); value: the sizes of X and Y
+    everything                  the upper bound of a sum or an integral over all values
+
+The resolver passes these through, and so expands definitions inside them.
+"""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from ...core import Span, Term
-from ...syntax.formulas.cursor import group_end
-from ...syntax.formulas.spellings import RELATION_SIGNS
-from ...syntax.formulas.tokens import NAME, word_of
-from ..formulas import Unreadable, tokenize
+from ...core import BINDERS, ONE, ZERO, Term
+from ...syntax.formulas.nodes import GENERAL, bound_names
+from ...syntax.formulas.printer import print_tree
+from ...syntax.formulas.ranges import MAYBE
+from ...syntax.formulas.reading import Letters
+from ...syntax.formulas.subscripts import with_label
+from ..formulas import Unreadable
+from ..inference.names import label_of
 
-Pattern = tuple[tuple[str, ...], tuple[str, ...]]
+Pattern = tuple[tuple[Term, ...], tuple[Term, ...]]
 """The variables of a density before its bar, and after it."""
 
-GIVEN, DRAWN, EVERYTHING = r"\mathrm{conditioning}", r"\mathrm{drawing}", r"\mathrm{everything}"
-_BARS = frozenset({"|", r"\mid", r"\lvert", r"\rvert", r"\|", r"\parallel", r"\lVert", r"\rVert"})
-_EXPECTATIONS = frozenset({"E", r"\mathbb{E}", r"\mathrm{E}", r"\mathbf{E}"})
-_OPERATOR = re.compile(r"(?:D_?)?(KL|JS)D?|([DHI])")
-_CALLS = {"KL": "divergence", "D": "divergence", "JS": "shannon", "H": "surprise", "I": "sharing"}
-_ENCODED = re.compile(r"\\mathrm\{table(\w+)\}|\\mathcal\{V\}_\{(?:\\mathrm\{)?variable(\w+)\}+")
+EVERYTHING = Term("everything")
+_APPLIED = ("apply", "application")
+_ENTROPY = ("H", r"\mathcal{H}", r"\mathbb{H}")
+_WHOLE_LINE = ("neg(inf)", "inf")
 
 
-def decoded(name: str) -> str:
-    """The author's spelling of a density or a variable."""
-    return _ENCODED.sub(lambda match: bytes.fromhex(match[1] or match[2]).decode(), name)
+def letters_for(declared: Iterable[str]) -> Letters:
+    names = [*declared, *_ENTROPY]
+    return Letters(functions=frozenset((*names, *(f"{name}_" for name in names))))
 
 
-def _call(name: str) -> str:
-    """The comma after the 0 tells the reader that the bracket is no factor."""
-    return rf" \mathfrak{{F}}_{{\mathrm{{{name}}}}}(0, "
-
-
-def call_of(term: Term) -> tuple[str | None, tuple[Term, ...]]:
-    """The name and arguments, if the term is one of the calls made here."""
-    match = term.op == "call" and re.fullmatch(r"\\mathfrak\{F\}_\{(\w+)\}", term.value[0])
-    return (match[1], term.args[1:]) if match else (None, ())
-
-
-def is_table(name: str) -> bool:
-    return name.startswith(r"\mathrm{table")
+def name_of_table(table: Term) -> str:
+    """A parameter of a definition stands in the name as its argument does."""
+    name, parameters = table.value
+    for parameter, argument in zip(parameters, table.args, strict=True):
+        name = name.replace(parameter, print_tree(argument))
+    return str(name)
 
 
 class Notation:
-    """One text. `declared` holds the names of the densities; `p` covers `p_\\theta` too."""
+    """One text's trees. `declared` holds the names of the densities; `p` covers `p_\\theta` too."""
 
-    def __init__(self, text: str, declared: Iterable[str]) -> None:
-        self.text = text
-        self._tokens = tokenize(text)
-        self._texts = [token.text for token in self._tokens] + ["", "", ""]
-        self._declared = list(declared)
-        self._edits: list[tuple[int, int, str]] = []
+    def __init__(self, text: str, trees: Sequence[Term], declared: Sequence[str]) -> None:
+        self.text, self.trees, self._declared = text, trees, declared
+        self._variables: set[str] = set()
+        self._parameters: tuple[str, ...] = ()
         self.patterns: dict[str, set[Pattern]] = defaultdict(set)
-        for _, end, table in self._densities():
-            if self._texts[end] == "(":
-                self.patterns[table].add(self._pattern(end))
-
-    @property
-    def first_name(self) -> str:
-        return self._name(0)[0] if self._tokens else ""
-
-    @property
-    def names(self) -> set[str]:
-        return {token.text for token in self._tokens if token.kind == NAME}
+        self.has_density = False
+        for node in (node for tree in trees for node in tree.walk()):
+            self.has_density |= bool(self._name(node)) or self._is_information(node)
+            if node.op in _APPLIED and (name := self._name(node.args[0])):
+                before, after, fixed = _groups(node)
+                if all(map(label_of, (*before, *after))):
+                    pattern = tuple(map(_symbol, before)), tuple(map(_symbol, after))
+                    self.patterns[_with_fixed(name, fixed)].add(pattern)
 
     @property
     def variables(self) -> set[str]:
-        return {
-            v.rstrip("'") for found in self.patterns.values() for p in found for v in p[0] + p[1]
-        }
+        patterns = (pattern for found in self.patterns.values() for pattern in found)
+        return {v.value.rstrip("'") for before, after in patterns for v in (*before, *after)}
 
-    @property
-    def has_density(self) -> bool:
-        return any(self._densities()) or any(map(self._is_information, range(len(self._tokens))))
+    def marked(self, variables: set[str]) -> list[Term]:
+        """The trees with the nodes above. `variables` are those of all the densities in scope."""
+        self._variables = variables
+        return [self._definition(tree) or self._marked(tree) for tree in self.trees]
 
-    def respelled(self, variables: set[str]) -> str:
-        self._edits, k = [], 0
-        tables = {start: (end, table) for start, end, table in self._densities()}
-        while k < len(self._tokens):
-            text, following = self._texts[k], k + 1
-            if k in tables:
-                following = self._density(k, *tables[k])
-            elif text == r"\sum":
-                following = self._sum(k, variables)
-            elif text in (r"\int", r"\iint"):
-                following = self._integral(k)
-            elif text in _EXPECTATIONS and self._texts[k + 1] == "_":
-                following = self._expectation(k, tables)
-            elif self._tokens[k].kind == NAME:
-                following = self._operator(k, tables) or self._variable(k, variables)
-            k = following
-        self._edits.sort(key=lambda edit: edit[:2])
-        pieces, position = [], 0
-        for start, end, new in self._edits:
-            pieces += [self.text[position:start], new]
-            position = max(position, end)
-        return "".join([*pieces, self.text[position:]])
+    def _name(self, node: Term) -> str | None:
+        """That of the declared density that the node names."""
+        if node.op == "marked" and node.value not in (r"\top", "T"):
+            inner = self._name(node.args[0])
+            return inner and f"{inner}^{{{node.value}}}"
+        name = label_of(node)
+        stems = (name, re.split(r"[_^]", name)[0]) if name else ()
+        return name if any(stem in self._declared for stem in stems) else None
 
-    def original(self, span: Span) -> Span:
-        """Where a span of the respelled text lies in the author's."""
-        mapped = []
-        for offset, is_end in zip(span, (False, True), strict=True):
-            shift = 0
-            for start, end, new in self._edits:
-                if offset - shift < start + is_end:
-                    break
-                if offset - shift < start + len(new) + is_end:
-                    offset, shift = end if is_end else start, 0
-                    break
-                shift += len(new) - (end - start)
-            mapped.append(offset - shift)
-        return mapped[0], mapped[1]
-
-    def _replace(self, first: int, end: int, new: str) -> None:
-        """Tokens from `first` up to `end`; if that is none, insert after the token before."""
-        last = self._tokens[end - 1].end
-        self._edits.append((self._tokens[first].start if first < end else last, last, new))
-
-    def _end(self, k: int) -> int:
-        """Where the group or the single token at k ends."""
-        end = group_end(self._tokens, k) if k < len(self._tokens) else None
-        if end is None:
-            raise Unreadable("a bracket is never closed", self.text, self._tokens[-1][1:3])
-        return end
-
-    def _name(self, k: int) -> tuple[str, int]:
-        """The name at k with its subscript and any superscript that is no power, and its end."""
-        name, end = self._texts[k], k + 1
-        while self._texts[end] in ("_", "^") and self._texts[end + 1]:
-            after = self._end(end + 1)
-            script = [t for t in self._texts[end + 1 : after] if t not in ("{", "}")]
-            if self._texts[end] == "^" and re.fullmatch(r"-?\d+|T|\\top", "".join(script)):
-                break
-            spelled = "".join(word_of(t) or t + " " * t[1:].isalpha() for t in script).strip()
-            name, end = f"{name}{self._texts[end]}{{{spelled}}}", after
-        return name, end
-
-    def _densities(self) -> Iterator[tuple[int, int, str]]:
-        k = 0
-        while k < len(self._tokens):
-            is_index = self._texts[k - 1] in ("_", "^") and self._texts[k - 2] not in _EXPECTATIONS
-            name, end = self._name(k) if self._tokens[k].kind == NAME else ("", k + 1)
-            if not is_index and (name in self._declared or self._texts[k] in self._declared):
-                if self._texts[end] == "(" and (cut := self._top(end, {";"})):
-                    name += f"_{{{' '.join(self._texts[cut[0] + 1 : self._end(end) - 1])}}}"
-                yield k, end, rf"\mathrm{{table{name.encode().hex()}}}"
-            k = k + 1 if self._texts[k] in _EXPECTATIONS else end
-
-    def _top(self, opening: int, wanted: Iterable[str]) -> list[int]:
-        """The positions of wanted tokens directly inside the bracket at `opening`."""
-        found, k, end = [], opening + 1, self._end(opening) - 1
-        while k < end:
-            found += [k] * (self._texts[k] in wanted)
-            k = k + 1 if self._texts[k] in _BARS else self._end(k)
-        return found
-
-    def _pattern(self, opening: int) -> Pattern:
-        sides: list[list[str]] = [[]]
-        for k in [opening, *self._top(opening, {",", ";", *_BARS})]:
-            if self._texts[k] == ";":
-                break
-            sides += [[]] * (self._texts[k] in _BARS)
-            k += 3 if self._texts[k + 2] == "=" else 1
-            name, end = self._name(k)
-            sides[-1].append(self._encoded(name) + "'" * (self._texts[end] == "'"))
-        return tuple(sides[0]), tuple(v for side in sides[1:] for v in side)
-
-    def _encoded(self, name: str) -> str:
-        is_plain = "_" not in name and "^" not in name
-        return name if is_plain else rf"\mathcal{{V}}_{{\mathrm{{variable{name.encode().hex()}}}}}"
-
-    def _variable(self, k: int, variables: set[str]) -> int:
-        name, end = self._name(k)
-        if end == k + 1 or self._encoded(name) not in variables:
-            return k + 1
-        summed = {
-            self._texts[n + 2 + (self._texts[n + 2] == "{")]
-            for n, t in enumerate(self._texts)
-            if t in (r"\sum", r"\prod")
-        }
-        if summed & set(self._texts[k + 1 : end]):
-            message = "a density's variable cannot depend on the index of a sum"
-            raise Unreadable(message, self.text, (self._tokens[k].start, self._tokens[end - 1].end))
-        self._replace(k, end, f" {self._encoded(name)}")
-        return end
-
-    def _density(self, k: int, end: int, table: str) -> int:
-        if self._texts[end] != "(":
-            self._replace(k, end, f" {table} ")
-            return end
-        self._replace(k, end + 1, f"{_call('density')}{table}, ")
-        closing = self._end(end) - 1
-        marks = self._top(end, {",", ";", *_BARS})
-        for n in [end, *marks]:
-            if self._texts[n] == ";":
-                self._replace(n, closing, "")
-                self._texts[n:closing] = [""] * (closing - n)
-                break
-            if self._texts[n] in _BARS:
-                self._replace(n, n + 1, f", {GIVEN}, ")
-            if self._texts[n + 2] == "=" and self._texts[n + 1].lower() == self._texts[n + 3]:
-                self._replace(n + 1, n + 3, "")  # p(X = x)
-        return end + 1
-
-    def _sum(self, k: int, variables: set[str]) -> int:
-        if self._texts[k + 1] != "_":
-            return k + 1
-        end = self._end(k + 2)
-        starts = [k + 2] if end == k + 3 else [n + 1 for n in (k + 2, *self._top(k + 2, {","}))]
-        found = [self._name(n) for n in starts] if end > k + 3 else [(self._texts[k + 2], end)]
-        is_whole = all(self._texts[after] in (",", "}", "'", r"\in") for _, after in found)
-        names = [self._encoded(name) + "'" * (self._texts[after] == "'") for name, after in found]
-        if self._texts[end] == "^" or not (is_whole or end == k + 3):
-            return k + 1
-        if not {name.rstrip("'") for name in names} <= variables:
-            return k + 1
-        self._replace(k + 1, end, f"_{{{', '.join(names)} = 1}}^{{{EVERYTHING}}} ")
-        return end
-
-    def _integral(self, k: int) -> int:
-        end, limits = k + 1, ""
-        while self._texts[end] in ("_", "^"):
-            after = self._end(end + 1)
-            limits, end = limits + "".join(self._texts[end:after]), after
-        if "^" in limits and re.sub(r"[{}+]", "", limits) != r"_-\infty^\infty":
-            return k + 1
-        self._replace(k, end, rf"\int_{{0}}^{{{EVERYTHING}}} " * self._texts[k].count("i"))
-        return end
-
-    def _expectation(self, k: int, tables: dict[int, tuple[int, str]]) -> int:
-        end = self._end(k + 2)
-        if not any(k < start < end for start in tables):
-            return k + 1
-        is_braced = self._texts[k + 2] == "{"
-        self._replace(k, k + 2 + is_braced, _call("average"))
-        self._replace(end - is_braced, end, ", ")
-        for n in self._top(k + 2, {r"\sim"}) if is_braced else ():
-            self._replace(n, n + 1, f", {DRAWN}, ")
-        self._replace(last := self._operand_end(end), last, ")")
-        return k + 2 + is_braced
-
-    def _operand_end(self, k: int) -> int:
-        """A bracket, or else everything up to the next `+`, `-`, relation or closing bracket."""
-        if self._texts[k] in ("[", "(", r"\{"):
-            return self._end(k)
-        while self._texts[k] not in ("", "+", "-", ",", ")", "]", "}", r"\}", *RELATION_SIGNS):
-            k = k + 1 if self._texts[k] in _BARS else self._end(k)
-        return k
-
-    def _opening(self, k: int) -> tuple[str, int] | None:
-        """The operator that is spelled from k, and the position of its bracket."""
-        end = next((n for n in range(k, k + 8) if self._texts[n] in ("(", "[", "")), k)
-        spelled = re.sub(r"\\math[a-z]+|[{}]", "", "".join(self._texts[k:end]))
-        match = _OPERATOR.fullmatch(spelled) if self._texts[end] else None
-        return (match[1] or match[2], end) if match else None
-
-    def _is_information(self, k: int) -> bool:
+    def _is_information(self, node: Term) -> bool:
         r"""`H(X \mid Y)` and `I(X; Y)`, which name random variables and no density."""
-        found = self._opening(k) if self._tokens[k].kind == NAME else None
-        if not found or found[0] not in "HI":
-            return False
-        inside = self._texts[found[1] + 1 : self._end(found[1]) - 1]
-        return all(
-            t in _BARS or (re.fullmatch("[A-Z,;]", t) and t not in self._declared) for t in inside
+        return (
+            node.op in _APPLIED
+            and node.args[0].value in (*_ENTROPY, "I")
+            and all(a.op == "sym" and re.fullmatch("[A-Z]", a.value) for a in node.args[1:])
+            and not any(map(self._name, node.args[1:]))
         )
 
-    def _operator(self, k: int, tables: dict[int, tuple[int, str]]) -> int | None:
-        found = self._opening(k)
-        if not found:
+    def _error(self, message: str, node: Term) -> Unreadable:
+        return Unreadable(message, self.text, node.span)
+
+    def _definition(self, tree: Term) -> Term | None:
+        is_defined = tree.op == "define" or (tree.op == "eq" and ":=" in self.text)
+        head = tree.args[0] if is_defined else tree
+        if not is_defined or head.op not in _APPLIED or self._name(head.args[0]):
             return None
-        name, opening = found
-        end = self._end(opening)
-        if self._is_information(k):
-            table = rf"\mathrm{{table{self._declared[0].encode().hex()}}}"
-            marks = {";": f", {DRAWN}, "} | dict.fromkeys(_BARS, f", {GIVEN}, ")
-            inside = "".join(marks.get(t, t.lower()) for t in self._texts[opening + 1 : end - 1])
-            self._replace(k, end, f"{_call('information')}{table}, {inside})")
-            return end
-        if name == "I" or not any(opening < start < end for start in tables):
-            return None
-        self._replace(k, opening + 1, _call(_CALLS[name]))
-        self._replace(end - 1, end, ")")
-        bars = self._top(opening, _BARS)
-        if bars:
-            self._replace(bars[0], bars[-1] + 1, ", ")
-        return opening + 1
+        self._parameters = tuple(a.value for a in head.args[1:] if a.op == "sym")
+        body, self._parameters = self._marked(tree.args[1]), ()
+        shown = tree.value or " ".join(self.text.split())
+        return Term("define", (_as_call(head, head.args), body), shown, tree.span)
+
+    def _marked(self, node: Term) -> Term:
+        if name := self._name(node):
+            return self._table(name, node)
+        if node.op == "sub" and (label_of(node) or "").rstrip("'") in self._variables:
+            return _symbol(node).at(node.span)
+        if node.op in _APPLIED:
+            return self._applied(node)
+        if node.op in ("sum", "prod", "integral", "ranged"):
+            return self._total(node)
+        if node.op == "expect" and any(map(self._has_table, node.args[1:])):
+            return self._average(node)
+        if node.op == "information" and self._has_table(node):
+            return Term("comparison", tuple(map(self._marked, node.args)), node.value, node.span)
+        return self._plain(node)
+
+    def _plain(self, node: Term) -> Term:
+        if node.op == "unread":
+            raise node.value.error
+        if node.op in GENERAL:
+            raise self._error("this cannot be evaluated beside densities", node)
+        return node.with_args(tuple(map(self._marked, node.args)))
+
+    def _has_table(self, tree: Term) -> bool:
+        return any(map(self._name, tree.walk()))
+
+    def _table(self, name: str, node: Term) -> Term:
+        if name in self._parameters:
+            return node
+        label = name.partition("_")[2]
+        inside = tuple(
+            p for p in self._parameters if re.search(rf"(?<![\w\\]){re.escape(p)}\b", label)
+        )
+        return Term("table", tuple(Term("sym", (), p) for p in inside), (name, inside), node.span)
+
+    def _applied(self, node: Term) -> Term:
+        head, *arguments = node.args
+        if name := self._name(head):
+            before, after, fixed = _groups(node)
+            if node.op == "apply" and any(node.value):
+                raise self._error("a table has no derivative", node)
+            if not all(map(label_of, (*before, *after))):
+                raise self._error("each argument of a density must be a single variable", node)
+            variables = map(_symbol, (*before, *after))
+            table = self._table(_with_fixed(name, fixed), head)
+            return Term("mass", (table, *variables), len(before), node.span)
+        if self._is_information(node):
+            first, given, second = _groups(node, fixed_is_last=False)
+            names = (Term("sym", (), a.value.lower()) for a in (*first, *second, *given))
+            table = self._table(self._declared[0], head)
+            return Term("shared", (table, *names), (len(first), len(second)), node.span)
+        if head.value in _ENTROPY and node.op == "apply" and all(map(self._has_table, arguments)):
+            return Term("comparison", tuple(map(self._marked, arguments)), "entropy", node.span)
+        if node.op == "application" and not (label_of(head) and {*node.value} <= {",", ";"}):
+            raise self._error("this cannot be evaluated beside densities", node)
+        return _as_call(node, (head, *map(self._marked, arguments)))
+
+    def _total(self, node: Term) -> Term:
+        """A sum or an integral over a density's variable covers all its values, or is refused."""
+        bound, variables = set(bound_names(node)), _variables_of(node)
+        others = self._variables - set(map(label_of, variables))
+        for part in node.args[0].walk():
+            if part.op == "sub" and label_of(part) in others and bound & _indices(part):
+                raise self._error("a density's variable cannot depend on a sum's index", part)
+        names = {(label_of(variable) or "").rstrip("'") for variable in variables}
+        kind = "integral" if node.op == "integral" or node.value == "int" else node.op
+        if not names or not names <= self._variables or kind not in ("sum", "integral"):
+            return self._plain(node)
+        if not _is_over_everything(node) or node.args[0].value == MAYBE:
+            message = "a table has no regions: sum or integrate over all of a density's variable"
+            raise self._error(message, node)
+        body = self._marked(node.args[0])
+        for variable in reversed(variables):
+            low = ONE if kind == "sum" else ZERO
+            body = Term(kind, (body, _symbol(variable), low, EVERYTHING), None, node.span)
+        return body
+
+    def _average(self, node: Term) -> Term:
+        laws: dict[Term, list[Term]] = defaultdict(list)
+        for below in node.args[1:]:
+            is_drawn = below.op == "sim" and label_of(below.args[0])
+            laws[below.args[1] if is_drawn else below] += (
+                [_symbol(below.args[0])] if is_drawn else []
+            )
+        body = self._marked(node.args[0])
+        for law, variables in reversed(laws.items()):
+            body = Term("average", (body, self._marked(law), *variables), None, node.span)
+        return body
+
+
+def _symbol(variable: Term) -> Term:
+    """Its subscript is part of a variable's name."""
+    return Term("sym", (), label_of(variable))
+
+
+def _indices(member: Term) -> frozenset[str]:
+    return frozenset().union(*(index.free for index in member.args[1:]))
+
+
+def _as_call(node: Term, args: Sequence[Term]) -> Term:
+    orders = node.value if node.op == "apply" else (0,) * (len(args) - 1)
+    return Term("apply", tuple(args), orders, node.span)
+
+
+def _groups(node: Term, fixed_is_last: bool = True) -> tuple[list[Term], list[Term], list[Term]]:
+    """The arguments before the bar, those after it, and those after a semicolon."""
+    groups: dict[str, list[Term]] = {"": [], "|": [], ";": []}
+    separators = node.value if node.op == "application" else (",",) * len(node.args)
+    current = ""
+    for separator, argument in zip(("", *separators), node.args[1:], strict=False):
+        if separator != "," and not (current == ";" and fixed_is_last):
+            current = "|" if separator == r"\|" else separator
+        is_event = argument.op == "eq" and str(argument.args[0]).lower() == str(argument.args[1])
+        groups[current].append(argument.args[1] if is_event else argument)  # p(X = x)
+    return groups[""], groups["|"], groups[";"]
+
+
+def _with_fixed(name: str, fixed: list[Term]) -> str:
+    r"""`p(x; \theta)` is `p_\theta(x)`."""
+    return with_label(name, ",".join(map(print_tree, fixed))) if fixed else name
+
+
+def _variables_of(node: Term) -> Sequence[Term]:
+    if node.op in BINDERS:
+        return node.args[1:2]
+    return node.args[1].args or [below for below in node.args[2].args if label_of(below)]
+
+
+def _is_over_everything(node: Term) -> bool:
+    r"""With no limits, over the whole line, or over the customary `\mathcal{Z}` of `z`."""
+    if node.op == "ranged":
+        return not node.args[3].args and all(_is_space(r, node) for r in _regions(node))
+    low, high, *condition = node.args[2:]
+    is_unbounded = low.op == high.op == "unknown" or (repr(low), repr(high)) == _WHOLE_LINE
+    return not condition and (_is_space(high, node) if node.value == "member" else is_unbounded)
+
+
+def _regions(node: Term) -> Iterator[Term]:
+    return (below.args[1] if below.op == "in" else below for below in node.args[2].args)
+
+
+def _is_space(region: Term, node: Term) -> bool:
+    region = region.args[0] if region.op == "pow" else region
+    if region in _variables_of(node) or region.op == "reals" or region.value == r"\mathbb{R}":
+        return True
+    letters = {re.sub(r"\\\w+\{|[{}']|_.*", "", label_of(v) or "") for v in _variables_of(node)}
+    customary = {rf"\mathcal{{{letter.upper()}}}" for letter in letters}
+    return region.value in customary | {f"\\{k[1:].capitalize()}" for k in letters if k[1:]}

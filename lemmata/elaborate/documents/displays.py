@@ -83,7 +83,7 @@ class DisplayReader:
                 fact = self._define(chain, relation, "given", k) if relation.sign else None
                 if fact:
                     fault = fact.fault
-                elif k and densities.spelled_out(text, self.knowledge.about(text)) != text:
+                elif k and densities.has_density(text, self.knowledge.about(text)):
                     fault = None  # a consequence; random tables would never be shown to meet it
                 else:
                     fault = learning.assume(self.knowledge, text, place, self._local(chain))

@@ -263,7 +263,7 @@ def _slot(name: str) -> tuple[str, str]:
 
 def _fault(knowledge: Knowledge, text: str) -> str | None:
     try:
-        Scope().assume(densities.spelled_out(text, knowledge.about(text)))
+        densities.assumed(Scope(), text, knowledge.about(text))
     except UsageError as error:
         return str(error)
     return None

@@ -10,19 +10,9 @@ from operator import mul
 
 from ...core import BINDERS, ONE, ZERO, Term, apply, num, substitute, sym
 from ..formulas import Unreadable
-from .density_notation import (
-    DRAWN,
-    EVERYTHING,
-    GIVEN,
-    Notation,
-    Pattern,
-    call_of,
-    decoded,
-    is_table,
-)
+from .density_notation import EVERYTHING, Notation, Pattern, name_of_table
 
 MAX_VARIABLES = 5
-_OVER_ALL = sym(EVERYTHING)
 
 
 def cross_multiplied(statement: Term) -> Term:
@@ -66,28 +56,19 @@ def _slot(variable: Term) -> str:
     return str(variable.value).rstrip("'")
 
 
-def _symbol(spelled: str) -> Term:
-    return sym(re.sub(r"\\mathrm\{(variable\w+)\}", r"\1", spelled))
-
-
 def _density(table: str, before: Sequence[Term], after: Sequence[Term] = ()) -> Term:
     return Term("density", (*before, *after), (table, len(before)))
 
 
 def _total(body: Term, variables: Sequence[Term]) -> Term:
     for variable in reversed(variables):
-        body = apply("sum", body, variable, ONE, _OVER_ALL)
+        body = apply("sum", body, variable, ONE, EVERYTHING)
     return body
 
 
-def _split(arguments: Sequence[Term], marker: str) -> tuple[list[Term], list[Term]]:
-    cut = arguments.index(sym(marker)) if sym(marker) in arguments else len(arguments)
-    return list(arguments[:cut]), list(arguments[cut + 1 :])
-
-
 class Tables:
-    def __init__(self, usage: list[list[Notation]], own: Notation, vectors: set[str]) -> None:
-        self._usage, self._own, self._vectors = usage, own, vectors
+    def __init__(self, usage: list[list[Notation]], vectors: set[str]) -> None:
+        self._usage, self._vectors = usage, vectors
         self.slots: dict[str, set[str]] = defaultdict(set)
         """The variables of each table."""
         self._joint: set[str] = set()
@@ -98,32 +79,31 @@ class Tables:
         """For a table, one of its densities and the conditionals whose product that is."""
 
     def resolved(self, term: Term, variables: Sequence[Term] = ()) -> Term:
-        """With `density` nodes and sums in place of the calls, and spans in the author's text."""
-        span = term.span and self._own.original(term.span)
-        name, arguments = call_of(term)
-        if term.op == "sym" and is_table(term.value):
-            return self._used(term.value, *self._pattern(term.value, variables)).at(span)
-        if name == "density":
-            return self._used(arguments[0].value, *_split(arguments[1:], GIVEN)).at(span)
-        if term.op == "sum" and _OVER_ALL in term.args:
+        """With `density` nodes and sums in place of the nodes of `density_notation`."""
+        if term.op == "table":
+            table = name_of_table(term)
+            return self._used(table, *self._pattern(table, variables)).at(term.span)
+        if term.op in ("mass", "shared"):
+            if term.args[0].op != "table":
+                raise Unreadable("a density is needed here")
+            table, rest = name_of_table(term.args[0]), term.args[1:]
+            if term.op == "mass":
+                return self._used(table, rest[: term.value], rest[term.value :]).at(term.span)
+            self._discrete.update(map(_slot, rest))
+            return self._information(table, list(rest), *term.value).at(term.span)
+        if term.op == "sum" and EVERYTHING in term.args:
             self._discrete.add(_slot(term.args[1]))
-        if name == "information":
-            self._discrete.update(map(_slot, arguments[1:]))
-            return self._information(arguments[0].value, arguments[1:]).at(span)
-        if name == "average":
-            drawn, weights = _split(arguments[:-1], DRAWN)
-            weight = self.resolved(apply("mul", *(weights or drawn)), drawn if weights else ())
-            body = self.resolved(arguments[-1], over := self._drawn(weight))
-            return _total(_unwritten(weight) * body, over).at(span)
-        if name in ("divergence", "shannon", "surprise"):
-            return self._comparison(name, arguments).at(span)
-        return Term(
-            term.op, tuple(self.resolved(a, variables) for a in term.args), term.value, span
-        )
+        if term.op == "average":
+            weight = self.resolved(term.args[1], term.args[2:])
+            body = self.resolved(term.args[0], over := self._drawn(weight))
+            return _total(_unwritten(weight) * body, over).at(term.span)
+        if term.op == "comparison":
+            return self._comparison(term.value, term.args).at(term.span)
+        return term.with_args(tuple(self.resolved(part, variables) for part in term.args))
 
     def _used(self, table: str, before: Sequence[Term], after: Sequence[Term]) -> Term:
         variables = [*before, *after]
-        if not is_table(str(table)) or any(v.op != "sym" for v in variables):
+        if any(v.op != "sym" for v in variables):
             raise Unreadable("each argument of a density must be a single variable")
         if len(set(map(_slot, variables))) < len(variables) or not before:
             raise Unreadable("a density's variables must differ in more than a prime")
@@ -137,7 +117,7 @@ class Tables:
             found: set[Pattern] = {
                 p for notation in group for p in notation.patterns.get(table, ())
             }
-            patterns = [(list(map(_symbol, a)), list(map(_symbol, b))) for a, b in sorted(found)]
+            patterns = [(list(before), list(after)) for before, after in found]
             fitting = [p for p in patterns if not variables or p[0] == list(variables)]
             if len(fitting) == 1:
                 return fitting[0]
@@ -147,29 +127,28 @@ class Tables:
             everywhere = sorted(all_variables(self._usage[:2]))
             if variables or not everywhere:
                 return list(variables) or [sym("x")], []
-        name = decoded(table)
-        raise Unreadable(f"{name} alone is ambiguous here: write its variables, as in {name}(z)")
+        raise Unreadable(f"{table} alone is ambiguous here: write its variables, as in {table}(z)")
 
     def _drawn(self, weight: Term) -> list[Term]:
         densities = (node for node in weight.walk() if node.op == "density")
         return list(dict.fromkeys(v for node in densities for v in node.args[: node.value[1]]))
 
     def _comparison(self, name: str, arguments: Sequence[Term]) -> Term:
-        if len(arguments) > 2 or (len(arguments) == 1 and name != "surprise"):
+        if len(arguments) > 2 or (len(arguments) == 1 and name != "entropy"):
             raise Unreadable(r"a divergence takes two densities, as in KL(q \| p)")
         p = _unwritten(self.resolved(arguments[0]))
         over = self._drawn(p)
         q = _unwritten(self.resolved(arguments[-1], over))
-        if name == "surprise":
+        if name == "entropy":
             return -_total(p * apply("log", q), over)
-        if name == "divergence":
+        if name == "kl":
             return _total(p * apply("log", p / q), over)
         mean = (p + q) / 2
         return _total(p * apply("log", p / mean) + q * apply("log", q / mean), over) / 2
 
-    def _information(self, table: str, arguments: Sequence[Term]) -> Term:
-        before, given = _split(arguments, GIVEN)
-        first, second = _split(before, DRAWN)
+    def _information(self, table: str, variables: list[Term], count: int, more: int) -> Term:
+        first, second = variables[:count], variables[count : count + more]
+        given = variables[count + more :]
 
         def entropy(of: list[Term], knowing: list[Term]) -> Term:
             surprise = -apply("log", self._used(table, of, knowing))
@@ -205,10 +184,10 @@ class Tables:
         return True
 
     def _cell(self, variable: Term) -> Term:
-        return sym(rf"\mathrm{{cell}}_{{{decoded(_slot(variable))}}}")
+        return sym(rf"\mathrm{{cell}}_{{{_slot(variable)}}}")
 
     def doubt(self, statement: Term) -> str | None:
-        names = {decoded(slot) for slot in self._variables}
+        names = self._variables
         stems = Counter(name.partition("_")[0] for name in names)
         for name in sorted(names):
             if (
@@ -218,9 +197,9 @@ class Tables:
                 return f"{name} may overlap another variable"
         for table, slots in self.slots.items():
             if len(slots) > 1 and table not in self._joint:
-                return f"{decoded(table)} may be one function here, of differently named variables"
-            if (script := re.search(r"_\{(.*)\}", decoded(table))) and script[1].strip() in names:
-                return f"{decoded(table)} may mean a density given {script[1]}"
+                return f"{table} may be one function here, of differently named variables"
+            if (script := re.search(r"_\{(.*)\}", table)) and script[1].strip() in names:
+                return f"{table} may mean a density given {script[1]}"
         continuous = self._variables - self._discrete
         if not continuous.isdisjoint(map(_slot, _numbers(statement))) and any(
             (node.op == "log" and node.has("density"))
@@ -252,9 +231,9 @@ class Tables:
         if term.op == "sym" and _slot(term) in self._variables:
             if _slot(term) in self._vectors and not is_argument:
                 raise Unreadable("a density's variable that is a vector cannot be computed with")
-            values = sym(rf"\mathrm{{value}}_{{{decoded(_slot(term))}}}")
+            values = sym(rf"\mathrm{{value}}_{{{_slot(term)}}}")
             return apply("index", values, self._index(term)).at(term.span)
-        if term.op in BINDERS and _OVER_ALL in term.args:
+        if term.op in BINDERS and EVERYTHING in term.args:
             if _slot(term.args[1]) not in self._variables:
                 raise Unreadable(f"give the limits for {term.args[1]}, which no density has")
             parts = (self.lowered(term.args[0]), self._index(term.args[1]), ONE, self._size)
@@ -270,10 +249,10 @@ class Tables:
         return term.with_args(tuple(self.lowered(a, term.op == "call") for a in term.args))
 
     def _index(self, variable: Term) -> Term:
-        return sym(decoded(variable.value))
+        return sym(variable.value)
 
     def _weight(self, table: str, indices: Sequence[Term]) -> Term:
-        return apply("index", sym(rf"\tilde{{{decoded(table)}}}"), *indices)
+        return apply("index", sym(rf"\tilde{{{table}}}"), *indices)
 
     def _joint_weight(self, table: str, indices: dict[str, Term]) -> Term:
         """The factors of a factorised table take their weights from slices of the one array."""
@@ -286,7 +265,7 @@ class Tables:
         conditionals = []
         for number, (before, after) in enumerate(filter(lambda part: part[0], parts), 1):
             own = {s: indices[s] if s in before | after else ONE for s in indices}
-            dummies = {slot: sym(decoded(slot) + "'''") for slot in sorted(before)}
+            dummies = {slot: sym(slot + "'''") for slot in sorted(before)}
             total = self._weight(table, [num(number), *(own | dummies).values()])
             for dummy in dummies.values():
                 total = apply("sum", total, dummy, ONE, self._size)
@@ -294,7 +273,7 @@ class Tables:
         return reduce(mul, conditionals)
 
     def _marginal(self, table: str, kept: Sequence[Term]) -> Term:
-        indices = {slot: sym(decoded(slot) + "''") for slot in sorted(self.slots[table])}
+        indices = {slot: sym(slot + "''") for slot in sorted(self.slots[table])}
         fixed = {_slot(variable): self._index(variable) for variable in kept}
         total = self._joint_weight(table, indices | fixed)
         for slot, index in indices.items():
@@ -302,14 +281,14 @@ class Tables:
         return total
 
     def conditions(self, statement: Term) -> list[Term]:
-        ranged = {decoded(slot) for slot in self._variables}
+        ranged = self._variables
         found = [
             apply("in", sym(name), apply("range", ONE, self._size))
             for name in sorted(statement.free)
             if name.rstrip("'") in ranged
         ]
         for table, slots in self.slots.items():
-            general = [sym(decoded(slot) + "''") for slot in sorted(slots)]
+            general = [sym(slot + "''") for slot in sorted(slots)]
             general[:0] = [sym("k'''")] * (table in self._factors)
             found.append(apply("gt", self._weight(table, general), ZERO))
         for slot in sorted(self._variables) if self._has_cells else ():
@@ -321,9 +300,9 @@ class Tables:
 
     def descriptions(self) -> list[str]:
         return [
-            rf"{decoded(table)}({', '.join(map(str, indices))}) \propto "
-            rf"\tilde{{{decoded(table)}}}_{{{', '.join(map(str, indices))}}}"
+            rf"{table}({', '.join(map(str, indices))}) \propto "
+            rf"\tilde{{{table}}}_{{{', '.join(map(str, indices))}}}"
             for table, slots in self.slots.items()
             if table not in self._factors
-            for indices in [[decoded(slot) for slot in sorted(slots)]]
+            for indices in [sorted(slots)]
         ]
