@@ -17,9 +17,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...core import BINDERS, ONE, ZERO, Term
-from ...syntax.formulas.nodes import GENERAL, bound_names
+from ...syntax.formulas.nodes import GENERAL, MAYBE, bound_names
 from ...syntax.formulas.printer import print_tree
-from ...syntax.formulas.ranges import MAYBE
 from ...syntax.formulas.reading import Letters
 from ...syntax.formulas.subscripts import with_label
 from ..formulas import Unreadable
