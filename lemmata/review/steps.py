@@ -140,8 +140,8 @@ def _unread(step: Step, refusal: Result, settings: Settings) -> Result:
     """What can be said of a step that cannot be read as it stands."""
     if "unread" not in refusal.details:
         return refusal
-    comments, is_enough = advice(step, refusal)
-    details: dict[str, Any] = {} if is_enough or is_readable_alone(step) else {"unread": True}
+    comments = advice(step)
+    details: dict[str, Any] = {} if comments or is_readable_alone(step) else {"unread": True}
     if comments:
         details["paste"] = [step.comment.format(f"assume {text}") for text in comments]
     refusal = replace(refusal, statement=step.text, details=details)

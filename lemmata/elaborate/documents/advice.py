@@ -1,58 +1,172 @@
-"""The assumptions that would make an unread step readable, found by trying them."""
+"""The declarations that would make the unread steps of a section readable.
+
+They form one block, which is tried on every step of the section before it is suggested.
+"""
 
 from __future__ import annotations
 
-import re
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from ...core import Claim, Place, Result
+from ...core import Claim, Place, Result, Term
 from ...syntax.documents import shapes
-from . import densities
-from .facts import Fact
+from ...syntax.formulas.trees import parse
+from .. import conventions
+from ..inference import Environment
+from ..inference.names import label_of
+from . import declaring, densities
+from .conditions import said
+from .facts import Fact, is_understood
+from .statements import Block
 from .steps import Step
+from .usage import inferred, rank, without_sizes
 
-_ROUNDS = 5
-_NAME = r"(?<![A-Za-z\\{])([pqfPQ]|\\pi|\\rho)(?:[_^](?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+?))*"
-_CONDITIONAL = re.compile(rf"{_NAME}\([^()]*(?:\||\\mid)")
-_LIKELY_DENSITY = re.compile(rf"(?=[pq]){_NAME}\(")
-_PROBABILISTIC = re.compile(r"\\mid|\||\\int|\\sum|E\}?_|KL")
+_ROUNDS = 4
+_STEPS_IN_BLOCK = 60
+"""A longer section gets several blocks, so that the work for one step stays bounded."""
 
 
-def advice(step: Step, result: Result) -> tuple[list[str], bool]:
-    """The arguments of `assume` directives, and whether the step can be read with them."""
-    stated: list[str] = []
-    outcome: Claim | Result = result
-    if names := _density_names(step):
-        place = Place(step.header.file, step.header.line)
-        facts = [Fact(n, place, "comment", ("densities", n), densities.keys(n)) for n in names]
-        declared = replace(step, facts=(*step.facts, *facts))
-        trial = declared.claim()
-        if isinstance(trial, Claim) or trial.details.get("assume"):
-            step, outcome = declared, trial
-            stated.append(f"{', '.join(names)} {'densities' if names[1:] else 'density'}")
-    conditions: list[str] = []
-    for _ in range(_ROUNDS):
-        needed = outcome.details.get("assume", []) if isinstance(outcome, Result) else []
-        new = [c for c in needed if c not in conditions and not c.startswith(r"\mathrm{arg")]
-        conditions += new
-        if not new or any(condition.endswith(r"\dots") for condition in new):
-            break  # a definition is the author's to complete
-        outcome = replace(step, conditions=(*step.conditions, *conditions)).claim()
-    is_complete = isinstance(outcome, Claim) or any(c.endswith(r"\dots") for c in conditions)
-    return stated + [", ".join(conditions)] * bool(conditions), is_complete
+@dataclass(frozen=True, slots=True)
+class _Advice:
+    densities: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
+
+    def __or__(self, other: _Advice) -> _Advice:
+        """What it says of a name stands."""
+        settled = set(map(said, self.conditions)) - {None}
+        new = (c for c in other.conditions if c not in self.conditions and said(c) not in settled)
+        names = tuple(sorted({*self.densities, *other.densities}))
+        return _Advice(names, (*self.conditions, *new))
+
+    @property
+    def comments(self) -> list[str]:
+        noun = "densities" if self.densities[1:] else "density"
+        declared = [f"{', '.join(self.densities)} {noun}"] * bool(self.densities)
+        return declared + [", ".join(self.conditions)] * bool(self.conditions)
+
+    def tried_on(self, step: Step) -> Claim | Result:
+        """As if its comments stood above the step."""
+        place, text = Place(step.header.file, step.header.line), ", ".join(self.conditions)
+        facts = [
+            Fact(name, place, "comment", ("densities", name), densities.keys(name))
+            for name in self.densities
+        ]
+        facts += [Fact(text, place, "comment", ("condition", text), shapes.keys(text))] * bool(text)
+        return replace(step, facts=(*step.facts, *facts)).claim()
+
+
+def advice(step: Step) -> list[str]:
+    """The arguments of the `assume` directives of its section's block, if they make it readable."""
+    block, own = step.statement.block, step.statement.step
+    numbers = _numbers(block)
+    found = _block(block, numbers[id(own)] // _STEPS_IN_BLOCK) if id(own) in numbers else _Advice()
+    return found.comments if found.comments and isinstance(found.tried_on(step), Claim) else []
 
 
 def is_readable_alone(step: Step) -> bool:
-    """Whether what stops it is not its own notation, but some fact that it depends on."""
-    alone = replace(step, facts=())
-    claim = alone.claim()
-    return isinstance(claim, Claim) or advice(alone, claim)[1]
+    """Whether what stops it is a missing declaration or a fact, and not its own notation."""
+    claim = replace(step, facts=()).claim()
+    return isinstance(claim, Claim) or bool(claim.details.get("assume") or _density_names(step))
+
+
+@lru_cache(maxsize=8)
+def _steps(block: Block) -> list[Step]:
+    """Without the definitions, which need not be read."""
+    steps = (s.step for s in block.statements if s.step and not s.is_inline)
+    return [s for s in steps if s.header.expected or s.statement.role not in ("definition", "declaration")]
+
+
+@lru_cache(maxsize=8)
+def _numbers(block: Block) -> dict[int, int]:
+    return {id(step): number for number, step in enumerate(_steps(block))}
+
+
+@lru_cache(maxsize=8)
+def _block(block: Block, part: int) -> _Advice:
+    steps = _steps(block)[part * _STEPS_IN_BLOCK : (part + 1) * _STEPS_IN_BLOCK]
+    unread = [step for step in steps if isinstance(step.claim(), Result)]
+    readable = [step for step in steps if not any(step is other for other in unread)]
+    types = _types(unread)
+    whole = _Advice()
+    for step in unread:
+        if whole.comments and isinstance(whole.tried_on(step), Claim):
+            readable.append(step)
+        elif trial := _completed(whole, step, types):
+            new = shapes.keys(" ".join({*trial.conditions, *trial.densities} - {*whole.conditions}))
+            touched = (other for other in readable if other.statement.symbols & new)
+            if all(isinstance(trial.tried_on(other), Claim) for other in touched):
+                whole = trial
+                readable.append(step)
+    return whole
+
+
+def _types(steps: Sequence[Step]) -> Environment:
+    """One environment for them all, so that a size has one letter throughout."""
+    known = (d for step in steps for d in step.types().declarations() if rank(d.type) is not None)
+    environment = inferred(known)
+    for step in steps:
+        environment.observe(step.statement.tree)
+    environment.apply_conventions()
+    return environment
+
+
+def _completed(known: _Advice, step: Step, types: Environment) -> _Advice | None:
+    """With what else this step needs, if anything makes it readable."""
+    shaping = step.shaping(step.facts, step.text)
+    keys = [key for key in shaping.undeclared(shaping.environment()) if key in types.names]
+    everything = declaring.conditions(types, list(types.names))
+    arrays = tuple(text for key in keys if (text := everything.get(key)) and is_understood(text))
+    names = tuple(_density_names(step))
+    for first in dict.fromkeys((_Advice(names), _Advice(names, arrays), _Advice((), arrays))):
+        trial = known | first
+        for _ in range(_ROUNDS):
+            outcome = trial.tried_on(step)
+            if isinstance(outcome, Claim):
+                return trial
+            remedies = (text for text in outcome.details.get("assume", ()) if _fits(text, types))
+            if (extended := trial | _Advice((), tuple(remedies))) == trial:
+                break
+            trial = extended
+    return None
+
+
+def _fits(remedy: str, types: Environment) -> bool:
+    """A definition is the author's to write, and a shape must be the one that inference finds."""
+    if ":=" in remedy or not is_understood(remedy):
+        return False
+    tree = parse(remedy).tree
+    if tree.op != "in" or tree.args[1].op not in ("reals", "complexes"):
+        return True
+    known, wanted = rank(types.type_of(tree.args[0])), len(tree.args[1].args)
+    return known == wanted or (known is None and not wanted)
 
 
 def _density_names(step: Step) -> list[str]:
-    text = shapes.compact(" ".join((step.stating(step.text), *(f.text for f in step.facts))))
-    own = shapes.compact(step.text)
-    if any(fact.slot[0] == "densities" for fact in step.facts) or not _PROBABILISTIC.search(own):
+    """The letters that are used as only a density is: with a bar, or to average over."""
+    if any(fact.slot[0] == "densities" for fact in step.facts):
         return []
-    subscripts = re.findall(r"(?:E\}?_\{?|\\sim ?)([pq]|[PQ](?=_))", own)
-    return sorted({*_CONDITIONAL.findall(own), *_LIKELY_DENSITY.findall(text), *subscripts})
+    texts = (step.stating(step.text), *(fact.text for fact in step.facts if fact.is_assumed))
+    nodes = [node for text in texts for node in parse(text).tree.walk()]
+    is_averaged = any(node.op in ("integral", "sum", "ranged", "expect") for node in nodes)
+    sure = {name for node in nodes for name in _surely_densities(node)}
+    applied = {_letter(node.args[0]) for node in nodes if node.op == "apply"} & {"p", "q"}
+    return sorted(sure | applied if sure or is_averaged else ())
+
+
+def _surely_densities(node: Term) -> Iterator[str]:
+    heads: Sequence[Term] = ()
+    if node.op == "application" and "|" in node.value:
+        heads = node.args[:1]
+    elif node.op == "information":
+        heads = node.args
+    elif node.op == "expect":
+        heads = [below.args[1] if below.op == "sim" else below for below in node.args[1:]]
+    for head in heads:
+        letter = _letter(head.args[0] if head.op in ("apply", "application") else head)
+        if letter in conventions.LAW:
+            yield letter
+
+
+def _letter(name: Term) -> str:
+    return (label_of(name) or "").partition("_")[0].partition("^")[0]

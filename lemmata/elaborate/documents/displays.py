@@ -283,7 +283,9 @@ class DisplayReader:
         if not self.header.expected and shapes.declaration(chain.text):
             return self._given(relation, chain.text, "It is a declaration.")
         if self.header.expected or shapes.may_relate(shapes.outside_brackets(chain.text)):
-            return self._step(chain, 0, antecedents)
+            step = self._step(chain, 0, antecedents)
+            step.statement.step = step
+            return step
         return self._given(relation, chain.text, "It states no relation.")
 
     def _antecedents(self, chains: list[Chain], position: int) -> tuple[str, ...]:

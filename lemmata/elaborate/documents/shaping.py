@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
+from ...core import Term
 from ...core.types import Declaration, Family, Origin, Tensor, in_words
 from .. import conventions
 from ..formulas import Unreadable
@@ -18,6 +20,13 @@ from .statements import Statement
 from .usage import Evidence, Shown, inferred, keyed, rank, without_sizes
 
 _ORIGINS: dict[str, Origin] = {"comment": "stated", "display": "prose", "prose": "prose"}
+
+
+class Shapes(NamedTuple):
+    conditions: tuple[str, ...]
+    """For the arrays that no formula among the facts declares."""
+    unsettled: str | None
+    """A factor that may be a number or an array."""
 
 
 class Shaping:
@@ -34,10 +43,14 @@ class Shaping:
         return inferred([*self.borrowed, *self._own])
 
     @cached_property
+    def _alone(self) -> Environment:
+        return inferred(self._own)
+
+    @cached_property
     def borrowed(self) -> list[Declaration]:
         """What the rest of the document shows of the names that no fact declares. Where that cannot
         be so here, the letter is being used again for something else."""
-        alone, block = inferred(self._own), self._statement.block
+        alone, block = self._alone, self._statement.block
         wanted = [key for key, known in keyed(alone) if known.origin == "use"]
         found = self._statement.outline.usage.about(wanted, block.region, block.section)
         found = [replace(known, type=without_sizes(known.type)) for known in found]
@@ -50,45 +63,61 @@ class Shaping:
         return found
 
     @cached_property
-    def borrowed_arrays(self) -> list[Declaration]:
-        return [known for known in self.borrowed if rank(known.type)]
+    def _borrowed_arrays(self) -> list[Declaration]:
+        """Those that the step does not show itself."""
+        own = {(known.name, rank(known.type)) for known in self._alone.declarations()}
+        return [
+            known
+            for known in self.borrowed
+            if rank(known.type) and (known.name, rank(known.type)) not in own
+            if not _is_standard(known.name)
+        ]
 
     @property
     def doubt(self) -> str | None:
-        for known in self.borrowed_arrays:
+        for known in self._borrowed_arrays:
             where = f" at {known.place}" if known.place else ""
             return f"${known.name}$ is {in_words(known.type)}{where}; declare what it is here."
         return None
 
-    @property
-    def may_be_numbers(self) -> bool:
-        """Whether to drop the borrowed shapes if the step cannot be read with them. What cannot be
-        done with vectors is about numbers; with matrices it may only be hard."""
-        return bool(self.borrowed_arrays) and all(
-            rank(known.type) == 1 or known.origin == "default" for known in self.borrowed_arrays
-        )
+    def attempts(self, *, borrowing: bool) -> Iterator[Shapes]:
+        """The shapes to read the step with, each to be tried if the one before it cannot be read.
 
-    def conditions(self, *, borrowing: bool) -> list[str]:
-        """The shapes that no formula among the facts gives, if words or the document give any.
-        Raises `Unreadable` if that leaves a name which may be a number or an array."""
-        borrowed = self.borrowed_arrays if borrowing else []
-        if not borrowed and not any(
-            f.declaration and rank(f.declaration.type) for f in self._facts
-        ):
-            return []
-        environment = inferred([*borrowed, *self._own])
+        What cannot be done with vectors is about numbers, so borrowed vectors may be dropped again.
+        With matrices it may only be hard.
+        """
+        if borrowed := self._borrowed_arrays if borrowing else []:
+            yield self._shapes(inferred([*self.borrowed, *self._own]))
+            if any(rank(known.type) != 1 and known.origin != "default" for known in borrowed):
+                return
+        is_described = any(f.declaration and rank(f.declaration.type) for f in self._facts)
+        if not is_described:
+            yield Shapes((), None)
+        if (shapes := self._shapes(inferred(self._own))).conditions or is_described:
+            yield shapes
+
+    def _shapes(self, environment: Environment) -> Shapes:
+        """A factor of unknown shape may not commute, so it is never taken for a number."""
         keys = [key for key in self.undeclared(environment) if not key[2]]
-        for key in keys:
-            is_usual = key[0] in conventions.COEFFICIENT or key[0] in conventions.INTEGER
-            if environment.names[key].cell.kind or (is_usual and key[0] not in conventions.BOLD):
+        factors = {
+            name.key
+            for node, _, _ in list(environment.seen.values())
+            if node.op == "mul"
+            for part in node.args
+            if (name := environment.seen.get(id(_base(part)), (None, None, None))[2])
+        }
+        unsettled = None
+        for key in (key for key in keys if key in factors):
+            letter, name = key[0], environment.names[key]
+            is_number = letter in conventions.COEFFICIENT or letter in conventions.INTEGER
+            if name.cell.kind or (is_number and letter not in conventions.BOLD):
                 continue
-            if key[0] not in conventions.CAPITAL:
-                raise Unreadable(f"{key[0]} stands beside arrays, and nothing says what it is")
-            matrix = Tensor((None, None))
-            environment.declare(
-                Declaration(key[0], Family(matrix) if key[1] else matrix, "default")
-            )
-        return list(declaring.conditions(environment, keys).values())
+            if letter in conventions.CAPITAL:
+                kind = Tensor((None, None))
+                environment.declare(Declaration(letter, Family(kind) if key[1] else kind, "default"))
+            else:
+                unsettled = unsettled or letter
+        return Shapes(tuple(declaring.conditions(environment, keys).values()), unsettled)
 
     def undeclared(self, environment: Environment) -> list[Key]:
         """The names that no formula among the facts declares or defines."""
@@ -100,7 +129,16 @@ class Shaping:
             if fact.is_assumed and fact.slot[0] == "definition"
             for key in list(inferred([Shown(fact.text.partition(":=")[0], None)]).names)[:1]
         }
-        return [key for key, _ in keyed(environment) if key not in declared | defined]
+        return [key for key, _ in keyed(environment) if key not in declared | defined and not _is_standard(key[0])]
+
+
+def _is_standard(name: str) -> bool:
+    """The identity and the basis vectors have their meaning only while nothing declares them."""
+    return name in conventions.IDENTITY or name in ("e", r"\mathbf{e}")
+
+
+def _base(factor: Term) -> Term:
+    return _base(factor.args[0]) if factor.op in ("pow", "neg", "group", "marked") else factor
 
 
 def _declares_shape(text: str) -> bool:

@@ -72,10 +72,11 @@ class Step:
 
     def inferred(self) -> set[str]:
         """The assumptions, as results print them, that come from words or from use."""
-        texts = [fact.text for fact in self.properties if fact.is_assumed]
+        properties = [fact.text for fact in self.properties if fact.is_assumed]
+        attempts = self.shaping(self.facts, self.text).attempts(borrowing=True)
         try:
-            texts += self.shaping(self.facts, self.text).conditions(borrowing=True)
-            return set(map(to_latex, read_together((), texts, ())[1] if texts else ()))
+            lists = [texts for shapes in attempts if (texts := [*shapes.conditions, *properties])]
+            return {to_latex(term) for texts in lists for term in read_together((), texts, ())[1]}
         except UsageError:
             return set()
 
@@ -95,23 +96,26 @@ class Step:
         """The step, or other text in its place; unless `trusting`, without doubtful facts."""
         text = text or self.text
         facts = [kept for fact in self.facts if (kept := _trusted(fact, trusting))]
-        shaping = self.shaping(facts, text)
-        claim = self._claim(text, facts, shaping, trusting)
-        if isinstance(claim, Result) and trusting and shaping.may_be_numbers:
-            plain = self._claim(text, facts, shaping, borrowing=False)
-            return plain if isinstance(plain, Claim) else claim
-        return claim
+        refusals = []
+        for shapes in self.shaping(facts, text).attempts(borrowing=trusting):
+            claim = self._claim(text, facts, shapes.conditions)
+            if isinstance(claim, Claim) and shapes.unsettled:
+                reason = f"${shapes.unsettled}$ may be a number or an array: declare which."
+                remedy = rf"{shapes.unsettled} \in \mathbb{{R}}"
+                return self.result("open", reason, assume=[remedy], unread=True)
+            if isinstance(claim, Claim):
+                return claim
+            refusals.append(claim)
+        return refusals[-1]
 
-    def _claim(
-        self, text: str, facts: list[Fact], shaping: Shaping, borrowing: bool
-    ) -> Claim | Result:
+    def _claim(self, text: str, facts: list[Fact], shapes: Sequence[str]) -> Claim | Result:
         local = (*self.conditions, *self.antecedents)
         try:
             if any(fact.slot[0] == "densities" for fact in facts) and (
                 lowered := densities.read_claim(text, facts, local, self.nearby, self.header)
             ):
                 return lowered
-            scope = scope_of(facts, shaping.conditions(borrowing=borrowing))
+            scope = scope_of(facts, shapes)
             for condition in self.conditions:
                 scope = scope.assume(condition, premise=condition in self.cases)
             for premise in self.antecedents:
