@@ -20,7 +20,7 @@ from .conditions import said
 from .facts import Fact, is_understood
 from .statements import Block
 from .steps import Step
-from .usage import inferred, rank, without_sizes
+from .usage import inferred, rank
 
 _ROUNDS = 4
 _STEPS_IN_BLOCK = 60
@@ -74,7 +74,11 @@ def is_readable_alone(step: Step) -> bool:
 def _steps(block: Block) -> list[Step]:
     """Without the definitions, which need not be read."""
     steps = (s.step for s in block.statements if s.step and not s.is_inline)
-    return [s for s in steps if s.header.expected or s.statement.role not in ("definition", "declaration")]
+    return [
+        s
+        for s in steps
+        if s.header.expected or s.statement.role not in ("definition", "declaration")
+    ]
 
 
 @lru_cache(maxsize=8)

@@ -1,10 +1,10 @@
 r"""Finds the declared densities in a syntax tree, and gives them and their operators nodes.
 
-    table                       a density's bare name; value: (the name, the parameters in it)
-    mass(table, variable, ...)  p(x, y \mid z); value: how many variables precede the bar
+    bare                        a density's bare name; value: (the name, the parameters in it)
+    mass(bare, variable, ...)  p(x, y \mid z); value: how many variables precede the bar
     average(body, weight, variable, ...)
     comparison(p), (p, q)       value: "kl", "js" or "entropy"
-    shared(table, variable, ...) H(X \mid Y) and I(X; Y \mid Z); value: the sizes of X and Y
+    shared(bare,  variable, ...) H(X \mid Y) and I(X; Y \mid Z); value: the sizes of X and Y
     everything                  the upper bound of a sum or an integral over all values
 
 The resolver passes these through, and so expands definitions inside them.
@@ -136,7 +136,7 @@ class Notation:
         inside = tuple(
             p for p in self._parameters if re.search(rf"(?<![\w\\]){re.escape(p)}\b", label)
         )
-        return Term("table", tuple(Term("sym", (), p) for p in inside), (name, inside), node.span)
+        return Term("bare", tuple(Term("sym", (), p) for p in inside), (name, inside), node.span)
 
     def _applied(self, node: Term) -> Term:
         head, *arguments = node.args

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from ...core import Term
 from ...core.types import Declaration, Family, Origin, Tensor, in_words
 from .. import conventions
-from ..formulas import Unreadable
 from ..inference import Environment
 from ..inference.names import Key
 from . import declaring
@@ -114,7 +113,9 @@ class Shaping:
                 continue
             if letter in conventions.CAPITAL:
                 kind = Tensor((None, None))
-                environment.declare(Declaration(letter, Family(kind) if key[1] else kind, "default"))
+                environment.declare(
+                    Declaration(letter, Family(kind) if key[1] else kind, "default")
+                )
             else:
                 unsettled = unsettled or letter
         return Shapes(tuple(declaring.conditions(environment, keys).values()), unsettled)
@@ -129,7 +130,11 @@ class Shaping:
             if fact.is_assumed and fact.slot[0] == "definition"
             for key in list(inferred([Shown(fact.text.partition(":=")[0], None)]).names)[:1]
         }
-        return [key for key, _ in keyed(environment) if key not in declared | defined and not _is_standard(key[0])]
+        return [
+            key
+            for key, _ in keyed(environment)
+            if key not in declared | defined and not _is_standard(key[0])
+        ]
 
 
 def _is_standard(name: str) -> bool:

@@ -80,11 +80,11 @@ class Tables:
 
     def resolved(self, term: Term, variables: Sequence[Term] = ()) -> Term:
         """With `density` nodes and sums in place of the nodes of `density_notation`."""
-        if term.op == "table":
+        if term.op == "bare":
             table = name_of_table(term)
             return self._used(table, *self._pattern(table, variables)).at(term.span)
         if term.op in ("mass", "shared"):
-            if term.args[0].op != "table":
+            if term.args[0].op != "bare":
                 raise Unreadable("a density is needed here")
             table, rest = name_of_table(term.args[0]), term.args[1:]
             if term.op == "mass":
