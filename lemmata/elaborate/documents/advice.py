@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ...core import Claim, Place, Result, Term
+from ...core.types import Declaration, Family, Function
 from ...syntax.documents import shapes
 from ...syntax.formulas.trees import parse
 from .. import conventions
@@ -112,15 +113,17 @@ def _types(steps: Sequence[Step]) -> Environment:
     for step in steps:
         environment.observe(step.statement.tree)
     environment.apply_conventions()
+    environment.name_sizes(key[0] for key in environment.names)
     return environment
 
 
 def _completed(known: _Advice, step: Step, types: Environment) -> _Advice | None:
     """With what else this step needs, if anything makes it readable."""
-    shaping = step.shaping(step.facts, step.text)
-    keys = [key for key in shaping.undeclared(shaping.environment()) if key in types.names]
-    everything = declaring.conditions(types, list(types.names))
-    arrays = tuple(text for key in keys if (text := everything.get(key)) and is_understood(text))
+    own = [d for d in step.types().declarations() if d.origin == "use"]
+    settled = {(d.name, type(d.type) is Family): d for d in types.declarations()}
+    found = (settled.get((d.name, type(d.type) is Family)) for d in own)
+    shaped = (declaring.shape_in_words(d) for d in found if d and _is_credible(d))
+    arrays = tuple(filter(is_understood, filter(None, shaped)))
     names = tuple(_density_names(step))
     for first in dict.fromkeys((_Advice(names), _Advice(names, arrays), _Advice((), arrays))):
         trial = known | first
@@ -128,22 +131,30 @@ def _completed(known: _Advice, step: Step, types: Environment) -> _Advice | None
             outcome = trial.tried_on(step)
             if isinstance(outcome, Claim):
                 return trial
-            remedies = (text for text in outcome.details.get("assume", ()) if _fits(text, types))
+            remedies = filter(None, (_fitting(t, types) for t in outcome.details.get("assume", ())))
             if (extended := trial | _Advice((), tuple(remedies))) == trial:
                 break
             trial = extended
     return None
 
 
-def _fits(remedy: str, types: Environment) -> bool:
-    """A definition is the author's to write, and a shape must be the one that inference finds."""
-    if ":=" in remedy or not is_understood(remedy):
-        return False
+def _is_credible(known: Declaration) -> bool:
+    """A function's type is found again from use. A step size or a count is no array."""
+    kind = known.type.member if isinstance(known.type, Family) else known.type
+    is_number = known.name in conventions.POSITIVE or known.name in conventions.INTEGER
+    is_guess = known.origin == "default" and known.name not in conventions.BOLD
+    return not (isinstance(kind, Function) or is_guess or is_number)
+
+
+def _fitting(remedy: str, types: Environment) -> str | None:
+    """A definition or a law is the author's to write, and a shape must be one that was inferred."""
     tree = parse(remedy).tree
-    if tree.op != "in" or tree.args[1].op not in ("reals", "complexes"):
-        return True
-    known, wanted = rank(types.type_of(tree.args[0])), len(tree.args[1].args)
-    return known == wanted or (known is None and not wanted)
+    if tree.op == "sim" and tree.args[0].span:
+        return rf"{remedy[slice(*tree.args[0].span)]} \text{{ is random}}"
+    if ":" in remedy or (tree.op == "in" and tree.args[1].op == "reals" and tree.args[1].args):
+        return None
+    is_array = tree.op == "in" and rank(types.type_of(tree.args[0]))
+    return remedy if is_understood(remedy) and not is_array else None
 
 
 def _density_names(step: Step) -> list[str]:

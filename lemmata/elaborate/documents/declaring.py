@@ -1,52 +1,31 @@
-"""Writes inferred types as the conditions that `assume` takes."""
+"""Writes a type as a condition that `assume` takes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, count
-
 from ...core.latex import to_latex
+from ...core.types import Declaration, Family, Function, Tensor, is_row
 from ...syntax.formulas.subscripts import with_label
-from ..inference import Environment
-from ..inference.cells import Cell, Size
-from ..inference.names import Key, Name
-
-_ARRAYS = ("vector", "row", "matrix")
+from .usage import value_of
 
 
-def is_array(name: Name) -> bool:
-    return name.cell.kind in _ARRAYS
+def shape_in_words(known: Declaration) -> str | None:
+    """For a vector or a matrix: with its sizes if they are all known, and otherwise in words."""
+    kind = value_of(known.type)
+    if not isinstance(kind, Tensor) or is_row(kind) or len(kind.dimensions) > 2:
+        return None
+    sizes = [to_latex(size) for size in kind.dimensions if size]
+    if len(sizes) < len(kind.dimensions):
+        return rf"{_head(known)} \text{{ is a {'matrix' if kind.dimensions[1:] else 'vector'}}}"
+    field, power = "C" if kind.field == "complex" else "R", r" \times ".join(sizes)
+    return rf"{_head(known)} \in \mathbb{{{field}}}^{{{power}}}"
 
 
-def conditions(environment: Environment, keys: Iterable[Key]) -> dict[Key, str]:
-    """One for each of these names that is an array, or a function of or to arrays. Sizes that
-    nothing ties together get different letters, so that no more is assumed than is known."""
-    taken = {key[0] for key in environment.names}
-    letters = (n for n in chain("nmdpqrs", (f"n_{{{k}}}" for k in count(1))) if n not in taken)
-    spaces = _Spaces(letters)
-    found = {}
-    for key in keys:
-        name = environment.names[key]
-        head = with_label(key[0], ",".join("ijkl"[: name.indices])) if key[1] else key[0]
-        if not name.arguments and is_array(name):
-            found[key] = rf"{head} \in {spaces.of(name.cell, name.field == 'complex')}"
-        elif is_array(name) or any(argument.kind in _ARRAYS for argument in name.arguments):
-            domain = r" \times ".join(map(spaces.of, name.arguments))
-            found[key] = rf"{head} : {domain} \to {spaces.of(name.cell)}"
-    return found
+def chance_in_words(known: Declaration) -> str:
+    return rf"{_head(known)} \text{{ is random}}"
 
 
-class _Spaces:
-    def __init__(self, letters: Iterator[str]) -> None:
-        self._letters = letters
-        self._sizes: dict[Size, str] = {}
-
-    def of(self, cell: Cell, is_complex: bool = False) -> str:
-        sizes = ["1"] * (cell.kind == "row") + [self._size(s.root()) for s in cell.root().sizes]
-        power = "^{" + r" \times ".join(sizes) + "}" if cell.kind in _ARRAYS else ""
-        return rf"\mathbb{{{'C' if is_complex else 'R'}}}{power}"
-
-    def _size(self, size: Size) -> str:
-        if size not in self._sizes:
-            self._sizes[size] = to_latex(size.value) if size.value else next(self._letters)
-        return self._sizes[size]
+def _head(known: Declaration) -> str:
+    head, kind = known.name, known.type
+    if isinstance(kind, Family):
+        head, kind = with_label(head, ",".join("ijkl"[: kind.indices])), kind.member
+    return f"{head}({', '.join('tuvw'[: len(kind.arguments)])})" if isinstance(kind, Function) else head

@@ -56,6 +56,7 @@ def read_document(path: Path) -> Document:
     is_tex = path.suffix.lower() in (".tex", ".ltx")
     walk = _Walk("% audit: {}" if is_tex else "<!-- audit: {} -->")
     walk.is_gate = any(isinstance(p, Directive) and p.name in ASSERTING for p in pieces)
+    walk.outline.root.title = next((p.text for p in pieces if isinstance(p, Title) and p.text), path.name)
     items: list[Item] = []
     for position, piece in _explanations_first(pieces):
         found = walk.take(piece)
@@ -120,9 +121,7 @@ class _Walk:
             return self.take(Display(piece.text, piece.place, piece.spot, piece.spellings))
         if isinstance(piece, Inline):
             return self._inline(piece)
-        if isinstance(piece, Title):
-            self.outline.root.title = piece.text
-        elif isinstance(piece, Label):
+        if isinstance(piece, Label):
             self.outline.label(piece.name)
         elif isinstance(piece, Section):
             self.marks.refuse("the next section")
@@ -131,7 +130,7 @@ class _Walk:
             self.last = None
         elif isinstance(piece, Opening):
             self._open(piece)
-        else:
+        elif isinstance(piece, Closing):
             self._close(piece)
         return self.end_blankets()
 
@@ -193,7 +192,8 @@ class _Walk:
 
     def _header(self, id: str, place: Place, expected: Expected) -> Header:
         titles = self.outline.current.titles
-        return Header(id, place.file, place.line, expected, place.cell, section=titles)
+        header = Header(id, place.file, place.line, expected, place.cell, section=titles)
+        return replace(header, document=self.outline.title)
 
     def _id(self, label: str | None, text: str, place: Place, prefix: str = "") -> str:
         """From the content and not the line, so that a baseline survives edits elsewhere."""

@@ -9,28 +9,23 @@ from typing import NamedTuple
 
 from ...core import Term
 from ...core.types import Declaration, Family, Origin, Tensor, in_words
+from ...syntax.formulas.trees import parse
 from .. import conventions
 from ..inference import Environment
 from ..inference.names import Key
 from . import declaring
-from .conditions import each_said
-from .facts import Fact
+from .conditions import each_said, named
+from .facts import Fact, is_understood
 from .statements import Statement
-from .usage import Evidence, Shown, inferred, keyed, rank, without_sizes
+from .usage import Evidence, Shown, inferred, is_random, keyed, rank, without_sizes
 
+_STANDARD = ("e", r"\mathbf{e}")
 _ORIGINS: dict[str, Origin] = {"comment": "stated", "display": "prose", "prose": "prose"}
-
-
-class Shapes(NamedTuple):
-    conditions: tuple[str, ...]
-    """For the arrays that no formula among the facts declares."""
-    unsettled: str | None
-    """A factor that may be a number or an array."""
 
 
 class Shaping:
     def __init__(self, statement: Statement, facts: Sequence[Fact], texts: Sequence[str]) -> None:
-        self._statement, self._facts = statement, facts
+        self._statement, self._facts, self._texts = statement, facts, texts
         self._own: list[Evidence] = [
             fact.declaration or Shown(fact.text, fact.place, _ORIGINS[fact.origin])
             for fact in facts
@@ -62,89 +57,65 @@ class Shaping:
         return found
 
     @cached_property
-    def _borrowed_arrays(self) -> list[Declaration]:
-        """Those that the step does not show itself."""
-        own = {(known.name, rank(known.type)) for known in self._alone.declarations()}
+    def _described(self) -> list[Declaration]:
+        return [fact.declaration for fact in self._facts if fact.declaration]
+
+    @cached_property
+    def _news(self) -> list[Declaration]:
+        """The borrowed types that bear on the verdict, and that the step does not show itself."""
+        own = {(d.name, rank(d.type), is_random(d.type)) for d in self._alone.declarations()}
         return [
             known
             for known in self.borrowed
-            if rank(known.type) and (known.name, rank(known.type)) not in own
-            if not _is_standard(known.name)
+            if (known.name, rank(known.type), is_random(known.type)) not in own
+            and known.name not in self._defined
+            and self._words(known, is_firm=known.origin in ("stated", "prose"))
         ]
+
+    @cached_property
+    def _defined(self) -> set[str]:
+        """The names that a formula among the facts gives a value or a law."""
+        heads = (f.text.partition(":=")[0] for f in self._facts if f.slot[0] == "definition")
+        laws = (said for f in self._facts if f.is_assumed for said in each_said(f.text))
+        drawn = (name for said in laws if said and said.kind == "law" for name in said.names)
+        return {name.removesuffix("_") for name in (*filter(None, map(named, heads)), *drawn)}
+
+    @cached_property
+    def _has_chance(self) -> bool:
+        """Whether it takes moments, and a fact calls something random. One random name makes the
+        others constants, so then every name that may be random must be said to be."""
+        names = self._alone.declarations()
+        return any(known.origin != "use" and is_random(known.type) for known in names) and any(
+            parse(text).tree.has("expect", "variance", "covariance") for text in self._texts
+        )
 
     @property
     def doubt(self) -> str | None:
-        for known in self._borrowed_arrays:
+        for known in self._news:
             where = f" at {known.place}" if known.place else ""
-            return f"${known.name}$ is {in_words(known.type)}{where}; declare what it is here."
+            what = in_words(known.type) if rank(known.type) else "random"
+            return f"${known.name}$ is {what}{where}; declare what it is here."
         return None
 
-    def attempts(self, *, borrowing: bool) -> Iterator[Shapes]:
-        """The shapes to read the step with, each to be tried if the one before it cannot be read.
+    def attempts(self, *, borrowing: bool) -> Iterator[tuple[str, ...]]:
+        """The conditions to read the step with. The second are tried if the first do not fit it.
 
         What cannot be done with vectors is about numbers, so borrowed vectors may be dropped again.
         With matrices it may only be hard.
         """
-        if borrowed := self._borrowed_arrays if borrowing else []:
-            yield self._shapes(inferred([*self.borrowed, *self._own]))
-            if any(rank(known.type) != 1 and known.origin != "default" for known in borrowed):
+        described = (d for d in self._described if d.name not in self._defined or rank(d.type))
+        own = tuple(text for known in described for text in self._words(known, is_firm=True))
+        if borrowing and self._news:
+            yield (*own, *(t for known in self._news for t in self._words(known, is_firm=True)))
+            if any(rank(known.type) != 1 and known.origin != "default" for known in self._news):
                 return
-        is_described = any(f.declaration and rank(f.declaration.type) for f in self._facts)
-        if not is_described:
-            yield Shapes((), None)
-        if (shapes := self._shapes(inferred(self._own))).conditions or is_described:
-            yield shapes
+        yield own
 
-    def _shapes(self, environment: Environment) -> Shapes:
-        """A factor of unknown shape may not commute, so it is never taken for a number."""
-        keys = [key for key in self.undeclared(environment) if not key[2]]
-        factors = {
-            name.key
-            for node, _, _ in list(environment.seen.values())
-            if node.op == "mul"
-            for part in node.args
-            if (name := environment.seen.get(id(_base(part)), (None, None, None))[2])
-        }
-        unsettled = None
-        for key in (key for key in keys if key in factors):
-            letter, name = key[0], environment.names[key]
-            is_number = letter in conventions.COEFFICIENT or letter in conventions.INTEGER
-            if name.cell.kind or (is_number and letter not in conventions.BOLD):
-                continue
-            if letter in conventions.CAPITAL:
-                kind = Tensor((None, None))
-                environment.declare(
-                    Declaration(letter, Family(kind) if key[1] else kind, "default")
-                )
-            else:
-                unsettled = unsettled or letter
-        return Shapes(tuple(declaring.conditions(environment, keys).values()), unsettled)
-
-    def undeclared(self, environment: Environment) -> list[Key]:
-        """The names that no formula among the facts declares or defines."""
-        stated = inferred(e for e in self._own if isinstance(e, Shown) and _declares_shape(e.text))
-        declared = {key for key, name in stated.names.items() if declaring.is_array(name)}
-        defined = {
-            key
-            for fact in self._facts
-            if fact.is_assumed and fact.slot[0] == "definition"
-            for key in list(inferred([Shown(fact.text.partition(":=")[0], None)]).names)[:1]
-        }
-        return [
-            key
-            for key, _ in keyed(environment)
-            if key not in declared | defined and not _is_standard(key[0])
-        ]
-
-
-def _is_standard(name: str) -> bool:
-    """The identity and the basis vectors have their meaning only while nothing declares them."""
-    return name in conventions.IDENTITY or name in ("e", r"\mathbf{e}")
-
-
-def _base(factor: Term) -> Term:
-    return _base(factor.args[0]) if factor.op in ("pow", "neg", "group", "marked") else factor
-
-
-def _declares_shape(text: str) -> bool:
-    return any(found and found.kind == "declaration" for found in each_said(text))
+    def _words(self, known: Declaration, is_firm: bool) -> list[str]:
+        if known.name in _STANDARD or known.name in conventions.IDENTITY:
+            return []  # these have their meaning only while nothing declares them
+        texts = list(filter(None, [declaring.shape_in_words(known)]))
+        may_vary = is_firm or known.name in conventions.CAPITAL
+        if is_random(known.type) and may_vary and self._has_chance:
+            texts.append(declaring.chance_in_words(known))
+        return list(filter(is_understood, texts))

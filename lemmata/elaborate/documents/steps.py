@@ -75,7 +75,7 @@ class Step:
         properties = [fact.text for fact in self.properties if fact.is_assumed]
         attempts = self.shaping(self.facts, self.text).attempts(borrowing=True)
         try:
-            lists = [texts for shapes in attempts if (texts := [*shapes.conditions, *properties])]
+            lists = [texts for shapes in attempts if (texts := [*shapes, *properties])]
             return {to_latex(term) for texts in lists for term in read_together((), texts, ())[1]}
         except UsageError:
             return set()
@@ -96,17 +96,10 @@ class Step:
         """The step, or other text in its place; unless `trusting`, without doubtful facts."""
         text = text or self.text
         facts = [kept for fact in self.facts if (kept := _trusted(fact, trusting))]
-        refusals = []
         for shapes in self.shaping(facts, text).attempts(borrowing=trusting):
-            claim = self._claim(text, facts, shapes.conditions)
-            if isinstance(claim, Claim) and shapes.unsettled:
-                reason = f"${shapes.unsettled}$ may be a number or an array: declare which."
-                remedy = rf"{shapes.unsettled} \in \mathbb{{R}}"
-                return self.result("open", reason, assume=[remedy], unread=True)
-            if isinstance(claim, Claim):
-                return claim
-            refusals.append(claim)
-        return refusals[-1]
+            if isinstance(claim := self._claim(text, facts, shapes), Claim):
+                break
+        return claim
 
     def _claim(self, text: str, facts: list[Fact], shapes: Sequence[str]) -> Claim | Result:
         local = (*self.conditions, *self.antecedents)
