@@ -23,8 +23,8 @@ from .statements import Block
 from .steps import Step
 from .usage import inferred, rank
 
-_ROUNDS = 4
-_STEPS_IN_BLOCK = 60
+_ROUNDS = 3
+_STEPS_IN_BLOCK = 40
 """A longer section gets several blocks, so that the work for one step stays bounded."""
 
 
@@ -60,8 +60,10 @@ class _Advice:
 def advice(step: Step) -> list[str]:
     """The arguments of the `assume` directives of its section's block, if they make it readable."""
     block, own = step.statement.block, step.statement.step
-    numbers = _numbers(block)
-    found = _block(block, numbers[id(own)] // _STEPS_IN_BLOCK) if id(own) in numbers else _Advice()
+    number = _numbers(block).get(id(own))
+    if number is None or not _wants_advice(step):
+        return []
+    found = _block(block, number // _STEPS_IN_BLOCK)
     return found.comments if found.comments and isinstance(found.tried_on(step), Claim) else []
 
 
@@ -90,20 +92,26 @@ def _numbers(block: Block) -> dict[int, int]:
 @lru_cache(maxsize=8)
 def _block(block: Block, part: int) -> _Advice:
     steps = _steps(block)[part * _STEPS_IN_BLOCK : (part + 1) * _STEPS_IN_BLOCK]
-    unread = [step for step in steps if isinstance(step.claim(), Result)]
-    readable = [step for step in steps if not any(step is other for other in unread)]
-    types = _types(unread)
-    whole = _Advice()
-    for step in unread:
-        if whole.comments and isinstance(whole.tried_on(step), Claim):
-            readable.append(step)
-        elif trial := _completed(whole, step, types):
+    wanting = list(filter(_wants_advice, steps))
+    types, whole, helped = _types(wanting), _Advice(), set[int]()
+    for step in wanting:
+        if trial := _completed(whole, step, types):
             new = shapes.keys(" ".join({*trial.conditions, *trial.densities} - {*whole.conditions}))
-            touched = (other for other in readable if other.statement.symbols & new)
-            if all(isinstance(trial.tried_on(other), Claim) for other in touched):
+            touched = (other for other in steps if other.statement.symbols & new)
+            readable = (s for s in touched if id(s) in helped or isinstance(s.claim(), Claim))
+            if trial == whole or all(isinstance(trial.tried_on(s), Claim) for s in readable):
                 whole = trial
-                readable.append(step)
+                helped.add(id(step))
     return whole
+
+
+def _wants_advice(step: Step) -> bool:
+    """Whether it is unread for want of something that can be declared."""
+    refusal = step.claim()
+    if not isinstance(refusal, Result):
+        return False
+    remedies = refusal.details.get("assume", ())
+    return any(":" not in remedy for remedy in remedies) or bool(_density_names(step))
 
 
 def _types(steps: Sequence[Step]) -> Environment:
@@ -125,7 +133,7 @@ def _completed(known: _Advice, step: Step, types: Environment) -> _Advice | None
     shaped = (declaring.shape_in_words(d) for d in found if d and _is_credible(d))
     arrays = tuple(filter(is_understood, filter(None, shaped)))
     names = tuple(_density_names(step))
-    for first in dict.fromkeys((_Advice(names), _Advice(names, arrays), _Advice((), arrays))):
+    for first in dict.fromkeys((_Advice(names), _Advice(names, arrays))):
         trial = known | first
         for _ in range(_ROUNDS):
             outcome = trial.tried_on(step)
@@ -142,8 +150,9 @@ def _is_credible(known: Declaration) -> bool:
     """A function's type is found again from use. A step size or a count is no array."""
     kind = known.type.member if isinstance(known.type, Family) else known.type
     is_number = known.name in conventions.POSITIVE or known.name in conventions.INTEGER
+    is_entry = isinstance(known.type, Family) and known.type.indices > 1
     is_guess = known.origin == "default" and known.name not in conventions.BOLD
-    return not (isinstance(kind, Function) or is_guess or is_number)
+    return not (isinstance(kind, Function) or is_entry or is_guess or is_number)
 
 
 def _fitting(remedy: str, types: Environment) -> str | None:

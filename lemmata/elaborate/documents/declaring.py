@@ -28,4 +28,8 @@ def _head(known: Declaration) -> str:
     head, kind = known.name, known.type
     if isinstance(kind, Family):
         head, kind = with_label(head, ",".join("ijkl"[: kind.indices])), kind.member
-    return f"{head}({', '.join('tuvw'[: len(kind.arguments)])})" if isinstance(kind, Function) else head
+    return (
+        f"{head}({', '.join('tuvw'[: len(kind.arguments)])})"
+        if isinstance(kind, Function)
+        else head
+    )

@@ -56,7 +56,9 @@ def read_document(path: Path) -> Document:
     is_tex = path.suffix.lower() in (".tex", ".ltx")
     walk = _Walk("% audit: {}" if is_tex else "<!-- audit: {} -->")
     walk.is_gate = any(isinstance(p, Directive) and p.name in ASSERTING for p in pieces)
-    walk.outline.root.title = next((p.text for p in pieces if isinstance(p, Title) and p.text), path.name)
+    walk.outline.root.title = next(
+        (p.text for p in pieces if isinstance(p, Title) and p.text), path.name
+    )
     items: list[Item] = []
     for position, piece in _explanations_first(pieces):
         found = walk.take(piece)
@@ -65,6 +67,7 @@ def read_document(path: Path) -> Document:
     walk.marks.refuse("the end of the document")
     items += walk.end_blankets(everywhere=True)
     walk.outline.usage.is_complete = True
+    walk.outline.recent_claims.clear()  # they were read without the rest of the document
     return Document(items, walk.outline)
 
 

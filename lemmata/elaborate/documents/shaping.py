@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
-from ...core import Term
-from ...core.types import Declaration, Family, Origin, Tensor, in_words
+from ...core.types import Declaration, Origin, in_words
 from ...syntax.formulas.trees import parse
 from .. import conventions
 from ..inference import Environment
-from ..inference.names import Key
 from . import declaring
 from .conditions import each_said, named
 from .facts import Fact, is_understood

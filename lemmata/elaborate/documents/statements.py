@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, Literal
 
-from ...core import Place, Term
+from ...core import Claim, Place, Result, Term
 from ...syntax.documents.pieces import BlockKind
 from ...syntax.documents.prose import Spot
 from ...syntax.documents.shapes import keys
@@ -210,6 +210,8 @@ class Outline:
         self._labelled: dict[str, list[Statement]] = defaultdict(list)
         self._blocks: dict[str, Block] = {}
         self._last_theorem: Block | None = None
+        self.recent_claims: dict[Hashable, Claim | Result] = {}
+        """A step is read again and again, by its own check and by those of its neighbours."""
         self.usage = Usage()
         self.usage.sections.append(Region())
 

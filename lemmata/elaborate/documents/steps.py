@@ -18,6 +18,8 @@ from .facts import EVERY_STEP, Fact, scope_of
 from .shaping import Shaping
 from .statements import Statement
 
+_CLAIMS_KEPT = 1000
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -95,11 +97,17 @@ class Step:
     def claim(self, text: str | None = None, *, trusting: bool = True) -> Claim | Result:
         """The step, or other text in its place; unless `trusting`, without doubtful facts."""
         text = text or self.text
-        facts = [kept for fact in self.facts if (kept := _trusted(fact, trusting))]
-        for shapes in self.shaping(facts, text).attempts(borrowing=trusting):
-            if isinstance(claim := self._claim(text, facts, shapes), Claim):
-                break
-        return claim
+        key = (text, trusting, self.text, self.header, self.facts, self.conditions, self.antecedents)
+        known = self.statement.outline.recent_claims
+        if (self.statement, key) not in known:
+            if len(known) > _CLAIMS_KEPT:
+                known.clear()
+            facts = [kept for fact in self.facts if (kept := _trusted(fact, trusting))]
+            for shapes in self.shaping(facts, text).attempts(borrowing=trusting):
+                claim = known[self.statement, key] = self._claim(text, facts, shapes)
+                if isinstance(claim, Claim):
+                    break
+        return known[self.statement, key]
 
     def _claim(self, text: str, facts: list[Fact], shapes: Sequence[str]) -> Claim | Result:
         local = (*self.conditions, *self.antecedents)
