@@ -97,7 +97,15 @@ class Step:
     def claim(self, text: str | None = None, *, trusting: bool = True) -> Claim | Result:
         """The step, or other text in its place; unless `trusting`, without doubtful facts."""
         text = text or self.text
-        key = (text, trusting, self.text, self.header, self.facts, self.conditions, self.antecedents)
+        key = (
+            text,
+            trusting,
+            self.text,
+            self.header,
+            self.facts,
+            self.conditions,
+            self.antecedents,
+        )
         known = self.statement.outline.recent_claims
         if (self.statement, key) not in known:
             if len(known) > _CLAIMS_KEPT:
