@@ -99,7 +99,9 @@ def unpacked(assumption: Term) -> Iterator[Term]:
         for part in inner.args:
             yield from unpacked(for_all(part, [k for k in letters if k in part.free], []))
     elif inner.op == "premise":
-        yield from unpacked(inner.args[0])
+        for part in unpacked(inner.args[0]):
+            entry = part.args[0] if is_typing(part) and part.args[1].op == "integers" else ZERO
+            yield apply("eq", apply("floor", entry), entry) if entry.args else part
     elif inner.op == "in":
         for part in _membership(*inner.args):
             yield part if is_typing(part) else for_all(part, letters, [])

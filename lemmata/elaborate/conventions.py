@@ -72,6 +72,15 @@ OF_A_MATRIX = Convention("this mark is an operation on a matrix", r".*(\^\{[*+-]
 DERIVED = Convention(
     "this may be a mean, a unit vector, a derivative or a part of the plain symbol",
     r"\\(?:bar|hat|d?dot)\{.*|.*(\^\{[+-]\}|')")
+WHOLE = Convention("this letter may be a positive integer", r"[dijklmnKMNT]|\\ell", True)
+BASIS = Convention("this may be a basis vector", r"e|\\(?:mathbf|boldsymbol|vec)\{e\}", True)
+INTEGRABLE = Convention("this may be a function or a random variable", "[fghXYZ]", True)
+SPECTRUM = Convention("these may be eigenvalues or singular values", _greek("lambda sigma"))
+OPERATOR = Convention("this letter may be a differential operator", r"[dD]|\\delta")
+TYPICAL_FUNCTION = Convention(
+    "this may be a density, a measure, a distance, a kernel, a step or a classical polynomial",
+    _greek("pi phi varphi chi mu rho theta") + "|[dkpqHKPTU]", True)
+OUTCOME = Convention("this letter may be a random variable", r"[UVWXYZ]|\\hat\{.*")
 INDEX = Convention("this letter is an index", "[ijklmn]")
 RUNNING = Convention("as a subscript, this letter runs and is no size", r"[ijklt]'*|\\ell")
 SUBSCRIPT = Convention("as a subscript, this letter is an index", r"[ijklmnrst]'*|\\ell|\\tau")
@@ -86,7 +95,6 @@ PLAIN = Convention("a letter with no decoration may stand for any point", "[A-Za
 PARAMETER = Convention("this letter is a constant", r"[a-dkmnC-DKLMNR]|\\[a-z]+", True)
 NOISE = Convention("this letter may be random", _greek("epsilon varepsilon xi"), True)
 PRIME = Convention("this letter may be a prime", "[pq]")
-CONSTANT = Convention("this letter is a constant of mathematics", r"e|i|\\pi")
 NAMED_FUNCTION = Convention("this may be Dirac's or Heaviside's function", _greek("delta Theta"))
 ARITHMETIC_FUNCTION = Convention(
     "this may be a function of number theory",

@@ -104,7 +104,7 @@ def marked(r: Resolver, raw: Term) -> Term:
     base = r.value(raw.args[0])
     shaped = r.shapes.of(base) is not None
     if mark in (r"\top", r"\mathrm{H}") or (mark == "'" and shaped):
-        if base.op == "num":
+        if base.op in ("num", "const"):
             raise r.error(r"write the vector of ones as \mathbf{1}", raw)
         require_declared(r, raw, base, "a transpose")
         return r.made("adjoint" if mark == r"\mathrm{H}" else "transpose", (base,), raw)
@@ -169,6 +169,8 @@ def bars(r: Resolver, raw: Term) -> Term:
     if shape is None:
         if any((base_name(s) or "").startswith(_BOLD) for s in _undeclared(r, body)):
             require_declared(r, raw, body, "this pair of bars")
+        return r.made("abs", (body,), raw)
+    if ONE in shape and r.reading.as_fallback("bars round a vector may act entry by entry"):
         return r.made("abs", (body,), raw)
     return r.made("norm", (body,), raw, "2") if ONE in shape else r.made("det", (body,), raw)
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...core import Term, apply, rewrite, substitute, sym
+from ...core import ONE, Term, apply, rewrite, substitute, sym
 from ...core.context import base_name
 from ...core.types import (
     Declaration,
     Family,
     Function,
+    Origin,
     Random,
     Scalar,
     Tensor,
@@ -24,6 +26,7 @@ from ...syntax.formulas.errors import Unreadable
 from .. import conventions
 from ..inference import Environment
 from .facts import base_of, labelled
+from .subscripts import Usage
 
 if TYPE_CHECKING:
     from .resolve import Resolver
@@ -42,6 +45,7 @@ def infer_shapes(r: Resolver) -> list[Term]:
     environment.apply_conventions()
     environment.take_the_rest_for_numbers()
     usage = facts.usage
+    _size_by_sums(environment, usage)
     environment.name_sizes({*usage.variables, *usage.sizes, *usage.subscripts, *usage.counters})
     found = []
     for declaration in environment.declarations():
@@ -66,11 +70,27 @@ def infer_shapes(r: Resolver) -> list[Term]:
             is_complex = name in facts.complexes
             facts.reals |= set() if is_complex else {name}
             facts.declared.add(name + "_" * is_family)
-            facts.inferred[name] = declaration
+            is_said = any(base_of(element) == name for element, _ in facts.unsized)
+            origin: Origin = (
+                "prose" if is_said else "default" if declaration.origin == "default" else "use"
+            )
+            facts.inferred[name] = replace(declaration, origin=origin)
             element = apply("index", sym(name), sym("i")) if is_family else sym(name)
             space = apply("complexes" if is_complex else "reals", *_sizes(kind))
             found.append(apply("in", element, space))
     return found
+
+
+def _size_by_sums(environment: Environment, usage: Usage) -> None:
+    """A sum over the entries of a vector or matrix gives its size."""
+    for declaration in list(environment.declarations()):
+        name, kind = declaration.name, outcome_of(declaration.type)
+        member = environment.type_of(apply("index", sym(name), ONE))
+        if isinstance(kind, Tensor) and not isinstance(outcome_of(member), Tensor):
+            ranges = (usage.extents.get((name, k)) for k in range(len(kind.dimensions)))
+            ends = tuple(extent[1] if extent and extent[0] == ONE else None for extent in ranges)
+            if any(ends):
+                environment.declare(replace(declaration, type=Tensor(ends, kind.field)))
 
 
 def _refuse_late_factors(environment: Environment, trees: list[Term]) -> None:

@@ -9,6 +9,7 @@ from ...core import BINDERS, RELATIONS, Term, num
 from ...core.tree import is_scoped
 from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.nodes import MAYBE
+from .. import conventions
 
 INDEX_LETTERS = frozenset("ijklmnt")
 _MAY_BE_INDICES = INDEX_LETTERS | frozenset("rsKMNT") | {r"\ell"}
@@ -190,7 +191,7 @@ class Naming:
                 self.ranks.setdefault(base, max(plain, default=0))
 
     def _is_index_letter(self, letter: str) -> bool:
-        return letter.rstrip("'") in INDEX_LETTERS or (
+        return conventions.undecorated(letter) in INDEX_LETTERS or (
             letter in self._integers and letter.islower()
         )
 
@@ -230,7 +231,7 @@ class Naming:
         return split(node, self.ranks.get(base, 0))
 
     def _is_label_letter(self, letter: str) -> bool:
-        if letter in self._integers or letter.rstrip("'") in _MAY_BE_INDICES:
+        if letter in self._integers or conventions.undecorated(letter) in _MAY_BE_INDICES:
             return False
         return letter in self._usage.variables or not (len(letter) == 1 and letter.islower())
 

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...core import Claim, Term, apply, fresh, substitute, sym
-from ...core.context import base_name
+from ...core.context import base_name, covers
+from ...core.latex import to_latex
 from ...core.quantifiers import strip_for_all, subscript_letters
+from ...core.sequent import is_typing
 from ...kernel.numbers import Unsupported
 from .. import conventions
 from .closing import Closing
@@ -42,12 +44,16 @@ def with_ties_solved(claim: Claim) -> Claim:
         names = _outside(equation, _MOMENTS) if equation.op == "eq" else set()
         if names.isdisjoint(random):
             continue
+        for entry in (n for n in equation.walk() if n.op == "index" and base_name(n) in random):
+            if not any(covers(law.args[0], entry) for law in laws):
+                raise Unsupported(f"{to_latex(entry)} is tied to a random variable, but has no law")
         tied = names - fixed - subscript_letters(equation) - random
         if len(tied) > 1 or len(names & random) > 1:
             ends = (b for n in equation.walk() if n.op in ("sum", "prod") for b in n.args[2:4])
             tied -= {name for end in ends for name in end.free}
             tied = {name for name in tied if name not in conventions.PARAMETER}
-        if tied.isdisjoint(_averaged(claim.statement)):
+        links = (a.free for a in claim.assumptions if a.op == "eq" and a is not assumption)
+        if tied.isdisjoint(_averaged(claim.statement).union(*links)):
             continue
         value = _solved(sym(min(tied)), *equation.args) if len(tied) == 1 else None
         if value is None or equation is not assumption:
@@ -93,13 +99,17 @@ def possible_noise(claim: Claim, closing: Closing) -> tuple[Term, ...]:
 
 def _noise(claim: Claim, closing: Closing) -> Iterator[Term]:
     statement = claim.statement
-    spoken = closing.sizes | closing.integers | {k for a in claim.assumptions for k in a.free}
+    mentioned = {name for a in claim.assumptions for name in a.free}
+    typed = (a for a in claim.assumptions if a.op == "sim" or is_typing(a))
+    spoken = closing.sizes.union(closing.written.indices, *(a.free for a in typed))
     random = [base_name(variable) for variable in closing.written.laws]
     are_small = any(name not in conventions.CAPITAL for name in random)
     taken = {str(law.value) for law in closing.written.laws.values()}
     unseen = _outside(statement, ("indicator",)) - _outside(statement, _MOMENTS) - spoken
     for name in sorted(unseen):
-        if name in conventions.NOISE or (are_small and name in conventions.VARIABLE):
+        is_like_the_others = are_small and name in conventions.VARIABLE
+        is_noise = name in conventions.NOISE and name not in mentioned
+        if is_noise or is_like_the_others or name in conventions.OUTCOME:
             entries = (n for n in statement.walk() if n.op == "index" and base_name(n) == name)
             taken.add(law := fresh("Q", taken))
             yield apply("sim", next(entries, sym(name)), Term("law", (), law))

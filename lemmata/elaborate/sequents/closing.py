@@ -245,7 +245,7 @@ class Closing:
         self._fill_in_arguments()
         counted = dict(integers.counted(self.statement))
         for name in sorted(counted.keys() & self.may_be_integers()) if counted else ():
-            if name in conventions.INTEGER:
+            if name in conventions.INTEGER and not _is_sequence(name, self.statement):
                 self._fill_in_integer(name, f"it stands in {counted[name]}")
                 if name in integers.totals(self.statement):
                     self._fill_in(apply("ge", sym(name), ZERO), "it counts things", "use")
@@ -282,6 +282,10 @@ def _declared(assumptions: tuple[Term, ...]) -> set[str]:
         elif inner.op == "in" and (name := base_name(inner.args[0])):
             names.add(name)
     return names
+
+
+def _is_sequence(name: str, statement: Term) -> bool:
+    return any(node.op == "index" and base_name(node) == name for node in statement.walk())
 
 
 def _with_own_laws(term: Term) -> Term:

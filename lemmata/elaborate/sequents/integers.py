@@ -62,11 +62,8 @@ def totals(statement: Term) -> set[str]:
 def continuous_symbols(
     statement: Term, conditions: Sequence[Term], limits: Sequence[Term]
 ) -> set[str]:
-    """Those that are differentiated in or rounded, have a finite limit, or are at most 1."""
+    """Those that are differentiated in, have a finite limit, or are at most 1."""
     moving = [node.args[1] for node in statement.walk() if node.op == "diff"]
-    moving += [node.args[0] for node in statement.walk() if node.op == "index"]
-    rounded = (node.args[0] for node in statement.walk() if node.op in ("floor", "ceil"))
-    moving += [term for term in rounded if term.op == "sym"]
     moving += [limit.args[0] for limit in limits if INFINITY not in limit.args[1].walk()]
     for condition in (c for c in conditions if c.op in ("lt", "le", "gt", "ge")):
         low, high = condition.args if condition.op in ("lt", "le") else condition.args[::-1]

@@ -77,7 +77,8 @@ def as_matrices(claim: Claim, closing: Closing) -> AsMatrices | None:
     has_arrays = bool(context.shapes or context.entry_shapes or context.functions)
     names = {name for name in _unspoken(claim, closing) if name in conventions.CAPITAL}
     units = {name for name in names if name in conventions.IDENTITY}
-    if not (has_arrays or claim.among_matrices or (units and names - units)):
+    has_bold = any(name in conventions.BOLD for name in statement.free)
+    if not (has_arrays or has_bold or claim.among_matrices or (units and names - units)):
         return None
     written = Term("and", (statement, *context.conditions))
     written = substitute(written, dict.fromkeys(units, Term("identity")))
@@ -85,12 +86,10 @@ def as_matrices(claim: Claim, closing: Closing) -> AsMatrices | None:
     environment = environment_of(context, frozenset(elements))
     environment.observe(written)
     known = len(environment.conflicts) if has_arrays else 0
-    # What has to be a number stays one, and so does a letter that usually is.
     elements = {
         name: element
         for name, element in elements.items()
         if not isinstance(outcome_of(environment.type_of(element)), Scalar)
-        and name not in conventions.COEFFICIENT
     }
     environment = environment_of(context, frozenset(elements))
     for name, element in elements.items():

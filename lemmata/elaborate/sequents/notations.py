@@ -7,9 +7,8 @@ from dataclasses import replace
 from functools import partial
 
 from ...core import ONE, PI, ZERO, Claim, Term, apply, fresh, rewrite, sym
-from ...core.context import Context, base_name
+from ...core.context import Context
 from ...core.types import Tensor, is_row, outcome_of
-from .. import conventions
 
 Rule = Callable[[Context, Term], Term]
 
@@ -68,6 +67,7 @@ def _entrywise_norm(context: Context, node: Term) -> Term:
 
 
 _RIVALS: tuple[tuple[str, Rule, str], ...] = (
+    ("acot", _continuous_arccot, "arccot has two conventions; write it with arctan."),
     (
         "diff call",
         _transposed_jacobian,
@@ -82,11 +82,6 @@ _RIVALS: tuple[tuple[str, Rule, str], ...] = (
 )
 _RARER_RIVALS: tuple[tuple[str, Rule, str], ...] = (
     (
-        "acot",
-        _continuous_arccot,
-        "It holds if arccot has its values in (0, π); write it with arctan.",
-    ),
-    (
         "norm",
         _entrywise_norm,
         "It holds if the norm of the matrix is that of its entries; write it out.",
@@ -96,7 +91,7 @@ _RARER_RIVALS: tuple[tuple[str, Rule, str], ...] = (
 
 def rivals(claim: Claim, context: Context) -> Iterator[tuple[Claim, str]]:
     """The claim under each other meaning that is as common as the first."""
-    return _rewritten(claim, context, _RIVALS) if context.shapes or context.functions else iter(())
+    return _rewritten(claim, context, _RIVALS)
 
 
 def rarer_rivals(claim: Claim, context: Context) -> Iterator[tuple[Claim, str]]:
@@ -113,32 +108,3 @@ def _rewritten(
             other = rewrite(written, partial(rule, context))
             if other != written:
                 yield replace(claim, statement=other.args[0], assumptions=other.args[1:]), advice
-
-
-def standard_meaning(claim: Claim) -> str | None:
-    """Why an undefined name in the claim may stand for one particular function or sequence."""
-    statement = claim.statement
-    if not statement.has("call", "index"):
-        return None
-    nodes = [node for assumption in claim.assumptions for node in assumption.walk()]
-    spoken = {n.value[0] if n.op in ("call", "function") else base_name(n) for n in nodes}
-    sequences = {base_name(node) for node in statement.walk() if node.op == "index"}
-    for node in statement.walk():
-        name = node.value[0] if node.op == "call" else base_name(node)
-        if name in spoken or node.op not in ("call", "index"):
-            continue
-        if node.op == "index":
-            is_famous = name in conventions.NAMED_SEQUENCE and len(node.args) == 2
-            if is_famous and all(other in conventions.NAMED_SEQUENCE for other in sequences):
-                return f"{name} may be a well-known sequence; define it, or assume that it is real."
-        elif _may_be_standard(str(name), node, statement):
-            return f"{name} may be a well-known function; define it, or declare it."
-    return None
-
-
-def _may_be_standard(name: str, call: Term, statement: Term) -> bool:
-    is_of_integers = all(k in conventions.INTEGER or k in conventions.PRIME for k in call.free)
-    is_bounded = name in conventions.CONSTANT and statement.op != "eq"
-    return name in conventions.NAMED_FUNCTION or (
-        name in conventions.ARITHMETIC_FUNCTION and (is_of_integers or is_bounded)
-    )

@@ -58,18 +58,15 @@ class Quantifiers:
         using = [entry for entry in entries if name in entry.free]
         is_recurrence = len({entry.args[0] for entry in using}) < len(using)
         is_formula = _is_formula(name, condition)
-        is_counted = name in self.statement.free or any(
-            name in n.free for n, _ in self.context.counts
-        )
-        if (
-            name in self.sizes and is_counted
-        ):  # `a_n = 2n` and `a_n = 2 a_{n-1}`; but a_n may be the last term
+        is_last = name in conventions.CAPITAL and name not in self.declared
+        counts = (count.free for count, _ in self.context.counts)
+        if name in self.sizes and name in self.statement.free.union(*counts):
+            # `a_n = 2n` and `a_n = 2 a_{n-1}` are rules, but otherwise a_n may be the last term.
+            is_rule = not is_last and (is_recurrence or (is_formula and len(using) == 1))
             tends = any(limit.args[0] == sym(name) for limit in self.context.limits)
-            is_general = is_recurrence or tends or (is_formula and len(using) == 1)
-            return About.ALL if is_general else About.EITHER
+            return About.ALL if is_rule or tends else About.EITHER
         if name not in self.statement.free:
-            is_last = name in conventions.CAPITAL and name not in self.declared
-            return About.EITHER if is_last and not (is_recurrence or is_formula) else About.ALL
+            return About.EITHER if is_last else About.ALL
         # `y_c = 1`, `x_i > x_j` and `x_k = \max_i x_i` are about the entries that the claim names.
         is_equation = condition.op == "eq"
         is_one_value = is_equation and {side.op for side in condition.args} == {"index", "num"}

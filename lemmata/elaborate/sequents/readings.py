@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ...core import ONE, Claim, Result, Term, apply, sym
+from ...core import ONE, Claim, Result, Term, apply, substitute, sym
+from ...core.context import base_name
 from ...core.latex import to_latex
+from ...core.sequent import is_typing
 from .. import conventions
 from . import chance, integers, notations
 from .bounds import with_whole_bounds
 from .closing import Closing
+from .customary_names import particular_meanings
 from .forms import plain_forms
 from .refusals import refuse_doubtful_defaults
 
@@ -104,37 +107,58 @@ def objections(reading: Reading, refutation: Result) -> Iterator[Objection]:
     guessed = [d.name for d in claim.declarations if d.origin in ("use", "default")]
     if guessed and refutation.method == "shapes":
         yield Objection(f"The shapes that use shows do not agree; declare {', '.join(guessed)}.")
-    for name in (name for name in guessed if name in conventions.DERIVED):
-        if (plain := conventions.undecorated(name)) in claim.statement.free:
-            yield Objection(f"{name} may be computed from {plain}; define it, or declare it.")
-    if doubt := notations.standard_meaning(claim):
-        yield Objection(doubt)
+    yield from map(Objection, particular_meanings(claim, closing))
+    yield from _with_named_sizes(claim, closing)
     for other, doubt in notations.rarer_rivals(claim, closing.written):
         yield Objection(doubt, (), Closing(other))
     whole = _customary_integers(closing)
-    is_whole = all(counterexample.get(name, "").lstrip("0").isdigit() for name in whole)
-    if is_whole and not closing.doubted:
-        return
-    members = [apply("in", sym(name), Term("integers")) for name in whole]
-    members += [apply("ge", sym(name), ONE) for name in whole]
-    general = tuple(map(to_latex, closing.doubted))
-    if general:
+    names = [str(base_name(element)) for element in whole]
+    members = [apply("in", element, Term("integers")) for element in whole]
+    members += [apply("ge", element, ONE) for element in whole]
+    chosen = [node for node in claim.statement.walk() if node.op == "binomial"] if whole else []
+    orders = [Term("ge", node.args) for node in chosen if set(node.args) <= set(whole)]
+    is_met = not orders and all(counterexample.get(k, "").lstrip("0").isdigit() for k in names)
+    if general := tuple(map(to_latex, closing.doubted)):
         doubt = "An assumption may be about one value or about all."
         yield Objection(doubt, general, Closing(claim, strongest=True), is_narrower=True)
-    if whole and (general or not is_whole):
-        narrowed = replace(claim, assumptions=(*claim.assumptions, *members))
-        doubt = f"It holds for positive integers {', '.join(whole)}, but not for all real ones."
-        assume = (*(rf"{name} \in \mathbb{{N}}^+" for name in whole), *general)
-        is_bounded = any(not c.free.isdisjoint(whole) for c in closing.written.conditions)
-        yield Objection(doubt, assume, Closing(narrowed, strongest=True), True, is_bounded)
+    if whole and (general or not is_met):
+        narrowed = replace(claim, assumptions=(*claim.assumptions, *members, *orders))
+        doubt = f"It holds for positive integers {', '.join(names)}, but not for all real ones."
+        assume = (*(rf"{to_latex(k)} \in \mathbb{{N}}^+" for k in whole), *map(to_latex, orders))
+        is_bounded = any(not c.free.isdisjoint(names) for c in closing.written.conditions)
+        strongest = Closing(narrowed, strongest=True)
+        yield Objection(doubt, (*assume, *general), strongest, True, is_bounded)
 
 
-def _customary_integers(closing: Closing) -> list[str]:
-    """The undeclared symbols that a reader would take for positive integers."""
+def _with_named_sizes(claim: Claim, closing: Closing) -> Iterator[Objection]:
+    """A letter of the claim may be the size that nobody gave."""
+    guessed = {declaration.name for declaration in claim.declarations}
+    shapes = [a for a in claim.assumptions if is_typing(a) and base_name(a.args[0]) in guessed]
+    others = Term("and", (claim.statement, *(a for a in claim.assumptions if a not in shapes)))
+    made_up = {name for shape in shapes for name in shape.args[1].free} - others.free
+    for name in sorted(claim.statement.free - closing.written.dimensions) if made_up else ():
+        if name in conventions.LENGTH and name not in guessed:
+            named = dict.fromkeys(made_up, sym(name))
+            other = replace(
+                claim, assumptions=tuple(substitute(a, named) for a in claim.assumptions)
+            )
+            assume = tuple(to_latex(substitute(shape, named)) for shape in shapes)
+            yield Objection(f"{name} may be the size.", assume, Closing(other))
+
+
+def _customary_integers(closing: Closing) -> list[Term]:
+    """The undeclared symbols and sequences that a reader would take for positive integers."""
     statement = closing.statement
     counted = dict(integers.counted(statement))
-    likely = {name for name in statement.free if name in conventions.INTEGER or name in counted}
+    likely = {name for name in statement.free if name in conventions.WHOLE or name in counted}
     if not likely or closing.written.complexes:  # there orders and exponents are seldom integers
         return []
     by_use = (closing.integers & counted.keys()) - closing.declared - closing.sizes
-    return sorted(likely & (closing.may_be_integers() | by_use - closing.written.indices))
+    likely &= closing.may_be_integers() | by_use - closing.written.indices
+    entries = {base_name(node): node for node in statement.walk() if node.op == "index"}
+    return [_any_entry(entries[name]) if name in entries else sym(name) for name in sorted(likely)]
+
+
+def _any_entry(entry: Term) -> Term:
+    letters = (sym("u" + "'" * k) for k in range(len(entry.args) - 1))
+    return apply("index", entry.args[0], *letters)

@@ -11,6 +11,7 @@ from ...kernel.numbers import Unsupported
 from .. import conventions
 from .closing import Closing
 from .complexes import may_be_complex
+from .customary_names import operands
 
 
 def refuse_doubtful_defaults(claim: Claim, closing: Closing) -> None:
@@ -19,6 +20,8 @@ def refuse_doubtful_defaults(claim: Claim, closing: Closing) -> None:
     _refuse_real_index(claim, closing)
     _refuse_real_beside_complex(claim, closing)
     _refuse_levi_civita(claim)
+    _refuse_operator(claim)
+    _refuse_norm_of_chance(claim, closing)
     _refuse_independence_without_law(claim)
     _refuse_two_arities(claim)
 
@@ -68,6 +71,23 @@ def _refuse_real_beside_complex(claim: Claim, closing: Closing) -> None:
         names = sorted({name for element in filled for name in element.free} & equation.free)
         if names and may_be_complex(equation, closing.complexes):
             raise Unsupported(f"declare whether {', '.join(names)} is real or complex")
+
+
+def _refuse_operator(claim: Claim) -> None:
+    """Nobody brackets a product after a factor, so the d of `d(xy)` is none."""
+    for name in (name for name in claim.statement.free if name in conventions.OPERATOR):
+        is_bracketed = any(part.op == "mul" for part in operands(name, claim.statement))
+        if is_bracketed and not any(name in a.free for a in claim.assumptions):
+            raise Unsupported(rf"{name} may be an operator; for a factor, write {name} \cdot")
+
+
+def _refuse_norm_of_chance(claim: Claim, closing: Closing) -> None:
+    """Outside an expectation, the norm of a random variable may be a moment."""
+    if claim.declarations and closing.written.laws:
+        random = {name for variable in closing.written.laws for name in variable.free}
+        guessed = random & {d.name for d in claim.declarations if d.origin != "prose"}
+        if guessed and claim.statement.has("norm") and not claim.statement.has("expect"):
+            raise Unsupported(f"the norm of {min(guessed)} may be a moment; declare its shape")
 
 
 def _refuse_levi_civita(claim: Claim) -> None:

@@ -1,0 +1,109 @@
+"""Undeclared names that may stand for one particular thing, so that no arbitrary one refutes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...core import Claim, Term, sym
+from ...core.context import base_name
+from .. import conventions
+from .closing import Closing
+
+
+def particular_meanings(claim: Claim, closing: Closing) -> Iterator[str]:
+    """Each reason, with what to do about it."""
+    statement = claim.statement
+    guessed = [d.name for d in claim.declarations if d.name in statement.free]
+    stated = (a for a in claim.assumptions if a.op != "in" or base_name(a.args[0]) not in guessed)
+    nodes = [node for assumption in stated for node in assumption.walk()]
+    spoken = {n.value[0] if n.op in ("call", "function") else base_name(n) for n in nodes}
+    for name in (name for name in guessed if name not in spoken):
+        plain = conventions.undecorated(name)
+        if name in conventions.DERIVED and plain in statement.free:
+            yield f"{name} may be computed from {plain}; define it, or declare it."
+        elif name in conventions.BASIS:
+            yield f"{name} may be a basis vector or a vector of ones; define it, or declare it."
+        elif name in conventions.INTEGRABLE and _has_unusual_norm(statement):
+            yield f"The norm of {name} may be that of a function; declare it."
+    if statement.has("index"):
+        yield from _sequences(statement, spoken, closing)
+    if statement.has("call"):
+        yield from _functions(statement, spoken)
+    for name in sorted(statement.free - spoken):
+        if name in conventions.OPERATOR and operands(name, statement):
+            yield rf"{name} may be an operator; for a factor, assume {name} \in \mathbb{{R}}."
+        elif name in conventions.PRIME and _is_modulus(name, statement):
+            yield f"{name} may be a prime; assume that it is an integer if it need not be."
+
+
+def _has_unusual_norm(statement: Term) -> bool:
+    return any(n.op == "norm" and n.value not in ("2", "F") for n in statement.walk())
+
+
+def _is_modulus(name: str, statement: Term) -> bool:
+    return any(node.op == "mod" and name in node.args[1].free for node in statement.walk())
+
+
+def _sequences(statement: Term, spoken: set[str | None], closing: Closing) -> Iterator[str]:
+    entries = [node for node in statement.walk() if node.op == "index"]
+    are_famous = all(base_name(entry) in conventions.NAMED_SEQUENCE for entry in entries)
+    has_matrices = any(len(shape) == 2 for shape in closing.written.shapes.values())
+    for entry in entries:
+        if (name := base_name(entry)) not in spoken and len(entry.args) == 2:
+            if are_famous:
+                yield f"{name} may be a well-known sequence; define it, or assume that it is real."
+            elif has_matrices and name in conventions.SPECTRUM:
+                yield f"{name} may list a matrix's spectrum; assume that it is real if it does not."
+
+
+def _functions(statement: Term, spoken: set[str | None]) -> Iterator[str]:
+    calls = [node for node in statement.walk() if node.op == "call"]
+    for call in (call for call in calls if call.value[0] not in spoken):
+        name = call.value[0]
+        is_of_integers = all(k in conventions.INTEGER or k in conventions.PRIME for k in call.free)
+        is_counting = name in conventions.ARITHMETIC_FUNCTION and is_of_integers
+        is_typical = name in conventions.TYPICAL_FUNCTION and not _is_algebra(
+            statement, call, calls
+        )
+        if name in conventions.NAMED_FUNCTION or is_counting or is_typical:
+            yield f"{name} may be a particular function; define it, or declare it."
+
+
+def _is_algebra(statement: Term, call: Term, calls: list[Term]) -> bool:
+    """Whether the claim only computes with the function's value, whatever that is."""
+    points = {other.args for other in calls if other.value[0] == call.value[0]}
+    outside = (n.args[:1] if n.op == "diff" else n.args for n in statement.walk() if n.op != "call")
+    is_used = any(part.op == "sym" and part.value in call.free for args in outside for part in args)
+    is_of_letters = all(argument.op == "sym" for argument in call.args)
+    return (
+        statement.op == "eq"
+        and (len(points) == 1 or (is_of_letters and _are_apart(points)))
+        and bool(call.free)
+        and not is_used
+    )
+
+
+def _are_apart(points: set[tuple[Term, ...]]) -> bool:
+    """Not like the two of `d(x, y) = d(y, x)`."""
+    return len({frozenset(point) for point in points}) == len(points)
+
+
+def operands(name: str, statement: Term) -> list[Term]:
+    """What follows the letter, if every term of an equation has it before something else."""
+    if statement.op != "eq" or not all(name in side.free for side in statement.args):
+        return []
+    found: list[Term] = []
+    waiting = list(statement.args)
+    while waiting:
+        term = waiting.pop()
+        if term.op in ("add", "neg"):
+            waiting += term.args
+        elif term.op == "div" and name not in term.args[1].free:
+            waiting.append(term.args[0])
+        elif term.op == "mul" and sym(name) in term.args[:-1] and term.args.count(sym(name)) == 1:
+            found.append(term.args[term.args.index(sym(name)) + 1])
+        elif term.op == "mul" and sum(name in factor.free for factor in term.args) == 1:
+            waiting += [factor for factor in term.args if name in factor.free]
+        else:
+            return []
+    return found if any(operand.op not in ("sym", "add", "index") for operand in found) else []
