@@ -95,6 +95,7 @@ PLAIN = Convention("a letter with no decoration may stand for any point", "[A-Za
 PARAMETER = Convention("this letter is a constant", r"[a-dkmnC-DKLMNR]|\\[a-z]+", True)
 NOISE = Convention("this letter may be random", _greek("epsilon varepsilon xi"), True)
 PRIME = Convention("this letter may be a prime", "[pq]")
+CONSTANT = Convention("this letter is a constant of mathematics", r"e|i|\\pi")
 NAMED_FUNCTION = Convention("this may be Dirac's or Heaviside's function", _greek("delta Theta"))
 ARITHMETIC_FUNCTION = Convention(
     "this may be a function of number theory",

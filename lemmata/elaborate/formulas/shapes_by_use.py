@@ -39,6 +39,7 @@ def infer_shapes(r: Resolver) -> list[Term]:
     trees = [rewrite(tree, lambda node: _plain(r, node)) for tree in _trees(r)]
     for tree in trees:
         environment.observe(tree)
+    _take_capitals_for_matrices(environment, trees)
     for conflict in environment.conflicts:
         raise Unreadable(f"the shapes cannot agree: {conflict}")
     _refuse_late_factors(environment, trees)
@@ -79,6 +80,24 @@ def infer_shapes(r: Resolver) -> list[Term]:
             space = apply("complexes" if is_complex else "reals", *_sizes(kind))
             found.append(apply("in", element, space))
     return found
+
+
+def _take_capitals_for_matrices(environment: Environment, trees: list[Term]) -> None:
+    """One that may be a constant is left open here, and `sequents/matrices.py` tries both."""
+    factors = [
+        factor
+        for node in Term("and", tuple(trees)).walk()
+        if node.op == "mul" and any(isinstance(environment.type_of(f), Tensor) for f in node.args)
+        for factor in node.args
+    ]
+    for factor in (f.args[0] if f.op == "pow" else f for f in factors):
+        name = base_of(factor) or ""
+        may_be_number = name in conventions.PARAMETER or name in conventions.COEFFICIENT
+        is_open = name in conventions.CAPITAL and environment.type_of(factor) == Undetermined()
+        if is_open and not may_be_number and name not in conventions.IDENTITY:
+            matrix = Tensor((None, None))
+            kind = Family(matrix) if factor.args else matrix
+            environment.declare(Declaration(name, kind, "default", None, conventions.CAPITAL.says))
 
 
 def _size_by_sums(environment: Environment, usage: Usage) -> None:

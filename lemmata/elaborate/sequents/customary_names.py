@@ -70,17 +70,18 @@ def _functions(statement: Term, spoken: set[str | None]) -> Iterator[str]:
 
 
 def _is_algebra(statement: Term, call: Term, calls: list[Term]) -> bool:
-    """Whether the claim only computes with the function's value, whatever that is."""
-    points = {other.args for other in calls if other.value[0] == call.value[0]}
+    """Whether the claim only computes with the function's values, whatever they are."""
+    if statement.op != "eq" or not call.free:
+        return False
+    own = {other for other in calls if other.value[0] == call.value[0]}
+    if all(own.issubset(side.walk()) for side in statement.args):
+        return True
     outside = (n.args[:1] if n.op == "diff" else n.args for n in statement.walk() if n.op != "call")
-    is_used = any(part.op == "sym" and part.value in call.free for args in outside for part in args)
-    is_of_letters = all(argument.op == "sym" for argument in call.args)
-    return (
-        statement.op == "eq"
-        and (len(points) == 1 or (is_of_letters and _are_apart(points)))
-        and bool(call.free)
-        and not is_used
-    )
+    if any(part.op == "sym" and part.value in call.free for args in outside for part in args):
+        return False
+    points = {other.args for other in own}
+    are_letters = all(argument.op == "sym" for point in points for argument in point)
+    return len(points) == 1 or (are_letters and _are_apart(points))
 
 
 def _are_apart(points: set[tuple[Term, ...]]) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...core import Claim, Term, apply, substitute, sym
 from ...core.context import Context, base_name
+from ...core.sequent import is_typing
 from ...core.types import Declaration, Family, Function, Scalar, Tensor, Type, is_row, outcome_of
 from .. import conventions
 from ..inference import Environment
@@ -96,8 +97,12 @@ def as_matrices(claim: Claim, closing: Closing) -> AsMatrices | None:
         matrix = Tensor((None, None))
         environment.declare(Declaration(name, Family(matrix) if element.args else matrix, "use"))
     environment.observe(written)
-    if not elements or len(environment.conflicts) > known:
+    if not elements:
         return None
+    if len(environment.conflicts) > known:  # the sizes that were made up may have to be equal
+        made_up = made_up_sizes(claim)
+        equal = with_size(claim, made_up, sym(min(made_up))) if len(made_up) > 1 else None
+        return as_matrices(equal, Closing(equal)) if equal else None
     environment.name_sizes(written.free.union(*(a.free for a in claim.assumptions)))
     shapes = tuple(_shape(element, environment) for element in elements.values())
     identities = dict.fromkeys(units, Term("identity"))
@@ -111,6 +116,19 @@ def as_matrices(claim: Claim, closing: Closing) -> AsMatrices | None:
     )
     doubt = f"{', '.join(elements)} may be a number or a matrix; declare which."
     return AsMatrices(other, shapes, doubt)
+
+
+def made_up_sizes(claim: Claim) -> set[str]:
+    """The letters that stand for sizes of which the author said nothing."""
+    guessed = {declaration.name for declaration in claim.declarations}
+    shapes = [a for a in claim.assumptions if is_typing(a) and base_name(a.args[0]) in guessed]
+    others = Term("and", (claim.statement, *(a for a in claim.assumptions if a not in shapes)))
+    return {name for shape in shapes for name in shape.args[1].free} - others.free
+
+
+def with_size(claim: Claim, names: set[str], size: Term) -> Claim:
+    values = dict.fromkeys(names, size)
+    return replace(claim, assumptions=tuple(substitute(a, values) for a in claim.assumptions))
 
 
 def _elements(term: Term, names: set[str]) -> dict[str, Term]:

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ...core import ONE, Claim, Result, Term, apply, substitute, sym
+from ...core import ONE, Claim, Result, Term, apply, sym
 from ...core.context import base_name
 from ...core.latex import to_latex
-from ...core.sequent import is_typing
 from .. import conventions
 from . import chance, integers, notations
 from .bounds import with_whole_bounds
@@ -104,11 +103,11 @@ def objections(reading: Reading, refutation: Result) -> Iterator[Objection]:
     """What stands in the way of refuting the claim at this point."""
     claim, closing = reading.claim, reading.closing
     counterexample = refutation.counterexample.at if refutation.counterexample else {}
-    guessed = [d.name for d in claim.declarations if d.origin in ("use", "default")]
+    guessed = [d.name for d in claim.declarations if d.origin != "stated"]
     if guessed and refutation.method == "shapes":
         yield Objection(f"The shapes that use shows do not agree; declare {', '.join(guessed)}.")
     yield from map(Objection, particular_meanings(claim, closing))
-    yield from _with_named_sizes(claim, closing)
+    yield from _with_named_sizes(claim, closing) if guessed else ()
     for other, doubt in notations.rarer_rivals(claim, closing.written):
         yield Objection(doubt, (), Closing(other))
     whole = _customary_integers(closing)
@@ -132,17 +131,14 @@ def objections(reading: Reading, refutation: Result) -> Iterator[Objection]:
 
 def _with_named_sizes(claim: Claim, closing: Closing) -> Iterator[Objection]:
     """A letter of the claim may be the size that nobody gave."""
-    guessed = {declaration.name for declaration in claim.declarations}
-    shapes = [a for a in claim.assumptions if is_typing(a) and base_name(a.args[0]) in guessed]
-    others = Term("and", (claim.statement, *(a for a in claim.assumptions if a not in shapes)))
-    made_up = {name for shape in shapes for name in shape.args[1].free} - others.free
-    for name in sorted(claim.statement.free - closing.written.dimensions) if made_up else ():
-        if name in conventions.LENGTH and name not in guessed:
-            named = dict.fromkeys(made_up, sym(name))
-            other = replace(
-                claim, assumptions=tuple(substitute(a, named) for a in claim.assumptions)
-            )
-            assume = tuple(to_latex(substitute(shape, named)) for shape in shapes)
+    from .matrices import made_up_sizes, with_size
+
+    made_up = made_up_sizes(claim)
+    numbers = claim.statement.free - closing.written.dimensions - closing.written.shapes.keys()
+    for name in sorted(numbers) if made_up else ():
+        if name in conventions.LENGTH:
+            other = with_size(claim, made_up, sym(name))
+            assume = tuple(to_latex(a) for a in other.assumptions if a not in claim.assumptions)
             yield Objection(f"{name} may be the size.", assume, Closing(other))
 
 
