@@ -105,6 +105,8 @@ class Function:
     """(case, *forms) to a form: see `kernel/proof/algebra.py`. Without one it is an atom."""
     in_terms_of: Callable[..., Term] | None = None
     """The same function, written with others whose series are known."""
+    as_series: Callable[..., Term | None] | None = None
+    """(index, *arguments) to its series, for arguments at which Arb has no enclosure."""
     at_infinity: Callable[..., Term | None] | None = None
     """(length, *arguments) to so many terms and a remainder, as the last argument grows."""
     reflection: Callable[..., Term] | None = None
@@ -176,7 +178,7 @@ class Law:
     """For such a standard variable that is not symmetric: one of its law that falls as it rises."""
     entries: Callable[..., list[Term]] | None = None
     """For a law of vectors, in place of the rules above: (draw, ...) to the vector's entries.
-    `draw(law, *parameters)` makes a scalar variable; a vector parameter comes as a list."""
+    `draw(law, *parameters)` makes a scalar variable; the last parameter is a vector, as a list."""
     has_all_moments: bool = True
 
     @property

@@ -349,6 +349,10 @@ class Printer:
         if once.op != "diff":
             return _head("repeated") + fence(self.listed(term.args)), POWER
         body = fence(self.text(once.args[0]), "[", "]")
+        if term.args[2:]:
+            outer, inner = ("" if a.value == 1 else self.text(a, POWER) for a in term.args[2:])
+            once_more = rf"{outer} \frac{{\partial}}{{\partial {self.text(once.args[1])}}} {inner}"
+            return f"{fence(once_more.strip())}{order} {body}", OPERATOR
         return (
             rf"\frac{{\partial{order}}}{{\partial {self.base(once.args[1])}{order}}} {body}",
             OPERATOR,

@@ -29,7 +29,7 @@ Binders: (body, symbol, ...)
     forall(condition, k)      in assumptions only; `Context` adds it if the author left it out
     diff(body, variable)      not a binder. The variable is a sym or an index; for a vector or
                               matrix it is the gradient. A second derivative is nested.
-    repeated(diff, n)         that derivative taken n times, where n is no plain number
+    repeated(diff, n[, a, b])   that derivative taken n times; with a and b, each turn is a (b f)'
 
 Vectors and matrices. A vector is a column, and a 1 x 1 result counts as a scalar.
     MATRIX_OPERATIONS, by name   transpose(A)   adjoint(A)   inner(a, b)

@@ -102,6 +102,13 @@ ARITHMETIC_FUNCTION = Convention(
     _greek("pi phi varphi mu tau sigma omega Lambda") + "|d")
 NAMED_SEQUENCE = Convention(
     "these may be the Bernoulli, Catalan, Fibonacci, harmonic or Lucas numbers", "[BCFHL]")
+ANY_FUNCTION = Convention(
+    "an undefined function with this name is an arbitrary one",
+    r"[a-zFGHLV]|\\mathcal\{L\}|" + _greek("ell sigma"))
+TRANSFORM = Convention("this may be an integral transform", r"\\mathscr\{[A-Z]\}|\\mathcal\{F\}")
+NAMED_VALUE = Convention(
+    "alone on one side, this is being defined", "(?:" + _greek("Psi Phi Xi Theta") + ")_.*")
+ANGULAR_MOMENTUM = Convention("these are the entries of a 3j symbol", r"j_\{\d+\}")
 LEVI_CIVITA = Convention("with three indices, this is Levi-Civita's", _greek("epsilon varepsilon"))
 LENGTH = Convention("a sum up to this letter is one number, and no running sum", "[dmnDKMNT]")
 COORDINATE = Convention("this subscript picks an entry", "[ij]+|[1-9]")

@@ -164,6 +164,11 @@ class Grounder:
                 return matrices.exponential(matrix(first))
             if op not in ("conj", "re", "im"):
                 raise Unsupported(f"{op} of a matrix could be meant entry by entry, or not")
+        as_series = OPERATIONS[op].as_series if op in OPERATIONS else None
+        if as_series and term.free.isdisjoint(self.context.integers):  # else the series may end
+            scalars = [scalar(value, op) for value in values]
+            if series := as_series(self._dummy(sym("k")), *scalars):
+                return series
         return combine(values, lambda *parts: Term(op, parts), f"apply {op} to")
 
     def _conjugate(self, term: Term) -> Term:
@@ -221,7 +226,7 @@ class Grounder:
             title = f"~{law.value}{list(variable.args[1:]) if is_own else ''}"
             values = [self._array(title, (k,), shape) for k in outcomes]
             return self.randomness.arbitrary(variable, name, values)
-        if shape:
+        if shape and not LAWS[law.value].entries:
             frame = Matrix.of(self.integer(shape[0]), 1, lambda i, j: ZERO)
             parameters[:1] = matrices.aligned([frame, *parameters[:1]], "use as a mean")[1:]
         return self.randomness.named(variable, name, law.value, parameters)
@@ -368,8 +373,9 @@ class Grounder:
         if order > _HIGHEST_ORDER:
             raise NoValue
         body, variable = once.args
+        outer, inner = term.args[2:] or (ONE, ONE)
         for _ in range(order):
-            body = once.with_args((body, variable))
+            body = build.mul((outer, once.with_args((build.mul((inner, body)), variable))))
         return self.lower(body, scope) if order >= 0 else UNDEFINED
 
     def _membership(self, term: Term, scope: Scope) -> Term:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import count, permutations
 
 from ..core import LAWS, ONE, ZERO, Term, apply, num, substitute, sym
 from ..core.context import Context, base_name, covers
@@ -84,6 +84,9 @@ class Randomness:
         return result if isinstance(values[0], Matrix) else result.entries[0]
 
     def named(self, variable: Term, name: str, law: str, parameters: list[Lowered]) -> Lowered:
+        if LAWS[law].entries:
+            self._partner(variable, "a vector")
+            return self._vector(variable, name, law, parameters)
         if law == "normal" and not all(isinstance(p, Term) for p in parameters):
             self._partner(variable, "a normal vector")
             return self._normal_vector(variable, name, *parameters)
@@ -104,6 +107,19 @@ class Randomness:
                 shown = to_latex(substitute(share, {name: variable}))
                 self.tilted.append(_Member(variable, name, score, shown))
         return self._new(variable, name, law, values)
+
+    def _vector(self, variable: Term, name: str, law: str, parameters: list[Lowered]) -> Matrix:
+        """Its last parameter is a vector of its own size."""
+        *scalars, vector = parameters
+        names = (f"{name}~{k}" for k in count())
+
+        def draw(part: str, *values: Term) -> Term:
+            return self._new(variable, next(names), part, values)
+
+        rule = LAWS[law].entries
+        assert rule
+        entries = rule(draw, *map(scalar, scalars), list(matrix(vector).entries))
+        return Matrix(len(entries), 1, tuple(entries))
 
     def _new(self, variable: Term, name: str, law: str, parameters: tuple[Term, ...]) -> Term:
         self.sources[name] = _Source(law, parameters, variables=[variable])

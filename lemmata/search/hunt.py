@@ -155,6 +155,12 @@ class Search:
                 result := self._examine(probe, 2 * self.point_work, 12)
             ):
                 return result
+        for probe in self.probes[:_GLANCE_INSTANCES]:
+            # Special functions under an integral use up the budget on a handful of points.
+            if probe.is_analytic and probe.is_slow and 0 < self.points < MIN_POINTS:
+                missing = MIN_POINTS - self.points
+                if result := self._examine(probe, TOTAL_WORK, missing):
+                    return result
         return self._attack()
 
     def _attack(self) -> Result | None:

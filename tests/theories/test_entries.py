@@ -103,7 +103,7 @@ def test_a_derivative_is_that_of_mpmath(name):
     assert compared
 
 
-@pytest.mark.parametrize("name", [name for name, f in FUNCTIONS.items() if f.notation])
+@pytest.mark.parametrize("name", [name for name, f in FUNCTIONS.items() if f.notation and f.arity])
 def test_it_is_read_in_each_notation_and_as_it_is_printed(name):
     function = FUNCTIONS[name]
     term = Term(name, tuple(num(k + 3) for k in range(function.arity)))

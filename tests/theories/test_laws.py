@@ -7,9 +7,11 @@ from flint import fmpq
 from scipy import stats
 from scipy.integrate import fixed_quad
 
-from lemmata.core import LAWS, apply, num, sym
+from lemmata.core import LAWS, Settings, apply, num, sym
 from lemmata.kernel.averages import average
 from lemmata.kernel.evaluate import Program
+from lemmata.kernel.numbers import Undefined
+from lemmata.provers.decide import decide
 from lemmata.search.numerical.estimates import Estimates
 
 CASES = {
@@ -34,6 +36,12 @@ X = sym("x")
 @pytest.mark.parametrize("name", CASES)
 def test_expectation(name, term, function):
     texts, law = CASES[name]
+    is_bounded = term.has("div") and not term.has("exp", "neg")
+    if (name == "cauchy" and not is_bounded) or (name == "student" and term.has("exp")):
+        mean = average(term, "x", LAWS[name], tuple(num(Fraction(text)) for text in texts))
+        with pytest.raises(Undefined):
+            Program([mean], arithmetic=Estimates()).run({})
+        return
     parameters = tuple(num(Fraction(text)) for text in texts)
     (value,) = Program([average(term, "x", LAWS[name], parameters)], arithmetic=Estimates()).run({})
     limits = {"lb": -60, "ub": 60} if name in ("normal", "laplace") else {}
@@ -76,3 +84,17 @@ def test_the_part_of_a_moment_on_one_side_of_a_threshold(name, threshold):
         (value,) = Program([average(term, "x", LAWS[name], parameters)]).run({})
         expected = fixed_quad(lambda x: (x**3 + 2 * x**2 + 1) * law.pdf(x), *ends, n=200)[0]
         assert float(value) == pytest.approx(expected, rel=1e-6, abs=1e-9)
+
+
+@pytest.mark.parametrize("name", [name for name, law in LAWS.items() if law.entries])
+def test_the_mean_and_the_spread_of_a_vector(read, name):
+    law = LAWS[name]
+    *scalars, vector = law.example
+    theirs = law.scipy(stats, *map(float, scalars), [float(Fraction(p)) for p in vector])
+    drawn = rf"X \sim {law.symbol}({', '.join([*scalars, *vector])})"
+    for term, value in [
+        (r"\mathbb{E}[X_2]", theirs.mean()[1]),
+        (r"\operatorname{Cov}(X_2, X_3)", theirs.cov()[1, 2]),
+    ]:
+        claim = read(rf"|{term} - ({value:.9f})| < 10^{{-8}}", drawn)
+        assert decide(claim, Settings()).verdict in ("proved", "tested")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...core import IMAGINARY, ONE, Term
+from ...core import IMAGINARY, LAWS, ONE, Term
 from ...core.quantifiers import strip_for_all
 from ...core.types import Declaration
 from ...syntax.formulas.conditions import parameters
@@ -196,6 +196,11 @@ class Facts:
                 self.families.add(labelled(term.args[0].args[0]))
         elif term.op == "sim" and (base := base_of(term.args[0])):
             self.random |= {base, labelled(term.args[0])} if formula.text else {base}
+            law = term.args[1]
+            if law.value in LAWS and LAWS[law.value].entries:
+                ranks |= {
+                    part.value: 1 for part in (term.args[0], law.args[-1]) if part.op == "sym"
+                }
         elif term.op == "eq" and ONE in term.args:
             total = term.args[term.args[0] == ONE]
             is_entry = total.op == "sum" and total.args[0].args[1:] == total.args[1:2]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...core import ONE, Term, apply, sym
+from ...core import LAWS, ONE, Term, apply, sym
 from ...core.context import base_name
 from ...core.quantifiers import strip_for_all
 from ...syntax.formulas.cursor import without_spans
@@ -40,7 +40,7 @@ def learn_shapes(r: Resolver) -> dict[int, list[Term]]:
                 with suppress(Unreadable):
                     term = condition.term
                     found = (
-                        _of_normal(r, r.formula(condition)) if wanted == "sim" else _square(r, term)
+                        _of_law(r, r.formula(condition)) if wanted == "sim" else _square(r, term)
                     )
                     implied[position] = [_record(r, *declared) for declared in found]
     return implied
@@ -53,8 +53,12 @@ def _record(r: Resolver, element: Term, sizes: tuple[Term, ...]) -> Term:
     return apply("in", element, apply("reals", *sizes))
 
 
-def _of_normal(r: Resolver, law: Term) -> list[tuple[Term, tuple[Term, ...]]]:
+def _of_law(r: Resolver, law: Term) -> list[tuple[Term, tuple[Term, ...]]]:
     """In `x \\sim N(m, S)`, the size of any one of the three is that of the others."""
+    if law.args[1].value in LAWS and LAWS[law.args[1].value].entries:
+        pair = (law.args[0], law.args[1].args[-1])
+        size = next((shape[0] for shape in map(r.shapes.of, pair) if shape), sym("K"))
+        return [(part, (size,)) for part in pair if base_name(part) and not r.shapes.of(part)]
     if law.args[1].value != "normal":
         return []
     parts = (law.args[0], *law.args[1].args)

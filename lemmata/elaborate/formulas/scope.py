@@ -106,7 +106,10 @@ class Scope:
         if names := declared_by(text):
             return self._with_standard(names)
         with guarded(text):
-            return self.assume_tokens(text, _tokens(text), premise=premise)
+            scope = self
+            for tokens in _with_both_signs(_tokens(text)):
+                scope = scope.assume_tokens(text, tokens, premise=premise)
+            return scope
 
     def _with_standard(self, names: frozenset[str]) -> Scope:
         """The earlier assumptions are read again, since they may use those functions."""
@@ -189,6 +192,15 @@ class Scope:
 def _is_matrix(term: Term) -> bool:
     where = term.args[-1] if term.op == "in" else term
     return term.op in ("succ", "succeq") or (where.op in _SPACES and len(where.args) == 2)
+
+
+def _with_both_signs(tokens: Sequence[Token]) -> list[Sequence[Token]]:
+    r"""An inequality such as `|z \pm 1| > 0` is assumed with each sign."""
+    texts = {token.text for token in tokens}
+    if r"\pm" not in texts or texts.isdisjoint("<>") or not texts.isdisjoint(("=", r"\in", r"\ne")):
+        return [tokens]
+    choices = ({r"\pm": "+", r"\mp": "-"}, {r"\pm": "-", r"\mp": "+"})
+    return [[t._replace(text=signs.get(t.text, t.text)) for t in tokens] for signs in choices]
 
 
 # The same few assumptions come back in section after section.

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ...core import ZERO, Term
+from ...core import LAWS, ZERO, Term
 from ...core.signatures import SIGNATURES
 from .. import conventions
 from .cells import Cell, Reason, Size, known
@@ -283,7 +283,9 @@ def _law(v: Visit, node: Term, why: Reason) -> Cell:
         return known("proposition", why)
     why, parameters = why.because("it has a law"), v.parts(law)
     v.mark_random(node.args[0], why)
-    if law.value == "normal" and len(parameters) == 2:
+    if law.value in LAWS and LAWS[law.value].entries and parameters:
+        v.solver.same(variable, parameters[-1], why)
+    elif law.value == "normal" and len(parameters) == 2:
         mean, spread = parameters
         if law.args[0].op != "num":
             v.solver.same(variable, mean, why)

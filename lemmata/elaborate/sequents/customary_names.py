@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...core import Claim, Term, sym
+from ...core import FUNCTIONS, IMAGINARY, PI, Claim, Term, sym
 from ...core.context import base_name
 from .. import conventions
 from .closing import Closing
@@ -29,11 +29,48 @@ def particular_meanings(claim: Claim, closing: Closing) -> Iterator[str]:
         yield from _sequences(statement, spoken, closing)
     if statement.has("call"):
         yield from _functions(statement, spoken)
+    if claim.text:
+        yield from _defined_elsewhere(statement, spoken)
     for name in sorted(statement.free - spoken):
         if name in conventions.OPERATOR and operands(name, statement):
             yield rf"{name} may be an operator; for a factor, assume {name} \in \mathbb{{R}}."
         elif name in conventions.PRIME and _is_modulus(name, statement):
             yield f"{name} may be a prime; assume that it is an integer if it need not be."
+
+
+def _defined_elsewhere(statement: Term, spoken: set[str | None]) -> Iterator[str]:
+    """What the formulas of handbooks and of physics take for known."""
+    sides = statement.args if statement.op == "eq" else ()
+    for side, other in zip(sides, reversed(sides), strict=True):
+        is_new = side.op == "sym" and side.value not in spoken | other.free
+        if is_new and side.value in conventions.NAMED_VALUE and other.args:
+            yield f"This may be the definition of {side.value}; write := for one."
+    is_special = any(op in FUNCTIONS and FUNCTIONS[op].cost >= 60 for op in statement.ops)
+    for node in statement.walk():
+        if node.op == "call" and (name := node.value[0]) not in spoken:
+            is_one_sided = not all(_calls(side, name) for side in sides)
+            is_named = name not in conventions.ANY_FUNCTION and (is_one_sided or is_special)
+            if is_named or name in conventions.TRANSFORM:
+                yield f"{name} may be a particular function; define it, or declare it."
+        elif node.op == "matrix" and node.value[1] == 3:
+            if any(name in conventions.ANGULAR_MOMENTUM for name in node.free):
+                yield "This array may be a 3j, 6j or 9j symbol."
+        elif node.op in FUNCTIONS and _is_turned(node):
+            yield r"A factor such as e^{i\pi} may lead off the principal branch."
+
+
+def _calls(term: Term, name: str) -> bool:
+    return any(node.op == "call" and node.value[0] == name for node in term.walk())
+
+
+def _is_turned(call: Term) -> bool:
+    """Books write K(z e^{i pi}) for the continuation of K round its branch point."""
+    function = FUNCTIONS[call.op]
+    if not (function.cost and function.has_branch_cut):
+        return False
+    argument = call.args[function.variable]
+    turns = (part for part in argument.args if argument.op == "mul" and part.op == "exp")
+    return any({PI, IMAGINARY} <= set(turn.walk()) for turn in turns)
 
 
 def _has_unusual_norm(statement: Term) -> bool:

@@ -117,7 +117,8 @@ def _values(frame: Frame, term: Term, along_integers: bool) -> list[Any]:
 
     is_costly, undefined = term.has(*_COSTLY), True
     step = 1 if along_integers or is_costly else fmpq(4, 3)
-    neighbours = 24 if term.has(*_OSCILLATING) and not is_costly else 2
+    oscillates = any(node.op in _OSCILLATING and W.value in node.free for node in term.walk())
+    neighbours = 24 if oscillates and not is_costly else 2
     bits = _BITS // 4 if is_costly else _BITS
     for ladder in (_NEAR, _VERY_NEAR) if is_costly else (_FAR, _NEAR):
         try:

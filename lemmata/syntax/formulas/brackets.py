@@ -27,6 +27,8 @@ def bracketed(p: Grammar) -> Term:
     start = opening.start
     if opening.text == r"\{" and p.peek(1).text in TABLES and _is_open(p):
         return _cases(p, p.group().group(), start)
+    if not p.is_total and (repeated := derivatives.operator_power(p)):
+        return repeated
     if (general := _general(p)) is not None:
         return general
     inside = p.group()

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
-from ...core import INFINITY, Term, apply, sym
+from ...core import INFINITY, ZERO, Term, apply, sym
 from ...core.quantifiers import for_all
 from . import relations, sets
 from .cursor import group_end
@@ -19,6 +20,7 @@ from .tokens import NAME, WIDE, WORD, Token, word_of
 _LOGIC = ("or", r"\lor", r"\implies", r"\neg", "not")
 _SEPARATORS = (",", ";", "&", "\\\\", "where", "with", "as")
 _DIRECTIONS = (("<", r"\le"), (">", r"\ge"))
+_BOTH_WAYS = re.compile(r"(0,)?\\pm1,(\\pm2,(\\pm3,)?)?\\dots")
 _EVERY = ("all", "each", "every", "any")
 
 
@@ -272,6 +274,13 @@ def _continued(terms: list[Term], rest: Parser, later: list[Parser]) -> list[Ter
         if not values:
             return []
         del later[: len(values)]
+        if spread := _BOTH_WAYS.fullmatch(
+            ",".join("".join(v.texts) for v in (rest.part(1), *values))
+        ):
+            members = [apply("in", term, Term("integers")) for term in terms]
+            if not spread[1]:
+                members = [apply("and", m, apply("ne", m.args[0], ZERO)) for m in members]
+            return members if sign == "=" else [apply("not", member) for member in members]
         listed = [DOTS if v.texts == [r"\dots"] else v.whole() for v in (rest.part(1), *values)]
         if sign == "=":
             return [apply("in", term, sets.enumerated(rest, listed)) for term in terms]

@@ -8,7 +8,7 @@ the variables. `gradient(apply)` is taken in the function's argument, and `hessi
 
 from __future__ import annotations
 
-from ...core import Term
+from ...core import ONE, Term
 from .cursor import group_end, outermost
 from .grammar import Grammar
 from .spellings import DIFFERENTIALS
@@ -103,6 +103,26 @@ def _of_any_order(p: Grammar, above: Grammar, below: Grammar, start: int) -> Ter
     else:
         once = _prefixed(p, variables, start)
     return p.node("repeated", (once.at(None), count), start)
+
+
+def operator_power(p: Grammar) -> Term | None:
+    r"""`(a \frac{d}{dx} b)^n f` is `repeated(diff(f, x), n, a, b)`: n times, f becomes a (b f)'."""
+    end = group_end(p.tokens, p.position) if p.next.text == "(" else None
+    if end is None or p.peek(end - p.position).text != "^":
+        return None
+    inside, start = p.inside(), p.next.start
+    texts = inside.texts
+    bare = (k for k in range(len(texts) - 7) if texts[k] == r"\frac" and texts[k + 2] in D)
+    k = next((k for k in bare if texts[k + 3 : k + 6] == ["}", "{", texts[k + 2]]), None)
+    if k is None or texts[k + 7] != "}" or inside.holds("+-"):
+        return None
+    if texts[k + 8 :] and (texts[k + 8 :] != texts[k + 6 : k + 7] or not k):
+        return None  # as in (d/dx f)^2, which is the square of a derivative
+    p.move_to(end)
+    count, parts = p.script().whole(), (inside.part(0, k), inside.part(k + 8))
+    once = _prefixed(p, [inside.part(k + 6, k + 7).whole()], start)
+    factors = [part.whole() if part.tokens else ONE for part in parts]
+    return p.node("repeated", (once.at(None), count, *factors), start)
 
 
 def quotient(p: Grammar, above: Grammar, below: Grammar, start: int) -> Term:

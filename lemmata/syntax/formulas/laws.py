@@ -22,7 +22,13 @@ def law(p: Grammar) -> Term:
     word = re.sub(r"\\math\w+|[^A-Za-z]", "", token.text)
     name = LAW_WORDS.get(word.lower()) if word[1:] or word.isupper() else None
     below, above = p.scripts()
-    parameters = [below.whole()] if name == "chi2" and below else []
+    if word == "t" and (below or p.next.text == "("):
+        name = LAW_WORDS[word]
+    elif word == "T":  # too often a kernel of transitions
+        name = None
+    # Degrees of freedom may stand below, but F_i is any law.
+    takes_below = name in ("chi2", "student") or (name == "fisher" and below and below.holds(","))
+    parameters = below.listed() if below and takes_below else []
     if name == "uniform" and p.next.text == "[":
         parameters = p.group(any_closing=True).listed()
     elif p.next.text == "(":
@@ -41,6 +47,11 @@ def law(p: Grammar) -> Term:
         parameters.insert(0, ZERO)
     elif token.text in _SCRIPT_LAWS and len(parameters) == 1 and parameters[0].value != r"\theta":
         name = _SCRIPT_LAWS[token.text]
+    if name and LAWS[name].entries and len(parameters) > (count := len(LAWS[name].roles)):
+        listed = tuple(parameters[count - 1 :])  # the entries of its vector, written out
+        parameters[count - 1 :] = [Term("matrix", listed, (len(listed), 1))]
+    if name == "fisher" and word == "F" and len(parameters) != 2:
+        name = None
     if name == "chi2" and not (above and above.texts == ["2"]):
         name = None
     if name and (parameters or not LAWS[name].roles or word[1:]):
@@ -48,7 +59,7 @@ def law(p: Grammar) -> Term:
             needed = ", ".join(LAWS[name].roles) or "nothing"
             raise p.error(f"the {name} law takes: {needed}", (token.start, p.end))
         return p.node("law", parameters, token.start, name)
-    if parameters or (word[1:] and token.text.startswith(r"\mathrm")) or (below and word == "t"):
+    if parameters or (word[1:] and token.text.startswith(r"\mathrm")):
         raise p.error(f"unknown law; the named ones are {', '.join(LAWS)}", (token.start, p.end))
     label = f"_{{{''.join(below.texts)}}}" if below else ""
     return p.node("law", (), token.start, token.text + label)

@@ -298,6 +298,13 @@ class Parser(Grammar):
                 if self.next.text == "^":
                     raise self.error("a second superscript needs braces round the first")
             elif self.accept("'"):
+                is_of_name = term.op == "pow" and term.args[0].op == "sym" and not self.is_total
+                if (
+                    is_of_name
+                    and next((t.text for t in self.tokens[self.position :] if t.text != "'"), "")
+                    == "("
+                ):
+                    raise self.error("write this derivative of a power of a function with brackets")
                 term = self.node("marked", (term,), start, "'")
             elif self.accept("!"):
                 twice = self.accept("!")

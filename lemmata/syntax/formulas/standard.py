@@ -16,6 +16,7 @@ from .customary import BRACKETED, Match, Tokens, Written, matches, pieces, writt
 from .errors import Unreadable
 from .spellings import OPERATOR_WORDS
 from .token_types import NAME, SIGN, Token, upright, word_of
+from .tokens import tokenize
 
 _DECLARATION = re.compile(
     r"\s*(?:\\text\{\s*)?standard\s+([A-Za-z]\w+(?:\s*,\s*\w+)*)(?::[^{}]*)?\s*\}?\s*"
@@ -23,6 +24,8 @@ _DECLARATION = re.compile(
 _WRONSKIANS = (r"\mathscr{W}", r"\mathcal{W}", "W")
 _PLAIN_LETTERS = frozenset("abefimnortuvxz")
 """No notation has one of these for its head, so they alone load no special function."""
+_EULER = r"\gamma_{\mathrm{E}}"
+_POLES, _LIMITS = {r"\psi", r"\zeta", r"\Gamma"}, {r"\int", r"\sum", upright("lim")}
 _MAX_SPELLINGS = 4
 
 Choose = Callable[[list[Match]], Match | None]
@@ -126,8 +129,15 @@ class _Speller:
     parameters: frozenset[str] | None = None
     """Those of the functions in the formula, which decide whether a companion is read."""
     chosen: tuple[Match, ...] = ()
+    has_euler: bool = False
+    """Whether the formula is of a kind in which γ is Euler's constant."""
 
     def spelling(self, tokens: Tokens) -> Spelling:
+        texts = {token.text for token in tokens}
+        has_logarithm = not texts.isdisjoint((upright("ln"), upright("log")))
+        self.has_euler = bool(
+            self.parameters or texts & _POLES or (has_logarithm and texts & _LIMITS)
+        )
         spelt = self.spelt(tokens)
         names = dict.fromkeys(match.notation.function.name for match in self.chosen)
         return Spelling(spelt, tuple(names), all(m.notation.is_faint for m in self.chosen))
@@ -146,6 +156,14 @@ class _Speller:
         if self.choose is None or tokens[k].text in _PLAIN_LETTERS:
             return None
         written = written_at(tokens, k)
+        if (
+            written
+            and written.head == r"\gamma"
+            and not written.inside
+            and self.values is not None
+            and not self.has_euler
+        ):
+            return None
         if written is None or written.key in self.taken or not self._is_candidate(written):
             return None
         factors = _factors(written)
@@ -163,11 +181,11 @@ class _Speller:
     def _is_candidate(self, written: Written) -> bool:
         """Most letters are ruled out before the special functions are loaded."""
         if op := OPERATOR_WORDS.get(word_of(written.head)):
-            return op == "deviation" and bool(pieces(written.inside, ",")[1])  # Jacobi's sd(u, k)
+            return op == "deviation" and bool(pieces(written.inside, ",|")[1])  # Jacobi's sd(u, k)
         if self.values is None or self.parameters:
             return True
         if not written.inside:
-            return bool(written.below) and written.head in "BCEH"
+            return written.head == r"\gamma" or (bool(written.below) and written.head in "BCEH")
         is_plain = not (written.below or written.above or word_of(written.head)[1:])
         may_be_factor = is_plain and not pieces(written.inside, ",;")[1]
         return not (may_be_factor and written.key in self.values)
@@ -180,6 +198,10 @@ class _Speller:
 
     def _call(self, match: Match, first: Token, last: Token) -> list[Token]:
         start, end, function = first.start, last.end, match.notation.function
+        if not function.arity:  # the parser has a spelling of its own for the one constant
+            call = [token._replace(start=start, end=first.end) for token in tokenize(_EULER)]
+            power = [_sign("^", end, end), _sign("{", end, end), *match.power, _sign("}", end, end)]
+            return call + power * bool(match.power)
         call = [Token(upright(function.words.split()[0]), start, first.end, NAME, first.gap)]
         call += [_sign("'", start, start)] * match.primes
         for k, argument in enumerate(match.arguments):

@@ -283,7 +283,11 @@ class _Scripted:
         ):
             self.name, self.primes = dotted[2], self.primes + 1 + len(dotted[1])
             return self.application()
-        is_operator = word_of(self.name) in BARE_WORDS and self.key not in letters.assumed
+        word = word_of(self.name)
+        is_operator = word in BARE_WORDS or (
+            bool(word[1:]) and p.text.startswith(r"\operatorname", self.start)
+        )
+        is_operator &= self.key not in letters.assumed
         if (self.key in letters.functions or is_operator) and self.key not in p.bound:
             return self.application()
         if not is_value and (entry := self.table_entry()):

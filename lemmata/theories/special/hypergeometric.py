@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import acb, arb
 
-from ...core import Term, apply
+from ...core import INFINITY, ONE, Term, apply
 from ...core.entries import Function, always
 from ...kernel.numbers import (
     Value,
@@ -83,6 +83,7 @@ def _hypergeometric(p: int, q: int) -> Function:
         partial(_series, p),
         lambda mp, *x: mp.hyper(x[:p], x[p:-1], x[-1], zeroprec=4 * mp.mp.prec),
         domain=partial(_series_domain, p),
+        as_series=partial(_on_the_circle, p) if p > q > 1 else None,
         has_asymptotics=q == 1 and p <= 2,
         holomorphic=always
         if p <= q
@@ -90,6 +91,18 @@ def _hypergeometric(p: int, q: int) -> Function:
         partials=lambda *x: (*[None] * (p + q), _slope(f"Hypergeometric{p}F{q}", p, x)),
         sympy=lambda sympy, *x: sympy.hyper(x[:p], x[p:-1], x[-1]),
     )
+
+
+def _on_the_circle(p: int, k: Term, *arguments: Term) -> Term | None:
+    *parameters, z = arguments
+    ends = any(a.op == "num" and a.value <= 0 and a.value.denominator == 1 for a in parameters[:p])
+    if z.op != "num" or abs(z.value) != 1 or ends:
+        return None
+    above, below = (
+        apply("mul", *(apply("rising", a, k) for a in part))
+        for part in (parameters[:p], [*parameters[p:], ONE])
+    )
+    return apply("sum", above / below * z**k, k, 0, INFINITY)
 
 
 def _slope(name: str, p: int, arguments: tuple[Term, ...]) -> Term:

@@ -77,6 +77,14 @@ def _periodic(name: str, letter: str, polynomial: Rule, foreign: str, sign: int)
 
 
 ENTRIES = [
+    Function(
+        "EulerGamma",
+        "",
+        "Euler's constant",
+        notation=(r"?\gamma",),
+        ball=arb.const_euler,
+        mpmath=lambda mp: +mp.euler,
+    ),
     _counting(
         "BernoulliNumber",
         "n",
