@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import comb
 from typing import Any
 
-from flint import acb, fmpq, fmpz
+from flint import acb, arb, fmpq, fmpz
 
 from ...core import apply
 from ...core.entries import Function, Rule
