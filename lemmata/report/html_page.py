@@ -103,7 +103,7 @@ def _index(report: Report) -> str:
 
     def words(result: Result) -> str:
         header = result.header
-        own = (wording.location(result), *header.section)
+        own = (wording.location(result), header.document or "", *header.section)
         said = (wording.status(result), wording.statement(result), result.kind)
         facts = (f"{fact.label} {fact.text}" for fact in wording.facts(result))
         return one_line(" ".join((header.id, *own, *said, *facts))).lower()

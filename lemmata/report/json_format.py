@@ -107,6 +107,7 @@ def _fields(result: Result) -> dict[str, Any]:
         "refutes": header.refutes,
         "name": header.name,
         "highlight": header.highlight and asdict(header.highlight),
+        "document": header.document,
         "section": header.section,
         "rests_on": [{**asdict(p.place), "statement": p.statement} for p in result.rests_on],
         "residue": result.residue,
@@ -127,7 +128,7 @@ def _result(fields: dict[str, Any]) -> Result:
     if fields["verdict"] not in VERDICTS:
         raise ValueError(f"{fields['verdict']!r} is not a verdict")
     example, gap = fields.get("counterexample"), fields.get("domain_gap")
-    placed = ("file", "line", "expected", "cell", "source", "note", "refutes", "name")
+    placed = ("file", "line", "expected", "cell", "source", "note", "document", "refutes", "name")
     highlight = fields.get("highlight")
     plain = ("kind", "statement", "understood", "method", "reason", "points", "trivial", "details")
     return Result(

@@ -57,7 +57,7 @@ def outline(report: Report) -> list[Part]:
 def _content(within: list[Chain], depth: int) -> Iterator[Part | Chain]:
     def title(chain: Chain) -> str | None:
         header = chain.steps[0].header
-        titles = (header.file or "Results", *header.section)
+        titles = (header.document or header.file or "Results", *header.section)
         return titles[depth] if depth < len(titles) else None
 
     for name, group in groupby(within, title):
