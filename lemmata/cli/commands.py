@@ -20,7 +20,7 @@ from ..run.config import options_from, read_config, with_arguments
 from ..run.jobs import Executor, Options
 from ..run.outputs import require_inside, require_replaceable
 from ..run.pool import Pool, all_cores
-from ..run.sources import Source, find_sources, relative
+from ..run.sources import Source, docstring_sources, find_sources, relative
 from .output import show
 
 
@@ -43,10 +43,11 @@ def audit(arguments: Namespace) -> int:
 def _audit(arguments: Namespace) -> int:
     project = read_config(Path())
     config = with_arguments(project, vars(arguments))
-    whole_project = not arguments.paths and not arguments.casebook
+    whole_project = not (arguments.paths or arguments.casebook or arguments.docstrings)
+    modules = project.get("docstrings", []) if whole_project else arguments.docstrings or []
     if whole_project:
         paths, casebook = project.get("paths", []), project.get("casebook", False)
-        if not paths and not casebook:
+        if not (paths or casebook or modules):
             raise UsageError(
                 "nothing to audit: give a path, or list `paths` under [tool.lemmata] in "
                 "pyproject.toml (`lemmata init` writes an example)"
@@ -62,6 +63,7 @@ def _audit(arguments: Namespace) -> int:
 
         may_run = whole_project or arguments.run_code
         sources = find_sources(paths, casebook, may_run, None if arguments.scheduler else scratch)
+        sources += docstring_sources(modules)
         if not whole_project and not _runs_the_projects_python(sources, config):
             config.pop("run-code", None)  # the configuration may have come with a download
         out = _out(config, arguments, sources)

@@ -68,6 +68,8 @@ class Settings:
     """1 by default; 2 adds the slow provers."""
     replay: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """Earlier counterexamples (`Counterexample.at`) by id, to be tried first."""
+    strict: bool = False
+    """Whether a cross-check fails on lost accuracy, which is otherwise a warning."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 # A word to look for quickly, and the pattern that confirms it.
 _IMPORT = b"lemmata", rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:from|import) +lemmata\b(?!\.numerics)"
-_DIRECTIVE = b"audit", rb"(?:%|<!--)\s*audit\s*:"
+_DIRECTIVE = b"audit", rb"(?:%|<!--|\.\.)\s*audit\s*:"
 _TABLE = b"lemmata", rb"tool\.lemmata"
 _SIGNS = {".py": _IMPORT} | dict.fromkeys(
-    (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd", ".ipynb"), _DIRECTIVE
+    (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd", ".ipynb", ".rst"), _DIRECTIVE
 )
 _COLLECTION = pytest.StashKey["Collection"]()
 _UNCHECKED = pytest.StashKey[list[str]]()
@@ -30,6 +30,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     option("--lemmata-baseline", metavar="FILE", help="expect the findings that this file has")
     option("--lemmata-seed", type=int, metavar="N", help="the seed of every random choice")
     option("--lemmata-points", type=int, metavar="N", help="points for each cross-check of code")
+    option("--lemmata-strict", action="store_true", default=None, help="fail on lost accuracy")
+    option("--lemmata-docstrings", metavar="MODULE", action="append", help="check its docstrings")
     option("--lemmata-run-code", action="store_true", help="run what `code` directives name")
     parser.addini(
         "lemmata_discover",
@@ -56,6 +58,17 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     if marked or _COLLECTION in config.stash:
         return _collection(config).collector(file_path, parent, marked)
     return None
+
+
+@pytest.hookimpl(tryfirst=True)  # before -k and -m select
+def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> None:
+    """Docstrings lie under no test path. Those configured join a run of all the tests."""
+    config = session.config
+    modules = config.getoption("lemmata_docstrings") or []
+    if not modules and _COLLECTION in config.stash and config.args_source.name != "ARGS":
+        modules = _collection(config).project.get("docstrings", [])
+    for module in dict.fromkeys(modules):
+        items += session.genitems(_collection(config).docstrings(module, session))
 
 
 @pytest.hookimpl(hookwrapper=True)  # `wrapper` would break every pytest run under pluggy 1.0

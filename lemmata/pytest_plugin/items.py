@@ -20,7 +20,7 @@ from ..run.audit import Roll, load_tasks, run_tasks
 from ..run.config import options_from, read_config, with_arguments
 from ..run.jobs import Task
 from ..run.pool import Pool
-from ..run.sources import NOT_MODULES, find_sources, source_of
+from ..run.sources import NOT_MODULES, docstring_sources, find_sources, source_of
 from ..run.strays import is_report
 
 
@@ -38,7 +38,8 @@ class Collection:
     def __init__(self, config: pytest.Config) -> None:
         from ..report.json_format import load
 
-        given = {key: config.getoption(f"lemmata_{key}") for key in ("seed", "points", "baseline")}
+        keys = ("seed", "points", "baseline", "strict")
+        given = {key: config.getoption(f"lemmata_{key}") for key in keys}
         with usage_errors_as(pytest.UsageError):
             self.project = with_arguments(read_config(config.rootpath), given)
             sources = find_sources(
@@ -77,6 +78,12 @@ class Collection:
             self._tasks[path] = self._roll.admit(tasks)
         return self._tasks[path]
 
+    def docstrings(self, module: str, parent: pytest.Collector) -> Docstrings:
+        return Docstrings.from_parent(parent, name=module, nodeid=module, collection=self)
+
+    def docstring_tasks(self, module: str) -> list[Task]:
+        return self._roll.admit(load_tasks(docstring_sources([module]), self._pool))
+
     def run(self, task: Task) -> list[Result]:
         return [self.judge(result) for result in run_tasks([task], self._pool)[0]]
 
@@ -93,6 +100,19 @@ class ClaimFile(pytest.File):
             if task.index < 0 and task.ready and ": Skipped: " in (task.ready.reason or ""):
                 pytest.skip(str(task.ready.reason), allow_module_level=True)  # importorskip
             name = one_line(task.alias or task.header.id)
+            yield ClaimItem.from_parent(self, name=name, task=task, collection=self.collection)
+
+
+class Docstrings(pytest.Collector):
+    def __init__(self, *, collection: Collection, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self.collection = collection
+
+    def collect(self) -> Iterator[ClaimItem]:
+        with usage_errors_as(self.CollectError):
+            tasks = self.collection.docstring_tasks(self.name)
+        for task in tasks:
+            name = task.alias or task.header.id
             yield ClaimItem.from_parent(self, name=name, task=task, collection=self.collection)
 
 

@@ -43,8 +43,8 @@ class Loaded:
 
 def load(source: Source, options: Options) -> Loaded:
     items: Sequence[Item]
-    if source.kind == "formula":
-        items = _formula(source)
+    if source.kind in ("formula", "docstrings"):
+        items = _formula(source) if source.kind == "formula" else _docstrings(source)
         return Loaded(source, items, [""] * len(items), "")
     path = Path(source.name)
     if source.kind == "python":
@@ -80,6 +80,12 @@ def _formula(source: Source) -> Sequence[Item]:
     for assumption in source.assume:
         scope = scope.assume(assumption)
     return read_claims(source.name, scope, Header("claim"))
+
+
+def _docstrings(source: Source) -> Sequence[Item]:
+    from ..review.docstrings import docstring_items
+
+    return docstring_items(source.name)
 
 
 def _module(path: Path, folder: str) -> list[tuple[Item, str]]:

@@ -14,6 +14,7 @@ from .sources import relative
 
 _KEYS: dict[str, tuple[type, ...]] = {
     "paths": (list,),
+    "docstrings": (list,),
     "casebook": (bool,),
     "out": (str,),
     "baseline": (str,),
@@ -21,6 +22,7 @@ _KEYS: dict[str, tuple[type, ...]] = {
     "run-code": (bool,),
     "seed": (int,),
     "points": (int,),
+    "strict": (bool,),
     "effort": (int,),
     "jobs": (int,),
     "time-limit": (int, float),
@@ -53,6 +55,9 @@ def read_config(start: Path) -> dict[str, Any]:
         config[key] = relative(file.parent / config[key])
     if "paths" in config:
         config["paths"] = [_anchored(path, file.parent) for path in config["paths"]]
+    for k, module in enumerate(config.get("docstrings", [])):
+        if module.endswith(".py"):
+            config["docstrings"][k] = _anchored(module, file.parent)
     return config
 
 
@@ -94,7 +99,13 @@ def options_from(
     trusted = "" if run_code else config["root"] if config.get("run-code") else None
     replay = {r.header.id: r.counterexample.at for r in baseline if r.counterexample}
     return Options(
-        Settings(config.get("seed", 0), config.get("points"), config.get("effort", 1), replay),
+        Settings(
+            config.get("seed", 0),
+            config.get("points"),
+            config.get("effort", 1),
+            replay,
+            config.get("strict", False),
+        ),
         trusted,
         config.get("time-limit", DEFAULT_SECONDS),
         config.get("memory-limit", DEFAULT_MEGABYTES),

@@ -27,9 +27,9 @@ _NOT_FOLLOWED = "this link leads out of the folder, and is not followed: name it
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    kind: Literal["python", "document", "formula", "unread"]
+    kind: Literal["python", "document", "formula", "docstrings", "unread"]
     name: str
-    """A path relative to the working folder, or a formula's LaTeX."""
+    """A path relative to the working folder, a formula's LaTeX, or a module's name."""
     family: str = ""
     """Sources that import each other share a family, and one worker loads them if it can."""
     assume: tuple[str, ...] = ()
@@ -92,6 +92,11 @@ def find_sources(
         elif _real(source) not in read or not _is_settled_by_reading(source):
             distinct.setdefault((_real(source), source.result and source.result.reason), source)
     return list(distinct.values())
+
+
+def docstring_sources(modules: Iterable[str]) -> list[Source]:
+    """They have no family, so that every worker takes a share of a large module."""
+    return [Source("docstrings", name) for name in dict.fromkeys(modules)]
 
 
 def _real(source: Source) -> Path:

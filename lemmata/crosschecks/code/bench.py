@@ -13,7 +13,7 @@ import numpy as np
 from .calling import Answers, Caller, Convention, Trouble
 from .drawing import Sampler
 from .formula import Formula
-from .judge import Judge, Judgement
+from .judge import DECLINED, Judge, Judgement
 from .layouts import Layout
 from .scales import is_moderate
 from .tolerance import Array, Tolerance
@@ -82,6 +82,7 @@ class Bench:
 
     def sample(self, rng: np.random.Generator, count: int, **manner: Any) -> Array:
         """Up to `count` points at which the formula may have a value."""
+        manner |= {"ordinary": True} if self.caller.convention.may_decline else {}
         for factor in (2, 50):
             drawn = self.sampler.draw(rng, min(factor * count, self.chunk), **manner)
             points = self.judge.in_domain(drawn)[0]
@@ -105,6 +106,10 @@ class Bench:
     def judged(
         self, point: Array, answer: Array, trouble: Trouble | None, lenient: bool
     ) -> Trial | None:
+        declines = trouble.symptom == "an exception" if trouble else np.isnan(answer).all()
+        if declines and self.caller.convention.may_decline:
+            self.judge.left_out[DECLINED] += 1
+            return None
         judgement = self.judge.rigorously(point, answer, lenient)
         if judgement is None:
             return None

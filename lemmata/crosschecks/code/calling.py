@@ -53,6 +53,8 @@ class Convention:
     """Where an answer of several parts has each: a position or a key."""
     changes: tuple[str, ...] = ()
     """For a function that returns nothing, the parameters that it overwrites with its answers."""
+    may_decline: bool = False
+    """NaN or an exception only says that the point is outside its range."""
     company: tuple[Array, Array] | None = None
     """Other points that stand before and after each one, in a call on whole arrays."""
 

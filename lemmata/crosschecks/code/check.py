@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ...core import Claim, Expectation, Header, Kind, Result, Settings, UsageError
 from ...core.latex import to_latex
 from ...elaborate.python.inputs import caller_header
+from ...syntax.formulas.standard import declaration
 from ..authored import describe_error, name_of, seed_for, words
 from ..reach import fingerprint
 from .lines import lines_of
@@ -56,14 +57,15 @@ class CrossCheck:
         return [self._conclude(self.subject(settings), settings, parts)]
 
     def _options(self, settings: Settings) -> Options:
-        return replace(self.options, points=settings.points or self.options.points)
+        points, strict = settings.points or self.options.points, settings.strict
+        return replace(self.options, points=points, strict=strict or self.options.strict)
 
     def _is_strict(self, settings: Settings) -> bool:
         is_control = self.header.expected == "refuted"
         return self._options(settings).strict or self.options.rtol is not None or is_control
 
     def subject(self, settings: Settings) -> Subject | Result:
-        from .formula import formula_of
+        from .formula import formulas_of
         from .subject import CANNOT_COMPARE, subject_of
 
         try:
@@ -72,8 +74,9 @@ class CrossCheck:
             reason = f"the function could not be loaded: {describe_error(error)}"
             return Result(self.header, "error", reason=reason)
         try:
-            formula, seed = formula_of(self.equations, function), seed_for(self.header, settings)
-            return subject_of(function, formula, self._options(settings), seed)
+            formulas = formulas_of(self.equations, function, self.options.only_ordinary)
+            seed = seed_for(self.header, settings)
+            return subject_of(function, formulas, self._options(settings), seed)
         except CANNOT_COMPARE as error:
             return Result(self.header, "open", reason=str(error))
 
@@ -106,6 +109,13 @@ class CrossCheck:
             target = None if callable(self.function) else self.function
             conclusion = Conclusion(self.header, subject, self._is_strict(settings), target)
             result, formula = conclusion.of(tested, subject.wanted_points), subject.formula
+            if result.verdict == "refuted" and formula.guessed and not self.options.only_ordinary:
+                reason = (
+                    "the code does not follow the formula if its letters are standard functions, "
+                    f"but they may be the author's own. Define them, or assume "
+                    rf"\text{{standard {', '.join(formula.guessed)}}}"
+                )
+                result = Result(self.header, "open", reason=reason, points=result.points)
             if result.verdict == "refuted":
                 result.details["fingerprint"] = fingerprint(subject.function)
             result.details["function"] = target[1] if target else name_of(subject.function)
@@ -120,6 +130,7 @@ class CrossCheck:
             lines = [(output.name, output.body) for output in formula.outputs]
             stated, inferred = formula.assumptions, list(map(to_latex, formula.defaults))
             inferred += [f"{name} = {float(x.value)!r}" for name, x in formula.constants.items()]
+            inferred += map(declaration, formula.guessed)
         statement = r", \quad ".join(f"{name} = {to_latex(body)}" for name, body in lines)
         definitions = dict.fromkeys(text for claim in claims for text in claim.definitions)
         return replace(

@@ -15,7 +15,7 @@ from ...kernel.evidence import Oracle
 from . import spelling
 from .bench import Trial
 from .diagnosis import LOST_ACCURACY, WRONG_FORMULA, Diagnosis, diagnose, survey
-from .judge import UNRESOLVED
+from .judge import DECLINED, UNRESOLVED
 from .opinion import mpmath_disagrees
 from .plots import error_plots
 from .subject import Part, Subject
@@ -66,7 +66,10 @@ class Conclusion:
         loss = next((part.loss for part in parts if part.loss), None)
         if not loss:
             trials = survey(
-                subject.probe, subject.rng(2), _PLOTTED_POINTS, subject.options.only_ordinary
+                subject.probe,
+                subject.rng(2),
+                min(_PLOTTED_POINTS, wanted // 2),
+                subject.options.only_ordinary,
             )
             if not (misses := [trial for trial in trials if trial.symptom]):
                 return self._passed(tuple(error_plots(subject.probe, trials)), trials)
@@ -95,6 +98,8 @@ class Conclusion:
     ) -> str | None:
         benches, passed = self.subject.benches, self.passed
         if passed < (1 if all(b.is_discrete for b in benches) else min(wanted, _FEWEST_POINTS)):
+            if left_out[DECLINED]:
+                return "the function gives NaN or raises at nearly all the points that were tried"
             if any(part.gave_up for part in parts):
                 return (
                     "an integral or series in the formula could not be evaluated: bound the inputs"

@@ -47,6 +47,32 @@ def _subjects(assumption: Term) -> frozenset[str]:
     return assumption.free - subscript_letters(assumption)
 
 
+def formulas_of(
+    equations: Sequence[Equation], function: Callable[..., Any], in_any_reading: bool
+) -> list[Formula]:
+    """As it is written, and then with its letters taken for standard functions.
+
+    A formula with several readings is refused, unless it may hold `in_any_reading`.
+    """
+    *above, last = equations
+    options = [last.claims]
+    for k, claim in enumerate(last.claims):
+        others = [guess.claim for guess in claim.guesses]
+        if in_any_reading and claim.readings:
+            readings = (claim.statement, *claim.readings)
+            others[:0] = [replace(claim, statement=one, readings=()) for one in readings]
+        options += [(*last.claims[:k], other, *last.claims[k + 1 :]) for other in others]
+    formulas, misfits = [], []
+    for claims in options:
+        try:
+            formulas.append(formula_of([*above, replace(last, claims=claims)], function))
+        except UsageError as error:
+            misfits.append(error)
+    if not formulas:
+        raise misfits[0]
+    return formulas
+
+
 def formula_of(equations: Sequence[Equation], function: Callable[..., Any]) -> Formula:
     """The reading that fits the function. Raises `UsageError`.
 
@@ -76,6 +102,7 @@ def formula_of(equations: Sequence[Equation], function: Callable[..., Any]) -> F
         if misfit and not outputs:
             raise misfit
         formula = Formula(whole, outputs, function)
+    formula.guessed = [n for claim in claims if claim not in passed_over for n in claim.guessed]
     formula.passed_over = [to_latex(claim.statement.args[-1]) for claim in passed_over]
     formula.passed_over += [side for equation in equations for side in equation.unread]
     return formula
@@ -112,6 +139,8 @@ class Formula:
         self.parameters = parameters_of(function)
         self.passed_over: list[str] = []
         """The sides of a chain that are not compared, in LaTeX."""
+        self.guessed: list[str] = []
+        """The standard functions that undefined letters were taken for."""
         name, named_indices = outputs[-1].name, [k for o in outputs for k in subscripts(o.name)]
         body, *assumptions = (
             settle_subscripts(term, self.parameters, named_indices)

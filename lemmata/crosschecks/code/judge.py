@@ -26,6 +26,7 @@ from .tolerance import Array, Tolerance
 UNDEFINED = "where the formula is undefined or overflows"
 ON_THE_EDGE = "where rounding decides a comparison or the domain"
 UNRESOLVED = "where the formula could not be evaluated"
+DECLINED = "where the code gives NaN or raises, as it may outside a range that is not stated"
 """The reasons for which a point is left out."""
 
 _PRECISIONS = (128, 512, 2560)

@@ -124,6 +124,9 @@ def layouts_of(formula: Formula, only_short: bool) -> list[Layout]:
         except NoValue:
             continue
         except NeedsInteger as error:
+            if error.name in formula.symbols.values():  # such as the order of a derivative
+                formula.sizes = [*formula.sizes, error.name]
+                return layouts_of(formula, only_short)
             raise UsageError(
                 f"{error.name} is an array's entry, and cannot serve as a subscript or a bound"
             ) from error
@@ -135,6 +138,10 @@ def layouts_of(formula: Formula, only_short: bool) -> list[Layout]:
     _require_visible_sizes(layouts)
     solves = any(layout.solves for layout in layouts)  # at size 1 an inverse is a quotient
     return [replace(layout, solves=solves) for layout in layouts]
+
+
+def layout_at(formula: Formula, sizes: dict[str, int]) -> Layout:
+    return _Builder(formula, sizes, None).layout()
 
 
 def long_layout(formula: Formula, layouts: list[Layout], length: int) -> Layout | None:

@@ -38,6 +38,9 @@ _NAME = re.compile(
 )
 _SPACING = re.compile(r"^(?:\s|\\q?quad|\\[,;:! ])+|(?:\s|\\q?quad|\\[,;:! ]|(?<!\\right)\.)+$")
 _INDEX_LETTERS = re.compile(r"[ijkln,]+")
+_CONDITION = "\0"
+"""Marks where a condition starts, in a side that is being put together."""
+_REMARK = re.compile(r"\\text\s*\{\s*(?:is|are|denotes?)\b")
 FRESH = r"\mathfrak"
 """The font of the names that stand for new values."""
 
@@ -51,10 +54,11 @@ class Line:
     """The name by which the lines below refer to it."""
 
 
-def lines_of(formula: str | Sequence[str]) -> list[Line]:
+def lines_of(formula: str | Sequence[str], has_state: bool = True) -> list[Line]:
+    """Without `has_state`, the lines stay as they are written."""
     texts = [formula] if isinstance(formula, str) else formula
     lines = [line for text in texts for line in _cut(text)]
-    return _without_state(lines)
+    return _without_state(lines) if has_state else lines
 
 
 def _cut(text: str) -> list[Line]:
@@ -90,17 +94,26 @@ def _joined(rows: list[list[str]], breaks: list[str]) -> list[Line]:
     is_where = False
     for row, before in zip(rows, breaks, strict=True):
         is_where |= before == "where"
-        if not any(row):
+        if not any(row) or (is_where and len(row) == 1 and _REMARK.search(row[0])):
             continue
         if last and not row[0]:
             last += row[1:]
         elif last and (len(row) == 1 or row[0][0] in r"+-" or row[0].startswith(r"\times")):
             is_term = before not in (",", ";", "where") and re.match(r"[-+]|\\times|\\cdot", row[0])
-            last[-1] += f"{' ' if is_term else ', '}{row[0]}"
+            last[-1] += f"{'' if is_term else _CONDITION} {row[0]}"
             last += row[1:]
         else:
             lines.insert(0 if is_where else len(lines), last := row)
-    return [Line(row[0], tuple(row[1:])) if row[1:] else Line(None, (row[0],)) for row in lines]
+    return [Line(row[0], _sides(row[1:])) if row[1:] else Line(None, (row[0],)) for row in lines]
+
+
+def _sides(sides: list[str]) -> tuple[str, ...]:
+    """Sides that each have a condition of their own are the branches of one formula."""
+    branches = [side.partition(_CONDITION)[::2] for side in sides]
+    if len(sides) == 1 or not all(condition for _, condition in branches):
+        return tuple(side.replace(_CONDITION, ",") for side in sides)
+    rows = r" \\ ".join(f"{value} & {when.replace(_CONDITION, ',')}" for value, when in branches)
+    return (rf"\begin{{cases}} {rows} \end{{cases}}",)
 
 
 def _key(name: re.Match[str]) -> tuple[str, str]:

@@ -16,14 +16,14 @@ from typing import Any
 
 def load(home: str, name: str) -> Callable[..., Any]:
     """`home` is a file that ends in .py, or a module."""
-    module = _module_in(Path(home).resolve()) if home.endswith(".py") else import_module(home)
+    module = module_in(Path(home).resolve()) if home.endswith(".py") else import_module(home)
     function: Callable[..., Any] = reduce(getattr, name.split("."), module)  # type: ignore[assignment]
     if not callable(function):
         raise TypeError(f"{name} is not a function")
     return function
 
 
-def _module_in(file: Path) -> ModuleType:
+def module_in(file: Path) -> ModuleType:
     source = file.read_bytes()
     root = file.parent
     while (root / "__init__.py").is_file() and root.name.isidentifier():

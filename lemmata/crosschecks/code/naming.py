@@ -13,7 +13,13 @@ _SUBSCRIPT = re.compile(rf"_\s*(\{{[^{{}}]*\}}|{_LETTER})")
 _FONTS = re.compile(
     r"\\(?:math[a-z]+|boldsymbol|bm|vec|text[a-z]*|operatorname|var(?=[a-z]))|[\\{}_, ]"
 )
-_ABBREVIATIONS = {"eps": "epsilon", "lam": "lambda", "lmbda": "lambda", "lambd": "lambda"}
+_ABBREVIATIONS = {
+    "eps": "epsilon",
+    "lam": "lambda",
+    "lmbda": "lambda",
+    "lambd": "lambda",
+    "dof": "df",
+}
 
 
 def letters(name: str) -> list[str]:

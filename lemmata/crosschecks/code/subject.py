@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ CANNOT_COMPARE = (UsageError, Unsupported, ShapeError)
 _MOST_POINTS, _VECTOR_POINTS, _INTEGRAL_POINTS = 100_000, 10_000, 200
 _CALLS = 10_000_000
 """The default work for a function that is called point by point."""
-_PROBE_POINTS = 128
+_PROBE_POINTS, _PLAIN_POINTS = 128, 32
 _FEW_POINTS = 500
 """With fewer, long arrays would cost more to set up than all the points together."""
 _CHEAP = 40
@@ -54,14 +55,22 @@ class Part:
 
 
 def subject_of(
-    function: Callable[..., Any], formula: Formula, options: Options, seed: int
+    function: Callable[..., Any], formulas: Sequence[Formula], options: Options, seed: int
 ) -> Subject:
-    """Parameters without names are bound in the first order that fits, if any does."""
-    subjects = (Subject(function, bound, options, seed) for bound in formula.bindings())
-    first = next(subjects)
-    if not formula.unordered or not first.fails_plainly():
-        return first
-    return next((subject for subject in subjects if not subject.fails_plainly()), first)
+    """The first reading, and order of the parameters without names, that fits, if any does."""
+    choices = [bound for formula in formulas for bound in formula.bindings()]
+    misfits, errors = [], []
+    for formula in choices:
+        try:
+            subject = Subject(function, formula, options, seed)
+            if len(choices) == 1 or not subject.fails_plainly():
+                return subject
+            misfits.append(subject)
+        except CANNOT_COMPARE as error:
+            errors.append(error)
+    if not misfits:
+        raise errors[0]
+    return misfits[0]
 
 
 class Subject:
@@ -81,7 +90,10 @@ class Subject:
         floats = FLOAT_TYPES[options.dtype]
         self.tolerance = Tolerance(floats, options.rtol, options.atol)
         self._lines = sorted({output.line for output in formula.outputs})
-        self.probe = self._bench(self._layouts[self.probe_position], Convention(floats))
+        self.probe = self._bench(
+            self._layouts[self.probe_position],
+            Convention(floats, may_decline=options.only_ordinary),
+        )
         self._learn_convention()
 
     def rng(self, *stream: int) -> np.random.Generator:
@@ -110,7 +122,10 @@ class Subject:
             self._rebuild_probe()
 
     def fails_plainly(self) -> bool:
-        return any(trial and trial.is_fault for trial in self.probe.trials(self.probe.ordinary(8)))
+        """Also if none of a few ordinary points decides anything."""
+        trials = filter(None, self.probe.trials(self.probe.ordinary(_PLAIN_POINTS)))
+        faults = [trial.is_fault for trial in islice(trials, _PLAIN_POINTS // 4)]
+        return any(faults) or not faults
 
     def _is_biased(self) -> bool:
         """The usual tolerance leaves float32 four digits, which would hide 3.1416 for pi."""

@@ -86,7 +86,7 @@ class Sweep:
         if not ordinary and quota > _LARGE_POINTS * len(_LARGE_INTEGERS):
             self._test_large_integers()
         takes_arrays: bool | None = None
-        drawn, useful, fruitless = 1, 1, 0
+        drawn, useful, fruitless = 1, 1, 0.0
         while tally.passed < quota and not self._is_over and not tally.exhausted:
             missing = quota - tally.passed
             wanted = missing if takes_arrays is not None else min(missing, _POINTS_ONE_BY_ONE)
@@ -106,7 +106,9 @@ class Sweep:
                 self._test_chunk(points, screened, bool(takes_arrays))
             gained = tally.passed - before
             drawn, useful = drawn + count, useful + (gained if gained < wanted else count)
-            fruitless += gained <= count / 500 and gained < wanted
+            if gained <= count / (50 if ordinary else 500) and gained < wanted:
+                # A round of a few points that all decide nothing shows little.
+                fruitless += 1 if points.shape[1] < wanted else min(wanted / 16, 1)
             tally.exhausted = fruitless >= _FRUITLESS_ROUNDS or self._judge.gave_up
         tally.left_out = +self._judge.left_out
         return tally

@@ -289,6 +289,8 @@ def _entry_of(r: Resolver, raw: Term, array: Term) -> Term:
     if array.op == "diff" and not shape and {a.value for a in raw.args[1:]} <= array.free:
         return array.at(r.span(raw))  # thermodynamics names what is held fixed
     rank = 1 if r.shapes.is_vector(array) or (shape and shape[0].value == 1) else 2
+    if array.op == "sym":  # a tensor has more axes than its shape as a matrix shows
+        rank = max(rank, len(r.shapes.arrays.get(array.value, ())) * (rank > 1))
     indices = tuple(map(r.value, split(raw, rank if shape else 0)))
     if shape and len(indices) != rank:
         raise r.error(f"an entry of this has {rank} index(es)", raw)

@@ -15,7 +15,7 @@ from .tex import TexReader
 
 _TEX = (".tex", ".ltx")
 _MARKDOWN = (".md", ".markdown", ".qmd", ".rmd")
-SUFFIXES = (*_TEX, *_MARKDOWN, ".ipynb")
+SUFFIXES = (*_TEX, *_MARKDOWN, ".ipynb", ".rst")
 _NOT_SOURCES = {"__pycache__", "_build", "build", "dist", "node_modules", "site-packages"}
 _CLASS = re.compile(r"^[^%\n]*\\documentclass(?!.*subfiles)", re.MULTILINE)
 
@@ -60,9 +60,14 @@ def pieces_of(path: Path) -> tuple[list[Piece], range]:
     if suffix in _TEX:
         reader = _through_root(path) or TexReader(path)
         return reader.pieces, reader.spans[path.resolve()]
-    from .markdown import markdown_pieces, notebook_pieces
+    if suffix == ".rst":
+        from .rst import rst_pieces
 
-    pieces = markdown_pieces(path) if suffix in _MARKDOWN else notebook_pieces(path)
+        pieces = rst_pieces(path)
+    else:
+        from .markdown import markdown_pieces, notebook_pieces
+
+        pieces = markdown_pieces(path) if suffix in _MARKDOWN else notebook_pieces(path)
     return pieces, range(len(pieces))
 
 

@@ -121,10 +121,7 @@ def _matrices(p: Grammar, element: Term, below: Grammar | None, *, invertible: b
 
 
 def _sizes(script: Grammar) -> list[Term]:
-    sizes = [part.whole() for part in script.split(r"\times")]
-    if len(sizes) > 2:
-        raise script.error("arrays of more than two dimensions are not supported", script.span)
-    return sizes
+    return [part.whole() for part in script.split(r"\times")]
 
 
 def _entry(array: Term, dimensions: int) -> Term:

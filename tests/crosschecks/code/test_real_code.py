@@ -30,6 +30,7 @@ ROWS = {
     "chain": ("f(x) = 2x = x + x", [], lambda x: 2 * x, lambda x: x * x),
     "named chain": (r"y = f(x) = \max(0, x)", [], lambda x: max(x, 0), abs),
     "proviso": (r"f(x) = \sqrt{x^2}, \quad x > 0", [], lambda x: x, lambda x: -x),
+    "branches": (r"f &= x, \quad x \ge 0 \\ &= -x, \quad x < 0", [], abs, lambda x: x),
     "where": (r"y = z^2 \quad \text{where} \quad z = x + 1", [], lambda x: (x + 1) ** 2, np.square),
     "bare sum": (r"\sum (u - v)^2", [VECTORS], lambda u, v: (u - v) @ (u - v), lambda u, v: u @ v),
     "infinity": (ENTROPY, [], special.entr, lambda x: -special.xlogy(x, abs(x))),
@@ -47,6 +48,13 @@ ROWS = {
         lambda X, y: -X[np.arange(len(y)), y],
         lambda X, y: -X[0, y],
     ),
+    "tensor": (
+        r"d_{b,c,t} = \sum_{o=1}^O W_{o,c} g_{b,o,t}",
+        [TENSORS],
+        lambda g, W: np.einsum("bot,oc->bct", g, W),
+        lambda g, W: np.einsum("bot,oc->btc", g, W),
+    ),
+    "whole tensor": (r"\tanh(g)", [TENSORS], lambda g: np.tanh(g), lambda g: np.tanh(g.T)),
     "object": (r"\max(x, \alpha x)", [], Leaky(0.1, 0.1), Leaky(0.1, 0.2)),
     "ufunc": (r"x - y^{1}", [], np.subtract, np.add),
     "arguments": ("f(a, b) = a - b", [], lambda p, q: p - q, lambda p, q: q - p),
@@ -70,6 +78,15 @@ def test_the_right_function_passes_and_the_wrong_one_fails(run, name):
 def test_every_side_of_a_chain_is_compared(run):
     assert run("f(x) = 3x = x + x", lambda x: 2 * x).verdict == "refuted"
     assert "g" in run("f(x) = g(x) = x + x", lambda x: 2 * x).details["sides not compared"]
+
+
+def test_a_letter_may_be_a_standard_function_but_nothing_is_refuted_so(run):
+    formula, assume = "P_n(2x - 1)", [r"n \in \mathbb{N}", r"n \le 9", "0 < x < 1"]
+    result = run(formula, special.eval_sh_legendre, assume, 50)
+    assert (result.verdict, "Legendre" in result.inferred[-1]) == ("tested", True)
+    assert run(formula, special.eval_legendre, assume, 50).verdict == "open"
+    firm = [*assume, r"\text{standard LegendreP}"]
+    assert run(formula, special.eval_legendre, firm, 50).verdict == "refuted"
 
 
 ADAM = r"""

@@ -35,6 +35,14 @@ def test_lost_accuracy_is_a_warning_unless_more_is_asked(run, options, verdict):
     assert result.details["digits lost"] > 3
 
 
+def test_the_configuration_makes_every_check_strict(project):
+    check = r"crosscheck('c', r'1 - \cos x', lambda x: 1 - math.cos(x), points=300)"
+    project.write("a.py", f"import math\nfrom lemmata import crosscheck\n{check}")
+    assert project.lemmata("audit", "a.py") == 0
+    project.write("pyproject.toml", "[tool.lemmata]\nstrict = true")
+    assert project.lemmata("audit", "a.py") == 1
+
+
 def test_the_search_goes_on_after_a_loss(run):
     def with_a_hole(x):
         return np.where((x > 700) & (x < 730), 5.0, versine(x))
