@@ -138,3 +138,8 @@ LAWS = Table(Law)
 MATRIX_OPERATIONS = Table(MatrixOperation)
 NOTATIONS = Table(Notation)
 PROPERTIES = Table(Property)
+
+
+def standard_declaration(name: str) -> str:
+    """How a result says, in LaTeX, that a letter was read as this function."""
+    return rf"\text{{standard {name}: {FUNCTIONS[name].title}}}"

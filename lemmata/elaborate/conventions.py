@@ -7,6 +7,7 @@ outrank it. Whatever is taken from one has the origin "default", and its `says` 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -41,6 +42,12 @@ class Convention:
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and _covers(self, name)
 
+    def among(self, names: Iterable[object]) -> set[str]:
+        return {str(name) for name in names if name in self}
+
+    def covers(self, names: Iterable[object]) -> bool:
+        return all(name in self for name in names)
+
 
 @lru_cache(maxsize=8192)
 def _covers(convention: Convention, name: str) -> bool:
@@ -53,15 +60,16 @@ def _greek(names: str) -> str:
 
 
 # fmt: off
+# Numbers, vectors and matrices.
 BOLD = Convention("a bold letter is a vector or a matrix", rf"{_BOLD}\{{.*\}}", True)
 CAPITAL = Convention(
     "among vectors, a capital is a matrix", rf"{_CAPITAL}|\\[a-z]+\{{{_CAPITAL}\}}", True)
+SMALL = Convention("a small letter may be an index", r"[a-z]'*|\\[a-z]+")
 IDENTITY = Convention("I is the identity", r"I|\\math(?:bf|bb|rm)\{I\}|\\mathrm\{Id\}")
 COEFFICIENT = Convention(
     "this letter is a number",
     _greek("alpha beta gamma delta epsilon varepsilon eta kappa lambda mu nu pi rho sigma tau")
     + "|[cdijklmntKLNT]", True)
-INTEGER = Convention("this letter is an integer", r"[ijklmnKMN]'*|\\ell")
 POSITIVE = Convention(
     "this letter is positive",
     _greek("delta epsilon varepsilon eta gamma kappa sigma tau") + "|[dnKLNT]", True)
@@ -69,39 +77,62 @@ SHIFT = Convention(
     "added to a vector, this letter is one number for all its entries",
     _greek("alpha gamma kappa lambda tau") + "|[ckmtCM]")
 OF_A_MATRIX = Convention("this mark is an operation on a matrix", r".*(\^\{[*+-]\}|')")
+MATRIX_POWER = Convention("above an entry, this letter may be a power of the matrix", "[klmnrt]")
+
+# Integers, sizes and subscripts.
+INTEGER = Convention("this letter is an integer", r"[ijklmnKMN]'*|\\ell")
+WHOLE = Convention("this letter may be a positive integer", r"[dijklmnKMNT]|\\ell", True)
+INDEX = Convention("this letter is an index", "[ijklmn]")
+DUMMY_INDEX = Convention("this letter is an index and no size", "[ijkl]")
+RUNNING = Convention("as a subscript, this letter runs and is no size", r"[ijklt]'*|\\ell")
+SUBSCRIPT = Convention("as a subscript, this letter is an index", r"[ijklmnrst]'*|\\ell|\\tau")
+POSITION = Convention("this subscript makes a sequence of its letter", "[ijklmnt]", True)
+POSSIBLE_POSITION = Convention(
+    "on a sequence, this subscript is an index too", r"[ijklmnrstKMNT]|\\ell", True)
+COORDINATE = Convention("this subscript picks an entry", "[ij]+|[1-9]")
+COUNT = Convention("in the bound of a sum, this letter is an integer", "[ijklmnKLMN]")
+COUNTER = Convention("this letter tends to infinity along the integers", "[jkmnKMN]")
+STEP = Convention("as a divisor in the bound of a sum, this letter is real", r"h|\\.*")
+LENGTH = Convention("this letter may be a length or a dimension", "[dmnDKMNT]")
+DIMENSION = Convention("in the constant of a density, this letter is its dimension", "[dknpDKMN]")
+TOTAL = Convention("this letter may be the number of things to choose from", "[kmnrN]")
+PRIME = Convention("this letter may be a prime", "[pq]")
+
+# Points, variables and constants.
+VARIABLE = Convention("as a function's argument, this letter is any point", "[stuvwxyz]")
+POINT = Convention("as a function's argument, this letter is one point", "[abc]")
+PLAIN = Convention("a letter with no decoration may stand for any point", "[A-Za-z]")
+AXIS = Convention("this letter is a coordinate of space or time", "[txyz]")
+PLACE = Convention("this vector is a place in space", rf"[rx]|{_BOLD}\{{[rx]\}}")
+PARAMETER = Convention("this letter is a constant", r"[a-dkmnC-DKLMNR]|\\[a-z]+", True)
+FIXED = Convention("this letter depends on no variable", "[bcCkmn]")
+CONSTANT = Convention("this letter is a constant of mathematics", r"e|i|\\pi")
+
+# Chance.
+NOISE = Convention("this letter may be random", _greek("epsilon varepsilon xi"), True)
+OUTCOME = Convention("this letter may be a random variable", r"[UVWXYZ]|\\hat\{.*")
+RANDOM = Convention(
+    "under an expectation, a Latin capital is random", r"[A-Z]|\\[a-z]+\{[A-Z]\}", True)
+LAW = Convention("with arguments, this letter is a density", r"[pqPQf]|\\pi|\\rho", True)
+
+# Names that may stand for one particular thing, so that no arbitrary one refutes a claim.
 DERIVED = Convention(
     "this may be a mean, a unit vector, a derivative or a part of the plain symbol",
     r"\\(?:bar|hat|d?dot)\{.*|.*(\^\{[+-]\}|')")
-WHOLE = Convention("this letter may be a positive integer", r"[dijklmnKMNT]|\\ell", True)
-BASIS = Convention("this may be a basis vector", r"e|\\(?:mathbf|boldsymbol|vec)\{e\}", True)
+BASIS = Convention("this may be a basis vector", rf"e|{_BOLD}\{{e\}}", True)
 INTEGRABLE = Convention("this may be a function or a random variable", "[fghXYZ]", True)
 SPECTRUM = Convention("these may be eigenvalues or singular values", _greek("lambda sigma"))
 OPERATOR = Convention("this letter may be a differential operator", r"[dD]|\\delta")
 TYPICAL_FUNCTION = Convention(
     "this may be a density, a measure, a distance, a kernel, a step or a classical polynomial",
     _greek("pi phi varphi chi mu rho theta") + "|[dkpqHKPTU]", True)
-OUTCOME = Convention("this letter may be a random variable", r"[UVWXYZ]|\\hat\{.*")
-INDEX = Convention("this letter is an index", "[ijklmn]")
-RUNNING = Convention("as a subscript, this letter runs and is no size", r"[ijklt]'*|\\ell")
-SUBSCRIPT = Convention("as a subscript, this letter is an index", r"[ijklmnrst]'*|\\ell|\\tau")
-LAW = Convention("with arguments, this letter is a density", r"[pqPQf]|\\pi|\\rho", True)
-DIMENSION = Convention("in the constant of a density, this letter is its dimension", "[dknpDKMN]")
-COUNT = Convention("in the bound of a sum, this letter is an integer", "[ijklmnKLMN]")
-COUNTER = Convention("this letter tends to infinity along the integers", "[jkmnKMN]")
-STEP = Convention("as a divisor in the bound of a sum, this letter is real", r"h|\\.*")
-VARIABLE = Convention("as a function's argument, this letter is any point", "[stuvwxyz]")
-POINT = Convention("as a function's argument, this letter is one point", "[abc]")
-PLAIN = Convention("a letter with no decoration may stand for any point", "[A-Za-z]")
-PARAMETER = Convention("this letter is a constant", r"[a-dkmnC-DKLMNR]|\\[a-z]+", True)
-NOISE = Convention("this letter may be random", _greek("epsilon varepsilon xi"), True)
-PRIME = Convention("this letter may be a prime", "[pq]")
-CONSTANT = Convention("this letter is a constant of mathematics", r"e|i|\\pi")
 NAMED_FUNCTION = Convention("this may be Dirac's or Heaviside's function", _greek("delta Theta"))
 ARITHMETIC_FUNCTION = Convention(
     "this may be a function of number theory",
     _greek("pi phi varphi mu tau sigma omega Lambda") + "|d")
 NAMED_SEQUENCE = Convention(
     "these may be the Bernoulli, Catalan, Fibonacci, harmonic or Lucas numbers", "[BCFHL]")
+LEVI_CIVITA = Convention("with three indices, this is Levi-Civita's", _greek("epsilon varepsilon"))
 ANY_FUNCTION = Convention(
     "an undefined function with this name is an arbitrary one",
     r"[a-zFGHLV]|\\mathcal\{L\}|" + _greek("ell sigma"))
@@ -109,7 +140,4 @@ TRANSFORM = Convention("this may be an integral transform", r"\\mathscr\{[A-Z]\}
 NAMED_VALUE = Convention(
     "alone on one side, this is being defined", "(?:" + _greek("Psi Phi Xi Theta") + ")_.*")
 ANGULAR_MOMENTUM = Convention("these are the entries of a 3j symbol", r"j_\{\d+\}")
-LEVI_CIVITA = Convention("with three indices, this is Levi-Civita's", _greek("epsilon varepsilon"))
-LENGTH = Convention("a sum up to this letter is one number, and no running sum", "[dmnDKMNT]")
-COORDINATE = Convention("this subscript picks an entry", "[ij]+|[1-9]")
 # fmt: on

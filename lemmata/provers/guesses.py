@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..core import FUNCTIONS, Claim, Result
 from ..core.outcome import HOLDS
-from ..syntax.formulas.standard import declaration
+from ..core.vocabulary import standard_declaration
 
 
 def with_guesses(claim: Claim, decide: Callable[[Claim], Result]) -> Result:
@@ -24,7 +24,9 @@ def with_guesses(claim: Claim, decide: Callable[[Claim], Result]) -> Result:
         tried.append((guess.claim, decide(replace(guess.claim, header=claim.header))))
     if holding := [pair for pair in tried if pair[1].verdict in HOLDS]:
         reading, result = min(holding, key=lambda pair: pair[1].domain_gap is not None)
-        return replace(result, inferred=(*result.inferred, *map(declaration, reading.guessed)))
+        return replace(
+            result, inferred=(*result.inferred, *map(standard_declaration, reading.guessed))
+        )
     is_faint = not claim.guessed and all(guess.is_faint for guess in guesses)
     if is_faint and written.verdict == "refuted" and all(r.verdict == "refuted" for _, r in tried):
         return written
@@ -52,7 +54,7 @@ def _in_doubt(written: Result, reading: Claim, result: Result, is_aside: bool) -
         statement=written.statement,
         understood=result.understood,
         assumptions=result.assumptions,
-        inferred=(*result.inferred, *map(declaration, reading.guessed)),
+        inferred=(*result.inferred, *map(standard_declaration, reading.guessed)),
         reason=reason,
         details={"assume": [line]} if result.verdict == "refuted" else {},
     )

@@ -1,6 +1,7 @@
 """The rules that keep a verdict trustworthy, read off the source."""
 
 import ast
+import re
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
@@ -100,3 +101,53 @@ def test_the_exact_versions_name_no_url():
     lines = (ROOT / "constraints.txt").read_text().splitlines()
     pins = [line for line in lines if not line.startswith("#")]
     assert pins and [pin for pin in pins if "==" not in pin or {"/", "@"} & set(pin)] == []
+
+
+ENGINE = ["kernel", "search", "provers"]
+
+
+@pytest.mark.parametrize("stage", [*ENGINE, "theories"])
+def test_the_engine_reads_no_latex(stage):
+    readers = ["lemmata.syntax", "lemmata.elaborate.formulas", "lemmata.elaborate.documents"]
+    assert forbidden(f"lemmata/{stage}", readers) == []
+
+
+@pytest.mark.parametrize("stage", [*ENGINE, "theories", "explain", "crosschecks"])
+def test_only_elaboration_knows_what_a_letter_stands_for(stage):
+    assert forbidden(f"lemmata/{stage}", ["lemmata.elaborate.conventions"]) == []
+
+
+def is_letters(node):
+    """A letter, a run of letters or a Greek one, alone or in a collection."""
+    if isinstance(node, ast.Call) and ast.unparse(node.func) in ("set", "frozenset", "tuple"):
+        return any(isinstance(a, ast.Constant) and isinstance(a.value, str) for a in node.args)
+    parts = node.elts if isinstance(node, ast.Tuple | ast.Set | ast.List) else [node]
+    texts = [p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str)]
+    return any(re.fullmatch(r"[A-Za-z]|\\[A-Za-z]+", text) for text in texts)
+
+
+def letter_tests(tree):
+    """The lines that ask which letter a symbol's name is, or what case it is in."""
+    for node in ast.walk(tree):
+        if (isinstance(node, ast.Attribute) and node.attr in ("isupper", "islower")) or (
+            isinstance(node, ast.Call) and is_letters(node)
+        ):
+            yield node.lineno
+        elif isinstance(node, ast.Compare) and re.search(
+            r"name|letter|base|free", ast.unparse(node.left)
+        ):
+            right = node.comparators[0]
+            is_run = isinstance(node.ops[0], ast.In | ast.NotIn) and isinstance(right, ast.Constant)
+            if is_run or is_letters(right):
+                yield node.lineno
+
+
+def test_letter_tests_are_recognised():
+    lines = ['name in "ijk"', 'k <= set("mn")', r'name == r"\eta"', "k.isupper()", 'op == "add"']
+    assert sorted(letter_tests(ast.parse("\n".join(lines)))) == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("stage", ["core", *ENGINE, "explain", "crosschecks", "elaborate/sequents"])
+def test_nothing_after_elaboration_tests_a_letter(stage):
+    found = modules(f"lemmata/{stage}").items()
+    assert [f"{file}:{line}" for file, tree in found for line in letter_tests(tree)] == []

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...core import Claim, Expectation, Header, Kind, Result, Settings, UsageError
 from ...core.latex import to_latex
+from ...core.vocabulary import standard_declaration
 from ...elaborate.python.inputs import caller_header
-from ...syntax.formulas.standard import declaration
 from ..authored import describe_error, name_of, seed_for, words
 from ..reach import fingerprint
 from .lines import lines_of
@@ -130,7 +130,7 @@ class CrossCheck:
             lines = [(output.name, output.body) for output in formula.outputs]
             stated, inferred = formula.assumptions, list(map(to_latex, formula.defaults))
             inferred += [f"{name} = {float(x.value)!r}" for name, x in formula.constants.items()]
-            inferred += map(declaration, formula.guessed)
+            inferred += map(standard_declaration, formula.guessed)
         statement = r", \quad ".join(f"{name} = {to_latex(body)}" for name, body in lines)
         definitions = dict.fromkeys(text for claim in claims for text in claim.definitions)
         return replace(

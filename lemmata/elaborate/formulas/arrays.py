@@ -9,13 +9,12 @@ from ...core.context import base_name
 from ...core.latex import to_latex
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.dots import UNKNOWN
+from .. import conventions
 from . import matrix_entries
 from .symbols import is_complex
 
 if TYPE_CHECKING:
     from .resolve import Resolver
-
-_BOLD = (r"\mathbf", r"\boldsymbol", r"\vec")
 
 
 def _undeclared(r: Resolver, term: Term) -> list[Term]:
@@ -36,8 +35,7 @@ def _undeclared(r: Resolver, term: Term) -> list[Term]:
 
 
 def _looks_like_array(symbol: Term) -> bool:
-    name = base_name(symbol) or ""
-    return name.startswith(_BOLD) or name.lstrip("\\")[:1].isupper()
+    return base_name(symbol) in conventions.BOLD or base_name(symbol) in conventions.CAPITAL
 
 
 def require_declared(r: Resolver, raw: Term, term: Term, what: str, square: bool = False) -> None:
@@ -54,7 +52,7 @@ def require_declared(r: Resolver, raw: Term, term: Term, what: str, square: bool
             to_latex(s)
             + (
                 r" \in \mathbb{R}^{n \times n}"
-                if square or _is_capital(s)
+                if square or base_name(s) in conventions.CAPITAL
                 else r" \in \mathbb{R}^n"
             )
             for s in likely or missing
@@ -62,18 +60,9 @@ def require_declared(r: Resolver, raw: Term, term: Term, what: str, square: bool
         raise r.error(f"{what} needs the shape of what it acts on", raw, *advice)
 
 
-def _is_capital(symbol: Term) -> bool:
-    name = base_name(symbol) or ""
-    return (
-        name.rpartition("{")[2].lstrip("\\")[:1].isupper()
-        if name.startswith(_BOLD)
-        else _looks_like_array(symbol)
-    )
-
-
 def multiplied(r: Resolver, raw: Term) -> Term:
     factors = r.values(raw)
-    bold = {s for f in factors if (base_name(f) or "").startswith(_BOLD) for s in _undeclared(r, f)}
+    bold = {s for f in factors if base_name(f) in conventions.BOLD for s in _undeclared(r, f)}
     if len(bold) > 1:
         require_declared(r, raw, apply("mul", *(f for f in factors if f in bold)), "this product")
     for position, sign in (raw.value or ()) if r.shapes.arrays or r.shapes.entries else ():
@@ -167,7 +156,7 @@ def bars(r: Resolver, raw: Term) -> Term:
     (body,) = r.values(raw)
     shape = r.shapes.of(body)
     if shape is None:
-        if any((base_name(s) or "").startswith(_BOLD) for s in _undeclared(r, body)):
+        if any(base_name(s) in conventions.BOLD for s in _undeclared(r, body)):
             require_declared(r, raw, body, "this pair of bars")
         return r.made("abs", (body,), raw)
     if ONE in shape and r.reading.as_fallback("bars round a vector may act entry by entry"):

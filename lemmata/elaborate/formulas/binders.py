@@ -13,12 +13,11 @@ from ...core.quantifiers import scoped_nodes, strip_for_all
 from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.errors import Unreadable
 from ...syntax.formulas.nodes import MAYBE, MEMBER
+from .. import conventions
 from .facts import Formula, base_of, labelled
 
 if TYPE_CHECKING:
     from .resolve import Resolver
-
-COUNTS = frozenset("nNmMKdDT")
 
 
 def binder(r: Resolver, raw: Term) -> Term:
@@ -59,7 +58,7 @@ def binder(r: Resolver, raw: Term) -> Term:
 
 def _scoped(r: Resolver, raw: Term, name: str, own: str) -> list[Term]:
     frame = r.frame
-    counts = raw.op in (*INDEXED_BINDERS, "forall") or name in "ijklmn"
+    counts = raw.op in (*INDEXED_BINDERS, "forall") or name in conventions.INDEX
     indices = frame.indices | {name} if counts else frame.indices - {name}
     held = frame.held | {name} if raw.op == "subs" else frame.held
     inner = replace(frame, values={**frame.values, name: sym(own)}, indices=indices, held=held)
@@ -104,7 +103,7 @@ def _without_fixed_index(r: Resolver, raw: Term) -> Term:
         return raw
     name, usage = inner.args[1].value, r.frame.formula.usage
     fixed = name in r.frame.values or name in usage.variables | usage.subscripts | usage.sizes
-    if fixed or name not in inner.args[0].free | set("ijkl"):
+    if fixed or not (name in inner.args[0].free or name in conventions.DUMMY_INDEX):
         return raw.with_args((inner.args[0], *raw.args[1:4], *inner.args[4:]))
     return raw
 
@@ -136,7 +135,9 @@ def _range(r: Resolver, raw: Term, name: str, body: Term, *, open_above: bool) -
             low, high = facts.usage.extents[key]
             return r.elsewhere(low), r.elsewhere(high)
     # Any range will do, unless the formula may be speaking of its length or its ends.
-    counted = COUNTS & (facts.usage.variables | facts.usage.sizes | facts.usage.subscripts)
+    counted = conventions.LENGTH.among(
+        facts.usage.variables | facts.usage.sizes | facts.usage.subscripts
+    )
     if open_above and (counted or not slots or stands_alone(body, name) or letter == "n"):
         advice = rf"{letter} \in \{{1, \dots, {min(counted & set('nN') or counted or 'n')}\}}"
         raise r.error(f"the range of {letter} is not given", raw, advice)

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from .resolve import Resolver
 
 _LAYOUT = "the derivative of a number in a vector may be a column or a row"
-_CONSTANT_LETTERS = frozenset("bcCkmn")
 
 
 def derivative(r: Resolver, raw: Term) -> Term:
@@ -94,7 +93,7 @@ def _hidden_dependents(r: Resolver, top: Term, body: Term, moving: str) -> list[
         alone = top.op == "sym" and not vanishes
         functions = "fyzJLUYZ" + "gu" * facts.stated.isdisjoint("abc")
         names = {name for name in names if len(name) > 1 or name in functions or alone}
-    names -= _CONSTANT_LETTERS | (facts.unrestricted if vanishes else set())
+    names -= conventions.FIXED.among(names) | (facts.unrestricted if vanishes else set())
     return estimates or sorted(names)
 
 
@@ -234,7 +233,7 @@ def second_gradient(r: Resolver, raw: Term) -> Term:
 def divergence(r: Resolver, raw: Term) -> Term:
     (field,) = r.values(raw)
     vectors = [sym(name) for name in field.free if r.shapes.is_vector(sym(name))]
-    if len(vectors) != 1 or vectors[0].value.strip("}")[-1] not in "xr":
+    if len(vectors) != 1 or vectors[0].value not in conventions.PLACE:
         raise r.error("a divergence needs a field in one declared vector, x or r", raw)
     return r.made("trace", (apply("diff", field, *vectors),), raw)
 
@@ -249,7 +248,7 @@ def _gradient(r: Resolver, raw: Term) -> Term:
         return r.term(Term("apply", (body, point), (raw.value,), raw.span))
     term = r.value(body)
     candidates = term.free & set(r.shapes.arrays) or term.free
-    axes = [sym(name) for name in "xyz" if name in candidates - set(r.shapes.arrays)]
+    axes = [sym(k) for k in sorted(conventions.AXIS.among(candidates) - {"t", *r.shapes.arrays})]
     if raw.value == 2 and len(axes) > 1 and not r.frame.formula.term.has("matrix"):
         bends = (apply("diff", apply("diff", without_spans(term), x), x) for x in axes)
         return r.made("add", tuple(bends), raw)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ...core import IMAGINARY, ONE, PI, ZERO, Term, apply
 from ...syntax.formulas.tokens import upright, word_of
+from .. import conventions
 from .facts import Formula, labelled
-from .subscripts import INDEX_LETTERS
 
 if TYPE_CHECKING:
     from .resolve import Resolver
@@ -31,7 +31,7 @@ def _equations_with_j(r: Resolver) -> list[Formula]:
         c
         for c in r.facts.conditions
         if c.text and c.term.op == "eq" and any(_products_with_j(c.term, ""))
-        if c.term.args[0].value not in INDEX_LETTERS  # k = 2j + 1
+        if c.term.args[0].value not in conventions.POSITION  # k = 2j + 1
     ]
 
 
@@ -105,7 +105,7 @@ def is_signed_part(r: Resolver, plain: str, name: str) -> bool:
     if plain in r.facts.random:
         return True
     parts = {k for d in r.facts.definitions.get(plain, ()) for k in d.body.term.free}
-    if name in parts or (name in r.facts.mentioned and plain in "nNm"):
+    if name in parts or (name in r.facts.mentioned and plain in conventions.TOTAL):
         return False  # n := n_+ + n_-
     if is_near and (both or term.has("max", "min", "bars", "indicator", "cases", "expect")):
         return True
@@ -128,7 +128,7 @@ def binomial(r: Resolver, raw: Term) -> Term | None:
     (letter, below, *more), above = raw.args[0].args, raw.args[1]
     if letter.value != "C" or more or not (above.free and _is_unspoken(r, "C")):
         return None
-    if not below.free & set("kmnrN"):
+    if not conventions.TOTAL.among(below.free):
         return None
     if not r.reading.other_way(r"C_n^k may be a power or a binomial coefficient: write \binom"):
         return None
@@ -172,10 +172,10 @@ def _lettered(r: Resolver, name: str, arguments: tuple[Term, ...]) -> Term | Non
 
     match name, arguments:
         case r"\delta", [a, b]:
-            are_labels = all(x.op == "index" or x.value in tuple("ijklmn") for x in arguments)
+            are_labels = all(x.op == "index" or x.value in conventions.INDEX for x in arguments)
             if are_labels or may_be(r"Kronecker's delta (write \mathbb{1}[a = b])"):
                 return apply("indicator", apply("eq", a, b))
-        case r"\delta", [n] if n.free <= set("ijklmnN"):
+        case r"\delta", [n] if conventions.INTEGER.covers(n.free):
             if may_be(r"the unit impulse (write \mathbb{1}[n = 0])"):
                 return apply("indicator", apply("eq", n, ZERO))
         case "C", [n, k] if may_be(r"a binomial coefficient (write \binom)"):

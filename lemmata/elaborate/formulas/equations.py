@@ -9,6 +9,7 @@ from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.relations import CONDITIONS
 from ...syntax.formulas.tokens import upright
+from .. import conventions
 from .implied_shapes import is_shape
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def _variable(r: Resolver, objective: Term, below: Term, other: Term) -> tuple[T
     head = sym(min(names)) if len(names) == 1 and (links or below.op == "sym") else None
     if not head or head.value in {*r.facts.definitions, *r.facts.usage.subscripts}:
         raise r.error("only an optimum over one undefined symbol is supported", below)
-    if head.value in "ijkmn" and not any(link.has("reals", "interval") for link in links):
+    if head.value in conventions.INDEX and not any(link.has("reals", "interval") for link in links):
         raise r.error("only an optimum over real numbers is supported", below)
     stated = [without_spans(r.condition(link)) for link in links]
     for condition in stated:

@@ -11,9 +11,10 @@ from ...core.types import Declaration
 from ...syntax.formulas.conditions import parameters
 from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.subscripts import with_label
+from .. import conventions
 from .assumptions import LOOSE, SHARED
 from .shapes import Shapes
-from .subscripts import INDEX_LETTERS, Naming, Usage
+from .subscripts import Naming, Usage
 
 ORDERS = ("lt", "le", "gt", "ge")
 
@@ -168,13 +169,17 @@ class Facts:
         letters = [part.value for part in head.args[1:] if part.op == "sym"]
         if head.op != "sub" and head.args:
             return ()
-        if len(set(letters)) != len(head.args[1:]) or not all(k.islower() for k in letters):
+        if len(set(letters)) != len(head.args[1:]) or not conventions.SMALL.covers(letters):
             return ()
         used = Usage.of(body)
         plain = used.variables | used.sizes
-        if set(letters) <= plain | (used.subscripts - (self.stated - INDEX_LETTERS)):
+        if set(letters) <= plain | (
+            used.subscripts - (self.stated - conventions.POSITION.among(self.stated))
+        ):
             return tuple(letters)
-        return tuple(letters) if set(letters) <= INDEX_LETTERS and head.value[0] != "in" else ()
+        return (
+            tuple(letters) if conventions.POSITION.covers(letters) and head.value[0] != "in" else ()
+        )
 
     def _declare(self, formula: Formula, integers: set[str], ranks: dict[str, int]) -> None:
         term = strip_for_all(formula.term)[1]
@@ -192,7 +197,11 @@ class Facts:
             self.untyped = self.untyped | {name} if is_loose else self.untyped - {name}
             if spaces := term.args[is_raw:]:
                 self.signatures[name] = spaces
-            if is_raw and term.args[0].op == "sub" and term.args[0].value[0] in INDEX_LETTERS:
+            if (
+                is_raw
+                and term.args[0].op == "sub"
+                and term.args[0].value[0] in conventions.POSITION
+            ):
                 self.families.add(labelled(term.args[0].args[0]))
         elif term.op == "sim" and (base := base_of(term.args[0])):
             self.random |= {base, labelled(term.args[0])} if formula.text else {base}

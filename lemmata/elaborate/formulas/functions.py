@@ -12,6 +12,7 @@ from ...syntax.formulas.parser import Parser
 from ...syntax.formulas.reading import Letters, Reading
 from ...syntax.formulas.spellings import STANDARD_DEFINITIONS
 from ...syntax.formulas.tokens import tokenize, word_of
+from .. import conventions
 from . import calculus, customary_letters, probability
 from .facts import Definition, Formula, base_of, labelled
 from .subscripts import Usage, Use, split
@@ -51,8 +52,9 @@ def _head_arguments(r: Resolver, head: Term) -> tuple[Term, ...]:
     if head.op != "sub":
         return ()
     usage, use = r.facts.usage, Use.of(head, r.frame.indices)
-    varying = usage.counters | usage.moving | usage.variables | set("ijk")
-    letters = {k for k in use.letters if k in varying and not (len(k) == 1 and k.isupper())}
+    varying = usage.counters | usage.moving | usage.variables
+    letters = {k for k in use.letters if k in varying or k in conventions.DUMMY_INDEX}
+    letters -= conventions.RANDOM.among(letters)
     family = labelled(head.args[0]) in r.facts.families
     if use.computed or use.bound or (letters and use.length == 1) or (family and not use.letters):
         return head.args[1:]

@@ -12,7 +12,7 @@ from ...core.quantifiers import strip_for_all
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.errors import Unreadable
-from .binders import COUNTS
+from .. import conventions
 
 if TYPE_CHECKING:
     from .resolve import Resolver
@@ -105,7 +105,7 @@ def _square(r: Resolver, raw: Term) -> list[tuple[Term, tuple[Term, ...]]]:
 
 def _only_size(r: Resolver) -> list[Term]:
     sizes = {n for shape in (*r.shapes.arrays.values(), *r.shapes.entries.values()) for n in shape}
-    if not sizes and COUNTS.isdisjoint(r.facts.usage.variables | r.facts.usage.sizes):
+    if not sizes and not conventions.LENGTH.among(r.facts.usage.variables | r.facts.usage.sizes):
         sizes = {sym("n")}
     return list(sizes - {ONE}) if len(sizes - {ONE}) == 1 else []
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ...core import ONE, ZERO, Term, apply, fresh, sym
 from ...syntax.formulas.cursor import is_enclosed, without_spans
 from ...syntax.formulas.dots import UNKNOWN
+from .. import conventions
 from . import customary_letters
 
 if TYPE_CHECKING:
@@ -41,12 +42,20 @@ def power(r: Resolver, raw: Term) -> Term:
         return term
     (array, row, column), exponent = term.args[0].args, term.args[1]
     shape, raised_first = r.shapes.of(array), base.span is None
-    letter = str(base.args[0].value).rstrip("}").rpartition("{")[2].lstrip("\\")
-    if not shape or shape[0] != shape[1] or is_enclosed(base) or not letter[:1].isupper():
+    if (
+        not shape
+        or shape[0] != shape[1]
+        or is_enclosed(base)
+        or base.args[0].value not in conventions.CAPITAL
+    ):
         return term
     inverts = exponent == -ONE
     whole_number = exponent.op == "num" and exponent.value.denominator == 1
-    counts = bool(exponent.free) and exponent.free <= set("klmnrt") and not exponent.has("div")
+    counts = (
+        bool(exponent.free)
+        and conventions.MATRIX_POWER.covers(exponent.free)
+        and not exponent.has("div")
+    )
     summed = row != column and {row.value, column.value} <= r.frame.indices
     if not (inverts or counts or (whole_number and raised_first and not summed)):
         return term

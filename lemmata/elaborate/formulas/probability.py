@@ -12,6 +12,7 @@ from ...core.latex import to_latex
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.nodes import MOMENTS
+from .. import conventions
 from .facts import base_of, labelled
 from .implied_shapes import without_sizes
 
@@ -89,7 +90,7 @@ def _require_random(r: Resolver, raw: Term, args: tuple[Term, ...], free: set[st
         if (name := base_name(node)) in free and name
     }
     capitals = [
-        node for name, node in symbols.items() if name not in known and _letter(name).isupper()
+        node for name, node in symbols.items() if name not in known and name in conventions.RANDOM
     ]
     # What an equation ties to a random symbol is random too: see `sequents/chance.py`.
     ties = (c.term for c in facts.conditions if c.term.op == "eq" and not c.term.has(*MOMENTS))
@@ -97,18 +98,12 @@ def _require_random(r: Resolver, raw: Term, args: tuple[Term, ...], free: set[st
     if capitals or not free & (facts.random | tied):
         counts = facts.usage.sizes | facts.usage.counters | facts.usage.subscripts
         values = {name: node for name, node in symbols.items() if name not in counts}
-        upper = [node for name, node in values.items() if _letter(name).isupper()]
+        upper = [node for name, node in values.items() if name in conventions.RANDOM]
         likely = (capitals or upper or list(values.values())[-1:] or [sym("X")])[::-1]
         advice = [
             rf"{to_latex(s)} \sim {'PQ'[k] if k < 2 else f'P_{k}'}" for k, s in enumerate(likely)
         ]
         raise r.error("say which symbols are random", raw, *advice)
-
-
-def _letter(name: str) -> str:
-    """The Latin letter of a name, if it has one."""
-    inner = name.partition("_")[0].partition("^")[0].rpartition("{")[2].rstrip("}'")
-    return inner if len(inner) == 1 else ""
 
 
 def _weighted_sum(r: Resolver, raw: Term, body: Term, index: Term, law: Term) -> Term:

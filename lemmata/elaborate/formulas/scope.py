@@ -15,8 +15,9 @@ from ...syntax.formulas.reading import Letters, Reading
 from ...syntax.formulas.standard import as_declared, declared_by
 from ...syntax.formulas.survey import letters_of
 from ...syntax.formulas.tokens import NAME, Token, tokenize
+from .. import conventions
 from .assumptions import LOOSE, conditions_in
-from .subscripts import INDEX_LETTERS, Usage
+from .subscripts import Usage
 
 _SPACES = ("reals", "complexes")
 _BOLD = re.compile(r"\\(?:mathbf|boldsymbol|vec)\{(.*)\}")
@@ -289,7 +290,7 @@ def _slot(term: Term) -> Hashable:
         return None
     head = term.args[0].args[0] if term.args[0].op == "apply" else term.args[0]
     if head.op == "sub":
-        parts = ("" if part.value in INDEX_LETTERS else part for part in head.args[1:])
+        parts = ("" if part.value in conventions.POSITION else part for part in head.args[1:])
         return term.op, (head.args[0], *parts)
     return term.op, head
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ...core import Claim
 from ...core.claim import Guess
+from ...core.vocabulary import standard_declaration
 from ...syntax.formulas import standard
 from ...syntax.formulas.customary import Tokens
 from ...syntax.formulas.errors import Unreadable
@@ -25,7 +26,7 @@ def with_standard_functions(
     def claim_of(spelling: standard.Spelling) -> Claim:
         claim = read(spelling.tokens)
         names = dict.fromkeys((*declared.names, *spelling.names))
-        return replace(claim, definitions=(*claim.definitions, *map(standard.declaration, names)))
+        return replace(claim, definitions=(*claim.definitions, *map(standard_declaration, names)))
 
     guessed = []
     for spelling in standard.guesses(declared.tokens, taken, letters.values):

@@ -11,8 +11,6 @@ from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.nodes import MAYBE
 from .. import conventions
 
-INDEX_LETTERS = frozenset("ijklmnt")
-_MAY_BE_INDICES = INDEX_LETTERS | frozenset("rsKMNT") | {r"\ell"}
 _WORDS = frozenset({
     "in", "out", "min", "max", "int", "ext", "net", "tot", "kin", "lin", "init", "old", "new",
     "ref", "opt", "eff", "avg", "mix", "lim", "sim", "th", "eq", "lo", "hi", "KL", "JS", "ML",
@@ -109,7 +107,7 @@ class Usage:
                 role = _SIZE
             elif op in RELATIONS and all(side.op == "sym" for side in args):
                 # The y of `1[k = y]` is an index like the k that it is compared with.
-                if not term.free.isdisjoint(indices) or term.free <= set("ijkl"):
+                if not term.free.isdisjoint(indices) or conventions.DUMMY_INDEX.covers(term.free):
                     role = _SUBSCRIPT
             elif op == "marked":
                 args = args[:1]
@@ -131,7 +129,9 @@ class Usage:
             if role == _SIZE and not (use.bound or use.computed):
                 self.labelled.add((base.value, use.label))
                 return
-            spelled = use.together and len(use.letters) > 2 and set(use.letters) - INDEX_LETTERS
+            spelled = (
+                use.together and use.letters[2:] and not conventions.POSITION.covers(use.letters)
+            )
             if not use.bound and (spelled or use.label in _WORDS):
                 return
         for position, part in enumerate(parts):
@@ -153,7 +153,7 @@ class Usage:
             self.counters |= {variable.value} if term.value != MAYBE else set()
             if _has_own_range(term, indices):
                 self.extents.setdefault(variable.value, (term.args[2], term.args[3]))
-        elif term.op == "forall" or variable.value in INDEX_LETTERS - {"t"}:
+        elif term.op == "forall" or variable.value in conventions.INDEX:
             inner = {**indices, variable.value: None}
         else:
             hidden = dummies | {variable.value}
@@ -191,8 +191,8 @@ class Naming:
                 self.ranks.setdefault(base, max(plain, default=0))
 
     def _is_index_letter(self, letter: str) -> bool:
-        return conventions.undecorated(letter) in INDEX_LETTERS or (
-            letter in self._integers and letter.islower()
+        return letter in conventions.POSITION or (
+            letter in self._integers and letter in conventions.SMALL
         )
 
     def is_word(self, base: str, use: Use) -> bool:
@@ -203,7 +203,7 @@ class Naming:
         likely = [letter in use.bound or self._is_index_letter(letter) for letter in use.letters]
         if len(use.letters) == 2:
             return not (use.bound or all(likely))
-        return not (2 * len(use.bound) > len(use.letters) or set(use.letters) <= set("ijklmn"))
+        return not (2 * len(use.bound) > len(use.letters) or conventions.INDEX.covers(use.letters))
 
     def _is_sequence(self, base: str, uses: list[Use]) -> bool:
         if any(use.bound or use.computed for use in uses):
@@ -212,7 +212,7 @@ class Naming:
         letters = {letter for use in uses for letter in use.letters}
         indices = {letter for letter in letters if self._is_index_letter(letter)}
         is_label = any((base, use.label) in usage.labelled for use in uses)
-        if not indices or is_label or letters - indices - _MAY_BE_INDICES:
+        if not indices or is_label or not conventions.POSSIBLE_POSITION.covers(letters - indices):
             return False
         # An index is an integer, so a lone `x_t` must not make one of a t that is also a value.
         return len({use.label for use in uses}) > 1 or bool(
@@ -231,9 +231,11 @@ class Naming:
         return split(node, self.ranks.get(base, 0))
 
     def _is_label_letter(self, letter: str) -> bool:
-        if letter in self._integers or conventions.undecorated(letter) in _MAY_BE_INDICES:
+        if letter in self._integers or letter in conventions.POSSIBLE_POSITION:
             return False
-        return letter in self._usage.variables or not (len(letter) == 1 and letter.islower())
+        return letter in self._usage.variables or not (
+            len(letter) == 1 and letter in conventions.SMALL
+        )
 
 
 def split(node: Term, rank: int) -> tuple[Term, ...]:

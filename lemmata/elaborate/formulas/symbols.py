@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...core import IMAGINARY, ONE, PI, E, Term, apply, sym
 from ...core.latex import to_latex
 from ...syntax.formulas.survey import ITERATE
-from ...syntax.formulas.tokens import upright
+from .. import conventions
 from . import calculus, customary_letters, probability
 from .facts import Definition, base_of, labelled
 from .subscripts import Usage, Use, split
@@ -17,11 +17,9 @@ if TYPE_CHECKING:
     from .resolve import Resolver
 
 CONSTANTS = {"e": E, "i": IMAGINARY, r"\pi": PI}
-_IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", upright("I"), upright("Id"))
 _MARKED = re.compile(
     r"\\bar\{(?P<barred>.*)\}|(?P<plain>.*?)(?:(?:\^|_(?=\{[+-]))\{(?P<mark>[*+-])\}|')"
 )
-_DECORATED = re.compile(r"(?:\\(?:hat|tilde|dot|ddot)\{(.*)\}|(.*?))(?:_\{.*\}|\^\{.*\}|')*")
 
 
 def symbol(r: Resolver, raw: Term) -> Term:
@@ -40,7 +38,7 @@ def symbol(r: Resolver, raw: Term) -> Term:
     if name in facts.definitions and name not in frame.held:
         return _defined(r, raw, facts.definitions[name])
     if frame.formula.text:
-        if name in _IDENTITIES and _is_identity(r, name):
+        if name in conventions.IDENTITY and _is_identity(r, name):
             return r.made("identity", (), raw)
         if name in facts.functions:
             if found := calculus.at_own_arguments(r, raw, name):
@@ -95,8 +93,8 @@ def _undeclared(r: Resolver, raw: Term, name: str) -> Term | None:
         return None
     if found := _operation(r, raw, name):
         return found
-    plain = next(filter(None, _DECORATED.fullmatch(name).groups()), "")  # type: ignore[union-attr]
-    if plain == name or raw.op != "sym":
+    plain = conventions.undecorated(name)
+    if plain == name or raw.op != "sym" or name.startswith(r"\bar"):  # a mean is a number
         return None
     if plain in r.shapes.arrays or plain in r.shapes.entries:
         size = r.shapes.arrays.get(plain) or r.shapes.entries[plain]
@@ -167,7 +165,7 @@ def subscripted(r: Resolver, raw: Term) -> Term:
         return symbol(r, Term("sym", (), own, raw.span))
     known = facts.definitions.get(name, ())
     is_function = name in facts.functions or any(d.parameters and not d.indices for d in known)
-    if is_function and use.letters and not use.bound and set(use.letters) <= set("xyzt"):
+    if is_function and use.letters and not use.bound and conventions.AXIS.covers(use.letters):
         if found := calculus.at_own_arguments(r, raw, name, use.letters):
             return found
         raise r.error(rf"{name} is a function: write a partial derivative with \partial", raw)
@@ -212,7 +210,7 @@ def _special(r: Resolver, raw: Term, name: str, use: Use) -> Term | None:
         parts = split(raw, 2)
         if len(parts) == 2:
             return r.made("indicator", (apply("eq", *map(r.value, parts)),), raw)
-    if name in _IDENTITIES and _is_identity(r, name):
+    if name in conventions.IDENTITY and _is_identity(r, name):
         size = raw.args[1]
         if len(raw.args) == 2 and size.op == "mul" and size.value:  # I_{n \times n}
             return r.made("identity", (r.value(size.args[0]),), raw)
@@ -278,7 +276,7 @@ def _array_behind(r: Resolver, raw: Term, name: str) -> Term | None:
         if (
             rank >= least
             and len(split(raw, rank)) == rank
-            and (use.bound or set(use.letters) <= set("ijklmn"))
+            and (use.bound or conventions.INDEX.covers(use.letters))
         ):
             return symbol(r, sym(other))
     return None

@@ -258,7 +258,10 @@ def _differential(case: Case, term: Term, variable: Term, step: Term) -> Term:
 def gap(case: Case, equation: Term) -> Form:
     """A form that is zero only where the two sides are the same matrix."""
     if not occur_in(case, equation):
-        return case.form(equation.args[0]) - case.form(equation.args[1])
+        first, second = map(case.form, equation.args)
+        if equation.op not in ("eq", "ne") and not (first.is_real and second.is_real):
+            raise GiveUp  # only real numbers are ordered, even if their difference is real
+        return first - second
     # The right side comes first: that it is defined may be what a derivative on the left needs.
     right, left = (value(case, side) for side in reversed(equation.args))
     zero = left - right

@@ -67,7 +67,8 @@ def _order(p: Grammar) -> int:
 
 
 def _variables(below: Grammar, order: int) -> list[Term]:
-    variables = [part.whole() for part in below.split(*D)[1:]]
+    signs = (r"\partial",) if below.next.text == r"\partial" else D  # there d may be a variable
+    variables = [part.whole() for part in below.split(*signs)[1:]]
     if len(variables) == order:
         return variables  # so the 2 of `\partial \sigma^2` is no order in a first derivative
     repeated = []

@@ -54,10 +54,6 @@ def declared_by(text: str) -> frozenset[str]:
     return names
 
 
-def declaration(name: str) -> str:
-    return rf"\text{{standard {name}: {FUNCTIONS[name].title}}}"
-
-
 def as_declared(tokens: Tokens, names: Container[str], taken: Container[str]) -> Spelling:
     """With the declared functions spelt out. `taken` has the letters that the author defines."""
 
