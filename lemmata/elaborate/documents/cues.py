@@ -56,7 +56,8 @@ _JUSTIFYING = re.compile(
 )
 _CASE_OPENING = re.compile(
     r"\b(?:first|case|for now|for the moment|temporarily|contradiction|contrary|conversely"
-    r"|otherwise|on the other hand|to begin|to start|for simplicity)\b|首先|情形|情况",
+    r"|otherwise|on the other hand|to begin|to start|for simplicity)\b|首先|情形|情况"
+    r"|^\s*[-*]\s+(?:assume|suppose)",
     re.IGNORECASE,
 )
 _CASE_ENDING = re.compile(
@@ -70,12 +71,15 @@ _GENERALISING = re.compile(
     r"|(?:drop|remove|without|lift)\w* (?:\w+ ){0,2}(?:assumption|restriction|hypothesis))|一般",
     re.IGNORECASE,
 )
-_MOVING_ON = re.compile(r"\b(?:now|next|finally|second|secondly|similarly|turn)\b|其次", re.I)
+_MOVING_ON = re.compile(
+    r"\b(?:now|next|finally|second|secondly|similarly|turn)\b|其次|^\s*-\s", re.I
+)
 _CONDITIONAL = re.compile(
     r"\b(?:if|when|whenever|unless|for|since|because|provided|exists?|any|every|each)\b"
     r"(?:(?!\b(?:then|let|where|assume|suppose)\b).)*$",
     re.IGNORECASE | re.DOTALL,
 )
+_DISOWNING = re.compile(r"\b(?:but|whereas|while|however)\b.*\b(?:not|no|never)\b", re.I | re.S)
 _INTRODUCING = re.compile(r"\b(?:let|for|given|consider|fix|take)\b[^$]*$", re.IGNORECASE)
 
 
@@ -95,6 +99,11 @@ def generalises(sentence: str) -> bool:
 def moves_on(sentence: str) -> bool:
     """ "Now", "next": a case may be over."""
     return _MOVING_ON.search(sentence) is not None
+
+
+def disowns(after: str) -> bool:
+    """ "..., but we do not": the assumption was somebody else's."""
+    return _DISOWNING.search(after) is not None
 
 
 def is_throughout(sentence: str) -> bool:

@@ -81,6 +81,21 @@ _BOUNDARY = re.compile(
     r"|(?<!number )\bof\b|\b(?:with|in|on|for|from|to|such|that|which|whose|where|satisfying|given"
     r"|defined|at|over|then|we|so|if|when|as|by|having|drawn|it|there|since|is|are)\b"
 )
+_MEMBERSHIP = re.compile(
+    r"\s*(?:(?P<maps>maps|(?:is|be) a (?:function|map))(?: from)?(?:\s*(?P<source>\$)\s*(?:in)?to)?"
+    r"|(?:is|are|be|lies?|lives?)(?: an?)?(?: (?:vector|point|matrix|matrice|element)s?)? (?:in|of)"
+    r"|belongs? to)\s*\$"
+)
+_NAMED = re.compile(r"\bthe\s(?:(?!(?:of|at|in|on|for|to|by|with|from|over|than)\s)[\w-]+\s){1,2}$")
+_NOT_COMMUTING = re.compile(
+    r"\b(?:matri(?:x|ces)|operators?)\b|矩阵|方阵|(?P<algebra>non-?commut|not commute|quaternion"
+    r"|\belements? of (?:an?|the) (?:[\w-]+ )?(?:group|ring|algebra)\b)",
+    re.IGNORECASE,
+)
+_COUNTED = re.compile(r"-|\s*(?:rows|columns|by\b|of\b|matrices|operators|阶)")
+_CAPITALS = re.compile(
+    r"(?is)\b(?:capital|upper-?\s?case)\b[^,]*\bmatrices|matrices\b[^,]*\b(?:capital|upper)"
+)
 _HEDGE = re.compile(r"\b(?:not|no|or|either|neither|respectively|resp|less|more|than|never)\b")
 _MODIFIER = re.compile(
     r"(?!(?:strict|mutual|joint|continuous)ly)\w+ly|non|almost|log|quasi|semi|pairwise|piecewise"
@@ -147,7 +162,7 @@ def descriptions(formula: str, spot: Spot) -> Iterator[Description]:
         yield called
     lead = re.sub(r"(?:\$\s*(?:,|,?\s*and)\s*)+$", "", before)
     governed = lead[: -len(apposition["phrase"])] if called and apposition else lead
-    governed = re.sub(r"\b(?:an?|the)\s*$", "", governed)
+    governed = _NAMED.sub("", re.sub(r"\b(?:an?|the)\s*$", "", governed))
     if predicate and _SUBJECT_AFTER.search(governed) and "respectively" not in after:
         phrase = _BOUNDARY.split(predicate["phrase"], maxsplit=1)[0]
         start = spot.offset + 1 + predicate.start("phrase")
@@ -159,6 +174,38 @@ def descriptions(formula: str, spot: Spot) -> Iterator[Description]:
         said = _described(subjects, spot, start, phrase, is_listed, True, bool(is_relative))
         if said and not (is_listed and not is_bare and said.type == Undetermined()):
             yield said
+
+
+def may_not_commute(formula: str, spot: Spot) -> list[Subject]:
+    """The names in a sentence that speaks of matrices or the like, however it is worded. Whether
+    they are such things is not known, but nothing may be proved by taking them for numbers."""
+    if not (match := _NOT_COMMUTING.search(spot.sentence.text)):
+        return []
+    return [
+        subject
+        for subject in subjects_of(formula)
+        if parse(formula).tree.op in ("sym", "sub", "tuple")
+        and subject.name not in conventions.COEFFICIENT
+        and (match["algebra"] or subject.name in conventions.CAPITAL)
+        and not _COUNTED.match(spot.after)
+    ]
+
+
+def capitals_are_matrices(sentence: str) -> bool:
+    return _CAPITALS.search(sentence) is not None and "bold" not in sentence.lower()
+
+
+def memberships(formula: str, spot: Spot) -> Iterator[str]:
+    r"""The declarations that words make of two formulas: "$X$ lies in $\mathbb{R}^n$"."""
+    match = _MEMBERSHIP.match(spot.after)
+    if not match or not _SUBJECT_AFTER.search(_NAMED.sub("", spot.before.lower())):
+        return
+    space = spot.sentence.formulas.get(spot.offset + match.end(), "")
+    target = spot.sentence.formulas.get(spot.offset + 1 + match.start("source"), "")
+    if match["source"]:
+        space = rf"{target} \to {space}"
+    if parse(formula).tree.op in ("sym", "sub", "tuple") and space:
+        yield f"{formula} : {space}" if match["maps"] else rf"{formula} \in {space}"
 
 
 def subjects_of(formula: str) -> tuple[Subject, ...]:

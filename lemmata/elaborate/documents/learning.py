@@ -93,7 +93,7 @@ def describe(knowledge: Knowledge, name: str, known: Declaration, is_stand_in: b
         earlier = inferred([Shown(shaped.text, None, "prose")]).declaration_of(known.name)
         if earlier and len({rank(earlier.type), rank(known.type)} - {None}) > 1:
             knowledge.forget(shaped.slot)
-    doubt = f"The text at {known.place} calls ${known.name}$ {known.evidence}."
+    doubt = f"${known.name}$ may not be a number (see {known.place}); declare what it is."
     fact = Fact("", known.place, "prose", ("kind", name), _keys([name]), declaration=known)
     knowledge.learn(replace(fact, doubt=doubt) if is_stand_in else fact)
 

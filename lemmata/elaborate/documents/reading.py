@@ -107,7 +107,7 @@ class _Walk:
 
     def take(self, piece: Piece) -> list[Item]:
         if isinstance(piece, Display | Inline):
-            self.prose.advance(piece.spot)
+            self.prose.advance(piece.spot, piece.place)
         if isinstance(piece, Display):
             is_covered = bool(self.blankets) and not self.marks.whole
             for blanket in self.blankets:

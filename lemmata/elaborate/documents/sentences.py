@@ -4,17 +4,29 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from string import ascii_uppercase
 
-from ...core.types import Declaration, Undetermined
+from ...core import Place
+from ...core.types import Declaration, Tensor, Undetermined
 from ...syntax.documents import shapes
 from ...syntax.documents.chains import Chain
 from ...syntax.documents.pieces import Display, Inline
 from ...syntax.documents.prose import Sentence, Spot
+from .. import conventions
 from . import cues, learning
-from .descriptions import Description, descriptions, subjects_of
+from .descriptions import (
+    Description,
+    capitals_are_matrices,
+    descriptions,
+    may_not_commute,
+    memberships,
+    subjects_of,
+)
 from .facts import Fact, Knowledge
 from .statements import Outline
 from .usage import Shown
+
+_MATRIX = Tensor((None, None))
 
 
 @dataclass
@@ -29,15 +41,23 @@ class ProseReader:
     """For those that belong to a case or an example, by their order, its paragraph."""
     _sentence: Sentence | None = None
 
-    def advance(self, spot: Spot) -> None:
+    def advance(self, spot: Spot, place: Place) -> None:
         """Heed the sentences up to that of a formula."""
         if cues.explains_display(spot.before) or spot.sentence is self._sentence:
             return  # the "where" is read before its display
-        sentence = self._sentence.following if self._sentence else None
-        while sentence and self._supposed:
-            self._heed(sentence)
+        sentence = self._sentence.following if self._sentence else _first(spot.sentence)
+        while sentence:
+            if self._supposed:
+                self._heed(sentence)
+            for letter in ascii_uppercase if capitals_are_matrices(sentence.text) else ():
+                if letter not in conventions.COEFFICIENT:
+                    self._beware(letter, Declaration(letter, _MATRIX, "default", place))
             sentence = None if sentence is spot.sentence else sentence.following
         self._sentence = spot.sentence
+
+    def _beware(self, name: str, known: Declaration) -> None:
+        if not any(self.knowledge.get((kind, name)) for kind in ("kind", "declaration")):
+            learning.describe(self.knowledge, name, known, is_stand_in=True)
 
     def _heed(self, sentence: Sentence) -> None:
         words = sentence.text
@@ -92,12 +112,20 @@ class ProseReader:
     def read(self, inline: Inline, chains: list[Chain]) -> None:
         said = list(descriptions(inline.text, inline.spot))
         lead, known = inline.spot.before, self.knowledge.learnt
-        if not chains and (cues.quantifies(lead) or (said and cues.introduces(lead))):
+        if not (chains or inline.spot.is_aside) and (
+            cues.quantifies(lead) or (said and cues.introduces(lead))
+        ):
             self._start_afresh(inline, is_certain=bool(said))
         for chain in chains:
             self._relation(inline, chain)
+        for text in () if cues.denies(lead) else memberships(inline.text, inline.spot):
+            if learning.declare(self.knowledge, text, inline.place, "prose", fixed=False):
+                self.outline.show(Shown(text, inline.place, "prose"))
         for description in said:
             self._description(inline, description)
+        for subject in () if said else may_not_commute(inline.text, inline.spot):
+            kind = subject.typed(_MATRIX)
+            self._beware(subject.key, Declaration(subject.name, kind, "default", inline.place))
         self._note_suppositions(inline, self.knowledge.since(known))
 
     def _start_afresh(self, inline: Inline, is_certain: bool) -> None:
@@ -126,7 +154,8 @@ class ProseReader:
     def _relation(self, inline: Inline, chain: Chain) -> None:
         knowledge, lead, place = self.knowledge, inline.spot.before, inline.place
         signs = [relation.sign for relation in chain.relations]
-        is_fixed = cues.fixes(lead) and not cues.claims(lead)
+        is_own = not (inline.spot.is_aside or cues.claims(lead) or cues.disowns(inline.spot.after))
+        is_fixed = cues.fixes(lead) and is_own
         is_named = signs[:1] in (["="], ["\\equiv"]) and cues.names(lead) and not cues.claims(lead)
         if signs[:1] == [":="] or is_named:
             name, body = chain.sides[:2]
@@ -150,7 +179,7 @@ class ProseReader:
         lead, place = inline.spot.before, inline.place
         if cues.denies(lead):
             return
-        is_local = cues.is_conditional(lead)
+        is_local = cues.is_conditional(lead) or inline.spot.is_aside
         is_fixed = cues.fixes(lead) or not said.is_predicate
         is_fixed |= self.outline.current.kind == "assumption"
         for subject in said.subjects:
@@ -167,3 +196,9 @@ class ProseReader:
                 else:
                     doubt = f"The text at {place} only says that ${fact.text}$; `assume` it."
                     self.knowledge.learn(fact if is_fixed else replace(fact, doubt=doubt))
+
+
+def _first(sentence: Sentence) -> Sentence:
+    while sentence.preceding:
+        sentence = sentence.preceding
+    return sentence

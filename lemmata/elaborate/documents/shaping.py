@@ -95,7 +95,7 @@ class Shaping:
         return None
 
     def attempts(self, *, borrowing: bool) -> Iterator[tuple[str, ...]]:
-        """The conditions to read the step with. The second are tried if the first do not fit it.
+        """The conditions to read the step with. Each is tried if those before do not fit it.
 
         What cannot be done with vectors is about numbers, so borrowed vectors may be dropped again.
         With matrices it may only be hard.
@@ -107,6 +107,11 @@ class Shaping:
             if any(rank(known.type) != 1 and known.origin != "default" for known in self._news):
                 return
         yield own
+        firm = tuple(
+            t for d in self._described if d.origin != "default" for t in self._words(d, True)
+        )
+        if len(firm) < len(own):
+            yield firm
 
     def _words(self, known: Declaration, is_firm: bool) -> list[str]:
         if known.name in _STANDARD or known.name in conventions.IDENTITY:

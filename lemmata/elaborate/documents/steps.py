@@ -9,8 +9,9 @@ from typing import Any
 
 from ...core import Claim, Header, Result, UsageError, Verdict, apply
 from ...core.latex import to_latex
-from ...syntax.documents.shapes import has_only_differentials, keys, may_use
+from ...syntax.documents.shapes import has_only_differentials, keys, may_use, suggests_arrays
 from ...syntax.documents.spelling import in_macros
+from .. import conventions
 from ..formulas import Unreadable, read_claims, read_together
 from ..inference import Environment
 from . import densities
@@ -19,6 +20,7 @@ from .shaping import Shaping
 from .statements import Statement
 
 _CLAIMS_KEPT = 1000
+_POLYNOMIAL = frozenset({"eq", "add", "neg", "mul", "pow", "num", "sym", "index"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +73,18 @@ class Step:
         """Why a bound or a shape that the claim was read with may not be meant here."""
         doubts = (f.doubt for f in self.used(claim) if f.slot[0] != "definition")
         return next(filter(None, doubts), None) or self.shaping(self.facts, self.text).doubt
+
+    def is_plain_algebra(self, claim: Claim) -> bool:
+        """Whether it is an equation that, if it holds, does so whatever its unreadable definitions
+        say: one between polynomials in small letters."""
+        faulty = [fact for fact in self.used(claim) if fact.any_fault]
+        names = (node.value for node in claim.statement.walk() if node.op == "sym")
+        return (
+            claim.statement.ops <= _POLYNOMIAL
+            and all(f.slot[0] == "definition" and not suggests_arrays(f.text) for f in faulty)
+            and all(n.args[1].op == "num" for n in claim.statement.walk() if n.op == "pow")
+            and not any(name in conventions.CAPITAL or name in conventions.BOLD for name in names)
+        )
 
     def inferred(self) -> set[str]:
         """The assumptions, as results print them, that come from words or from use."""

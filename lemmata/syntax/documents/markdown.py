@@ -26,6 +26,7 @@ from .pieces import (
     Closing,
     Directive,
     Display,
+    HeadedBlocks,
     Label,
     Opening,
     Piece,
@@ -126,8 +127,7 @@ class _Reader:
         """There `$$` within a line of prose is inline."""
         self._macros = Macros(has_groups=False)
         self._prose = Prose()
-        self._headed: BlockKind | None = None
-        """The block that a bold word such as **Proof** opened. The next, or a heading, ends it."""
+        self._headed = HeadedBlocks()
         self._divisions: list[BlockKind | None] = []
         """The open fences of colons."""
         self._set_aside: set[Place] = set()
@@ -180,7 +180,7 @@ class _Reader:
     def _block(self, block: _Block, place: Place, depth: int) -> Iterator[Piece]:
         kind, content = block.kind, block.content
         if kind == "heading":
-            yield from self._end_of_headed()
+            yield from self._headed.next("")
             yield Section(int(content), plain_title(block.title), tuple(references_in(block.title)))
             yield from map(Label, re.findall(r"\{#([\w:.-]+)", block.title))
         elif kind == "front matter":
@@ -209,10 +209,6 @@ class _Reader:
         elif kind != "indented" and not kind.startswith(("{raw", "{=", "{eval")):
             self._put_aside(content, place)
         self._prose.end_sentence()
-
-    def _end_of_headed(self) -> list[Piece]:
-        kind, self._headed = self._headed, None
-        return [Closing(kind)] if kind else []
 
     def _division(self, mark: re.Match[str], place: Place, depth: int) -> tuple[list[Piece], int]:
         """A fence of colons, of MyST or of Pandoc. Without a name it closes the last one."""
@@ -248,13 +244,11 @@ class _Reader:
             return self._division(mark, place, depth)
         if mark["included"]:
             return self._include(mark["included"], place, depth), mark.end()
-        if mark["ticks"]:
+        if mark["ticks"] and "audit" in mark[0]:
             self._put_aside(mark[0], place)
-        if mark["heading"] and (kind := block_kind(mark["word"])):
-            opening = Opening(kind, plain_title(mark["heading"]).strip(".:"))
-            pieces, self._headed = [*self._end_of_headed(), opening], kind
+        if mark["heading"] and block_kind(mark["word"]):
             self._prose.end_sentence()
-            return pieces, mark.end()
+            return [*self._headed.next(plain_title(mark["heading"]))], mark.end()
         if mark["heading"]:
             return [], mark.start("heading")
         if mark["target"]:

@@ -123,6 +123,18 @@ def block_kind(name: str) -> BlockKind | None:
     return next((k for k, names in _BLOCK_NAMES.items() if re.fullmatch(names, plain)), None)
 
 
+class HeadedBlocks:
+    """A heading within the text, such as **Proof**, opens a block that the next heading ends."""
+
+    def __init__(self) -> None:
+        self._open: BlockKind | None = None
+
+    def next(self, heading: str) -> list[Opening | Closing]:
+        closing = [Closing(self._open)] if self._open else []
+        self._open = block_kind(re.split(r"\W", heading, maxsplit=1)[0])
+        return [*closing, Opening(self._open, heading.strip(".: "))] if self._open else [*closing]
+
+
 def references_in(text: str) -> list[str]:
     """The labels that a text cites, in the syntax of LaTeX or of any dialect of Markdown."""
     groups = ("".join(found) for found in _REFERENCE.findall(text))

@@ -39,6 +39,8 @@ class Spot:
 
     sentence: Sentence = field(default_factory=Sentence)
     offset: int = 0
+    is_aside: bool = False
+    """In a footnote or a caption."""
 
     @property
     def before(self) -> str:
@@ -58,6 +60,8 @@ class Spot:
 class Prose:
     def __init__(self) -> None:
         self.sentence = Sentence()
+        self.asides = 0
+        """How many footnotes and captions are open."""
 
     def add(self, text: str) -> None:
         text = self.sentence.text + text.replace("~", " ").replace(DISPLAY, " ")
@@ -82,7 +86,7 @@ class Prose:
         self.add(" (ref) ")
 
     def inline(self, formula: str) -> Spot:
-        spot = Spot(self.sentence, len(self.sentence.text))
+        spot = Spot(self.sentence, len(self.sentence.text), self.asides > 0)
         self.sentence.formulas[spot.offset] = formula
         self.sentence.text += INLINE
         return spot

@@ -17,6 +17,7 @@ from .pieces import (
     Closing,
     Directive,
     Display,
+    HeadedBlocks,
     Label,
     Opening,
     Piece,
@@ -50,6 +51,7 @@ _REFERENCE = re.compile(r"\\(?:eq|auto|[cC]|v|name)?ref")
 _THEOREM_MAKERS = ("\\newtheorem", "\\spnewtheorem", "\\newmdtheoremenv", "\\newtcbtheorem")
 _VERBATIM_ARGUMENT = re.compile(r"\*?(?:\[[^\]\n]*\])?(?:\{[^}\n]*\}|([^\s{]).*?\1)")
 _STRUCTURE = {"\\[", "\\]", "\\begin", "\\end", "$", "\\ref", "\\eqref", *_INPUTS, *_IMPORTS}
+_END_OF_ASIDE = "\\end of aside"
 _ADVICE = "write `% audit: ...` on a line of its own in the text of the document"
 
 
@@ -64,6 +66,7 @@ class TexReader:
         self._macros = Macros()
         self._meanings = self._macros.meanings
         self._prose = Prose()
+        self._headed = HeadedBlocks()
         self._headings: dict[str, str] = {}
         """The word that each environment of `\\newtheorem` prints."""
         self._braces: list[bool] = []
@@ -189,6 +192,7 @@ class TexReader:
         if name in _SECTIONS and stream.peek() in ("{", "[", "*"):
             stream.accept("*")
             stream.optional()
+            self.pieces += self._headed.next("")
             self.pieces.append(Section(_SECTIONS.index(name), *self._title(stream.argument())))
             self._prose.end_sentence()
         elif name in ("\\title", "\\icmltitle") and stream.peek() in ("{", "["):
@@ -202,8 +206,17 @@ class TexReader:
         elif name in ("\\begin", "\\end"):
             self._environment(token, stream)
         elif name in ("\\verb", "\\lstinline", "\\url", "\\href"):
-            stream.match(_VERBATIM_ARGUMENT)
-            stream.set_aside.add(token.line)
+            if "audit" in stream.match(_VERBATIM_ARGUMENT):
+                stream.set_aside.add(token.line)
+        elif name in ("\\footnote", "\\caption", "\\thanks") and stream.peek() in ("{", "["):
+            stream.optional()
+            self._prose.asides += 1
+            stream.push([*stream.argument(), token._replace(text=_END_OF_ASIDE)])
+        elif name == _END_OF_ASIDE:
+            self._prose.asides -= 1
+        elif name == "\\paragraph" and stream.peek() == "{":
+            self.pieces += self._headed.next(self._title(stream.argument())[0])
+            self._prose.end_sentence()
         elif self._expands(token, stream, name):
             pass
         elif name == "$" and _takes(stream, "$"):
@@ -216,7 +229,7 @@ class TexReader:
         elif _MAY_INPUT.fullmatch(name):
             self._possible_input(token, stream)
         else:
-            self._prose.add(". " if name in ("\\item", "\\paragraph", "\\par") else " ")
+            self._prose.add({"\\item": ". \n- ", "\\par": "\n\n"}.get(name, " "))
             return False
         return True
 
@@ -244,7 +257,7 @@ class TexReader:
         if directive := directive_in(token.text.lstrip("%"), stream.place(token)):
             self.pieces.append(with_macros(directive, self._macros))
             self._claim = directive if directive.name in ASSERTING else self._claim
-        elif re.match(r"%.*%", token.text):
+        elif re.match(r"%+\s+%", token.text):
             stream.pass_over(token)
 
     def _environment(self, token: Token, stream: Stream) -> None:
