@@ -211,8 +211,8 @@ def memberships(formula: str, spot: Spot) -> Iterator[str]:
 def subjects_of(formula: str) -> tuple[Subject, ...]:
     r"""The names of `P, Q`, `x_1, \dots, x_n`, `A \in \mathbb{R}^{n \times n}` or `y = Ax`."""
     tree = parse(formula).tree
-    parts = list(tree.args) if tree.op == "tuple" and not tree.value else [tree]
-    if parts[-1].op in _INTRODUCING or parts[-1].value in (":", "family"):
+    parts = list(tree.args) if tree.op == "tuple" and tree.args and not tree.value else [tree]
+    if parts[-1].args and (parts[-1].op in _INTRODUCING or parts[-1].value in (":", "family")):
         parts[-1] = parts[-1].args[0]
     is_run = any(part.op == "dots" for part in parts)
     subjects = []

@@ -16,6 +16,7 @@ from ...syntax.documents.marks import Relation
 from ...syntax.documents.pieces import Directive, Display, Inline
 from . import cues, densities, learning
 from .advice import is_readable_alone
+from .arrows import antecedents_of, earlier_lines, feeds_implication, relations_of
 from .facts import Fact, Knowledge
 from .roles import DECLARING, EQUALS
 from .statements import Statement
@@ -23,7 +24,6 @@ from .steps import Implementation, Stated, Step
 
 PREMISES_KEPT = 30
 """How many earlier equations can spare a step."""
-_ARROWS_KEPT = 4
 
 Entry = Step | Stated | Result
 
@@ -68,8 +68,8 @@ class DisplayReader:
         results: list[Entry] = []
         for position, chain in enumerate(chains):
             cases = [c.text for c in chain.conditions if c.is_case]
-            antecedents = (*self._antecedents(chains, position), *cases)
-            if _feeds_implication(chains, position) and not chain.arrow:
+            antecedents = (*antecedents_of(chains, position, self.last), *cases)
+            if feeds_implication(chains, position) and not chain.arrow:
                 continue  # it is only supposed
             if antecedents:
                 results.append(self._given_implication(chain, antecedents))
@@ -92,7 +92,7 @@ class DisplayReader:
         return self._numbered(results)
 
     def _given_implication(self, chain: Chain, antecedents: tuple[str, ...]) -> Result:
-        sides = [r" \land ".join(side) for side in (antecedents, _relations(chain))]
+        sides = [r" \land ".join(side) for side in (antecedents, relations_of(chain))]
         texts = [r" \implies ".join(sides)]
         if chain.arrow and chain.arrow.sign == "\\iff":
             texts.append(r" \implies ".join(reversed(sides)))
@@ -117,7 +117,7 @@ class DisplayReader:
             self._unless_skipped(i) for k in range(len(chains)) for i in self._chain(chains, k)
         ]
         for chain in chains:
-            relations = _relations(chain)
+            relations = relations_of(chain)
             self.knowledge.equations += relations
             self.knowledge.mention(shapes.mentioned(chain.text))
             self._premises += relations[-PREMISES_KEPT:] if len(chains) > 1 else []
@@ -137,10 +137,10 @@ class DisplayReader:
         """A formula within a sentence teaches nothing here, so its relations are only steps."""
         self._premises = self._nearby = self.knowledge.equations[-PREMISES_KEPT:]
         for position, chain in enumerate(chains):
-            previous, antecedents = None, self._antecedents(chains, position)
+            previous, antecedents = None, antecedents_of(chains, position, self.last)
             for k, statement in enumerate(self.statements[id(chain)]):
                 statement.antecedents = antecedents
-                if _feeds_implication(chains, position) and not chain.arrow:
+                if feeds_implication(chains, position) and not chain.arrow:
                     statement.role = "hypothesis"
                 elif _is_worth_checking(statement):
                     step = statement.step = self._step(chain, k, antecedents, previous)
@@ -149,8 +149,8 @@ class DisplayReader:
 
     def _chain(self, chains: list[Chain], position: int) -> Iterator[Entry]:
         chain = chains[position]
-        antecedents = self._antecedents(chains, position)
-        is_antecedent = _feeds_implication(chains, position)
+        antecedents = antecedents_of(chains, position, self.last)
+        is_antecedent = feeds_implication(chains, position)
         for statement in self.statements[id(chain)]:
             statement.antecedents = antecedents
             statement.role = "hypothesis" if is_antecedent and not chain.arrow else statement.role
@@ -161,7 +161,7 @@ class DisplayReader:
         if is_antecedent and not chain.arrow and len(chain.relations) == 1:
             return  # it is shown in the implication
         previous: Step | None = None
-        earlier = self._earlier_lines(chains, position)
+        earlier = earlier_lines(chains, position, self.last)
         for k, relation in enumerate(chain.relations):
             step = self._step(chain, k, antecedents, previous, earlier)
             if is_antecedent and not chain.arrow:
@@ -179,7 +179,7 @@ class DisplayReader:
         if chain.arrow and chain.arrow.sign == "\\iff" and self.header.expected:
             for text in antecedents:
                 yield replace(
-                    self._step(chain, 0, tuple(_relations(chain))),
+                    self._step(chain, 0, tuple(relations_of(chain))),
                     header=self._header(chain.arrow.line),
                     left=text,
                     sign="",
@@ -287,27 +287,6 @@ class DisplayReader:
             step.statement.step = step
             return step
         return self._given(relation, chain.text, "It states no relation.")
-
-    def _antecedents(self, chains: list[Chain], position: int) -> tuple[str, ...]:
-        """The relations before the arrow that governs this chain, back to a row or an arrow."""
-        while position and not chains[position].arrow and not chains[position].starts_row:
-            position -= 1
-        if not chains[position].arrow:
-            return ()
-        before = chains[:position] or ([self.last] if self.last else [])
-        start = len(before) - 1
-        while start > 0 and not before[start].arrow and not before[start].starts_row:
-            start -= 1
-        return tuple(text for chain in before[max(start, 0) :] for text in _relations(chain))
-
-    def _earlier_lines(self, chains: list[Chain], position: int) -> tuple[tuple[str, ...], ...]:
-        """The antecedents of the arrows before this one, while each line follows from the last."""
-        lines: list[tuple[str, ...]] = []
-        while position and chains[position].arrow and len(lines) < _ARROWS_KEPT:
-            position -= 1
-            if antecedents := self._antecedents(chains, position):
-                lines.insert(0, antecedents)
-        return tuple(lines)
 
     def _learn_conditions(self, chains: list[Chain]) -> None:
         for chain in chains:
@@ -427,20 +406,6 @@ def _restricted(fact: Fact, name: str, body: str, bounds: list[str]) -> Fact:
     partial = rf"{name} := \begin{{cases}} {body} & {', '.join(domain)} \end{{cases}}"
     doubt = f"The definition at {fact.place} holds only for ${', '.join(domain)}$."
     return replace(fact, doubt=doubt, rival=replace(fact, text=", ".join((partial, *bounds))))
-
-
-def _relations(chain: Chain) -> list[str]:
-    pairs = zip(chain.relations, pairwise(chain.sides), strict=True)
-    signs = {":=": "=", "=:": "="}
-    return [f"{a} {signs.get(r.sign, r.spelled)} {b}" for r, (a, b) in pairs] or [chain.text]
-
-
-def _feeds_implication(chains: list[Chain], position: int) -> bool:
-    """Whether an arrow follows in the same row, or opens the next."""
-    for k in range(position + 1, len(chains)):
-        if chains[k].arrow or chains[k].starts_row:
-            return chains[k].arrow is not None
-    return False
 
 
 def _with_lint(item: Entry, remark: str) -> Entry:

@@ -1,4 +1,4 @@
-"""An expanded formula as a piece, with the directives that stand inside it."""
+"""Where a formula ends, and the piece that it makes, with the directives that stand inside it."""
 
 from __future__ import annotations
 
@@ -7,8 +7,41 @@ from dataclasses import replace
 from ...core import Place
 from .directives import directive_in
 from .macros import Formula, Macros, laid_out
-from .pieces import Directive, Display, Inline, Piece
+from .pieces import DISPLAY_ENVIRONMENTS, Directive, Display, Inline, Piece
 from .prose import Prose
+from .stream import Stream, Token, tokens_of
+
+SECTIONS = ("\\part", "\\chapter", "\\section", "\\subsection", "\\subsubsection")
+
+
+def delimited(macros: Macros, stream: Stream, closing: str) -> tuple[Formula, bool]:
+    """Up to the closing mark or, if that is missing, to the end of the paragraph."""
+    depth = 0
+    closed = False
+
+    def ends(token: Token) -> bool:
+        nonlocal depth, closed
+        text = token.text
+        depth += (text == "{") - (text == "}")
+        if text == "\\end":
+            name = stream.word()
+            closed = name == closing
+            if not closed:
+                stream.push([t._replace(line=token.line) for t in tokens_of(f"{{{name}}}")])
+        elif text == "$":
+            closed = depth <= 0 and (closing == "$" or (closing == "$$" and stream.takes("$")))
+        elif text in SECTIONS or (text.isspace() and _is_break(text, closing)):
+            stream.push([token])
+            return True
+        else:
+            closed = text == closing and text[0] == "\\"
+        return closed
+
+    return macros.formula(stream, ends), closed
+
+
+def _is_break(space: str, closing: str) -> bool:
+    return closing not in DISPLAY_ENVIRONMENTS and space.count("\n") > 1
 
 
 def pieces_of_formula(

@@ -127,6 +127,13 @@ class Stream:
             pass
         return token
 
+    def takes(self, text: str) -> bool:
+        """Take the very next token if it is `text`."""
+        token = self.next()
+        if token and token.text != text:
+            self.push([token])
+        return token is not None and token.text == text
+
     def accept(self, text: str) -> bool:
         return self.peek() == text and self.visible() is not None
 

@@ -10,8 +10,8 @@ from ...core import Place, UsageError
 from .definitions import hidden
 from .directives import ASSERTING, directive_in, unread_directives
 from .files import MAX_BYTES, find_input, read_text
-from .formulas import pieces_of_formula, with_macros
-from .macros import Formula, Macros
+from .formulas import SECTIONS, delimited, pieces_of_formula, with_macros
+from .macros import Macros
 from .pieces import (
     DISPLAY_ENVIRONMENTS,
     Closing,
@@ -33,7 +33,6 @@ from .stream import Stream, Token, joined, names, tokens_of
 
 MAX_INPUT_DEPTH = 32
 _MAX_DEPTH_IN_PROSE = 12
-_SECTIONS = ("\\part", "\\chapter", "\\section", "\\subsection", "\\subsubsection")
 _INPUTS = names(r"\input \include \subfile \subfileinclude \@input \@@input \includestandalone")
 _IMPORTS = names(r"\import \subimport \inputfrom \subinputfrom \includefrom \subincludefrom")
 _FILE_TESTS = ("\\InputIfFileExists", "\\IfFileExists")
@@ -189,11 +188,11 @@ class TexReader:
     def _command(self, token: Token, stream: Stream) -> bool:
         """Returns whether the command is known."""
         name = token.text
-        if name in _SECTIONS and stream.peek() in ("{", "[", "*"):
+        if name in SECTIONS and stream.peek() in ("{", "[", "*"):
             stream.accept("*")
             stream.optional()
             self.pieces += self._headed.next("")
-            self.pieces.append(Section(_SECTIONS.index(name), *self._title(stream.argument())))
+            self.pieces.append(Section(SECTIONS.index(name), *self._title(stream.argument())))
             self._prose.end_sentence()
         elif name in ("\\title", "\\icmltitle") and stream.peek() in ("{", "["):
             stream.optional()
@@ -219,7 +218,7 @@ class TexReader:
             self._prose.end_sentence()
         elif self._expands(token, stream, name):
             pass
-        elif name == "$" and _takes(stream, "$"):
+        elif name == "$" and stream.takes("$"):
             self._mathematics(token, stream, "$$")
         elif name in _OPENINGS:
             self._mathematics(token, stream, _OPENINGS[name])
@@ -313,7 +312,7 @@ class TexReader:
 
     def _mathematics(self, opening: Token, stream: Stream, closing: str) -> None:
         self._meanings.begin_group()
-        formula, is_closed = self._formula(stream, closing)
+        formula, is_closed = delimited(self._macros, stream, closing)
         self._meanings.end_group()
         place, is_inline = stream.place(opening), closing in _INLINE
         if is_closed or not is_inline:
@@ -323,33 +322,6 @@ class TexReader:
             self._claim = self._claim if is_inline else None
         elif {"\\begin", "\\["} & {token.text for token in formula.tokens}:
             self.pieces.append(Unread("this inline formula is never closed", place))
-
-    def _formula(self, stream: Stream, closing: str) -> tuple[Formula, bool]:
-        """Up to the closing mark or, if that is missing, to the end of the paragraph."""
-        depth = 0
-        closed = False
-
-        def ends(token: Token) -> bool:
-            nonlocal depth, closed
-            text = token.text
-            depth += (text == "{") - (text == "}")
-            if text == "\\end":
-                name = stream.word()
-                closed = name == closing
-                if not closed:
-                    stream.push([t._replace(line=token.line) for t in tokens_of(f"{{{name}}}")])
-            elif text == "$":
-                closed = depth <= 0 and (
-                    closing == "$" or (closing == "$$" and _takes(stream, "$"))
-                )
-            elif text in _SECTIONS or (text.isspace() and _is_break(text, closing)):
-                stream.push([token])
-                return True
-            else:
-                closed = text == closing and text[0] == "\\"
-            return closed
-
-        return self._macros.formula(stream, ends), closed
 
     def _styles(self, token: Token, stream: Stream) -> None:
         stream.optional()
@@ -405,15 +377,3 @@ class TexReader:
 
     def _find(self, name: str, origin: Place) -> Path | None:
         return find_input(name, self._root, origin)
-
-
-def _takes(stream: Stream, text: str) -> bool:
-    """Take the very next token if it is `text`."""
-    token = stream.next()
-    if token and token.text != text:
-        stream.push([token])
-    return token is not None and token.text == text
-
-
-def _is_break(space: str, closing: str) -> bool:
-    return closing not in DISPLAY_ENVIRONMENTS and space.count("\n") > 1
