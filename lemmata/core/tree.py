@@ -10,7 +10,9 @@ Span = tuple[int, int]
 
 # A binder's first argument is its body and its second the bound symbol. The symbol is in scope in
 # the body and in a side condition (the fifth argument), but not in the bounds.
-BINDERS = frozenset({"sum", "prod", "bigmax", "bigmin", "integral", "limit", "subs", "forall"})
+BINDERS = frozenset(
+    {"sum", "prod", "bigmax", "bigmin", "integral", "limit", "subs", "forall", "bind"}
+)
 _SCOPED_POSITIONS = (0, 1, 4)
 _NO_NAMES: frozenset[str] = frozenset()
 

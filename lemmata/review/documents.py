@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..core import Check, Claim, Header, Kind, Result, Settings
+from ..core.outcome import HOLDS
 from ..elaborate.documents.reading import read_document
 from ..elaborate.documents.steps import Erratum, Implementation, InlineStep, Stated, Step
+from .derivations import is_computation
 from .flags import flagged
 from .steps import judge, reading_of
 
@@ -16,14 +18,17 @@ from .steps import judge, reading_of
 def document_items(path: Path, *, run_code: bool = False) -> list[Check | Result]:
     """In source order. Raises `UsageError` if the document cannot be read."""
     items = read_document(path).items
-    return [_check(item, run_code) for item in items if not isinstance(item, InlineStep)]
+    kept = (i for i in items if not isinstance(i, InlineStep) or is_computation(i.step.statement))
+    return [_check(item, run_code) for item in kept]
 
 
 def _check(
-    item: Step | Stated | Erratum | Implementation | Result, run_code: bool
+    item: Step | InlineStep | Stated | Erratum | Implementation | Result, run_code: bool
 ) -> Check | Result:
     if isinstance(item, Result):
         return item
+    if isinstance(item, InlineStep):
+        return _InlineCheck(item.step)
     if isinstance(item, Stated):
         return _StepCheck(item.step, item.result)
     if isinstance(item, Step):
@@ -55,6 +60,22 @@ class _StepCheck:
 
     def run(self, settings: Settings) -> Sequence[Result]:
         return [flagged(self.step, self.stated or judge(self.step, settings), settings)]
+
+
+@dataclass(frozen=True, slots=True)
+class _InlineCheck:
+    """A relation within a sentence is reported only if it holds or is a slip."""
+
+    step: Step
+    kind: Kind = "formula"
+
+    @property
+    def header(self) -> Header:
+        return self.step.header
+
+    def run(self, settings: Settings) -> Sequence[Result]:
+        result = flagged(self.step, judge(self.step, settings), settings)
+        return [result] if result.verdict in (*HOLDS, "suspect") else []
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import chain, islice
 from typing import Any
 
 from ..core import Claim, Result, Settings
@@ -14,20 +13,46 @@ from ..elaborate.documents.steps import Step
 from ..explain import audit_claim
 from ..provers.decide import decide
 from ..syntax.documents import lint, shapes
-from . import congruence, opaque, scalars, unknowns
+from . import derivations, findings
+from .algebra.setting import Setting
+from .inspection import inspect
 from .unmarked import judge_unmarked
 
-_CHECKED = (*HOLDS, "suspect")
-_PLACES_TRIED = 3
 _LINES_BACK = 4
 """How far a chain is searched for the last sound line."""
 
 
 def judge(step: Step, settings: Settings) -> Result:
+    if step.header.expected:
+        result = _numerically(step, settings)
+        if (result.verdict == "open" and "unread" in result.details) or "paste" in result.details:
+            result = _by_algebra_alone(step) or result
+    else:
+        result = derivations.review(step, lambda step: _numerically(step, settings), settings)
+    return _presented(step, _linted(step, result))
+
+
+def _by_algebra_alone(step: Step) -> Result | None:
+    """An asserted step that cannot be evaluated may still be an identity of the free algebra."""
+    statement = step.statement
+    if step.sign != "=" or step.antecedents or not (statement.left and statement.right):
+        return None
+    found = inspect(Setting(statement), None)
+    result = findings.proved(step, found) if found.proof and not found.setting.flipped else None
+    return result if result and not result.inferred else None
+
+
+def _linted(step: Step, result: Result) -> Result:
+    if "lint" in result.details or not step.lint:
+        return result
+    return replace(result, details=result.details | {"lint": list(step.lint)})
+
+
+def _numerically(step: Step, settings: Settings) -> Result:
     result = _verdict(step, settings)
     if result.verdict in ("refuted", "suspect") or "fails at" in result.details:
         result = _past_the_slip(step, settings) or _from_earlier_lines(step, settings) or result
-    return _presented(step, result)
+    return result
 
 
 def reading_of(step: Step) -> Claim | Result:
@@ -55,13 +80,11 @@ def reading_of(step: Step) -> Claim | Result:
 def _verdict(step: Step, settings: Settings) -> Result:
     claim = reading_of(step) if step.header.expected else step.claim()
     if isinstance(claim, Result):
-        result = _unread(step, claim, settings)
+        result = _unread(step, claim)
     elif step.header.expected:
         result = _asserted(step, claim, settings)
     else:
         result = judge_unmarked(step, claim, settings)
-        if result.verdict not in _CHECKED and claim.statement.has("integral", "expect", "limit"):
-            result = _at_the_change(step, settings) or result
     # A chain's middle sides are in two steps; each is linted with the step that it ends.
     sides = [step.right] if step.previous else [step.left, step.right]
     remarks = [*step.lint, *lint.remarks(sides, claim)]
@@ -136,7 +159,7 @@ def _from_earlier_lines(step: Step, settings: Settings) -> Result | None:
     return None
 
 
-def _unread(step: Step, refusal: Result, settings: Settings) -> Result:
+def _unread(step: Step, refusal: Result) -> Result:
     """What can be said of a step that cannot be read as it stands."""
     if "unread" not in refusal.details:
         return refusal
@@ -147,120 +170,12 @@ def _unread(step: Step, refusal: Result, settings: Settings) -> Result:
     refusal = replace(refusal, statement=step.text, details=details)
     if step.header.expected:
         return refusal
-    partial = _in_part(step, settings)
-    if partial and partial.verdict in _CHECKED:
-        return partial
-    if remark := _as_scalars(step, settings):
-        return replace(refusal, details=details | {"lint": [remark]})
-    if partial and not comments:
-        return partial
     if not comments and not step.antecedents and shapes.is_lone(step.left):
         return replace(refusal, verdict="given", reason=f"It is taken as stated: {refusal.reason}")
     return refusal
 
 
-def _as_scalars(step: Step, settings: Settings) -> str | None:
-    """Undeclared matrices leave a step open, but a slip in it often shows at size 1 by 1."""
-    scalar = scalars.with_scalars(step) if step.sign == "=" else None
-    if not scalar or shapes.is_lone(step.left) or not isinstance(claim := scalar.claim(), Claim):
-        return None
-    result = judge_unmarked(scalar, claim, settings)
-    if result.verdict != "suspect" or not result.fixes:
-        return None
-    edit = result.fixes[0].edit.replace("\\mathfrak", "\\boldsymbol")
-    return f"it fails for 1 by 1 matrices, and holds for them if you {edit}"
-
-
-def _in_part(step: Step, settings: Settings) -> Result | None:
-    """The verdict with unknown quantities for what cannot be read, or on the place that changes."""
-    result = _with_unknowns(step, settings)
-    if result and result.verdict in _CHECKED:
-        return result
-    return _at_the_change(step, settings) or result
-
-
-def _with_unknowns(step: Step, settings: Settings) -> Result | None:
-    for simpler in chain(
-        opaque.simplified(step), filter(None, map(unknowns.with_unknowns, [step]))
-    ):
-        if isinstance(claim := simpler.claim(), Claim):
-            result = judge_unmarked(simpler, claim, settings)
-            if result.verdict == "suspect":
-                premises = [*simpler.premises, *unknowns.premises_with_unknowns(step)]
-                result = judge_unmarked(replace(simpler, premises=premises), claim, settings)
-            if parts := opaque.parts_in(simpler.text):
-                details = result.details | {"taken as unknown": [f"${part}$" for part in parts]}
-                result = replace(result, details=details)
-                if result.verdict == "given" and step.sign == "=" and not shapes.is_lone(step.left):
-                    reason = "It does not follow from the algebra round its unknown quantities."
-                    result = replace(result, verdict="open", reason=reason)
-            return _revealed(replace(result, statement=step.text))
-    return None
-
-
-def _at_the_change(step: Step, settings: Settings) -> Result | None:
-    suspicion = None
-    for place in islice(congruence.changed_places(step), _PLACES_TRIED):
-        claim = place.step.claim()
-        if isinstance(claim, Claim):
-            result: Result | None = judge_unmarked(place.step, claim, settings)
-        else:
-            result = _with_unknowns(place.step, settings)
-        if result and result.verdict in _CHECKED:
-            result = replace(
-                result,
-                statement=step.text,
-                understood=None,
-                domain_gap=None,
-                fixes=tuple(
-                    replace(f, statement=place.restored(f.statement)) for f in result.fixes
-                ),
-                details=result.details | {"checked where it changes": f"${place.step.text}$"},
-            )
-            if result.verdict in HOLDS:
-                return result
-            suspicion = result if result.fixes and not _moves_an_argument(claim) else None
-        else:
-            suspicion = None if result and "fails at" in result.details else suspicion
-    return suspicion
-
-
-def _moves_an_argument(claim: Claim | Result) -> bool:
-    """An average or an integral round `f(x - a)` and `f(x + a)` may well be the same."""
-    if isinstance(claim, Result):
-        return False
-    left, right = (
-        {node for node in side.walk() if node.op == "call"} for side in claim.statement.args
-    )
-    return left != right
-
-
-def _revealed(result: Result) -> Result:
-    show, example = opaque.revealed, result.counterexample
-    return replace(
-        result,
-        understood=None,
-        domain_gap=None,
-        reason=result.reason and show(result.reason),
-        assumptions=tuple(map(show, result.assumptions)),
-        counterexample=example
-        and replace(example, at={show(k): show(v) for k, v in example.at.items()}),
-        fixes=tuple(
-            replace(f, edit=show(f.edit), statement=show(f.statement), span=None, new_span=None)
-            for f in result.fixes
-        ),
-        details={
-            name: [*map(show, value)]
-            if name == "lint"
-            else show(value)
-            if isinstance(value, str)
-            else value
-            for name, value in result.details.items()
-            if name != "paste"  # an unknown quantity cannot be declared
-        },
-    )
-
-
 def _presented(step: Step, result: Result) -> Result:
-    fixes = tuple(replace(fix, statement=step.stating(fix.statement)) for fix in result.fixes)
+    stated = (replace(fix, statement=step.stating(fix.statement)) for fix in result.fixes)
+    fixes = tuple(replace(fix, typed=step.as_typed(fix.statement)) for fix in stated)
     return replace(result, statement=step.stating(result.statement or step.text), fixes=fixes)

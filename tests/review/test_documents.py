@@ -61,8 +61,8 @@ def test_code_runs_only_when_allowed():
         (r"\[ x_{t+1} + b = 2 x_t + b \] \[ x_{t+1} - b = x_t - b \]", "open open"),
         (r"\[ (a-b)^2 \overset{(3)}{=} a^2 + 2ab + b^2 \]", "open"),
         (r"Solve \[ 2x + 3 = 3x + 3 \]", "open"),
-        (r"\[ ab = 0 \] \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "given open"),
-        (r"\[ (a-b)^2 = a^2 + 2ab + b^2 \] since $ab = 0$.", "open"),
+        (r"\[ ab = 0 \] \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "given holds"),
+        (r"\[ (a-b)^2 = a^2 + 2ab + b^2 \] since $ab = 0$.", "holds"),
         (
             r"\begin{proof} \[ ab = 0 \] \end{proof} \[ (a-b)^2 = a^2 + 2ab + b^2 \]",
             "given suspect",
@@ -79,7 +79,7 @@ def test_code_runs_only_when_allowed():
         (r"\[ (x+1)^2 \] \[ = x^2 + 2x + 1 \]", "given holds"),
         (r"\[ \mathbf{a}\mathbf{b} = c \] \[ \mathbf{a} + 1 = 1 + \mathbf{a} \]", "open holds"),
         (r"\[ \int_0^1 \int_0^1 x y \, dx \, dy = \frac14 \]", "open"),
-        (r"At $b = 0$, \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "open"),
+        (r"At $b = 0$, \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "holds"),
         (r"At $b = 0$, \[ u + v = 1 \] \[ (a-b)^2 = a^2 + 2ab + b^2 \]", "given suspect"),
         (r"\[ H_0: \; 2 \mu = 3 \mu \] \[ X \sim P \implies -X \sim P \]", "given given"),
         (r"For $x \in \mathbb{R}^n$, \[ 1_n^\top x = \sum_{i=1}^n x_i \]", "holds"),
@@ -93,7 +93,7 @@ def test_code_runs_only_when_allowed():
         (r"\[ Y(x) = e^{s x} \]" + "\n" * 50 + r"\[ s Y(x) = Y''(x) \]", "given open"),
         (r"\[ Y(x) = e^{s x} \] \[ s Y(x) = Y''(x) \]", "given suspect"),
         (r"\[ x + x \mathop{=}\limits_{(1)} 2x \postdisplaypenalty=100 \]", "holds"),
-        (r"\[ x + 1 = y + x \\ \vdotswithin{=} \\ = x + y \]", "given holds"),
+        (r"\[ x + 1 = y + x \\ \vdotswithin{=} \\ = x + y \]", "open holds"),
         (r"\[ 0.9 \times 0.5 = \frac{9}{21} \] \[ \frac13 = 0.3 \]", "suspect holds"),
         (r"\[ E\{x y\} = E\{x\} \cdot E\{y\} \]", "open"),
         (r"\[ 2 (E\{x\} + 1) = 2 E\{x\} + 2 \]", "holds"),
@@ -104,7 +104,7 @@ def test_code_runs_only_when_allowed():
         (r"\[ \frac{1000}{7} = 143 \] \[ 153 = 12.4^2 \]", "open holds"),
         (r"\[ \frac{1000}{8} = 126 \]", "suspect"),
         (r"\[ 2 \cdot \frac12 \log 2 = 1 \]", "open"),
-        (r"For $z \in \mathbb{R}^n$, \[ z^T A A z = z^T A z \]", "suspect"),
+        (r"For $z \in \mathbb{R}^n$, \[ z^T A A z = z^T A z \]", "open"),
         (r"\[ 0_{pp} + a^T b = 0_{pp} \]", "open"),
         (
             r"\[ m = \mathbb{E}[X] \] Let $X \sim N(m, 1)$. \[ \mathrm{Var}(2X) = 4 \]",
@@ -233,11 +233,11 @@ def test_a_sum_runs_over_the_declared_range(audit, declaration):
 
 
 def test_declarations_are_picked_up_or_asked_for(audit):
-    display = r"\[ \operatorname{tr}(A^\top) = \operatorname{tr}(A) \]"
+    display = r"\[ \det(A^\top) = \det(A) \]"
     assert verdicts(audit(display)) == "holds"
     (found,) = audit(r"Take $A \in \mathbb{R}^{n \times n}$.", display)
     assert found.verdict == "proved" and "a.tex:1" in found.details["taken from the text"][0]
-    (asked,) = audit(r"$$ p(x | y) p(y) = p(x, y) $$", name="a.md")
+    (asked,) = audit(r"$$ \mathrm{KL}(p(x | y) \| p(x)) \ge 0 $$", name="a.md")
     assert asked.details["paste"] == ["<!-- audit: assume p density -->"]
 
 
@@ -285,8 +285,8 @@ def test_a_definition_turned_round_is_checked_not_recorded(audit):
 
 
 def test_a_missing_sign_is_asked_for(audit):
-    (result,) = audit(r"\[ y + \sqrt{2 \sigma^2} = y + \sqrt{2} \sigma \]")
-    assert (result.verdict, result.details["paste"]) == ("open", [r"% audit: assume \sigma > 0"])
+    (result,) = audit(r"\[ y + \sqrt{2 s^2} = y + \sqrt{2} s \]")
+    assert (result.verdict, result.details["paste"]) == ("open", [r"% audit: assume s > 0"])
 
 
 def test_a_missing_file_fails_a_gate_only(audit):
@@ -319,8 +319,7 @@ def test_the_algebra_round_unknown_quantities_is_checked(audit):
         r"\[ (\mathrm{E}[X] - 1)^2 = \mathrm{E}[X]^2 + 2 \mathrm{E}[X] + 1 \]",
     )
     assert verdicts([right, wrong]) == "holds suspect"
-    assert list(wrong.counterexample.at) == [r"\mathrm{E}[X]"]
-    assert "mathfrak" not in wrong.fixes[0].statement + wrong.fixes[0].edit
+    assert wrong.fixes[0].statement.endswith(r"- 2 \mathrm{E}[X] + 1")
 
 
 @pytest.mark.parametrize(

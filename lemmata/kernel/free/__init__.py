@@ -1,0 +1,1 @@
+"""The free algebra, which proves steps of papers without knowing what their symbols mean."""

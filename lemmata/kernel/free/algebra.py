@@ -1,0 +1,143 @@
+"""The normal form of a term, and the test for zero."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...core import Term
+from .binders import Range, opened
+from .language import Budget, Steady
+from .operators import Operators
+from .ring import ONE, Atom, Monomial, Polynomial, constant, is_scalar, minus, total
+
+
+class Algebra(Operators):
+    def __init__(self, steady: frozenset[Steady], *, shifts: bool, budget: Budget) -> None:
+        super().__init__(budget, shifts, steady)
+        self._forms: dict[Term, Polynomial] = {}
+        self._parts: dict[Term, frozenset[Term]] = {}
+
+    def learn_domain(self, *terms: Term) -> None:
+        """Notes what must be positive for these terms to be defined."""
+        for node in Term("tuple", terms).walk():
+            is_root = node.op == "pow" and node.args[1].op == "num"
+            is_root = is_root and node.args[1].value.denominator % 2 == 0
+            if (is_root or node.op == "log") and (p := self.normal(node.args[0])) and is_scalar(p):
+                self._nonnegative_factors(p)
+        if self.radicands:
+            self._forms.clear()
+            self._sums.clear()
+
+    def normal(self, term: Term) -> Polynomial:
+        form = self._forms.get(term)
+        if form is None:
+            self.spend(2)
+            form = self._forms[term] = self._normal(term)
+        return form
+
+    def _normal(self, term: Term) -> Polynomial:
+        op = term.op
+        if op == "num":
+            return constant(term.value)
+        if op == "bind":
+            return self.bound(term)
+        if op == "variable" and term.args[0].op == "sym":
+            return self.single(Atom(term, term.value.shape, is_positive=term.value.is_positive))
+        if op == "linear":
+            tags = self.ordered([self._with_normal_arguments(tag) for tag in term.args[1:]])
+            return self.operated(term.value, tags, self.normal(term.args[0]))
+        if op in ("positive", "equal"):
+            return self.event(term)
+        parts = [self.normal(part) for part in term.args]
+        if op in ("add", "variable"):
+            return total(parts)
+        if op == "mul":
+            return self.product(parts)
+        if op == "pow" and is_scalar(parts[1]):
+            return self.power(*parts) if is_scalar(parts[0]) else self.array_power(*parts)
+        if op in ("exp", "log", "abs", "max") and all(map(is_scalar, parts)):
+            if op == "max":
+                return self.maximum(parts)
+            return {"exp": self.exp, "log": self.log, "abs": self.absolute}[op](parts[0])
+        if op in ("transpose", "trace"):
+            return self.transpose(parts[0]) if op == "transpose" else self.trace(parts[0])
+        if op == "inner":
+            return self.inner(*parts)
+        if op == "norm":
+            return self.norm(parts[0], term.value)
+        if op == "multilinear":
+            return self.multilinear(term.value, parts)
+        return self._leaf(self._with_normal_arguments(term))
+
+    def _with_normal_arguments(self, term: Term) -> Term:
+        return Term(term.op, tuple([self.argument(self.normal(a)) for a in term.args]), term.value)
+
+    def _leaf(self, term: Term) -> Polynomial:
+        if term.op == "name":
+            traits = term.value.traits
+            return self.single(Atom(term, traits.shape, is_positive=traits.is_positive))
+        if term.op == "joint":
+            term = term.with_args((term.args[0], *self.ordered(list(term.args[1:]))))
+            return self.single(Atom(term, is_positive=True)) if term.args[1:] else ONE
+        if term.op in ("pow", "exp", "log", "abs", "max"):  # of arrays, perhaps entry by entry
+            term = Term("entrywise", term.args, term.op)
+        is_array = term.op in ("identity", "entrywise")
+        shape = "matrix" if term.op == "identity" else "unknown" if is_array else "scalar"
+        return self.single(Atom(term, shape, is_nonnegative=term.op == "indicator"))  # type: ignore[arg-type]
+
+    def parts(self, term: Term) -> frozenset[Term]:
+        if term not in self._parts:
+            self._parts[term] = frozenset((term,)).union(*map(self.parts, term.args))
+        return self._parts[term]
+
+    def difference(self, left: Term, right: Term) -> Polynomial:
+        return minus(self.normal(left), self.normal(right))
+
+    def vanishes(self, p: Polynomial) -> bool:
+        if len(p) < 2 or (self.may_vanish(p) and not self.cleared(p)[0]):
+            return len(p) != 1
+        atoms = {atom for powers, word in p for atom in (*(a for a, _ in powers), *word)}
+        has_fraction = any(
+            node.op == "pow" and node.args[0].op == "add"
+            for atom in atoms
+            if self.atoms[atom].term.op in ("bind", "linear")
+            for node in self.parts(self.atoms[atom].term)
+        )
+        return has_fraction and any(
+            self.vanishes(inside) and self.vanishes(outside)
+            for inside, outside in self.gathered(p)
+            if len(outside) != 1 and len(inside) != 1
+        )
+
+    def gathered(self, p: Polynomial) -> Iterator[tuple[Polynomial, Polynomial]]:
+        """`p` as one sum, integral or expectation of the first polynomial, plus the second."""
+        taken = self.term(p).free
+        found: dict[object, dict[Monomial, Polynomial]] = {}
+        for monomial, c in p.items():
+            powers, word = monomial
+            for atom in (*(a for a, e in powers if e == 1), *word):
+                term = self.atoms[atom].term
+                others = [a for a in (*(a for a, _ in powers), *word) if a != atom]
+                key: Range | tuple[object, ...]
+                if term.op == "bind" and term.value in ("sum", "int"):
+                    self.spend(20)
+                    over, body = opened(term, taken)
+                    key = (term.value, over)
+                elif term.op == "linear" and term.value != "diff":
+                    key, body = (term.value, term.args[1:]), term.args[0]
+                    variables = [tag.args[0] for tag in term.args[1:] if tag.op == "along"]
+                    if any(self.mentions(self.atoms[a].term, v) for a in others for v in variables):
+                        continue
+                else:
+                    continue
+                is_free = term.value == "sum" and term.op == "bind"
+                if word.count(atom) > 1 or not (
+                    is_free or all(self.is_steady(a, term.value) for a in others)
+                ):
+                    continue
+                factors = [self.of(a, e) for a, e in powers if a != atom]
+                factors += [self.normal(body)] if atom not in word else []
+                factors += [self.normal(body) if a == atom else self.of(a) for a in word]
+                found.setdefault(key, {})[monomial] = self.product([constant(c), *factors])
+        for bodies in found.values():
+            yield total(bodies.values()), {m: c for m, c in p.items() if m not in bodies}

@@ -1,0 +1,1 @@
+"""Reads a step, and the facts of the paper, as terms of the free algebra."""

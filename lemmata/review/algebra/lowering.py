@@ -1,0 +1,385 @@
+"""Syntax trees as terms of the free algebra. What has no rule here is an arbitrary function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ...core import ONE, Term, num, sym
+from ...elaborate import conventions
+from ...kernel.free.binders import INDEX
+from ...kernel.free.language import ABSENT, IDENTITY, INFINITY, Name, Shape, Traits
+from .setting import APPLIED, Setting, head_of
+
+Bound = tuple[tuple[str, Traits], ...]
+_NUMBER = Traits()
+_POSITIVE = Traits(is_positive=True)
+_HALF = num(Fraction(1, 2))
+_TRANSPOSES = ("T", r"\top", "t", "'", r"\intercal")
+_NUMBERS = (
+    *("det", "logdet", "binomial", "factorial", "probability", "information", "variance", "bars"),
+    *("density", "support", "gamma", "floor", "ceil", "const", "divergence"),
+)
+_COMPARISONS = {"gt": False, "ge": True, "lt": False, "le": True}
+
+
+@dataclass(frozen=True, slots=True)
+class Customs:
+    """One way to read notation that has several."""
+
+    superscripts: str = "by letter"
+    """Whether x^k is an "iterate" or a "power"; or the one or the other "by letter"."""
+    bayes: bool = False
+    """Densities of one name belong to one joint law, and expectations are integrals over them."""
+    shifts: bool = False
+    gaussians: bool = False
+    """The normal density is written out."""
+    roots: bool = False
+    """Each factor under a root is positive."""
+    is_lax: bool = False
+    """Every array is 1 by 1 and every letter positive. This finds slips, and proves nothing."""
+    dropped: tuple[str, ...] = ()
+    """The operators that are taken to change nothing, as if each ran over one point."""
+
+
+def product(*factors: Term) -> Term:
+    return Term("mul", factors)
+
+
+def negated(term: Term) -> Term:
+    return product(num(-1), term)
+
+
+def difference(a: Term, b: Term) -> Term:
+    return Term("add", (a, negated(b)))
+
+
+def inverse(term: Term) -> Term:
+    return Term("pow", (term, num(-1)))
+
+
+Rule = Callable[["Lowering", Term, Bound], "Term | None"]
+RULES: dict[str, Rule] = {}
+"""By kind of node. A rule gives None if the node is not of the form that it knows."""
+
+
+def rule(*kinds: str) -> Callable[[Rule], Rule]:
+    def register(function: Rule) -> Rule:
+        RULES.update(dict.fromkeys(kinds, function))
+        return function
+
+    return register
+
+
+class Lowering:
+    def __init__(self, setting: Setting, customs: Customs) -> None:
+        self.setting, self.customs = setting, customs
+        self._done: dict[tuple[Term, Bound], Term] = {}
+
+    def __call__(self, tree: Term, bound: Bound = ()) -> Term:
+        term = self._done.get((tree, bound))
+        if term is None:
+            known = RULES.get(tree.op)
+            term = (known and known(self, tree, bound)) or self.arbitrary(tree, bound)
+            self._done[tree, bound] = term
+        return term
+
+    def each(self, tree: Term, bound: Bound) -> tuple[Term, ...]:
+        return tuple([self(part, bound) for part in tree.args])
+
+    def shape(self, tree: Term) -> Shape:
+        return "scalar" if self.customs.is_lax else self.setting.shape(tree)
+
+    def arbitrary(self, tree: Term, bound: Bound, traits: Traits | None = None) -> Term:
+        if self.customs.is_lax:
+            traits = _POSITIVE
+        traits = traits or Traits("scalar" if tree.op in _NUMBERS else self.shape(tree))
+        is_hidden = tree.op in ("unread", "words")
+        value = tree.value if tree.op != "sub" else None
+        form = f"{tree.op} {tree.value.text if tree.op == 'unread' else value}"
+        return Term("name", self.each(tree, bound), Name(form * is_hidden, form, traits))
+
+    def variable(self, tree: Term) -> tuple[str, Traits]:
+        shape = self.shape(tree)
+        is_index = shape == "scalar" and tree.value in conventions.ITERATION
+        return tree.value, INDEX if is_index or self.customs.is_lax else Traits(shape)
+
+    def is_transpose(self, tree: Term) -> bool:
+        base, mark = tree.args[0], tree.value
+        if mark in (r"\top", r"\intercal", r"\mathsf{T}", r"\mathrm{T}"):
+            return True
+        if mark not in _TRANSPOSES or (head_of(base) and self.setting.is_iterated(mark)):
+            return False
+        if not self.customs.is_lax:
+            return self.shape(base) != "scalar" or self.looks_like_array(base)
+        is_rate = head_of(base) in conventions.RATE or base == sym("e") or base.op == "num"
+        is_rate |= base.op == "div" or (base.op == "add" and any(a.op == "num" for a in base.args))
+        return mark != "t" and not is_rate and (mark == "T" or self.looks_like_array(base))
+
+    def looks_like_array(self, tree: Term) -> bool:
+        return any(letter in conventions.BOLD for letter in tree.free)
+
+    def is_iterate(self, tree: Term) -> bool:
+        """Whether the superscript of a name is an index."""
+        base, above = tree.args[0], tree.args[-1]
+        letter = head_of(base)
+        if not letter or base.op not in ("sym", "sub") or letter == "e":
+            return False
+        if above.op == "num":
+            return above.value in (0, 1)
+        if above.op == "sym" and above.value not in conventions.ITERATION:
+            return above.value in (r"\pi", r"\theta", r"\phi", r"\star", r"\mu")
+        parts = [p.args[0] if p.op == "neg" else p for p in above.args] if above.op == "add" else []
+        parts = parts or [above]
+        is_count = all(p.op == "num" or p.value in conventions.ITERATION for p in parts)
+        if not is_count or self.customs.superscripts == "power":
+            return False
+        is_rate = letter in conventions.RATE or letter in conventions.INTEGER
+        return self.customs.superscripts == "iterate" or not is_rate
+
+    def named(self, tree: Term, bound: Bound) -> tuple[str, str, list[Term], Term] | None:
+        """The letter of a name, where its arguments stand, the arguments, and the typed part."""
+        if tree.op in ("sym", "space") and not tree.args:
+            return tree.value, "", [], tree
+        is_above = tree.op in ("pow", "marked") and len(tree.args) == 2
+        if tree.op not in ("sub", "index", "scripted", "group", "pow", "marked", *APPLIED):
+            return None
+        if not (inner := self.named(tree.args[0], bound)):
+            return None
+        letter, form, arguments, typed = inner
+        own = [self(part, bound) for part in tree.args[1:]]
+        if tree.op == "group":
+            return inner
+        if tree.op in ("sub", "index"):
+            if form == "^":  # x^k_i is x_i^k
+                return letter, f"_{len(own)}^", [*own, *arguments], tree
+            return letter, f"{form}_{len(own)}", [*arguments, *own], tree
+        if tree.op in APPLIED:
+            marks = tree.value if tree.op == "application" else [","] * (len(own) - 1)
+            orders = tree.value if tree.op == "apply" and own[1:] and any(tree.value) else ""
+            return letter, f"{form}({''.join(marks)}){orders}", [*arguments, *own], tree
+        if tree.op == "marked" and tree.value not in conventions.ITERATION:
+            return letter, f"{form}^{tree.value}", arguments, tree
+        return (
+            letter,
+            form + "^" * is_above + str(tree.op == "scripted" or ""),
+            arguments + own,
+            typed,
+        )
+
+    def name(self, tree: Term, bound: Bound) -> Term | None:
+        if not (found := self.named(tree, bound)):
+            return None
+        letter, form, arguments, typed = found
+        variables: Mapping[str, Traits] = dict(bound)
+        if letter in variables and not form:
+            return Term("variable", (sym(letter),), variables[letter])
+        traits = _POSITIVE if self.customs.is_lax else self.setting.traits(letter, form, typed)
+        if self.customs.is_lax and not form and letter in conventions.INTEGER:
+            traits = Traits("scalar", True, True)
+        order = tree.value[0] if tree.op == "apply" and len(tree.args) == 2 else None
+        if order:
+            traits = traits._replace(is_positive=False)
+        if letter in variables:
+            own = Term("variable", (sym(letter),), variables[letter])
+            return Term("name", (own, *arguments), Name("", form, traits, order))
+        return Term("name", tuple(arguments), Name(letter, form, traits, order))
+
+
+@rule("num")
+def _number(low: Lowering, tree: Term, bound: Bound) -> Term:
+    return tree
+
+
+@rule("unknown")
+def _unknown(low: Lowering, tree: Term, bound: Bound) -> Term:
+    return ABSENT
+
+
+@rule("const")
+def _constant(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    return {"inf": INFINITY, "e": Term("exp", (ONE,))}.get(tree.value)
+
+
+@rule("sym", "sub", "index", "scripted")
+def _symbol(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    letter = head_of(tree) or ""
+    if tree.op == "sub" and tree.args[0].op == "sqrt":  # typed as \sqrt{d}_i
+        root = tree.args[0]
+        return low(root.with_args((tree.with_args((*root.args, *tree.args[1:])),)), bound)
+    if letter in conventions.IDENTITY and low.setting.is_identity(tree):
+        return ONE if low.customs.is_lax else IDENTITY
+    if tree.op == "sym" and letter.startswith(r"\dot{") and letter.endswith("}"):
+        moving = low(sym(letter[len(r"\dot{") : -1]), bound)
+        return Term("linear", (moving, Term("along", (low(sym("t"), bound),))), "diff")
+    is_pi = tree.op == "sym" and letter == r"\pi" and letter not in dict(bound)
+    if is_pi and low.shape(tree) == "scalar":
+        return Term("name", (), Name("", letter, _POSITIVE))
+    return low.name(tree, bound)
+
+
+@rule("identity", "ones")
+def _identity(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    if tree.op == "identity":
+        return ONE if low.customs.is_lax else IDENTITY
+    return None
+
+
+@rule("add", "exp", "log", "max")
+def _same(low: Lowering, tree: Term, bound: Bound) -> Term:
+    return Term(tree.op, low.each(tree, bound))
+
+
+@rule("group")
+def _group(low: Lowering, tree: Term, bound: Bound) -> Term:
+    return low(tree.args[0], bound)
+
+
+@rule("neg")
+def _negation(low: Lowering, tree: Term, bound: Bound) -> Term:
+    return negated(low(tree.args[0], bound))
+
+
+@rule("min")
+def _minimum(low: Lowering, tree: Term, bound: Bound) -> Term:
+    return negated(Term("max", tuple(map(negated, low.each(tree, bound)))))
+
+
+@rule("mul")
+def _product(low: Lowering, tree: Term, bound: Bound) -> Term:
+    """A dot or a cross between two vectors is a product of its own, which does not associate."""
+    factors = low.each(tree, bound)
+    for position, sign in tree.value or ():
+        if low.customs.is_lax:
+            shapes = ["vector" if low.looks_like_array(part) else "scalar" for part in tree.args]
+        else:
+            shapes = [low.shape(part) for part in tree.args]
+        before, after = (
+            [shape for shape in some if shape != "scalar"]
+            for some in (shapes[:position], shapes[position:])
+        )
+        if not before or not after or "matrix" in (before[-1], after[-1]) or before[-1] == "row":
+            continue
+        halves = (product(*factors[:position]), product(*factors[position:]))
+        if sign == r"\times" and (low.customs.is_lax or {before[-1], after[-1]} == {"vector"}):
+            return _bilinear(low, "cross", halves)
+        if not low.customs.is_lax and (before, after) == (["vector"], ["vector"]):
+            return Term("inner", halves)
+        if not low.customs.is_lax and after[0] == "row":
+            continue
+        if not low.customs.is_lax and before[-1] == "vector":
+            return Term("multilinear", halves, sign)
+    return product(*factors)
+
+
+@rule("tuple")
+def _pair(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    """Analysts write the inner product as (u, v)."""
+    is_summed = any(
+        node.op in ("add", "neg", "mul") and tree in node.args for node in low.setting.nodes
+    )
+    if tree.value != ("(", ")") or len(tree.args) != 2 or not (is_summed and tree.span):
+        return None
+    if not low.customs.is_lax and {low.shape(part) for part in tree.args} != {"vector"}:
+        return None
+    parts = low.each(tree, bound)
+    return product(*parts) if low.customs.is_lax else Term("inner", parts)
+
+
+def _bilinear(low: Lowering, kind: str, factors: tuple[Term, ...]) -> Term:
+    if not low.customs.is_lax:
+        return Term("multilinear", factors, kind)
+    return Term("name", factors, Name("", kind)) if kind == "cross" else product(*factors)
+
+
+@rule("hadamard", "kron", "infix")
+def _other_product(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    kind = tree.op if tree.op != "infix" else None
+    if tree.value == r"\circ" and low.looks_like_array(tree.args[0]):
+        kind = "hadamard"
+    return _bilinear(low, kind, low.each(tree, bound)) if kind else None
+
+
+@rule("div")
+def _quotient(low: Lowering, tree: Term, bound: Bound) -> Term:
+    top, bottom = low.each(tree, bound)
+    if low.shape(tree.args[1]) != "scalar":
+        return product(top, Term("name", (bottom,), Name("", "under a bar")))
+    return product(top, inverse(bottom))
+
+
+@rule("sqrt", "root")
+def _root(low: Lowering, tree: Term, bound: Bound) -> Term:
+    radicand, *degree = low.each(tree, bound)
+    return Term("pow", (radicand, inverse(degree[0]) if degree else _HALF))
+
+
+@rule("pow")
+def _power(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    if low.is_iterate(tree):
+        return low.name(tree, bound)
+    base, exponent = low.each(tree, bound)
+    if tree.args[0] == sym("e") and base.op == "name" and low.shape(tree.args[0]) == "scalar":
+        return Term("exp", (exponent,))
+    return Term("pow", (base, exponent))
+
+
+@rule("marked")
+def _marked(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    base = low(tree.args[0], bound)
+    if tree.value in ("-T", r"-\top") and (
+        low.customs.is_lax or low.shape(tree.args[0]) != "scalar"
+    ):
+        return inverse(base if low.customs.is_lax else Term("transpose", (base,)))
+    if low.is_transpose(tree):
+        return base if low.customs.is_lax else Term("transpose", (base,))
+    if tree.value.lstrip("-") in conventions.ITERATION and tree.args[1:]:
+        return _power(low, tree, bound)
+    return None if tree.args[0].op in APPLIED else low.name(tree, bound)
+
+
+@rule("transpose", "trace", "inner")
+def _of_arrays(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    parts = low.each(tree, bound)
+    if low.customs.is_lax:
+        return product(*parts)
+    is_known = all(low.shape(part) != "scalar" for part in tree.args)
+    return Term(tree.op, parts) if is_known and not low.setting.is_complex else None
+
+
+@rule("norm", "named_norm", "bars", "abs")
+def _size(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    inside, shape = low(tree.args[0], bound), low.shape(tree.args[0])
+    is_bars = tree.op in ("bars", "abs")
+    if low.setting.is_complex or (is_bars and head_of(tree.args[0]) in conventions.CAPITAL):
+        return None
+    if low.customs.is_lax:
+        size = Term("abs", (inside,))
+        is_named = tree.args[1:] or tree.value not in (None, "2", "F")
+        weight = Term("name", low.each(tree, bound)[1:], Name("", f"{tree.value}", _POSITIVE))
+        return product(size, weight) if is_named else size
+    if is_bars and shape == "scalar":
+        return Term("abs", (inside,))
+    if shape == "scalar" or (is_bars and shape != "vector"):
+        return None
+    is_plain = not tree.args[1:] and tree.value in (None, "2") and shape in ("vector", "row")
+    kind = f"{tree.value} {tree.args[1:]}"
+    return Term("norm", (inside,), None if is_plain or tree.value == "F" else kind)
+
+
+@rule("eq", *_COMPARISONS)
+def _event(low: Lowering, tree: Term, bound: Bound) -> Term:
+    a, b = low.each(tree, bound)[:: -1 if tree.op in ("lt", "le") else 1]
+    op = "equal" if tree.op == "eq" else "positive"
+    return Term(op, (difference(a, b),), _COMPARISONS.get(tree.op))
+
+
+@rule("indicator")
+def _indicator(low: Lowering, tree: Term, bound: Bound) -> Term:
+    (event,) = low.each(tree, bound)
+    if event.op == "positive" and event.value:
+        return difference(
+            ONE, Term("indicator", (Term("positive", (negated(event.args[0]),), False),))
+        )
+    return Term("indicator", (event,))

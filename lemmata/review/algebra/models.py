@@ -1,0 +1,198 @@
+"""One reading of a step, with the algebra in which its two sides are compared."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from ...core import Term, num
+from ...elaborate import conventions
+from ...kernel.free.algebra import Algebra
+from ...kernel.free.language import Budget, Steady
+from . import operators
+from .lowering import Customs, Lowering
+from .setting import APPLIED, Setting, head_of
+
+_OPERATORS = ("expect", "int", "sum", "diff", "sup", "argmax", "lim")
+
+
+def is_vague(tree: Term) -> bool:
+    r"""Each O(x), each "const" and each \dots stands for a quantity of its own."""
+    is_order = tree.op in APPLIED and head_of(tree) in conventions.ORDER
+    return is_order or tree.op in ("big_o", "little_o", "words", "dots")
+
+
+def numbered(tree: Term) -> Term:
+    """The tree with equal vague terms told apart, so that they cannot cancel."""
+    seen: list[Term] = []
+
+    def visit(node: Term) -> Term:
+        if is_vague(node):
+            seen.append(node)
+            count = seen.count(node)
+            return node if count == 1 else Term("vague", (node, num(count)))
+        is_summed = node.op in ("add", "neg", "mul", "div", "pow")
+        return node.with_args(tuple(map(visit, node.args))) if is_summed else node
+
+    return visit(tree) if any(map(is_vague, tree.walk())) else tree
+
+
+class Model:
+    def __init__(self, setting: Setting, customs: Customs, budget: Budget) -> None:
+        self.setting, self.customs = setting, customs
+        self.lowering = Lowering(setting, customs)
+        self.left, self.right = self.lowered(setting.left), self.lowered(setting.right)
+        self.algebra = Algebra(self.steady, shifts=customs.shifts, budget=budget)
+        self.assumed = list(_radicands(setting)) if customs.roots else []
+        """The parts that are taken to be positive."""
+        roots = [Term("log", (self.lowering(part),)) for part in self.assumed]
+        self.algebra.learn_domain(*roots, self.left, self.right)
+
+    def lowered(self, tree: Term) -> Term:
+        return self.lowering(numbered(tree))
+
+    @cached_property
+    def steady(self) -> frozenset[Steady]:
+        """What the chain writes outside an operator is taken to be constant under it."""
+        rows = Term("tuple", tuple([self.lowered(row) for row in self.setting.rows]))
+        kinds = {node.value for node in rows.walk() if node.op in ("linear", "bind")}
+        return frozenset(
+            Steady(kind, what)
+            for kind in _OPERATORS
+            if kind in kinds
+            for what in _steady(rows, kind)
+        )
+
+
+def _radicands(setting: Setting) -> Iterator[Term]:
+    """The factors of what stands under a root, or under a power that may not be whole."""
+    both = Term("tuple", (setting.left, setting.right))
+    stack = [n.args[0] for n in both.walk() if n.op == "sqrt" or _is_general_power(n)]
+    seen = set()
+    while stack:
+        node = stack.pop()
+        if node.op in ("mul", "div"):
+            stack += node.args
+        elif node.op not in ("num", "pow", "neg", "norm", "bars", "exp") and node not in seen:
+            seen.add(node)
+            yield node
+
+
+def _is_general_power(node: Term) -> bool:
+    return node.op == "pow" and bool(node.args[1].free or node.args[1].has("div"))
+
+
+def _is_operator(node: Term, kind: str) -> bool:
+    return node.value == kind and (node.op == "linear" or (node.op == "bind" and kind != "sum"))
+
+
+def _names(term: Term) -> list[Term]:
+    return [node for node in term.walk() if node.op == "name" and node.value.base]
+
+
+def _pattern(name: Term) -> object:
+    """The same for x_i and x_j if both indices are bound, and for f(x) and f(y)."""
+    if name.op == "variable":
+        return None
+    is_call = name.op == "name" and "(" in name.value.form
+    return name.op, name.value, () if is_call else tuple(map(_pattern, name.args))
+
+
+def _steady(rows: Term, kind: str) -> Iterator[str | Term]:
+    outside: list[Term] = []
+    operators: list[Term] = []
+    stack, seen = [rows], set()
+    while stack:
+        node = stack.pop()
+        if _is_operator(node, kind):
+            operators += [n for n in node.walk() if _is_operator(n, kind)]
+        elif id(node) not in seen:
+            seen.add(id(node))
+            outside += [node] if node.op == "name" and node.value.base else []
+            stack += node.args
+    moving = set()
+    letters = {name.value.base for name in outside}
+    for node in operators:
+        inside = _names(node.args[0])
+        variables = [tag.args[0] for tag in node.args[1:] if tag.op == "along"]
+        is_shown = any(v in _operands(node.args[0]) for v in variables)
+        is_shown |= node.op == "bind" and node.args[1].value in node.args[0].free
+        moving |= {v.value.base for v in variables if v.op == "name" and not v.args}
+        if is_shown and kind != "expect":
+            outside += [name for name in inside if not name.args or _depends(name, node)]
+        elif kind == "diff" and node.args[0].op == "name":
+            moving.add(node.args[0].value.base)
+        elif node.op == "linear" and all(name.value.base in letters for name in inside):
+            # An operator is written because something under it moves.
+            moving |= {n.value.base for n in inside if not _is_parameter(n, inside)}
+    patterns = {_pattern(name) for name in outside}
+    inner = [name for node in operators for name in _names(node.args[0])]
+    mixed = {name.value.base for name in inner if _pattern(name) not in patterns}
+    for name in outside:
+        if name.value.base not in moving:
+            yield name if name.value.base in mixed else name.value.base
+    yield from (n.value.base for n in inner if n.value.traits.is_integer and not n.args)
+
+
+def _operands(term: Term) -> Iterator[Term]:
+    yield term
+    for part in term.args[:1] if term.op == "linear" else term.args:
+        yield from _operands(part)
+
+
+def _depends(name: Term, operator: Term) -> bool:
+    """Beside an operator's own variable, a name shows what it depends on."""
+    return "(" not in name.value.form or operator.op == "bind" or operator.value == "int"
+
+
+def _is_parameter(name: Term, inside: list[Term]) -> bool:
+    is_index = any(
+        name in argument.walk()
+        for other in inside
+        for argument in other.args
+        if "(" not in other.value.form
+    )
+    is_number = name.value.base in conventions.COEFFICIENT and not name.args
+    return is_index or (
+        is_number and any(n.value.base not in conventions.COEFFICIENT for n in inside)
+    )
+
+
+def readings(setting: Setting, *, is_lax: bool) -> list[Customs]:
+    """The customs that can matter to this step, the likeliest first."""
+    both = Term("tuple", (setting.left, setting.right))
+    nodes = list(both.walk())
+    ranges = {node.args[2:] for node in nodes if node.op in ("sum", "prod")}
+    has_mean = both.has("expect", "variance", "covariance")
+    plain = Customs(is_lax=is_lax, dropped=("expect",) if is_lax and has_mean else ())
+    found = [plain]
+    if is_lax and has_mean:
+        found.append(replace(plain, dropped=()))
+    if ranges:
+        found.append(replace(plain, shifts=True))
+    if (
+        both.has("probability")
+        or any(map(operators.density_parts, nodes))
+        or (both.has("given") and both.has("indicator"))
+    ):
+        found.append(replace(plain, bayes=True, dropped=()))
+        if ranges:
+            found.append(replace(plain, bayes=True, shifts=True, dropped=()))
+    if is_lax and found[-1].bayes:
+        given = {g for node in nodes if (parts := operators.density_parts(node)) for g in parts[1]}
+        if given - operators.drawn(setting):
+            found.append(replace(plain, bayes=True, dropped=("parameters",)))
+    if both.has("density") or any(
+        head_of(node) in operators.GAUSSIAN for node in nodes if node.op in APPLIED
+    ):
+        found += [replace(plain, gaussians=True)] if both.has("exp", "log", "sqrt") else []
+    if (not is_lax and both.has("sqrt")) or (any(map(_is_general_power, nodes)) and not is_lax):
+        found.append(replace(plain, roots=True))
+    above = [n for n in nodes if n.op in ("pow", "marked") and n.args[1:]]
+    for way in ("power", "iterate"):
+        usual, other = (Lowering(setting, c) for c in (plain, replace(plain, superscripts=way)))
+        if any(usual.is_iterate(node) != other.is_iterate(node) for node in above):
+            found.append(replace(plain, superscripts=way))
+            found += [replace(plain, superscripts=way, shifts=True)] if ranges else []
+    return found

@@ -1,0 +1,317 @@
+"""A chain of relations as syntax trees, with what is known of its letters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+from ...core import RELATIONS, Term, sym
+from ...core.types import Scalar, Tensor, is_row, outcome_of
+from ...elaborate import conventions
+from ...elaborate.documents.statements import Block, Outline, Statement
+from ...elaborate.inference import Environment
+from ...kernel.free.language import Shape, Traits
+from ...syntax.formulas.reading import Letters
+from ...syntax.formulas.trees import Parsed, parse, parse_conditions, survey
+
+APPLIED = ("apply", "application")
+_ARRAY_NOTATION = ("inner", "trace", "det", "hadamard", "kron", "matrix", "gradient", "norm")
+_REMARKS = (*RELATIONS, "phrase", "relation", "in", "sim", "dots")
+_ENDS_WITH_BODY = ("sum", "prod", "bigmax", "bigmin", "ranged", "neg", "log", "expect")
+_ROWS_AROUND = 2
+
+
+def head_of(tree: Term) -> str | None:
+    """The letter of `x`, `x_t`, `x^k` or `x(t)`."""
+    while tree.op in ("sub", "index", "pow", "marked", "scripted", "group", *APPLIED):
+        tree = tree.args[0]
+    return tree.value if tree.op in ("sym", "space") else None
+
+
+@lru_cache(maxsize=2)
+def _sections(outline: Outline) -> dict[Block | None, list[Statement]]:
+    found: dict[Block | None, list[Statement]] = {}
+    for statement in outline.statements:
+        found.setdefault(statement.block.within("section"), []).append(statement)
+    return found
+
+
+@lru_cache(maxsize=16)
+def _letters(outline: Outline, section: Block | None) -> Letters:
+    letters = survey(*(side for s in _sections(outline)[section] for side in (s.left, s.right)))
+    return replace(letters, outcomes=frozenset(), iterates=frozenset())
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str, letters: Letters, flipped: frozenset[str]) -> Parsed:
+    parsed = parse(text, letters, flipped)
+    return replace(parsed, tree=_without_remark(parsed.tree))
+
+
+def _without_remark(tree: Term) -> Term:
+    r"""A row may end in "(by symmetry)" or "(E[x] = 0)", which is no factor."""
+    if tree.op == "mul":
+        last = tree.args[-1]
+        if last.op in _REMARKS or (last.op == "words" and " " in last.value.strip()):
+            rest = tree.args[:-1]
+            return tree.with_args(rest) if rest[1:] else rest[0]
+    if tree.op not in ("add", "mul", *_ENDS_WITH_BODY):
+        return tree
+    k = len(tree.args) - 1 if tree.op in ("add", "mul") else 0
+    part = _without_remark(tree.args[k])
+    return (
+        tree
+        if part is tree.args[k]
+        else tree.with_args((*tree.args[:k], part, *tree.args[k + 1 :]))
+    )
+
+
+class Setting:
+    """`sides` stand in for the statement's own, if they are given."""
+
+    def __init__(
+        self,
+        statement: Statement,
+        flipped: frozenset[str] = frozenset(),
+        sides: tuple[str, str] | None = None,
+    ) -> None:
+        self.statement, self.flipped = statement, flipped
+        self.sides = sides or (statement.left, statement.right)
+        position = statement.chain.index(statement)
+        before = statement.chain[max(position - _ROWS_AROUND, 0) : position]
+        after = statement.chain[position + 1 : position + 1 + _ROWS_AROUND]
+        texts = (*(s.left for s in before), *self.sides, *(s.right for s in after))
+        self.texts = [text for text in texts if text]
+        section = statement.block.within("section")
+        self.neighbours = _sections(statement.outline)[section]
+        self._letters = _letters(statement.outline, section)
+        both = self._letters.applied & self._letters.values
+        self._functions = both - survey(*self.texts).values if both else both
+        self.left, self.right = map(self.tree, self.sides)
+        self.rows = [self.tree(text) for text in self.texts]
+        self._traits: dict[tuple[str, str], Traits] = {}
+        self._shapes: dict[Term, Shape] = {}
+
+    def parsed(self, text: str) -> Parsed:
+        """A letter that the section uses both ways is a function, unless this chain has it bare."""
+        named = (key for key in self._functions if key.rstrip("_^}").rpartition("{")[2] in text)
+        functions = frozenset(named if "(" in text else ()) - survey(text).values
+        letters = replace(self._letters, functions=functions) if functions else self._letters
+        return _parsed(text, letters, self.flipped)
+
+    def tree(self, text: str) -> Term:
+        return self.parsed(text).tree
+
+    @cached_property
+    def scope(self) -> list[Statement]:
+        return self.statement.in_scope()
+
+    @cached_property
+    def doubts(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(d for text in self.sides for d in self.parsed(text).doubts))
+
+    @cached_property
+    def nodes(self) -> list[Term]:
+        return list(Term("tuple", tuple(self.rows)).walk())
+
+    @cached_property
+    def environment(self) -> Environment:
+        step = self.statement.step
+        environment: Environment = step.types(*self.texts) if step else Environment()
+        for left, right in zip(self.rows, self.rows[1:], strict=False):
+            environment.observe(Term("eq", (left, right)))
+        environment.apply_conventions()
+        return environment
+
+    def observe(self, left: Term, right: Term) -> None:
+        """The names of a premise get their types from it, if the chain lacks them."""
+        if id(left) not in self.environment.seen:
+            self.environment.observe(Term("eq", (left, right)))
+            self.environment.apply_conventions()
+
+    @cached_property
+    def shows_arrays(self) -> bool:
+        """By its notation alone."""
+        return any(
+            node.op in _ARRAY_NOTATION
+            or (node.op == "marked" and node.value in (r"\top", "T"))
+            or (node.op == "sym" and (node.value in conventions.BOLD or self.is_identity(node)))
+            for node in self.nodes
+        )
+
+    @cached_property
+    def has_arrays(self) -> bool:
+        return self.shows_arrays or any(
+            isinstance(outcome_of(self.environment.type_of(node)), Tensor)
+            for node in self.nodes
+            if node.op in ("sym", "sub", *APPLIED)
+        )
+
+    def shape(self, tree: Term) -> Shape:
+        if tree not in self._shapes:
+            self._shapes[tree] = self._shape(tree)
+        return self._shapes[tree]
+
+    def _shape(self, tree: Term) -> Shape:
+        kind = outcome_of(self.environment.type_of(tree))
+        if isinstance(kind, Tensor):
+            rank = len(kind.dimensions)
+            return "row" if is_row(kind) else "vector" if rank == 1 else "matrix"
+        letter = head_of(tree)
+        if isinstance(kind, Scalar):
+            is_bold = tree.op == "sym" and letter in conventions.BOLD
+            return "unknown" if is_bold or self._may_be_matrix(tree) else "scalar"
+        is_operand = any(n.op in _ARRAY_NOTATION and tree in n.args for n in self.nodes)
+        is_usual = letter in conventions.COEFFICIENT and letter not in conventions.BOLD
+        is_usual |= (
+            bool(letter)
+            and letter not in conventions.CAPITAL
+            and not self._has_matrices
+            and letter not in conventions.BOLD
+        )
+        return "scalar" if not self.has_arrays or (is_usual and not is_operand) else "unknown"
+
+    @cached_property
+    def _has_matrices(self) -> bool:
+        kinds = [outcome_of(self.environment.type_of(node)) for node in self.nodes]
+        kinds += [known.type for known in self.environment.declarations()]
+        return any(isinstance(k, Tensor) and k.dimensions[1:] and not is_row(k) for k in kinds)
+
+    def _may_be_matrix(self, tree: Term) -> bool:
+        """Beside a matrix, a letter is no number just because it stands as a factor."""
+        letter = head_of(tree) if tree.op == "sym" else None
+        if not letter or letter in conventions.COEFFICIENT or not self._has_matrices:
+            return False
+        known = self.environment.declaration_of(tree)
+        places = {n.op for n in self.nodes if tree in n.args}
+        return bool(known and known.origin in ("use", "default")) and places == {"mul"}
+
+    def traits(self, letter: str, form: str, tree: Term) -> Traits:
+        if (letter, form) not in self._traits:
+            shape = self.shape(tree)
+            is_integer = not form and self.environment.type_of(tree) == Scalar("integer")
+            is_positive = shape == "scalar" and self.is_positive(letter, form)
+            is_symmetric = shape != "scalar" and letter in self._symmetric
+            self._traits[letter, form] = Traits(shape, is_positive, is_integer, is_symmetric)
+        return self._traits[letter, form]
+
+    def is_positive(self, letter: str, form: str) -> bool:
+        """An ε_i or a σ_i is as often noise or a sign as a size."""
+        is_usual = letter in conventions.POSITIVE and (not form or letter in conventions.STEP_SIZE)
+        if letter in self._integrated:
+            return False
+        return (letter, bool(form)) in self._positive or (is_usual and "(" not in form)
+
+    @cached_property
+    def _integrated(self) -> set[str]:
+        """What is said of x elsewhere does not hold of the x that an integral runs over."""
+        binders = (node for node in self.nodes if node.op in ("integral", "ranged"))
+        drawn = (node.args[0] for node in self.nodes if node.op == "sim")
+        return {name for part in (*(n.args[1] for n in binders), *drawn) for name in part.free}
+
+    def is_iterated(self, mark: str) -> bool:
+        """Whether x^T or x^t is an iterate: the chain has x^{t+1}, or another sign to transpose."""
+        is_counted = any(
+            n.op == "pow" and n.args[1].op == "add" and mark in n.args[1].free for n in self.nodes
+        )
+        has_other = any(n.op == "marked" and n.value == r"\top" for n in self.nodes)
+        return mark != "'" and (mark == "t" or is_counted or has_other)
+
+    def is_identity(self, tree: Term) -> bool:
+        """An I is the identity if it is bold, or is added to or multiplies what may be a matrix."""
+        letter = head_of(tree)
+        is_sized = tree.op == "sub" and [part.op for part in tree.args[1:]] in (["sym"], ["num"])
+        if letter not in conventions.IDENTITY or not (tree.op == "sym" or is_sized):
+            return False
+        if is_sized and tree.args[1].value in ("i", "j", "t", 1, 2):
+            return False
+        return letter != "I" or any(
+            (node.op == "marked" and node.value in (r"\top", "T"))
+            or (node.op == "sym" and node.value != "I" and node.value in conventions.CAPITAL)
+            for node in self.nodes
+        )
+
+    @cached_property
+    def is_complex(self) -> bool:
+        indexed = (n for n in self.nodes if n.op in ("sub", "sum", "prod"))
+        is_index = any("i" in part.free for node in indexed for part in node.args[1:])
+        has_unit = any(n.op == "mul" and sym("i") in n.args for n in self.nodes)
+        step = self.statement.step
+        return (
+            (has_unit and not is_index)
+            or any(n.op in ("conj", "re", "im", "adjoint", "complexes") for n in self.nodes)
+            or any(r"\mathbb{C}" in fact.text for fact in (step.facts if step else ()))
+        )
+
+    def range_of(self, index: Term) -> tuple[Term, Term] | None:
+        """The one range that the chain gives an index elsewhere."""
+        found = {
+            (node.args[2], node.args[3])
+            for node in self.nodes
+            if node.op in ("sum", "prod") and node.args[1] == index and not node.value
+            if "unknown" not in (node.args[2].op, node.args[3].op)
+        }
+        return found.pop() if len(found) == 1 else None
+
+    def uses(self, name: Term) -> int:
+        """How many sides in the section have a name with this letter and as many indices."""
+        letter = head_of(name) or ""
+        texts = {side for s in self.neighbours for side in (s.left, s.right)}
+        key = letter.rstrip("}").rpartition("{")[2]
+        return sum(
+            any(
+                (node.op, len(node.args), head_of(node)) == (name.op, len(name.args), letter)
+                for node in self.tree(text).walk()
+            )
+            for text in texts
+            if key in text
+        )
+
+    def is_outcome(self, variable: Term) -> bool:
+        return any(
+            node.op in APPLIED
+            and head_of(node) in conventions.DENSITY
+            and variable in node.args[1:]
+            for node in self.nodes
+        )
+
+    @cached_property
+    def _conditions(self) -> list[Term]:
+        step = self.statement.step
+        texts = [f.text for f in step.facts if f.slot[0] == "bound" and not f.doubt] if step else []
+        texts += self.statement.conditions
+        return [condition for text in texts for condition in parse_conditions(text)]
+
+    @cached_property
+    def _positive(self) -> set[tuple[str, bool]]:
+        found: set[tuple[str, bool]] = set()
+        for node in Term("tuple", tuple(self._conditions)).walk():
+            if node.op in ("lt", "le", "gt", "ge"):
+                small, large = node.args[:: 1 if node.op in ("lt", "le") else -1]
+                if small.op == "num" and (node.op in ("lt", "gt") or small.value):
+                    found.update(_named(large))
+        for node in self.nodes:
+            if node.op == "sum" and node.args[3].op == "sym":
+                found.update(_named(node.args[3]))
+        return found
+
+    @cached_property
+    def _symmetric(self) -> set[str | None]:
+        found = set()
+        for node in self._conditions:
+            words = str(node.value) if node.op == "property" else ""
+            if (
+                node.op in ("succ", "succeq")
+                or "definite" in words
+                or words.startswith("symmetric")
+            ):
+                subjects = node.args[0]
+                found |= set(map(head_of, subjects.args if subjects.op == "tuple" else (subjects,)))
+        return found
+
+
+def _named(tree: Term) -> Iterator[tuple[str, bool]]:
+    for part in tree.args if tree.op == "tuple" else (tree,):
+        if part.op in ("sym", "sub") and (letter := head_of(part)):
+            yield letter, part.op == "sub"

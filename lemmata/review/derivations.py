@@ -1,0 +1,234 @@
+"""The verdict on an unmarked step, from the free algebra first and the numeric search second.
+
+One slip gives one flag, on the row where it enters, and no flagged line is a premise.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+
+from ..core import Fix, Result, Settings
+from ..core.outcome import HOLDS
+from ..elaborate.documents.statements import Statement
+from ..elaborate.documents.steps import Step
+from ..syntax.documents import shapes
+from . import findings, quiet
+from .algebra.premises import EQUALS, is_name, letters_in
+from .algebra.setting import Setting
+from .inspection import Inspection, inspect
+from .residues import residue
+from .slips import weighing
+from .slips.repairs import Slip
+
+_MAX_LENGTH = 4_000
+_MAX_BARRED = 3
+_FIXES_SHOWN = 3
+Judge = Callable[[Step], Result]
+
+
+def is_inspected(statement: Statement) -> bool:
+    """A relation between two formulas. A name before the first sign is only being defined."""
+    if statement.antecedents or not (statement.left and statement.right and statement.step):
+        return False
+    if len(statement.text) > _MAX_LENGTH or statement.sign in (":=", "=:"):
+        return False
+    if statement.sign not in EQUALS:
+        return len(statement.chain) > 1
+    setting = _setting(statement)
+    is_opening = statement.chain[0] is statement
+    sides = (setting.left, setting.right)
+    if is_opening and (
+        is_name(setting.left) or (not statement.chain[1:] and is_name(setting.right))
+    ):
+        return False
+    letters = letters_in(setting.left) | letters_in(setting.right)
+    if (r"\mathrm{d}" in statement.text and _has_differentials(setting)) or (
+        "d" in letters and shapes.has_only_differentials(statement.text)
+    ):
+        return False
+    return bool(letters) and not any(s.op in ("unread", "phrase") for s in sides)
+
+
+def is_computation(statement: Statement) -> bool:
+    """Whether an inline relation works something out, and does not just name, bound or suppose."""
+    if statement.sign not in ("=", r"\approx") or statement.role not in (
+        "step",
+        "mention",
+        "example",
+        "definition",
+        "where",
+    ):
+        return False
+    return (
+        statement.chain[0] is not statement
+        or (
+            not any(map(shapes.is_lone, (statement.left, statement.right)))
+            and bool(statement.chain[1:])
+        )
+        or not statement.symbols
+    )
+
+
+def _has_differentials(setting: Setting) -> bool:
+    return any(node.value == r"\mathrm{d}" for node in setting.nodes)
+
+
+@lru_cache(maxsize=64)
+def _setting(statement: Statement) -> Setting:
+    return Setting(statement)
+
+
+@lru_cache(maxsize=16)
+def _trusting(statement: Statement) -> Inspection:
+    return inspect(_setting(statement), lambda other: False)
+
+
+@lru_cache(maxsize=4096)
+def _is_flagged(statement: Statement) -> bool:
+    """By its own inspection, which takes its premises on trust."""
+    step = statement.step
+    if step is None or step.header.expected == "refuted":
+        return step is not None
+    return is_inspected(statement) and bool(_trusting(statement).slips) and not quiet.excuse(step)
+
+
+@lru_cache(maxsize=16)
+def inspection_of(statement: Statement, doubted: frozenset[Statement] = frozenset()) -> Inspection:
+    found = inspect(_setting(statement), doubted.__contains__) if doubted else _trusting(statement)
+    flagged = frozenset(filter(_is_flagged, found.premises))
+    if not flagged:
+        return found
+    if len(doubted) >= _MAX_BARRED:
+        return inspect(_setting(statement), None)
+    without = inspection_of(statement, doubted | flagged)
+    return replace(without, slips=[]) if found.for_numbers else without  # it carries a slip on
+
+
+def _beside(statement: Statement, offset: int) -> Statement | None:
+    position = statement.chain.index(statement) + offset
+    other = statement.chain[position] if 0 <= position < len(statement.chain) else None
+    return other if other and is_inspected(other) else None
+
+
+def _blames_left(inspection: Inspection) -> bool:
+    return bool(inspection.slips) and inspection.slips[0].side == 0
+
+
+def _slip_in_row(statement: Statement) -> tuple[Setting, list[Slip]] | None:
+    """What is wrong with the row that ends this link: by the link itself, or by the next one."""
+    own = inspection_of(statement)
+    if own.proof or own.for_numbers or quiet.excuse(statement.step):
+        return None
+    if own.slips and own.slips[0].side == 1:
+        return own.setting, own.slips
+    if (below := _beside(statement, 1)) and _blames_left(later := inspection_of(below)):
+        slip = later.slips[0]
+        if weighing.confirmation(later.setting, 0, slip.edit) >= 3:
+            return later.setting, [slip]
+    return None
+
+
+def review(step: Step, numerically: Judge, settings: Settings) -> Result:
+    statement = step.statement
+    if not is_inspected(statement):
+        return quiet.spared(step, numerically(step))
+    found = inspection_of(statement)
+    if found.proof and (result := findings.proved(step, found)).verdict == "proved":
+        return result
+    above = _beside(statement, -1)
+    earlier = _slip_in_row(above) if above and not found.for_numbers else None
+    if earlier and above:
+        found = _after_correction(statement, *earlier)
+        if found.proof:
+            note = f"Compared with line {above.place.line} as corrected."
+            corrected = replace(
+                step, left=found.setting.sides[0], header=replace(step.header, note=note)
+            )
+            return findings.proved(corrected, found)
+    result = quiet.spared(step, numerically(step))
+    if result.verdict in HOLDS:
+        return result
+    if found.for_numbers and (result.verdict != "suspect" or found.for_numbers.facts or earlier):
+        return _open(step, result, found, _FOR_NUMBERS)
+    slips = None if found.for_numbers else _blamed(statement, found, is_corrected=bool(earlier))
+    if slips and not quiet.excuse(step):
+        return _flagged(step, result, *slips)
+    if result.verdict == "suspect" and not earlier:
+        return result
+    return _open(step, result, found, None)
+
+
+_FOR_NUMBERS = (
+    "It holds if arrays are numbers, letters are positive and nothing is random, "
+    "but it was not shown in general."
+)
+
+
+def _after_correction(statement: Statement, setting: Setting, slips: list[Slip]) -> Inspection:
+    left = findings.corrected(setting, slips[0])[0]
+    return inspect(Setting(statement, sides=(left, statement.right)), _is_flagged_near(statement))
+
+
+def _is_flagged_near(statement: Statement) -> Callable[[Statement], bool]:
+    used = frozenset(inspection_of(statement).premises)
+    return lambda other: other not in used and other.role == "step" and _is_flagged(other)
+
+
+def _blamed(
+    statement: Statement, found: Inspection, *, is_corrected: bool
+) -> tuple[Setting, list[Slip]] | None:
+    if is_corrected:  # a slip that is carried on, or taken back, has its flag
+        return None
+    if row := _slip_in_row(statement):
+        return row
+    above = _beside(statement, -1)
+    is_settled = above is not None and inspection_of(above).proof is not None
+    slips = [slip for slip in found.slips if slip.side or not is_settled]
+    return (found.setting, slips) if slips else None
+
+
+def _flagged(step: Step, numeric: Result, setting: Setting, slips: list[Slip]) -> Result:
+    """The numeric search adds its counterexample, if it could read the step."""
+    fixes: dict[str, Fix] = {}
+    for slip in slips[:_FIXES_SHOWN]:
+        is_own = setting.statement is step.statement
+        is_spreading = slip.side != slips[0].side and slips[0].twin is not None
+        if slip.evidence == slips[0].evidence and not is_spreading:
+            fix = findings.fix(step, setting, slip, slip.side if is_own else 1)
+            fixes.setdefault(
+                fix.statement, _checked(step, setting, slip, fix) if not fixes else fix
+            )
+    result = findings.suspect(step, setting, slips[0], tuple(fixes.values()))
+    if numeric.verdict == "suspect":
+        return replace(numeric, fixes=result.fixes, reason=result.reason, rests_on=result.rests_on)
+    kept = {key: numeric.details[key] for key in ("fails at", "lint") if key in numeric.details}
+    return replace(result, details=result.details | kept)
+
+
+def _checked(step: Step, setting: Setting, slip: Slip, fix: Fix) -> Fix:
+    """A fix is `proved` if the text that it offers, read afresh, is."""
+    if slip.evidence != "follows" or setting.statement is not step.statement:
+        return fix
+    sides = list(setting.sides)
+    sides[slip.side] = findings.corrected(setting, slip)[0]
+    used = {link for fact in slip.facts for link in fact.links}
+    fresh = Setting(step.statement, sides=(sides[0], sides[1]))
+    found = inspect(fresh, (lambda other: other not in used) if used else None)
+    return replace(fix, verdict=findings.proved(step, found).verdict) if found.proof else fix
+
+
+def _open(step: Step, numeric: Result, found: Inspection, reason: str | None) -> Result:
+    """A link of a chain is no premise, even if it has the looks of one."""
+    statement = step.statement
+    is_link = statement.chain[0] is not statement or (
+        statement.sign in EQUALS and statement.chain[1:]
+    )
+    if numeric.verdict == "given" and not is_link and not reason:
+        return numeric
+    if numeric.verdict != "open" or reason:
+        reason = reason or "It does not follow from algebra and the statements near it."
+        details = {key: value for key, value in numeric.details.items() if key != "fails at"}
+        numeric = replace(step.result("open", reason), details=details)
+    return replace(numeric, residue=residue(found.setting))

@@ -1,0 +1,129 @@
+"""What the free algebra makes of one relation: a proof, a slip, or neither."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+
+from ..elaborate.documents.statements import Statement
+from ..kernel.free.language import Budget, GiveUp
+from .algebra.lowering import Customs
+from .algebra.models import Model, readings
+from .algebra.premises import EQUALS, Fact, Search, State, equations
+from .algebra.setting import Setting
+from .slips import weighing
+from .slips.repairs import Candidates, Slip, Trial
+
+_TO_COMPARE, _TO_SEARCH, _TO_REPAIR = 25_000, 10_000, 14_000
+"""Units of work. A step that spends them all takes about half a second."""
+_DOUBTS_TRIED = 3
+Attempt = tuple[Search, list[State]]
+
+
+@dataclass(slots=True)
+class Inspection:
+    setting: Setting
+    proof: tuple[Model, State] | None = None
+    for_numbers: State | None = None
+    """The step holds if arrays are numbers, letters are positive and nothing is random."""
+    slips: list[Slip] = field(default_factory=list)
+    """The likeliest first."""
+
+    @property
+    def premises(self) -> list[Statement]:
+        """The statements that the outcome depends on."""
+        state = self.proof[1] if self.proof else self.for_numbers
+        facts = state.facts if state else self.slips[0].facts if self.slips else ()
+        return list(dict.fromkeys(link for fact in facts for link in fact.links))
+
+
+def inspect(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> Inspection:
+    """Without `is_barred`, which says what it may not rest on, it rests on nothing."""
+    found = Inspection(setting)
+    if setting.statement.sign not in EQUALS:
+        candidates = Candidates(setting)
+        found.slips = weighing.best(setting, list(weighing.twins(setting, candidates, None)))
+        return found
+    facts = cache(lambda: equations(setting, is_barred) if is_barred else [])
+    attempts: list[Attempt] = []
+    lax = _closed(setting, readings(setting, is_lax=True), facts, attempts)
+    others: list[Attempt] = []
+    for doubt in () if lax else setting.doubts[:_DOUBTS_TRIED]:
+        other = Setting(setting.statement, frozenset((doubt,)), setting.sides)
+        is_new = (other.left, other.right) != (setting.left, setting.right)
+        if is_new and (lax := _closed(other, readings(other, is_lax=True)[:1], list, others)):
+            setting = other
+            break
+    if not lax:
+        found.slips = _slips(setting, attempts)
+        return found
+    found.for_numbers, used = lax[1], list(lax[1].facts)
+    if not any(map(_makes_a_factor, setting.flipped)):
+        strict = readings(setting, is_lax=False)
+        found.proof = _closed(setting, strict, lambda: [*dict.fromkeys((*used, *facts()))], [])
+    return found
+
+
+def _makes_a_factor(doubt: str) -> bool:
+    """f(x + y) = f(x) + f(y) is not proved by reading f as a number."""
+    return "function or a factor" in doubt
+
+
+def _searches(setting: Setting, customs: list[Customs], budget: Budget) -> Iterator[Attempt]:
+    for each in customs:
+        with suppress(GiveUp):
+            model = Model(setting, each, budget)
+            search = Search(model, [])
+            yield search, search.states(model.left, model.right, limit=0)
+
+
+def _closed(
+    setting: Setting,
+    customs: list[Customs],
+    facts: Callable[[], list[Fact]],
+    attempts: list[Attempt],
+) -> tuple[Model, State] | None:
+    """Every reading is tried by itself before any is tried with premises."""
+    budget, alone = Budget(_TO_COMPARE), []
+    for search, (state,) in _searches(setting, customs, budget):
+        if state.is_closed:
+            return search.model, state
+        alone.append((search, state))
+    budget.left = _TO_SEARCH
+    for rank, (search, _) in enumerate(sorted(alone, key=lambda pair: pair[1].cost)):
+        search.facts = facts()
+        budget.left = max(budget.left, _TO_SEARCH // 6)
+        with suppress(GiveUp):
+            states = search.states(search.model.left, search.model.right, 4 if rank else 16)
+            if states[0].is_closed:
+                return search.model, states[0]
+            attempts.append((search, states))
+    return None
+
+
+def _slips(setting: Setting, attempts: list[Attempt]) -> list[Slip]:
+    candidates = Candidates(setting)
+    if not attempts:
+        return []
+    budget = attempts[0][0].algebra.budget
+    budget.left = _TO_REPAIR
+    found: list[Slip] = []
+    for search, states in attempts[:3]:
+        start = next(state for state in states if not state.rewrites)
+        for state in dict.fromkeys((start, *states[:2])):
+            with suppress(GiveUp):
+                found += Trial(search, state, candidates).repairs()
+            if slips := weighing.best(setting, found):
+                return slips
+    if len(setting.statement.chain) == 1:
+        return []
+    search, states = attempts[0]
+    start = next(state for state in states if not state.rewrites)
+    budget.left = _TO_REPAIR // 2
+    with suppress(GiveUp):
+        plain = Trial(search, start, candidates)
+        found += weighing.twins(setting, candidates, plain)
+        found += plain.cancellations()
+    return weighing.best(setting, found)

@@ -1,0 +1,213 @@
+"""Which of the edits that were found undoes a slip, and on which side of the step."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import takewhile
+
+from ...core import FUNCTIONS, Term
+from ...elaborate import conventions
+from ...elaborate.documents.statements import Statement
+from ..algebra.premises import EQUALS, is_name
+from ..algebra.setting import APPLIED, Setting, head_of
+from .edits import Edit, occurrences, size
+from .repairs import Candidates, Slip, Trial
+from .twins import differences
+
+_LEAST_SUPPORT = {"sign": 6, "number": 8, "power": 8, "index": 10, "symbol": 8}
+_EVIDENCE = ("follows", "neighbours", "cancels", "twins")
+_KINDS = ("sign", "number", "power", "index", "symbol", "factor")
+_ELEMENTARY = ("exp", "log", "sqrt", "abs", "root")
+
+
+def rows_beside(setting: Setting) -> tuple[Term | None, Term | None]:
+    """The row above the left side, and the row below the right."""
+    chain = setting.statement.chain
+    position = chain.index(setting.statement)
+    above = chain[position - 1].left if position else ""
+    below = chain[position + 1].right if chain[position + 1 :] else ""
+    return setting.tree(above) if above else None, setting.tree(below) if below else None
+
+
+def confirmation(setting: Setting, side: int, edit: Edit) -> int:
+    """The size of the largest part round the edit that the row beyond has only as edited."""
+    beyond = rows_beside(setting)[side]
+    if beyond is None:
+        return 0
+    parts, tree = Counter(occurrences(beyond)), (setting.left, setting.right)[side]
+    own = Counter(occurrences(tree))
+    return max(
+        (
+            size(new)
+            for old, new in edit.ancestors(tree)
+            if parts[new] > own[new] and own[old] > parts[old]
+        ),
+        default=0,
+    )
+
+
+def twins(setting: Setting, candidates: Candidates, trial: Trial | None) -> Iterator[Slip]:
+    """Small differences in what the step carries along, where it is otherwise unexplained."""
+    is_equation = setting.statement.sign in EQUALS
+    found = list(differences(setting.left, setting.right))
+    for difference in found if is_equation else ():
+        edit = difference.edits[1]
+        if (
+            difference.support >= _LEAST_SUPPORT[edit.kind]
+            and (not trial or trial.is_no_worse(1, edit))
+            and (edit.kind != "symbol" or _is_stray(setting, difference.edits))
+        ):
+            for side in (1, 0):
+                own = difference.edits[side]
+                yield Slip(side, own, "twins", candidates.twin(side, own))
+    for side, edit in candidates.edits:
+        is_plain = edit.is_plain or edit.kind != "factor"
+        if is_plain and rows_beside(setting)[side] is not None and (side or is_equation):
+            twin = candidates.twin(side, edit)
+            is_confirmed = twin and min(size(twin), confirmation(setting, side, edit)) >= _least(
+                edit
+            )
+            if is_confirmed and (not trial or trial.is_no_worse(side, edit)):
+                yield Slip(side, edit, "neighbours", twin)
+
+
+def _least(edit: Edit) -> int:
+    return 3 if edit.kind == "symbol" else 5
+
+
+def _is_stray(setting: Setting, edits: tuple[Edit, Edit]) -> bool:
+    """A name that the section lacks, or a letter for another while both are carried on."""
+    sides = (setting.left, setting.right)
+    letters = {edit.old.value for edit in edits}
+    if all(letters <= side.free for side in sides):
+        return True
+    for side, edit in zip(sides, edits, strict=True):
+        around = [old for old, _ in edit.ancestors(side)]
+        name = next(
+            (
+                old
+                for old in reversed(around)
+                if head_of(old) == edit.old.value
+                and old.op in ("sub", *APPLIED)
+                and _leads(old, edit.old)
+            ),
+            None,
+        )
+        if name is not None and setting.uses(name) < 2:
+            return True
+    return False
+
+
+def _leads(name: Term, letter: Term) -> bool:
+    while name.args and name is not letter:
+        name = name.args[0]
+    return name is letter
+
+
+def best(setting: Setting, slips: list[Slip]) -> list[Slip]:
+    """Those that stand up, the likeliest first. The later row is blamed, unless a third says no."""
+    sound = [slip for slip in slips if _stands(setting, slip)]
+
+    def rank(slip: Slip) -> tuple[object, ...]:
+        confirmed = confirmation(setting, slip.side, slip.edit) >= 3
+        twin = size(slip.twin) if slip.twin else 0
+        return (
+            _EVIDENCE.index(slip.evidence),
+            not confirmed,
+            -slip.side,
+            len(slip.facts) > 0,
+            not slip.edit.is_plain,
+            -twin,
+            _KINDS.index(slip.edit.kind),
+            len(slip.edit.path),
+        )
+
+    return sorted(sound, key=rank)
+
+
+def _stands(setting: Setting, slip: Slip) -> bool:
+    statement, edit = setting.statement, slip.edit
+    sides = [setting.left, setting.right]
+    around = [old for old, _ in edit.ancestors(sides[slip.side])]
+    if any(node.op in FUNCTIONS and node.op not in _ELEMENTARY for node in around[1:]):
+        return False  # it may be even, odd or periodic
+    is_confirmed = confirmation(setting, slip.side, edit) >= 3
+    sides[slip.side] = edit.applied(sides[slip.side])
+    if _same(*sides) and not is_confirmed:
+        return False  # nobody writes a step that changes nothing, so the difference is meant
+    is_derived = len(statement.chain) > 1 or bool(slip.facts and statement.cites)
+    if not is_derived and (slip.evidence != "follows" or edit.kind in ("symbol", "index")):
+        return False
+    if not is_derived and (statement.reason or any(map(_is_lone, (setting.left, setting.right)))):
+        return False
+    is_inside_name = any(node.op in ("sub", *APPLIED) for node in around[1:])
+    if not is_derived and (is_inside_name or not any(side.has("add") for side in sides)):
+        return False
+    if edit.kind in ("symbol", "index") and any(map(_is_void, edit.ancestors(around[-1]))):
+        return False
+    if edit.kind == "index" and slip.facts and around[1].op in ("sum", "prod"):
+        return False
+    if edit.kind == "sign" and not around[2:] and sides[0].has("bars") != sides[1].has("bars"):
+        return False  # what stands in the bars may be negative
+    is_inverted = edit.kind == "power" and edit.new.op == "pow" and edit.new.args[1].op == "neg"
+    if is_inverted and not _is_known(setting, slip):
+        return False
+    if edit.kind == "symbol" and slip.evidence == "follows" and not is_confirmed:
+        return not _are_related(setting, edit) and _is_attested(setting, slip)
+    return True
+
+
+def _is_void(pair: tuple[Term, Term]) -> bool:
+    """x - x, or x / x."""
+    new = pair[1]
+    is_difference = new.op == "add" and len(new.args) == 2 and new.args[1] == -new.args[0]
+    return is_difference or (new.op == "div" and new.args[0] == new.args[1])
+
+
+def _is_attested(setting: Setting, slip: Slip) -> bool:
+    """Whether the name that the edit makes is written somewhere in the chain or its premises."""
+    around = [new for _, new in slip.edit.ancestors((setting.left, setting.right)[slip.side])]
+    names = list(takewhile(lambda node: node.op in ("sym", "sub", *APPLIED), around))
+    trees = (*setting.rows, *(tree for fact in slip.facts for tree in (fact.left, fact.right)))
+    if not slip.facts or not names[1:]:
+        return True
+    return any(names[-1] in occurrences(tree) for tree in trees) or (
+        _leads(names[-1], slip.edit.new) and setting.uses(names[-1]) > 1
+    )
+
+
+def _same(a: Term, b: Term) -> bool:
+    if a.op == b.op == "add":
+        return Counter(a.args) == Counter(b.args)
+    return a == b
+
+
+def _is_lone(side: Term) -> bool:
+    return is_name(side) or side.op == "num"
+
+
+def _is_known(setting: Setting, slip: Slip) -> bool:
+    """Whether the step or a premise has an inverse, or a fraction, of what the edit inverts."""
+    trees = (setting.left, setting.right, *(t for f in slip.facts for t in (f.left, f.right)))
+    return any(
+        (node.op == "pow" and node.args[1].op == "neg")
+        or (node.op == "div" and slip.edit.old.free & node.args[1].free)
+        for tree in trees
+        for node in tree.walk()
+    )
+
+
+def _are_related(setting: Setting, edit: Edit) -> bool:
+    """Whether the paper says somewhere near that the one is, or bounds, the other."""
+    letters = {edit.old.value, edit.new.value}
+    if len({conventions.undecorated(letter) for letter in letters}) == 1:
+        return True
+    short: list[Statement] = [
+        s for s in setting.scope if len(s.text) < 60 and s.chain is not setting.statement.chain
+    ]
+    return any(
+        {head_of(setting.tree(s.left)), head_of(setting.tree(s.right))} == letters
+        for s in short
+        if s.right
+    )
