@@ -202,7 +202,10 @@ def _flagged(step: Step, numeric: Result, setting: Setting, slips: list[Slip]) -
             )
     result = findings.suspect(step, setting, slips[0], tuple(fixes.values()))
     if numeric.verdict == "suspect":
-        return replace(numeric, fixes=result.fixes, reason=result.reason, rests_on=result.rests_on)
+        ours, theirs = (
+            ["".join(f.statement.split()) for f in r.fixes[:1]] for r in (result, numeric)
+        )
+        return numeric if ours == theirs else replace(numeric, fixes=result.fixes)
     kept = {key: numeric.details[key] for key in ("fails at", "lint") if key in numeric.details}
     return replace(result, details=result.details | kept)
 

@@ -57,11 +57,18 @@ class Model:
         """What the chain writes outside an operator is taken to be constant under it."""
         rows = Term("tuple", tuple([self.lowered(row) for row in self.setting.rows]))
         kinds = {node.value for node in rows.walk() if node.op in ("linear", "bind")}
+        is_total = all(
+            n.op != "linear" or not n.args[1:] or n.value != "expect" for n in rows.walk()
+        )
+        is_asked = is_total and "expect" in kinds and not self.customs.is_lax
+        random = self.setting.random if is_asked else set()
         return frozenset(
             Steady(kind, what)
             for kind in _OPERATORS
             if kind in kinds
             for what in _steady(rows, kind)
+            if kind != "expect"
+            or (what if isinstance(what, str) else what.value.base) not in random
         )
 
 

@@ -312,6 +312,13 @@ class Search:
                         continue
                 zero = self._instances[premise, values]
                 olds = [old for m in zero for old in self._olds(m, present)]
+                if len(zero) == 1 and not self.model.customs.is_lax:
+                    # To make a name vanish from both sides would prove anything about it.
+                    olds = [
+                        old
+                        for old in olds
+                        if not all(_has(algebra, side, old) for side in both.args)
+                    ]
                 is_new = [bool(state.lonely & set(algebra.leaves(old))) for old in olds]
                 olds = [old for old, new in zip(olds, is_new, strict=True) if new] or olds
                 for position, old in enumerate(olds[:2]):
@@ -389,6 +396,10 @@ class Search:
         return all(
             self._matches(a, b, values) for a, b in zip(pattern.args, target.args, strict=True)
         )
+
+
+def _has(algebra: Algebra, side: Term, old: Term) -> bool:
+    return set(algebra.leaves(old)) <= set(algebra.leaves(side))
 
 
 def name_key(name: Term) -> object:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from ...core import RELATIONS, Term, sym
-from ...core.types import Scalar, Tensor, is_row, outcome_of
+from ...core.types import Family, Random, Scalar, Tensor, is_row, outcome_of
 from ...elaborate import conventions
 from ...elaborate.documents.statements import Block, Outline, Statement
 from ...elaborate.inference import Environment
@@ -253,6 +253,16 @@ class Setting:
             if "unknown" not in (node.args[2].op, node.args[3].op)
         }
         return found.pop() if len(found) == 1 else None
+
+    @cached_property
+    def random(self) -> set[str]:
+        """The letters that are known to be random."""
+        kinds = [(known.name, known.type) for known in self.environment.declarations()]
+        return {
+            name
+            for name, kind in kinds
+            if isinstance(kind.member if isinstance(kind, Family) else kind, Random)
+        }
 
     def uses(self, name: Term) -> int:
         """How many sides in the section have a name with this letter and as many indices."""
