@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from .claim import Claim
 from .quantifiers import bound_names, scoped_nodes, subscript_letters
 from .sequent import Sequent, is_typing
-from .tree import IMAGINARY, ZERO, Term, apply, base_name
-from .vocabulary import LAWS
+from .tree import ZERO, Term, apply, base_name
+from .vocabulary import LAWS, leaves_the_reals
 
 __all__ = ["INDEXED_BINDERS", "OWN_LAW", "Context", "base_name", "covers", "shape_of_call"]
 
@@ -68,9 +68,7 @@ class Context:
             self.indices = (subscripts | set(self._picked()) & self.integers) - self.sizes
         self.integers |= self.dimensions | self.indices
         self.has_complex_symbol = not whole.free.isdisjoint(self.complexes)
-        self.is_complex = self.has_complex_symbol or (
-            whole.has("const") and IMAGINARY in whole.walk()
-        )
+        self.is_complex = self.has_complex_symbol or (leaves_the_reals(whole))
 
     @classmethod
     def literally(cls, claim: Claim) -> Context:

@@ -87,6 +87,8 @@ class Function:
     """Where real arguments give a real value, if that is no `interval`."""
     holomorphic: Callable[..., bool] | None = always
     """Whether complex balls are certainly clear of the branch cuts. None: it never is."""
+    is_complex: bool = False
+    """Its values are complex at real arguments too, so a claim with it is read as one with i."""
     oscillates: bool = False
     """Far out it waves as the sine of its last argument does, which a quadrature must know."""
     cost: int = 0

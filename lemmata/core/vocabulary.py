@@ -77,6 +77,7 @@ from typing import Generic, TypeVar
 from .entries import Entry, Function, Law, MatrixOperation
 from .meanings import Notation, Property
 from .signatures import signature
+from .tree import IMAGINARY, Term
 
 RELATIONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
 
@@ -136,6 +137,15 @@ def _is_special(name: object) -> bool:
 FUNCTIONS = Table(Function)
 LAWS = Table(Law)
 MATRIX_OPERATIONS = Table(MatrixOperation)
+
+
+def leaves_the_reals(term: Term) -> bool:
+    """Whether it holds i, or a function that is complex at real arguments."""
+    if any(op in FUNCTIONS and FUNCTIONS[op].is_complex for op in term.ops):
+        return True
+    return term.has("const") and IMAGINARY in term.walk()
+
+
 NOTATIONS = Table(Notation)
 PROPERTIES = Table(Property)
 

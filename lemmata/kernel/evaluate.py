@@ -150,6 +150,7 @@ class _Block:
             if key in scope:
                 return scope[key]
         is_complex = self._is_complex(inputs) or (op == "const" and value == "i")
+        is_complex = is_complex or (op in FUNCTIONS and FUNCTIONS[op].is_complex)
         rule = self.program._arithmetic.rule(op, value, is_complex)
         output = self._emit(rule, inputs, is_complex and op not in _REAL_VALUED)
         growth = self.program._growth

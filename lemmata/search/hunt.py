@@ -159,7 +159,7 @@ class Search:
             # Special functions under an integral use up the budget on a handful of points.
             if probe.is_analytic and probe.is_slow and 0 < self.points < MIN_POINTS:
                 missing = MIN_POINTS - self.points
-                if result := self._examine(probe, TOTAL_WORK, missing):
+                if result := self._examine(probe, TOTAL_WORK, missing, total=3 * TOTAL_WORK):
                     return result
         return self._attack()
 
@@ -259,10 +259,12 @@ class Search:
             self.obstacle = self.obstacle or str(error)
         return None
 
-    def _examine(self, probe: Probe, budget: int, most: int, least: int = 1) -> Result | None:
+    def _examine(
+        self, probe: Probe, budget: int, most: int, least: int = 1, total: int = TOTAL_WORK
+    ) -> Result | None:
         """Draw until `most` more points hold, or the budget is spent and `least` do."""
         limit, before = probe.work + budget, len(probe.valid)
-        allowed = probe.work + TOTAL_WORK - sum(other.work for other in self.probes)
+        allowed = probe.work + total - sum(other.work for other in self.probes)
         for point, generic in probe.stream:
             if probe.work > allowed:
                 break

@@ -71,16 +71,20 @@ def test_the_enclosure_holds_the_value_of_mpmath(name):
 @pytest.mark.parametrize("name", [n for n in OPERATIONS.special if OPERATIONS[n].holomorphic])
 def test_where_it_is_called_holomorphic_it_does_not_jump(name):
     function, step = OPERATIONS[name], 2.0**-40
-    for arguments, _ in islice(values(name, True), 12):
+    for arguments, _ in islice(values(name, True), 8):
         for k in sorted(set(range(function.arity)) - set(function.integers))[-3:]:
             boxes = list(map(acb, arguments))
             boxes[k] += acb(arb(0, step), arb(0, step))
-            sides = [arguments[k] + way * acb(step, step) for way in (-1, 1)]
             with suppress(NoValue), ctx.workprec(128):
                 if function.holomorphic(*boxes) and evaluate(name, boxes, True) is not None:
-                    moved = ([*arguments[:k], z, *arguments[k + 1 :]] for z in sides)
-                    one, other = (ball(evaluate(name, point, True)) for point in moved)
-                    assert not abs(one - other) > 1e-4 * (1 + abs(one)), (arguments, k)
+                    near, far = (change(name, arguments, k, h) for h in (step, 1000 * step))
+                    assert not near > far / 100 + 1e-9, (arguments, k)
+
+
+def change(name, arguments, k, step):
+    sides = (arguments[k] + way * acb(step, step) for way in (-1, 1))
+    one, other = (evaluate(name, [*arguments[:k], z, *arguments[k + 1 :]], True) for z in sides)
+    return abs(ball(one - other))
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...core import IMAGINARY, ONE, PI, E, Term, apply, sym
 from ...core.latex import to_latex
+from ...core.vocabulary import leaves_the_reals
 from ...syntax.formulas.survey import ITERATE
 from .. import conventions
 from . import calculus, customary_letters, probability
@@ -138,7 +139,7 @@ def _operation(r: Resolver, raw: Term, name: str) -> Term | None:
 
 
 def is_complex(r: Resolver, term: Term) -> bool:
-    return bool(term.free & r.facts.complexes) or IMAGINARY in term.walk()
+    return bool(term.free & r.facts.complexes) or leaves_the_reals(term)
 
 
 def _mean(r: Resolver, raw: Term, name: str) -> Term | None:

@@ -48,7 +48,7 @@ def _defined_elsewhere(statement: Term, spoken: set[str | None]) -> Iterator[str
     is_special = any(op in FUNCTIONS and FUNCTIONS[op].cost >= 60 for op in statement.ops)
     for node in statement.walk():
         if node.op == "call" and (name := node.value[0]) not in spoken:
-            is_one_sided = not all(_calls(side, name) for side in sides)
+            is_one_sided = not all(_calls(side, name) for side in statement.args)
             is_named = name not in conventions.ANY_FUNCTION and (is_one_sided or is_special)
             if is_named or name in conventions.TRANSFORM:
                 yield f"{name} may be a particular function; define it, or declare it."

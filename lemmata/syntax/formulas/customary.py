@@ -23,7 +23,7 @@ Tokens = Sequence[Token]
 BRACKETED = "()"
 """The head of `(a)_n`."""
 _PLACES = [rf"\mathfrak{{{letter}}}" for letter in "ABCDEFGHIJKLMNOPQRST"]
-_COUNTS = frozenset("ijklmnpqrsMN") | {r"\ell"}
+_COUNTS = frozenset("dijklmnpqrsMN") | {r"\ell"}
 _NO_ARGUMENTS = frozenset({"=", "<", ">", r"\le", r"\ge", r"\in", r"\sim", r"\dots", r"\|"})
 
 

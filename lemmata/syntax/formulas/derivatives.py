@@ -115,14 +115,15 @@ def operator_power(p: Grammar) -> Term | None:
     texts = inside.texts
     bare = (k for k in range(len(texts) - 7) if texts[k] == r"\frac" and texts[k + 2] in D)
     k = next((k for k in bare if texts[k + 3 : k + 6] == ["}", "{", texts[k + 2]]), None)
-    if k is None or texts[k + 7] != "}" or inside.holds("+-"):
+    if k is None or texts[k + 7] != "}" or inside.part(1).holds("+-"):
         return None
     if texts[k + 8 :] and (texts[k + 8 :] != texts[k + 6 : k + 7] or not k):
         return None  # as in (d/dx f)^2, which is the square of a derivative
     p.move_to(end)
     count, parts = p.script().whole(), (inside.part(0, k), inside.part(k + 8))
     once = _prefixed(p, [inside.part(k + 6, k + 7).whole()], start)
-    factors = [part.whole() if part.tokens else ONE for part in parts]
+    signs = {(): ONE, ("-",): -ONE}
+    factors = [signs.get(tuple(part.texts)) or part.whole() for part in parts]
     return p.node("repeated", (once.at(None), count, *factors), start)
 
 

@@ -22,7 +22,7 @@ _DECLARATION = re.compile(
     r"\s*(?:\\text\{\s*)?standard\s+([A-Za-z]\w+(?:\s*,\s*\w+)*)(?::[^{}]*)?\s*\}?\s*"
 )
 _WRONSKIANS = (r"\mathscr{W}", r"\mathcal{W}", "W")
-_PLAIN_LETTERS = frozenset("abefimnortuvxz")
+_PLAIN_LETTERS = frozenset("abfimnortuvxz")
 """No notation has one of these for its head, so they alone load no special function."""
 _EULER = r"\gamma_{\mathrm{E}}"
 _POLES, _LIMITS = {r"\psi", r"\zeta", r"\Gamma"}, {r"\int", r"\sum", upright("lim")}

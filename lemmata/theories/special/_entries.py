@@ -66,6 +66,7 @@ def special(
         return result
 
     rules.setdefault("cost", 60)
+    rules["is_complex"] = real is never
     entry = Function(
         name, parameters, title, words=name, notation=tuple(filter(None, notation.split("  "))),
         integers=tuple(counts), exact=enclosure, domain=is_in_domain, real_domain=real,
@@ -101,6 +102,11 @@ def turn(half_turns: Value) -> Value:
 
 def last_is_positive(*arguments: Value) -> bool:
     return is_nonnegative(arguments[-1])
+
+
+def is_off_negative_axis(*arguments: Value) -> bool:
+    """On the cut itself a principal branch has two values, and books differ on which to take."""
+    return is_off(arguments[-1], None, 0)
 
 
 def last_is_nonzero(*arguments: Value) -> bool:

@@ -21,6 +21,8 @@ from ...kernel.operations import is_no_pole, is_nonzero, is_real_power, off_nega
 from ._entries import (
     HALF,
     I,
+    is_off,
+    is_off_negative_axis,
     last_is_nonzero,
     last_is_positive,
     never,
@@ -29,7 +31,7 @@ from ._entries import (
     turn,
 )
 
-_CUT: dict[str, Any] = {"domain": last_is_nonzero, "holomorphic": off_negative_axis}
+_CUT: dict[str, Any] = {"domain": is_off_negative_axis, "holomorphic": off_negative_axis}
 _KINDS: dict[str, tuple[Rule, str]] = {
     "J": (lambda nu, z: z.bessel_j(nu), "besselj"),
     "Y": (lambda nu, z: z.bessel_y(nu), "bessely"),
@@ -190,12 +192,42 @@ def _second_lommel(mu: Value, nu: Value, z: Value) -> Value:
 
 
 def _lommel_domain(mu: Value, nu: Value, z: Value) -> bool:
-    return is_nonzero(z) and is_no_pole((mu + nu + 1) / 2) and is_no_pole((mu - nu + 1) / 2)
+    return is_off(z, None, 0) and is_no_pole((mu + nu + 1) / 2) and is_no_pole((mu - nu + 1) / 2)
+
+
+def _struve_domain(nu: Value, z: Value) -> bool:
+    if is_nonzero(z):
+        return is_exact_integer(nu) or is_off(z, None, 0)
+    return not is_nonnegative(-acb(nu + 1).real)
+
+
+def _modulus(
+    name: str, parameters: str, title: str, notation: str, pair: Rule, theirs: Rule, **rules: Any
+) -> Function:
+    """The root of the sum of the squares of two solutions, on the real line."""
+
+    def value(*arguments: Value) -> Value:
+        return sum(part * part for part in pair(*arguments)).sqrt()
+
+    def is_near_real_line(*arguments: Value) -> bool:
+        return bool(sum(part * part for part in pair(*arguments)).real > 0)
+
+    rules.setdefault("domain", lambda x: type(x) is not acb or is_near_real_line(x))
+    return special(
+        name,
+        parameters,
+        title,
+        notation,
+        value,
+        lambda mp, *x: mp.sqrt(mp.fsum(part**2 for part in theirs(mp, *x))),
+        holomorphic=is_near_real_line,
+        **rules,
+    )
 
 
 _STRUVE: dict[str, Any] = {
     "real": is_real_power,
-    "domain": lambda nu, z: is_nonzero(z) or not is_nonnegative(-acb(nu + 1).real),
+    "domain": _struve_domain,
     "holomorphic": lambda nu, z: is_exact_integer(settle(nu)) or off_negative_axis(z),
 }
 
@@ -357,5 +389,21 @@ ENTRIES = [
         real=last_is_positive,
         domain=_lommel_domain,
         holomorphic=off_negative_axis,
+    ),
+    _modulus(
+        "AiryModulusM",
+        "x",
+        "the modulus of Ai and Bi",
+        "?M(#1)",
+        lambda x: x.airy()[::2],
+        lambda mp, x: (mp.airyai(x), mp.airybi(x)),
+    ),
+    _modulus(
+        "AiryModulusN",
+        "x",
+        "the modulus of Ai' and Bi'",
+        "?N(#1)",
+        lambda x: x.airy()[1::2],
+        lambda mp, x: (mp.airyai(x, 1), mp.airybi(x, 1)),
     ),
 ]

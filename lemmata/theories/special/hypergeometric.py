@@ -23,9 +23,9 @@ from ._entries import (
     I,
     is_clear_of,
     is_off,
+    is_off_negative_axis,
     is_pole,
     is_terminating,
-    last_is_nonzero,
     last_is_positive,
     pi,
     special,
@@ -150,7 +150,7 @@ def _coulomb_constant(order: Value, eta: Value) -> Value:
 _ABOVE_CUT: dict[str, Any] = {
     "has_asymptotics": True,
     "real": last_is_positive,
-    "domain": last_is_nonzero,
+    "domain": is_off_negative_axis,
     "holomorphic": off_negative_axis,
 }
 _COULOMB: dict[str, Any] = {

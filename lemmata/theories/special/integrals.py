@@ -4,18 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from math import factorial
 from typing import Any
+
+from flint import acb
 
 from ...core import PI, Term, apply
 from ...core.entries import REAL_LINE, Function
 from ...kernel.numbers import (
     Value,
+    integer_power,
+    is_nonnegative,
 )
 from ...kernel.operations import is_no_pole, is_nonzero, off_negative_axis
 from ._entries import (
     I,
     is_clear_of,
     is_off,
+    is_off_negative_axis,
     last_is_nonzero,
     last_is_positive,
     never,
@@ -25,7 +31,7 @@ from ._entries import (
 
 _CUT: dict[str, Any] = {
     "real": last_is_positive,
-    "domain": last_is_nonzero,
+    "domain": is_off_negative_axis,
     "holomorphic": off_negative_axis,
 }
 
@@ -101,6 +107,27 @@ def _auxiliaries(letter: str) -> list[Function]:
             of_fresnel,
         ),
     ]
+
+
+def _voigt(letter: str, part: str) -> Function:
+    def value(x: Value, t: Value) -> Value:
+        z = (1 - I * x) / (2 * t.sqrt())
+        return getattr((z * z).hypgeom_u(0.5, 0.5) / (2 * t.sqrt()), part)
+
+    def mpmath(mp: Any, x: Any, t: Any) -> Any:
+        z = (1 - mp.j * x) / (2 * mp.sqrt(t))
+        return getattr(mp.sqrt(mp.pi / (4 * t)) * mp.exp(z * z) * mp.erfc(z), part)
+
+    return special(
+        f"Voigt{letter}",
+        "x t",
+        f"the Voigt function {letter}",
+        rf"\mathsf{{{letter}}}(#1,#2)",
+        value,
+        mpmath,
+        domain=lambda x, t: type(x) is not acb and not is_nonnegative(-t),
+        holomorphic=None,
+    )
 
 
 def _incomplete_beta(regularized: int) -> dict[str, Any]:
@@ -262,5 +289,29 @@ ENTRIES = [
         "the incomplete beta function over B(a, b)",
         "I_{#3}(#1,#2)",
         **_incomplete_beta(1),
+    ),
+    special(
+        "MillsRatio",
+        "x",
+        "Mills's ratio of the error function",
+        r"\mathsf{M}(#1)",
+        lambda x: pi().sqrt() / 2 * (x * x).exp() * x.erfc(),
+        lambda mp, x: (
+            mp.hyperu(0.5, 0.5, x * x) / 2
+            if mp.re(x) > 0
+            else mp.sqrt(mp.pi) / 2 * mp.exp(x * x) * mp.erfc(x)
+        ),
+        has_asymptotics=True,
+    ),
+    _voigt("U", "real"),
+    _voigt("V", "imag"),
+    special(
+        "TruncatedExp",
+        "n z",
+        "the exponential series up to the power n",
+        "e_{#1}(#2)",
+        lambda n, z: sum((integer_power(z, k) / factorial(k) for k in range(n + 1)), acb(0)),
+        lambda mp, n, z: mp.exp(z) * mp.gammainc(n + 1, z, regularized=True),
+        integers="n",
     ),
 ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from math import comb
+from math import comb, gcd
 from typing import Any
 
 from flint import acb, arb, fmpq, fmpz
@@ -50,6 +50,30 @@ def _counting(
         normal_form=constant,
         **rules,
     )
+
+
+def _arithmetic(name: str, title: str, notation: str, value: Rule, by_counting: Rule) -> Function:
+    """mpmath has none of these, so the second opinion counts."""
+    return special(
+        name,
+        "n",
+        title,
+        notation,
+        lambda n: fmpq(value(fmpz(n))),
+        lambda mp, n: mp.mpf(by_counting(int(n))),
+        integers="n",
+        domain=is_nonzero,
+        holomorphic=None,
+        cost=10,
+    )
+
+
+def _divisors(n: int) -> list[int]:
+    return [d for d in range(1, n + 1) if n % d == 0]
+
+
+def _by_inversion(n: int) -> int:
+    return 1 if n == 1 else -sum(map(_by_inversion, _divisors(n)[:-1]))
 
 
 def _euler_polynomial(n: int, x: Value) -> Value:
@@ -195,4 +219,26 @@ ENTRIES = [
         main="z",
     ),
     special("BarnesG", "z", "Barnes's G-function", "?G(#1)", lambda z: z.barnes_g(), "barnesg"),
+    _arithmetic(
+        "EulerPhi",
+        "Euler's totient",
+        r"?\phi(#1)  ?\varphi(#1)",
+        fmpz.euler_phi,
+        lambda n: sum(gcd(k, n) == 1 for k in range(n)),
+    ),
+    _arithmetic("MoebiusMu", "the Möbius function", r"?\mu(#1)", fmpz.moebius_mu, _by_inversion),
+    _arithmetic(
+        "DivisorCount",
+        "the number of divisors",
+        r"?d(#1)  ?\tau(#1)",
+        lambda n: n.divisor_sigma(0),
+        lambda n: len(_divisors(n)),
+    ),
+    _arithmetic(
+        "DivisorSum",
+        "the sum of the divisors",
+        r"?\sigma(#1)",
+        lambda n: n.divisor_sigma(1),
+        lambda n: sum(_divisors(n)),
+    ),
 ]

@@ -14,7 +14,6 @@ from ...kernel.numbers import (
     integer_power,
     is_exact_integer,
     is_nonnegative,
-    is_zero,
     settle,
 )
 from ...kernel.operations import is_no_pole
@@ -22,6 +21,7 @@ from ...kernel.proof.functions import unknown
 from ._entries import (
     is_clear_of,
     is_off,
+    never,
     pi,
     special,
     turn,
@@ -187,7 +187,7 @@ ENTRIES = [
         "ChebyshevV",
         "n x",
         "the Chebyshev polynomial of the third kind",
-        "?V_{#1}(#2)",
+        "?V_{#1}(#2)  ?W_{#1}(#2)",
         lambda n, x: x.chebyshev_u(n) - x.chebyshev_u(n - 1),
         lambda mp, n, x: _mpmath_jacobi(mp, n, -0.5, 0.5, x) / mp.binomial(n - 0.5, n),
     ),
@@ -195,7 +195,7 @@ ENTRIES = [
         "ChebyshevW",
         "n x",
         "the Chebyshev polynomial of the fourth kind",
-        "?W_{#1}(#2)",
+        "?W_{#1}(#2)  ?V_{#1}(#2)",
         lambda n, x: x.chebyshev_u(n) + x.chebyshev_u(n - 1),
         lambda mp, n, x: _mpmath_jacobi(mp, n, 0.5, -0.5, x) / mp.binomial(n - 0.5, n),
     ),
@@ -347,6 +347,6 @@ ENTRIES = [
         domain=lambda degree, m, theta, phi: (
             abs(as_integer(m)) <= degree and is_nonnegative(theta) and is_nonnegative(pi() - theta)
         ),
-        real=lambda degree, m, theta, phi: is_zero(m),
+        real=never,
     ),
 ]
