@@ -50,13 +50,22 @@ def _defined_elsewhere(statement: Term, spoken: set[str | None]) -> Iterator[str
         if node.op == "call" and (name := node.value[0]) not in spoken:
             is_one_sided = not all(_calls(side, name) for side in statement.args)
             is_named = name not in conventions.ANY_FUNCTION and (is_one_sided or is_special)
-            if is_named or name in conventions.TRANSFORM:
+            if is_named or name in conventions.TRANSFORM or _is_recurrence(statement, node):
                 yield f"{name} may be a particular function; define it, or declare it."
         elif node.op == "matrix" and node.value[1] == 3:
             if any(name in conventions.ANGULAR_MOMENTUM for name in node.free):
                 yield "This array may be a 3j, 6j or 9j symbol."
         elif node.op in FUNCTIONS and _is_turned(node):
             yield r"A factor such as e^{i\pi} may lead off the principal branch."
+
+
+def _is_recurrence(statement: Term, call: Term) -> bool:
+    """Whether it ties `g_{n+1}(z)` to `g_n(z)`, which only a particular family can do."""
+    index, *rest = call.args
+    is_shifted = index.op == "add" and all(name in conventions.INTEGER for name in index.free)
+    if not (rest and is_shifted and statement.op == "eq"):
+        return False
+    return not all(call in side.walk() for side in statement.args) and not statement.has("sum")
 
 
 def _calls(term: Term, name: str) -> bool:

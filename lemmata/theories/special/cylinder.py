@@ -207,7 +207,7 @@ def _modulus(
     """The root of the sum of the squares of two solutions, on the real line."""
 
     def value(*arguments: Value) -> Value:
-        return sum(part * part for part in pair(*arguments)).sqrt()
+        return sum((part * part for part in pair(*arguments)), acb(0)).sqrt()
 
     def is_near_real_line(*arguments: Value) -> bool:
         return bool(sum(part * part for part in pair(*arguments)).real > 0)
