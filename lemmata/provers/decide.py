@@ -23,7 +23,32 @@ from .guesses import with_guesses
 
 def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result:
     """`has_points`: the caller has seen the claim hold somewhere, and wants no domain gap."""
-    return with_guesses(claim, lambda reading: _in_every_reading(reading, settings, has_points))
+    return with_guesses(claim, lambda reading: _in_every_part(reading, settings, has_points))
+
+
+def _in_every_part(claim: Claim, settings: Settings, has_points: bool) -> Result:
+    """Balls never show that two numbers are equal, so joined equations are tested one by one."""
+    whole = _in_every_reading(claim, settings, has_points)
+    forms = (claim.statement, *claim.readings)
+    if whole.verdict != "open" or any(form.op != "and" or not form.has("eq") for form in forms):
+        return whole
+    parts = []
+    for first, *others in zip(*(form.args for form in forms), strict=False):
+        part = replace(claim, statement=first, readings=tuple(others))
+        parts.append(_in_every_reading(part, settings, has_points))
+        if parts[-1].verdict not in HOLDS:
+            return whole
+    gap = next((part.domain_gap for part in parts if part.domain_gap), None)
+    points = min(part.points for part in parts)
+    return replace(
+        whole,
+        verdict="tested",
+        method="search",
+        reason=None,
+        points=points,
+        domain_gap=gap,
+        details={},
+    )
 
 
 def _in_every_reading(claim: Claim, settings: Settings, has_points: bool) -> Result:

@@ -15,6 +15,9 @@ def with_guesses(claim: Claim, decide: Callable[[Claim], Result]) -> Result:
     written = decide(claim)
     # A claim that was edited after it was read has outlived its guesses.
     guesses = [g for g in claim.guesses if g.stated == (claim.statement, claim.assumptions)]
+    likely = [guess.claim for guess in claim.guesses if not guess.is_faint]
+    if written.verdict == "refuted" and likely and not guesses:
+        return _in_doubt(written, likely[0], written, is_aside=False)
     if not claim.guessed and (written.verdict in HOLDS or not guesses):
         return written
     tried = [(claim, written)] if claim.guessed else []

@@ -55,6 +55,14 @@ def test_a_declaration_holds_in_a_document(project):
     assert project.verdicts() == {"wrong": "refuted"}
 
 
+def test_both_signs_of_a_formula_keep_its_guess(project):
+    formula = r"H^{(1)}_0(x) \pm H^{(2)}_0(x) = J_0(x) + i Y_0(x) \pm (J_0(x) %s i Y_0(x))"
+    claims = (f"<!-- audit: claim {id} -->\n$$ {formula % sign} $$" for id, sign in ("a-", "b+"))
+    project.write("notes.md", "\n\n".join(["<!-- audit: assume x > 0 -->", *claims]))
+    project.lemmata("audit", "notes.md", "--jobs", "1")
+    assert project.verdicts() == {"a": "tested", "b": "open"}
+
+
 def test_code_is_checked_against_a_special_function():
     from scipy import special
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from ...core import Claim, Header, Result, UsageError, Verdict, apply
+from ...core.claim import Guess
 from ...core.latex import to_latex
 from ...syntax.documents.shapes import has_only_differentials, keys, may_use, suggests_arrays
 from ...syntax.documents.spelling import in_macros
@@ -212,14 +213,21 @@ def _conjunction(claims: list[Claim]) -> Claim:
     r"""One step may hold several relations, as it does with `\pm` on both sides."""
     count = max(len(claim.readings) for claim in claims) + 1
     ways = [[(*c.readings, *[c.statement] * count)[k] for c in claims] for k in range(count)]
-    return replace(
+    whole = replace(
         claims[0],
         statement=apply("and", *ways[-1]),
         readings=tuple(apply("and", *way) for way in ways[:-1]),
         assumptions=tuple(dict.fromkeys(a for claim in claims for a in claim.assumptions)),
         text=None,
         trivial=all(claim.trivial for claim in claims),
+        guessed=tuple(dict.fromkeys(name for claim in claims for name in claim.guessed)),
     )
+    stated = (whole.statement, whole.assumptions)
+    guesses = (
+        Guess(stated, _conjunction([guess.claim for guess in each]), each[0].is_faint)
+        for each in zip(*(claim.guesses for claim in claims), strict=False)
+    )
+    return replace(whole, guesses=tuple(guesses))
 
 
 def _trusted(fact: Fact, trusting: bool) -> Fact | None:
