@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from math import prod
 
@@ -18,6 +18,10 @@ _MAX_ROUNDS = 6
 _MAX_INSTANCES = 50_000
 Slot = tuple[str, int]
 Ranges = dict[Slot, tuple[int, int]]
+
+
+class Endless(Unsupported):
+    """A recurrence has no first entry, which no other sizes or functions would change."""
 
 
 def ground_conditions(grounder: Grounder) -> tuple[list[Term], list[Term]]:
@@ -53,7 +57,7 @@ def ground_conditions(grounder: Grounder) -> tuple[list[Term], list[Term]]:
         if len(grounder.entries) == known:
             surely = map(grounder.randomness.surely, [*pointwise, *instances.values()])
             return list(dict.fromkeys(build.conjuncts(build.every(surely)))), everywhere
-    raise Unsupported("the assumptions tie each entry of a sequence to ever further ones")
+    raise Endless("the assumptions tie each entry of a sequence to ever further ones")
 
 
 def _for_all_values(grounder: Grounder, letters: list[str], body: Term) -> Term:
@@ -121,14 +125,24 @@ def _needed_values(
         offset = max(abs(grounder.integer(k, origin)) for slot in places for k in places[slot])
         high = 2 * (2 + offset + max(abs(low), abs(high)))
         low = -high
-    candidates = [range(low, high + 1)] * len(letters)
+
+    def is_inside(slot: Slot, values: Iterable[tuple[str, int]]) -> bool:
+        scope, (first, last) = {name: num(value) for name, value in values}, ranges[slot]
+        return all(first <= grounder.integer(k, scope) <= last for k in places[slot])
+
+    # Each letter must be at an entry in use, or the others would range over all its values.
+    of_letters = [[s for s in ranges if any(k in p.free for p in places[s])] for k in letters]
+    candidates = []
+    for letter, slots in zip(letters, of_letters, strict=True):
+        others = set(letters) - {letter}
+        is_alone = slots and all(k.free.isdisjoint(others) for s in slots for k in places[s])
+        values = range(low, high + 1)
+        candidates.append(
+            [v for v in values if not is_alone or any(is_inside(s, [(letter, v)]) for s in slots)]
+        )
     if prod(map(len, candidates)) > _MAX_INSTANCES:
         raise TooLarge("an assumption has too many instances")
-    for values in product(*candidates):
-        scope = dict(zip(letters, map(num, values), strict=True))
-        inside = {
-            slot: [first <= grounder.integer(k, scope) <= last for k in places[slot]]
-            for slot, (first, last) in ranges.items()
-        }
-        if all(all(inside[slot]) for slot in declared) and any(map(all, inside.values())):
-            yield values
+    for chosen in product(*candidates):
+        inside = {slot for slot in ranges if is_inside(slot, zip(letters, chosen, strict=True))}
+        if declared <= inside and all(inside.intersection(slots) for slots in of_letters if slots):
+            yield chosen

@@ -15,6 +15,7 @@ from flint import acb
 
 from ..core import FUNCTIONS, DomainGap, Header, Result, apply
 from ..core.context import Context
+from ..kernel.assumptions import Endless
 from ..kernel.certify import Judgement, Outcome, refute
 from ..kernel.display import show_point
 from ..kernel.evaluate import PRECISION
@@ -229,7 +230,7 @@ class Search:
         yield from self.more_probes()
 
     def more_probes(self) -> Iterator[Probe]:
-        for instance in self._instances:
+        while instance := next(self._instances, None):
             size = max(instance.integers.values(), default=0)
             spent = self._grounding + sum(probe.work for probe in self.probes) // 8
             if size > LEVELS[-1] and len(self.probes) >= len(LEVELS):
@@ -252,6 +253,9 @@ class Search:
             return Probe(problem, self.random)
         except (Inadmissible, NoValue):
             return None
+        except Endless as error:
+            self.obstacle = self.obstacle or str(error)
+            self._instances = self._instances if self.probes else iter(())
         except TooLarge as error:
             self._too_large = True
             self.obstacle = self.obstacle or (None if self.probes else str(error))
