@@ -2,7 +2,8 @@
 
 Text becomes tokens (`tokens`), a display is split into single relations (`steps`), each is parsed
 without regard to shapes (`parser`), and its names then get their meaning from the assumptions in
-scope (`facts`, `resolve`). Where notation is ambiguous, all this is done once for each reading
+scope (`facts`, `resolve`) and, where shapes are missing, from use (`shapes_by_use`).
+Where notation is ambiguous, all this is done once for each reading
 (`understand`).
 """
 
