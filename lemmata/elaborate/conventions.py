@@ -140,9 +140,8 @@ TRANSFORM = Convention("this may be an integral transform", r"\\mathscr\{[A-Z]\}
 NAMED_VALUE = Convention(
     "alone on one side, this is being defined", "(?:" + _greek("Psi Phi Xi Theta") + ")_.*")
 ANGULAR_MOMENTUM = Convention("these are the entries of a 3j symbol", r"j_\{\d+\}")
-LEVI_CIVITA = Convention("with three indices, this is Levi-Civita's", _greek("epsilon varepsilon"))
-LENGTH = Convention("a sum up to this letter is one number, and no running sum", "[dmnDKMNT]")
-COORDINATE = Convention("this subscript picks an entry", "[ij]+|[1-9]")
+
+# The steps of a paper.
 ITERATION = Convention("this superscript may count iterations", r"[ijklmnrstKLNT]'*|\\ell|\\tau")
 STEP_SIZE = Convention("this letter is a step size", _greek("eta gamma"))
 GREEK = Convention("a small Greek letter", r"(?:\\boldsymbol\{)?\\(?!ell|nabla)[a-z]+\}?", True)
