@@ -80,7 +80,7 @@ def reading_of(step: Step) -> Claim | Result:
 def _verdict(step: Step, settings: Settings) -> Result:
     claim = reading_of(step) if step.header.expected else step.claim()
     if isinstance(claim, Result):
-        result = _unread(step, claim)
+        result = _whatever_is_defined(step, settings) or _unread(step, claim)
     elif step.header.expected:
         result = _asserted(step, claim, settings)
     else:
@@ -100,6 +100,14 @@ def _verdict(step: Step, settings: Settings) -> Result:
             notes = [f"{fact.text.strip()} ({fact.place})" for fact in taken]
             details["taken from the text"] = notes
     return replace(result, details=result.details | details)
+
+
+def _whatever_is_defined(step: Step, settings: Settings) -> Result | None:
+    """A definition that cannot be read does not block an identity that holds for any value."""
+    claim = step.claim(trusting=False) if step.header.expected else None
+    if not isinstance(claim, Claim) or not step.is_plain_algebra(claim):
+        return None
+    return result if (result := decide(claim, settings)).verdict == "proved" else None
 
 
 def _asserted(step: Step, claim: Claim, settings: Settings) -> Result:

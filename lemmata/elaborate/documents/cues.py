@@ -55,7 +55,8 @@ _JUSTIFYING = re.compile(
     r"\b(?:(?:in)?equalit(?:y|ies)|step|line|follows|holds|used?|uses|here|due to)\b", re.I
 )
 _CASE_OPENING = re.compile(
-    r"\b(?:first|case|for now|for the moment|temporarily|contradiction|contrary|conversely"
+    r"\b(?:first\b.*\b(?:assume|suppose|consider)|(?:assume|suppose|consider) first|case"
+    r"|for now|for the moment|temporarily|contradiction|contrary|conversely"
     r"|otherwise|on the other hand|to begin|to start|for simplicity)\b|首先|情形|情况"
     r"|^\s*[-*]\s+(?:assume|suppose)",
     re.IGNORECASE,
@@ -79,7 +80,12 @@ _CONDITIONAL = re.compile(
     r"(?:(?!\b(?:then|let|where|assume|suppose)\b).)*$",
     re.IGNORECASE | re.DOTALL,
 )
-_DISOWNING = re.compile(r"\b(?:but|whereas|while|however)\b.*\b(?:not|no|never)\b", re.I | re.S)
+_DISOWNING = re.compile(
+    r"\b(?:but|whereas|while|however)\b.*\b(?:not|no|never)\b"
+    r"|\A[\s,]*(?:or|fails?|(?:is|does|do|were) (?:not|false)|for (?:some|at least)"
+    r"|with (?:high )?prob|unless|except|infinitely often|somewhere|sometimes)",
+    re.IGNORECASE | re.DOTALL,
+)
 _INTRODUCING = re.compile(r"\b(?:let|for|given|consider|fix|take)\b[^$]*$", re.IGNORECASE)
 
 
@@ -102,7 +108,7 @@ def moves_on(sentence: str) -> bool:
 
 
 def disowns(after: str) -> bool:
-    """ "..., but we do not": the assumption was somebody else's."""
+    """ "... or ...", "... for some i", "..., but we do not": it is not assumed as it stands."""
     return _DISOWNING.search(after) is not None
 
 

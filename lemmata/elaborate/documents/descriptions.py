@@ -34,8 +34,8 @@ _ROWS: dict[str, Noun] = {
     "matrix, matrices, hessian, jacobian, laplacian, linear map": Noun(_MATRIX),
     "operator, quaternion, permutation, group element": Noun(_MATRIX, is_stand_in=True),
     "vector, eigenvector": Noun(_VECTOR),
-    "scalar, number, real, constant": Noun(_NUMBER),
-    "step size, stepsize, learning rate, temperature, tolerance, bandwidth, lipschitz constant": (
+    "scalar, number, real, constant, angle": Noun(_NUMBER),
+    "step size, stepsize, learning rate, tolerance, bandwidth, lipschitz constant": (
         Noun(_NUMBER, ("positive",))
     ),
     "standard deviation, radius": Noun(_NUMBER, ("nonnegative",)),
@@ -93,13 +93,16 @@ _NOT_COMMUTING = re.compile(
     re.IGNORECASE,
 )
 _COUNTED = re.compile(r"-|\s*(?:rows|columns|by\b|of\b|matrices|operators|阶)")
+_MEASURED = re.compile(r"\b(?:rank|size|dimension|order|norm|trace|determinant)\s*$")
 _CAPITALS = re.compile(
     r"(?is)\b(?:capital|upper-?\s?case)\b[^,]*\bmatrices|matrices\b[^,]*\b(?:capital|upper)"
 )
 _HEDGE = re.compile(r"\b(?:not|no|or|either|neither|respectively|resp|less|more|than|never)\b")
-_MODIFIER = re.compile(
-    r"(?!(?:strict|mutual|joint|continuous)ly)\w+ly|non|almost|log|quasi|semi|pairwise|piecewise"
+_HARMLESS = re.compile(
+    r"(?:strict|mutual|joint|continuous)ly|arbitrary|fixed|given|square|small|large|universal"
+    r"|absolute|other|another|its|consider|take|fix|choose|define|by|are|exists?|\$-.*"
 )
+"""Any other word before an adjective may change it, as "block" does "diagonal"."""
 _COMPOUND = re.compile(
     r"(?:positive|negative)[\s-]+(?:semi[ -]?)?definite|(?:\$-)?strongly\s+(?:convex|concave)"
     r"|full\s+(?:row\s+|column\s+)?rank|skew symmetric"
@@ -187,7 +190,7 @@ def may_not_commute(formula: str, spot: Spot) -> list[Subject]:
         if parse(formula).tree.op in ("sym", "sub", "tuple")
         and subject.name not in conventions.COEFFICIENT
         and (match["algebra"] or subject.name in conventions.CAPITAL)
-        and not _COUNTED.match(spot.after)
+        and not (_COUNTED.match(spot.after) or _MEASURED.search(spot.before))
     ]
 
 
@@ -303,7 +306,7 @@ def _adjectives(described: str, kind: Type, spot: Spot, start: int) -> Iterator[
     for k, (offset, word) in enumerate(words):
         if not _is_property(word.removeprefix("$-")) or kind not in _ONLY_OF.get(word, (kind,)):
             continue
-        if k and _MODIFIER.fullmatch(words[k - 1][1]):
+        if k and not (_HARMLESS.fullmatch(words[k - 1][1]) or _is_property(words[k - 1][1])):
             continue
         if word in _SIGNS and not all(_is_property(later) for _, later in words[k + 1 :]):
             continue  # "the negative log-likelihood loss"

@@ -42,6 +42,8 @@ class DisplayReader:
     """What its own sentence says of its letters, as in "for $x > 0$"."""
     local: tuple[Directive, ...] = ()
     """The `assume` and `skip` directives that are about this display or one row of it."""
+    is_covered: bool = False
+    """Whether a `claim-all` asserts it."""
     _premises: list[str] = field(default_factory=list)
     _nearby: list[str] = field(default_factory=list)
 
@@ -336,6 +338,12 @@ class DisplayReader:
         texts = (left, right, *conditions, *antecedents, *(t for line in earlier for t in line))
         slots = {bound.slot for bound in self.bounds}
         facts = [fact for fact in self.knowledge.about(*texts) if fact.slot not in slots]
+        premises = self._premises
+        doubted = [fact for fact in facts if fact.doubt and learning.is_supposition(fact)]
+        if doubted and not (self.header.expected or self.is_covered):
+            # What may have been given up proves no unmarked step, though it spares it.
+            facts = [replace(f, is_understood=False) if f in doubted else f for f in facts]
+            premises = [*premises, *(fact.text.replace(":=", "=") for fact in doubted)]
         note = relation.note or (chain.arrow and chain.arrow.note)
         return Step(
             self._header(relation.line),
@@ -346,7 +354,7 @@ class DisplayReader:
             conditions,
             antecedents,
             previous,
-            self._premises,
+            premises,
             self._nearby,
             "It cites a reason that is not checked." if note else None,
             earlier=earlier,

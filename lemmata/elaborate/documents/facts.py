@@ -43,7 +43,8 @@ class Fact:
     declaration: Declaration | None = None
     """The type that words give a name, as in "a matrix $A$". Such a fact has no text."""
     is_understood: bool = True
-    """False for a property in words, such as "compact", that nothing here has a meaning for."""
+    """False for a property in words, such as "compact", that has no meaning here, and for a
+    doubtful bound beside an unmarked step."""
 
     @property
     def is_assumed(self) -> bool:
@@ -142,12 +143,11 @@ class Knowledge:
 
     def leave_statement(self) -> None:
         """What a theorem or an example said of its letters need not hold in the next one."""
+        for fact in self._suppositions():
+            self.forget(fact.slot)
         for fact in self._statement:
-            if self.get(fact.slot) is not fact or fact.origin == "comment":
-                continue
-            if fact.slot[0] in ("bound", "law"):
-                self.forget(fact.slot)
-            elif fact.slot[0] in ("definition", "kind"):
+            is_current = self.get(fact.slot) is fact and fact.origin != "comment"
+            if is_current and fact.slot[0] in ("definition", "kind"):
                 doubt = f"If the definition at {fact.place} holds here too, repeat it in `assume`."
                 self.question(fact, doubt)
         self._statement = []
@@ -157,9 +157,33 @@ class Knowledge:
         self.leave_statement()
         self._is_in_statement = True
 
-    def close_statement(self) -> None:
-        """Its facts last until the next one, since its proof needs them."""
+    def close_statement(self) -> list[Fact]:
+        """Returns its facts. They last until the next one, since the text may go on to prove it."""
         self._is_in_statement = False
+        return self._statement
+
+    def resume_statement(self, facts: list[Fact]) -> None:
+        """In the proof of an earlier theorem, its facts hold, and not those of the latest."""
+        if facts is not self._statement:
+            for fact in self._suppositions():
+                self.forget(fact.slot)
+        for fact in facts:
+            if self.get(fact.slot) is not fact:
+                self.learn(fact)
+
+    def question_statement(self) -> None:
+        """Once it is proved, the text may or may not go on under its hypotheses."""
+        for fact in self._suppositions():
+            doubt = f"If the hypothesis at {fact.place} holds here too, repeat it in `assume`."
+            self.question(fact, doubt)
+
+    def _suppositions(self) -> list[Fact]:
+        return [
+            current
+            for fact in self._statement
+            if (current := self.get(fact.slot)) and current.order == fact.order
+            if fact.origin != "comment" and fact.slot[0] in ("bound", "law")
+        ]
 
     def question(self, fact: Fact, doubt: str, rival: Fact | None = None) -> None:
         questioned = replace(fact, doubt=fact.doubt or doubt, rival=rival or fact.rival)

@@ -83,6 +83,4 @@ class Blanket:
 
     directive: Directive
     block: Block
-    is_fresh: bool = True
-    """No formula has followed it yet, so a proof that opens now is what it is about."""
     steps: int = 0

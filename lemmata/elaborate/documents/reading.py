@@ -30,11 +30,11 @@ from ...syntax.documents.pieces import (
 )
 from . import cues, learning
 from .displays import DisplayReader, skipped
-from .facts import Knowledge
+from .facts import Fact, Knowledge
 from .marks import Blanket, Marks, condition_of, is_local
 from .roles import statements_of
 from .sentences import ProseReader
-from .statements import Outline, Statement
+from .statements import Block, Outline, Statement
 from .steps import Erratum, Implementation, InlineStep, Stated, Step
 from .usage import Shown
 
@@ -100,6 +100,8 @@ class _Walk:
     """The chain that `last` ends."""
     unlisted: list[Statement] = field(default_factory=list)
     """Inline statements that explain a display, and so are read before it."""
+    hypotheses: dict[Block | None, list[Fact]] = field(default_factory=dict)
+    """What each theorem or exercise says of its letters."""
     ids: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
@@ -111,7 +113,6 @@ class _Walk:
         if isinstance(piece, Display):
             is_covered = bool(self.blankets) and not self.marks.whole
             for blanket in self.blankets:
-                blanket.is_fresh = False
                 blanket.steps += self.marks.expected is not None
             items = self._display(piece)
             return list(map(self._under_blanket, items)) if is_covered else items
@@ -130,6 +131,7 @@ class _Walk:
             self.marks.refuse("the next section")
             self.knowledge.enter_section(piece.level)
             self.outline.open_section(piece.level, piece.title, piece.cites)
+            self._resume_theorem()
             self.last = None
         elif isinstance(piece, Opening):
             self._open(piece)
@@ -139,23 +141,27 @@ class _Walk:
 
     def _open(self, opening: Opening) -> None:
         self.outline.open(opening.kind, opening.title, opening.cites)
-        if self.blankets and self.blankets[-1].is_fresh and opening.kind == "proof":
-            self.blankets[-1].block = self.outline.current
-        for blanket in self.blankets:
-            blanket.is_fresh = False
         if opening.kind == "proof":
             self.knowledge.enter_proof()
+            self._resume_theorem()
         elif opening.kind in ("theorem", "exercise", "example", "remark"):
             self.knowledge.enter_statement()
 
     def _close(self, closing: Closing) -> None:
+        block = self.outline.current.within(closing.kind)
         self.outline.close(closing.kind)
         if closing.kind == "proof":
             self.knowledge.leave_proof()
+            if block and block.proves and not self.outline.current.within("proof"):
+                self.knowledge.question_statement()
         elif closing.kind in ("example", "remark"):
             self.knowledge.leave_statement()
-        elif closing.kind in ("theorem", "exercise"):
-            self.knowledge.close_statement()
+        elif block and closing.kind in ("theorem", "exercise"):
+            self.hypotheses[block] = self.knowledge.close_statement()
+
+    def _resume_theorem(self) -> None:
+        if (theorem := self.outline.current.proves) in self.hypotheses:
+            self.knowledge.resume_statement(self.hypotheses[theorem])
 
     def _directive(self, directive: Directive) -> list[Item]:
         if directive.name == "claim-all":
@@ -180,8 +186,10 @@ class _Walk:
 
     def _under_blanket(self, item: Item) -> Item:
         """Definitions stay what they are, unless it is doubtful that they are definitions."""
-        if isinstance(item, Stated) and item.step.statement.role == "step":
-            item = item.step
+        if isinstance(item, Stated):
+            role = item.step.statement.role
+            is_fact = role == "declaration" and not shapes.is_list_of_names(item.step.left)
+            item = item.step if is_fact or role in ("step", "claimed") else item
         if isinstance(item, Step) and item.statement.role != "hypothesis":
             for blanket in self.blankets:
                 blanket.steps += 1
@@ -282,6 +290,7 @@ class _Walk:
             statements,
             bounds,
             tuple(marks.local),
+            bool(self.blankets),
         )
         self.last, self.linked = chains[-1], statements[id(chains[-1])][0].chain
         items: list[Item]

@@ -189,9 +189,12 @@ class ProseReader:
                 learning.describe(self.knowledge, subject.key, declaration, said.is_stand_in)
                 self.outline.show(declaration)
         names = [subject.text for subject in said.subjects]
-        for adjective in () if cues.claims(lead) else said.adjectives:
+        is_goal = self.outline.current.kind == "theorem" and cues.concludes(lead)
+        for adjective in () if is_goal or cues.claims(lead) else said.adjectives:
             for fact in learning.properties(self.knowledge, names, adjective, place):
-                if is_local:
+                if adjective == r"\text{complex}":  # it assumes less, so it may always stand
+                    self.knowledge.learn(fact)
+                elif is_local:
                     self._bounds.append((inline, fact))
                 else:
                     doubt = f"The text at {place} only says that ${fact.text}$; `assume` it."

@@ -81,7 +81,8 @@ class Step:
         faulty = [fact for fact in self.used(claim) if fact.any_fault]
         names = (node.value for node in claim.statement.walk() if node.op == "sym")
         return (
-            claim.statement.ops <= _POLYNOMIAL
+            bool(faulty)
+            and claim.statement.ops <= _POLYNOMIAL
             and all(f.slot[0] == "definition" and not suggests_arrays(f.text) for f in faulty)
             and all(n.args[1].op == "num" for n in claim.statement.walk() if n.op == "pow")
             and not any(name in conventions.CAPITAL or name in conventions.BOLD for name in names)

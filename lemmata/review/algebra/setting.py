@@ -242,6 +242,7 @@ class Setting:
             (has_unit and not is_index)
             or any(n.op in ("conj", "re", "im", "adjoint", "complexes") for n in self.nodes)
             or any(r"\mathbb{C}" in fact.text for fact in (step.facts if step else ()))
+            or any("complex" in fact.text for fact in (step.properties if step else ()))
         )
 
     def range_of(self, index: Term) -> tuple[Term, Term] | None:

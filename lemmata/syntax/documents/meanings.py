@@ -11,7 +11,7 @@ BUILT_IN = -1
 
 # What the structure of a document is read from keeps its meaning, however a style file restyles it.
 _FIXED = names(r"""
-    \begin \end \[ \] \( \) \\ \label \tag \ref \eqref \text \left \right \frac \input \include
+    \begin \end \[ \] \( \) \\ \label \tag \ref \eqref \text \left \right \input \include
     \part \chapter \section \subsection \subsubsection \quad \qquad \nonumber \notag \title
 """)
 
@@ -76,7 +76,7 @@ class Meanings:
 
     def define(self, name: str, meaning: Meaning | None) -> None:
         is_global, self.is_global = self.is_global, False
-        if name in _FIXED or not name.startswith("\\"):
+        if name in _FIXED or not name.startswith("\\") or (name == "\\frac" and _restyles(meaning)):
             return
         earlier = self._table.get(name)
         if self.is_in_style and isinstance(meaning, Macro):
@@ -103,6 +103,13 @@ class Meanings:
             self._table.pop(name, None)
         else:
             self._table[name] = meaning
+
+
+def _restyles(fraction: Meaning | None) -> bool:
+    """Whether it prints only its two arguments, in their order."""
+    body = fraction.body if isinstance(fraction, Macro) else ()
+    printed = [t.text for t in body if t.text.strip("{} ") and t.text[0] != "\\"]
+    return printed in ([], ["#1", "#2"])
 
 
 def _agree(first: Meaning, second: Meaning | None) -> bool:

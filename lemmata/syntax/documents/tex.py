@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from ...core import Place, UsageError
-from .definitions import hidden
+from .definitions import DEFINERS, hidden
 from .directives import ASSERTING, directive_in, unread_directives
 from .files import MAX_BYTES, find_input, read_text
 from .formulas import SECTIONS, delimited, pieces_of_formula, with_macros
@@ -248,7 +248,10 @@ class TexReader:
     def _shapes(self, name: str, depth: int = 3) -> bool:
         macro = self._meanings.macro(name)
         return macro is not None and any(
-            text in _STRUCTURE or (depth > 0 and self._shapes(text, depth - 1))
+            text in _STRUCTURE
+            or text in DEFINERS
+            or text.endswith(("true", "false"))
+            or (depth > 0 and self._shapes(text, depth - 1))
             for text in {token.text for token in macro.body}
         )
 
@@ -288,14 +291,16 @@ class TexReader:
     def _begin(self, token: Token, stream: Stream, name: str) -> None:
         heading = self._headings.get(name) or name.rstrip("*").capitalize()
         if kind := block_kind(heading) or block_kind(name):
-            note, cites = self._title(stream.optional() or [])
+            option = stream.optional()
+            note, cites = self._title(option or [])
             heading = stream.word().capitalize() if name == "restatable" else heading
             title = note if kind == "proof" and "roof" in note else f"{heading} ({note})"
             is_titled = note and kind != "algorithm"  # there the option places a float
             self.pieces.append(Opening(kind, title if is_titled else heading, cites))
             self._prose.end_sentence()
-        else:
-            self._expands(token, stream, f"\\begin{{{name}}}")
+            if option and self._meanings.macro(f"\\begin{{{name}}}"):
+                stream.push([token._replace(text="["), *option, token._replace(text="]")])
+        self._expands(token, stream, f"\\begin{{{name}}}")
 
     def _end(self, token: Token, stream: Stream, name: str) -> None:
         stream.push([token._replace(text="\\endgroup")])
@@ -303,6 +308,7 @@ class TexReader:
         if kind := block_kind(self._headings.get(name, name)) or block_kind(name):
             self.pieces.append(Closing(kind))
             self._prose.end_sentence()
+            self._expands(token, stream, f"\\end{{{name}}}")
         elif not self._expands(token, stream, f"\\end{{{name}}}") and (
             claim and claim is self._claim and signs < self._signs and not _FLOAT.match(name)
         ):
