@@ -247,7 +247,9 @@ def _described(
     has_article = re.match(r"\s*(?:an?|the|some|any)\b", phrase)
     if _HEDGE.search(phrase) or (must_be_plural and noun and not is_plural):
         return None
-    if not noun and (has_article or is_relative or not (is_predicate or phrase in _SIGNS)):
+    if not noun and (
+        has_article or is_relative or not (is_predicate or phrase in (*_SIGNS, "complex"))
+    ):
         return None
     if not noun and not all(_is_property(word.lstrip("$-")) for _, word in _words(phrase)[-1:]):
         return None  # "positive examples"
