@@ -26,10 +26,10 @@ def undecorated(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def plain_letter(name: str) -> str:
-    r"""`x` for `\hat{\mathbf{x}}` and for `X`: what is left without decoration, font or case."""
+def plain_letters(name: str) -> tuple[str, ...]:
+    r"""`x` and `i` for `\hat{\mathbf{X}}_{i}`: its letters, without decoration, font or case."""
     letters = re.findall(r"\\[A-Za-z]+(?![A-Za-z{])|(?<![\\A-Za-z])[A-Za-z]+", name)
-    return letters[0].lower().replace("\\var", "\\") if letters else name
+    return tuple([letter.lower().replace("\\var", "\\") for letter in letters]) or (name,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +95,7 @@ COUNTER = Convention("this letter tends to infinity along the integers", "[jkmnK
 STEP = Convention("as a divisor in the bound of a sum, this letter is real", r"h|\\.*")
 LENGTH = Convention("this letter may be a length or a dimension", "[dmnDKMNT]")
 DIMENSION = Convention("in the constant of a density, this letter is its dimension", "[dknpDKMN]")
+SPATIAL = Convention("this letter is a variable, and no parameter or time", "[uvwxyz]")
 TOTAL = Convention("this letter may be the number of things to choose from", "[kmnrN]")
 PRIME = Convention("this letter may be a prime", "[pq]")
 

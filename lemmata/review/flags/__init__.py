@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from ...core import Fix, Result, Settings
 from ...elaborate.documents.steps import Step
-from . import binding, densities, sequences, shapes
+from . import densities, sequences, shapes, sides, variables
 from .flag import Flag, changed
 from .uses import Reading
 
-_RULES = (*binding.RULES, *sequences.RULES, *shapes.RULES, *densities.RULES)
+_RULES = (*variables.RULES, *sides.RULES, *sequences.RULES, *shapes.RULES, *densities.RULES)
 
 
 def flagged(step: Step, result: Result, settings: Settings) -> Result:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -15,10 +15,14 @@ from ...syntax.documents.prose import Sentence
 from ...syntax.formulas.nodes import MAYBE, MOMENTS, bound_names
 from ...syntax.formulas.survey import ITERATE
 from ...syntax.formulas.trees import parse
-from .flag import Change, Flag
+from .flag import Change, Flag, renaming
 
 Role = Literal["index", "argument", "function", "range", "value"]
 APPLIED = ("apply", "application")
+VAGUE = ("unread", "dots", "elided", "words", "phrase")
+"""A formula with one of these may use a letter without showing it."""
+NEAR, FAR = 2, 12
+"""How many sentences on either side are searched for a letter."""
 _DISPLAYS_AROUND = 60
 
 
@@ -118,6 +122,15 @@ def uses_in(
             yield from uses_in(part, role if is_kept else "value", None, binders)
 
 
+def sole_name(uses: list[Use]) -> str | None:
+    names = {use.name for use in uses}
+    return names.pop() if len(names) == 1 else None
+
+
+def renamed(uses: Iterable[Use], new: str) -> tuple[Change, ...]:
+    return renaming((use.node for use in uses), new)
+
+
 def letters_in(tree: Term) -> frozenset[str]:
     return frozenset(n.value.removesuffix(ITERATE) for n in tree.walk() if n.op == "sym")
 
@@ -139,6 +152,17 @@ class Reading:
     def sides(self) -> tuple[Term, Term] | None:
         is_split = self.statement.sign and len(self.tree.args) == 2 and self.tree.op != "and"
         return (self.tree.args[0], self.tree.args[1]) if is_split else None
+
+    @cached_property
+    def definition(self) -> tuple[Term, Term] | None:
+        """Its sides, if it begins a chain of equations and leaves nothing to the reader."""
+        is_first = self.statement.chain[0] is self.statement
+        is_equation = self.tree.op in ("eq", "define", "propto", "approx")
+        return self.sides if is_first and is_equation and not self.tree.has(*VAGUE) else None
+
+    def uses_inside(self, binder: Term) -> list[Use]:
+        nodes = {id(node) for node in binder.args[0].walk()}
+        return [use for use in self.uses if id(use.node) in nodes]
 
     @cached_property
     def binders(self) -> list[Term]:

@@ -39,7 +39,7 @@ def group_end(tokens: Sequence[Token], position: int) -> int | None:
 
 def is_enclosed(term: Term) -> bool:
     """Whether brackets or a `\\frac` hold the term: its span then begins before its parts."""
-    first = term.args[0].span
+    first = term.args[0].span if term.args else None
     return bool(term.span and first and term.span[0] < first[0])
 
 
