@@ -17,9 +17,7 @@ from .steps import judge, reading_of
 
 def document_items(path: Path, *, run_code: bool = False) -> list[Check | Result]:
     """In source order. Raises `UsageError` if the document cannot be read."""
-    items = read_document(path).items
-    kept = (i for i in items if not isinstance(i, InlineStep) or is_computation(i.step.statement))
-    return [_check(item, run_code) for item in kept]
+    return [_check(item, run_code) for item in read_document(path).items]
 
 
 def _check(
@@ -74,7 +72,11 @@ class _InlineCheck:
         return self.step.header
 
     def run(self, settings: Settings) -> Sequence[Result]:
-        result = flagged(self.step, judge(self.step, settings), settings)
+        step = self.step
+        result = (
+            judge(step, settings) if is_computation(step.statement) else step.result("open", None)
+        )
+        result = flagged(step, result, settings)
         return [result] if result.verdict in (*HOLDS, "suspect") else []
 
 

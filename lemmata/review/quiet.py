@@ -35,7 +35,23 @@ _OTHER_ALGEBRA = re.compile(
     r"|characteristic (?:\d|two)|finite field)\b|\\mathbb\{?[ZF]\}?(?:_|/)|\bGF\(",
     re.IGNORECASE,
 )
+_VARYING = re.compile(
+    r"\b(?:instead|alternativ|similar|likewise|analog|modif|varia[nt]|version|other|another|case"
+    r"|whereas|while|contrast|replac|example|(?:new|now|if|when|or|but)\b)",
+    re.IGNORECASE,
+)
 _COMPUTING = re.compile(r"\b(?:work|compute|calculate|arithmetic)\w* (?:is )?(?:in|over|mod)", re.I)
+
+
+def is_variant(lead: str) -> bool:
+    """Whether a formula after these words may differ on purpose from an earlier one."""
+    return _VARYING.search(lead) is not None
+
+
+def is_deliberate(step: Step) -> bool:
+    statement = step.statement
+    words = _words_before(statement.spot.sentence, statement.before)
+    return bool(_WARNING.search(words) or _REFUTING.search(statement.after))
 
 
 def excuse(step: Step) -> str | None:
@@ -43,7 +59,7 @@ def excuse(step: Step) -> str | None:
     statement = step.statement
     is_opening = statement.chain[0] is statement
     words = _words_before(statement.spot.sentence, statement.before)
-    if _WARNING.search(words) or _REFUTING.search(statement.after):
+    if is_deliberate(step):
         return "The text gives it as a mistake."
     if _OTHER_ALGEBRA.search(f"{words} {_paragraph(statement.spot.sentence)}"):
         return "The text has units, or an arithmetic of its own."

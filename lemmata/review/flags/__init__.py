@@ -6,11 +6,20 @@ from dataclasses import replace
 
 from ...core import Fix, Result, Settings
 from ...elaborate.documents.steps import Step
-from . import densities, sequences, shapes, sides, variables
+from .. import quiet
+from . import densities, rearranging, restating, sequences, shapes, sides, variables
 from .flag import Flag, changed
 from .uses import Reading
 
-_RULES = (*variables.RULES, *sides.RULES, *sequences.RULES, *shapes.RULES, *densities.RULES)
+_RULES = (
+    *variables.RULES,
+    *sides.RULES,
+    *sequences.RULES,
+    *shapes.RULES,
+    *densities.RULES,
+    *rearranging.RULES,
+    *restating.RULES,
+)
 
 
 def flagged(step: Step, result: Result, settings: Settings) -> Result:
@@ -20,7 +29,7 @@ def flagged(step: Step, result: Result, settings: Settings) -> Result:
     reading = Reading(step.statement, settings)
     flags = (flag for rule in _RULES for flag in rule(reading) if not _is_inherited(flag))
     flag = next(flags, None)
-    return _reported(step, result, flag) if flag else result
+    return _reported(step, result, flag) if flag and not quiet.is_deliberate(step) else result
 
 
 def _is_inherited(flag: Flag) -> bool:

@@ -12,8 +12,9 @@ from ...elaborate import conventions
 from ...elaborate.formulas import Scope, read_claims
 from ...provers.decide import decide
 from ...syntax.formulas.printer import print_tree
+from ..algebra.setting import APPLIED
 from .flag import Flag
-from .uses import APPLIED, Reading, letter_of
+from .uses import Reading, letter_of
 
 _SAYS_DENSITY = re.compile(r"densit|distribut|pdf|pmf|gaussian|normal\b|likelihood|prior", re.I)
 _SAYS_OTHERWISE = re.compile(r"unnormal|un-normal|up to|cumulative|cdf|distribution function", re.I)

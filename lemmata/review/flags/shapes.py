@@ -11,8 +11,9 @@ from ...elaborate.documents.steps import Step
 from ...elaborate.documents.usage import value_of
 from ...elaborate.inference import Environment
 from ...syntax.formulas.printer import print_tree
+from ..algebra.setting import APPLIED
 from .flag import Change, Flag, changed
-from .uses import APPLIED, Reading
+from .uses import Reading
 
 _TRANSPOSES = (r"\top", "T", "'")
 

@@ -8,9 +8,9 @@ from ...core import Term
 from ...elaborate import conventions
 from ...syntax.formulas.nodes import MOMENTS, free_symbols
 from ...syntax.formulas.printer import print_tree
+from ..algebra.setting import APPLIED
 from .flag import Flag
 from .uses import (
-    APPLIED,
     FAR,
     NEAR,
     VAGUE,

@@ -15,10 +15,10 @@ from ...syntax.documents.prose import Sentence
 from ...syntax.formulas.nodes import MAYBE, MOMENTS, bound_names
 from ...syntax.formulas.survey import ITERATE
 from ...syntax.formulas.trees import parse
+from ..algebra.setting import APPLIED, head_of
 from .flag import Change, Flag, renaming
 
 Role = Literal["index", "argument", "function", "range", "value"]
-APPLIED = ("apply", "application")
 VAGUE = ("unread", "dots", "elided", "words", "phrase")
 """A formula with one of these may use a letter without showing it."""
 NEAR, FAR = 2, 12
@@ -47,9 +47,8 @@ class Use:
 
 def letter_of(tree: Term) -> str | None:
     """That of `x`, `x_i`, `x^{(t)}` and `x(t)`."""
-    while tree.op in ("sub", "scripted", "group", "index", "pow", "marked", *APPLIED):
-        tree = tree.args[0]
-    return tree.value.removesuffix(ITERATE) if tree.op == "sym" else None
+    head = head_of(tree)
+    return head and head.removesuffix(ITERATE)
 
 
 def variables_of(binder: Term) -> frozenset[str]:
