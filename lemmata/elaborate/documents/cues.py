@@ -86,6 +86,7 @@ _DISOWNING = re.compile(
     r"|with (?:high )?prob|unless|except|infinitely often|somewhere|sometimes)",
     re.IGNORECASE | re.DOTALL,
 )
+_QUOTING = re.compile(r"(?:(?<!\S)(?:\"|~~)|``|“)\w[^\"”~']*$|\[\^\w+\]:")
 _INTRODUCING = re.compile(r"\b(?:let|for|given|consider|fix|take)\b[^$]*$", re.IGNORECASE)
 
 
@@ -110,6 +111,11 @@ def moves_on(sentence: str) -> bool:
 def disowns(after: str) -> bool:
     """ "... or ...", "... for some i", "..., but we do not": it is not assumed as it stands."""
     return _DISOWNING.search(after) is not None
+
+
+def quotes(lead: str) -> bool:
+    """Whether a quotation, struck text or a footnote of Markdown is open."""
+    return _QUOTING.search(lead) is not None
 
 
 def is_throughout(sentence: str) -> bool:

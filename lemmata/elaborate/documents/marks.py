@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 
-from ...core import Expected, UsageError
+from ...core import Expected, Place, UsageError
 from ...syntax.documents.pieces import Directive
 from .statements import Block
 
@@ -33,6 +33,11 @@ class Marks:
     def id(self) -> str | None:
         assertion = self.whole.get("claim") or self.whole.get("erratum")
         return assertion.argument if assertion else None
+
+    def asserts_at(self, place: Place) -> bool:
+        """Whether a `claim` stands right above this place."""
+        claim = self.whole.get("claim")
+        return claim is not None and place in (claim.place.below(1), claim.place.below(2))
 
     def refuse(self, end: str) -> None:
         for directive in (*self.whole.values(), *self.local):

@@ -20,6 +20,7 @@ from ...syntax.documents.pieces import (
     Closing,
     Directive,
     Display,
+    Figure,
     Inline,
     Label,
     Opening,
@@ -28,6 +29,7 @@ from ...syntax.documents.pieces import (
     Title,
     Unread,
 )
+from ...syntax.documents.prose import Spot
 from . import cues, learning
 from .displays import DisplayReader, skipped
 from .facts import Fact, Knowledge
@@ -116,6 +118,9 @@ class _Walk:
                 blanket.steps += self.marks.expected is not None
             items = self._display(piece)
             return list(map(self._under_blanket, items)) if is_covered else items
+        if isinstance(piece, Figure) and self.marks.asserts_at(piece.place):
+            fault = "this is code or a picture, in which no formula is read; write it as a display"
+            return self._display(Display("", piece.place, Spot(), fault=fault))
         if isinstance(piece, Directive):
             return self._directive(piece)
         if isinstance(piece, Unread):

@@ -112,7 +112,7 @@ class ProseReader:
     def read(self, inline: Inline, chains: list[Chain]) -> None:
         said = list(descriptions(inline.text, inline.spot))
         lead, known = inline.spot.before, self.knowledge.learnt
-        if not (chains or inline.spot.is_aside) and (
+        if not (chains or _is_aside(inline.spot)) and (
             cues.quantifies(lead) or (said and cues.introduces(lead))
         ):
             self._start_afresh(inline, is_certain=bool(said))
@@ -154,7 +154,9 @@ class ProseReader:
     def _relation(self, inline: Inline, chain: Chain) -> None:
         knowledge, lead, place = self.knowledge, inline.spot.before, inline.place
         signs = [relation.sign for relation in chain.relations]
-        is_own = not (inline.spot.is_aside or cues.claims(lead) or cues.disowns(inline.spot.after))
+        is_own = not (
+            _is_aside(inline.spot) or cues.claims(lead) or cues.disowns(inline.spot.after)
+        )
         is_fixed = cues.fixes(lead) and is_own
         is_named = signs[:1] in (["="], ["\\equiv"]) and cues.names(lead) and not cues.claims(lead)
         if signs[:1] == [":="] or is_named:
@@ -179,7 +181,7 @@ class ProseReader:
         lead, place = inline.spot.before, inline.place
         if cues.denies(lead):
             return
-        is_local = cues.is_conditional(lead) or inline.spot.is_aside
+        is_local = cues.is_conditional(lead) or _is_aside(inline.spot)
         is_fixed = cues.fixes(lead) or not said.is_predicate
         is_fixed |= self.outline.current.kind == "assumption"
         for subject in said.subjects:
@@ -205,3 +207,8 @@ def _first(sentence: Sentence) -> Sentence:
     while sentence.preceding:
         sentence = sentence.preceding
     return sentence
+
+
+def _is_aside(spot: Spot) -> bool:
+    """What is supposed there does not hold for the text round it."""
+    return spot.is_aside or spot.sentence.is_question or cues.quotes(spot.before)

@@ -44,6 +44,8 @@ class Conditionals:
         """Whether the token was dealt with. In prose, every branch of an undecided conditional is
         read. In a formula none is, and the token stays as a command that nobody knows."""
         name = token.text
+        if self._takes_arguments(name, stream):
+            return False
         is_negated = name == "\\unless" and self.is_primitive(stream.peek())
         if is_negated or self.is_primitive(name):
             name = stream.word() if is_negated else name
@@ -64,6 +66,11 @@ class Conditionals:
             return False
         return True
 
+    def _takes_arguments(self, name: str, stream: Stream) -> bool:
+        """Whether it is some package's test, which no `\\fi` ends."""
+        is_foreign = self._meanings.get(name) is None and name not in ("\\if", "\\ifx", "\\ifmmode")
+        return is_foreign and self.is_primitive(name) and stream.peek() == "{"
+
     def _enter(self, stream: Stream, case: int | None) -> None:
         """Go to the branch of that number: 0 is the first, and `\\else` takes all that are left."""
         ending = "\\or"
@@ -79,8 +86,7 @@ class Conditionals:
             if not depth and token.text in endings:
                 return token.text
             opens = self.is_primitive(token.text) and previous != "\\newif"
-            if opens and self._meanings.get(token.text) is None and token.text != "\\if":
-                opens = stream.peek() != "{"  # a package's test, which takes arguments
+            opens = opens and not self._takes_arguments(token.text, stream)
             depth += opens - (token.text == "\\fi")
             previous = token.text
             stream.pass_over(token)

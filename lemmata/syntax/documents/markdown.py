@@ -26,6 +26,7 @@ from .pieces import (
     Closing,
     Directive,
     Display,
+    Figure,
     HeadedBlocks,
     Label,
     Opening,
@@ -206,8 +207,10 @@ class _Reader:
                 opening = Opening(inner, title, tuple(references_in(block.title)))
                 inside = [opening, *labels, *inside, Closing(inner)]
             yield from inside
-        elif kind != "indented" and not kind.startswith(("{raw", "{=", "{eval")):
-            self._put_aside(content, place)
+        else:
+            yield Figure(place)
+            if kind != "unmarked" and not kind.startswith(("{raw", "{=", "{eval")):
+                self._put_aside(content, place)
         self._prose.end_sentence()
 
     def _division(self, mark: re.Match[str], place: Place, depth: int) -> tuple[list[Piece], int]:
@@ -244,7 +247,7 @@ class _Reader:
             return self._division(mark, place, depth)
         if mark["included"]:
             return self._include(mark["included"], place, depth), mark.end()
-        if mark["ticks"] and "audit" in mark[0]:
+        if mark["ticks"] and "audit" in mark[0] and "\n" not in mark[0]:
             self._put_aside(mark[0], place)
         if mark["heading"] and block_kind(mark["word"]):
             self._prose.end_sentence()
@@ -359,7 +362,10 @@ def _structure(text: str, starts: list[int]) -> tuple[str, list[_Block]]:
         elif token.type == "front_matter":
             blocks.append(_Block(starts[first], starts[last], "front matter", token.content))
         elif token.type in ("fence", "code_block"):
-            plain = "code" if token.type == "fence" else "indented"
+            plain = "code" if token.type == "fence" else "unmarked"
             kind, _, title = (token.info.strip() or plain).partition(" ")
+            # Indentation, or a fence that is never closed, may make code of text by accident.
+            is_closed = last > first + 1 and token.markup in lines[last - 1]
+            kind = kind if is_closed or kind == "math" or kind[0] == "{" else "unmarked"
             blocks.append(_Block(starts[first], starts[last], kind, token.content, title))
     return "\n".join(lines), sorted(blocks)

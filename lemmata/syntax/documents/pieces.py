@@ -159,4 +159,11 @@ class Unread:
     """If None, it is a finding in a document that asserts anything."""
 
 
-Piece = Display | Inline | Directive | Title | Section | Opening | Closing | Label | Unread
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """Code or a picture, in which no formula is read."""
+
+    place: Place
+
+
+Piece = Figure | Display | Inline | Directive | Title | Section | Opening | Closing | Label | Unread

@@ -16,6 +16,8 @@ _SENTENCE_END = re.compile(
     re.IGNORECASE,
 )
 _NEW_PARAGRAPH = re.compile(r"(?:§\s*?|\s*?)\n[ \t]*\n\s*(?=[^a-z\s])")
+_ITEM = re.compile(r"(?m)^[ \t]*\d+\.[ ](?=[A-Z])")
+_TIE = re.compile("(?<!~)~(?!~)")
 _LEAD_LENGTH = 160
 _MAX_LENGTH = 2000
 
@@ -26,6 +28,7 @@ class Sentence:
 
     text: str = ""
     paragraph: int = 0
+    is_question: bool = False
     formulas: dict[int, str] = field(default_factory=dict)
     """Its inline formulas, by their offset in the text."""
     cites: list[str] = field(default_factory=list)
@@ -40,7 +43,7 @@ class Spot:
     sentence: Sentence = field(default_factory=Sentence)
     offset: int = 0
     is_aside: bool = False
-    """In a footnote or a caption."""
+    """In a footnote, a caption, a note to oneself or struck text."""
 
     @property
     def before(self) -> str:
@@ -64,10 +67,11 @@ class Prose:
         """How many footnotes and captions are open."""
 
     def add(self, text: str) -> None:
-        text = self.sentence.text + text.replace("~", " ").replace(DISPLAY, " ")
+        text = self.sentence.text + _ITEM.sub("\n- ", _TIE.sub(" ", text)).replace(DISPLAY, " ")
         start = 0
         for end in _SENTENCE_END.finditer(text, max(len(self.sentence.text) - 1, 0)):
             self.sentence.text = text[start : end.start()]
+            self.sentence.is_question = end[0] in "?？"
             self.end_sentence()
             start = end.end()
         self.sentence.text = text[start:]

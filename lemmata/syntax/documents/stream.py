@@ -101,16 +101,17 @@ class Stream:
         self._text = self._text if end < 0 else self._text[:end]
         del self._waiting[: 0 if after_line else None]
 
-    def skip_environment(self, name: str, *, is_set_aside: bool) -> bool:
-        """Pass over the text up to its `\\end`, unread. Returns whether there is one."""
-        first, is_closed = self.line, False
+    def skip_environment(self, name: str, is_set_aside: bool) -> str | None:
+        """The text up to its `\\end`, unread; None if there is no end."""
+        first, text, is_closed = self.line, "", False
         while self._waiting and not is_closed:
-            is_closed = self._waiting.pop().text == "\\end" and self.word() == name
+            text += (token := self._waiting.pop()).text
+            is_closed = token.text == "\\end" and self.word() == name
         if not is_closed:
-            rest = re.compile(rf"(?s).*?(?:\\end\s*\{{{re.escape(name)}\}}|\Z)")
-            is_closed = self.match(rest).endswith(f"{name}}}")
+            text += self.match(re.compile(rf"(?s).*?(?:\\end\s*\{{{re.escape(name)}\}}|\Z)"))
+            is_closed = text.endswith(f"{name}}}")
         self.set_aside.update(range(first, self.line + 1) if is_set_aside and is_closed else ())
-        return is_closed
+        return text if is_closed else None
 
     def peek(self) -> str:
         """The next token that is neither space nor comment; those stay in the stream."""

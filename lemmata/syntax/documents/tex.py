@@ -17,6 +17,7 @@ from .pieces import (
     Closing,
     Directive,
     Display,
+    Figure,
     HeadedBlocks,
     Label,
     Opening,
@@ -50,6 +51,7 @@ _REFERENCE = re.compile(r"\\(?:eq|auto|[cC]|v|name)?ref")
 _THEOREM_MAKERS = ("\\newtheorem", "\\spnewtheorem", "\\newmdtheoremenv", "\\newtcbtheorem")
 _VERBATIM_ARGUMENT = re.compile(r"\*?(?:\[[^\]\n]*\])?(?:\{[^}\n]*\}|([^\s{]).*?\1)")
 _STRUCTURE = {"\\[", "\\]", "\\begin", "\\end", "$", "\\ref", "\\eqref", *_INPUTS, *_IMPORTS}
+_ASIDES = names(r"\footnote \caption \thanks \todo \marginpar \sidenote \sout \deleted")
 _END_OF_ASIDE = "\\end of aside"
 _ADVICE = "write `% audit: ...` on a line of its own in the text of the document"
 
@@ -207,7 +209,7 @@ class TexReader:
         elif name in ("\\verb", "\\lstinline", "\\url", "\\href"):
             if "audit" in stream.match(_VERBATIM_ARGUMENT):
                 stream.set_aside.add(token.line)
-        elif name in ("\\footnote", "\\caption", "\\thanks") and stream.peek() in ("{", "["):
+        elif name in _ASIDES and stream.peek() in ("{", "["):
             stream.optional()
             self._prose.asides += 1
             stream.push([*stream.argument(), token._replace(text=_END_OF_ASIDE)])
@@ -279,14 +281,25 @@ class TexReader:
             or (is_hidden is None and _QUOTED.fullmatch(name))
             or name in _PICTURES
         ):
-            if not stream.skip_environment(name, is_set_aside=name not in _PICTURES):
-                self.pieces.append(Unread(f"this {name} is never closed", stream.place(token)))
+            self._skip(token, stream, name)
         elif begins:
             self._meanings.begin_group()
             self._foreign.append((self._claim, self._signs))
             self._begin(token, stream, name)
         else:
             self._end(token, stream, name)
+
+    def _skip(self, token: Token, stream: Stream, name: str) -> None:
+        place, text = stream.place(token), stream.skip_environment(name, name not in _PICTURES)
+        self.pieces.append(
+            Unread(f"this {name} is never closed", place) if text is None else Figure(place)
+        )
+        for file in re.findall(r"\\input\{([^{}]*)\}", text or "") if name in _PICTURES else ():
+            if path := self._find(f"{file}.tex", place) or self._find(file, place):
+                start = Place(str(path), 1)
+                self.pieces += unread_directives(
+                    read_text(path), start, set(), lambda _: False, _ADVICE
+                )
 
     def _begin(self, token: Token, stream: Stream, name: str) -> None:
         heading = self._headings.get(name) or name.rstrip("*").capitalize()
