@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from ...core import Claim
+from ...core import FUNCTIONS, Claim
 from ...core.claim import Guess
 from ...core.vocabulary import standard_declaration
 from ...syntax.formulas import standard
@@ -40,7 +40,19 @@ def with_standard_functions(
             raise
         claim = guessed.pop(0)[0]
     stated = (claim.statement, claim.assumptions)
-    return replace(claim, guesses=tuple(Guess(stated, *guess) for guess in guessed))
+    return replace(
+        claim,
+        guesses=tuple(
+            Guess(stated, guess, is_faint and _is_on_both_sides(guess))
+            for guess, is_faint in guessed
+        ),
+    )
+
+
+def _is_on_both_sides(claim: Claim) -> bool:
+    """A rule for any F has F on both sides. With F on one only, it is about a particular F."""
+    functions = (name for name in claim.guessed if FUNCTIONS[name].arity)
+    return all(side.has(name) for name in functions for side in claim.statement.args)
 
 
 def _is_of_numbers(claim: Claim) -> bool:
