@@ -198,16 +198,22 @@ class MatrixOperation:
     """Operator names, the printed one first."""
     infix: str = ""
     """Signs between its operands, the printed one first."""
+    symbol: str = ""
+    r"""How it is printed if not by a word or a sign, as `\lambda_{#2}(#1)`."""
     arity: int = 1
     signature: str = ""
     """For `signatures.signature`."""
     needs_square: bool = False
     shape: Callable[..., Shape] | None = None
     """Of the result, from those of the arguments; None if the result is a scalar."""
+    extent: Callable[[Shape], Term | None] | None = None
+    """If its second argument is a position in the first: the last one, from the shape."""
     lower: Rule | None = None
     """On matrices of concrete size whose entries are terms: see `kernel/matrices.py`."""
     ball: Rule | None = None
     """For a node that `lower` leaves: (its value, *the values of its arguments) to an enclosure."""
+    cost: int = 0
+    """Of `ball`, in products of two balls for each argument, if that is many."""
     is_holomorphic: bool = False
     """Whether `ball` may be used off the real axis, as a rigorous integral needs."""
     mpmath: Foreign = None

@@ -134,6 +134,8 @@ class Printer:
             return f" {sign} ".join(self.text(a, level + 1) for a in args), level
         if infix := MATRIX_OPERATIONS[op].infix if op in MATRIX_OPERATIONS else _INFIX.get(op):
             return f" {infix.split()[0]} ".join(self.text(a, POWER) for a in args), INFIX
+        if op in MATRIX_OPERATIONS and MATRIX_OPERATIONS[op].symbol:
+            return self.filled(MATRIX_OPERATIONS[op].symbol, args)
         if op in _FENCES:
             return fence(self.text(args[0]), *_FENCES[op]), ATOM
         if op in _BIG:
@@ -148,6 +150,13 @@ class Printer:
         if op in ("true", "false"):
             return rf"\text{{{op}}}", ATOM
         return _head(op) + fence(self.listed(args)), POWER
+
+    def filled(self, symbol: str, args: tuple[Term, ...]) -> Piece:
+        def part(found: re.Match[str]) -> str:
+            term = args[int(found[1]) - 1]
+            return self.base(term, found[2]) + found[2] if found[2] else self.text(term)
+
+        return re.sub(r"#(\d)([_^]?)", part, symbol), POWER if "^" in symbol else ATOM
 
     def base(self, term: Term, sign: str = "^") -> str:
         """The term, ready to take a superscript or a subscript."""

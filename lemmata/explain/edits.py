@@ -21,7 +21,9 @@ _CONFUSED = (
     ("tan", "tanh"), ("sec", "csc"), ("asin", "acos"), ("atan", "atanh"), ("erf", "erfc"),
     ("erf", "erfi"), ("floor", "ceil"), ("max", "min"), ("bigmax", "bigmin"), ("sum", "prod"),
     ("re", "im"), ("trace", "det"), ("gamma", "factorial"), ("exp", "log"), ("big_o", "little_o"),
-    ("variance", "expect"), ("besselj", "besseli"),
+    ("variance", "expect"), ("besselj", "besseli"), ("row", "column"),
+    ("largest_eigenvalue", "smallest_eigenvalue"),
+    ("largest_singular_value", "smallest_singular_value"),
 )  # fmt: skip
 _WRAPPERS = ("log", "exp", "sqrt", "abs", "transpose", "conj", "factorial")
 _NOT_VALUES = frozenset({"true", "false", "and", "or", "not", "in", "set", "range", "interval"})
@@ -299,6 +301,12 @@ def _reordered(node: Term, context: Context) -> Iterator[Term]:
     for one, other in _CONFUSED:
         if node.op in (one, other):
             yield Term(other if node.op == one else one, args, node.value)
+    if node.op in ("norm", "nuclear_norm") and len(args) == 1:
+        is_of_matrix = any(len(context.shapes.get(name, ())) == 2 for name in node.free)
+        yield from (Term("norm", args, kind) for kind in ("2", *"F" * is_of_matrix, "1", "inf"))
+        yield from [Term("nuclear_norm", args)] * is_of_matrix
+    if node.op == "kron":
+        yield node.with_args(args[::-1])
     if len(args) == 2 and node.op in ("div", "pow", "binomial", "atan2"):
         yield node.with_args(args[::-1])
     if node.op == "index" and len(args) == 3:

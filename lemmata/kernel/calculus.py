@@ -153,10 +153,10 @@ class _Differentiator:
 
     def _of_exponential(self, term: Term) -> Term:
         """The derivative of exp(A) is the upper right block of exp([[A, dA], [0, A]])."""
-        source, (row, column) = term.args[0], term.value
+        source = term.args[0]
         if source.op != "matrix_exp":
-            raise Unsupported("the derivative of a matrix's square root is not known")
-        size = source.value
+            raise Unsupported("the derivative of this function of a matrix is not known")
+        size, (row, column) = source.value, term.value
         rows = [source.args[k : k + size] for k in range(0, size * size, size)]
         upper = [entry for own in rows for entry in (*own, *map(self.of, own))]
         lower = [entry for own in rows for entry in (*(ZERO,) * size, *own)]

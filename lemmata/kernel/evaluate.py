@@ -12,7 +12,7 @@ from typing import Any
 
 from flint import ctx
 
-from ..core import FUNCTIONS, IMAGINARY, INFINITY, RELATIONS, Term, num
+from ..core import FUNCTIONS, IMAGINARY, INFINITY, MATRIX_OPERATIONS, RELATIONS, Term, num
 from ..core.quantifiers import bound_names, scoped_nodes
 from .arithmetic import Arithmetic, Body
 from .numbers import NoValue, Undefined, Unknown, Unsupported, Value
@@ -153,6 +153,8 @@ class _Block:
         is_complex = is_complex or (op in FUNCTIONS and FUNCTIONS[op].is_complex)
         rule = self.program._arithmetic.rule(op, value, is_complex)
         output = self._emit(rule, inputs, is_complex and op not in _REAL_VALUED)
+        if op in MATRIX_OPERATIONS:
+            self.program.size += MATRIX_OPERATIONS[op].cost * len(inputs)
         growth = self.program._growth
         growth[output] = sum([growth.get(k, 1) for k in inputs])
         if growth[output] > _MAX_GROWTH:  # along a recurrence, fractions double in length each step

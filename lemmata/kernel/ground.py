@@ -41,6 +41,7 @@ from .relations import compare, membership
 
 MAX_NODES = 150_000
 _HIGHEST_ORDER = 5
+_OF_MATRICES = {"log": "matrix_log", "sqrt": "matrix_radical"}
 _LONGEST_CHAIN = 48
 _LONGEST_WRITTEN_OUT = 64
 """A longer sum stays a loop, unless its index is a subscript."""
@@ -162,6 +163,8 @@ class Grounder:
         if any(not isinstance(v, Term) and not matrix(v).is_vector for v in values):
             if op == "exp":
                 return matrices.exponential(matrix(first))
+            if op in _OF_MATRICES and matrix(first).rows == matrix(first).columns:
+                return matrices.whole(_OF_MATRICES[op], matrix(first))
             if op not in ("conj", "re", "im"):
                 raise Unsupported(f"{op} of a matrix could be meant entry by entry, or not")
         as_series = OPERATIONS[op].as_series if op in OPERATIONS else None

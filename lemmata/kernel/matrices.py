@@ -171,8 +171,9 @@ def multiply(values: Sequence[Lowered]) -> Lowered:
     return total if scale == ONE else total.map(lambda entry: build.mul((scale, entry)))
 
 
-def _whole(op: str, value: Matrix) -> Matrix:
-    result = Term(op, value.entries, value.rows)
+def whole(op: str, value: Matrix, *parameters: Term) -> Matrix:
+    """The entries of a function of a square matrix."""
+    result = Term(op, (*value.entries, *parameters), value.rows)
     return Matrix.of(value.rows, value.rows, lambda i, j: Term("entry", (result,), (i, j)))
 
 
@@ -181,18 +182,20 @@ def power(base: Matrix | Identity, exponent: Term) -> Lowered:
         return base.map(lambda entry: build.power(entry, exponent))
     if base.is_vector:
         raise Unsupported("a power of a vector; write a norm or the entries")
-    if exponent.op != "num" or exponent.value.denominator > 2 or abs(exponent.value) > MAX_POWER:
-        raise Unsupported(f"a power of a matrix must be a multiple of 1/2, up to {MAX_POWER}")
     base = square(base, "take a power")
+    if exponent.op != "num" or exponent.value.denominator > 2:
+        return whole("matrix_power", base, exponent)
+    if abs(exponent.value) > MAX_POWER:
+        raise Unsupported(f"a power of a matrix must be at most {MAX_POWER}")
     if exponent.value < 0:
-        base = _whole("inverse", base)
+        base = whole("inverse", base)
     if exponent.value.denominator == 2:
-        base = _whole("matrix_sqrt", base)
+        base = whole("matrix_sqrt", base)
     return multiply([base] * abs(exponent.value.numerator) or [Identity().sized(base.rows)])
 
 
 def exponential(value: Matrix) -> Matrix:
-    return _whole("matrix_exp", square(value, "take the exponential"))
+    return whole("matrix_exp", square(value, "take the exponential"))
 
 
 def norm(
@@ -218,10 +221,10 @@ def norm(
 
 
 def is_definite(value: Lowered, strict: bool, conjugate: Callable[[Term], Term]) -> Term:
-    whole = square(value, "compare definiteness")
-    mirror = zip(whole.entries, whole.transposed().map(conjugate).entries, strict=True)
-    symmetric = [build.compare("eq", a, b) for a, b in mirror if a is not b]
-    return build.every([*symmetric, Term("definite", whole.entries, (whole.rows, strict))])
+    a = square(value, "compare definiteness")
+    mirror = zip(a.entries, a.transposed().map(conjugate).entries, strict=True)
+    symmetric = [build.compare("eq", x, y) for x, y in mirror if x is not y]
+    return build.every([*symmetric, Term("definite", a.entries, (a.rows, strict))])
 
 
 def blocks(values: Sequence[Lowered], columns: int) -> Matrix:

@@ -123,6 +123,8 @@ class Problem:
             unit = Fraction(10) ** -statement.value
             is_negative = statement.args[1].op == "neg" or (statement.args[1].value or 0) < 0
             self.tolerance = (unit, unit / 2) if is_negative else (unit / 2, unit)
+        elif statement.op in ("succ", "succeq") and _is_inexact(statement):
+            statement = _by_margins(statement)
         elif statement.op not in RELATIONS or (statement.op != "eq" and INFINITY in statement.args):
             statement = apply("eq", apply("indicator", statement), ONE)
         self.relation = statement.op
@@ -229,6 +231,20 @@ class Problem:
         middle, radius = bracket.mid().fmpq(), arb(bracket.rad()).fmpq()
         ends = ({**point.values, name: middle + side * radius} for side in (-1, 1))
         return {sign(self.value(residual, end, 2 * PRECISION)) for end in ends} == {-1, 1}
+
+
+def _is_inexact(term: Term) -> bool:
+    exponents = (node.args[1] for node in term.walk() if node.op == "pow")
+    return term.has("exp", "log", "sqrt") or any(not e.ops <= {"num", "neg"} for e in exponents)
+
+
+def _by_margins(order: Term) -> Term:
+    """Balls never show that a matrix is symmetric, but they can show that it nearly is."""
+    gap = order.args[0] - order.args[1]
+    least = apply("smallest_eigenvalue", (gap + apply("adjoint", gap)) / 2)
+    margin = least if order.op == "succeq" else apply("indicator", apply("gt", least, 0)) - 1
+    skew = apply("norm", gap - apply("adjoint", gap), value="1")
+    return apply("ge", apply("matrix", margin, -skew, value=(2, 1)), ZERO)
 
 
 def is_provable(condition: Term, over_complexes: bool = False) -> bool:

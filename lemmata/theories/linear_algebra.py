@@ -16,12 +16,12 @@ from ..kernel.matrices import Lowered, Matrix, combine, matrix, square
 from ..kernel.numbers import (
     Undefined,
     Unknown,
-    Unsupported,
     Value,
     is_nonnegative,
     settle,
     sign,
 )
+from ._later import later
 
 if TYPE_CHECKING:
     from ..kernel.proof.case import Case
@@ -73,39 +73,12 @@ def _exponential(size: int, *entries: Value) -> Any:
     return (arb_mat(matrix) if type(matrix) is fmpq_mat else matrix).exp()
 
 
-def _square_root(size: int, *entries: Value) -> Any:
-    """Of a semidefinite matrix: the polynomial in it that takes each eigenvalue to its root."""
-    matrix = from_rows(size, entries)
-    is_symmetric = type(matrix) is fmpq_mat and matrix == matrix.transpose()
-    if not (is_symmetric and _is_definite((size, False), *entries)):
-        raise Unsupported("the square root of a matrix that is not plainly semidefinite")
-    eigenvalues = [root.real for root, _ in matrix.charpoly().complex_roots()]
-    matrix, total = arb_mat(matrix), arb_mat(size, size)
-    for k, own in enumerate(eigenvalues):
-        part = arb_mat(size, size) + own.nonnegative_part().sqrt()
-        for other in eigenvalues[:k] + eigenvalues[k + 1 :]:
-            part = part * (matrix - other) / (own - other)
-        total += part
-    return total
-
-
 def _is_definite(shape: tuple[int, bool], *entries: Value) -> bool:
     """For a Hermitian matrix, the signs of the characteristic polynomial's coefficients tell."""
     size, strict = shape
     coefficients = (-from_rows(size, entries)).charpoly().coeffs()
     coefficients = [c.real if type(c) is acb else c for c in coefficients]
     return all(sign(c) > 0 if strict else is_nonnegative(c) for c in coefficients)
-
-
-def _spectral_norm(size: int, *gram: Value) -> Value:
-    """The square root of the largest eigenvalue of a Gram matrix."""
-    matrix = from_rows(size, gram)
-    if type(matrix) is not fmpq_mat:
-        raise Unknown
-    largest = arb(0)
-    for root, _ in matrix.charpoly().complex_roots():
-        largest = largest.max(root.real)
-    return settle(largest.nonnegative_part().sqrt())
 
 
 def _change_of_determinant(case: Case, term: Term, change: Term) -> Term | None:
@@ -170,11 +143,11 @@ ENTRIES = [
     # These stand only in ground terms, for powers, exponentials, orders and norms.
     MatrixOperation("inverse", ball=_inverse, is_holomorphic=True, mpmath="inverse"),
     MatrixOperation("matrix_exp", ball=_exponential, is_holomorphic=True, mpmath="expm"),
-    MatrixOperation("matrix_sqrt", ball=_square_root, mpmath="sqrtm"),
     MatrixOperation("definite", ball=_is_definite),
     MatrixOperation(
         "spectral_norm",
-        ball=_spectral_norm,
-        mpmath=lambda mp, gram: mp.sqrt(max(mp.eigsy(gram, eigvals_only=True))),
+        ball=lambda *gram: settle(later("_eigenvalues.singular_values")(*gram)[0]),
+        cost=12,
+        mpmath=lambda mp, gram: mp.sqrt(max(mp.eigh(gram, eigvals_only=True))),
     ),
 ]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...core import INFINITY, ONE, RELATIONS, Term, fresh, sym
+from ...core import INFINITY, MATRIX_OPERATIONS, ONE, RELATIONS, Term, fresh, sym
 from ...core.context import INDEXED_BINDERS
 from ...core.quantifiers import scoped_nodes, strip_for_all
 from ...syntax.formulas.dots import UNKNOWN
@@ -126,6 +126,11 @@ def _range(r: Resolver, raw: Term, name: str, body: Term, *, open_above: bool) -
     for array, position in slots:
         if (shape := r.shapes.of(array)) and shape[position % 2] != UNKNOWN:
             return ONE, shape[position % 2]
+    for node in body.walk():
+        if node.op in MATRIX_OPERATIONS and node.args[1:] == (sym(name),):
+            extent, shape = MATRIX_OPERATIONS[node.op].extent, r.shapes.of(node.args[0])
+            if extent and shape and UNKNOWN not in shape and (last := extent(shape)):
+                return ONE, last
     keys = [
         *((array.value, position) for array, position in slots),
         *[letter] * (not stands_alone(body, name)),

@@ -127,10 +127,6 @@ def _record_shapes(
 
 def _refuse_unknown(r: Resolver, raw: Term, name: str, arguments: tuple[Term, ...]) -> None:
     """These are names of particular things, so an arbitrary function would misread them."""
-    if name.startswith((r"\lambda_", r"\sigma_")) and any(map(r.shapes.of, arguments)):
-        raise r.error("eigenvalues and singular values are not supported", raw)
-    if word_of(name) in ("rank", "rk", "vec"):
-        raise r.error(f"{word_of(name)} is not supported in a claim", raw)
     random = any(a.free & r.facts.random for a in arguments) and name in ("H", "I", "h", "D")
     if word_of(base_of(raw.args[0]) or name)[1:] or word_of(name)[1:] or random:
         raise r.error(f"{name} is not known", raw, f"{name}(x) := \\dots")

@@ -58,8 +58,13 @@ class Sampler:
                 values[name] = integer(name, bounds.interval(self.problem, values))
             else:
                 values[name] = self._value(bounds, style, values, tie)
+        structured: set[str] = set()
         for build in self._builders if not keep else ():
-            values.update(build(self.random, values))
+            values.update(built := build(self.random, values))
+            structured.update(built)
+        for name, bounds in self.bounds.items() if structured and not integer else ():
+            if bounds.linear and name not in structured:  # its range may have moved with them
+                values[name] = self._value(bounds, style, values, tie)
         return self.complete(values, None if integer else style)
 
     def complete(self, values: dict[str, Value], style: Style | None = None) -> Point | None:

@@ -13,12 +13,13 @@ from ...core import Term, apply, num
 from ...kernel.matrices import Matrix
 from ...kernel.numbers import Value, settle
 from ...kernel.problem import Problem
-
-Builder = Callable[[Random, dict[str, Value]], dict[str, Value]]
+from .notable import Builder, distributions, notable_matrices
 
 
 def builders(problem: Problem) -> Iterator[Builder]:
     """For each structured matrix among the assumptions, a way to draw its entries."""
+    yield from notable_matrices(problem)
+    yield from distributions(problem)
     for condition in problem.context.conditions:
         for name in sorted(condition.free & problem.context.shapes.keys()):
             symbol = Term("sym", (), name)

@@ -198,9 +198,12 @@ def barred(p: Grammar) -> Term:
     label = "".join(word_of(text) or text for text in below.texts) if below else None
     if below and label not in _NORMS:
         kind = "support" if label == "0" else "norm"
-        if label == "*" or word_of(below.next.text) or below.holds(","):
+        is_sign = label in ("*", r"\star", r"\max", "max") or below.holds(r"\to")
+        if is_sign or word_of(below.next.text) or below.holds(","):
             p.admit(kind := "named_norm", "this norm is not supported", below.span)
-        norm = p.node(kind, (body,) if label == "0" else (body, below.whole()), opening.start)
+        is_word = is_sign and not p.is_total
+        which = Term("glyph", (), label, below.span) if is_word else below.whole()
+        norm = p.node(kind, (body,) if label == "0" else (body, which), opening.start)
     else:
         norm = p.node("norm", (body,), opening.start, _NORMS.get(label or ""))
     return with_power(p, norm, below, above, opening.start)

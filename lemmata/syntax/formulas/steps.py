@@ -171,6 +171,9 @@ def _begins_conditions(items: list[Parser], k: int) -> bool:
         return True
     lone = [side for side in sides if _is_lone(side)]
     if sign in _ORDERS:
+        is_range = len(sides) == 3 and sides[0].texts == ["0"] and _is_lone(sides[1])
+        if is_range and sides[1].next.text in earlier:
+            return True
         return bool(lone) and all(len(side.tokens) <= 7 for side in sides)
     listed = any(other.texts == [r"\dots"] for other in items[k + 1 : k + 4])
     name = sides[0].next.text

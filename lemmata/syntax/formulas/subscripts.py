@@ -15,6 +15,7 @@ from .tokens import DIGIT, NAME, WORD, Token, word_of
 
 _LABEL_SIGNS = frozenset({"*", "+", "-", r"\infty", r"\perp", r"\|", r"\pm", r"\top"})
 _DOTS = (r"\cdot", ".")
+_ALL = (":", "*", r"\cdot", r"\bullet")
 _LINKS = ("|", r"\to")
 
 
@@ -55,6 +56,8 @@ def _indexed(p: Grammar, base: Term, below: Grammar, start: int) -> Term:
     if base.op != "sym" and below.texts in (["+"], ["-"]):
         return p.node("marked", (base,), start, below.next.text)
     pieces = below.split(",")
+    if line := _line(p, base, below, start):
+        return line
     if base.op == "sym" and below.holds(_LINKS):
         return _linked(p, base, below, start)
     if base.op == "sym" and _has_dots(below):
@@ -76,6 +79,24 @@ def _indexed(p: Grammar, base: Term, below: Grammar, start: int) -> Term:
     together = _run_together(pieces[0]) if len(pieces) == 1 else None
     parts = together or [lists.index(piece) for piece in pieces]
     return p.node("sub", (base, *parts), start, (label, together is not None))
+
+
+def _line(p: Grammar, base: Term, below: Grammar, start: int) -> Term | None:
+    r"""Among matrices, `W_{i,:}`, `W_{i \cdot}` and `W_{i*}` are one row."""
+    texts = below.texts
+    if len(texts) < 2 or (texts[0] in _ALL) == (texts[-1] in _ALL):
+        return None
+    p.reading.consulted = True
+    is_row = texts[-1] in _ALL
+    skipped = 1 + (texts[-2 if is_row else 1] == ",")
+    if not (p.reading.letters.dimensions or (skipped > 1 and ":" in texts)):
+        return None
+    if len(texts) - skipped != 1 and skipped == 1:
+        return None
+    position = lists.index(below.part(0, -skipped) if is_row else below.part(skipped))
+    everything = Term("slice", (Term("unknown"),) * 2)
+    parts = (position, everything) if is_row else (everything, position)
+    return p.node("sub", (base, *parts), start, (_label(below.tokens), False))
 
 
 def _has_dots(below: Grammar) -> bool:
@@ -113,7 +134,8 @@ def _is_label(tokens: Sequence[Token]) -> bool:
     if any(token.text in ("(", "+", "-", "_", ":") for token in tokens[1:]):
         return False
     worded = any(t.kind == WORD or word_of(t.text) for t in tokens)
-    return worded or (len(tokens) == 1 and tokens[0].text in _LABEL_SIGNS)
+    is_starred = {token.text for token in tokens} == {"*"}
+    return worded or is_starred or (len(tokens) == 1 and tokens[0].text in _LABEL_SIGNS)
 
 
 def _run_together(piece: Grammar) -> list[Term] | None:

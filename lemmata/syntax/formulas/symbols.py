@@ -51,6 +51,8 @@ _UNSUPPORTED = frozenset(
         upright("B") + "_",
     }
 )
+_SPECTRAL = ("\\lambda_", "\\sigma_", r"\rho", r"\kappa", "\\kappa_")
+_CAPITAL = re.compile(r"(?<![A-Za-z])[A-Z](?![a-z])|\\[A-Z]")
 _ENDS = (upright("min"), upright("max"))
 
 
@@ -264,10 +266,26 @@ class _Scripted:
         is_value = self.key in reading.letters.values and self.key not in reading.letters.functions
         return not (is_value and reading.other_way(*self.doubt()))
 
+    def is_of_matrix(self) -> bool:
+        r"""`\lambda_{\max}(A)`, `\sigma_i(AB)` and `\rho(A)`: no factor needs such brackets."""
+        p, letters = self.p, self.p.reading.letters
+        if self.key not in _SPECTRAL or (self.above and not may_follow_function(self.above.tokens)):
+            return False
+        inside = p.inside()
+        names = [token.text for _, token in inside.outer if token.kind == NAME]
+        has_capital = any(_CAPITAL.search(token.text) for token in inside.tokens)
+        if self.below and self.below.next.text in _ENDS:
+            return has_capital or self.key not in letters.values
+        if not (letters.dimensions and names and has_capital) or self.key in letters.values:
+            return False
+        return bool(_CAPITAL.search(names[0])) and not inside.holds(("+", "-", ",", ";", "|"))
+
     def called(self) -> Term | None:
         """The application, if the bracket holds arguments."""
         p, letters = self.p, self.p.reading.letters
         p.reading.consulted = True
+        if self.is_of_matrix():
+            return self.application()
         has_arguments = self.has_arguments()
         if self.above and not may_follow_function(self.above.tokens):
             return self.general_application() if has_arguments else None
@@ -303,8 +321,6 @@ class _Scripted:
             return found
         if self.below and self.name in _BESSEL and p.next.text == "(" and not p.inside().holds(","):
             return self.application() if has_arguments else None  # or the Bessel function
-        if self.name in (r"\lambda", r"\sigma") and self.below and self.below.next.text in _ENDS:
-            return self.application()
         is_pair = p.inside().holds(",")  # Kronecker's delta takes two, and Dirac's one
         if self.key in _UNSUPPORTED or (self.key == r"\delta" and (p.integrals or not is_pair)):
             raise p.error(f"this use of {self.name} is not supported", (self.start, p.end))
@@ -407,7 +423,7 @@ class _Scripted:
     def powered(self, term: Term) -> Term:
         if self.above is None:
             return term
-        if self.above.texts == ["-", "1"]:
+        if self.above.texts == ["-", "1"] and self.key not in _SPECTRAL[:2]:
             raise self.p.error("inverse functions are not supported", self.above.span)
         return self.p.node("pow", (term.at(None), self.above.whole()), self.start)
 
