@@ -163,10 +163,15 @@ ENTRIES = [
         symbol=r"\rho(#1)",
     ),
     _number("condition_number", "a condition number", _condition_number, symbol=r"\kappa(#1)"),
-    _number("rank", "a rank", lambda a: _ground("gram_rank", _gram(a)), words="rank Rank rk"),
+    _number(
+        "rank",
+        "a rank",
+        lambda a: _ground("gram_rank", _gram(a)),
+        symbol=r"\operatorname{rank}(#1)",
+    ),
     MatrixOperation(
         "vec",
-        words="vec",
+        symbol=r"\operatorname{vec}(#1)",
         signature="matrix -> vector",
         shape=lambda a: (a[0] and a[1] and a[0] * a[1], ONE),
         lower=_stacked,

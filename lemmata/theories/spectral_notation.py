@@ -16,7 +16,8 @@ _OF_MATRIX = {
     r"\sigma_{max}": "largest_singular_value", r"\sigma_{min}": "smallest_singular_value",
     "s_{max}": "largest_singular_value", "s_{min}": "smallest_singular_value",
     r"\rho": "spectral_radius", r"\kappa": "condition_number", r"\kappa_2": "condition_number",
-    r"\mathrm{cond}": "condition_number",
+    r"\mathrm{cond}": "condition_number", r"\mathrm{vec}": "vec", r"\mathrm{rank}": "rank",
+    r"\mathrm{Rank}": "rank", r"\mathrm{rk}": "rank",
 }  # fmt: skip
 _NUMBERED = {r"\lambda": "eigenvalue", r"\sigma": "singular_value"}
 _SAME_NORM = {
@@ -51,7 +52,10 @@ def _of_matrix(r: Any, node: Term) -> Term | None:
     a = r.value(arguments[0])
     if not (shape := _matrix_shape(r, a)):
         capitals = [k for k in sorted(a.free) if k.lstrip("\\")[0].isupper()]
-        if name.endswith(("max}", "min}")) and capitals and not r.shapes.of(a):
+        if op in ("vec", "rank") and r.shapes.of(a):
+            return apply(op, a)
+        is_firm = name.endswith(("max}", "min}")) or op in ("vec", "rank")
+        if is_firm and capitals and not r.shapes.of(a):
             advice = (rf"{k} \in \mathbb{{R}}^{{n \times n}}" for k in capitals)
             raise r.error("this needs the shape of what it acts on", node, *advice)
         return None
@@ -85,7 +89,7 @@ def _at(r: Any, op: str, a: Term, written: Term) -> Term:
     extent = MATRIX_OPERATIONS[op].extent
     last = extent(r.shapes.of(a)) if extent else None
     bound = {name for value in r.frame.values.values() for name in value.free}
-    if position.free.isdisjoint(bound) and _is_known(last):
+    if position.free.isdisjoint(bound) and last and _is_known(last):
         plain = _unplaced(position)
         r.implied += [apply("in", sym(k), Term("integers")) for k in sorted(position.free)]
         if plain != last:

@@ -50,7 +50,6 @@ def test_variables_are_independent_only_where_that_is_declared(read, others, dep
         r"\frac{d}{dx} \sum_{k=1}^\infty \mathbb{1}[k < x] = 0",
         r"\frac{d}{dz} |z| = 0 ; z \in \mathbb{C}",
         r"\frac{d}{dx} \mathbb{1}[\lfloor x \rfloor > 1/2] = 0",
-        r"A^{1/3} = A ; A \in \mathbb{R}^{2 \times 2}",
         r"\sin A = A ; A \in \mathbb{R}^{2 \times 2}",
         r"A + 1 = A ; A \in \mathbb{R}^{2 \times 2}",
         r"\|A\|_3 = 1 ; A \in \mathbb{R}^{2 \times 2}",

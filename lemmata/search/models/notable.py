@@ -33,8 +33,8 @@ def _notable(
     wholes: list[Matrix], share: float, random: Random, values: dict[str, Value]
 ) -> dict[str, Value]:
     found: dict[str, Value] = {}
-    common = random.randrange(6) if random.random() < share else None
-    for whole in wholes if common is not None else ():
+    common = random.randrange(6)
+    for whole in wholes if random.random() < share else ():
         kind = random.choice((common, common, random.randrange(7)))
         if kind < 6:
             cells = zip(whole.entries, _cells(kind, *whole.shape, random), strict=True)
