@@ -25,7 +25,9 @@ def limit_case(bias, **options):
     def simulate(rng, n, size):
         return bias(n) + rng.exponential(0.1, size) - 0.1
 
-    return partial(statistical.limit, "limit", simulate, sizes=[100, 1000, 10_000], **options)
+    return partial(
+        statistical.limit, "limit", simulate, sizes=[100, 1000, 10_000], samples=1000, **options
+    )
 
 
 def distribution_case(simulate, cdf):
@@ -35,9 +37,19 @@ def distribution_case(simulate, cdf):
     )
 
 
+def joint_case(error):
+    # Moving a share of the draws far away changes each view's distribution function by that share.
+    def simulate(rng, size):
+        return rng.standard_normal((size, 2)) + 99 * (rng.random((size, 1)) < error)
+
+    return statistical.distribution(
+        "joint", simulate, stats.multivariate_normal([0, 0]), samples=1000
+    )
+
+
 CASES = {
     "mean, normal, 30 draws": mean_case(draws("normal"), 0, samples=30),
-    "mean, normal, 10,000 draws": mean_case(draws("normal"), 0),
+    "mean, normal, 10,000 draws": mean_case(draws("normal"), 0, samples=10_000),
     "mean, exponential, 30 draws": mean_case(draws("exponential"), 1, samples=30),
     "mean, lognormal(0, 2), 300 draws": mean_case(draws("lognormal", 0, 2), math.e**2, samples=300),
     "mean, Pareto(2.5), 300 draws": mean_case(draws("pareto", 2.5), 1 / 1.5, samples=300),
@@ -57,6 +69,7 @@ CASES = {
     "distribution, Poisson(3), 300 draws": distribution_case(
         draws("poisson", 3), stats.poisson(3).cdf
     ),
+    "joint law, normal pairs, 1,000 draws": joint_case,
     "limit, bias 20/N, rate 1": limit_case(lambda n: 20 / n, rate=1),
     "limit, bias 1/log N, no rate given": limit_case(lambda n: 1 / math.log(n)),
 }

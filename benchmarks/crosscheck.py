@@ -82,7 +82,7 @@ def with_lemmata(formula, ranges, module):
 
 def main():
     print(
-        "| formula | Hypothesis, points/s | on arrays (target 500x) | point by point (target 50x) |"
+        "| formula | Hypothesis, points/s | arrays (target 1,000x) | point by point (target 50x) |"
     )
     print("|---|---|---|---|")
     for name, case in CASES.items():

@@ -8,7 +8,7 @@ import gc
 import inspect
 import os
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
 from types import CodeType, FunctionType, GeneratorType, MethodType, ModuleType
@@ -99,10 +99,16 @@ def _names(code: CodeType) -> Iterator[str]:
             yield from _names(constant)
 
 
+@lru_cache(maxsize=256)
+def _functions_in(text: str) -> list[ast.AST]:
+    """A library under test has hundreds of functions in each file, which is parsed once."""
+    return [n for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Lambda | ast.FunctionDef)]
+
+
 def _source(code: CodeType) -> str:
     """Of a function's parameters and body. Bytecode would differ between versions of Python."""
     try:
-        nodes = ast.walk(ast.parse("".join(inspect.findsource(code)[0])))
+        nodes = _functions_in("".join(inspect.findsource(code)[0]))
     except (OSError, SyntaxError):
         return code.co_name
     texts = []

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,14 +25,17 @@ from .tolerance import FLOAT_TYPES, Tolerance
 
 CANNOT_COMPARE = (UsageError, Unsupported, ShapeError)
 _MOST_POINTS, _VECTOR_POINTS, _INTEGRAL_POINTS = 100_000, 10_000, 200
-_CALLS = 10_000_000
-"""The default work for a function that is called point by point."""
+_CALLS, _CALLS_FOR_FEW, _ENOUGH_POINTS = 1_500_000, 10_000_000, 1000
+"""The default work for a function that is called point by point, and for its first points."""
+_ROUND_NUMBERS = [digit * 10**power for power in range(2, 6) for digit in (1, 2, 5)]
 _PROBE_POINTS, _PLAIN_POINTS = 128, 32
 _FEW_POINTS = 500
 """With fewer, long arrays would cost more to set up than all the points together."""
 _CHEAP = 40
 """A layout of up to this many operations gets a full share of the points."""
-_LONG, _LONG_IN_HALF_PRECISION, _LONG_POINTS = 1030, 4200, 48
+_LONG, _LONG_POINTS = 520, 48
+_LONGER = {"bfloat16": 1030, "float16": 4200}
+"""Well past the length at which a running sum of like terms stops growing."""
 _STEPS_IN_AN_ENTRY = 100
 """A call that takes more than this for each entry of its arrays gets no long ones."""
 _BIAS_POINTS, _BIAS_FACTOR, _BIAS_ULPS = 24, 4, 2
@@ -155,7 +157,7 @@ class Subject:
         overhead = self.probe.caller.work(self._probe_points[:, :2])
         if last.caller.work(points) > overhead + _STEPS_IN_AN_ENTRY * len(points):
             return benches
-        length = _LONG_IN_HALF_PRECISION if self.tolerance.type.name == "float16" else _LONG
+        length = _LONGER.get(self.tolerance.type.name, _LONG)
         long = long_layout(self.formula, self._layouts, length)
         return [*benches, self._bench(long, convention)] if long else benches
 
@@ -176,8 +178,11 @@ class Subject:
         if self.takes_arrays:
             return _MOST_POINTS
         calls = self.probe.caller.calls_made(self._probe_points[:, :32])
-        # Powers of ten, so that another version of a library seldom changes the number.
-        affordable = 10 ** max(int(math.log10(_CALLS / max(calls, 1))), 2)
+        affordable = max(
+            _CALLS / max(calls, 1), min(_CALLS_FOR_FEW / max(calls, 1), _ENOUGH_POINTS)
+        )
+        # Round numbers, so that another version of a library seldom changes the count.
+        affordable = max(n for n in _ROUND_NUMBERS if n <= max(affordable, _ROUND_NUMBERS[0]))
         return int(min(affordable, _MOST_POINTS if self.probe.takes_numbers else _VECTOR_POINTS))
 
     def test(self, index: int, quota: int) -> Part:

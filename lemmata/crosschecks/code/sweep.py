@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -74,6 +74,7 @@ class Sweep:
         self._bench, self._judge, self._rng = bench, bench.judge, rng
         self._on_arrays = on_arrays
         self._tally, self._seen = Tally(), set[bytes]()
+        self._has_compared_arrays = False
 
     @property
     def _is_over(self) -> bool:
@@ -103,7 +104,7 @@ class Sweep:
                     self._test_chunk(points, screened, True)
                     tally.passed = passed
             else:
-                self._test_chunk(points, screened, bool(takes_arrays))
+                self._test_chunk(points, screened, bool(takes_arrays) and self._on_arrays)
             gained = tally.passed - before
             drawn, useful = drawn + count, useful + (gained if gained < wanted else count)
             if gained <= count / (50 if ordinary else 500) and gained < wanted:
@@ -213,8 +214,15 @@ class Sweep:
         """A failure in a call on arrays, tried alone; if it passes so, with its company."""
         bench = self._bench
         alone = next(bench.trials(points[:, k : k + 1], lenient=self._tally.loss is not None))
-        if not (alone and among_many.is_fault and bench.takes_numbers) or alone.is_fault:
+        if not (alone and bench.takes_numbers) or alone.is_fault:
             return alone, None
+        if among_many.is_loss:
+            if alone.symptom or self._has_compared_arrays:
+                return alone, None
+            # A small error on arrays alone is a fault if it shows at ordinary points.
+            self._has_compared_arrays, company = True, (points[:, k - 1 :][:, :1], points[:, :0])
+            plain = plain_failure(bench.using(company=company), self._rng)
+            return (replace(plain, is_loss=False), company) if plain else (alone, None)
 
         def fails(before: Array, after: Array) -> bool:
             trial = bench.using(company=(before, after)).trial(among_many.point)
@@ -222,6 +230,7 @@ class Sweep:
 
         # An array of integers wraps where Python's own do not, which is no slip of the code.
         if bench.layout.integer_rows and fails(points[:, :0], points[:, :0]):
+            self._on_arrays = False
             return alone, None
         return among_many, _fewest(fails, points[:, :k], points[:, k + 1 :])
 

@@ -187,7 +187,6 @@ def _compared(
     check = _check(header, binding, is_asserted)
     settings = settings if is_asserted else Settings(settings.seed)
     (result,) = check.run(settings) if isinstance(check, CrossCheck) else [check]
-    # What a comment does not say comes from the prose, or from a convention.
     return replace(result, header=header, statement=binding.text, inferred=result.assumptions)
 
 

@@ -107,6 +107,13 @@ def test_code_that_is_right_only_for_scalars_fails(run):
     assert run(r"\max(x, 0)", relu_of_one, elementwise=False).verdict == "tested"
 
 
+def test_a_coarser_path_for_arrays_fails(run):
+    def sine(x):
+        return np.sin(x).astype(np.float32).astype(float) if np.ndim(x) else np.sin(x)
+
+    assert run(r"\sin x", sine).details["fault"] == "wrong formula"
+
+
 def test_large_integers_are_drawn_where_the_call_stays_cheap(run):
     def in_int64(a, b):
         return np.sqrt(np.prod(np.array([a, a, b, b])))
