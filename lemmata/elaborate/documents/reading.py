@@ -267,7 +267,9 @@ class _Walk:
             display = replace(display, text="", fault=fault)
         layout = lay_out(display.text, display.environment)
         expected = marks.expected
-        name = self._id(marks.id or display.label or layout.label, display.text, place)
+        name = self._id(
+            marks.id or display.label or layout.label, display.identity or display.text, place
+        )
         header = self._header(name, place, expected)
         if expected == "refuted":
             header = replace(header, refutes="erratum")

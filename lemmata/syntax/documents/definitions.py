@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from .meanings import BUILT_IN, Macro, Meanings, Parameter
@@ -10,6 +11,8 @@ from .stream import Stream, Token, joined, tokens_of
 
 NO_VALUE, TRUE, FALSE = r"\NoValue", r"\BooleanTrue", r"\BooleanFalse"
 """What xparse passes for an argument that is absent, and for a star that is there or not."""
+_ABSENT = (Token(NO_VALUE, 0),)
+_PROGRAMMING = re.compile(r"\\(?:if(?!f$).*|If.*|expandafter|csname|futurelet|.*@.*)")
 
 Definer = Callable[[Meanings, Stream, str], None]
 """It is given its own name too."""
@@ -17,6 +20,15 @@ Definer = Callable[[Meanings, Stream, str], None]
 
 def _body(tokens: list[Token]) -> tuple[Token, ...]:
     return tuple(token for token in tokens if token.text[0] != "%")
+
+
+def _macro(
+    body: tuple[Token, ...], parameters: tuple[Parameter, ...] = (), prefix: tuple[str, ...] = ()
+) -> Macro:
+    is_plain = not any(_PROGRAMMING.fullmatch(token.text) for token in body) and all(
+        parameter.opening in ("", "[") and parameter.default != _ABSENT for parameter in parameters
+    )
+    return Macro(body, parameters, prefix, is_plain=is_plain)
 
 
 def read_def(stream: Stream) -> tuple[str, Macro]:
@@ -31,7 +43,7 @@ def read_def(stream: Stream) -> tuple[str, Macro]:
             parameters[-1] = Parameter(closing=token.text)
         elif not token.text.isspace():
             prefix.append(token.text)
-    macro = Macro(_body(stream.until("}")), tuple(parameters), tuple(prefix))
+    macro = _macro(_body(stream.until("}")), tuple(parameters), tuple(prefix))
     return name.text if name else "", macro
 
 
@@ -46,7 +58,7 @@ def _command(meanings: Meanings, stream: Stream, definer: str) -> None:
     parameters = _signature(stream) if "Document" in definer else _parameters(stream)
     body = _body(stream.argument())
     if "rovide" not in definer or meanings.get(name) is None:
-        meanings.define(name, None if parameters is None else Macro(body, parameters))
+        meanings.define(name, None if parameters is None else _macro(body, parameters))
 
 
 def _environment(meanings: Meanings, stream: Stream, definer: str) -> None:
@@ -92,7 +104,7 @@ def _delimiter(meanings: Meanings, stream: Stream, definer: str) -> None:
     after = stream.word() if has_ends else ""
     inside = stream.word().replace("\\delimsize", "\\middle") if is_extended else "#1"
     body = tokens_of(f"{before}\\left{left} {inside} \\right{right}{after}")
-    meanings.define(name, Macro(_body(body), parameters, sized=True))
+    meanings.define(name, Macro(_body(body), parameters, sized=True, is_plain=not has_ends))
 
 
 def _let(meanings: Meanings, stream: Stream, definer: str) -> None:
@@ -133,7 +145,6 @@ def _parameters(stream: Stream) -> tuple[Parameter, ...]:
 def _signature(stream: Stream) -> tuple[Parameter, ...] | None:
     """The parameters of xparse; None if there is a kind that is not known here."""
     spec = stream.spawn(stream.argument())
-    absent = (Token(NO_VALUE, 0),)
     parameters = []
     while spec.peek():
         kind = spec.word()
@@ -146,10 +157,10 @@ def _signature(stream: Stream) -> tuple[Parameter, ...] | None:
                 spec.word(),
                 spec.word(),
             )
-            default = _body(spec.argument()) if kind.isupper() else absent
+            default = _body(spec.argument()) if kind.isupper() else _ABSENT
             parameters.append(Parameter(ends[0], ends[1], default))
         elif kind == "e":
-            parameters += [Parameter(sign, "", absent) for sign in spec.word().replace(" ", "")]
+            parameters += [Parameter(sign, "", _ABSENT) for sign in spec.word().replace(" ", "")]
         elif kind not in ("+", "!"):
             return None
     return tuple(parameters)

@@ -15,6 +15,19 @@ SECTIONS = ("\\part", "\\chapter", "\\section", "\\subsection", "\\subsubsection
 
 
 def delimited(macros: Macros, stream: Stream, closing: str) -> tuple[Formula, bool]:
+    """The formula, and whether it is closed."""
+    are_closed = []
+
+    def read(source: Stream) -> Formula:
+        formula, is_closed = _up_to(macros, source, closing)
+        are_closed.append(is_closed)
+        return formula
+
+    formula = macros.identified(stream, read) if closing != "$" else read(stream)
+    return formula, are_closed[0]
+
+
+def _up_to(macros: Macros, stream: Stream, closing: str) -> tuple[Formula, bool]:
     """Up to the closing mark or, if that is missing, to the end of the paragraph."""
     depth = 0
     closed = False
@@ -58,12 +71,15 @@ def pieces_of_formula(
         fault = "this formula holds a byte that is not UTF-8; save the file as UTF-8"
     spellings = tuple(filter(None, map(macros.spelling, formula.typed)))
     directives = _directives_within(formula, place, macros)
+    identity = formula.identity and laid_out(formula.identity, place.line)
     if environment is None:
         text = "" if fault else text.strip()
         return [*directives, Inline(text, place, prose.inline(text), spellings)]
     return [
         *directives,
-        Display(text, place, prose.display(), spellings, environment, label, fault),
+        Display(
+            text, place, prose.display(), spellings, environment, label, fault, identity or None
+        ),
     ]
 
 

@@ -33,6 +33,8 @@ class Formula:
     typed: dict[str, None] = field(default_factory=dict)
     """The macros that the author typed in it."""
     fault: str | None = None
+    identity: list[Token] | None = None
+    """The tokens that its id is made from, if they are not the same."""
 
 
 class Macros:
@@ -42,14 +44,40 @@ class Macros:
         self._has_groups = has_groups
         self._conditionals = Conditionals(self.meanings, self._unexpandable)
         self._commands: dict[str, Callable[[Stream], None]] = {}
+        self._plain_commands: set[str] = set()
+        self._is_plain = self._has_run = False
+        """Whether only plain macros are being expanded, and whether another has been met."""
         self._made = 0
         self._spellings: dict[tuple[int, str], Spelling] = {}
 
     def use_package(self, name: str, place: Place) -> None:
         stream = Stream(packages.DEFINITIONS.get(name, ""), place)
+        plain = packages.PLAIN.get(name, frozenset())
         while token := stream.next():
-            self.obey(token, stream)
+            if token.text in DEFINERS:
+                stream.push(defined := stream.argument())
+                self.obey(token, stream)
+                if macro := self.meanings.macro(command := joined(defined)):
+                    self.meanings.define(command, replace(macro, is_plain=command in plain))
         self._commands |= packages.COMMANDS.get(name, {})
+        self._plain_commands |= plain
+
+    def identified(self, stream: Stream, read: Callable[[Stream], Formula]) -> Formula:
+        """What `read` gives, with the tokens that name it. Those leave all but plain macros as they
+        are typed, so that an id does not depend on how much of TeX is understood."""
+        again, self._has_run = stream.copy(), False
+        formula = read(stream)
+        if self._has_run:
+            self._is_plain = True
+            try:
+                formula.identity = read(again).tokens
+            finally:
+                self._is_plain = False
+        return formula
+
+    def _may_run(self, is_plain: bool) -> bool:
+        self._has_run |= not is_plain
+        return is_plain or not self._is_plain
 
     def obey(self, token: Token, stream: Stream, in_formula: bool = False) -> bool:
         """Carry out a definition or a conditional, if the token starts one."""
@@ -59,6 +87,8 @@ class Macros:
         elif name in _EXPANDING:
             self._expand_early(token, stream)
         elif name in self._commands and meanings.get(name) is None:
+            if not self._may_run(name in self._plain_commands):
+                return False
             self._commands[name](stream)
         elif (setting := _SETTING.fullmatch(name)) and isinstance(
             meanings.get(f"\\if{setting[1]}"), bool | Undecided
@@ -73,6 +103,8 @@ class Macros:
         name = name or token.text
         macro = self.meanings.macro(name)
         if macro is None or token.depth == BUILT_IN or not self.can_run(macro):
+            return 0
+        if not self._may_run(macro.is_plain):
             return 0
         if token.depth >= MAX_DEPTH:
             raise UsageError(f"{stream.place(token)}: macro loop: {name} never stops expanding")
@@ -143,7 +175,7 @@ class Macros:
         return formula
 
     def whole(self, text: str, place: Place) -> Formula:
-        return self.formula(Stream(text, place), lambda _: False)
+        return self.identified(Stream(text, place), lambda s: self.formula(s, lambda _: False))
 
     def expanded(self, text: str, place: Place) -> str:
         return laid_out(self.whole(text, place).tokens, place.line)

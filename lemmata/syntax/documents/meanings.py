@@ -37,6 +37,8 @@ class Macro:
     sized: bool = False
     """It may have a star or a size, as a paired delimiter does."""
     is_from_style: bool = False
+    is_plain: bool = True
+    """It only substitutes text. The id of a display expands no other macro."""
 
     def equals(self, other: Macro) -> bool:
         """Wherever the two were defined."""

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .stream import Stream, joined, tokens_of
+from .stream import Stream, joined, names, tokens_of
 
 _BRAKET = r"""
     \def\bra#1{\langle #1 |} \def\ket#1{| #1 \rangle} \def\braket#1{\langle #1 \rangle}
     \def\set#1{\{ #1 \}} \let\Bra\bra \let\Ket\ket \let\Braket\braket \let\Set\set
 """
+PLAIN = {"physics": names(r"\abs \norm \dd \Tr \tr \qty \pqty \bqty \vb \grad \order \dv \pdv")}
+"""Those that the id of a display expands. To add to them would change ids."""
 DEFINITIONS = {
     "physics": r"""
     \DeclarePairedDelimiter\abs{\lvert}{\rvert} \DeclarePairedDelimiter\norm{\lVert}{\rVert}

@@ -64,6 +64,8 @@ class Display:
     label: str | None = None
     fault: str | None = None
     """Why it cannot be read at all."""
+    identity: str | None = None
+    """The text that its id is made from, if that is not `text`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from copy import copy
 from typing import NamedTuple
 
 from ...core import Place
@@ -56,6 +57,11 @@ class Stream:
     @property
     def line(self) -> int:
         return self._waiting[-1].line if self._waiting else self._line
+
+    def copy(self) -> Stream:
+        other = copy(self)
+        other._waiting = list(self._waiting)
+        return other
 
     def spawn(self, tokens: list[Token]) -> Stream:
         """A stream of these tokens alone."""

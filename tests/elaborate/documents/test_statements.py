@@ -68,3 +68,12 @@ def test_only_computations_in_a_sentence_are_steps(read):
         "2(x + 1) = 2x + 2",
         "3 + 4 = 7",
     ]
+
+
+@pytest.mark.parametrize(
+    "preamble", [r"\usepackage{commath}", r"\newcommand\abs[1]{\ifx&#1&\cdot\else|#1|\fi}"]
+)
+def test_an_id_does_not_depend_on_how_much_of_tex_is_understood(read, preamble):
+    display = r"\def\y{x} \[ \abs{2\y} = 2\abs{\y} \]"
+    (unknown,), (known,) = read(display).items, read(preamble + display).items
+    assert known.header.id == unknown.header.id and "abs" not in known.text
