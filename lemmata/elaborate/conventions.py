@@ -63,7 +63,7 @@ def _greek(names: str) -> str:
 # Numbers, vectors and matrices.
 BOLD = Convention("a bold letter is a vector or a matrix", rf"{_BOLD}\{{.*\}}", True)
 CAPITAL = Convention(
-    "among vectors, a capital is a matrix", rf"{_CAPITAL}|\\[a-z]+\{{{_CAPITAL}\}}", True)
+    "among vectors, a capital is a matrix", rf"{_CAPITAL}|\\(?!vec)[a-z]+\{{{_CAPITAL}\}}", True)
 SMALL = Convention("a small letter may be an index", r"[a-z]'*|\\[a-z]+")
 IDENTITY = Convention("I is the identity", r"I|\\math(?:bf|bb|rm)\{I\}|\\mathrm\{Id\}")
 COEFFICIENT = Convention(
@@ -120,6 +120,9 @@ LAW = Convention("with arguments, this letter is a density", r"[pqPQf]|\\pi|\\rh
 DERIVED = Convention(
     "this may be a mean, a unit vector, a derivative or a part of the plain symbol",
     r"\\(?:bar|hat|d?dot)\{.*|.*(\^\{[+-]\}|')")
+EXTREME = Convention(
+    "this may be an optimum", r".*(?:\^\{\*\}|[_^]\{(?:\*|min|max|opt|\\mathrm\{opt\})\})")
+COVARIANCE = Convention("this matrix may be positive definite", r"[HK]|.*\\Sigma.*", True)
 BASIS = Convention("this may be a basis vector", rf"e|{_BOLD}\{{e\}}", True)
 INTEGRABLE = Convention("this may be a function or a random variable", "[fghXYZ]", True)
 SPECTRUM = Convention("these may be eigenvalues or singular values", _greek("lambda sigma"))

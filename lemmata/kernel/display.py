@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from flint import acb, arb, ctx, fmpq
 
-from ..core import substitute, sym
+from ..core import Term, rewrite, substitute, sym
 from ..core.latex import to_latex
 from .couplings import TILT
-from .instance import argument
+from .instance import COLUMN, ROW, argument
 from .matrices import Matrix
 from .numbers import NoValue, Value, ball, settle
 from .problem import Point, Problem
@@ -24,6 +24,8 @@ _HOW_SHARED = {
     ("rotated", 1): ", each taking the value after the other's",
     ("rotated", -1): ", each taking the value before the other's",
 }
+
+_PLACES = {ROW.value: "r", COLUMN.value: "c", "#i": "i", "#j": "j"}
 
 
 def show_value(value: Value, digits: int = _DIGITS) -> str:
@@ -98,8 +100,14 @@ def show_point(problem: Problem, point: Point) -> dict[str, str]:
     for name, body in problem.instance.functions.items():
         letters = {argument(k).value: sym(letter) for k, letter in enumerate("tuvw")}
         used = ", ".join(v.value for k, v in letters.items() if k in body.free) or "t"
-        shown[f"{name}({used})"] = to_latex(substitute(body, letters))
+        entry = "".join(_PLACES[k.value] for k in (ROW, COLUMN) if k.value in body.free)
+        plain = rewrite(substitute(body, letters), _with_plain_index)
+        shown[f"{name}({used})" + f"_{{{entry}}}" * bool(entry)] = to_latex(plain)
     return shown | _show_dependence(problem)
+
+
+def _with_plain_index(node: Term) -> Term:
+    return sym(_PLACES[node.value]) if node.op == "sym" and node.value in _PLACES else node
 
 
 def _show_entries(base: str, entries: dict[tuple[int, ...], str]) -> dict[str, str]:

@@ -67,6 +67,10 @@ def multiplied(r: Resolver, raw: Term) -> Term:
         require_declared(r, raw, apply("mul", *(f for f in factors if f in bold)), "this product")
     for position, sign in (raw.value or ()) if r.shapes.arrays or r.shapes.entries else ():
         left, right = (_joined(part) for part in (factors[:position], factors[position:]))
+        names = (base_name(left), base_name(right))
+        is_guessed = conventions.BOLD.covers(names) and names[0] in r.facts.inferred
+        if is_guessed and not r.shapes.is_vector(left):
+            raise r.error("these may be vectors or matrices", raw)
         if r.shapes.is_vector(left) and r.shapes.is_vector(right):
             if sign == r"\times" and r.shapes.of(left) == r.shapes.of(right) == (num(3), ONE):
                 if len(raw.value) > 1:

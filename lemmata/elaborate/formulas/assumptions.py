@@ -91,6 +91,9 @@ def _in_words(node: Term, text: str) -> Iterator[Term]:
     if not (facts or nouns or said != node.value):
         raise Unreadable("this is not a condition", text, node.span)
     yield from (fact for noun in nouns for subject in subjects for fact in _being(noun, subject))
+    if {"hermitian", "unitary"} & set(said.lower().split()):
+        space = apply("complexes", UNKNOWN, UNKNOWN)
+        yield from (apply("in", subject, space, value=LOOSE) for subject in subjects)
     for fact in facts:
         if fact.op == "independent":
             alike = subjects[0] if fact.value == "iid" else None

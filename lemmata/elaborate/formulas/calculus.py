@@ -19,7 +19,7 @@ from .facts import Definition, base_of, labelled
 if TYPE_CHECKING:
     from .resolve import Resolver
 
-_LAYOUT = "the derivative of a number in a vector may be a column or a row"
+LAYOUT = "the derivative of a number in a vector may be a column or a row"
 
 
 def derivative(r: Resolver, raw: Term) -> Term:
@@ -56,7 +56,7 @@ def derivative(r: Resolver, raw: Term) -> Term:
         raise r.error(message, raw, rf"{hidden[-1]} := \dots")
     term = r.made("diff", (body, variable), raw)
     may_be_row = r.shapes.is_vector(variable) and not r.shapes.of(body) and raw.span
-    if may_be_row and implicit.sign_of(r, raw) != r"\nabla" and r.reading.as_fallback(_LAYOUT):
+    if may_be_row and implicit.sign_of(r, raw) != r"\nabla" and r.reading.as_fallback(LAYOUT):
         return r.made("transpose", (term.at(None),), raw)
     return term
 
@@ -194,6 +194,10 @@ def _differentiated_in_place(
 def slope(r: Resolver, raw: Term) -> Term:
     r"""`\frac{\partial f}{\partial x}(a, b)`: x names one of f's arguments."""
     head, variables, point = raw.args[0], raw.args[1 : 1 + raw.value], raw.args[1 + raw.value :]
+    is_in_entries = len(point) == 1 and all(variable.op == "sub" for variable in variables)
+    if is_in_entries and r.shapes.is_vector(r.value(point[0])):
+        whole = r.term(Term("apply", (head, *point), (len(variables),)))
+        return r.made("index", (whole, *(r.value(v.args[1]) for v in variables)), raw)
     definitions = [d for d in r.facts.definitions.get(head.value, ()) if d.parameters]
     slots = tuple(map(sym, definitions[-1].parameters)) if definitions else point
     if len(point) == 1 and (

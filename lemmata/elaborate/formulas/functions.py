@@ -13,7 +13,7 @@ from ...syntax.formulas.reading import Letters, Reading
 from ...syntax.formulas.spellings import STANDARD_DEFINITIONS
 from ...syntax.formulas.tokens import tokenize, word_of
 from .. import conventions
-from . import calculus, customary_letters, probability
+from . import calculus, customary_letters, implicit, probability
 from .facts import Definition, Formula, base_of, labelled
 from .subscripts import Usage, Use, split
 from .symbols import CONSTANTS
@@ -101,6 +101,10 @@ def applied(r: Resolver, raw: Term) -> Term:
     call = r.made("call", everything, raw, (name, (0,) * len(extra) + raw.value))
     if len(shape_of_call(r.shapes.functions, call)) > 2:
         raise r.error("this derivative has more than two dimensions", raw)
+    is_gradient = spaces and not spaces[0].args and r.shapes.is_vector(call) and raw.span
+    may_be_row = is_gradient and implicit.sign_of(r, raw) != r"\nabla"
+    if may_be_row and r.reading.as_fallback(calculus.LAYOUT):
+        return r.made("transpose", (call.at(None),), raw)
     return call
 
 

@@ -157,8 +157,9 @@ def _transpose(v: Visit, node: Term, why: Reason) -> Cell:
 
     def turn() -> None:
         for source, target in ((base, result), (result, base)):
-            if (kind := _TURNED.get(source.kind or "")) and not target.kind:
-                v.solver.same(target, known(kind, why, source.root().sizes[::-1]), why)
+            if kind := _TURNED.get(source.kind or ""):
+                turned = known(kind, why, source.root().sizes[::-1])
+                v.solver.same(target, turned, why, must=False)
 
     v.solver.watch((base, result), turn)
     may_be_power = node.value in ("T", "H", "-T") and (

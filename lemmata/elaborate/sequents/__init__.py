@@ -1,12 +1,13 @@
 """From a claim as its author wrote it to sequents, in which nothing is left to convention.
 
 `closing` writes out the defaults and the implicit quantifiers. `readings` gives the sequents that
-must agree on a verdict, and those that a refutation must survive.
+must agree on a verdict, and `objections` those that a refutation must survive.
 """
 
 from .closing import Closing, closed, context_of
 from .integers import lengths_of
-from .readings import Reading, objections, readings_of, reservations
+from .objections import objections
+from .readings import Reading, readings_of, reservations
 
 __all__ = [
     "Closing",

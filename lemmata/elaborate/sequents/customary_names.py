@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...core import FUNCTIONS, IMAGINARY, PI, Claim, Term, sym
+from ...core import FUNCTIONS, IMAGINARY, PI, RELATIONS, ZERO, Claim, Term, sym
 from ...core.context import base_name
 from .. import conventions
 from .closing import Closing
@@ -13,7 +13,8 @@ from .closing import Closing
 def particular_meanings(claim: Claim, closing: Closing) -> Iterator[str]:
     """Each reason, with what to do about it."""
     statement = claim.statement
-    guessed = [d.name for d in claim.declarations if d.name in statement.free]
+    unsaid = (d.name for d in claim.declarations if d.origin != "prose")
+    guessed = [name for name in unsaid if name in statement.free]
     stated = (a for a in claim.assumptions if a.op != "in" or base_name(a.args[0]) not in guessed)
     nodes = [node for assumption in stated for node in assumption.walk()]
     spoken = {n.value[0] if n.op in ("call", "function") else base_name(n) for n in nodes}
@@ -23,8 +24,17 @@ def particular_meanings(claim: Claim, closing: Closing) -> Iterator[str]:
             yield f"{name} may be computed from {plain}; define it, or declare it."
         elif name in conventions.BASIS:
             yield f"{name} may be a basis vector or a vector of ones; define it, or declare it."
+        elif name in closing.written.shapes and _has_numbered_entries(name, statement):
+            yield f"The entries of {name} may be all that it has; give its size."
         elif name in conventions.INTEGRABLE and _has_unusual_norm(statement):
             yield f"The norm of {name} may be that of a function; declare it."
+    if guessed and statement.op in RELATIONS:
+        left, right = (side.free - closing.sizes - spoken for side in statement.args)
+        for name in sorted((left ^ right) - closing.written.indices):
+            yield f"Nothing says what {name} is, and it stands on one side only; declare it."
+    if statement.op != "eq" or ZERO in statement.args:
+        for name in sorted(conventions.EXTREME.among(statement.free - spoken)):
+            yield f"{name} may be an optimum; say what it is, or declare it."
     if statement.has("index"):
         yield from _sequences(statement, spoken, closing)
     if statement.has("call"):
@@ -34,6 +44,8 @@ def particular_meanings(claim: Claim, closing: Closing) -> Iterator[str]:
     for name in sorted(statement.free - spoken):
         if name in conventions.OPERATOR and operands(name, statement):
             yield rf"{name} may be an operator; for a factor, assume {name} \in \mathbb{{R}}."
+        elif name in conventions.BOLD and name not in guessed:
+            yield f"{name} may be a vector or a matrix; declare it."
         elif name in conventions.PRIME and _is_modulus(name, statement):
             yield f"{name} may be a prime; assume that it is an integer if it need not be."
 
@@ -80,6 +92,10 @@ def _is_turned(call: Term) -> bool:
     argument = call.args[function.variable]
     turns = (part for part in argument.args if argument.op == "mul" and part.op == "exp")
     return any({PI, IMAGINARY} <= set(turn.walk()) for turn in turns)
+
+
+def _has_numbered_entries(name: str, statement: Term) -> bool:
+    return any(node.op == "index" and node.free == {name} for node in statement.walk())
 
 
 def _has_unusual_norm(statement: Term) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from ...core import ONE, Term, apply, substitute, sym
+from ...core import ONE, Term, apply, num, substitute, sym
 from ...kernel.instance import COLUMN, ROW, argument
 
 _I, _J = sym("#i"), sym("#j")
@@ -16,18 +16,18 @@ def of_arrays(scalar: Term, shapes: Sequence[tuple[Term, ...]], turn: int, which
     A quadratic part gives the Hessian full rank. Each entry of the result has its own weights.
     """
     result, *arguments = shapes
-    place = ROW + 2 * COLUMN - 3 if result else ONE
+    place = (ONE, ROW, ROW + 2 * (COLUMN - 1))[min(len(result), 2)]
     means, squares = {}, []
     for position, shape in enumerate(arguments):
         x = argument(position)
         if shape:
-            shift = place + position + which
+            shift = place + (position + which) if result else num(1 + position + which)
             means[x.value] = _total(x, shape, shift, lambda entry, k: entry * (-1) ** k / k)
             squares.append(_total(x, shape, shift, lambda entry, k: entry**2 * k / (k + 1)))
         elif result:
             means[x.value] = (x + place) / (place + 1)
     body = substitute(scalar, means)
-    sign = (1, 0, -1, 1)[turn % 4]
+    sign = (-1, 0, 1, 1)[turn % 4]
     return body + sign * apply("add", *squares) if squares and sign else body
 
 

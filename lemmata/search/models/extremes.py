@@ -10,7 +10,7 @@ from random import Random
 from ...core import INFINITY, LAWS, ONE, Term, apply, num, sym
 from ...core.context import Context
 from ...kernel.couplings import Coupling
-from ...kernel.instance import Instance, argument
+from ...kernel.instance import ROW, Instance, argument
 from .instances import at_size
 from .values import landmarks
 
@@ -138,5 +138,6 @@ def _with_functions(instance: Instance, body: Callable[[str, Term], Term]) -> In
     for name, old in instance.functions.items():
         others = [k for k in range(1, len(old.free)) if argument(k).value in old.free]
         t = apply("add", argument(0), *((k + 1) * argument(k) for k in others))
-        functions[name] = body(name, t if others else argument(0))
+        is_of_arrays = old.has("index") or ROW.value in old.free
+        functions[name] = old if is_of_arrays else body(name, t if others else argument(0))
     return replace(instance, functions=functions)

@@ -1,0 +1,129 @@
+"""The customary readings that a refutation must survive."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ...core import ONE, ZERO, Claim, Result, Term, apply, sym
+from ...core.context import base_name
+from ...core.latex import to_latex
+from .. import conventions
+from . import integers, notations
+from .closing import Closing
+from .customary_names import particular_meanings
+from .readings import Reading
+
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    """A customary reading under which a refuted claim might hold."""
+
+    doubt: str
+    assume: tuple[str, ...] = ()
+    closing: Closing | None = None
+    """None if that reading cannot be checked."""
+    is_narrower: bool = False
+    """It only assumes more, so its counterexample is one under both readings."""
+    may_be_empty: bool = False
+    """If no point meets what it assumes, it is not what the author meant."""
+
+
+def objections(reading: Reading, refutation: Result) -> Iterator[Objection]:
+    """What stands in the way of refuting the claim at this point."""
+    claim, closing = reading.claim, reading.closing
+    counterexample = refutation.counterexample.at if refutation.counterexample else {}
+    guessed = [d.name for d in claim.declarations if d.origin != "stated"]
+    if guessed and refutation.method == "shapes":
+        yield Objection(f"The shapes that use shows do not agree; declare {', '.join(guessed)}.")
+    yield from map(Objection, particular_meanings(claim, closing))
+    if guessed:
+        yield from _with_named_sizes(claim, closing)
+        yield from _with_customary_shapes(claim, closing)
+    yield from _with_true_norms(claim)
+    for other, doubt in notations.rarer_rivals(claim, closing.written):
+        yield Objection(doubt, (), Closing(other))
+    whole = _customary_integers(closing)
+    names = [str(base_name(element)) for element in whole]
+    members = [apply("in", element, Term("integers")) for element in whole]
+    members += [apply("ge", element, ONE) for element in whole]
+    chosen = [node for node in claim.statement.walk() if node.op == "binomial"] if whole else []
+    orders = [Term("ge", node.args) for node in chosen if set(node.args) <= set(whole)]
+    is_met = not orders and all(counterexample.get(k, "").lstrip("0").isdigit() for k in names)
+    if general := tuple(map(to_latex, closing.doubted)):
+        doubt = "An assumption may be about one value or about all."
+        yield Objection(doubt, general, Closing(claim, strongest=True), is_narrower=True)
+    if whole and (general or not is_met):
+        narrowed = replace(claim, assumptions=(*claim.assumptions, *members, *orders))
+        doubt = f"It holds for positive integers {', '.join(names)}, but not for all real ones."
+        assume = (*(rf"{to_latex(k)} \in \mathbb{{N}}^+" for k in whole), *map(to_latex, orders))
+        is_bounded = any(not c.free.isdisjoint(names) for c in closing.written.conditions)
+        strongest = Closing(narrowed, strongest=True)
+        yield Objection(doubt, (*assume, *general), strongest, True, is_bounded)
+
+
+def _with_named_sizes(claim: Claim, closing: Closing) -> Iterator[Objection]:
+    """A letter of the claim may be the size that nobody gave."""
+    from .matrices import made_up_sizes, with_size
+
+    made_up = made_up_sizes(claim)
+    numbers = claim.statement.free - closing.written.dimensions - closing.written.shapes.keys()
+    for name in sorted(numbers) if made_up else ():
+        if name in conventions.LENGTH:
+            other = with_size(claim, made_up, sym(name))
+            assume = tuple(to_latex(a) for a in other.assumptions if a not in claim.assumptions)
+            yield Objection(f"{name} may be the size.", assume, Closing(other))
+
+
+def _with_customary_shapes(claim: Claim, closing: Closing) -> Iterator[Objection]:
+    """What only use shows to be a matrix may be a covariance, or a vector with a capital."""
+    from .matrices import fits
+
+    shapes = closing.written.shapes
+    names = [d.name for d in claim.declarations if d.origin != "prose" and d.name in shapes]
+    matrices = [name for name in names if len(shapes[name]) == 2]
+    square = conventions.COVARIANCE.among(k for k in matrices if shapes[k][0] == shapes[k][1])
+    if definite := [apply("succ", sym(name), ZERO) for name in sorted(square)]:
+        other = Closing(replace(claim, assumptions=(*claim.assumptions, *definite)))
+        yield Objection("It holds for a definite matrix.", tuple(map(to_latex, definite)), other)
+    if matrices and conventions.OUTCOME.covers(matrices):
+        vectors = {_shaped(k, shapes[k]): _shaped(k, shapes[k][:1]) for k in matrices}
+        assumptions = tuple(vectors.get(a, a) for a in claim.assumptions)
+        other = Closing(replace(claim, assumptions=assumptions))
+        if fits(other.written):
+            yield Objection("It holds for vectors.", tuple(map(to_latex, vectors.values())), other)
+
+
+def _shaped(name: str, sizes: tuple[Term, ...]) -> Term:
+    return apply("in", sym(name), apply("reals", *sizes))
+
+
+def _with_true_norms(claim: Claim) -> Iterator[Objection]:
+    """The p of a norm is at least 1, if nothing is said of it."""
+    exponents = {p for node in claim.statement.walk() if node.op == "norm" for p in node.args[1:]}
+    spoken = {name for assumption in claim.assumptions for name in assumption.free}
+    free = sorted(p.value for p in exponents if p.op == "sym" and p.value not in spoken)
+    if free[1:]:
+        yield Objection(f"The exponents {', '.join(free)} may be conjugate; say how they are tied.")
+    elif free:
+        bound = apply("ge", sym(free[0]), ONE)
+        other = Closing(replace(claim, assumptions=(*claim.assumptions, bound)))
+        yield Objection("It holds for true norms.", (to_latex(bound),), other, is_narrower=True)
+
+
+def _customary_integers(closing: Closing) -> list[Term]:
+    """The undeclared symbols and sequences that a reader would take for positive integers."""
+    statement = closing.statement
+    counted = dict(integers.counted(statement))
+    likely = {name for name in statement.free if name in conventions.WHOLE or name in counted}
+    if not likely or closing.written.complexes:  # there orders and exponents are seldom integers
+        return []
+    by_use = (closing.integers & counted.keys()) - closing.declared - closing.sizes
+    likely &= closing.may_be_integers() | by_use - closing.written.indices
+    entries = {base_name(node): node for node in statement.walk() if node.op == "index"}
+    return [_any_entry(entries[name]) if name in entries else sym(name) for name in sorted(likely)]
+
+
+def _any_entry(entry: Term) -> Term:
+    letters = (sym("u" + "'" * k) for k in range(len(entry.args) - 1))
+    return apply("index", entry.args[0], *letters)
