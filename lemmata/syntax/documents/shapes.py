@@ -34,6 +34,8 @@ _SIMPLE = rf"(?:{_NUMBER}|-?{NAME}(?:[-+]\d+)?|\|{NAME}\|)"
 _ORDER = r"(?:[<>≤≥≠]|\\(?:[lg]eq?(?:slant)?|neq?|succ(?:eq)?)(?![A-Za-z]) ?)"
 _NAMES = rf"{NAME}(?:,(?:\\[lc]?dots,)?{NAME})*"
 _BOUND = re.compile(rf"(?:{_SIMPLE}(?:,{_SIMPLE})*{_ORDER})+{_SIMPLE}")
+_BETWEEN = re.compile(rf"0{_ORDER}{NAME}{_ORDER}(?:(?!{_ORDER})[^=])+")
+"""A symbol between 0 and any bound, as the range of a step size is written."""
 _DECLARATION = re.compile(rf"({_NAMES})(\\in|∈|\\sim|\\to|\\rightarrow|:(?!=))(?![A-Za-z]) ?(.+)")
 _RANGE = re.compile(rf"{_NAMES}=[^=]*,.*")
 _SIZING = re.compile(r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])|\\[,;:! ]|~")
@@ -98,7 +100,8 @@ def is_list_of_names(text: str) -> bool:
 
 
 def is_condition(text: str) -> bool:
-    return is_bound(text) or is_range(text) or declaration(text) is not None
+    is_between = _matches(_BETWEEN, text) is not None
+    return is_bound(text) or is_between or is_range(text) or declaration(text) is not None
 
 
 def is_comparison(text: str) -> bool:
