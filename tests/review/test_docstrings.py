@@ -92,6 +92,11 @@ def unbound(x):
 @mark(r"f(x) = x", ".. audit: calim")
 def mistyped(x):
     return x
+
+
+@mark(r"f(x) = x", "A paragraph\n.. audit: claim")
+def misplaced(x):
+    return x
 '''
 VERDICTS = {
     "softplus": "tested",
@@ -106,6 +111,7 @@ VERDICTS = {
     "skipped": "open",
     "unbound": "open",
     "mistyped": "error",
+    "misplaced": "error",
 }
 
 
@@ -115,7 +121,7 @@ def test_a_module(project):
     assert project.verdicts() == {f"library.{name}": v for name, v in VERDICTS.items()}
     results = {id.removeprefix("library."): result for id, result in project.results().items()}
     findings = {name for name, result in results.items() if result["finding"]}
-    assert findings == {"slip", "asserted", "overflows", "unbound", "mistyped"}
+    assert findings == {"slip", "asserted", "overflows", "unbound", "mistyped", "misplaced"}
     assert {result["kind"] for result in results.values()} == {"code"}
     assert results["slip"]["fixes"][0]["verdict"] == "tested"
     source = (project.folder / "library.py").read_text().splitlines()

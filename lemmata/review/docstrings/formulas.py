@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ...core import Place, UsageError
+from ...syntax.documents.directives import unread_directives
 from ...syntax.documents.pieces import Directive
-from ...syntax.documents.rst import Part, directives_in, parts_of
+from ...syntax.documents.rst import ADVICE, Part, directives_in, parts_of
 from .plain import plain_formulas
 
 _EXAMPLES = re.compile(r"\n(?:Examples?\n-+\n|Examples?:+\n)(?!.*audit\s*:)", re.DOTALL)
@@ -46,6 +47,13 @@ def formulas_in(docstring: str, name: str, place: Place) -> list[Printed]:
             formulas[k] = _printed(parts, k)
         elif part.kind == "comment":
             marks += [(k, d) for d in directives_in(part.text, place.below(part.line))]
+    read = {mark.place for _, mark in marks}
+    quoted = {p.line + k for p in parts if p.kind == "code" for k in range(p.text.count("\n") + 3)}
+    for unread in unread_directives(
+        docstring, place, read, lambda line: line - place.line in quoted, ADVICE
+    ):
+        if unread.is_finding:
+            raise UsageError(unread.reason)
     others = [
         Printed(plain.latex, plain.line, False, ranges=list(plain.conditions))
         for plain in plain_formulas(docstring, name)

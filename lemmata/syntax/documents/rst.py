@@ -41,7 +41,7 @@ _CODE = re.compile(
     r"code(?:-block|-cell)?|sourcecode|literalinclude|parsed-literal|raw|plot|doctest|test\w+"
     r"|ipython|jupyter-execute|highlight|toctree|image|tikz|graphviz|auto\w+"
 )
-_ADVICE = "write `.. audit: ...` on a line of its own, with a blank line before it"
+ADVICE = "write `.. audit: ...` on a line of its own, with a blank line before it"
 
 
 class Part(NamedTuple):
@@ -197,7 +197,7 @@ class _Reader:
         def is_set_aside(line: int) -> bool:
             return Place(str(path), line) in self._set_aside
 
-        return [*pieces, *unread_directives(text, origin, read, is_set_aside, _ADVICE)]
+        return [*pieces, *unread_directives(text, origin, read, is_set_aside, ADVICE)]
 
     def _pieces(self, part: Part, place: Place) -> Iterator[Piece]:
         kind, text = part.kind, part.text
