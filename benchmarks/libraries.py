@@ -8,6 +8,7 @@ import random
 import statistics
 import sys
 import time
+from collections import Counter
 from dataclasses import replace
 from importlib.util import find_spec
 
@@ -175,7 +176,7 @@ if find_spec("jax"):
 
 
 def slips(check, rng):
-    """The check with one small edit each. Some may not change the formula's value."""
+    """The check with one small edit each. Some leave a formula with no value, which is `open`."""
     (equation,) = check.equations
     (claim,) = equation.claims
     body = check.subject(Settings()).formula.outputs[0].body
@@ -189,7 +190,7 @@ def slips(check, rng):
 
 
 def main(names):
-    verdicts, seconds, caught, missed = [], {False: [], True: []}, 0, 0
+    verdicts, seconds, slipped_verdicts = [], {False: [], True: []}, Counter()
     for name, (function, formula, *assume) in ROWS.items():
         if names and name not in names:
             continue
@@ -204,13 +205,12 @@ def main(names):
             print(f"  {result.reason}", result.counterexample or "")
         for slipped, claim in slips(check, random.Random(name)) if result.verdict != "open" else ():
             (found,) = slipped.run(Settings())
-            if found.details.get("fault") == "wrong formula":
-                caught += 1
-            else:
-                missed += 1
-                print(f"  missed ({found.verdict}): {to_latex(claim.statement.args[1])}")
-    print(*(f"{verdicts.count(v)} {v}" for v in ("tested", "refuted", "open")), sep=", ")
-    print(f"{caught} of {caught + missed} slips are called a wrong formula")
+            is_caught = found.details.get("fault") == "wrong formula"
+            slipped_verdicts["wrong formula" if is_caught else found.verdict] += 1
+            if not is_caught:
+                print(f"  slip {found.verdict}: {to_latex(claim.statement.args[1])}")
+    print("functions:", dict(Counter(verdicts)))
+    print("slips:", dict(slipped_verdicts))
     for inputs, spent in zip(("numbers", "vectors"), seconds.values(), strict=True):
         print(f"median on {inputs}: {statistics.median(spent or [0]):.2f} s")
 

@@ -21,7 +21,7 @@ from .tolerance import Array, Tolerance
 _ARB_COST, _LOOP_COST = 10, 1000
 _NUMBERS_IN_MEMORY = 2_000_000
 _LARGEST_CHUNK = 16_384
-_NUDGES = 3
+_NUDGES, _SURVEYED = 3, 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +94,13 @@ class Bench:
 
     def ordinary(self, count: int) -> Array:
         return self.sample(np.random.default_rng(0), count, ordinary=True)
+
+    def answers_without_a_formula(self) -> bool:
+        """As for the root of minus a square, which would pass on the few points where it is 0."""
+        points = self.sampler.draw(np.random.default_rng(0), _SURVEYED, ordinary=True)
+        if not points.size or self.judge.in_domain(points)[0].size:
+            return False
+        return bool(np.isfinite(self.caller.one_by_one(points[:, :8]).values).all())
 
     def trials(
         self, points: Array, answers: Answers | None = None, lenient: bool = False

@@ -109,6 +109,8 @@ class Conclusion:
                 "at which the formula has a finite value: check the assumptions, and bound the "
                 "inputs"
             )
+        if self.subject.probe.answers_without_a_formula():
+            return "the formula has no value at any ordinary point, where the code gives numbers"
         if left_out[UNRESOLVED] > passed:
             return "the formula could not be evaluated at most points: bound the inputs"
         if names := list(benches[0].layout.sizes):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from inspect import isfunction
 from itertools import permutations
 from typing import Any
 
@@ -192,7 +193,11 @@ class Formula:
         needed -= {*implied, *random, *self.indices}
         in_order = [n.value for n in body.walk() if n.op == "sym" and n.value in needed]
         self.symbols, self.unordered = complete(
-            self.parameters, matched, [*in_order, *sorted(needed)], arguments(name)
+            self.parameters,
+            matched,
+            [*in_order, *sorted(needed)],
+            arguments(name),
+            isfunction(function),
         )
         """The symbol of each parameter, and the parameters for which that is only a guess."""
 

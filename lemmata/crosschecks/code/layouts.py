@@ -8,7 +8,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
-from ...core import BINDERS, FALSE, IMAGINARY, TRUE, ZERO, Term, UsageError, num, substitute, sym
+from ...core import (
+    BINDERS,
+    FALSE,
+    IMAGINARY,
+    INFINITY,
+    TRUE,
+    ZERO,
+    Term,
+    UsageError,
+    num,
+    substitute,
+    sym,
+)
 from ...kernel.assumptions import ground_conditions
 from ...kernel.evaluate import Program
 from ...kernel.ground import Grounder, TooLarge
@@ -247,7 +259,10 @@ class _Builder:
 
     def layout(self, is_long: bool = False) -> Layout:
         entries, shapes = zip(*map(self._outputs, self.formula.outputs), strict=True)
-        outputs, infinities = zip(*(split_infinity(e) for es in entries for e in es), strict=True)
+        outputs = tuple(entry for block in entries for entry in block)
+        infinities: tuple[Term, ...] = ()
+        if INFINITY in self.formula.body.walk():
+            outputs, infinities = zip(*map(split_infinity, outputs), strict=True)
         infinities = infinities if any(sign != ZERO for sign in infinities) else ()
         work = self.grounder.work
         for parameter, symbol in self.formula.symbols.items():

@@ -80,11 +80,12 @@ def complete(
     matched: dict[str, str],
     needed: Sequence[str],
     arguments: Sequence[str],
+    is_plain_function: bool,
 ) -> tuple[dict[str, str], list[str]]:
     """The match in the order of the signature, and the parameters whose order is still open.
 
     What the names leave over is paired up if there is one of each, if the left side lists its
-    `arguments`, or if the parameters have no names to go by.
+    `arguments`, or if the names are not the author's to choose, as with a ufunc or a method.
     """
     missing = [symbol for symbol in dict.fromkeys(needed) if symbol not in matched.values()]
     spare = [p for p in parameters if p.default is p.empty and p.name not in matched]
@@ -92,7 +93,8 @@ def complete(
     listed = [
         s for argument in dict.fromkeys(arguments) for s in missing if bare(s) == bare(argument)
     ]
-    is_nameless = len(spare) <= _MOST_UNORDERED and all(p.kind == p.POSITIONAL_ONLY for p in spare)
+    is_nameless = not is_plain_function or all(p.kind == p.POSITIONAL_ONLY for p in spare)
+    is_nameless &= len(spare) <= _MOST_UNORDERED
     is_listed = sorted(listed) == sorted(missing)
     if len(missing) != len(spare) or not (len(spare) < 2 or is_listed or is_nameless):
         problems = [f"the function has no parameter for {', '.join(sorted(missing))}"] * bool(

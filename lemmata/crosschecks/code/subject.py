@@ -201,13 +201,15 @@ class Subject:
                 continue
             on_arrays = self.options.elementwise and (bench.takes_numbers or self.takes_arrays)
             sweep = Sweep(bench, self.rng(1, index, position), on_arrays)
-            tally = sweep.run(share, self.options.only_ordinary)
+            # What is lost at size 1 is often a fluke, so the search goes on to the next sizes.
+            known = part.loss[1] if part.loss and part.loss[0] >= self.probe_position else None
+            tally = sweep.run(share, self.options.only_ordinary, known)
             part.passed += tally.passed
             part.exhausted &= tally.exhausted
             part.layouts += [position] * bool(tally.passed)
             part.left_out += tally.left_out
             part.gave_up |= bench.judge.gave_up
-            if tally.loss and (not part.loss or part.loss[0] < self.probe_position):
+            if tally.loss and not known:
                 part.loss = position, tally.loss
             if tally.failure:
                 return replace(part, exhausted=False, failure=(position, tally.failure))

@@ -20,7 +20,7 @@ from .tolerance import Array
 
 _POINTS_ONE_BY_ONE = 256
 _FRUITLESS_ROUNDS = 4
-_ORDINARY_POINTS, _ORDINARY_WORK = 64, 6000
+_ORDINARY_POINTS, _ORDINARY_WORK = 64, 3000
 _LARGE_INTEGERS = (2e4, 4e5, 8e6)
 _LARGE_POINTS = 40
 _SLOW_ROUND = 0.25
@@ -80,9 +80,22 @@ class Sweep:
     def _is_over(self) -> bool:
         return self._tally.failure is not None or self._judge.gave_up
 
-    def run(self, quota: int, ordinary: bool = False) -> Tally:
-        """Judge `quota` distinct points, or stop at the first failure."""
+    def _note(self, loss: Trial) -> None:
+        """From here on small errors pass, so ordinary points must first show that there is none."""
+        plain = plain_failure(self._bench, self._rng)
+        self._tally.failure, self._tally.loss = (
+            Failure(plain, is_plain=True) if plain else None,
+            loss,
+        )
+
+    def run(self, quota: int, ordinary: bool = False, loss: Trial | None = None) -> Tally:
+        """Judge `quota` distinct points, or stop at the first failure.
+
+        With a `loss` that is known from other sizes, no further one is sought.
+        """
         bench, tally = self._bench, self._tally
+        if loss:
+            self._note(loss)
         self._judge.left_out.clear()
         if not ordinary and quota > _LARGE_POINTS * len(_LARGE_INTEGERS):
             self._test_large_integers()
@@ -199,8 +212,7 @@ class Sweep:
             if trial and trial.is_fault:
                 tally.failure = Failure(trial, company)
             elif trial and trial.is_loss and not lenient:
-                plain = plain_failure(bench, self._rng)
-                tally.failure, tally.loss = Failure(plain, is_plain=True) if plain else None, trial
+                self._note(trial)
             tally.passed += trial is not None and tally.failure is None
             if self._is_over:
                 break

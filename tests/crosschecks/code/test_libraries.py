@@ -34,6 +34,7 @@ FUNCTIONS = {
     "norm.pdf": (stats.norm.pdf, r"\frac{e^{-x^2/2}}{\sqrt{2 \pi}}", []),
     "expon.cdf": (stats.expon.cdf, "1 - e^{-x}", ["x > 0"]),
     "pareto.sf": (stats.pareto.sf, "x^{-b}", ["x > 1", "b > 0"]),
+    "burr.cdf": (stats.burr.cdf, "(1 + x^{-q})^{-p}", ["x > 1", "1 < p < 9", "1 < q < 9"]),
     "arctan2": (np.arctan2, r"\arctan(y / x)", ["x > 0"]),
     "gammainc": (
         special.gammainc,
