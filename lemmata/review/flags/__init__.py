@@ -7,7 +7,17 @@ from dataclasses import replace
 from ...core import Fix, Result, Settings
 from ...elaborate.documents.steps import Step
 from .. import quiet
-from . import densities, rearranging, restating, sequences, shapes, sides, variables
+from . import (
+    densities,
+    factors,
+    instances,
+    rearranging,
+    restating,
+    sequences,
+    shapes,
+    sides,
+    variables,
+)
 from .flag import Flag, changed
 from .uses import Reading
 
@@ -19,6 +29,8 @@ _RULES = (
     *densities.RULES,
     *rearranging.RULES,
     *restating.RULES,
+    *instances.RULES,
+    *factors.RULES,
 )
 
 

@@ -40,10 +40,12 @@ def text_of(run: Run) -> str:
 
 
 class Pair:
-    def __init__(self, earlier: Run, later: Run) -> None:
+    def __init__(self, earlier: Run, later: Run, expected: str | None = None) -> None:
+        """`expected` is what the earlier makes of the later left side, and stands for both."""
         self.earlier, self.later = earlier, later
-        self.setting = Setting(later[-1], sides=(later[0].left, later[-1].right))
-        self.old: Sides = self.setting.tree(earlier[0].left), self.setting.tree(earlier[-1].right)
+        self.setting = Setting(later[-1], sides=(expected or later[0].left, later[-1].right))
+        left, right = (expected, expected) if expected else (earlier[0].left, earlier[-1].right)
+        self.old: Sides = self.setting.tree(left), self.setting.tree(right)
         self.new: Sides = self.setting.left, self.setting.right
         self.letters = letters_in(Term("tuple", self.old))
 
@@ -63,7 +65,9 @@ class Pair:
     def are_equal(self, first: Term, second: Term) -> bool:
         return self.model.algebra.vanishes(minus(self.form(first), self.form(second)))
 
-    def edited(self, *sides: int) -> Iterator[tuple[int, Edit, Sides]]:
+    def edited(
+        self, *sides: int, keeping_letters: bool = True
+    ) -> Iterator[tuple[int, Edit, Sides]]:
         """The later relation after each edit that leaves it the letters of the earlier."""
         before = Term("tuple", self.old)
         tried = (
@@ -73,7 +77,7 @@ class Pair:
             for edit in edits_beside(self.new[side], before)
         )
         apt = (found for found in tried if letters_in(Term("tuple", found[2])) == self.letters)
-        return islice(apt, _MAX_EDITS)
+        return islice(apt if keeping_letters else tried, _MAX_EDITS)
 
     def flag(self, rule: str, reason: str, side: int, edit: Edit) -> Flag:
         """The edit is of the last link: of its right side, or of either if it is the only one."""
@@ -84,4 +88,5 @@ class Pair:
             spliced = (spliced[0], spliced[1], "")  # nobody writes a factor 1
         shift = (len(last.text) - len(last.right.rstrip())) * side
         changes = [((a + shift, b + shift), new) for a, b, new in filter(None, [spliced])]
-        return Flag(last, Term("tuple"), rule, reason, tuple(changes), other=self.earlier[-1])
+        other = None if self.earlier[-1] is last else self.earlier[-1]
+        return Flag(last, Term("tuple"), rule, reason, tuple(changes), other=other)

@@ -68,7 +68,7 @@ class Edit:
         for k, (old, new) in enumerate(around):
             is_whole = old.op not in ("sub", "pow", "marked") or k or self.kind != "index"
             if old.span and is_whole and not (self.kind == "index" and not k):
-                written = print_tree(new)
+                written = print_tree(new, (old, text))
                 outer = around[k + 1][0].op if around[k + 1 :] else ""
                 if (
                     _is_bracketed(old)

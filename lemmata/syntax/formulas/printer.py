@@ -38,9 +38,16 @@ _SIGNS = {"define": ":=", "defined": "=:", "iid": r"\overset{\text{iid}}{\sim}"}
 _INTEGRALS = ("int", "iint", "iiint", "oint")
 
 
-def print_tree(tree: Term) -> str:
-    """`trees.parse` reads the text back as the same formula."""
-    return _TreePrinter(tree, {}).text(tree)
+def print_tree(tree: Term, source: tuple[Term, str] | None = None) -> str:
+    """`trees.parse` reads the text back as the same formula.
+
+    `source` is a tree with its text. The factors that are taken from it stay as they were typed.
+    """
+    nodes, text = (source[0].walk(), source[1]) if source else ((), "")
+    factors = (node for node in nodes if node.op not in ("add", "neg", "mul"))
+    typed = {id(node): text[slice(*node.span)] for node in factors if node.span}
+    quoted = {key: own for key, own in typed.items() if own.count("{") == own.count("}")}
+    return _TreePrinter(tree, quoted).text(tree)
 
 
 def joined(pieces: Iterable[str]) -> str:

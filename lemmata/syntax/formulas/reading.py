@@ -30,6 +30,8 @@ class Letters:
     """Written before what can only be arguments, as in `p(x)`; `V^` is for V with a superscript."""
     indexed_above: frozenset[str] = frozenset()
     """Written as in `x^{(t)}`, so that `x^{(t+1)}` is likely to be no power either."""
+    primes_transpose: bool = False
+    """Written as in `(X'X)^{-1}`, so that the prime of a capital or a bold letter is a mark."""
 
     def __or__(self, other: Letters) -> Letters:
         return Letters(
@@ -44,6 +46,7 @@ class Letters:
             self.iterates | other.iterates,
             self.applied | other.applied,
             self.indexed_above | other.indexed_above,
+            self.primes_transpose or other.primes_transpose,
         )
 
 

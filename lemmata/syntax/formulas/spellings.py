@@ -205,6 +205,8 @@ STANDARD_DEFINITIONS = {
 """Functions of `t` that need no definition."""
 
 FUNCTION_WORDS = frozenset(OPERATOR_WORDS) | frozenset(STANDARD_DEFINITIONS)
+ACRONYMS = _words("SSR SSE SST RSS ESS TSS MSE RMSE MAE MLE NLL ELBO AIC BIC SNR")
+"""Runs of capitals that are one name, though they are typed as a product would be."""
 BARE_WORDS = _words("lg sinc rank rk dim deg ker vec adj span supp div curl grad")
 """Other operators that authors write without brackets, so that they are no factors."""
 

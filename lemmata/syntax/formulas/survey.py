@@ -13,6 +13,11 @@ from .tokens import NAME, WORD, Token, word_of
 ITERATE = "^{()}"
 """Ends the name of a sequence whose index is written above, as in `x^{(t)}`."""
 
+ARRAY_NAME = re.compile(r"(?:\\\w+\{)*(?:[A-Z]|\\(?:mathbf|boldsymbol)\{\\?[A-Za-z]+\})\}*")
+_BELOW = r"(?:_\w|_\{\w+\})?"
+_GRAM = re.compile(
+    rf"(\\mathbf\{{\w\}}{_BELOW})(?:'\1|\1')|\({ARRAY_NAME.pattern}'{ARRAY_NAME.pattern}(?:/n)?\)\^\{{-1"
+)
 _DIFFERENTIALS = (*DIFFERENTIALS, r"\partial", r"\nabla")
 
 
@@ -53,6 +58,7 @@ def letters_of(tokens: Sequence[Token]) -> Letters:
             values.add(key + primes)
     functions = {key for key, name in primed if key not in values and name not in values}
     outcomes = frozenset(name for k in range(len(tokens)) for name in _outcomes(tokens, k))
+    has_primes = any(token.text == "'" for token in tokens)
     return Letters(
         values=frozenset(values),
         primed=frozenset(functions | laws),
@@ -60,6 +66,7 @@ def letters_of(tokens: Sequence[Token]) -> Letters:
         iterates=frozenset(_iterates(tokens)),
         applied=frozenset(applied),
         indexed_above=frozenset(indexed_above),
+        primes_transpose=has_primes and bool(_GRAM.search("".join(t.text for t in tokens))),
     )
 
 

@@ -16,7 +16,7 @@ from .grammar import Grammar
 from .numerals import indicator
 from .spellings import BARE_WORDS, RELATION_SIGNS
 from .subscripts import subscripted
-from .survey import ITERATE, may_follow_function
+from .survey import ARRAY_NAME, ITERATE, may_follow_function
 from .tokens import DIGIT, NAME, WORD, Token, upright, word_of
 
 _ONES = (r"\mathbb{1}", r"\mathbf{1}")
@@ -177,11 +177,22 @@ class _Scripted:
 
     def term(self) -> Term:
         p = self.p
+        if self.is_transposed():
+            self.primes = 0
+            return p.node("marked", (self.uncalled().at(None),), self.start, "'")
         term = None
         if p.next.text in ("(", "[") and not self.outer_power:
             term = p.either("application", self.called, self.general_application)
         term = term or self.uncalled()
         return p.raised(term.at(None), self.outer_power, self.start) if self.outer_power else term
+
+    def is_transposed(self) -> bool:
+        """To be decided, `X'` stays a name until the shapes are known."""
+        p = self.p
+        if not (self.primes == 1 and p.is_total and p.reading.letters.primes_transpose):
+            return False
+        is_called = p.next.text == "(" and lists.is_lone(p.inside())
+        return not (self.above or is_called) and bool(ARRAY_NAME.fullmatch(self.name))
 
     def general_application(self) -> Term | None:
         self.below, self.above = (s and s.part(0) for s in (self.below, self.above))
