@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -194,8 +195,11 @@ def _reason(found: Diagnosis) -> str:
     if found.fault == LOST_ACCURACY:
         what = "loses up to {} of its {} digits".format(*found.digits)
     if found.fault != WRONG_FORMULA:
-        where = f"where {found.region}" if found.region else "near the point shown"
-        where += ", though not at ordinary points"
+        point = spelling.at(found.bench, found.failure.point).items()
+        near = shorten(", ".join(f"{name} = {value}" for name, value in point), 100)
+        where = f"where {found.region}" if found.region else f"near {near}"
+        if not found.bench.caller.convention.may_decline:  # which draws ordinary points only
+            where += ", though not at ordinary points"
     if found.bench.caller.convention.company:
         where += (
             " when it is given arrays, though it is right for one point at a time "
