@@ -65,7 +65,7 @@ class Settings:
     points: int | None = None
     """Points for each cross-check of code; None leaves the choice to the check."""
     effort: int = 1
-    """1 by default; 2 adds the slow provers."""
+    """1 by default; 2 adds the slow provers, and 0 is for the unmarked steps of a document."""
     replay: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """Earlier counterexamples (`Counterexample.at`) by id, to be tried first."""
     strict: bool = False

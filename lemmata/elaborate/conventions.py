@@ -147,11 +147,13 @@ ANGULAR_MOMENTUM = Convention("these are the entries of a 3j symbol", r"j_\{\d+\
 
 # The steps of a paper.
 ITERATION = Convention("this superscript may count iterations", r"[ijklmnrstKLNT]'*|\\ell|\\tau")
+GENERIC = Convention("this constant may change from line to line", "[cCK]", True)
 STEP_SIZE = Convention("this letter is a step size", _greek("eta gamma"))
 GREEK = Convention("a small Greek letter", r"(?:\\boldsymbol\{)?\\(?!ell|nabla)[a-z]+\}?", True)
 RATE = Convention("this letter is raised to powers", _greek("gamma rho lambda kappa") + "|[cq]")
 DENSITY = Convention(
     "this letter is a density", r"[pqPQ]|\\pi|\\math(?:bb|rm|cal)\{Pr?\}|\\Pr", True)
+INFORMATION = Convention("I is the mutual information", r"I|\\math(?:bb|rm|cal)\{I\}")
 ENTROPY = Convention("H is the entropy", r"H|\\math(?:bb|rm|cal)\{H\}")
 ORDER = Convention(
     "this letter is an order of growth", r"[Oo]|\\math(?:cal|rm)\{O\}|\\Theta|\\Omega", True)

@@ -126,6 +126,8 @@ def _decide(claim: Claim, context: Context, settings: Settings, has_points: bool
     search = Search(claim.header, context, settings.seed)
     if has_points and claim.statement.op == "eq":
         search.point_work //= 4
+    if not settings.effort:
+        search.point_work, search.total_work = search.point_work // 2, search.total_work // 20
     earlier = settings.replay.get(claim.header.id)
     result = (earlier and search.recall(earlier)) or _settle(claim, search, attempt, settings)
     if result.verdict == "open" and not search.points and claim.statement.has("sum", "integral"):
@@ -145,6 +147,7 @@ def _proof_effort(claim: Claim, settings: Settings, is_repair: bool) -> float:
     """Nearly all proofs about plain scalars are short; those with sums and laws need not be."""
     if settings.effort > 1:
         return 4
+    is_repair |= not settings.effort and claim.statement.has("transpose", "inner", "trace")
     is_plain = not claim.statement.has("index", "sum", "prod", "expect", "transpose", "indicator")
     return 0.04 if is_repair and is_plain else 0.2 if is_repair or is_plain else 1
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from ..core import Fix, Result, Settings
+from ..core import Fix, Result
 from ..core.outcome import HOLDS
 from ..elaborate.documents.statements import Statement
 from ..elaborate.documents.steps import Step
@@ -91,7 +91,10 @@ def _is_flagged(statement: Statement) -> bool:
     step = statement.step
     if step is None or step.header.expected == "refuted":
         return step is not None
-    return is_inspected(statement) and bool(_trusting(statement).slips) and not quiet.excuse(step)
+    if not is_inspected(statement) or quiet.excuse(step):
+        return False
+    found = _trusting(statement)
+    return bool(found.slips or (found.bound and found.bound.is_reversed))
 
 
 @lru_cache(maxsize=16)
@@ -130,12 +133,14 @@ def _slip_in_row(statement: Statement) -> tuple[Setting, list[Slip]] | None:
     return None
 
 
-def review(step: Step, numerically: Judge, settings: Settings) -> Result:
+def review(step: Step, numerically: Judge) -> Result:
     statement = step.statement
     if not is_inspected(statement):
         return quiet.spared(step, numerically(step))
     found = inspection_of(statement)
     if found.proof and (result := findings.proved(step, found)).verdict == "proved":
+        return result
+    if found.bound and (result := _bounded(step, found)):
         return result
     above = _beside(statement, -1)
     earlier = _slip_in_row(above) if above and not found.for_numbers else None
@@ -158,6 +163,20 @@ def review(step: Step, numerically: Judge, settings: Settings) -> Result:
     if result.verdict == "suspect" and not earlier:
         return result
     return _open(step, result, found, None)
+
+
+def _bounded(step: Step, found: Inspection) -> Result | None:
+    """A slip in the row above may turn an inequality round, and has its own flag."""
+    assert found.bound
+    if found.bound.is_reversed:
+        above = _beside(step.statement, -1)
+        is_lone = any(
+            is_name(side) or not side.free for side in (found.setting.left, found.setting.right)
+        )
+        if is_lone or quiet.excuse(step) or (above and _slip_in_row(above)):
+            return None
+    result = findings.bounded(step, found.bound)
+    return result if result.verdict != "open" else None
 
 
 _FOR_NUMBERS = (

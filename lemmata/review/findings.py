@@ -8,14 +8,15 @@ from ..core import Claim, Fix, Premise, Result, Term
 from ..elaborate.documents.statements import Statement
 from ..elaborate.documents.steps import Step
 from ..kernel import conclude
-from ..kernel.free.proofs import FreeProof
+from ..kernel.free.proofs import FreeBound, FreeProof
 from ..syntax.formulas.printer import joined, print_tree
 from .algebra.models import Model
-from .algebra.premises import State
 from .algebra.setting import Setting
+from .bounds import AT_MOST, Bound
 from .inspection import Inspection
 from .slips.repairs import Slip
 
+_TO_CHECK = 20_000
 _OPERATORS = {
     "expect": "is not random",
     "diff": "is constant under the derivative",
@@ -33,7 +34,8 @@ def proved(step: Step, inspection: Inspection) -> Result:
     model, state = inspection.proof
     premises = tuple(rewrite.premise for rewrite in state.rewrites)
     sequent = Claim(step.header, Term("eq", (model.left, model.right)), premises)
-    assumed = _assumed(model, state)
+    assumed = _assumed(model)
+    model.algebra.budget.left = _TO_CHECK
     return conclude(
         sequent,
         FreeProof(model.algebra, state.rewrites),
@@ -44,13 +46,47 @@ def proved(step: Step, inspection: Inspection) -> Result:
     )
 
 
-def _assumed(model: Model, state: State) -> tuple[str, ...]:
+def bounded(step: Step, bound: Bound) -> Result:
+    assumed = _assumed(bound.model, has_signs=True)
+    if bound.is_reversed:
+        sign = r"\ge" if step.sign in AT_MOST else r"\le"
+        turned = Fix(
+            f"write ${sign}$ for ${step.sign}$",
+            f"{step.left} {sign} {step.right}",
+            "open",
+            kind="relation",
+        )
+        gap = "larger" if step.sign in AT_MOST else "smaller"
+        reason = f"Its left side is the {gap} one: they differ by terms that cannot be negative."
+        return replace(
+            step.result("suspect", reason, slip="direction"),
+            fixes=(turned,),
+            assumptions=assumed,
+            inferred=assumed,
+        )
+    premises = tuple(move.terms[0] for move in bound.moves if move.kind == "premise")
+    bound.model.algebra.budget.left = _TO_CHECK
+    return conclude(
+        Claim(step.header, bound.goal, premises),
+        FreeBound(bound.model.algebra, bound.moves),
+        statement=step.text,
+        assumptions=assumed,
+        inferred=assumed,
+        rests_on=rests_on([link for fact in dict.fromkeys(bound.facts) for link in fact.links]),
+    )
+
+
+def _assumed(model: Model, *, has_signs: bool = False) -> tuple[str, ...]:
     """What the reading took for granted, so that a reader can object to it."""
     sides = Term("tuple", (model.left, model.right))
     found = [rf"{print_tree(part)} > 0" for part in model.assumed]
-    needs_signs = sides.has("abs", "norm", "positive", "max") or any(
-        (node.op == "pow" and not _is_whole(node.args[1])) or node.value in ("sup", "argmax")
-        for node in sides.walk()
+    needs_signs = (
+        has_signs
+        or sides.has("abs", "norm", "positive", "max")
+        or any(
+            (node.op == "pow" and not _is_whole(node.args[1])) or node.value in ("sup", "argmax")
+            for node in sides.walk()
+        )
     )
     for node in sides.walk():
         if needs_signs and node.op == "name" and node.value.base and node.value.traits.is_positive:

@@ -13,6 +13,7 @@ from .algebra.lowering import Customs
 from .algebra.models import Model, readings
 from .algebra.premises import EQUALS, Fact, Search, State, equations
 from .algebra.setting import Setting
+from .bounds import Bound, bound
 from .slips import weighing
 from .slips.repairs import Candidates, Slip, Trial
 
@@ -28,6 +29,7 @@ class Inspection:
     proof: tuple[Model, State] | None = None
     for_numbers: State | None = None
     """The step holds if arrays are numbers, letters are positive and nothing is random."""
+    bound: Bound | None = None
     slips: list[Slip] = field(default_factory=list)
     """The likeliest first."""
 
@@ -36,6 +38,7 @@ class Inspection:
         """The statements that the outcome depends on."""
         state = self.proof[1] if self.proof else self.for_numbers
         facts = state.facts if state else self.slips[0].facts if self.slips else ()
+        facts = self.bound.facts if self.bound else facts
         return list(dict.fromkeys(link for fact in facts for link in fact.links))
 
 
@@ -43,8 +46,10 @@ def inspect(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> 
     """Without `is_barred`, which says what it may not rest on, it rests on nothing."""
     found = Inspection(setting)
     if setting.statement.sign not in EQUALS:
-        candidates = Candidates(setting)
-        found.slips = weighing.best(setting, list(weighing.twins(setting, candidates, None)))
+        found.bound = bound(setting, is_barred)
+        if not found.bound:
+            twins = weighing.twins(setting, Candidates(setting), None)
+            found.slips = weighing.best(setting, list(twins))
         return found
     facts = cache(lambda: equations(setting, is_barred) if is_barred else [])
     attempts: list[Attempt] = []
@@ -110,7 +115,7 @@ def _slips(setting: Setting, attempts: list[Attempt]) -> list[Slip]:
     budget = attempts[0][0].algebra.budget
     budget.left = _TO_REPAIR
     found: list[Slip] = []
-    for search, states in attempts[:3]:
+    for search, states in attempts[:2]:
         start = next(state for state in states if not state.rewrites)
         for state in dict.fromkeys((start, *states[:2])):
             with suppress(GiveUp):

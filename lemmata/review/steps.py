@@ -28,7 +28,8 @@ def judge(step: Step, settings: Settings) -> Result:
         if (result.verdict == "open" and "unread" in result.details) or "paste" in result.details:
             result = _by_algebra_alone(step) or result
     else:
-        result = derivations.review(step, lambda step: _numerically(step, settings), settings)
+        brief = replace(settings, effort=settings.effort if settings.effort > 1 else 0)
+        result = derivations.review(step, lambda step: _numerically(step, brief))
     return _presented(step, _linted(step, result))
 
 

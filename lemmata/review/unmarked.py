@@ -46,7 +46,7 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
         reason = f"It cannot be checked, because {unread.fault}"
         return step.result("given" if _has_lone_side(step) else "open", reason)
     is_slow = _is_about_one_function(claim) or _is_ragged(claim.statement, depth=3)
-    if is_slow and (reason := _is_premise(step, claim)):
+    if (is_slow or _has_unrelated_sides(claim)) and (reason := _is_premise(step, claim)):
         return step.result("given", reason)
     if _is_costly(step, claim):
         reason = "It is slow to check, so it is checked only if it is asserted."
@@ -135,6 +135,17 @@ def _unrepaired(step: Step, claim: Claim, result: Result, settings: Settings) ->
     result = _as("open", result, "It holds for positive values, but not for all.")
     comment = step.comment.format(f"assume {', '.join(scalars)} > 0")
     return replace(result, details=result.details | {"paste": [comment]})
+
+
+def _has_unrelated_sides(claim: Claim) -> bool:
+    """Each side has a symbol that neither the other side nor a relation that is assumed has."""
+    if claim.statement.op not in RELATIONS or claim.statement.has("expect", "limit", "big_o"):
+        return False
+    left, right = map(symbols_in, claim.statement.args)
+    tied = frozenset().union(*(symbols_in(a) for a in claim.assumptions if a.op != "in"))
+    return bool(left - right - tied) and (
+        bool(right - left - tied) or claim.statement.has("transpose")
+    )
 
 
 def _is_about_one_function(claim: Claim) -> bool:

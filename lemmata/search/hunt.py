@@ -56,7 +56,7 @@ class Search:
     ) -> None:
         self.header, self.context = header, context
         self.random = Random(seed)
-        self.point_work = POINT_WORK
+        self.point_work, self.total_work = POINT_WORK, TOTAL_WORK
         self.probes: list[Probe] = []
         self.outcomes: Counter[Outcome] = Counter()
         self._gap: tuple[Probe, Point, Outcome] | None = None
@@ -160,7 +160,7 @@ class Search:
             # Special functions under an integral use up the budget on a handful of points.
             if probe.is_analytic and probe.is_slow and 0 < self.points < MIN_POINTS:
                 missing = MIN_POINTS - self.points
-                if result := self._examine(probe, TOTAL_WORK, missing, total=3 * TOTAL_WORK):
+                if result := self._examine(probe, self.total_work, missing, shares=3):
                     return result
         return self._attack()
 
@@ -264,11 +264,11 @@ class Search:
         return None
 
     def _examine(
-        self, probe: Probe, budget: int, most: int, least: int = 1, total: int = TOTAL_WORK
+        self, probe: Probe, budget: int, most: int, least: int = 1, shares: int = 1
     ) -> Result | None:
         """Draw until `most` more points hold, or the budget is spent and `least` do."""
         limit, before = probe.work + budget, len(probe.valid)
-        allowed = probe.work + total - sum(other.work for other in self.probes)
+        allowed = probe.work + shares * self.total_work - sum(other.work for other in self.probes)
         for point, generic in probe.stream:
             if probe.work > allowed:
                 break

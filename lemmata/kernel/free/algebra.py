@@ -105,14 +105,16 @@ class Algebra(Operators):
         )
         return has_fraction and any(
             self.vanishes(inside) and self.vanishes(outside)
-            for inside, outside in self.gathered(p)
+            for inside, outside, _ in self.gathered(p)
             if len(outside) != 1 and len(inside) != 1
         )
 
-    def gathered(self, p: Polynomial) -> Iterator[tuple[Polynomial, Polynomial]]:
-        """`p` as one sum, integral or expectation of the first polynomial, plus the second."""
+    def gathered(self, p: Polynomial) -> Iterator[tuple[Polynomial, Polynomial, Term]]:
+        """`p` as one sum, integral or expectation of the first polynomial, plus the second.
+        The term is one that has this operator."""
         taken = self.term(p).free
         found: dict[object, dict[Monomial, Polynomial]] = {}
+        operators: dict[object, Term] = {}
         for monomial, c in p.items():
             powers, word = monomial
             for atom in (*(a for a, e in powers if e == 1), *word):
@@ -138,6 +140,8 @@ class Algebra(Operators):
                 factors = [self.of(a, e) for a, e in powers if a != atom]
                 factors += [self.normal(body)] if atom not in word else []
                 factors += [self.normal(body) if a == atom else self.of(a) for a in word]
+                operators[key] = term
                 found.setdefault(key, {})[monomial] = self.product([constant(c), *factors])
-        for bodies in found.values():
-            yield total(bodies.values()), {m: c for m, c in p.items() if m not in bodies}
+        for shared, bodies in found.items():
+            rest = {m: c for m, c in p.items() if m not in bodies}
+            yield total(bodies.values()), rest, operators[shared]

@@ -8,6 +8,7 @@ from ...core import Claim
 from ..evidence import Certificate
 from .algebra import Algebra
 from .language import GiveUp
+from .order import Move, Order
 from .rewriting import Rewrite, rewriter
 
 
@@ -29,5 +30,25 @@ class FreeProof(Certificate):
                     return False
                 residue = rewriter(algebra, rewrite)(residue)
             return algebra.vanishes(residue)
+        except GiveUp:
+            return False
+
+
+class FreeBound(Certificate):
+    method = "free algebra"
+
+    def __init__(self, algebra: Algebra, moves: Sequence[Move]) -> None:
+        self._algebra, self._moves = algebra, moves
+        kinds = dict.fromkeys(move.kind for move in moves if move.kind != "premise")
+        self.method = ", ".join((self.method, *kinds))
+
+    def proves(self, sequent: Claim) -> bool:
+        if sequent.statement.op != "le":
+            return False
+        order = Order(self._algebra, sequent.assumptions, lambda _: self._moves)
+        try:
+            return (
+                order.reasons(self._algebra.difference(*sequent.statement.args[::-1])) is not None
+            )
         except GiveUp:
             return False

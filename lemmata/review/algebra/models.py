@@ -171,6 +171,8 @@ def readings(setting: Setting, *, is_lax: bool) -> list[Customs]:
     both = Term("tuple", (setting.left, setting.right))
     nodes = list(both.walk())
     ranges = {node.args[2:] for node in nodes if node.op in ("sum", "prod")}
+    limits = {node.args[2:] for node in nodes if node.op == "integral"}
+    ranges |= limits if len(limits) > 2 else set()
     has_mean = both.has("expect", "variance", "covariance")
     plain = Customs(is_lax=is_lax, dropped=("expect",) if is_lax and has_mean else ())
     found = [plain]

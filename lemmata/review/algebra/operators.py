@@ -65,6 +65,11 @@ def _binder(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     if tree.value in ("member", "+", "-"):
         condition = Term("name", (condition, *ends), Name("", tree.value))
         ends = [ABSENT, ABSENT]
+    if tree.op == "integral" and low.customs.shifts and ends[0] != ZERO and not tree.has("const"):
+        whole, start = (
+            _bind(low, "int", low(body, inside), variable, ZERO, end, ABSENT) for end in ends[::-1]
+        )
+        return difference(whole, start)
     return _bind(low, tree.op, low(body, inside), variable, *ends, condition)
 
 
@@ -264,11 +269,49 @@ def _gaussian(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     return product(scale, Term("exp", (product(num(Fraction(-1, 2)), square, inverse(variance)),)))
 
 
+def _entropy(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    """H(X | Y) and I(X; Y | Z), by the entropies of sets of variables."""
+    letter, marks = head_of(tree), tree.value if tree.op == "application" else ()
+    is_mutual = letter in conventions.INFORMATION and ";" in marks
+    is_of_variables = (
+        all(part.op in ("sym", "sub") for part in tree.args[1:]) and not tree.args[0].args
+    )
+    has_bar = any(
+        n.op == "application" and "|" in n.value and head_of(n) == letter for n in low.setting.nodes
+    )
+    has_mutual = any(
+        n.op == "application" and ";" in n.value and head_of(n) in conventions.INFORMATION
+        for n in low.setting.nodes
+    )
+    if not is_of_variables or not (
+        is_mutual or (letter in conventions.ENTROPY and (has_bar or has_mutual))
+    ):
+        return None
+    if marks.count(";") != is_mutual or marks.count("|") > 1 or r"\|" in marks:
+        return None
+    groups: dict[str, list[Term]] = {"": [], ";": [], "|": []}
+    place = ""
+    for mark, part in zip((",", *(marks or "," * len(tree.args))), tree.args[1:], strict=False):
+        place = place if mark == "," else mark
+        groups[place].append(low(part, bound))
+    family = Term("name", (), Name("", "entropy"))
+
+    def given_rest(*variables: Term) -> Term:
+        return Term("log", (_conditional(family, list(variables), groups["|"]),))
+
+    if not is_mutual:
+        return given_rest(*groups[""])
+    apart = Term("add", (given_rest(*groups[""]), given_rest(*groups[";"])))
+    return difference(apart, given_rest(*groups[""], *groups[";"]))
+
+
 @rule(*APPLIED)
 def _applied(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     letter = head_of(tree)
     if letter in GAUSSIAN and len(tree.args) == 4 and not tree.args[0].args:
         return low(Term("density", tree.args[1:]), bound)
+    if (entropy := _entropy(low, tree, bound)) is not None:
+        return entropy
     if low.customs.bayes and letter in conventions.ENTROPY and len(tree.args) == 2:
         return _information(low, Term("information", tree.args[1:], "entropy"), bound)
     if low.customs.bayes and (parts := density_parts(tree)):

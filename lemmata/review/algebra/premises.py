@@ -303,7 +303,7 @@ class Search:
             fact = self.facts[k]
             premise = self.premise(fact)
             moves: dict[int, list[Rewrite]] = {}
-            for values in islice(self._values(premise, names, state.lonely), _MAX_INSTANCES):
+            for values in islice(self.values(premise, names, state.lonely), _MAX_INSTANCES):
                 if (premise, values) not in self._instances:
                     try:
                         self._instances[premise, values] = instance(algebra, premise, values)
@@ -345,9 +345,7 @@ class Search:
             if kept and all(algebra.atoms[a].body is None for a, _ in kept):
                 yield algebra.term({(kept, word): 1})
 
-    def _values(
-        self, premise: Term, names: list[Term], lonely: frozenset[Term]
-    ) -> Iterator[Values]:
+    def values(self, premise: Term, names: list[Term], lonely: frozenset[Term]) -> Iterator[Values]:
         """Values for the variables of a premise that make one of its names a name of the step."""
         variables = sorted(premise.free)
         if not variables:

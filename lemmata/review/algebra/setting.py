@@ -49,6 +49,12 @@ def _parsed(text: str, letters: Letters, flipped: frozenset[str]) -> Parsed:
     return replace(parsed, tree=_without_remark(parsed.tree))
 
 
+def section_tree(statement: Statement, text: str) -> Term:
+    """A formula as the section of this statement uses its letters."""
+    letters = _letters(statement.outline, statement.block.within("section"))
+    return _parsed(text, letters, frozenset()).tree
+
+
 def _without_remark(tree: Term) -> Term:
     r"""A row may end in "(by symmetry)" or "(E[x] = 0)", which is no factor."""
     if tree.op == "mul":
@@ -264,20 +270,6 @@ class Setting:
             for name, kind in kinds
             if isinstance(kind.member if isinstance(kind, Family) else kind, Random)
         }
-
-    def uses(self, name: Term) -> int:
-        """How many sides in the section have a name with this letter and as many indices."""
-        letter = head_of(name) or ""
-        texts = {side for s in self.neighbours for side in (s.left, s.right)}
-        key = letter.rstrip("}").rpartition("{")[2]
-        return sum(
-            any(
-                (node.op, len(node.args), head_of(node)) == (name.op, len(name.args), letter)
-                for node in self.tree(text).walk()
-            )
-            for text in texts
-            if key in text
-        )
 
     def is_outcome(self, variable: Term) -> bool:
         return any(

@@ -65,6 +65,10 @@ class Edit:
                 plus := re.search(r"\+(?:\s|\\[,;!: ]|\\q?quad|[{&])*$", text[:start])
             ):
                 return plus.start(), plus.start() + 1, "-"
+        if self.old.span and (new_text := self._retyped(text[slice(*self.old.span)], parent)):
+            is_script = text[: self.old.span[0]].rstrip().endswith(("^", "_")) and len(new_text) > 1
+            is_braced = new_text[0] == "{" and new_text[-1] == "}"
+            return *self.old.span, f"{{{new_text}}}" if is_script and not is_braced else new_text
         for k, (old, new) in enumerate(around):
             is_whole = old.op not in ("sub", "pow", "marked") or k or self.kind != "index"
             if old.span and is_whole and not (self.kind == "index" and not k):
@@ -85,6 +89,33 @@ class Edit:
                 )
                 return *old.span, written + gap
         return None
+
+    def _retyped(self, typed: str, parent: Term | None) -> str | None:
+        """The part as its author would have typed it, where that is a matter of a few characters."""
+        old, new = self.old, self.new
+        is_term = parent is None or parent.op == "add" or (parent.op == "neg" and old.op != "add")
+        if self.kind == "factor" and is_term:
+            return f"{print_tree(new.args[0])} {typed}"
+        if self.kind == "sign" and is_term and old.op != "add":
+            return f"-{typed}"
+        if self.kind == "power" and old.op == "pow" and new == old.args[0]:
+            powers = list(re.finditer(r"\^\s*(?:\d|\{\s*-?\s*\d\s*\})", typed))
+            return typed[: powers[-1].start()] + typed[powers[-1].end() :] if powers else None
+        if self.kind == "power" and new.op == "pow" and new.args[0] == old:
+            is_whole = old.op in ("sym", "sub", "norm", "bars", "inner", *APPLIED) or _is_bracketed(
+                old
+            )
+            is_free = old.op not in ("sym", "sub") or "^" not in typed
+            power = "^2" if new.args[1].op == "num" else "^{-1}"
+            return typed + power if is_whole and is_free else None
+        is_alone = parent is not None and not (
+            parent.op == "sub" and parent.value[1] and parent.args[2:]
+        )
+        return (
+            print_tree(new).replace(" ", "")
+            if self.kind == "index" and is_alone and new.op != "pow" and "\\" not in typed
+            else None
+        )
 
 
 def _is_bracketed(node: Term) -> bool:

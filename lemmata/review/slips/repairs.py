@@ -188,7 +188,9 @@ class Trial:
     ) -> bool:
         """Whether the terms that cancel are carried along, and no other could make up for them."""
         matched = [m for m in gone if m in new and m in self.sides[1 - side]]
-        if not matched or len(new) < len(self.sides[side]):
+        if not matched or (edit.kind != "sign" and not self.candidates.twin(side, edit)):
+            return False
+        if len(new) < len(self.sides[side]):
             return False
         letters = [self._letters(m) for m in matched]
         if not all(letters):

@@ -19,6 +19,9 @@ from .edits import Edit, EditKind, Path, are_confusable, occurrences, offset_of,
 _ALIKE = 0.5
 _HIDES_SIGN = ("norm", "named_norm", "bars", "sqrt", "exp", "log", "sub", "indicator", *APPLIED)
 _VAGUE = ("big_o", "little_o", "unread", "words", "phrase", "elided")
+_OPERATORS = (
+    *("sum", "prod", "integral", "ranged", "expect", "bigmax", "bigmin", "limit", "optimum"),
+)
 _MAX_PARTS = 14
 
 
@@ -83,6 +86,10 @@ def overlay(a: Term, b: Term, here: Path = (), there: Path = ()) -> Overlay:
         return _gap(a, b)
     if (offset := offset_of(a)) and (other := offset_of(b)) and offset[0] == other[0]:
         return _small("index", a, b, here, there, "index")
+    if {a.op, b.op} == {"add", "mul"}:
+        bracket, whole = (a, b) if a.op == "add" else (b, a)
+        if any(part.op == "add" and likeness(part, bracket) > 0.7 for part in whole.args):
+            return _listed("mul", a, b, here, there)
     if "add" in (a.op, b.op):
         return _listed("add", a, b, here, there)
     if "neg" in (a.op, b.op):
@@ -94,7 +101,12 @@ def overlay(a: Term, b: Term, here: Path = (), there: Path = ()) -> Overlay:
                 Edit("sign", there, b, y if y is not b else -b),
             )
             found.seen["sign"] += 1
-            if not found.has_open_gap:
+            is_alike = (
+                x.op == y.op and found.agreed >= max(found.lost, 4) and _signs(x) == _signs(y)
+            )
+            if any(not d.is_sealed for d in found.differences):
+                found.differences, found.has_open_gap = [], True
+            elif not found.has_open_gap or is_alike:
                 found.differences.append(Difference(edits, found.agreed))
         return found
     if a.op == b.op == "num":
@@ -124,9 +136,13 @@ def overlay(a: Term, b: Term, here: Path = (), there: Path = ()) -> Overlay:
         return _listed("mul", a, b, here, there)
     if a.op != b.op or not a.args or (a.value != b.value and a.op not in ("sub", "expect")):
         return _gap(a, b)
-    if len(a.args) != len(b.args) and a.op != "expect":
+    if len(a.args) != len(b.args) and a.op not in _OPERATORS:
         return _gap(a, b)
     return _paired(a, b, here, there)
+
+
+def _signs(tree: Term) -> int:
+    return sum(node.op == "neg" for node in occurrences(tree))
 
 
 def _paired(a: Term, b: Term, here: Path, there: Path) -> Overlay:
@@ -135,17 +151,7 @@ def _paired(a: Term, b: Term, here: Path, there: Path) -> Overlay:
     is_name = a.op in ("sub", *APPLIED)
     if is_name and a.args[0] != b.args[0] and a.args[1:] != b.args[1:]:
         return _gap(a, b)
-    is_operator = a.op in (
-        "sum",
-        "prod",
-        "integral",
-        "ranged",
-        "expect",
-        "bigmax",
-        "bigmin",
-        "limit",
-        "optimum",
-    )
+    is_operator = a.op in _OPERATORS
     for k, (x, y) in enumerate(zip(a.args, b.args, strict=False)):
         part = overlay(x, y, (*here, k), (*there, k))
         if is_operator and k:  # a new range may come with a change of variable
@@ -180,9 +186,14 @@ def _paired(a: Term, b: Term, here: Path, there: Path) -> Overlay:
         found.differences = [
             d for d in found.differences if d.edits[0].kind not in ("index", "symbol")
         ]
+    found.has_open_gap |= _unsealed(found) > 1
     if found.has_open_gap:
         found.differences = [d for d in found.differences if d.is_sealed]
     return _supported(found)
+
+
+def _unsealed(found: Overlay) -> int:
+    return sum(not difference.is_sealed for difference in found.differences)
 
 
 def _supported(found: Overlay) -> Overlay:
@@ -225,21 +236,24 @@ def _listed(op: str, a: Term, b: Term, here: Path, there: Path) -> Overlay:
     found = Overlay(agreed=int(a.op == b.op))
     loose = _gap(*rest[0], *rest[1]) if left or right else Overlay()
     has_gap = loose.has_open_gap or any(part.has_open_gap for part in parts)
+    has_gap |= sum(map(_unsealed, parts)) > 1
+    is_turned = op == "add" and sum(map(_unsealed, parts)) > 1
     is_anchored = op == "add" and any(p.agreed and not p.lost and not p.seen for p in parts)
     is_anchored |= (
         op == "add" and len(parts) > 1 and not loose.lost and all(p.agreed >= p.lost for p in parts)
     )
     for part in parts:
-        if op == "mul" and has_gap:
+        if (op == "mul" and has_gap) or is_turned:
             part.differences = [d for d in part.differences if d.is_sealed]
         elif op == "add" and loose.lost:
-            part.differences = [d for d in part.differences if d.is_sealed and not _recurs(d, rest)]
+            is_whole = not part.lost and part.agreed >= 6 and all(rest)
+            kept = (d for d in part.differences if d.is_sealed or is_whole)
+            part.differences = [d for d in kept if is_whole or not _recurs(d, rest)]
         elif is_anchored:
             part.differences = [replace(d, is_sealed=True) for d in part.differences]
         found.absorb(part)
     found.absorb(loose)
-    if is_anchored and not loose.lost:
-        found.has_open_gap = False
+    found.has_open_gap = has_gap and not (is_anchored and not loose.lost and not is_turned)
     return _supported(found)
 
 
@@ -257,6 +271,6 @@ def differences(left: Term, right: Term) -> Iterator[Difference]:
     for difference in found.differences:
         edit = difference.edits[0]
         sort = (edit.old.value, edit.new.value) if edit.kind == "symbol" else edit.kind
-        others = [other for other in found.seen if other != sort]
-        if found.seen[sort] <= 1 and all(isinstance(other, tuple) for other in others):
+        is_single = edit.kind not in ("symbol", "index") or found.seen[sort] <= 1
+        if is_single and len(found.differences) == 1 and found.seen.total() <= 3:
             yield difference

@@ -12,12 +12,14 @@ from ...elaborate.documents.statements import Statement
 from ..algebra.premises import EQUALS, is_name
 from ..algebra.setting import APPLIED, Setting, head_of
 from .edits import Edit, occurrences, size
+from .memory import memory_of
 from .repairs import Candidates, Slip, Trial
 from .twins import differences
 
 _LEAST_SUPPORT = {"sign": 6, "number": 8, "power": 8, "index": 10, "symbol": 8}
 _EVIDENCE = ("follows", "neighbours", "cancels", "twins")
 _KINDS = ("sign", "number", "power", "index", "symbol", "factor")
+_NEAR = 15
 _ELEMENTARY = ("exp", "log", "sqrt", "abs", "root")
 
 
@@ -62,14 +64,50 @@ def twins(setting: Setting, candidates: Candidates, trial: Trial | None) -> Iter
                 own = difference.edits[side]
                 yield Slip(side, own, "twins", candidates.twin(side, own))
     for side, edit in candidates.edits:
-        is_plain = edit.is_plain or edit.kind != "factor"
-        if is_plain and rows_beside(setting)[side] is not None and (side or is_equation):
-            twin = candidates.twin(side, edit)
-            is_confirmed = twin and min(size(twin), confirmation(setting, side, edit)) >= _least(
-                edit
-            )
-            if is_confirmed and (not trial or trial.is_no_worse(side, edit)):
-                yield Slip(side, edit, "neighbours", twin)
+        twin = (
+            candidates.twin(side, edit) if edit.kind != "factor" and (side or is_equation) else None
+        )
+        if twin is None:
+            continue
+        if min(size(twin), confirmation(setting, side, edit)) >= _least(edit):
+            slip = Slip(side, edit, "neighbours", twin)
+        elif side and _is_miscopied(setting, edit, twin, is_equation):
+            slip = Slip(side, edit, "twins", twin)
+        else:
+            continue
+        if not trial or trial.is_no_worse(side, edit):
+            yield slip
+
+
+def _is_miscopied(setting: Setting, edit: Edit, twin: Term, is_equation: bool) -> bool:
+    """Whether a part that moved is written in a way that nothing else near it is."""
+    around = edit.ancestors(setting.right)
+    old = next(old for old, new in around if new is twin or new == twin)
+    if edit.kind == "symbol":
+        name = _name_at(setting.right, edit)
+        is_named = name is not None and size(twin) >= size(name)
+        return bool(is_named and name and _is_new(setting, name) and size(name) >= 3)
+    if not is_equation or old is edit.old or edit.kind == "index":
+        return False
+    is_inside = around[1][0].op == "add" if edit.kind == "sign" else around[1][0].op != "sub"
+    is_typed = edit.is_plain or (edit.kind == "power" and size(twin) >= size(edit.new) + 3)
+    if not (is_inside and is_typed and size(twin) >= (5 if edit.kind == "sign" else 8)):
+        return False
+    near = (
+        setting.tree(side)
+        for s in setting.scope[:_NEAR]
+        for side in (s.left, s.right)
+        if s.chain is not setting.statement.chain
+    )
+    return not any(old in occurrences(tree) for tree in (setting.left, *near))
+
+
+def _name_at(side: Term, edit: Edit) -> Term | None:
+    """The whole name, with its scripts and arguments, whose letter the edit changes."""
+    around = (old for old, _ in reversed(edit.ancestors(side)))
+    return next(
+        (old for old in around if old.op in ("sub", *APPLIED) and _leads(old, edit.old)), None
+    )
 
 
 def _least(edit: Edit) -> int:
@@ -82,21 +120,12 @@ def _is_stray(setting: Setting, edits: tuple[Edit, Edit]) -> bool:
     letters = {edit.old.value for edit in edits}
     if all(letters <= side.free for side in sides):
         return True
-    for side, edit in zip(sides, edits, strict=True):
-        around = [old for old, _ in edit.ancestors(side)]
-        name = next(
-            (
-                old
-                for old in reversed(around)
-                if head_of(old) == edit.old.value
-                and old.op in ("sub", *APPLIED)
-                and _leads(old, edit.old)
-            ),
-            None,
-        )
-        if name is not None and setting.uses(name) < 2:
-            return True
-    return False
+    names = (_name_at(side, edit) for side, edit in zip(sides, edits, strict=True))
+    return any(name is not None and _is_new(setting, name) for name in names)
+
+
+def _is_new(setting: Setting, name: Term) -> bool:
+    return memory_of(setting.statement.outline).is_stray(name)
 
 
 def _leads(name: Term, letter: Term) -> bool:
@@ -150,6 +179,9 @@ def _stands(setting: Setting, slip: Slip) -> bool:
         return False
     if edit.kind == "sign" and not around[2:] and sides[0].has("bars") != sides[1].has("bars"):
         return False  # what stands in the bars may be negative
+    is_argument = any(node.op in APPLIED and not _leads(node, edit.old) for node in around[1:2])
+    if edit.kind == "symbol" and is_argument and edit.old.value not in conventions.GREEK:
+        return is_confirmed and slip.evidence != "twins"  # as in p(y | x, z) = p(y | z)
     is_inverted = edit.kind == "power" and edit.new.op == "pow" and edit.new.args[1].op == "neg"
     if is_inverted and not _is_known(setting, slip):
         return False
@@ -173,7 +205,7 @@ def _is_attested(setting: Setting, slip: Slip) -> bool:
     if not slip.facts or not names[1:]:
         return True
     return any(names[-1] in occurrences(tree) for tree in trees) or (
-        _leads(names[-1], slip.edit.new) and setting.uses(names[-1]) > 1
+        _leads(names[-1], slip.edit.new) and not _is_new(setting, names[-1])
     )
 
 
