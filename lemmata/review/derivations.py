@@ -140,8 +140,8 @@ def review(step: Step, numerically: Judge) -> Result:
     found = inspection_of(statement)
     if found.proof and (result := findings.proved(step, found)).verdict == "proved":
         return result
-    if found.bound and (result := _bounded(step, found)):
-        return result
+    if found.bound and (bounded := _bounded(step, found)):
+        return bounded
     above = _beside(statement, -1)
     earlier = _slip_in_row(above) if above and not found.for_numbers else None
     if earlier and above:

@@ -48,8 +48,10 @@ def inspect(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> 
     if setting.statement.sign not in EQUALS:
         found.bound = bound(setting, is_barred)
         if not found.bound:
-            twins = weighing.twins(setting, Candidates(setting), None)
-            found.slips = weighing.best(setting, list(twins))
+            candidates = Candidates(setting)
+            twins = [*weighing.twins(setting, candidates, None)]
+            twins += weighing.unusual(setting, candidates, None)
+            found.slips = weighing.best(setting, twins)
         return found
     facts = cache(lambda: equations(setting, is_barred) if is_barred else [])
     attempts: list[Attempt] = []
@@ -130,5 +132,6 @@ def _slips(setting: Setting, attempts: list[Attempt]) -> list[Slip]:
     with suppress(GiveUp):
         plain = Trial(search, start, candidates)
         found += weighing.twins(setting, candidates, plain)
+        found += weighing.unusual(setting, candidates, plain)
         found += plain.cancellations()
     return weighing.best(setting, found)

@@ -72,7 +72,7 @@ class Order:
         return [m for m, c in p.items() if not self.algebra.is_plainly_nonnegative({m: c})]
 
     def _less(self, p: Polynomial, gap: Polynomial, losses: list[Monomial]) -> Iterator[Polynomial]:
-        """`p` less a positive multiple of the gap, where that leaves fewer terms of doubtful sign."""
+        """`p` less a positive multiple of the gap, where that leaves fewer doubtful terms."""
         algebra, seen = self.algebra, []
         for loss in losses[:4] if is_scalar(gap) else ():
             for (powers, _), c in gap.items():
@@ -105,9 +105,9 @@ class Order:
                     minus(sizes, x) for x in (inner, scaled(inner, -1), algebra.absolute(inner))
                 )
         elif move.kind == "triangle" and first.op in ("norm", "abs"):
-            sizes = [algebra.normal(first.with_args((part,))) for part in terms[1:]]
+            lengths = [algebra.normal(first.with_args((part,))) for part in terms[1:]]
             whole = first.with_args((Term("add", tuple(terms[1:])),))
-            yield minus(total(sizes), algebra.normal(whole))
+            yield minus(total(lengths), algebra.normal(whole))
         elif move.kind == "Jensen" and (first.op, first.value) == ("linear", "expect"):
             yield from self._jensen(first)
 

@@ -91,7 +91,7 @@ class Edit:
         return None
 
     def _retyped(self, typed: str, parent: Term | None) -> str | None:
-        """The part as its author would have typed it, where that is a matter of a few characters."""
+        """The part as its author would have typed it, if only a few characters change."""
         old, new = self.old, self.new
         is_term = parent is None or parent.op == "add" or (parent.op == "neg" and old.op != "add")
         if self.kind == "factor" and is_term:

@@ -24,9 +24,10 @@ class Slip:
     side: int
     """0 for the left, 1 for the right."""
     edit: Edit
-    evidence: Literal["follows", "cancels", "twins", "neighbours"]
+    evidence: Literal["follows", "cancels", "twins", "neighbours", "usual"]
     """After the edit the step follows, or a pair of terms cancels, or a part that the step
-    carries along is the same on both sides, or the same as in the rows above and below."""
+    carries along is the same on both sides, or as in the rows above and below, or as the
+    document has it elsewhere."""
     twin: Term | None = None
     """The largest part round the edit that the other side then has too."""
     facts: tuple[Fact, ...] = ()

@@ -17,8 +17,10 @@ from .repairs import Candidates, Slip, Trial
 from .twins import differences
 
 _LEAST_SUPPORT = {"sign": 6, "number": 8, "power": 8, "index": 10, "symbol": 8}
-_EVIDENCE = ("follows", "neighbours", "cancels", "twins")
+_EVIDENCE = ("follows", "neighbours", "cancels", "twins", "usual")
 _KINDS = ("sign", "number", "power", "index", "symbol", "factor")
+_USUAL = {"sign": 5, "number": 7, "power": 9, "symbol": 11}
+"""How large a part must be for its likeness to one elsewhere to be no accident."""
 _NEAR = 15
 _ELEMENTARY = ("exp", "log", "sqrt", "abs", "root")
 
@@ -79,6 +81,27 @@ def twins(setting: Setting, candidates: Candidates, trial: Trial | None) -> Iter
             yield slip
 
 
+def unusual(setting: Setting, candidates: Candidates, trial: Trial | None) -> Iterator[Slip]:
+    """A part that the document writes only here, and elsewhere with one small difference."""
+    statement = setting.statement
+    memory, is_equation = memory_of(statement.outline), statement.sign in EQUALS
+    for side, edit in candidates.edits:
+        twin = (
+            memory.usual(statement, setting.right, edit) if side and edit.kind in _USUAL else None
+        )
+        if twin is None or size(twin) < max(_USUAL[edit.kind], size(edit.new) + 2):
+            continue
+        is_near = memory.first[twin].display is statement.display
+        if twin in candidates.counts[1] or (twin in candidates.counts[0] and not is_equation):
+            continue
+        is_typed = edit.is_plain or edit.old.value in conventions.GREEK
+        is_typed |= edit.kind == "power" and not is_near
+        is_typed &= not (edit.kind == "symbol" and _are_related(setting, edit))
+        is_typed &= edit.ancestors(setting.right)[:2][-1][0].op != "sub" or edit.kind == "symbol"
+        if is_typed and (not trial or trial.is_no_worse(side, edit)):
+            yield Slip(side, edit, "usual", twin)
+
+
 def _is_miscopied(setting: Setting, edit: Edit, twin: Term, is_equation: bool) -> bool:
     """Whether a part that moved is written in a way that nothing else near it is."""
     around = edit.ancestors(setting.right)
@@ -136,6 +159,9 @@ def _leads(name: Term, letter: Term) -> bool:
 
 def best(setting: Setting, slips: list[Slip]) -> list[Slip]:
     """Those that stand up, the likeliest first. The later row is blamed, unless a third says no."""
+    if any(_leaves_nothing(setting, slip) for slip in slips):
+        # Nobody writes a step that changes nothing, so the difference is meant.
+        slips = [slip for slip in slips if confirmation(setting, slip.side, slip.edit) >= 3]
     sound = [slip for slip in slips if _stands(setting, slip)]
 
     def rank(slip: Slip) -> tuple[object, ...]:
@@ -163,8 +189,6 @@ def _stands(setting: Setting, slip: Slip) -> bool:
         return False  # it may be even, odd or periodic
     is_confirmed = confirmation(setting, slip.side, edit) >= 3
     sides[slip.side] = edit.applied(sides[slip.side])
-    if _same(*sides) and not is_confirmed:
-        return False  # nobody writes a step that changes nothing, so the difference is meant
     is_derived = len(statement.chain) > 1 or bool(slip.facts and statement.cites)
     if not is_derived and (slip.evidence != "follows" or edit.kind in ("symbol", "index")):
         return False
@@ -209,10 +233,11 @@ def _is_attested(setting: Setting, slip: Slip) -> bool:
     )
 
 
-def _same(a: Term, b: Term) -> bool:
-    if a.op == b.op == "add":
-        return Counter(a.args) == Counter(b.args)
-    return a == b
+def _leaves_nothing(setting: Setting, slip: Slip) -> bool:
+    sides = [setting.left, setting.right]
+    sides[slip.side] = slip.edit.applied(sides[slip.side])
+    a, b = sides
+    return Counter(a.args) == Counter(b.args) if a.op == b.op == "add" else a == b
 
 
 def _is_lone(side: Term) -> bool:
