@@ -49,7 +49,7 @@ class Header:
     """Where the audited text says it, such as "the notes, Lemma 6.1"."""
     note: str | None = None
     """The author's reason for a step, or a remark on the claim."""
-    document: str | None = None
+    document: str | None = field(default=None, compare=False)
     """The title of its document, or else the name of the root file."""
     section: tuple[str, ...] = ()
     """The titles of the sections, theorem or proof round it in a document, outermost first."""

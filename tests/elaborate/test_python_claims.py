@@ -61,7 +61,15 @@ def test_from_sympy(expression, latex):
 
 @pytest.mark.parametrize(
     "expression",
-    [x ** (1 / 3), sp.Sum(k, (k, 5, 2)), "x + 1", sp.zoo * x, sp.Integral(x, x), sp.Ei(x), [x]],
+    [
+        x ** (1 / 3),
+        sp.Sum(k, (k, 5, 2)),
+        "x + 1",
+        sp.zoo * x,
+        sp.Integral(x, x),
+        sp.mathieuc(1, 1, x),
+        [x],
+    ],
 )
 def test_what_has_no_faithful_term_is_refused(expression):
     with pytest.raises(Untranslatable):

@@ -143,12 +143,13 @@ def test_half_precision_overflows(run):
 
 def test_a_huge_exponent_takes_little_memory():
     script = r"""
-import resource
 from scipy.spatial import distance
 from lemmata import crosscheck
 from lemmata.core import Settings
 check = crosscheck("c", r"(\sum_i |u_i - v_i|^p)^{1/p}", distance.minkowski, assume=r"p \ge 1")
-print(check.run(Settings(points=400))[0].verdict, resource.getrusage(0).ru_maxrss < 500_000)
+verdict = check.run(Settings(points=400))[0].verdict
+# Unlike ru_maxrss, this peak is not inherited from the process that runs the tests.
+print(verdict, int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) < 500_000)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "refuted True\n"
 

@@ -12,7 +12,9 @@ from random import Random
 import pytest
 from flint import acb, fmpq
 
-from lemmata.core import FUNCTIONS, PI, TRUE, ZERO, Claim, Header, Term, apply, num, rewrite, sym
+from lemmata.core import FUNCTIONS, PI, TRUE, ZERO, Term, apply, num, rewrite, sym
+from lemmata.core.context import Context
+from lemmata.core.sequent import Sequent
 from lemmata.elaborate.sequents import context_of
 from lemmata.kernel.evaluate import Field, Program
 from lemmata.kernel.instance import NeedsInteger
@@ -131,6 +133,7 @@ VALUES = [fmpq(k, 2) for k in (-5, -4, -2, -1, 0, 0, 1, 2, 2, 3, 4, 7)] + [fmpq(
 SHAPES = [X, X, Y, -X, X + 1, X - 1, 2 * X, X / 2, X * Y, X - Y, X * X, 1 / X, N, N + 1, -N, N / 2]
 SHAPES += [X + N, PI * N, PI * X, X * X + 1, X - HALF, 1 - X, X + 2]
 SHAPES += [num(k) for k in (-2, -1, 0, 1, 2, 3, HALF, -HALF, 3 * HALF, Fraction(1, 3))]
+COUNTS = [X, X - Y, N, N + 1, N * N, num(0), num(1), num(2), num(3)]
 COMPLEX_SHAPES = [Z, Z, -Z, Z + 1, Z * Z, apply("conj", Z), Z * X]
 OPS = sorted(["div", "pow", "max", "min", *(op for op, f in FUNCTIONS.items() if f.normal_form)])
 REAL_ONLY = {"floor", "ceil", "mod", "atan2", "max", "min"}
@@ -149,7 +152,7 @@ def trial(random, term, premises, is_complex=False):
             side = sign(Program([premise], field).run(point)[0])
             relation = random.choice([op for op, signs in OF_RELATION.items() if side in signs])
             assumptions.append(apply(relation, premise, ZERO))
-    context = context_of(Claim(Header("trial"), apply("ge", term, ZERO), tuple(assumptions)))
+    context = Context(Sequent.literally(apply("ge", term, ZERO), assumptions))
     try:
         Program([term], field).run(point)
     except Unknown:
@@ -170,8 +173,11 @@ def test_notes_on_a_function(op, is_complex):
     random, checked = Random(op), 0
     arity = FUNCTIONS[op].arity if op in FUNCTIONS else 2
     shapes = SHAPES + COMPLEX_SHAPES * 4 if is_complex and op not in REAL_ONLY else SHAPES
+    wholes = FUNCTIONS[op].integers if op in FUNCTIONS else ()
     for _ in range(15 * arity * (1 if is_complex else 2)):
         arguments = random.choices(shapes, k=arity)
+        for position in wholes:
+            arguments[position] = random.choice(COUNTS)
         premises = [a - random.choice([0, 0, 0, 1, -1]) for a in arguments * 2 if "z" not in a.free]
         premises = random.sample(premises, random.randint(0, len(premises)))
         checked += trial(random, apply(op, *arguments), premises, is_complex)
