@@ -20,7 +20,7 @@ from .tolerance import Array, Tolerance
 
 _ARB_COST, _LOOP_COST = 10, 1000
 _NUMBERS_IN_MEMORY = 2_000_000
-_LARGEST_CHUNK = 16_384
+_LARGEST_CHUNK = 32_768
 _NUDGES, _SURVEYED = 3, 200
 
 
@@ -61,6 +61,7 @@ class Bench:
         self.layout, self.tolerance = layout, tolerance
         self.sampler = Sampler(layout, tolerance, _constants_of(function, tolerance))
         self.caller = Caller(function, formula.parameters, layout, convention)
+        self._ordinary: dict[int, Array] = {}
         self.judge = Judge(layout, tolerance, self.ordinary)
         screen = self.judge.screen
         self.cost = screen.size + len(layout.variables)
@@ -93,7 +94,9 @@ class Bench:
         return points[:, : count if len(points) else 1]
 
     def ordinary(self, count: int) -> Array:
-        return self.sample(np.random.default_rng(0), count, ordinary=True)
+        if count not in self._ordinary:
+            self._ordinary[count] = self.sample(np.random.default_rng(0), count, ordinary=True)
+        return self._ordinary[count]
 
     def answers_without_a_formula(self) -> bool:
         """As for the root of minus a square, which would pass on the few points where it is 0."""

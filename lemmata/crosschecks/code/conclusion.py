@@ -16,14 +16,14 @@ from ...kernel.evidence import Oracle
 from . import spelling
 from .bench import Trial
 from .diagnosis import LOST_ACCURACY, WRONG_FORMULA, Diagnosis, diagnose, survey
-from .judge import DECLINED, UNRESOLVED
+from .judge import DECLINED, UNDEFINED, UNRESOLVED
 from .opinion import mpmath_disagrees
 from .plots import error_plots
 from .subject import Part, Subject
 from .sweep import Failure
 
 _FEWEST_POINTS = 20
-_PLOTTED_POINTS = 100
+_PLOTTED_POINTS = 60
 
 
 def replay(subject: Subject, at: Mapping[str, str], is_strict: bool) -> Part | None:
@@ -110,7 +110,7 @@ class Conclusion:
                 "at which the formula has a finite value: check the assumptions, and bound the "
                 "inputs"
             )
-        if self.subject.probe.answers_without_a_formula():
+        if left_out[UNDEFINED] and self.subject.probe.answers_without_a_formula():
             return "the formula has no value at any ordinary point, where the code gives numbers"
         if left_out[UNRESOLVED] > passed:
             return "the formula could not be evaluated at most points: bound the inputs"

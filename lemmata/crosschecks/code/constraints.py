@@ -46,7 +46,9 @@ class Domain:
     choices: list[float] = field(default_factory=list)
     bounds: list[tuple[Comparison, Screen]] = field(default_factory=list)
     thresholds: list[Screen] = field(default_factory=list)
-    """The values at which the formula changes branch."""
+    """The values at which the formula changes branch, where they depend on other variables."""
+    marks: list[float] = field(default_factory=list)
+    """Those that do not."""
 
 
 class Constraints:
@@ -158,9 +160,13 @@ class Constraints:
                     seen.add(sides)
                     row, comparison = solved
                     root = build.div(build.neg(comparison.rest), comparison.slope)
-                    screen, found = Screen([root], self._rows), self.domains[row].thresholds
-                    if screen.is_complete and len(found) < _MOST_THRESHOLDS:
-                        found.append(screen)
+                    screen, domain = Screen([root], self._rows), self.domains[row]
+                    if not screen.is_complete or len(domain.thresholds) >= _MOST_THRESHOLDS:
+                        continue
+                    if root.free:
+                        domain.thresholds.append(screen)
+                    elif len(domain.marks) < _MOST_THRESHOLDS:
+                        domain.marks.append(float(screen.run(np.zeros((0, 1))).value[0, 0].real))
 
 
 def _switches(node: Term) -> Iterator[tuple[Term, Term]]:

@@ -14,7 +14,7 @@ from .formula import Formula
 from .lines import answers_to
 from .tolerance import FLOAT_TYPES, FloatType
 
-_TRIES = 6
+_TRIES = 24
 
 
 def with_its_arrays(bench: Bench, framework: str | None) -> Bench:
@@ -88,7 +88,7 @@ def coarsest_type(bench: Bench) -> FloatType:
     arrays: list[Any] = []
     if convention.framework == "jax":
         arrays.append(frameworks.to_framework("jax", np.float64(1), convention.floats))
-    for answer in bench.caller.raw_answers(bench.sample(np.random.default_rng(0), 4 * _TRIES)):
+    for answer in bench.caller.raw_answers(bench.ordinary(_TRIES)):
         if isinstance(answer, Mapping):
             answer = tuple(answer.values())
         arrays += answer if isinstance(answer, tuple | list) else [answer]

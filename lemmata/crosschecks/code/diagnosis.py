@@ -54,12 +54,11 @@ def diagnose(subject: Subject, position: int, found: Failure, keep: bool = False
     if failure.is_loss and not found.is_plain and not keep:
         others = []  # the sweep has looked at their ordinary points
     for other in dict.fromkeys([*others, *[bench] * (not bench.layout.is_long)]):
-        plain = plain_failure(other, rng) or (
-            failure if found.is_plain and other is bench else None
-        )
-        if plain:
+        plain = plain_failure(other, rng)
+        plain = found if other is bench and not (plain and plain.is_plain) else plain
+        if plain and plain.is_plain:
             if not keep:
-                bench, failure = other, shrink(other, plain)
+                bench, failure = other, shrink(other, plain.trial)
             trials = survey(bench, rng, 60, only_ordinary)
             return Diagnosis(bench, failure, WRONG_FORMULA, None, [failure, *trials])
     # What fails at size 1 is often a fluke of a fault that shows plainly at size 2.

@@ -22,9 +22,9 @@ from .screen import Screen
 from .tolerance import Array, Tolerance
 
 _ORDINARY, _WHOLE_RANGE, _MODERATE, _EXTREME, _NEAR_LANDMARK, _LANDMARK, _ROUND = range(7)
-_STYLES = np.repeat(np.arange(7), [4, 2, 4, 4, 2, 2, 2])
+_STYLES = np.repeat(np.arange(7, dtype=np.uint8), [4, 2, 4, 4, 2, 2, 2])
 _FREE, _SHARED_SCALE, _NEAR_FIRST_ENTRY, _NEAR_OTHER_ARGUMENT, _SOME_TIES, _ONE_SIGN = range(6)
-_KINSHIPS = np.repeat(np.arange(6), [4, 2, 1, 2, 1, 1])
+_KINSHIPS = np.repeat(np.arange(6, dtype=np.uint8), [4, 2, 1, 2, 1, 1])
 _ORDINARY_SHARE = 0.3
 _ORDINARY_REACH = 5.0
 INTEGER_WINDOW = 1000.0
@@ -101,13 +101,15 @@ class Sampler:
     def _draw_argument(
         self, rng: np.random.Generator, points: Array, plain: Array, position: int, own: Argument
     ) -> None:
+        if not own.rows:
+            return
         count = len(plain)
         alike = [
             other.rows[0]
             for other in self._layout.arguments[:position]
             if other.rows and len(other.rows) == len(own.rows)
         ]
-        kinship = np.where(plain, _FREE, rng.choice(_KINSHIPS, count))
+        kinship = _one_of(rng, _KINSHIPS, (count,), plain)
         is_array = bool(own.shape)
         if is_array and self._is_gentle:
             kinship[~plain & ~((kinship == _NEAR_OTHER_ARGUMENT) & bool(alike))] = _SHARED_SCALE
@@ -123,12 +125,11 @@ class Sampler:
 
         for rows in self._blocks(own):
             domain, shape = self.domains[rows[0]], (len(rows), count)
-            styles = np.where(plain, _ORDINARY, rng.choice(_STYLES, shape))
+            styles = _one_of(rng, _STYLES, shape, plain)
             if is_array:
                 styles[:, np.concatenate([shares_scale, copies, one_sign])] = _ORDINARY
             low, high = _bounds(domain, points)
-            ends = (np.tile(end, len(rows)) for end in (low, high))
-            drawn = self._scalars(rng, points, domain, own.kind is int, styles.ravel(), *ends)
+            drawn = self._scalars(rng, points, domain, own.kind is int, styles.ravel(), low, high)
             values, fallback = (part.reshape(shape) for part in drawn)
             values[:, shares_scale] *= scale
             values[:, one_sign] = np.abs(values[:, one_sign])
@@ -147,7 +148,8 @@ class Sampler:
             fits = (values >= low) & (values <= high) & (np.abs(values) >= domain.least)
             if domain.excludes_zero:
                 fits &= values != 0
-            points[rows] = self._tolerance.rounded(np.where(fits, values, fallback))
+            np.copyto(values, fallback, where=~fits)
+            points[rows[0] : rows[-1] + 1] = self._tolerance.rounded(values)
             if domain.choices:
                 points[rows] = rng.choice(domain.choices, shape)
 
@@ -163,7 +165,7 @@ class Sampler:
     def _nearness(self, rng: np.random.Generator, count: int) -> Array:
         """Relative distances, from a tenth down to one ulp and to none."""
         distances = _log_uniform(rng, self._tolerance.epsilon, 0.1, count)
-        return np.where(rng.random(count) < 0.2, 0.0, distances)
+        return distances * (rng.random(count) >= 0.2)
 
     def _scalars(
         self,
@@ -180,11 +182,14 @@ class Sampler:
         largest = 2.0**53 if is_integer else self._tolerance.largest
         count = len(styles)
         # Work with sizes, on the side of zero that the bounds leave open.
-        negative = (low < -domain.least) & ((high <= domain.least) | (rng.random(count) < 0.5))
-        negative |= high < 0
-        sign = np.where(negative, -1.0, 1.0)
-        near = np.maximum(np.where(negative, -high, low), domain.least)
-        far = np.where(negative, -low, high)
+        negative = np.logical_and(low < -domain.least, high <= domain.least) | (high < 0)
+        if np.any(is_either := np.logical_and(low < -domain.least, high > domain.least)):
+            negative = negative | (is_either & (rng.random(count) < 0.5))
+        sign = 1.0 - 2.0 * negative
+        is_symmetric = np.ndim(low) == 0 and low == -high
+        near = np.maximum(low if is_symmetric else np.where(negative, -high, low), domain.least)
+        far = high if is_symmetric else np.where(negative, -low, high)
+        is_open = far == np.inf
         beyond = np.maximum(window, near * (2 if is_integer else 1000))
         far = np.minimum(np.where(far == np.inf, beyond, far), largest)
         reach = _ORDINARY_REACH * np.maximum(near, 4 if is_integer else 1)
@@ -195,11 +200,12 @@ class Sampler:
             at = np.flatnonzero(styles == style)
             if not len(at):
                 continue
-            start, end = near[at], far[at]
+            side, start, end, has_no_end = (
+                part[at] if np.ndim(part) else part for part in (sign, near, far, is_open)
+            )
             floor = 1.0 if is_integer else np.minimum(end, 1) / window
             if style == _WHOLE_RANGE:
-                is_open = np.isinf(np.where(negative[at], low[at], high[at]))
-                sizes = start + np.where(is_open, 1000, end - start) * uniform[at]
+                sizes = start + np.where(has_no_end, 1000, end - start) * uniform[at]
             elif style == _MODERATE:
                 sizes = start + _log_uniform(rng, 0.5 if is_integer else 1e-3, 1e3, len(at))
             elif style == _EXTREME:
@@ -214,7 +220,7 @@ class Sampler:
                         sizes + rng.integers(-1, 2, len(at)) if is_integer else sizes * (1 + shift)
                     )
                 sizes[(sizes > end) | ((sizes > 0) & (sizes < floor) & (start == 0))] = np.nan
-            values[at] = sign[at] * sizes
+            values[at] = side * sizes
         if is_integer and window > INTEGER_WINDOW:
             large = sign * _log_uniform(rng, np.maximum(near, far / _LARGE_SPAN), far, count)
             values = np.where(rng.random(count) < 0.75, large, values)
@@ -229,11 +235,16 @@ class Sampler:
         start: Array,
         end: Array,
     ) -> Array:
-        count = len(start)
-        options = [start, end, rng.choice(self._landmarks, count), rng.choice([0.0, 1.0], count)]
-        options += [screen.run(points[:, at]).value[0].real for screen in domain.thresholds]
-        sizes: Array = np.abs(options)[rng.integers(0, len(options), count), np.arange(count)]
-        return sizes
+        count = len(at)
+        marks = np.array([0.0] * 4 + domain.marks + [0.0] * len(domain.thresholds))
+        choice = rng.integers(0, len(marks), count, np.uint8)
+        sizes: Array = marks.take(choice)
+        known = self._landmarks.take(rng.integers(0, len(self._landmarks), count))
+        for k, option in enumerate([start, end, known, rng.random(count) < 0.5]):
+            sizes += (choice == k) * option
+        for k, screen in enumerate(domain.thresholds, 4 + len(domain.marks)):
+            sizes[choice == k] = screen.run(points[:, at[choice == k]]).value[0].real
+        return np.abs(sizes)
 
     def _rescale(self, rng: np.random.Generator, points: Array) -> None:
         for (rows, condition), screen in zip(self._constraints.scaled, self._scaled, strict=True):
@@ -277,6 +288,12 @@ def _shortest_step(jacobian: Array, residual: Array) -> Array:
     return step[..., 0]
 
 
+def _one_of(rng: np.random.Generator, kinds: Array, shape: tuple[int, ...], plain: Array) -> Array:
+    """At plain points it is the first kind, which is 0."""
+    chosen: Array = kinds.take(rng.integers(0, len(kinds), shape, np.uint8)) * ~plain
+    return chosen
+
+
 def _log_uniform(rng: np.random.Generator, low: Any, high: Any, count: int) -> Array:
     start = np.log(low)
     values: Array = np.exp(start + (np.log(high) - start) * rng.random(count))
@@ -284,13 +301,14 @@ def _log_uniform(rng: np.random.Generator, low: Any, high: Any, count: int) -> A
 
 
 def _bounds(domain: Domain, points: Array) -> tuple[Array, Array]:
-    low, high = (np.full(points.shape[1], end) for end in (domain.low, domain.high))
+    """One pair for each point, or a single one if no other variable has a say."""
+    low, high = np.array(domain.low), np.array(domain.high)
     for comparison, screen in domain.bounds:
         slope, rest = screen.run(points).value.real
         limit = -rest / slope
         caps = (slope > 0) == (comparison.op[0] == "l")
         if comparison.op == "eq":
-            low = high = np.broadcast_to(limit, low.shape)
+            low = high = limit
             continue
         high = np.where(caps, np.fmin(high, limit), high)
         if comparison.on_size:

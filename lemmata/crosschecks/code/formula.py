@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from inspect import isfunction
 from itertools import permutations
 from typing import Any
@@ -92,24 +93,25 @@ def formula_of(equations: Sequence[Equation], function: Callable[..., Any]) -> F
     else:
         name, outputs, passed_over, misfit = equations[0].name, [], [], None
 
-        def fits(body: Term) -> None:
-            Formula(whole, [Output(0, name, body)], function)
+        @cache
+        def fitted(*bodies: Term) -> Formula:
+            return Formula(whole, [Output(0, name, body) for body in bodies], function)
 
         for claim in claims:
             try:
-                outputs.append(Output(0, name, _one_reading(claim, fits)))
+                outputs.append(Output(0, name, _one_reading(claim, fitted)))
             except UsageError as error:
                 passed_over, misfit = [*passed_over, claim], error
         if misfit and not outputs:
             raise misfit
-        formula = Formula(whole, outputs, function)
+        formula = fitted(*(output.body for output in outputs))
     formula.guessed = [n for claim in claims if claim not in passed_over for n in claim.guessed]
     formula.passed_over = [to_latex(claim.statement.args[-1]) for claim in passed_over]
     formula.passed_over += [side for equation in equations for side in equation.unread]
     return formula
 
 
-def _one_reading(claim: Claim, require: Callable[[Term], None]) -> Term:
+def _one_reading(claim: Claim, require: Callable[[Term], object]) -> Term:
     if claim.statement.op != "eq":
         raise UsageError("code is checked against an expression, or against name = expression")
     fitting, misfits = [], []

@@ -33,7 +33,7 @@ class Failure:
     company: tuple[Array, Array] | None = None
     """The other points of the call, if it is right for this point alone."""
     is_plain: bool = False
-    """It comes from `plain_failure`."""
+    """Ordinary points show that the code has another formula."""
 
 
 @dataclass(slots=True)
@@ -47,8 +47,8 @@ class Tally:
     """No further valid point could be found."""
 
 
-def plain_failure(bench: Bench, rng: np.random.Generator) -> Trial | None:
-    """The clearest failure at ordinary points, if they show that the formula is another one."""
+def plain_failure(bench: Bench, rng: np.random.Generator) -> Failure | None:
+    """The clearest fault at ordinary points."""
     count = int(np.clip(_ORDINARY_WORK // bench.cost, 8, _ORDINARY_POINTS))
     points, screened, _ = bench.judge.in_domain(bench.sample(rng, count, ordinary=True))
     answers = bench.caller.one_by_one(points)
@@ -65,7 +65,9 @@ def plain_failure(bench: Bench, rng: np.random.Generator) -> Trial | None:
         if not is_everywhere and sum(map(bench.is_steady, plain)) < max(len(plain) / 2, 2):
             return None
     # A wrong number says more than NaN or an exception does.
-    return max(plain, key=lambda t: (t.symptom == "a wrong value", min(t.judgement.gap, 1)))
+    clearest = max(plain, key=lambda t: (t.symptom == "a wrong value", min(t.judgement.gap, 1)))
+    is_rare = clearest.symptom in ("NaN", "infinity") and len(plain) < points.shape[1] / 4
+    return Failure(clearest, is_plain=not is_rare)
 
 
 class Sweep:
@@ -82,11 +84,7 @@ class Sweep:
 
     def _note(self, loss: Trial) -> None:
         """From here on small errors pass, so ordinary points must first show that there is none."""
-        plain = plain_failure(self._bench, self._rng)
-        self._tally.failure, self._tally.loss = (
-            Failure(plain, is_plain=True) if plain else None,
-            loss,
-        )
+        self._tally.failure, self._tally.loss = plain_failure(self._bench, self._rng), loss
 
     def run(self, quota: int, ordinary: bool = False, loss: Trial | None = None) -> Tally:
         """Judge `quota` distinct points, or stop at the first failure.
@@ -234,7 +232,7 @@ class Sweep:
             # A small error on arrays alone is a fault if it shows at ordinary points.
             self._has_compared_arrays, company = True, (points[:, k - 1 :][:, :1], points[:, :0])
             plain = plain_failure(bench.using(company=company), self._rng)
-            return (replace(plain, is_loss=False), company) if plain else (alone, None)
+            return (replace(plain.trial, is_loss=False), company) if plain else (alone, None)
 
         def fails(before: Array, after: Array) -> bool:
             trial = bench.using(company=(before, after)).trial(among_many.point)

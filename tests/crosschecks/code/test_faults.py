@@ -119,7 +119,7 @@ PAIRS = {
         ["a > 0", "b > 0", r"b^2 \ge 4 a c"],
         small_root,
         lambda a, b, c: (-b + np.sqrt(b * b - 4 * a * c)) / (2 * a),
-        LOST,
+        BROKEN,
     ),
     "off-by-one": (
         r"\sum_{k=0}^n x^k",
@@ -244,7 +244,7 @@ PAIRS = {
 }
 
 
-NEED_MANY_POINTS = ("log-likelihood", "cosine-similarity")
+NEED_MANY_POINTS = ("log-likelihood", "cosine-similarity", "quadratic-root", "branch-gap")
 
 
 def judge(name, which, strict=False, **settings):
