@@ -8,6 +8,8 @@ from lemmata.review.docstrings import docstring_items
 LIBRARY = r'''
 import math
 
+import numpy as np
+
 calls = []
 
 
@@ -59,6 +61,11 @@ def relative(x):
     return math.exp(-x * x / 2)
 
 
+@mark(r"f(x) = \|x\|_\infty")
+def norm(x):
+    return np.abs(x).sum()
+
+
 @mark(r"f(x) = \sin x")
 def other(x):
     return math.atan(x) + x
@@ -104,6 +111,7 @@ VERDICTS = {
     "Scale": "tested",
     "slip": "suspect",
     "relative": "open",
+    "norm": "open",
     "other": "open",
     "asserted": "refuted",
     "overflows": "refuted",

@@ -47,6 +47,8 @@ class Convention:
     framework: str = "numpy"
     wraps_scalars: bool = False
     """It takes only arrays, so one point is an array of length 1."""
+    wraps_arrays: bool = False
+    """It takes only batches, so each array gets a first axis of length 1."""
     first_position: int = 0
     """What it calls the first entry, in a parameter that picks one."""
     parts: tuple[int | str, ...] = ()
@@ -103,7 +105,7 @@ class Caller:
         """What the function gets at each point. A lone integer is Python's, which cannot wrap."""
         column = self.column(argument, points)
         if argument.shape:
-            return list(column)
+            return list(column[:, None] if self.convention.wraps_arrays else column)
         # PyTorch wants an option such as a slope as a Python number, too.
         is_option = self.convention.framework == "torch" and argument.parameter in self._options
         if is_option or argument.fixed is not None:
@@ -233,7 +235,8 @@ class Caller:
             raise _Misfit("a wrong shape", f"{show(answer)}, without {parts[slot]!r}") from None
 
     def _fits(self, shape: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
-        if shape != wanted and (self._has_unit_axis or self.convention.wraps_scalars):
+        wraps = self.convention.wraps_scalars or self.convention.wraps_arrays
+        if shape != wanted and (self._has_unit_axis or wraps):
             # Mathematics does not tell a 1 x 1 matrix from a number, or a row from a vector.
             return [n for n in shape if n != 1] == [n for n in wanted if n != 1]
         return shape == wanted

@@ -91,6 +91,8 @@ class Conclusion:
             self.details["called as"] = f"f({', '.join(formula.symbols.values())})"
         if formula.passed_over:
             self.details["sides not compared"] = "; ".join(formula.passed_over)
+        if convention.wraps_arrays:
+            self.details["called on"] = "batches of one"
         if convention.framework != "numpy":
             self.details["arrays"] = convention.framework
 

@@ -42,6 +42,8 @@ def _ways(bench: Bench, framework: str | None) -> Iterator[Bench]:
         yield bench.using(framework=name)
         if not all(argument.shape for argument in bench.caller.arguments):
             yield bench.using(framework=name, wraps_scalars=True)
+    for name in () if bench.takes_numbers else names:
+        yield bench.using(framework=name, wraps_arrays=True)
     if "torch" in names and floats.name == "float64":  # the type of a module's weights
         yield bench.using(framework="torch", floats=FLOAT_TYPES["float32"])
 

@@ -24,8 +24,9 @@ _WORD = re.compile(
 _ACTIVATIONS = {"softplus", "sigmoid", "relu"}
 _COUNTING = frozenset("ijklmnrKMN")
 _USES_VECTORS = re.compile(
-    r"\\\||\\[lr]Vert|\|\||_\{?[ij]\b|\\(?:bar|overline|top)\b|\^T|\\sum(?!_)"
+    r"\\\||\\[lr]?Vert|\|\||_\{?[ij]\b|\\(?:bar|overline|top)\b|\^T|\\sum(?!_)"
 )
+_IN_A_NORM = re.compile(r"(?:\\\||\\l?Vert)\s*([a-z])\b")
 _NOT_CLOSED = re.compile(r"\\int|\\infty\b(?!.*\\end\{cases\})", re.DOTALL)
 _LETTERS_WITH_A_MEANING = (
     (r"\phi", r"normal|gauss", r"\phi(t) := \frac{e^{-t^2/2}}{\sqrt{2\pi}}"),
@@ -45,6 +46,8 @@ class Binding:
     stated: tuple[str, ...]
     guessed: tuple[str, ...] = ()
     """Assumptions that the docstring only implies."""
+    is_fallback: bool = False
+    """It takes arrays for numbers, on which many formulas agree that differ on arrays."""
 
 
 def bindings(formula: Printed, target: Target, docstring: str) -> Iterator[Binding]:
@@ -192,13 +195,20 @@ def _shapes(binding: Binding, last: Line, docstring: str) -> Iterator[Binding]:
     arrays = [n for n in names if re.search(r"array|\(\w,\)|1-D|vector", _described(n, docstring))]
     plainly = [name for name in arrays if re.search(r"\(\w,\)|1-D", _described(name, docstring))]
     size = next(letter for letter in "ndmq" if letter not in known)
-    vectors = tuple(rf"{_symbol(name)} \in \mathbb{{R}}^{size}" for name in plainly or arrays)
-    if vectors and _USES_VECTORS.search(text):
+    declared = list(map(_symbol, plainly or arrays or [n for n in names if n in required]))
+    declared = declared or _IN_A_NORM.findall(text)[:1]
+    if declared and _USES_VECTORS.search(text):
+        vectors = tuple(rf"{name} \in \mathbb{{R}}^{size}" for name in declared)
         yield replace(binding, guessed=vectors)
+        binding = replace(binding, is_fallback=True)
     yield binding
     if entry_of := re.fullmatch(r".*_\{?([in])\}?", last.name or ""):
         one = re.sub(rf"_(?:\{{{entry_of[1]}\}}|{entry_of[1]}(?![a-z]{{2}}))", " ", last.sides[-1])
-        yield replace(binding, text=f"{last.name.rpartition('_')[0] if last.name else ''} = {one}")
+        yield replace(
+            binding,
+            is_fallback=True,
+            text=f"{last.name.rpartition('_')[0] if last.name else ''} = {one}",
+        )
 
 
 def _with_integers(binding: Binding, docstring: str, may_narrow: bool) -> Iterator[Binding]:

@@ -101,12 +101,17 @@ class DocstringCheck:
         if target is None or reason or (formula.mark and formula.mark.name == "skip"):
             yield _Attempt(None, Result(header, "open", self.kind, formula.text, reason=reason))
             return
+        differs = False
         for binding in bindings(formula, target, self.docstring):
+            if differs and binding.is_fallback:
+                return
             result = _compared(header, binding, settings)
             if result.verdict == "open" and result.details.get("function") and not result.points:
                 binding = without_ranges(binding, formula)
                 result = _compared(header, binding, settings)
             yield _Attempt(binding, result)
+            example = result.counterexample
+            differs |= example is not None and "shape" not in example.rhs
             if result.verdict == "tested":
                 return
 

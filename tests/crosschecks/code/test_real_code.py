@@ -41,6 +41,7 @@ ROWS = {
         lambda x, eps, gamma: (x - x.mean()) / np.sqrt(x.var() + eps) * gamma,
         lambda x, eps, gamma: (x - x.mean()) / (x.std() + eps) * gamma,
     ),
+    "batches": (r"\|x\|_1", [VECTOR], lambda x: abs(x).sum(1), lambda x: x.sum(1)),
     "bar": (r"x - \bar{x}", [VECTOR], lambda x: x - x.mean(), lambda x: x - np.median(x)),
     "labels": (
         r"l_n = -X_{n,y_n}",
