@@ -95,6 +95,7 @@ COUNTER = Convention("this letter tends to infinity along the integers", "[jkmnK
 STEP = Convention("as a divisor in the bound of a sum, this letter is real", r"h|\\.*")
 LENGTH = Convention("this letter may be a length or a dimension", "[dmnDKMNT]")
 DIMENSION = Convention("in the constant of a density, this letter is its dimension", "[dknpDKMN]")
+TIME = Convention("this subscript is a time, which is often left unsaid", "t")
 SPATIAL = Convention("this letter is a variable, and no parameter or time", "[uvwxyz]")
 TOTAL = Convention("this letter may be the number of things to choose from", "[kmnrN]")
 PRIME = Convention("this letter may be a prime", "[pq]")

@@ -37,15 +37,21 @@ _OTHER_ALGEBRA = re.compile(
 )
 _VARYING = re.compile(
     r"\b(?:instead|alternativ|similar|likewise|analog|modif|varia[nt]|version|other|another|case"
-    r"|whereas|while|contrast|replac|example|(?:new|now|if|when|or|but)\b)",
+    r"|whereas|while|contrast|replac|correct|example|(?:new|now|if|when|or|but)\b)",
     re.IGNORECASE,
 )
+_REARRANGING = re.compile(r"\b(?:rearrang|solving|dividing|multiplying|collecting)|移项", re.I)
 _COMPUTING = re.compile(r"\b(?:work|compute|calculate|arithmetic)\w* (?:is )?(?:in|over|mod)", re.I)
 
 
 def is_variant(lead: str) -> bool:
     """Whether a formula after these words may differ on purpose from an earlier one."""
     return _VARYING.search(lead) is not None
+
+
+def is_rearranging(lead: str) -> bool:
+    """Without these words, a relation that lacks a letter of the last may be another result."""
+    return _REARRANGING.search(lead) is not None
 
 
 def is_deliberate(step: Step) -> bool:

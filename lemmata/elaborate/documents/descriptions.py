@@ -226,7 +226,7 @@ def subjects_of(formula: str) -> tuple[Subject, ...]:
             return ()
         text = formula[slice(*part.span)]
         if head.op == "sub" and (is_run or any(index.free for index in head.args[1:])):
-            name = head.args[0].value
+            name = label_of(head.args[0]) or name
             text = f"{name}_i" if is_run and "^{()}" not in name else text
         subjects.append(Subject(part, text, name))
     return tuple(subjects)

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from ...core import Term, num, rewrite
 from ...kernel.free.language import GiveUp
-from ...kernel.free.ring import Polynomial
+from ...kernel.free.ring import Polynomial, as_number
 from ...syntax.formulas.printer import print_tree
 from ..algebra.setting import Setting
 from ..slips.edits import occurrences, size
@@ -72,7 +72,8 @@ def lost_factor(reading: Reading) -> Iterator[Flag]:
     if not pair.is_plain or (link.sign != "=" and not is_rounded):
         return
     with suppress(GiveUp):
-        if pair.are_equal(*pair.new):  # the letter is the identity, or cancels
+        # The letter may be the identity, or the right side a unit vector, which is 1 here.
+        if pair.are_equal(*pair.new) or as_number(pair.form(pair.new[1])) is not None:
             return
         exact = pair.form(_with_decimals(pair.new[0]) if is_rounded else pair.new[0])
         for edit in factor_edits(pair.new[1], pair.new[0]):

@@ -25,7 +25,7 @@ Sides = tuple[Term, Term]
 _DIRECTIONS = dict.fromkeys(("=", ":=", r"\equiv", r"\triangleq", r"\approx"), 0)
 _DIRECTIONS |= dict.fromkeys(("<", r"\le", r"\leq", r"\leqslant"), 1)
 _DIRECTIONS |= dict.fromkeys((">", r"\ge", r"\geq", r"\geqslant"), -1)
-_MAX_EDITS, _MAX_NODES, _WORK = 250, 200, 40_000
+_MAX_EDITS, _MAX_NODES, _WORK = 150, 200, 20_000
 
 
 def direction(run: Run) -> int | None:

@@ -11,8 +11,11 @@ from ...core.latex import SIGNS
 from ...elaborate.documents.statements import Statement
 from ...kernel.free.language import GiveUp
 from ...kernel.free.ring import Polynomial, minus
+from .. import quiet
+from ..slips.edits import Edit
 from .flag import Flag
 from .pairs import Pair, Run, Sides, direction, text_of
+from .swaps import names_in
 from .uses import Reading, letters_in
 
 _MAX_EARLIER = 3
@@ -44,14 +47,25 @@ def _signs(sides: Sides) -> list[Sides]:
     return [sides, *([(left.args[0], right), (-left.args[0], right)] if left.op == "bars" else ())]
 
 
+def _is_likely(pair: Pair, edit: Edit) -> bool:
+    """A letter may be an operator or a matrix, so it takes only a power that it had before."""
+    if edit.kind == "power" and edit.new.op == "pow":
+        return edit.new in Term("tuple", pair.old).walk()
+    return edit.kind != "factor" or bool(edit.old.free)  # a number may stand for a name
+
+
 def _compared(pair: Pair) -> Flag | bool:
     """True if the later relation is a rearrangement, and a flag if one edit makes it one."""
     cores = [core for sides in _signs(pair.old) if (core := _core(pair, sides))]
     if not cores or _core(pair, pair.new) in cores or pair.are_equal(*pair.new):
         return bool(cores)
     kept = [pair.form(side) for side in pair.old]
+    left, right = map(pair.form, pair.new)
+    is_new = not set(names_in(Term("tuple", pair.new))) <= set(names_in(Term("tuple", pair.old)))
+    if is_new or left.items() & right.items():  # a new quantity, or two that the algebra confuses
+        return False
     for side, edit, new in pair.edited(1, 0):
-        if _core(pair, new) in cores:
+        if _is_likely(pair, edit) and _core(pair, new) in cores:
             # With a side in common, the two may as well be parallel statements.
             if any(pair.form(tree) in kept for tree in new if tree.free):
                 return False
@@ -92,7 +106,8 @@ def _rearranged(later: Statement) -> Iterator[Flag]:
         if theirs is None or bool(theirs) != bool(own) or not letters <= known:
             continue
         pair = Pair(run, [later])
-        if pair.is_plain and len(pair.letters - letters) <= 1:
+        is_whole = len(pair.letters - letters) <= quiet.is_rearranging(later.before)
+        if pair.is_plain and is_whole and pair.new[0] not in pair.old:
             with suppress(GiveUp):
                 if (found := _compared(pair)) is True:
                     return

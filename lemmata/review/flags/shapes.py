@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ...core import Term
-from ...core.types import Conflict, Declaration, Tensor
+from ...core.types import Declaration, Tensor
 from ...elaborate.documents.steps import Step
-from ...elaborate.documents.usage import value_of
+from ...elaborate.documents.usage import inferred, value_of
 from ...elaborate.inference import Environment
 from ...syntax.formulas.printer import print_tree
 from ..algebra.setting import APPLIED
@@ -28,7 +28,20 @@ def _stated(environment: Environment, factor: Term) -> Declaration | None:
     return known if known and is_sized and known.origin in ("stated", "prose") else None
 
 
-def _changes(product: Term, text: str, arrays: list[Term]) -> Iterator[tuple[Change, ...]]:
+def _is_reused(reading: Reading, known: Declaration) -> bool:
+    """Whether the section, or the theorem that is being proved, also gives the name other sizes."""
+    block = reading.statement.block
+    regions = (block.region, reading.statement.outline.usage.sections[block.section])
+    entries = (entry for region in regions if region for entry in region.evidence)
+    stated = (e for e in entries if e.origin != "use")
+    others = (inferred([entry]).declaration_of(known.name) for entry in stated)
+    kinds = {value_of(other.type) for other in (known, *others) if other}
+    return sum(isinstance(kind, Tensor) and None not in kind.dimensions for kind in kinds) > 1
+
+
+def _changes(
+    product: Term, text: str, arrays: list[Term], matrices: list[Term]
+) -> Iterator[tuple[Change, ...]]:
     """A transpose more or less, or two neighbours exchanged."""
     mark = next((m for m in (r"^\top", "^T", "'") if m in text.replace("{", "")), r"^\top")
     for factor in arrays:
@@ -36,7 +49,7 @@ def _changes(product: Term, text: str, arrays: list[Term]) -> Iterator[tuple[Cha
         if factor.span and inner:
             yield ((factor.span, text[slice(*inner.span)] if inner.span else print_tree(inner)),)
     for first, second in pairwise(product.args):
-        if first.span and second.span and first in arrays and second in arrays:
+        if first.span and second.span and first in matrices and second in matrices:
             yield (first.span, text[slice(*second.span)]), (second.span, text[slice(*first.span)])
     for factor in arrays:
         if factor.span and factor.op != "marked":
@@ -44,8 +57,10 @@ def _changes(product: Term, text: str, arrays: list[Term]) -> Iterator[tuple[Cha
             yield ((factor.span, f"({own}){mark}" if "^" in own else own + mark),)
 
 
-def _conflicts(step: Step, text: str) -> list[Conflict]:
-    return step.shaping(step.facts, text).environment().conflicts
+def _misfits(step: Step, text: str) -> int:
+    """A sum that does not fit is not counted: a vector may be added to each row."""
+    conflicts = step.shaping(step.facts, text).environment().conflicts
+    return sum(conflict.node is not None and conflict.node.op != "add" for conflict in conflicts)
 
 
 def misfit(reading: Reading) -> Iterator[Flag]:
@@ -61,23 +76,31 @@ def misfit(reading: Reading) -> Iterator[Flag]:
             continue
         arrays = [f for f in node.args if isinstance(value_of(environment.type_of(f)), Tensor)]
         stated = [known for factor in arrays if (known := _stated(environment, factor))]
-        if len(stated) < max(len(arrays), 2):
+        if len(stated) < max(len(arrays), 2) or any(_is_reused(reading, k) for k in stated):
             continue
-        sizes = (_size(known) for known in dict.fromkeys(stated))
+        named = {str(size) for known in stated for size in _sizes(known)}
+        if len({size.lower() for size in named}) < len(named):  # k and K may be meant as one
+            continue
+        matrices = [f for f, known in zip(arrays, stated, strict=True) if _sizes(known)[1:]]
+        sizes = (_described(known) for known in dict.fromkeys(stated))
         reason = f"The product {print_tree(node)} does not fit: {'; '.join(sizes)}."
-        before = len(environment.conflicts)
+        before = _misfits(step, text)
         fitting = (
             changes
-            for changes in _changes(node, text, arrays)
-            if len(_conflicts(step, changed(text, changes))) < before
+            for changes in _changes(node, text, arrays, matrices)
+            if _misfits(step, changed(text, changes)) < before
         )
-        yield reading.flag(node, "shapes", reason, next(fitting, ()))
+        if changes := next(fitting, ()):
+            yield reading.flag(node, "shapes", reason, changes)
 
 
-def _size(known: Declaration) -> str:
+def _sizes(known: Declaration) -> list[Term]:
     kind = value_of(known.type)
-    dimensions = kind.dimensions if isinstance(kind, Tensor) else ()
-    sizes = " by ".join(print_tree(size) for size in dimensions if size)
+    return [size for size in kind.dimensions if size] if isinstance(kind, Tensor) else []
+
+
+def _described(known: Declaration) -> str:
+    sizes = " by ".join(map(print_tree, _sizes(known)))
     return f"{known.name} has size {sizes}" + f" ({known.place})" * bool(known.place)
 
 

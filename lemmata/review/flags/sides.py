@@ -9,6 +9,7 @@ from ...elaborate import conventions
 from ...syntax.formulas.nodes import MOMENTS, free_symbols
 from ...syntax.formulas.printer import print_tree
 from ..algebra.setting import APPLIED
+from ..slips.edits import are_confusable
 from .flag import Flag
 from .uses import (
     FAR,
@@ -59,9 +60,10 @@ def unused_parameter(reading: Reading) -> Iterator[Flag]:
     is_explicit &= len({use.name for use in others}) <= _FEW
     points = [use for use in others if use.name in conventions.SPATIAL and use.role == "value"]
     strays = points if is_explicit else [use for use in others if use.role == "argument"]
+    strays = [use for use in strays if is_explicit or are_confusable(use.name, parameter)]
     stray = None if body.has(*MOMENTS) else sole_name(strays)
     if not stray:
-        if is_alone and body.op == "cases":
+        if is_alone and body.op == "cases" and parameter in conventions.VARIABLE:
             reason = f"These cases define a function of {parameter}, which none of them has."
             yield reading.flag(body, "unused parameter", reason)
         return
@@ -146,7 +148,9 @@ def unused_index(reading: Reading) -> Iterator[Flag]:
     values = {use.name for use in free if use.role != "index"} | letters_in(head) | reading.beside
     indices = [use for use in free if use.role == "index" and use.name in conventions.SUBSCRIPT]
     strays = [use for use in indices if use.name in conventions.RUNNING and use.name not in values]
-    if stray := sole_name(strays):
+    has_labels = any(use.role == "index" and use not in indices for use in free)
+    stray = None if has_labels else sole_name(strays)
+    if stray and stray not in conventions.TIME and index not in conventions.TIME:
         changes = renamed(strays, index) if sole_name(indices) else ()
         yield reading.flag(body, "swapped index", f"{said} That has {stray} instead.", changes)
         return

@@ -9,6 +9,7 @@ from ...elaborate import conventions
 from ...syntax.formulas.nodes import MOMENTS, free_symbols
 from ...syntax.formulas.printer import print_tree
 from ..algebra.setting import APPLIED
+from ..slips.edits import are_confusable
 from .flag import Flag
 from .uses import (
     FAR,
@@ -59,7 +60,7 @@ def _stray_arguments(reading: Reading, binder: Term, variable: str, inside: list
     nodes = {id(use.node) for use in inside}
 
     def is_stray(name: str) -> bool:
-        if name in reading.beside or (is_function and not name.islower()):
+        if name in reading.beside or not are_confusable(name, variable):
             return False
         if any(use.name == name and id(use.node) not in nodes for use in reading.uses):
             return False
@@ -74,7 +75,8 @@ def _stray_arguments(reading: Reading, binder: Term, variable: str, inside: list
 def unused_variable(reading: Reading) -> Iterator[Flag]:
     r"""`\sum_i x_j` and `\min_g E[(y - f(x))^2]`."""
     for binder in reading.binders:
-        if not (variable := _idle_variable(binder)):
+        variable = _idle_variable(binder)
+        if not variable or variable in conventions.DENSITY:  # an entropy depends on a law unseen
             continue
         inside = reading.uses_inside(binder)
         if variable in conventions.SUBSCRIPT:

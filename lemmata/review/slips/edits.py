@@ -94,7 +94,8 @@ class Edit:
         """The part as its author would have typed it, if only a few characters change."""
         old, new = self.old, self.new
         is_term = parent is None or parent.op == "add" or (parent.op == "neg" and old.op != "add")
-        if self.kind == "factor" and is_term:
+        is_prefixed = new.op == "mul" and new.args[1:] == (old.args if old.op == "mul" else (old,))
+        if self.kind == "factor" and is_term and is_prefixed:
             return f"{print_tree(new.args[0])} {typed}"
         if self.kind == "sign" and is_term and old.op != "add":
             return f"-{typed}"

@@ -100,6 +100,9 @@ def _with_one_left_side(text: str) -> str:
     return re.sub(r"\\\\(?=\s*(?:[(\[]|\\(?:left|[bB]ig|frac)))", " ", text[:end]) + text[end:]
 
 
+_BRACED_SIGN = re.compile(r"(?<![\^_}\s])(\s*)\{\s*(\\triangleq|\\coloneqq|:=)\s*\}")
+
+
 def _respelled(text: str) -> str:
     text = re.sub(r"\(\\#(eq:[\w/-]+)\)", r"\\tag{\1}", text)  # a label of bookdown
     text = re.sub(
@@ -112,6 +115,7 @@ def _respelled(text: str) -> str:
     text = re.sub(r"\\mathop *\{ *\}(?:\\!)?", " ", text)
     text = re.sub(r"\\text *\{ *, *(?=\w)", r", \\quad \\text{", text)
     text = _BRACED_INTEGRAND.sub(r"\1 \2 ", text)
+    text = _BRACED_SIGN.sub(r"\1 \2 ", text)
     text = _NOTED_SIGN.sub(r"\\overset\2{\1}", text)
     text = re.sub(r"^(\s*)\\text\{ *or *\}", r"\1", text)
     text = re.sub(r"\\operatorname\{d *(?:\\!)? *\}", r"\\mathrm{d}", text)

@@ -17,7 +17,7 @@ from .spelling import Spelling
 from .stream import Stream, Token, joined, names
 
 MAX_DEPTH = 64
-MAX_TOKENS_IN_FORMULA = 50_000
+MAX_TOKENS_IN_FORMULA = 250_000
 MAX_TOKENS_IN_DOCUMENT = 5_000_000
 _MAX_INTERNALS = 12
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..names import LETTERS
-from .spellings import FUNCTION_WORDS, SIGNS
+from .spellings import FUNCTION_WORDS, RELATION_SIGNS, SIGNS
 from .token_types import DIGIT, NAME, SIGN, Token, word_of
 
 _TAKES_ARGUMENT = frozenset({"^", "_", r"\frac", r"\binom", r"\sqrt", r"\pmod", r"\substack"})
@@ -54,6 +54,8 @@ def is_idle(tokens: Sequence[Token], first: int, following: str) -> bool:
         return False
     before = tokens[first - 1] if first else Token("", 0, 0)
     is_argument = word_of(before.text) in FUNCTION_WORDS or before.text.startswith(r"\mathbb")
+    if len(texts) == 1 and texts[0] in RELATION_SIGNS:
+        return True
     if texts == ["("]:  # f{(x)}
         return before.kind == NAME and not is_argument
     if texts[0] in (r"\|", r"\lVert") and texts[-1] in (r"\|", r"\rVert"):  # {\|u\|}_2

@@ -35,6 +35,7 @@ _WORDS = {"correlation": "Corr", "deviation": "sd", "kl": "KL", "js": "JS"}
 _SEPARATORS = {",": ", ", ";": "; ", "|": r" \mid ", r"\|": r" \,\|\, "}
 _BIG = {"bigmax": r"\max", "bigmin": r"\min", "argmin": r"\arg\min", "argmax": r"\arg\max"}
 _SIGNS = {"define": ":=", "defined": "=:", "iid": r"\overset{\text{iid}}{\sim}"}
+_OPENING = re.compile(r"[(\[]|\\(?:left|[bB]igg?l?)?(?:[(\[]|\\?\{)")
 _INTEGRALS = ("int", "iint", "iiint", "oint")
 
 
@@ -47,6 +48,7 @@ def print_tree(tree: Term, source: tuple[Term, str] | None = None) -> str:
     factors = (node for node in nodes if node.op not in ("add", "neg", "mul"))
     typed = {id(node): text[slice(*node.span)] for node in factors if node.span}
     quoted = {key: own for key, own in typed.items() if own.count("{") == own.count("}")}
+    quoted = {key: own for key, own in quoted.items() if not _OPENING.match(own)}
     return _TreePrinter(tree, quoted).text(tree)
 
 
