@@ -48,10 +48,8 @@ def inspect(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> 
     if setting.statement.sign not in EQUALS:
         found.bound = bound(setting, is_barred)
         if not found.bound:
-            candidates = Candidates(setting)
-            twins = [*weighing.twins(setting, candidates, None)]
-            twins += weighing.unusual(setting, candidates, None)
-            found.slips = weighing.best(setting, twins)
+            twins = weighing.twins(setting, Candidates(setting), None)
+            found.slips = weighing.best(setting, list(twins))
         return found
     facts = cache(lambda: equations(setting, is_barred) if is_barred else [])
     attempts: list[Attempt] = []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...core import Term
 from .binders import Range, opened
-from .language import Budget, Steady
+from .language import IDENTITY, Budget, Steady
 from .operators import Operators
 from .ring import ONE, Atom, Monomial, Polynomial, constant, is_scalar, minus, total
 
@@ -16,6 +16,7 @@ class Algebra(Operators):
         super().__init__(budget, shifts, steady)
         self._forms: dict[Term, Polynomial] = {}
         self._parts: dict[Term, frozenset[Term]] = {}
+        self.normal(IDENTITY)  # the first atom
 
     def learn_domain(self, *terms: Term) -> None:
         """Notes what must be positive for these terms to be defined."""
@@ -94,6 +95,8 @@ class Algebra(Operators):
         return minus(self.normal(left), self.normal(right))
 
     def vanishes(self, p: Polynomial) -> bool:
+        while not is_scalar(p) and (shorter := self.cancelled(p)) is not p:
+            p = shorter
         if len(p) < 2 or (self.may_vanish(p) and not self.cleared(p)[0]):
             return len(p) != 1
         atoms = {atom for powers, word in p for atom in (*(a for a, _ in powers), *word)}

@@ -18,6 +18,7 @@ from .ring import (
     as_number,
     constant,
     is_scalar,
+    minus,
     primitive,
     scaled,
     total,
@@ -25,6 +26,11 @@ from .ring import (
 from .scalars import Scalars
 
 _TRANSPOSED: dict[Shape, Shape] = {"vector": "row", "row": "vector"}
+
+
+def _leading(p: Polynomial) -> Monomial:
+    """The longest word, and of those the latest; the identity is the first atom of all."""
+    return max(p, key=lambda m: (len(m[1]), m[1], m[0]))
 
 
 class Arrays(Scalars):
@@ -121,11 +127,44 @@ class Arrays(Scalars):
                     power = self.array_power(self.normal(inner), self.times(times, exponent))
                     return self.times(factor, power)
         elif number == -1:
-            c, base = primitive(base)
-            factor = constant(1 / Fraction(c))
+            lead = _leading(base)
+            if all(self.atoms[atom].is_positive for atom, _ in lead[0]):
+                factor = self.raised({(lead[0], ()): base[lead]}, -1)
+            else:
+                factor = constant(1 / Fraction(base[lead]))
+            base = self.times(factor, base)
         term = Term("pow", (self.term(base), self.argument(exponent)))
         shape = self.shape_of(base)
         return self.times(factor, self.single(Atom(term, "unknown" if shape == "row" else shape)))
+
+    def cancelled(self, p: Polynomial) -> Polynomial:
+        """Where the inverse of a sum meets the sum's leading word, (A + B)^{-1} A becomes
+        I - (A + B)^{-1} B."""
+        for (powers, word), c in p.items():
+            for k, letter in enumerate(word):
+                term = self.atoms[letter].term
+                if term.op != "pow" or term.args[0].op != "add":
+                    continue
+                exponent, base = as_number(self.normal(term.args[1])), self.normal(term.args[0])
+                lead = _leading(base)
+                count = len(lead[1])
+                if not exponent or exponent > -1 or exponent % 1 or not count or lead[0]:
+                    continue
+                shorter = self.array_power(base, constant(exponent + 1))
+                rest = minus(base, {lead: base[lead]})
+                if word[k + 1 : k + 1 + count] == lead[1]:
+                    before, after = word[:k], word[k + 1 + count :]
+                    middle = minus(shorter, self.times(self.of(letter), rest))
+                elif k >= count and word[k - count : k] == lead[1]:
+                    before, after = word[: k - count], word[k + 1 :]
+                    middle = minus(shorter, self.times(rest, self.of(letter)))
+                else:
+                    continue
+                self.spend(20 + 5 * len(p))
+                number: Polynomial = {(powers, before): c / Fraction(base[lead])}
+                new = self.product((number, middle, self.letters(after)))
+                return total((minus(p, {(powers, word): c}), new))
+        return p
 
     def transpose(self, p: Polynomial) -> Polynomial:
         return self.each_word(p, lambda word: self.product(map(self._transposed, word[::-1])))

@@ -219,8 +219,14 @@ class Binders(Arrays):
             return picked
         rest, p, peeled = self._aligned(over, {monomial: 1})
         parts = [scaled(value, sign) for sign, value in peeled]
-        if rest:
-            parts += [scaled(self._least_order(rest, m), c) for m, c in p.items()]
+        ranges = [(1, rest)] if rest else []
+        if rest and self.shifts and rest.condition == ABSENT and rest.low.op in ("add", "mul"):
+            before = self.term(minus(self.normal(rest.low), ONE))  # both ends count from 1
+            if not rest.low.has("infinity") and not rest.low.free and rest.high != ABSENT:
+                first = rest._replace(low=num(1))
+                ranges = [(1, first), (-1, first._replace(high=before))]
+        for sign, part in ranges:
+            parts += [scaled(self._least_order(part, m), sign * c) for m, c in p.items()]
         return total(parts)
 
     def _picked(self, over: Range, monomial: Monomial) -> Polynomial | None:
@@ -328,7 +334,7 @@ class Binders(Arrays):
     def _offsets(self, body: Term, index: Term) -> Iterator[int]:
         """The c of each argument `index + c`."""
         for node in body.walk():
-            for argument in node.args if node.op == "name" else ():
+            for argument in node.args if node.op == "name" else node.args[: node.op == "pow"]:
                 if argument.free == index.free:
                     offset = as_number(minus(self.normal(argument), self.normal(index)))
                     if offset is not None and offset % 1 == 0:

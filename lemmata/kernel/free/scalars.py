@@ -90,6 +90,8 @@ class Scalars(Ring):
         is_odd_root = number is not None and number.denominator % 2 == 1
         if number is not None and not is_odd_root:
             return self.product(self.of(a, e * number) for a, e in self._nonnegative_factors(base))
+        if not base and len(exponent) == 1 and self._is_positive(exponent):
+            return base
         if not base:
             return self.single(Atom(Term("pow", (self.term(base), self.argument(exponent)))))
         c, powers = self.split(base)
@@ -111,6 +113,9 @@ class Scalars(Ring):
             left = total((exponent, constant(-whole)))
             parts += [self._signed_power(rest, {m: 1}, d) for m, d in left.items()]
         return self.product(parts)
+
+    def _is_positive(self, p: Polynomial) -> bool:
+        return all(c > 0 and all(self.atoms[a].is_positive for a, _ in m[0]) for m, c in p.items())
 
     def _signed_power(self, base: Polynomial, exponent: Polynomial, times: Number) -> Polynomial:
         """A base of either sign gives up only whole factors of its exponent."""

@@ -273,6 +273,32 @@ def _product(low: Lowering, tree: Term, bound: Bound) -> Term:
     return product(*factors)
 
 
+@rule("factorial", "binomial", "gamma")
+def _gamma(low: Lowering, tree: Term, bound: Bound) -> Term:
+    def gamma(argument: Term) -> Term:
+        return Term("name", (argument,), Name("", "gamma"))
+
+    first, *rest = low.each(tree, bound)
+    if tree.op != "binomial":
+        return gamma(first if tree.op == "gamma" else first + 1)
+    return product(
+        gamma(first + 1),
+        inverse(gamma(rest[0] + 1)),
+        inverse(gamma(difference(first, rest[0]) + 1)),
+    )
+
+
+@rule("matrix")
+def _entries(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    """For finding slips, a matrix is linear in its entries."""
+    if not low.customs.is_lax:
+        return None
+    places = (
+        Term("name", (num(k),), Name("", f"entry {tree.value}")) for k in range(len(tree.args))
+    )
+    return Term("add", tuple(map(product, low.each(tree, bound), places)))
+
+
 @rule("tuple")
 def _pair(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     """Analysts write the inner product as (u, v)."""

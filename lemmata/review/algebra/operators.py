@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from ...core import ONE, ZERO, Term, num, sym
+from ...core import ONE, ZERO, Term, num, substitute, sym
 from ...elaborate import conventions
 from ...kernel.free.binders import INDEX
 from ...kernel.free.language import ABSENT, Name, Traits
@@ -115,11 +115,24 @@ def _ranged(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     return term
 
 
+@rule("subs")
+def _evaluated(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    body, variable, point = tree.args
+    is_plain = variable.op == "sym" and variable.value in body.free and not point.has("const")
+    if not is_plain or body.has("diff", "gradient", "expect", "integral", "ranged", "unread"):
+        return None
+    return low(substitute(body, {variable.value: point}), bound)
+
+
 @rule("diff", "hessian")
 def _derivative(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     if tree.op == "hessian":
         return low(tree.args[0], bound)
     body, variable = low.each(tree, bound)
+    letter = head_of(tree.args[1]) or ""
+    others = {conventions.undecorated(name) for name in tree.args[0].free}
+    if letter not in tree.args[0].free and conventions.undecorated(letter) in others:
+        return None  # in the derivative of f(\hat{x}) in x, the hat marks the point
     is_entry = tree.args[1].op == "num" or tree.args[1].value in conventions.INTEGER
     if variable.op not in ("name", "variable") or is_entry:
         return None

@@ -42,6 +42,7 @@ class Candidates:
         both = Term("tuple", self.sides)
         self.letters = sorted({node.value for node in both.walk() if node.op == "sym"})
         self.bound = frozenset(self.letters) - letters_in(both)
+        self._twins: dict[tuple[int, Edit], Term | None] = {}
         self._edits: list[tuple[int, Edit]] = []
 
     @property
@@ -50,10 +51,19 @@ class Candidates:
             found = [
                 (side, edit) for side in (1, 0) for edit in edits(self.sides[side], self.letters)
             ]
-            self._edits = sorted(found, key=lambda pair: _ORDER.index(pair[1].kind))
+            self._edits = sorted(found, key=self._rank)
         return self._edits
 
+    def _rank(self, pair: tuple[int, Edit]) -> tuple[bool, int]:
+        twin = self.twin(*pair)
+        return twin is None or size(twin) < 4, _ORDER.index(pair[1].kind)
+
     def twin(self, side: int, edit: Edit) -> Term | None:
+        if (side, edit) not in self._twins:
+            self._twins[side, edit] = self._twin(side, edit)
+        return self._twins[side, edit]
+
+    def _twin(self, side: int, edit: Edit) -> Term | None:
         own, other = self.counts[side], self.counts[1 - side]
         found = None
         for old, new in edit.ancestors(self.sides[side]):
@@ -71,6 +81,7 @@ class Trial:
         self.lowered = (self.model.left, self.model.right)
         self.sides = [self._form(term) for term in self.lowered]
         self.residue = minus(*self.sides)
+        self._uncancelled: dict[tuple[int, int], bool] = {}
         names = (name for some in search.names(self.residue).values() for name in some)
         self.letters = frozenset(name.value.base for name in names) | candidates.bound
         every = (name for side in self.lowered for name in occurrences(side) if name.op == "name")
@@ -117,7 +128,7 @@ class Trial:
         found = None
         for _, (side, edit) in zip(range(_MAX_EDITS), apt, strict=False):
             if found and edit.kind != found and edit.kind in ("power", "factor"):
-                return
+                continue
             if (new := self.edited(side, edit)) is None or self._collapses(side, edit, new):
                 continue
             facts = self.state.facts if self.algebra.vanishes(self.after(side, new)) else None
@@ -132,7 +143,20 @@ class Trial:
                 found = edit.kind
                 yield Slip(side, edit, "follows", twin, facts)
 
+    def _is_in_residue(self, side: int, edit: Edit) -> bool:
+        """Whether the term of the row that holds the edit has not cancelled already."""
+        tree = self.candidates.sides[side]
+        if tree.op != "add" or not edit.path:
+            return True
+        key = (side, edit.path[0])
+        if key not in self._uncancelled:
+            form = self._form(self.model.lowered(tree.args[edit.path[0]]))
+            self._uncancelled[key] = not form or not form.keys().isdisjoint(self.residue)
+        return self._uncancelled[key]
+
     def _may_repair(self, side: int, edit: Edit, lonely: set[str]) -> bool:
+        if not self._is_in_residue(side, edit):
+            return False
         if edit.kind == "symbol":
             pair = {edit.old.value, edit.new.value}
             is_new_known = edit.new.value in self.letters or not lonely

@@ -19,7 +19,7 @@ from .twins import differences
 _LEAST_SUPPORT = {"sign": 6, "number": 8, "power": 8, "index": 10, "symbol": 8}
 _EVIDENCE = ("follows", "neighbours", "cancels", "twins", "usual")
 _KINDS = ("sign", "number", "power", "index", "symbol", "factor")
-_USUAL = {"sign": 5, "number": 7, "power": 9, "symbol": 11}
+_USUAL = {"sign": 5, "symbol": 14}
 """How large a part must be for its likeness to one elsewhere to be no accident."""
 _NEAR = 15
 _ELEMENTARY = ("exp", "log", "sqrt", "abs", "root")
@@ -81,24 +81,22 @@ def twins(setting: Setting, candidates: Candidates, trial: Trial | None) -> Iter
             yield slip
 
 
-def unusual(setting: Setting, candidates: Candidates, trial: Trial | None) -> Iterator[Slip]:
-    """A part that the document writes only here, and elsewhere with one small difference."""
+def unusual(setting: Setting, candidates: Candidates, trial: Trial) -> Iterator[Slip]:
+    """A part that the document writes only here, and elsewhere with another sign or letter.
+    Numbers and powers differ between bounds too often to tell, and so does all in an inequality."""
     statement = setting.statement
-    memory, is_equation = memory_of(statement.outline), statement.sign in EQUALS
+    memory = memory_of(statement.outline)
     for side, edit in candidates.edits:
-        twin = (
-            memory.usual(statement, setting.right, edit) if side and edit.kind in _USUAL else None
-        )
+        is_typed = edit.is_plain if edit.kind == "sign" else edit.old.value in conventions.GREEK
+        if not (side and is_typed and edit.kind in _USUAL):
+            continue
+        twin = memory.usual(statement, setting.right, edit)
         if twin is None or size(twin) < max(_USUAL[edit.kind], size(edit.new) + 2):
             continue
-        is_near = memory.first[twin].display is statement.display
-        if twin in candidates.counts[1] or (twin in candidates.counts[0] and not is_equation):
-            continue
-        is_typed = edit.is_plain or edit.old.value in conventions.GREEK
-        is_typed |= edit.kind == "power" and not is_near
-        is_typed &= not (edit.kind == "symbol" and _are_related(setting, edit))
-        is_typed &= edit.ancestors(setting.right)[:2][-1][0].op != "sub" or edit.kind == "symbol"
-        if is_typed and (not trial or trial.is_no_worse(side, edit)):
+        is_meant = twin in candidates.counts[1] or (
+            edit.kind == "symbol" and _are_related(setting, edit)
+        )
+        if not is_meant and trial.is_no_worse(side, edit):
             yield Slip(side, edit, "usual", twin)
 
 
@@ -106,7 +104,7 @@ def _is_miscopied(setting: Setting, edit: Edit, twin: Term, is_equation: bool) -
     """Whether a part that moved is written in a way that nothing else near it is."""
     around = edit.ancestors(setting.right)
     old = next(old for old, new in around if new is twin or new == twin)
-    if edit.kind == "symbol":
+    if edit.kind == "symbol" and is_equation:
         name = _name_at(setting.right, edit)
         is_named = name is not None and size(twin) >= size(name)
         return bool(is_named and name and _is_new(setting, name) and size(name) >= 3)
@@ -185,7 +183,9 @@ def _stands(setting: Setting, slip: Slip) -> bool:
     statement, edit = setting.statement, slip.edit
     sides = [setting.left, setting.right]
     around = [old for old, _ in edit.ancestors(sides[slip.side])]
-    if any(node.op in FUNCTIONS and node.op not in _ELEMENTARY for node in around[1:]):
+    if edit.kind != "symbol" and any(
+        node.op in FUNCTIONS and node.op not in _ELEMENTARY for node in around[1:]
+    ):
         return False  # it may be even, odd or periodic
     is_confirmed = confirmation(setting, slip.side, edit) >= 3
     sides[slip.side] = edit.applied(sides[slip.side])
@@ -203,6 +203,8 @@ def _stands(setting: Setting, slip: Slip) -> bool:
         return False
     if edit.kind == "sign" and not around[2:] and sides[0].has("bars") != sides[1].has("bars"):
         return False  # what stands in the bars may be negative
+    if edit.old.op == "num" and around[1:] and around[1].op in ("sub", *APPLIED):
+        return is_confirmed  # p(0) and p(1) are two quantities
     is_argument = any(node.op in APPLIED and not _leads(node, edit.old) for node in around[1:2])
     if edit.kind == "symbol" and is_argument and edit.old.value not in conventions.GREEK:
         return is_confirmed and slip.evidence != "twins"  # as in p(y | x, z) = p(y | z)
