@@ -219,7 +219,9 @@ def _has_lone_side(step: Step) -> bool:
 
 def _is_premise(step: Step, claim: Claim) -> str | None:
     """Why the step reads as a definition, constraint or bound, and not as an identity."""
-    is_rounded = claim.statement.op == "approx" and claim.statement.value
+    # A whole number may be a rough guess, unless it shows three digits that count.
+    is_exacting = claim.statement.value or re.fullmatch(r"-?\d{2,}[1-9]", step.right.strip())
+    is_rounded = claim.statement.op == "approx" and is_exacting
     if claim.statement.op != "eq" and (symbols_in(claim.statement) or not is_rounded):
         return "It is taken as a premise, since only equations are held to be identities."
     left, right = claim.statement.args

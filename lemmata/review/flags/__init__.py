@@ -13,6 +13,7 @@ from . import (
     instances,
     rearranging,
     restating,
+    rows,
     sequences,
     shapes,
     sides,
@@ -21,24 +22,21 @@ from . import (
 from .flag import Flag, changed
 from .uses import Reading
 
-_RULES = (
-    *variables.RULES,
-    *sides.RULES,
-    *sequences.RULES,
-    *shapes.RULES,
-    *densities.RULES,
-    *rearranging.RULES,
-    *restating.RULES,
-    *instances.RULES,
-    *factors.RULES,
-)
+_FAMILIES = (
+    variables, sides, sequences, shapes, densities, rearranging, restating, instances, factors,
+    rows,
+)  # fmt: skip
+"""The first flag is reported, so those that name the slip most plainly come first."""
+_RULES = [rule for family in _FAMILIES for rule in family.RULES]
 
 
 def flagged(step: Step, result: Result, settings: Settings) -> Result:
     """The step's result, or `suspect` if it has no verdict and a rule finds a slip in it."""
     if result.verdict not in ("open", "given") or result.header.expected:
         return result
-    reading = Reading(step.statement, settings)
+    # With advice to paste, it fails only for want of an assumption.
+    failure = None if "paste" in result.details else result.details.get("fails at")
+    reading = Reading(step.statement, settings, failure)
     flags = (flag for rule in _RULES for flag in rule(reading) if not _is_inherited(flag))
     flag = next(flags, None)
     return _reported(step, result, flag) if flag and not quiet.is_deliberate(step) else result

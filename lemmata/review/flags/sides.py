@@ -10,7 +10,7 @@ from ...syntax.formulas.nodes import MOMENTS, free_symbols
 from ...syntax.formulas.printer import print_tree
 from ..algebra.setting import APPLIED
 from ..slips.edits import are_confusable
-from .flag import Flag
+from .flag import Flag, renaming
 from .uses import (
     FAR,
     NEAR,
@@ -90,6 +90,14 @@ def density_point(reading: Reading) -> Iterator[Flag]:
     if not is_single or letter_of(head) not in conventions.LAW:
         return
     variable, point = head.args[1], body.args[0]
+    inner = [node for part in body.args[1:] for node in part.walk() if node == variable]
+    if variable == point and inner and variable.op == "sym":
+        given = [c for c in _conditions(head) if c.op == "sym"]
+        reason = (
+            f"The mean or the variance of this density of {point.value} depends on {point.value}."
+        )
+        changes = renaming(inner, given[0].value) if len(given) == 1 else ()
+        yield reading.flag(body, "density's point", reason, changes)
     if {variable.op, point.op} <= {"sym", "sub"} and variable not in body.walk() and point.span:
         reason = (
             f"This is a density of {print_tree(variable)}, but the right side is a density of"

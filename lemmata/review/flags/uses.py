@@ -137,8 +137,12 @@ def letters_in(tree: Term) -> frozenset[str]:
 class Reading:
     """A statement as a tree whose spans point into its text."""
 
-    def __init__(self, statement: Statement, settings: Settings) -> None:
+    def __init__(
+        self, statement: Statement, settings: Settings, failure: str | None = None
+    ) -> None:
         self.statement, self.tree, self.settings = statement, statement.tree, settings
+        self.failure = failure
+        """The point at which it is known to fail, if there is one."""
 
     def flag(self, part: Term, rule: str, reason: str, changes: tuple[Change, ...] = ()) -> Flag:
         return Flag(self.statement, part, rule, reason, changes)

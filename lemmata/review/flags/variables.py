@@ -50,7 +50,20 @@ def _stray_indices(reading: Reading, binder: Term, inside: list[Use]) -> list[Us
         is_confined = all(idle.intersection(map(id, use.binders)) for use in free)
         return is_confined and name not in reading.beside
 
-    indices = (u for u in inside if u.role == "index" and u.name in conventions.SUBSCRIPT)
+    indices = [u for u in inside if u.role == "index" and u.name in conventions.SUBSCRIPT]
+    # Outside a subscript, i may be the imaginary unit.
+    counters = (
+        u
+        for u in inside
+        if u.name in conventions.DUMMY_INDEX and u.name not in conventions.CONSTANT
+    )
+    is_named = not reading.sides or any(map(letter_of, reading.sides))  # then k may be a constant
+    limits = letters_in(Term("tuple", binder.args[1:]))
+    indices = indices or [
+        use
+        for use in counters
+        if use.name not in limits and not (is_named and reading.is_mentioned(use.name, NEAR))
+    ]
     return [use for use in indices if use.is_free and is_stray(use.name)]
 
 
@@ -108,6 +121,30 @@ def _lost_index(reading: Reading, binder: Term, variable: str) -> Iterator[Flag]
         entry = print_tree(carriers[letter])
         reason = f"Nothing here depends on {variable}: it has {letter} where others have {entry}."
         yield reading.flag(binder, "lost index", reason, renamed(bare, entry))
+
+
+def unused_element(reading: Reading) -> Iterator[Flag]:
+    r"""`\{(u, w) : f(u) \le v\}`: no condition has w, and nothing explains v."""
+    for binder in (node for node in reading.binders if node.op == "builder"):
+        nodes = {id(node) for part in binder.args[1:] for node in part.walk()}
+        uses = [use for use in reading.uses if id(use.node) in nodes]
+        idle = variables_of(binder) - {use.name for use in uses}
+        phrases = [node for node in binder.walk() if node.op == "phrase"]
+        quantified = {part.value for phrase in phrases for part in phrase.args if part.op == "sym"}
+        if len(idle) != 1 or binder.has("unread"):
+            continue
+        (variable,) = idle
+        bare = (use for use in uses if use.holder is use.node and use.is_free)
+        strays = [
+            use
+            for use in bare
+            if conventions.SPATIAL.covers((use.name, variable))
+            if use.name not in quantified and use.name not in reading.beside
+            if all(id(other.node) in nodes for other in reading.uses if other.name == use.name)
+        ]
+        if stray := sole_name(strays):
+            reason = f"No condition of this set has its {variable}; one has {stray} in its place."
+            yield reading.flag(binder, "unused variable", reason, renamed(strays, variable))
 
 
 def impossible_range(reading: Reading) -> Iterator[Flag]:
@@ -177,4 +214,4 @@ def wrong_variable(reading: Reading) -> Iterator[Flag]:
             yield reading.flag(binder, "wrong variable", reason, renamed(uses_in(variable), stray))
 
 
-RULES = (impossible_range, unused_variable, stray_count, wrong_variable)
+RULES = (impossible_range, unused_variable, unused_element, stray_count, wrong_variable)
