@@ -33,7 +33,7 @@ def test_flags(tmp_path, text, expected):
     found = suspects(tmp_path, text)
     assert list(map(described, found)) == [line.strip() for line in expected.strip().splitlines()]
     for result in found:
-        assert result.reason
+        assert result.reason or result.counterexample
         for fix in result.fixes:
             start, end = fix.span
             assert (

@@ -8,6 +8,7 @@ from ...core import Term
 from ...elaborate import conventions
 from ...syntax.formulas.nodes import MOMENTS, free_symbols
 from ...syntax.formulas.printer import print_tree
+from ...syntax.formulas.tokens import word_of
 from ..algebra.setting import APPLIED
 from ..slips.edits import are_confusable
 from .flag import Flag
@@ -57,7 +58,9 @@ def _stray_indices(reading: Reading, binder: Term, inside: list[Use]) -> list[Us
         for u in inside
         if u.name in conventions.DUMMY_INDEX and u.name not in conventions.CONSTANT
     )
-    is_named = not reading.sides or any(map(letter_of, reading.sides))  # then k may be a constant
+    # In a formula for a name, k may be a constant.
+    heads = [letter_of(side) for side in reading.sides or ()]
+    is_named = not heads or any(head and not word_of(head) for head in heads)
     limits = letters_in(Term("tuple", binder.args[1:]))
     indices = indices or [
         use

@@ -88,7 +88,9 @@ class _Evolution:
         inside = land.low + np.minimum(abs(x), (land.high - land.low) * random.random(shape))
         inside = np.where(land.low > -land.high, inside, land.low + land.high - inside)
         is_bounded = land.high - land.low < 1e6
-        inside = np.where(is_bounded, random.uniform(land.low, land.high, shape), inside)
+        # `random.uniform` would raise for bounds that contradict each other.
+        evenly = land.low + (land.high - land.low) * random.random(shape)
+        inside = np.where(is_bounded, evenly, inside)
         x = np.where((x < land.low) | (x > land.high), inside, x)
         if len(x) == 1:  # waves that seldom peak together need a long and even sweep
             x = np.hstack([x, random.uniform(-1000, 1000, (1, 4 * count))])
