@@ -86,6 +86,7 @@ INDEX = Convention("this letter is an index", "[ijklmn]")
 DUMMY_INDEX = Convention("this letter is an index and no size", "[ijkl]")
 RUNNING = Convention("as a subscript, this letter runs and is no size", r"[ijklt]'*|\\ell")
 SUBSCRIPT = Convention("as a subscript, this letter is an index", r"[ijklmnrst]'*|\\ell|\\tau")
+LABEL = Convention("as a subscript, this letter is part of a name", "[oqvwxyzA-JO-SU-Z]")
 POSITION = Convention("this subscript makes a sequence of its letter", "[ijklmnt]", True)
 POSSIBLE_POSITION = Convention(
     "on a sequence, this subscript is an index too", r"[ijklmnrstKMNT]|\\ell", True)
@@ -141,6 +142,20 @@ LEVI_CIVITA = Convention("with three indices, this is Levi-Civita's", _greek("ep
 ANY_FUNCTION = Convention(
     "an undefined function with this name is an arbitrary one",
     r"[a-zFGHLV]|\\mathcal\{L\}|" + _greek("ell sigma"))
+SPECIAL_FUNCTION = Convention(
+    "before a bracket, this is a special function", _greek("Gamma Phi psi zeta"))
+MAP = Convention("this letter is a function", "[fghFGH]|" + _greek("phi varphi psi Phi Psi"))
+ANY_OWN_FUNCTION = Convention(
+    "before one bracketed letter, this is a function even if it also stands alone",
+    r"[f-hp-zA-Z]|\\.+")
+STATE = Convention("in an inner product, this may be complex", _greek("psi Psi"))
+LAG = Convention("before a time series, this may be the lag operator", "[BL]")
+DIFFERENCE = Convention("this may be a difference of the plain symbol", r"\\Delta .+")
+UNIT_VECTOR = Convention("this may be a unit vector", r"\\hat\{(?:\\[ij]math|[ijk])\}")
+UNIT = Convention(
+    "this may be a unit of measurement",
+    r"\\mathrm\{(?:[kcmnMG]?(?:m|g|s|Hz|J|W|V|Pa|eV|L)|h|mol|rad|deg|dB)\}")
+SPACETIME = Convention("above and below, this letter is an index of a tensor", _greek("mu nu"))
 TRANSFORM = Convention("this may be an integral transform", r"\\mathscr\{[A-Z]\}|\\mathcal\{F\}")
 NAMED_VALUE = Convention(
     "alone on one side, this is being defined", "(?:" + _greek("Psi Phi Xi Theta") + ")_.*")

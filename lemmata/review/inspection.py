@@ -9,6 +9,7 @@ from functools import cache
 
 from ..elaborate.documents.statements import Statement
 from ..kernel.free.language import Budget, GiveUp
+from .algebra.hazards import is_misread
 from .algebra.lowering import Customs
 from .algebra.models import Model, readings
 from .algebra.premises import EQUALS, Fact, Search, State, equations
@@ -65,7 +66,7 @@ def inspect(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> 
         found.slips = _slips(setting, attempts)
         return found
     found.for_numbers, used = lax[1], list(lax[1].facts)
-    if not any(map(_makes_a_factor, setting.flipped)):
+    if not (any(map(_makes_a_factor, setting.flipped)) or is_misread(setting)):
         strict = readings(setting, is_lax=False)
         found.proof = _closed(setting, strict, lambda: [*dict.fromkeys((*used, *facts()))], [])
     return found

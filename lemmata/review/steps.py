@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core import Claim, Result, Settings
 from ..core.outcome import HOLDS
-from ..elaborate.documents import densities
+from ..elaborate.documents import densities, dependence
 from ..elaborate.documents.advice import advice, is_readable_alone
 from ..elaborate.documents.steps import Step
 from ..explain import audit_claim
@@ -82,6 +82,8 @@ def _verdict(step: Step, settings: Settings) -> Result:
     claim = reading_of(step) if step.header.expected else step.claim()
     if isinstance(claim, Result):
         result = _whatever_is_defined(step, settings) or _unread(step, claim)
+    elif doubt := dependence.doubt_of(claim, step.facts):
+        result = step.result("open", doubt)
     elif step.header.expected:
         result = _asserted(step, claim, settings)
     else:

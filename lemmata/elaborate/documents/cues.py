@@ -86,6 +86,35 @@ _DISOWNING = re.compile(
     r"|with (?:high )?prob|unless|except|infinitely often|somewhere|sometimes)",
     re.IGNORECASE | re.DOTALL,
 )
+_BRANCHING = re.compile(r"\W*(?:(?:now|first|but|and)\W+)?(?:if|when|in the case)\b", re.I)
+_NUMBERED_CASE = re.compile(
+    r"\W*(?:(?:sub)?case\b|base case|first,? (?:assume|suppose)|(?:assume|suppose) first)", re.I
+)
+_OTHER_CASE = re.compile(
+    r"\W*(?:otherwise|else|conversely|if (?:not|instead|on the other hand)"
+    r"|on the other hand,? (?:if|when|suppose)|(?:sub)?case \(?(?:[2-9]|ii+|b)\b"
+    r"|(?:in|for) the (?:other|second|remaining|opposite) case|induct\w+ step|否则)",
+    re.IGNORECASE,
+)
+_REJECTING = re.compile(
+    r"\b(?:not (?:\w+ )?(?:true|the case|hold|have|imply|follow|assume)|false that|tempt(?:ed|ing)"
+    r"|(?:wrong|incorrect|erroneous|naive)(?:ly)? (?:to|write|conclude|assume|claim|expect)\w*"
+    r"|(?:might|may|would) (?:hope|expect|like|guess)|whether"
+    r"|(?:can ?not|can't) (?:say|write|conclude|expect)"
+    r"|(?:want|wish|need|remains|suffices|enough) (?:is |that|to (?:have|get|check|obtain)))"
+    r"(?:(?!\b(?:but|so|instead|rather|only|since|because|then|we)\b)[^$]){0,40}$",
+    re.IGNORECASE,
+)
+_REJECTED = re.compile(
+    r"[\s,]*(?:(?:which|but this|this)\s+)?"
+    r"(?:(?:is|are) (?:\w+ )?(?:false|wrong|not true|incorrect)"
+    r"|(?:does|do|need|may) not (?:\w+ )?hold|(?:may |can )?fails?\b)",
+    re.IGNORECASE,
+)
+_SINGLING_OUT = re.compile(
+    r"\b(?:exists?|there is|some|choose|pick|unique|first|last|smallest|largest)\b[\w\s-]{0,30}$",
+    re.IGNORECASE,
+)
 _QUOTING = re.compile(r"(?:(?<!\S)(?:\"|~~)|``|“)\w[^\"”~']*$|\[\^\w+\]:")
 _INTRODUCING = re.compile(r"\b(?:let|for|given|consider|fix|take)\b[^$]*$", re.IGNORECASE)
 
@@ -97,6 +126,30 @@ def opens_case(lead: str) -> bool:
 
 def ends_case(sentence: str) -> bool:
     return _CASE_ENDING.search(sentence) is not None
+
+
+def branches(sentence: str) -> bool:
+    """It opens with "if" or "when"."""
+    return _BRANCHING.match(sentence) is not None
+
+
+def numbers_case(sentence: str) -> bool:
+    return _NUMBERED_CASE.match(sentence) is not None
+
+
+def turns_to_other_case(sentence: str) -> bool:
+    """It opens with "otherwise" or "Case 2"."""
+    return _OTHER_CASE.match(sentence) is not None
+
+
+def rejects(lead: str, after: str) -> bool:
+    """ "It is not true that", "one might hope": the author does not assert the formula."""
+    return bool(_REJECTING.search(lead) or _REJECTED.match(after))
+
+
+def singles_out(lead: str, after: str) -> bool:
+    """ "There exists", "let ... be the": the letter is one value, and not any."""
+    return bool(_SINGLING_OUT.search(lead) or re.match(r"\s*(?:be|is|denotes?) the\b", after))
 
 
 def generalises(sentence: str) -> bool:

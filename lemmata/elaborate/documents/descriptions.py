@@ -32,7 +32,9 @@ class Noun:
 _MATRIX, _VECTOR, _NUMBER = Tensor((None, None)), Tensor((None,)), Scalar()
 _ROWS: dict[str, Noun] = {
     "matrix, matrices, hessian, jacobian, laplacian, linear map": Noun(_MATRIX),
-    "operator, quaternion, permutation, group element": Noun(_MATRIX, is_stand_in=True),
+    "operator, quaternion, permutation, group element, grassmann variable, grassmann number": (
+        Noun(_MATRIX, is_stand_in=True)
+    ),
     "vector, eigenvector": Noun(_VECTOR),
     "scalar, number, real, constant, angle": Noun(_NUMBER),
     "step size, stepsize, learning rate, tolerance, bandwidth, lipschitz constant": (
@@ -42,7 +44,7 @@ _ROWS: dict[str, Noun] = {
     "integer": Noun(Scalar("integer"), ("integer",)),
     "natural number, number of": Noun(Scalar("integer"), ("integer", "nonnegative")),
     "sample size, batch size": Noun(Scalar("integer"), ("integer", "positive")),
-    "random variable, r.v": Noun(Random(Undetermined())),
+    "random variable, r.v, stopping time, hitting time": Noun(Random(Undetermined())),
     "function, loss, objective, parameter, sequence, weight, coefficient": Noun(Undetermined()),
 }
 NOUNS = {word: noun for words, noun in _ROWS.items() for word in words.split(", ")}
@@ -64,6 +66,17 @@ _LISTED = r"(?:\s*(?:,|,?\s*and)\s*\$)*"
 _PREDICATE = re.compile(
     rf"(?P<others>{_LISTED})\s*(?:(?:is|are|be|to be)|(?:denote|represent)s?)\s+(?P<phrase>.*)",
     re.DOTALL,
+)
+_NAMING_VERB = re.compile(r"\b(?:denote(?:d|s)? by|by|write|use)\s*(?:\$\s*(?:,|,?\s*and)\s*)*$")
+_NAMED_AS = re.compile(
+    rf"(?P<others>{_LISTED})\s*(?:for |to denote |we denote )?(?P<phrase>the\s.*)", re.DOTALL
+)
+_OWN_FUNCTION = re.compile(
+    r"\b(?:potential|wave ?function|feature|activation|field|flow|map(?:ping)?|embedding|kernel"
+    r"|loss|objective|regulari[sz]er|lyapunov|solution|state|(?:a|any|some) (?:\w+ )?function)\b"
+)
+_STANDARD_FUNCTION = re.compile(
+    r"normal|gauss|gamma|zeta|riemann|c\.?d\.?f|cumulative|probit|euler"
 )
 _SUBJECT_AFTER = re.compile(
     r"(?:^|[,:(§]|\b(?:let|and|that|where|here|suppose|assume|assuming|since|because|as|if|when"
@@ -88,7 +101,9 @@ _MEMBERSHIP = re.compile(
 )
 _NAMED = re.compile(r"\bthe\s(?:(?!(?:of|at|in|on|for|to|by|with|from|over|than)\s)[\w-]+\s){1,2}$")
 _NOT_COMMUTING = re.compile(
-    r"\b(?:matri(?:x|ces)|operators?)\b|矩阵|方阵|(?P<algebra>non-?commut|not commute|quaternion"
+    r"\b(?:matri(?:x|ces)|operators?)\b|矩阵|方阵"
+    r"|(?P<algebra>(?:non|anti)-?commut|not commute|quaternion"
+    r"|\bbe an? (?:(?!abelian|commutative)[\w-]+ )?(?:group|ring|algebra)\b(?! of)"
     r"|\belements? of (?:an?|the) (?:[\w-]+ )?(?:group|ring|algebra)\b)",
     re.IGNORECASE,
 )
@@ -154,6 +169,9 @@ def descriptions(formula: str, spot: Spot) -> Iterator[Description]:
     """What the words before and after an inline formula say of the names that it introduces."""
     before, after = spot.before.lower(), spot.after.lower()
     apposition, predicate = _APPOSITION.search(before[-100:]), _PREDICATE.match(after)
+    is_named = "denote" in before + after[:12] or "write" in before[-20:]
+    if is_named and not predicate and _NAMING_VERB.search(before):
+        predicate = _NAMED_AS.match(after)
     if not (apposition or predicate) or not (subjects := subjects_of(formula)):
         return
     is_bare = parse(formula).tree.op in ("sym", "sub", "tuple")
@@ -166,7 +184,9 @@ def descriptions(formula: str, spot: Spot) -> Iterator[Description]:
     lead = re.sub(r"(?:\$\s*(?:,|,?\s*and)\s*)+$", "", before)
     governed = lead[: -len(apposition["phrase"])] if called and apposition else lead
     governed = _NAMED.sub("", re.sub(r"\b(?:an?|the)\s*$", "", governed))
-    if predicate and _SUBJECT_AFTER.search(governed) and "respectively" not in after:
+    if not predicate or "respectively" in after:
+        return
+    if predicate.re is _NAMED_AS or _SUBJECT_AFTER.search(governed):
         phrase = _BOUNDARY.split(predicate["phrase"], maxsplit=1)[0]
         start = spot.offset + 1 + predicate.start("phrase")
         is_listed = bool(predicate["others"])
@@ -184,14 +204,27 @@ def may_not_commute(formula: str, spot: Spot) -> list[Subject]:
     they are such things is not known, but nothing may be proved by taking them for numbers."""
     if not (match := _NOT_COMMUTING.search(spot.sentence.text)):
         return []
+    tree = parse(formula).tree
+    is_member = match["algebra"] and tree.op == "in" and tree.args[1].op == "sym"
     return [
         subject
         for subject in subjects_of(formula)
-        if parse(formula).tree.op in ("sym", "sub", "tuple")
+        if (is_member or tree.op in ("sym", "sub", "tuple"))
         and subject.name not in conventions.COEFFICIENT
         and (match["algebra"] or subject.name in conventions.CAPITAL)
         and not (_COUNTED.match(spot.after) or _MEASURED.search(spot.before))
     ]
+
+
+def own_functions(formula: str, spot: Spot) -> list[str]:
+    r"""The letters of special functions that words give another meaning: "the potential $\Phi$"."""
+    name = re.match(r"\s*(\\[A-Za-z]+)\s*(?:\([^=]*\)\s*)?$", formula)
+    if not name or name[1] not in conventions.SPECIAL_FUNCTION:
+        return []
+    predicate = _PREDICATE.match(spot.after.lower())
+    words = predicate["phrase"][:50] if predicate else " ".join(spot.before.lower().split()[-2:])
+    is_own = _OWN_FUNCTION.search(words) or words.endswith("wave function")
+    return [name[1]] if is_own and not _STANDARD_FUNCTION.search(spot.sentence.text.lower()) else []
 
 
 def capitals_are_matrices(sentence: str) -> bool:
@@ -225,7 +258,9 @@ def subjects_of(formula: str) -> tuple[Subject, ...]:
         if name is None or part.span is None:
             return ()
         text = formula[slice(*part.span)]
-        if head.op == "sub" and (is_run or any(index.free for index in head.args[1:])):
+        letters = {k for index in head.args[1:] for k in index.free}
+        is_label = conventions.LABEL.covers(letters) and not is_run
+        if head.op == "sub" and (is_run or letters) and not is_label:
             name = label_of(head.args[0]) or name
             text = f"{name}_i" if is_run and "^{()}" not in name else text
         subjects.append(Subject(part, text, name))

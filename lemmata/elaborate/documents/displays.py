@@ -17,6 +17,7 @@ from ...syntax.documents.pieces import Directive, Display, Inline
 from . import cues, densities, learning
 from .advice import is_readable_alone
 from .arrows import antecedents_of, earlier_lines, feeds_implication, relations_of
+from .cases import singled_out
 from .facts import Fact, Knowledge
 from .roles import DECLARING, EQUALS
 from .statements import Statement
@@ -254,6 +255,8 @@ class DisplayReader:
         if k and relation.sign == ":=" and not shapes.head(name):
             name, body = body, name  # `... \triangleq S` at the end of a chain
         place = self.display.place.below(relation.line)
+        if learning.indices(name) & singled_out(self.display.spot) and strength != "given":
+            return None  # it is about one entry
         fact = learning.define(self.knowledge, name, body, place, "display", strength)
         if fact and any(condition.is_case for condition in chain.conditions):
             fault = (

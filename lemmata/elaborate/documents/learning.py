@@ -98,6 +98,13 @@ def describe(knowledge: Knowledge, name: str, known: Declaration, is_stand_in: b
     knowledge.learn(replace(fact, doubt=doubt) if is_stand_in else fact)
 
 
+def declare_function(knowledge: Knowledge, name: str, place: Place) -> None:
+    """The letter is the author's own function, and not the special one."""
+    if not any(f.is_assumed or f.fault for f in knowledge.concerning(_keys([name]))):
+        text = rf"{name} \text{{ is a function}}"
+        knowledge.learn(Fact(text, place, "prose", ("declaration", name), _keys([name])))
+
+
 def properties(knowledge: Knowledge, texts: list[str], adjective: str, place: Place) -> list[Fact]:
     """One fact for each subject, but only one for them all if they are called independent."""
     is_joint = adjective in (r"\text{independent}", r"\text{iid}")

@@ -301,6 +301,7 @@ class _Walk:
         )
         self.last, self.linked = chains[-1], statements[id(chains[-1])][0].chain
         items: list[Item]
+        known = self.knowledge.learnt
         if "code" in marks.whole:
             items = [reader.implementation(chains, marks.whole["code"].argument)]
         else:
@@ -309,6 +310,8 @@ class _Walk:
             )
             parts = tuple(entry.result if isinstance(entry, Stated) else entry for entry in entries)
             items = [Erratum(parts)] if expected == "refuted" and parts[1:] else list(entries)
+        if "given" not in marks.whole:
+            self.prose.note_definitions(display.spot, self.knowledge.since(known))
         listed = statements[id(chains[0])][0].display
         for relation in listed:
             relation.explanations = self.unlisted

@@ -14,12 +14,15 @@ from ...syntax.documents.pieces import Display, Inline
 from ...syntax.documents.prose import Sentence, Spot
 from .. import conventions
 from . import cues, learning
+from .cases import closed_before
+from .dependence import dependences
 from .descriptions import (
     Description,
     capitals_are_matrices,
     descriptions,
     may_not_commute,
     memberships,
+    own_functions,
     subjects_of,
 )
 from .facts import Fact, Knowledge
@@ -40,6 +43,8 @@ class ProseReader:
     _cases: dict[int, int] = field(default_factory=dict)
     """For those that belong to a case or an example, by their order, its paragraph."""
     _sentence: Sentence | None = None
+    _definitions: list[tuple[Sentence, Fact]] = field(default_factory=list)
+    """The latest, each with its sentence."""
 
     def advance(self, spot: Spot, place: Place) -> None:
         """Heed the sentences up to that of a formula."""
@@ -54,6 +59,22 @@ class ProseReader:
                     self._beware(letter, Declaration(letter, _MATRIX, "default", place))
             sentence = None if sentence is spot.sentence else sentence.following
         self._sentence = spot.sentence
+        self._end_definitions_of_cases(spot.sentence)
+
+    def note_definitions(self, spot: Spot, facts: list[Fact]) -> None:
+        found = [(spot.sentence, f) for f in facts if f.slot[0] == "definition"]
+        self._definitions = [*self._definitions[-30:], *found]
+
+    def _end_definitions_of_cases(self, sentence: Sentence) -> None:
+        """The name may have another value in this case, so nothing may be refuted either."""
+        for own, fact in self._definitions:
+            is_current = self.knowledge.get(fact.slot) is fact and fact.origin != "comment"
+            if is_current and closed_before(sentence).get(own):
+                if learning.is_supposition(fact):
+                    self.knowledge.forget(fact.slot)
+                else:
+                    fault = f"the definition at {fact.place} belongs to another case"
+                    self.knowledge.learn(replace(fact, fault=fault))
 
     def _beware(self, name: str, known: Declaration) -> None:
         if not any(self.knowledge.get((kind, name)) for kind in ("kind", "declaration")):
@@ -126,7 +147,12 @@ class ProseReader:
         for subject in () if said else may_not_commute(inline.text, inline.spot):
             kind = subject.typed(_MATRIX)
             self._beware(subject.key, Declaration(subject.name, kind, "default", inline.place))
+        for fact in dependences(inline.text, inline.spot, inline.place):
+            self.knowledge.learn(fact)
+        for name in own_functions(inline.text, inline.spot):
+            learning.declare_function(self.knowledge, name, inline.place)
         self._note_suppositions(inline, self.knowledge.since(known))
+        self.note_definitions(inline.spot, self.knowledge.since(known))
 
     def _start_afresh(self, inline: Inline, is_certain: bool) -> None:
         """After a bare "for all $x$", a bound on x may well be meant to stand."""
@@ -154,6 +180,8 @@ class ProseReader:
     def _relation(self, inline: Inline, chain: Chain) -> None:
         knowledge, lead, place = self.knowledge, inline.spot.before, inline.place
         signs = [relation.sign for relation in chain.relations]
+        if cues.rejects(lead, inline.spot.after):
+            return
         is_own = not (
             _is_aside(inline.spot) or cues.claims(lead) or cues.disowns(inline.spot.after)
         )

@@ -15,6 +15,8 @@ from ...syntax.documents.prose import Spot
 from ...syntax.documents.shapes import keys
 from ...syntax.documents.spelling import Spelling
 from ...syntax.formulas.trees import parse
+from . import cues
+from .cases import closed_before
 from .usage import Evidence, Region, Usage
 
 Role = Literal[
@@ -189,7 +191,15 @@ class Statement:
 
     def _may_use(self, other: Statement) -> bool:
         is_over = other.role in _PASSING and other.spot.sentence is not self.spot.sentence
-        return not (is_over or other.role == "claimed" or self._would_beg(other))
+        return not (
+            is_over or other.role == "claimed" or self._would_beg(other) or self.is_past(other)
+        )
+
+    def is_past(self, other: Statement) -> bool:
+        """Whether the other belongs to a case that is over. A name that it defines may live on."""
+        is_explicit = closed_before(self.spot.sentence).get(other.spot.sentence)
+        is_named = other.sign == ":=" or cues.names(other.before)
+        return is_explicit or (is_explicit is not None and not is_named)
 
     def _would_beg(self, other: Statement) -> bool:
         """Whether the other is itself, or the conclusion that it stands in the proof of."""

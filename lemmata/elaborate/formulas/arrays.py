@@ -71,6 +71,10 @@ def multiplied(r: Resolver, raw: Term) -> Term:
         is_guessed = conventions.BOLD.covers(names) and names[0] in r.facts.inferred
         if is_guessed and not r.shapes.is_vector(left):
             raise r.error("these may be vectors or matrices", raw)
+        for one, other in ((left, right), (right, left)):
+            is_open = other.op == "sym" and other.value not in r.facts.mentioned
+            if is_open and r.shapes.is_vector(one) and _is_like(other.value, base_name(one)):
+                require_declared(r, raw, other, "this product")
         if r.shapes.is_vector(left) and r.shapes.is_vector(right):
             if sign == r"\times" and r.shapes.of(left) == r.shapes.of(right) == (num(3), ONE):
                 if len(raw.value) > 1:
@@ -80,6 +84,12 @@ def multiplied(r: Resolver, raw: Term) -> Term:
                 raise r.error(r"between vectors, write \cdot or \odot", raw)
             return r.made("inner", (left, right), raw)
     return r.made("mul", factors, raw)
+
+
+def _is_like(name: str, vector: str | None) -> bool:
+    """The b of `a \\cdot b` is a vector if a is, but the c of `c \\cdot x` need not be."""
+    letters = [k for k in (name, vector) if k and k in conventions.PLAIN]
+    return len(letters) == 2 and abs(ord(letters[0]) - ord(letters[1])) == 1
 
 
 def _joined(factors: tuple[Term, ...]) -> Term:
@@ -141,7 +151,9 @@ def _letter_mark(r: Resolver, raw: Term) -> Term:
     if base.op == "num" and base.value in (1, 11) and letter == "T" and r.shapes.arrays:
         raise r.error(r"write the vector of ones as \mathbf{1}", raw)
     if shape is None and (elsewhere or not has_arrays):
-        if letter == "T" and not elsewhere and not base.free <= facts.declared - facts.random:
+        are_capitals = len(base.free) > 1 and conventions.CAPITAL.covers(base.free)
+        may_turn = letter == "T" or (are_capitals and base.op == "mul")
+        if may_turn and not elsewhere and not base.free <= facts.declared - facts.random:
             require_declared(r, raw, base, "a transpose")
         is_power = True
     elif elsewhere and shape and shape[0] == shape[1]:
@@ -204,6 +216,10 @@ def inner(r: Resolver, raw: Term) -> Term:
     require_declared(r, raw, apply("add", *args), "this product")
     for side in args:
         require_declared(r, raw, side, "this product")
+    if any(base_name(side) in conventions.STATE for side in args) and all(
+        base_name(side) in r.facts.inferred and not is_complex(r, side) for side in args
+    ):
+        raise r.error("say whether these vectors are real or complex", raw)
     if raw.value == "weighted" and not r.shapes.of(args[1].args[0]):
         raise r.error("the subscript of an inner product must be F or a declared matrix", raw)
     return r.made(raw.op, args, raw)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...core import Term, apply
+from ...core import Term, apply, sym
 from ...core.vocabulary import PROPERTIES
 from ...syntax.formulas.conditions import read_conditions
 from ...syntax.formulas.dots import UNKNOWN
@@ -15,6 +15,7 @@ from ...syntax.formulas.parser import Parser
 from ...syntax.formulas.properties import facts_of
 from ...syntax.formulas.reading import Reading
 from ...syntax.formulas.tokens import Token
+from .. import conventions
 from .theories import general_kinds
 
 _NOUNS = {
@@ -83,6 +84,10 @@ def _in_words(node: Term, text: str) -> Iterator[Term]:
                 yield from _being(PROPERTIES[phrase].subject, subject)
                 yield Term("property", (Term("tuple", (subject,)), *own), phrase)
             said = f"{said[: found.start()]} {said[found.end() :]}"
+    parity = re.search(r"\b(?:even|odd)\b", said)
+    if parity and ("function" in said or conventions.MAP.covers(s.value for s in subjects)):
+        yield from (fact for subject in subjects for fact in _with_parity(subject, parity[0]))
+        said = said.replace(parity[0], "")
     facts = facts_of(Term("property", node.args[:1], said))
     if facts is None:
         word = next(w for w in said.split() if facts_of(Term("property", node.args[:1], w)) is None)
@@ -99,6 +104,13 @@ def _in_words(node: Term, text: str) -> Iterator[Term]:
             alike = subjects[0] if fact.value == "iid" else None
             yield from (_drawn(subject, alike) for subject in subjects)
         yield fact
+
+
+def _with_parity(function: Term, parity: str) -> Iterator[Term]:
+    u = sym("u")
+    mirrored, value = (apply("apply", function, x, value=(0,)) for x in (-u, u))
+    yield apply("function", function, value=1)
+    yield apply("forall", apply("eq", mirrored, value if parity == "even" else -value), u)
 
 
 def _numbers(space: Term, text: str) -> Term:

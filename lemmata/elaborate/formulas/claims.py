@@ -17,6 +17,7 @@ from ...syntax.formulas.reading import Letters, Reading
 from ...syntax.formulas.steps import Step, split_display, without_layout
 from ...syntax.formulas.survey import letters_of
 from ...syntax.formulas.tokens import NAME, Token, tokenize
+from .lookalikes import refuse_lookalikes
 from .scope import Scope, letters_in
 from .standard import with_standard_functions
 from .subscripts import Usage
@@ -183,7 +184,7 @@ def _claim(
 
     read = understand(parse, scope, letters)
     statement, *readings = (_stated(terms[0], read, text) for terms in (read.terms, *read.others))
-    _refuse_operators(statement, tokens, text)
+    refuse_lookalikes(statement, read.assumptions, tokens, text, letters)
     trivial = raw[0].op in ("eq", "le", "ge") and _same_text(text, *(a.span for a in raw[0].args))
     ambiguity = str(read.doubt) if read.doubt else None
     return Claim(
@@ -200,19 +201,6 @@ def _claim(
         read.quantified,
         scope.has_matrices,
     )
-
-
-def _refuse_operators(statement: Term, tokens: Sequence[Token], text: str) -> None:
-    r"""The E of `E\{x\}` and the D of `\frac{Dh}{Dt}` are no numbers, though they parse as such."""
-    texts = [token.text for token in tokens] + ["", ""]
-    for name in sorted(statement.free):
-        uses = [k for k, token in enumerate(tokens) if token.text == name]
-        is_capital = re.fullmatch(r"(?:\\math\w+\{)?[A-Z]\}?", name)
-        is_braced = is_capital and all(texts[k + 1] == r"\{" for k in uses)
-        is_material = name == "D" and r"}{Dt}" in "".join(texts)
-        if uses and (is_braced or is_material):
-            message = rf"{name} may be an operator here (for a factor, write {name} \cdot)"
-            raise Unreadable(message, text, (tokens[uses[0]].start, tokens[uses[0]].end))
 
 
 def _same_text(text: str, first: Span | None, second: Span | None) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, combinations
 
-from ...core import TRUE, Term, apply, rewrite, sym
+from ...core import FUNCTIONS, TRUE, Term, apply, rewrite, sym
 from ...core.context import base_name
 from ...core.latex import to_latex
 from ...core.quantifiers import for_all, subscript_letters
@@ -237,6 +237,9 @@ def _as_conditions(r: Resolver, source: Formula, term: Term) -> list[Term]:
     if term.op == "and" and source.term.op == "property":
         return [fact for part in term.args for fact in _as_conditions(r, source, part)]
     if is_shape(term) and not base_name(term.args[0]):
+        if source.term.args[0].op in FUNCTIONS and not r.shapes.of(term.args[0]):
+            message = "this is a standard function; declare your own with a colon and an arrow"
+            raise Unreadable(message, source.text, source.term.args[0].span)
         return []  # a defined symbol has the shape of its definition
     if term.op == "in" and term.value:
         return [] if r.shapes.of(term.args[0]) else [apply("in", *term.args)]  # a constant

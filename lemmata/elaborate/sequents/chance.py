@@ -106,8 +106,11 @@ def _noise(claim: Claim, closing: Closing) -> Iterator[Term]:
     are_small = any(name not in conventions.CAPITAL for name in random)
     taken = {str(law.value) for law in closing.written.laws.values()}
     unseen = _outside(statement, ("indicator",)) - _outside(statement, _MOMENTS) - spoken
-    for name in sorted(unseen):
-        is_like_the_others = are_small and name in conventions.VARIABLE
+    parameters = {name for law in closing.written.laws.values() for name in law.free}
+    estimates = {rf"\hat{{{name}}}" for name in parameters} & _averaged(statement) - spoken
+    stems = {conventions.undecorated(name) for name in random if name}
+    for name in sorted(unseen | estimates):
+        is_like_the_others = (are_small and name in conventions.VARIABLE) or name in stems
         is_noise = name in conventions.NOISE and name not in mentioned
         if is_noise or is_like_the_others or name in conventions.OUTCOME:
             entries = (n for n in statement.walk() if n.op == "index" and base_name(n) == name)

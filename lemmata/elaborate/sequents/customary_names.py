@@ -41,13 +41,41 @@ def particular_meanings(claim: Claim, closing: Closing) -> Iterator[str]:
         yield from _functions(statement, spoken)
     if claim.text:
         yield from _defined_elsewhere(statement, spoken)
+    if statement.op == "eq":
+        yield from _left_unsaid(claim, spoken)
     for name in sorted(statement.free - spoken):
-        if name in conventions.OPERATOR and operands(name, statement):
+        if name in conventions.UNIT_VECTOR or name in conventions.UNIT:
+            yield f"{name} may be a unit, or a unit vector; define it, or declare it."
+        elif name in conventions.DIFFERENCE and name.partition(" ")[2] in statement.free:
+            yield f"{name} may be a difference; define it, or declare it."
+        elif name in conventions.OPERATOR and operands(name, statement):
             yield rf"{name} may be an operator; for a factor, assume {name} \in \mathbb{{R}}."
         elif name in conventions.BOLD and name not in guessed:
             yield f"{name} may be a vector or a matrix; declare it."
         elif name in conventions.PRIME and _is_modulus(name, statement):
             yield f"{name} may be a prime; assume that it is an integer if it need not be."
+
+
+def _left_unsaid(claim: Claim, spoken: set[str | None]) -> Iterator[str]:
+    """Equations that hold by a convention of their field."""
+    left, right = claim.statement.args
+    one_sided = (left.free ^ right.free) - spoken
+    for node in (n for n in claim.statement.walk() if n.op == "mul"):
+        entries = [f for f in node.args if f.op in ("index", "indicator")]
+        for name in sorted(conventions.DUMMY_INDEX.among(one_sided)):
+            if sum(name in entry.free for entry in entries) == 2:
+                yield f"A sum over the repeated index {name} may be meant; write it out."
+        is_lagged = any(n.op == "index" and n.args[1].op == "add" for n in claim.statement.walk())
+        for name in sorted(conventions.LAG.among(one_sided & node.free)):
+            if is_lagged and node.args[-1].op == "index":
+                yield f"{name} may be the lag operator; declare it if it is a number."
+    for equation in (a for a in claim.assumptions if a.op == "eq"):
+        for op in sorted(equation.ops & claim.statement.ops & FUNCTIONS.common.keys()):
+            letter = (FUNCTIONS[op].symbol or "").partition("(")[0]
+            if letter in conventions.SPECIAL_FUNCTION and conventions.VARIABLE.covers(
+                equation.free
+            ):
+                yield f"{letter} may be a function of your own; if so, declare it."
 
 
 def _defined_elsewhere(statement: Term, spoken: set[str | None]) -> Iterator[str]:

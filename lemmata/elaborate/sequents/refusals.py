@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import product
 
 from ...core import ZERO, Claim, Term
+from ...core.context import base_name
 from ...core.quantifiers import subscript_letters
 from ...kernel.build import conjuncts
 from ...kernel.numbers import Unsupported
@@ -24,6 +25,7 @@ def refuse_doubtful_defaults(claim: Claim, closing: Closing) -> None:
     _refuse_norm_of_chance(claim, closing)
     _refuse_independence_without_law(claim)
     _refuse_two_arities(claim)
+    _refuse_entry_without_law(claim)
 
 
 def _refuse_hidden_dependence(claim: Claim) -> None:
@@ -34,7 +36,11 @@ def _refuse_hidden_dependence(claim: Claim) -> None:
     for binder, equation in product(claim.statement.walk(), equations):
         if binder.op in ("integral", "limit", "sum", "prod"):
             dummy, left = binder.args[1].value, equation.args[0]
-            if dummy not in equation.free - subscript_letters(equation) - claim.statement.free:
+            # `y = x_i^2` names a term; `\mu = E[X_i]` and `p = p_i` say that all are alike.
+            is_term = left.op == "sym" and equation.args[1].op in ("add", "mul", "div", "pow")
+            is_term &= not equation.has("expect", "variance", "covariance")
+            indices = set() if is_term else subscript_letters(equation)
+            if dummy not in equation.free - indices - claim.statement.free:
                 continue
             tied = equation.free & binder.args[0].free - {dummy}
             if binder.op == "limit" or dummy not in left.free:  # a limit follows other ties itself
@@ -115,3 +121,14 @@ def _refuse_two_arities(claim: Claim) -> None:
     for call in (node for term in terms for node in term.walk() if node.op == "call"):
         if arities.setdefault(call.value[0], len(call.args)) != len(call.args):
             raise Unsupported(f"{call.value[0]} is used with different numbers of arguments")
+
+
+def _refuse_entry_without_law(claim: Claim) -> None:
+    """If x_0 is random, x_t is no constant."""
+    drawn = [a.args[0] for a in claim.assumptions if a.op == "sim"]
+    moments = (n for n in claim.statement.walk() if n.op in ("expect", "variance", "covariance"))
+    for entry in (n for moment in moments for n in moment.walk() if n.op == "index"):
+        own = [x for x in drawn if base_name(x) == base_name(entry)]
+        is_any = not entry.args[1].free.isdisjoint(claim.statement.free)
+        if own and is_any and all(x.args and not x.args[1].free for x in own):
+            raise Unsupported(f"only some entries of {base_name(entry)} have a law")

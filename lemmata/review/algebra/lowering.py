@@ -10,6 +10,7 @@ from ...core import ONE, Term, num, sym
 from ...elaborate import conventions
 from ...kernel.free.binders import INDEX
 from ...kernel.free.language import ABSENT, IDENTITY, INFINITY, Name, Shape, Traits
+from .hazards import hidden_variables
 from .setting import APPLIED, Setting, head_of
 
 Bound = tuple[tuple[str, Traits], ...]
@@ -76,6 +77,7 @@ class Lowering:
     def __init__(self, setting: Setting, customs: Customs) -> None:
         self.setting, self.customs = setting, customs
         self._done: dict[tuple[Term, Bound], Term] = {}
+        self._hidden = {} if customs.is_lax else hidden_variables(setting)
 
     def __call__(self, tree: Term, bound: Bound = ()) -> Term:
         term = self._done.get((tree, bound))
@@ -184,6 +186,8 @@ class Lowering:
         if letter in variables:
             own = Term("variable", (sym(letter),), variables[letter])
             return Term("name", (own, *arguments), Name("", form, traits, order))
+        if hidden := [sym(k) for k in self._hidden.get(letter, ()) if k not in tree.free]:
+            arguments, form = [*arguments, *(self(k, bound) for k in hidden)], f"{form}_hidden"
         return Term("name", tuple(arguments), Name(letter, form, traits, order))
 
 

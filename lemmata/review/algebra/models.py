@@ -11,6 +11,7 @@ from ...elaborate import conventions
 from ...kernel.free.algebra import Algebra
 from ...kernel.free.language import Budget, Steady
 from . import operators
+from .hazards import random_by_dependence
 from .lowering import Customs, Lowering
 from .setting import APPLIED, Setting, head_of
 
@@ -61,7 +62,7 @@ class Model:
             n.op != "linear" or not n.args[1:] or n.value != "expect" for n in rows.walk()
         )
         is_asked = is_total and "expect" in kinds and not self.customs.is_lax
-        random = self.setting.random if is_asked else set()
+        random = self.setting.random | random_by_dependence(self.setting) if is_asked else set()
         return frozenset(
             Steady(kind, what)
             for kind in _OPERATORS

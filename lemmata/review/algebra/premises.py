@@ -10,6 +10,7 @@ from itertools import count, islice, product
 
 from ...core import Term, num, sym
 from ...elaborate import conventions
+from ...elaborate.documents.cases import restrictions, singled_out
 from ...elaborate.documents.statements import Statement
 from ...kernel.free.algebra import Algebra
 from ...kernel.free.language import GiveUp, Steady
@@ -76,7 +77,9 @@ class Fact:
                     if "*" not in part.value and "star" not in part.value
                 ]
                 break
-        return list(dict.fromkeys(found))
+        first = self.links[0]
+        particular = singled_out(first.spot) | restrictions(first.spot, first.conditions).keys()
+        return [letter for letter in dict.fromkeys(found) if letter.value not in particular]
 
 
 def letters_in(tree: Term) -> frozenset[str]:
@@ -132,6 +135,11 @@ def equations(setting: Setting, is_barred: Callable[[Statement], bool]) -> list[
 def _is_out_of_reach(setting: Setting, other: Statement) -> bool:
     """A value such as x = 0 holds near where it is said, and a passing remark in its section."""
     statement = setting.statement
+    ours, theirs = (restrictions(s.spot, s.conditions) for s in (statement, other))
+    if any(not theirs[name] <= ours[name] for name in ours.keys() & theirs.keys()):
+        return True
+    if statement.is_past(other):
+        return True
     if other.role in ("assumption", "hypothesis"):
         return False
     is_far = abs(statement.position - other.position) > _VALUE_REACH

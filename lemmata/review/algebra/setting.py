@@ -142,6 +142,7 @@ class Setting:
         return any(
             node.op in _ARRAY_NOTATION
             or (node.op == "marked" and node.value in (r"\top", "T"))
+            or (node.op == "marked" and node.value == "'" and self._letters.primes_transpose)
             or (node.op == "sym" and (node.value in conventions.BOLD or self.is_identity(node)))
             for node in self.nodes
         )
@@ -246,6 +247,7 @@ class Setting:
         step = self.statement.step
         return (
             (has_unit and not is_index)
+            or any(n.op == "inner" and conventions.STATE.among(n.free) for n in self.nodes)
             or any(n.op in ("conj", "re", "im", "adjoint", "complexes") for n in self.nodes)
             or any(r"\mathbb{C}" in fact.text for fact in (step.facts if step else ()))
             or any("complex" in fact.text for fact in (step.properties if step else ()))

@@ -47,6 +47,13 @@ _CONDITION_WORDS = re.compile(
     r"|whenever|provided(?: that)?|s\.t\.?|subject to|such that)(?![A-Za-z])\s*"
 )
 _REASON_WORDS = re.compile(r"(?i:by|since|because|using|from|due|see)\b|因为|用到")
+_QUALIFYING_WORDS = re.compile(
+    r"(?i:unless|except|only|otherwise|in general|generically|up to|to (?:\w+ )?order|neglecting"
+    r"|ignoring|approx|roughly|mod(?:ulo)?\b|eventually|asymptotically|w\.?h\.?p|w\.p\b|on average"
+    r"|in (?:expectation|distribution|law|probability|the limit|degrees|bits)"
+    r"|infinitely often|false)"
+)
+"""They change what the formula claims, so they may not be dropped as a remark."""
 _JOINING_WORDS = re.compile(r"and|i\.e|so|thus|hence|then|therefore|且|即")
 _PHRASE = re.compile(r"\w \w|[^\W\x00-\u2fff]")
 _DEFINITION_NOTE = re.compile(r"^(?:\\\w+\{)*(?:\\\w+ )?def\.?\}*$|\\Delta|\\triangle")
@@ -148,6 +155,8 @@ def _prose(words: str, token: Token, is_apart: bool, following: str) -> list[Mar
         kind: Mark = "case" if opening["case"] else "condition"
         kind = "definition" if opening["definition"] else kind
         return [(kind, token), *(("item", t) for t in as_tokens(rest, token))]
+    if _QUALIFYING_WORDS.match(bare) and (is_apart or " " in bare or bare in ("unless", "except")):
+        return [("condition", token), ("item", token._replace(text=f"\\text{{ but {bare} }}"))]
     if bare == "or":
         return [("or", whole)]
     if _JOINING_WORDS.fullmatch(bare):

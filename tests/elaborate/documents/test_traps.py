@@ -32,5 +32,7 @@ def test_outcome(row, tmp_path):
     assert results
     if row["expect"] == "unproved":
         assert not any(result.verdict in HOLDS for result in results), shown
+    elif row["expect"] == "unrefuted":
+        assert not any(result.verdict in ("refuted", "suspect") for result in results), shown
     else:
         assert any(map(is_finding, results)) == (row["expect"] == "red"), shown

@@ -1,0 +1,95 @@
+"""How far a formula reaches: to the end of its case, and over some values of its letters."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from ...core import Term
+from ...syntax.documents.prose import Sentence, Spot
+from ...syntax.formulas.trees import parse, parse_conditions
+from .. import conventions
+from . import cues
+
+_SENTENCES_BACK = 60
+
+
+@lru_cache(maxsize=32)
+def closed_before(sentence: Sentence) -> dict[Sentence, bool]:
+    """A case runs from its "if" or "Case 1" to the "otherwise", or the next case, that ends it.
+
+    Each sentence comes with whether the end is explicit. Two sentences with an "if" may also be
+    two remarks. An "if" never reaches beyond its paragraph.
+    """
+    closed: dict[Sentence, bool] = {}
+    waiting: list[Sentence] = []
+    is_explicit = cues.turns_to_other_case(sentence.text)
+    has_end = is_explicit or cues.branches(sentence.text)
+    earlier = sentence.preceding
+    for _ in range(_SENTENCES_BACK):
+        if earlier is None:
+            break
+        is_numbered, turns = cues.numbers_case(earlier.text), cues.turns_to_other_case(earlier.text)
+        opens = is_numbered or turns or cues.branches(earlier.text)
+        waiting += [earlier] * has_end
+        if has_end and (is_numbered or (opens and not turns)):
+            own = (s for s in waiting if is_numbered or s.paragraph == earlier.paragraph)
+            closed |= dict.fromkeys(own, is_explicit)
+            waiting = [] if is_numbered or not is_explicit else waiting
+            is_explicit &= not is_numbered and cues.numbers_case(sentence.text)
+        if opens:
+            has_end, is_explicit = True, is_explicit or turns
+        earlier = earlier.preceding
+    return closed
+
+
+def _said_beside(spot: Spot) -> list[tuple[str, str, str]]:
+    """The inline formulas of its sentence and the one before, with the words round each."""
+    own = spot.sentence
+    return [
+        (formula, sentence.text[:offset], sentence.text[offset + 1 :])
+        for sentence in filter(None, (own.preceding, own))
+        for offset, formula in sentence.formulas.items()
+    ]
+
+
+def singled_out(spot: Spot) -> set[str]:
+    """The letters that are one value in it, as after "let $j$ be the largest index"."""
+    found = set()
+    for formula, lead, after in _said_beside(spot):
+        tree = parse(formula).tree
+        is_optimum = tree.op in ("eq", "define", "in") and "arg" in formula
+        subject = tree.args[0] if is_optimum or tree.op == "in" else tree
+        if subject.op == "sym" and (is_optimum or cues.singles_out(lead, after)):
+            found.add(subject.value)
+    return found
+
+
+@lru_cache(maxsize=1024)
+def restrictions(spot: Spot, conditions: tuple[str, ...]) -> dict[str, frozenset[Term]]:
+    r"""The conditions beside it that leave out some values of a letter: `i \in S`, `x < 0`."""
+    own = spot.sentence
+    texts = [*conditions]
+    texts += [
+        formula
+        for offset, formula in own.formulas.items()
+        if offset != spot.offset and cues.restricts(own.text[:offset])
+    ]
+    found: dict[str, frozenset[Term]] = {}
+    for condition in (c for text in texts for c in parse_conditions(text)):
+        core = condition.args[0] if condition.op == "not" else condition
+        if core.op in ("in", "lt", "le", "gt", "ge", "ne", "eq") and not _is_whole_range(condition):
+            subject = next((part for part in core.args if part.op == "sym"), None)
+            if name := subject and subject.value:
+                found[name] = found.get(name, frozenset()) | {condition}
+    return found
+
+
+def _is_whole_range(condition: Term) -> bool:
+    r"""As `x \in \mathbb{R}^d`, `i = 1, \dots, n` and `t \ge 0` are."""
+    if condition.op == "in":
+        return condition.args[1].op in ("reals", "complexes", "integers", "naturals", "range")
+    if condition.op not in ("le", "ge"):
+        return False
+    small, large = condition.args[:: -1 if condition.op == "ge" else 1]
+    is_counted = large.op == "sym" and large.value in conventions.POSITION
+    return is_counted and small.op == "num" and small.value <= 1

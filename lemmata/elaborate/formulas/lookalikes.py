@@ -1,0 +1,72 @@
+"""Notation that parses as a product or a power of numbers, and is something else."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from ...core import Term, sym
+from ...core.context import base_name
+from ...syntax.formulas.cursor import group_end
+from ...syntax.formulas.errors import Unreadable
+from ...syntax.formulas.reading import Letters
+from ...syntax.formulas.survey import is_one_name
+from ...syntax.formulas.tokens import Token, tokenize
+from .. import conventions
+
+
+def operator_letters(text: str) -> list[str]:
+    with suppress(Unreadable):
+        return list(_operators([token.text for token in tokenize(text)]))
+    return []
+
+
+def _operators(texts: list[str]) -> Iterator[str]:
+    r"""The E of `E\{x\}`, the D of `\frac{Dh}{Dt}`, and the sum in `\Sigma x_i`."""
+    typed, texts = "".join(texts), [*texts, "", "", ""]
+    for name in dict.fromkeys(texts):
+        if name in conventions.CAPITAL:
+            following = [texts[k + 1 : k + 4] for k, text in enumerate(texts) if text == name]
+            is_braced = all(after[0] == r"\{" for after in following)
+            is_sum = name == r"\Sigma" and all(
+                after[1:] == ["_", "i"] or (after[0] == "(" and "_i" in typed)
+                for after in following
+            )
+            if is_braced or is_sum or (name == "D" and "}{Dt}" in typed):
+                yield name
+
+
+def refuse_lookalikes(
+    statement: Term, assumptions: Sequence[Term], tokens: Sequence[Token], text: str, known: Letters
+) -> None:
+    """Raises `Unreadable`, unless the name in question is declared."""
+    declared = {base_name(a.args[0]) for a in assumptions if a.op == "in"} - {"f"}
+    for name, message in _lookalikes(statement, tokens, known):
+        first = next((token for token in tokens if token.text == name), None)
+        if first and name in statement.free - declared:
+            raise Unreadable(message, text, (first.start, first.end))
+
+
+def _lookalikes(
+    statement: Term, tokens: Sequence[Token], known: Letters
+) -> Iterator[tuple[str, str]]:
+    for name in _operators([token.text for token in tokens]):
+        yield name, rf"{name} may be an operator here (for a factor, write {name} \cdot)"
+    applied = [
+        token.text
+        for k, token in enumerate(tokens[:-1] if known.applied else ())
+        if token.text in known.applied and tokens[k + 1].text == "("
+        if is_one_name(tokens[k + 2 : (group_end(tokens, k + 1) or 1) - 1])
+    ]
+    for node in statement.walk():
+        for name in applied if node.op == "mul" else ():
+            if sym(name) in node.args[:-1] and name in conventions.ANY_OWN_FUNCTION:
+                yield name, rf"{name} may be a function here (for a factor, write {name} \cdot)"
+        if node.op == "pow" and node.args[1].op in ("sym", "mul"):
+            for name in conventions.SPACETIME.among(node.args[1].free):
+                if any(re.search(rf"_\{{.*{re.escape(name)}", k) for k in statement.free):
+                    yield name, f"{name} may be the index of a tensor; write the sums out"
+    for name in sorted(statement.free) if known.primes_transpose else ():
+        if name in conventions.CAPITAL and f"{name}'" in statement.free:
+            yield name, f"{name}' may be a transpose; give the shape of {name}"

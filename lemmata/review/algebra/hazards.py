@@ -1,0 +1,76 @@
+"""What the free algebra would misread if it took each name of a step for a plain quantity."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from ...core import Term
+from ...elaborate import conventions
+from ...elaborate.documents.dependence import MOMENTS, hidden_in
+from ...elaborate.formulas.lookalikes import operator_letters
+from ...syntax.formulas.nodes import free_symbols
+from .setting import Setting
+
+_BINDERS = ("sum", "prod", "bigmax", "bigmin", "integral", "limit", "diff")
+_NAME_LENGTH = 30
+
+
+def is_misread(setting: Setting) -> bool:
+    """An operator stands like a factor before different things, or a sum has a random length."""
+    operators = {name for text in setting.sides for name in operator_letters(text)}
+    operands: dict[Term, tuple[Term, ...]] = {}
+    for node in Term("tuple", (setting.left, setting.right)).walk():
+        for k, factor in enumerate(node.args[:-1], 1) if node.op == "mul" else ():
+            is_named = factor.op == "sym" and factor.value in operators
+            is_operator = factor.op == "glyph" or (is_named and setting.shape(factor) != "matrix")
+            if is_operator and operands.setdefault(factor, node.args[k:]) != node.args[k:]:
+                return True
+        if node.op in ("sum", "prod") and not node.args[3].free.isdisjoint(_said_random(setting)):
+            return any(side.has(*MOMENTS) for side in (setting.left, setting.right))
+    return False
+
+
+def _said_random(setting: Setting) -> set[str]:
+    said = {known.name for known in setting.environment.declarations() if known.origin != "use"}
+    return setting.random & said
+
+
+def _from_prose(setting: Setting) -> dict[str, set[str]]:
+    step = setting.statement.step
+    return hidden_in(step.facts) if step else {}
+
+
+def random_by_dependence(setting: Setting) -> set[str]:
+    """The letters that the text computes from something else that is averaged."""
+    averaged = {name for node in setting.nodes if node.op in MOMENTS for name in node.free}
+    moving = averaged - conventions.COEFFICIENT.among(averaged)
+    return {name for name, sources in _from_prose(setting).items() if sources & moving}
+
+
+@lru_cache(maxsize=8)
+def hidden_variables(setting: Setting) -> dict[str, list[str]]:
+    """For each letter, the chain's bound variables that it depends on without showing them, as r
+    does on i after `r = y_i - x_i`."""
+    variables = {name for node in setting.nodes for name in _bound_by(node)}
+    if not variables:
+        return {}
+    sources = _from_prose(setting)
+    for other in setting.scope:
+        is_formula = other.sign in ("=", ":=") and other.chain[0] is other
+        if is_formula and len(other.left) < _NAME_LENGTH and other.role != "step":
+            left, right = setting.tree(other.left), setting.tree(other.right)
+            if left.op == "sym" and not right.has(*MOMENTS, "unread", "information"):
+                sources.setdefault(left.value, set(free_symbols(right)))
+    for _ in sources:
+        for own in sources.values():
+            own.update(*(sources.get(name, ()) for name in own - variables))
+    found = {name: sorted(own & variables) for name, own in sources.items()}
+    return {name: own for name, own in found.items() if own and name not in variables}
+
+
+def _bound_by(node: Term) -> list[str]:
+    if node.op == "ranged":
+        parts = node.args[1].args
+    else:
+        parts = node.args[1:2] if node.op in _BINDERS else node.args[:1] * (node.op == "sim")
+    return [part.value for part in parts if part.op == "sym"]
