@@ -39,7 +39,7 @@ _ALGEBRAIC = RELATIONS.union(
 def prove(claim: Claim, context: Context, settings: Settings) -> Result | None:
     if claim.statement.op == "eq" or not all(map(_is_algebraic, claim.statement.walk())):
         return None
-    found = argue(claim, context, _Solver(20 ** (settings.effort - 1)))
+    found = argue(claim, context, _Solver(20 ** max(settings.effort - 1, 0)))
     return conclude(claim, found) if found else None
 
 

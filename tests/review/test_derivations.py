@@ -203,6 +203,10 @@ def test_inline_chains_are_reported_if_they_hold_or_slip(audit):
         r"The angle in degrees is \[ \arctan(1) = 45 \] and so \[ \sin(30) = 0.5 \]",
         r"The generators anticommute: \[ \theta \eta = -\eta \theta \]",
         chain(r"\sum_x p(x, y, z)", r"\sum_x p(x, y) p(z | x)"),
+        chain(r"|\frac{(-1)^m}{m}| + |\frac{(-1)^n}{n}|", r"\frac{1}{m} + \frac{1}{n}"),
+        chain(r"\sum_{i=1}^{i_n} a_i", r"b_n"),
+        r"Either $a_1 = a_0$ or $b_1 = b_0$. Also $|b_1 - a_1| = |b_0 - a_0|/2 = L$.",
+        r"We know that \[ c\|\varphi\|_b \le \|\varphi\|_a \le C\|\varphi\|_b. \]",
     ],
 )
 def test_what_is_meant_otherwise_is_not_flagged(audit, text):

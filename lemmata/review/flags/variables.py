@@ -157,7 +157,7 @@ def impossible_range(reading: Reading) -> Iterator[Flag]:
             continue
         inner, variable = binder.args[:2]
         limits = [use for limit in binder.args[2:4] for use in uses_in(limit)]
-        if any(use.node == variable and use.role == "value" for use in limits):
+        if any(use.holder == variable and use.role == "value" for use in limits):
             reason = f"The index {variable.value} stands in its own limit."
             yield reading.flag(binder, "index in its limit", reason)
         for condition in binder.args[4:]:

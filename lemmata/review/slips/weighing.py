@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
@@ -22,6 +23,7 @@ _KINDS = ("sign", "number", "power", "index", "symbol", "factor")
 _USUAL = {"sign": 5, "symbol": 14}
 """How large a part must be for its likeness to one elsewhere to be no accident."""
 _NEAR = 15
+_ONE_CASE = re.compile(r"\b(if|either|or|case|otherwise)\b", re.IGNORECASE)
 _ELEMENTARY = ("exp", "log", "sqrt", "abs", "root")
 
 
@@ -188,6 +190,8 @@ def _stands(setting: Setting, slip: Slip) -> bool:
     ):
         return False  # it may be even, odd or periodic
     is_confirmed = confirmation(setting, slip.side, edit) >= 3
+    if _is_meant(setting, slip, around, is_confirmed):
+        return False
     sides[slip.side] = edit.applied(sides[slip.side])
     is_derived = len(statement.chain) > 1 or bool(slip.facts and statement.cites)
     if not is_derived and (slip.evidence != "follows" or edit.kind in ("symbol", "index")):
@@ -214,6 +218,31 @@ def _stands(setting: Setting, slip: Slip) -> bool:
     if edit.kind == "symbol" and slip.evidence == "follows" and not is_confirmed:
         return not _are_related(setting, edit) and _is_attested(setting, slip)
     return True
+
+
+def _is_meant(setting: Setting, slip: Slip, around: list[Term], is_confirmed: bool) -> bool:
+    """Ways of writing in which a small difference is the point."""
+    statement, edit = setting.statement, slip.edit
+    if (setting.left.op == "tuple") != (setting.right.op == "tuple"):
+        return True  # a = b, c = d
+    if edit.old.op == "neg" and not edit.old.free and around[1:] and around[1].op == "pow":
+        return around[1].args[0] is edit.old  # (-1)^n
+    if statement.sign not in EQUALS and slip.twin and edit.kind == "symbol":
+        return any(node.op in ("sub", "named_norm", "norm") for node in around[1:2]) and (
+            edit.old.value not in conventions.GREEK and len(statement.chain) == 2
+        )  # c|x|_a <= |x|_b <= C|x|_a
+    if is_confirmed:
+        return False
+    premises = (link for fact in slip.facts if not fact.is_cited for link in fact.links)
+    passing = (link for link in premises if link.role in ("step", "mention", "value"))
+    if any(_ONE_CASE.search(link.before) for link in passing if link not in statement.display):
+        return True
+    if edit.kind != "symbol" or edit.old.value in conventions.GREEK:
+        return False
+    if slip.evidence == "twins":  # the last row gives a name to the whole
+        return 2 * size(setting.right) < size(setting.left)
+    is_script = around[1:] and around[1].op in ("sub", "pow") and around[1].args[0] is not edit.old
+    return bool(slip.facts and (is_script or not slip.side))
 
 
 def _is_void(pair: tuple[Term, Term]) -> bool:
