@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 Span = tuple[int, int]
@@ -20,7 +21,7 @@ _NO_NAMES: frozenset[str] = frozenset()
 class Term:
     """One node. `vocabulary.py` lists the operations. Equality and hashing ignore the span."""
 
-    __slots__ = ("_free", "_hash", "_ops", "args", "op", "span", "value")
+    __slots__ = ("_free", "_hash", "_inner", "_ops", "args", "op", "span", "value")
 
     op: str
     args: tuple[Term, ...]
@@ -40,6 +41,7 @@ class Term:
         )
         self._free: frozenset[str] | None = None
         self._ops: frozenset[str] | None = None
+        self._inner: list[Term] | None = None
 
     def __hash__(self) -> int:
         return self._hash
@@ -86,14 +88,16 @@ class Term:
 
     def walk(self) -> Iterator[Term]:
         """Every node, parents first and left to right; a shared node comes once."""
-        seen: set[int] = set()
-        stack = [self]
-        while stack:
-            node = stack.pop()
-            if id(node) not in seen:
-                seen.add(id(node))
-                yield node
-                stack.extend(reversed(node.args))
+        if self._inner is None:  # without the term itself, which would make a cycle
+            found: dict[int, Term] = {}
+            stack = [*self.args[::-1]]
+            while stack:
+                node = stack.pop()
+                if id(node) not in found:
+                    found[id(node)] = node
+                    stack += node.args[::-1]
+            self._inner = list(found.values())
+        return chain((self,), self._inner)
 
     @property
     def ops(self) -> frozenset[str]:

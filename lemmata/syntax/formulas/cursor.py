@@ -49,6 +49,7 @@ def without_spans(term: Term) -> Term:
 
 
 class Cursor:
+    _texts: list[str] | None = None
     _outer: list[tuple[int, Token]] | None = None
 
     def __init__(
@@ -149,7 +150,9 @@ class Cursor:
 
     @property
     def texts(self) -> list[str]:
-        return [token.text for token in self.tokens]
+        if self._texts is None:
+            self._texts = [token.text for token in self.tokens]
+        return self._texts
 
     def deepen(self) -> None:
         self.depth += 1
@@ -189,6 +192,7 @@ class Cursor:
         """Go on as if the bracket that opens here, and its partner, had not been typed."""
         first, end = self.position, self._group_end()
         self.tokens = [*self.tokens[:first], *self.tokens[first + 1 : end - 1], *self.tokens[end:]]
+        self._texts = None
         self._outer, self.next = None, self.peek(0)
 
     def argument(self) -> Self:
