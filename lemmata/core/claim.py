@@ -100,6 +100,30 @@ class Claim:
     guessed: tuple[str, ...] = ()
     """The standard functions that undefined letters were taken for. It cannot then be refuted."""
     guesses: tuple[Guess, ...] = field(default=(), compare=False)
+    posed: Posed | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Posed:
+    """A claim and its assumptions as the author wrote them, to be read as a `Scenario`."""
+
+    text: str
+    assumptions: tuple[str, ...]
+    premises: tuple[str, ...] = ()
+    """Those of them that are about the very entries that the claim names."""
+    before: str = ""
+    after: str = ""
+    """The rest of its display."""
+    unread: tuple[str, ...] = field(default=(), compare=False)
+    """The assumptions that the claim's own terms leave out."""
+    is_sole: bool = field(default=False, compare=False)
+    """The claim's own terms say nothing."""
+    read_as: tuple[Term, tuple[Term, ...]] | None = field(default=None, compare=False)
+    """Its statement and assumptions when it was read. An edited claim is no longer this text."""
+
+    @property
+    def shown(self) -> str:
+        return self.before + self.text + self.after
 
 
 @dataclass(frozen=True, slots=True)

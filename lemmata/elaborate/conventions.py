@@ -161,6 +161,18 @@ NAMED_VALUE = Convention(
     "alone on one side, this is being defined", "(?:" + _greek("Psi Phi Xi Theta") + ")_.*")
 ANGULAR_MOMENTUM = Convention("these are the entries of a 3j symbol", r"j_\{\d+\}")
 
+OBJECTIVE = Convention("this function is the one to minimise", r"[fFLP]|\\mathcal\{L\}|\\Phi", True)
+ITERATE = Convention(
+    "with a star, this letter is a minimiser",
+    r"(?:\\(?:mathbf|boldsymbol)\{)?(?:[xw]|\\theta)\}?", True)
+COMPRESSOR = Convention("of a vector, this is a random vector", r"[QC]|\\mathcal\{[QC]\}")
+SAMPLE = Convention("this argument of a loss is random", _greek("xi zeta omega") + "|[zZ]", True)
+TIME = Convention("below an expectation, this letter is the time", "[tknsTK]")
+PROJECTION = Convention("this letter is a projection", r"P|\\Pi|\\mathcal\{P\}")
+BREGMAN = Convention("this letter is a Bregman divergence", r"[DBV]|\\mathcal\{[DB]\}")
+RANDOM_LETTER = Convention(
+    "under an expectation, this letter is random", "[UVWXYZ]|" + _greek("xi"), True)
+
 # The steps of a paper.
 ITERATION = Convention("this superscript may count iterations", r"[ijklmnrstKLNT]'*|\\ell|\\tau")
 GENERIC = Convention("this constant may change from line to line", "[cCK]", True)

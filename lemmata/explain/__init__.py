@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from ..core import Claim, Result, Settings
 from ..core.extras import with_extra
 from ..provers.decide import decide
+from ..provers.scenarios import MODELS
 
 
 def audit_claim(claim: Claim, settings: Settings) -> Result:
@@ -14,6 +16,11 @@ def audit_claim(claim: Claim, settings: Settings) -> Result:
     result = decide(claim, settings)
     if result.verdict != "refuted":
         return result
+    if result.method == MODELS:
+        from . import scenario_fixes
+
+        fixed = partial(scenario_fixes.find_fixes, claim, settings)
+        return with_extra(result, lambda: replace(result, fixes=fixed()))
     from .fixes import find_fixes
 
     example = result.counterexample

@@ -57,6 +57,8 @@ class Certificate(ABC):
 
     method: str
     lemmas: tuple[Result, ...] = ()
+    consulted: tuple[str, ...] = ()
+    """The outside solvers whose word its check took for a sign."""
 
     @abstractmethod
     def proves(self, sequent: Claim) -> bool: ...

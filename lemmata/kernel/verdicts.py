@@ -47,4 +47,4 @@ def _trusts(evidence: Evidence) -> tuple[str, ...]:
             return ("series", *evidence.consulted)
         case Oracle():
             return (evidence.name, *evidence.consulted)
-    return ()
+    return evidence.consulted

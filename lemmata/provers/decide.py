@@ -19,11 +19,13 @@ from ..search.hunt import MIN_POINTS, Search
 from ..search.reach import out_of_reach
 from . import divergence, eventually
 from .guesses import with_guesses
+from .scenarios import DEPENDS, with_scenario
 
 
 def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result:
     """`has_points`: the caller has seen the claim hold somewhere, and wants no domain gap."""
-    return with_guesses(claim, lambda reading: _in_every_part(reading, settings, has_points))
+    usual = partial(with_guesses, claim, lambda own: _in_every_part(own, settings, has_points))
+    return with_scenario(claim, settings, usual, has_points)
 
 
 def _in_every_part(claim: Claim, settings: Settings, has_points: bool) -> Result:
@@ -95,7 +97,7 @@ def _upheld(reading: Reading, refutation: Result, verdict: Callable[[Closing], R
 
 def _in_doubt(claim: Claim, assume: Sequence[str], *reasons: str | None) -> Result:
     advice = f"If that is meant, assume {', '.join(assume)}" if assume else None
-    reason = " ".join(filter(None, ("The verdict depends on how it is read.", *reasons, advice)))
+    reason = " ".join(filter(None, (DEPENDS, *reasons, advice)))
     details = {"assume": list(assume)} if assume else {}
     return Result(claim.header, "open", reason=reason, details=details)
 

@@ -84,14 +84,14 @@ class _Solver:
 
         solver.add(*(among(polynomial(form), signs) for form, signs in constraints))
         solver.add(among(polynomial(gap.numerator) * polynomial(gap.denominator), ANY - wanted))
-        with _interrupted_at(self.deadline, own.interrupt):
+        with interrupted_at(self.deadline, own.interrupt):
             answer = solver.check()
         self.resources -= solver.statistics().get_key_value("rlimit count")
         return bool(answer == z3.unsat)
 
 
 @contextmanager
-def _interrupted_at(deadline: float, interrupt: Callable[[], None]) -> Iterator[None]:
+def interrupted_at(deadline: float, interrupt: Callable[[], None]) -> Iterator[None]:
     """z3's own timeout reads the wall clock, which a busy machine would run down."""
     done = threading.Event()
 

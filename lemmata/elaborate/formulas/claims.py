@@ -18,6 +18,7 @@ from ...syntax.formulas.steps import Step, split_display, without_layout
 from ...syntax.formulas.survey import letters_of
 from ...syntax.formulas.tokens import NAME, Token, tokenize
 from .lookalikes import refuse_lookalikes
+from .posing import posing
 from .scope import Scope, letters_in
 from .standard import with_standard_functions
 from .subscripts import Usage
@@ -31,6 +32,7 @@ def read_claims(text: str, scope: Scope, header: Header) -> list[Claim | Result]
 
     `header.line` is the line on which the text begins.
     """
+    outer = scope
     try:
         with guarded(text):
             tokens = without_layout(tokenize(text))
@@ -44,8 +46,9 @@ def read_claims(text: str, scope: Scope, header: Header) -> list[Claim | Result]
             if len(steps) > 1:
                 scope = _with_evidence(scope, text, steps, letters)
     except Unreadable as error:
-        return [_open(header, text, error)]
+        return [posing(_open(header, text, error), outer, text, (), (), ())]
     results: list[Claim | Result] = []
+    beside = [_text_of(condition, text) for condition in conditions if condition]
     for number, step in enumerate(steps, 1):
         id = f"{header.id}/{number}" if len(steps) > 1 else header.id
         own = replace(header, id=id, line=header.line + text.count("\n", 0, step.sign.start))
@@ -55,6 +58,7 @@ def read_claims(text: str, scope: Scope, header: Header) -> list[Claim | Result]
                 if step.sign.text in (":=", "=:"):
                     scope = scope.assume_tokens(text, step.tokens)
                     results.append(Result(replace(own, expected=None), "given", statement=shown))
+                    beside.append(shown)
                     continue
                 local = scope
                 for premise in step.premises:
@@ -65,7 +69,13 @@ def read_claims(text: str, scope: Scope, header: Header) -> list[Claim | Result]
                 results.append(with_standard_functions(read, own_tokens, local, letters))
         except Unreadable as error:
             results.append(_open(own, shown, error))
+        premises = [_text_of(premise, text) for premise in step.premises]
+        results[-1] = posing(results[-1], outer, shown, own_tokens, beside, premises)
     return results
+
+
+def _text_of(tokens: Sequence[Token], text: str) -> str:
+    return text[tokens[0].start : tokens[-1].end]
 
 
 def read_term(text: str, scope: Scope) -> Term:
@@ -86,6 +96,9 @@ def read_together(
     scope, letters = Scope().knowing(known), Letters()
     for condition in conditions:
         scope = scope.assume(condition)
+    for aside in scope.asides:
+        message = "under this assumption, write the whole claim as one LaTeX string"
+        raise Unreadable(message, aside.text, (0, len(aside.text)))
     tokens = {
         f: scope.spelt_out(without_layout(tokenize(f))) for f in formulas if isinstance(f, str)
     }

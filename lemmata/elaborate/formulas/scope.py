@@ -16,6 +16,7 @@ from ...syntax.formulas.standard import as_declared, declared_by
 from ...syntax.formulas.survey import letters_of
 from ...syntax.formulas.tokens import NAME, Token, tokenize
 from .. import conventions
+from ..scenarios import can_assume
 from .assumptions import LOOSE, conditions_in
 from .subscripts import Usage
 
@@ -97,6 +98,8 @@ class Scope:
     """Whether any was declared, even if no entry about it is left."""
     standard: frozenset[str] = frozenset()
     """The standard functions that their customary letters are declared to name."""
+    asides: tuple[Entry, ...] = ()
+    """Assumptions that only a scenario can read. They have a text and no term."""
 
     def assume(self, text: str, *, premise: bool = False) -> Scope:
         """Add conditions, separated by commas. Raises `Unreadable`, which is a `UsageError`.
@@ -106,11 +109,19 @@ class Scope:
         """
         if names := declared_by(text):
             return self._with_standard(names)
-        with guarded(text):
-            scope = self
-            for tokens in _with_both_signs(_tokens(text)):
-                scope = scope.assume_tokens(text, tokens, premise=premise)
-            return scope
+        try:
+            with guarded(text):
+                scope = self
+                for tokens in _with_both_signs(_tokens(text)):
+                    scope = scope.assume_tokens(text, tokens, premise=premise)
+                return scope
+        except Unreadable:
+            if not can_assume(text):
+                raise
+        stems = frozenset(stem(token.text) for token in _tokens(text) if token.kind == NAME)
+        subjects = frozenset(name for name in stems if name not in conventions.RUNNING) or stems
+        aside = Entry(Term("true"), Letters(), subjects, stems, text, is_premise=premise)
+        return replace(self, asides=(*self.asides, aside))
 
     def _with_standard(self, names: frozenset[str]) -> Scope:
         """The earlier assumptions are read again, since they may use those functions."""

@@ -1,0 +1,63 @@
+"""Hands an asserted claim's text to the theories that read it as a scenario."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...core import Claim, Result, Term, sym
+from ...core.claim import Posed
+from ...core.latex import to_latex
+from ...core.scenario import OutOfScope
+from ...syntax.formulas.errors import Unreadable
+from ...syntax.formulas.tokens import NAME, Token, tokenize
+from ..scenarios import may_concern, scenario_of
+from .scope import Scope
+
+
+def posing(
+    read: Claim | Result,
+    scope: Scope,
+    text: str,
+    tokens: Sequence[Token],
+    local: Sequence[str],
+    premises: Sequence[str],
+) -> Claim | Result:
+    """`read` is what the usual reader made of the relation with these tokens in `text`."""
+    if not read.header.expected:
+        return read
+    whole = " ".join((text, *local, *premises))
+    if not (scope.asides or may_concern(whole, *(entry.text for entry in scope.entries))):
+        return read
+    try:
+        names = [token.text for token in tokenize(whole) if token.kind == NAME]
+    except Unreadable:
+        return read
+    entries = replace(scope, entries=(*scope.entries, *scope.asides)).about(names).entries
+    texts = [entry.text or to_latex(entry.term) for entry in entries]
+    start, end = (tokens[0].start, tokens[-1].end) if local or premises else (0, len(text))
+    posed = Posed(
+        text[start:end], tuple(dict.fromkeys((*texts, *local, *premises))),
+        (*premises, *(entry.text for entry in entries if entry.is_premise)),
+        text[:start], text[end:], tuple([entry.text for entry in entries if entry in scope.asides]),
+    )  # fmt: skip
+    if isinstance(read, Claim):
+        return replace(read, posed=replace(posed, read_as=(read.statement, read.assumptions)))
+    if not may_concern(whole, *texts):
+        return read
+    if isinstance(scenario := scenario_of(posed), OutOfScope):
+        return (
+            replace(read, reason=f"It cannot be read: {scenario}.", details={})
+            if posed.unread
+            else read
+        )
+    if not (scenario.is_particular or posed.unread):
+        return read
+    statement = Term("le", (sym(posed.text), sym("")))  # opaque to all else
+    return Claim(
+        read.header,
+        statement,
+        text=text,
+        scope=scope,
+        posed=replace(posed, is_sole=True, read_as=(statement, ())),
+    )

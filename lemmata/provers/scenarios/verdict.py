@@ -1,0 +1,72 @@
+"""A glance at the models, then a proof for the whole class, then the full search."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from ...core import Claim, Counterexample, Result, Settings
+from ...core.scenario import OutOfScope, Scenario
+from ...kernel import conclude
+from ...kernel.evidence import Oracle
+from ...kernel.gram.certificate import STRATEGIES, GramCertificate, first_values, obligations
+from ...search.scenarios.hunt import FURTHER, Hunt
+from . import MODELS
+from .multipliers import find_multipliers
+from .signs import SignSolver
+
+
+def decide(claim: Claim, scenario: Scenario, settings: Settings) -> Result:
+    result = _verdict(claim, scenario, Hunt(scenario, settings.seed))
+    inferred = (*scenario.inferred, *result.assumptions)
+    shown = (*scenario.posed.assumptions, *inferred)
+    return replace(result, statement=scenario.posed.shown, assumptions=shown, inferred=inferred)
+
+
+def _verdict(claim: Claim, scenario: Scenario, hunt: Hunt) -> Result:
+    example = hunt.glance()
+    proof = None if example else prove(claim, scenario)
+    if not example and not (proof and hunt.models):
+        example = hunt.finish()
+    if example:
+        return _refuted(claim, hunt, example)
+    if proof and hunt.models and not hunt.is_unconfirmed and not scenario.is_special_case:
+        return replace(proof, points=hunt.models)
+    if reason := hunt.doubt():
+        return Result(claim.header, "open", reason=reason, points=hunt.models)
+    return Result(claim.header, "tested", method="models of its assumptions", points=hunt.models)
+
+
+def _refuted(claim: Claim, hunt: Hunt, example: Counterexample) -> Result:
+    if hunt.scenario.doubt:
+        return Result(claim.header, "open", reason=hunt.scenario.doubt)
+    details: dict[str, Any] = {}
+    if hunt.is_cut_short:
+        details["assumptions checked"] = (
+            f"through {FURTHER} steps after the last that the claim names"
+        )
+    return conclude(claim, Oracle("models", MODELS, example), points=hunt.models, details=details)
+
+
+def prove(claim: Claim, scenario: Scenario) -> Result | None:
+    solver = SignSolver()
+    is_recursive = any(rule.letters for rule in scenario.definitions)
+    for strategy in STRATEGIES:
+        if strategy == "deep" and not is_recursive:
+            continue
+        try:
+            found = []
+            for obligation in obligations(scenario, strategy, solver):
+                if (multipliers := find_multipliers(obligation)) is None:
+                    raise OutOfScope("no multipliers were found")
+                found.append(multipliers)
+        except OutOfScope:
+            continue
+        method = "interpolation inequalities" if scenario.traits else "sums of squares"
+        method = f"induction, {method}" if strategy == "induction" else method
+        certificate = GramCertificate(scenario, strategy, found, ("z3", solver), method)
+        provisos = [rf"{letter} \ge {first}" for letter, first in first_values(scenario).items()]
+        if scenario.goal.has("expect", "inf", "argmin"):
+            provisos.append(r"\text{its expectations and optima exist}")
+        return conclude(claim, certificate, assumptions=provisos)
+    return None
