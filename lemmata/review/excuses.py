@@ -6,8 +6,9 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 
-from ..core import INFINITY, Claim, Result, Settings, Term, apply, num
+from ..core import INFINITY, ZERO, Claim, Result, Settings, Term, apply, num, sym
 from ..core.outcome import HOLDS
+from ..elaborate import conventions
 from ..elaborate.documents.facts import Fact
 from ..elaborate.documents.steps import Step
 from ..elaborate.sequents import context_of
@@ -109,6 +110,8 @@ def other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
             return f"It fails for numbers; if {name} is the identity matrix, declare shapes."
         if (bar := re.match(r"\\bar\{(.*)\}", name)) and bar[1] in claim.statement.free:
             return f"It is no identity unless {name} is a mean; if it is, define it."
+    if names := _usually_positive(claim, settings):
+        return f"It fails only if {' or '.join(names)} is negative."
     if any(node.op in ("sum", "prod") for node in claim.statement.walk()):
         filled = tuple(
             apply("le", node.args[2], node.args[3])
@@ -124,6 +127,21 @@ def other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
         ):
             return "It fails only where a sum is empty."
     return None
+
+
+def _usually_positive(claim: Claim, settings: Settings) -> list[str]:
+    """Widths, rates and tolerances, if the step fails only where one of them is negative."""
+    arrays = context_of(claim).shapes
+    names = [
+        name
+        for name in sorted(claim.statement.free)
+        if name in conventions.POSITIVE and name in conventions.GREEK and name not in arrays
+    ]
+    if not names or not claim.statement.has("integral", "sqrt", "abs", "log", "limit"):
+        return []
+    signs = tuple(apply("gt", sym(name), ZERO) for name in names)
+    verdict = decide(replace(claim, assumptions=claim.assumptions + signs), settings).verdict
+    return names if verdict in HOLDS else []
 
 
 def _is_rounded_to_whole(claim: Claim, settings: Settings) -> bool:

@@ -69,7 +69,20 @@ def inspect(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> 
     if not (any(map(_makes_a_factor, setting.flipped)) or is_misread(setting)):
         strict = readings(setting, is_lax=False)
         found.proof = _closed(setting, strict, lambda: [*dict.fromkeys((*used, *facts()))], [])
+    if found.proof and _is_vacuous(setting, found.proof[0]):
+        found.proof = found.for_numbers = None
     return found
+
+
+def _is_vacuous(setting: Setting, model: Model) -> bool:
+    """Two long sides that are both 0 show only that a derivative's dependence was not written."""
+    sides = (setting.left, setting.right)
+    if not all(side.has("diff", "gradient") for side in sides):
+        return False
+    model.algebra.budget.left = _TO_COMPARE
+    with suppress(GiveUp):
+        return not model.algebra.normal(model.left)
+    return True
 
 
 def _makes_a_factor(doubt: str) -> bool:

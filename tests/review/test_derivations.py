@@ -205,9 +205,26 @@ def test_inline_chains_are_reported_if_they_hold_or_slip(audit):
         chain(r"\sum_x p(x, y, z)", r"\sum_x p(x, y) p(z | x)"),
         chain(r"|\frac{(-1)^m}{m}| + |\frac{(-1)^n}{n}|", r"\frac{1}{m} + \frac{1}{n}"),
         chain(r"\sum_{i=1}^{i_n} a_i", r"b_n"),
+        r"\[ \int_B \eta_i \, dm = 0 \]",
+        chain(
+            r"e^{\sigma^2} \int_{-\infty}^\infty \frac{1}{\sigma \sqrt{2\pi}}"
+            r" e^{-\frac{x^2}{2\sigma^2}} dx",
+            r"e^{\sigma^2}",
+        ),
         r"Either $a_1 = a_0$ or $b_1 = b_0$. Also $|b_1 - a_1| = |b_0 - a_0|/2 = L$.",
         r"We know that \[ c\|\varphi\|_b \le \|\varphi\|_a \le C\|\varphi\|_b. \]",
     ],
 )
 def test_what_is_meant_otherwise_is_not_flagged(audit, text):
     assert "suspect" not in [r.verdict for r in audit(text)]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        r"\arg\max_\phi \mathbb{E}_Q[f_\phi(z) + g(z)]",
+        r"\int (\log p(x, z) + \log q_\phi(z | x)) q_\phi(z | x) \nabla_\phi (z | x) dz",
+    ],
+)
+def test_a_dependence_that_is_not_written_proves_nothing(audit, row):
+    assert audit(chain(row, row.replace("+", "-")))[-1].verdict != "proved"

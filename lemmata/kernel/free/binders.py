@@ -144,7 +144,10 @@ class Binders(Arrays):
             return self._multiplied(over, p)
 
         def moves(atom: int) -> bool:
-            return over.name in self.atoms[atom].term.free or not self.is_steady(atom, term.value)
+            part = self.atoms[atom].term
+            if term.value in ("sup", "argmax") and any(n.value == "expect" for n in part.walk()):
+                return True  # its law may be what is being chosen
+            return over.name in part.free or not self.is_steady(atom, term.value)
 
         if term.value in ("int", "lim"):
             return self.spread(p, moves, lambda m: self._integrated(term.value, over, m))

@@ -45,6 +45,8 @@ def _stray_indices(reading: Reading, binder: Term, inside: list[Use]) -> list[Us
     idle = {id(other) for other in reading.binders if _idle_variable(other)}
 
     def is_stray(name: str) -> bool:
+        if name in conventions.DUMMY_INDEX and (binder.op == "integral" or binder.value == "int"):
+            return False  # a component, integrated over a mass dm
         if binder.op == "sum" and (binder.args[3].value == name or binder in divisors):
             return name in conventions.RUNNING  # as in a running total or a softmax
         free = [use for use in reading.uses if use.name == name and use.is_free]
@@ -76,6 +78,8 @@ def _stray_arguments(reading: Reading, binder: Term, variable: str, inside: list
     nodes = {id(use.node) for use in inside}
 
     def is_stray(name: str) -> bool:
+        if name in conventions.DUMMY_INDEX and (binder.op == "integral" or binder.value == "int"):
+            return False  # a component, integrated over a mass dm
         if name in reading.beside or not are_confusable(name, variable):
             return False
         if any(use.name == name and id(use.node) not in nodes for use in reading.uses):

@@ -231,6 +231,8 @@ def _is_meant(setting: Setting, slip: Slip, around: list[Term], is_confirmed: bo
         return any(node.op in ("sub", "named_norm", "norm") for node in around[1:2]) and (
             edit.old.value not in conventions.GREEK and len(statement.chain) == 2
         )  # c|x|_a <= |x|_b <= C|x|_a
+    if edit.kind == "power" and edit.old.op == "sym" and edit.old.value.startswith(r"\hat"):
+        return any(font in edit.old.value for font in (r"\vec", "bold", "bf"))  # a unit vector
     if is_confirmed:
         return False
     premises = (link for fact in slip.facts if not fact.is_cited for link in fact.links)

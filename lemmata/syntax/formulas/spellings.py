@@ -124,6 +124,7 @@ WIDE_SPACES = _words(r"\quad \qquad \hfill")
 INVISIBLE = _words(
     r"\! \displaystyle \textstyle \scriptstyle \scriptscriptstyle "
     r"\limits \nolimits \nonumber \notag \mathstrut "
+    r"\negmedspace \negthickspace "
     r"\allowbreak \negthinspace \qedhere \relax \small \mathop \mathbin \mathrel \mathord \boxed "
     r"\smash \mathclap \ensuremath \lefteqn \displaybreak \hline \strut \vrule "
     "\u200b \u2061 \u2062 \ufeff"
