@@ -205,6 +205,8 @@ def test_inline_chains_are_reported_if_they_hold_or_slip(audit):
         chain(r"\sum_x p(x, y, z)", r"\sum_x p(x, y) p(z | x)"),
         chain(r"|\frac{(-1)^m}{m}| + |\frac{(-1)^n}{n}|", r"\frac{1}{m} + \frac{1}{n}"),
         chain(r"\sum_{i=1}^{i_n} a_i", r"b_n"),
+        chain(r"|w_i - \mathbb{E}[w_i]|", r"|w_i|"),
+        r"\[ (1 - \epsilon) \|Ax\|^2 \le \|Cx\|^2 \le (1 + \epsilon) \|Ax\|^2 \]",
         r"\[ \int_B \eta_i \, dm = 0 \]",
         chain(
             r"e^{\sigma^2} \int_{-\infty}^\infty \frac{1}{\sigma \sqrt{2\pi}}"

@@ -24,6 +24,8 @@ _USUAL = {"sign": 5, "symbol": 14}
 """How large a part must be for its likeness to one elsewhere to be no accident."""
 _NEAR = 15
 _ONE_CASE = re.compile(r"\b(if|either|or|case|otherwise)\b", re.IGNORECASE)
+_UNIT_VECTOR = re.compile(r"\\hat.*(\\vec|bold|bf)")
+_SKEW = re.compile(r"\^\{? *\\(vee|wedge)")
 _ELEMENTARY = ("exp", "log", "sqrt", "abs", "root")
 
 
@@ -223,27 +225,40 @@ def _stands(setting: Setting, slip: Slip) -> bool:
 def _is_meant(setting: Setting, slip: Slip, around: list[Term], is_confirmed: bool) -> bool:
     """Ways of writing in which a small difference is the point."""
     statement, edit = setting.statement, slip.edit
-    if (setting.left.op == "tuple") != (setting.right.op == "tuple"):
-        return True  # a = b, c = d
-    if edit.old.op == "neg" and not edit.old.free and around[1:] and around[1].op == "pow":
-        return around[1].args[0] is edit.old  # (-1)^n
-    if statement.sign not in EQUALS and slip.twin and edit.kind == "symbol":
-        return any(node.op in ("sub", "named_norm", "norm") for node in around[1:2]) and (
-            edit.old.value not in conventions.GREEK and len(statement.chain) == 2
-        )  # c|x|_a <= |x|_b <= C|x|_a
-    if edit.kind == "power" and edit.old.op == "sym" and edit.old.value.startswith(r"\hat"):
-        return any(font in edit.old.value for font in (r"\vec", "bold", "bf"))  # a unit vector
-    if is_confirmed:
-        return False
+    holder = around[1] if around[1:] else None
+    is_base = holder is not None and holder.op == "pow" and holder.args[0] is edit.old
+    letter = edit.old.value if edit.old.op == "sym" else ""
+    if (
+        (setting.left.op == "tuple") != (setting.right.op == "tuple")  # a = b, c = d
+        or (is_base and edit.old.op == "neg" and not edit.old.free)  # (-1)^n
+        or (edit.kind == "power" and _UNIT_VECTOR.match(letter))
+        or (edit.kind == "factor" and letter and setting.left.has("expect"))
+        or (edit.kind == "sign" and not slip.twin and _SKEW.search(statement.text))
+        or (edit.kind == "symbol" and _is_another_letter(setting, slip, holder, is_confirmed))
+    ):
+        return True
     premises = (link for fact in slip.facts if not fact.is_cited for link in fact.links)
     passing = (link for link in premises if link.role in ("step", "mention", "value"))
-    if any(_ONE_CASE.search(link.before) for link in passing if link not in statement.display):
-        return True
-    if edit.kind != "symbol" or edit.old.value in conventions.GREEK:
+    return not is_confirmed and any(
+        _ONE_CASE.search(link.before) for link in passing if link not in statement.display
+    )
+
+
+def _is_another_letter(
+    setting: Setting, slip: Slip, holder: Term | None, is_confirmed: bool
+) -> bool:
+    old, new = slip.edit.old.value, slip.edit.new.value
+    is_greek = old in conventions.GREEK
+    if setting.statement.sign not in EQUALS:  # c|x|_a <= |x|_b <= C|x|_a
+        return not is_greek or len(setting.statement.chain) == 2
+    plain = [conventions.undecorated(letter) for letter in (old, new)]
+    if plain[0] != plain[1] and (plain[0] == old) != (plain[1] == new) and "{" in old + new:
+        return not is_confirmed  # both the letter and its accent would be wrong
+    if is_confirmed or is_greek:
         return False
     if slip.evidence == "twins":  # the last row gives a name to the whole
         return 2 * size(setting.right) < size(setting.left)
-    is_script = around[1:] and around[1].op in ("sub", "pow") and around[1].args[0] is not edit.old
+    is_script = holder and holder.op in ("sub", "pow") and holder.args[0] is not slip.edit.old
     return bool(slip.facts and (is_script or not slip.side))
 
 
