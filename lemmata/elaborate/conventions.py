@@ -149,6 +149,9 @@ ANY_OWN_FUNCTION = Convention(
     "before one bracketed letter, this is a function even if it also stands alone",
     r"[f-hp-zA-Z]|\\.+")
 STATE = Convention("in an inner product, this may be complex", _greek("psi Psi"))
+SPACE = Convention("this set holds all the values of a variable", r"\\math(?:cal|bb)\{.\}|\\Theta")
+FREQUENCY = Convention("under a hat, a function of this is complex", _greek("xi omega"))
+FIELD = Convention("this letter may be an unknown function", "[fguy]|" + _greek("phi psi"))
 LAG = Convention("before a time series, this may be the lag operator", "[BL]")
 DIFFERENCE = Convention("this may be a difference of the plain symbol", r"\\Delta .+")
 UNIT_VECTOR = Convention("this may be a unit vector", r"\\hat\{(?:\\[ij]math|[ijk])\}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from ...core import Term
@@ -9,8 +10,12 @@ from ...syntax.documents.prose import Sentence, Spot
 from ...syntax.formulas.trees import parse, parse_conditions
 from .. import conventions
 from . import cues
+from .facts import Fact
 
 _SENTENCES_BACK = 60
+_CONDITION = re.compile(
+    r"\b(?:for(?: all| any| every| each)?|if|when(?:ever)?)\s*(?:\$[\s,]*(?:and\s*)?)*$", re.I
+)
 
 
 @lru_cache(maxsize=32)
@@ -67,12 +72,13 @@ def singled_out(spot: Spot) -> set[str]:
 @lru_cache(maxsize=1024)
 def restrictions(spot: Spot, conditions: tuple[str, ...]) -> dict[str, frozenset[Term]]:
     r"""The conditions beside it that leave out some values of a letter: `i \in S`, `x < 0`."""
-    own = spot.sentence
+    is_trailed = spot.sequel and re.match(r"§[\s,]*(?:for|if|when)", spot.sequel.text)
     texts = [*conditions]
     texts += [
         formula
+        for own in filter(None, (spot.sentence, is_trailed and spot.sequel))
         for offset, formula in own.formulas.items()
-        if offset != spot.offset and cues.restricts(own.text[:offset])
+        if (own, offset) != (spot.sentence, spot.offset) and _CONDITION.search(own.text[:offset])
     ]
     found: dict[str, frozenset[Term]] = {}
     for condition in (c for text in texts for c in parse_conditions(text)):
@@ -84,10 +90,24 @@ def restrictions(spot: Spot, conditions: tuple[str, ...]) -> dict[str, frozenset
     return found
 
 
+def clash(ours: dict[str, frozenset[Term]], theirs: dict[str, frozenset[Term]]) -> bool:
+    """Whether we restrict a letter in another way than they do."""
+    return any(not theirs[name] <= ours[name] for name in ours.keys() & theirs.keys())
+
+
+def leaves_domain(fact: Fact, tree: Term, ours: dict[str, frozenset[Term]]) -> bool:
+    """Whether a formula may use a name where its definition does not reach."""
+    head = parse(fact.text.partition(":=")[0]).tree
+    uses = (node for node in tree.walk() if node.op == head.op and node.args[:1] == head.args[:1])
+    return clash(ours, dict(fact.domain)) or any(use.args != head.args for use in uses)
+
+
 def _is_whole_range(condition: Term) -> bool:
     r"""As `x \in \mathbb{R}^d`, `i = 1, \dots, n` and `t \ge 0` are."""
     if condition.op == "in":
-        return condition.args[1].op in ("reals", "complexes", "integers", "naturals", "range")
+        where = condition.args[1]
+        is_space = where.op == "sym" and where.value in conventions.SPACE
+        return is_space or where.op in ("reals", "complexes", "integers", "naturals", "range")
     if condition.op not in ("le", "ge"):
         return False
     small, large = condition.args[:: -1 if condition.op == "ge" else 1]

@@ -7,11 +7,12 @@ import re
 _FEW_WORDS = r"(?:(?!\b(?:then|that|get|have|obtain|gives|yields|if|when|for|at)\b)[^，]){0,70}$"
 _NAMING = re.compile(
     rf"(?:\b(?:let(?! us|'s)|letting|define[sd]?|defining|denote[sd]?|denoting|set|put"
-    rf"|consider|take|where|with|introduce)\b|设|令|记|定义|其中){_FEW_WORDS}",
+    rf"|consider|take|where|with|introduce|units in which)\b|设|令|记|定义|其中){_FEW_WORDS}",
     re.IGNORECASE,
 )
 _FIXING = re.compile(
-    r"(?:\b(?:let|assume|suppose|fix|where|given|throughout)\b|设|令|给定|其中)"
+    r"(?:\b(?:let|assume|suppose|fix|where|given|throughout|loss of generality|w\.?l\.?o\.?g"
+    r"|units in which)\b|设|令|给定|其中)"
     r"(?:(?!\b(?:then|if|when|unless|for|or|case|either|otherwise)\b)[^，]){0,90}$",
     re.IGNORECASE,
 )
@@ -86,14 +87,17 @@ _DISOWNING = re.compile(
     r"|with (?:high )?prob|unless|except|infinitely often|somewhere|sometimes)",
     re.IGNORECASE | re.DOTALL,
 )
-_BRANCHING = re.compile(r"\W*(?:(?:now|first|but|and)\W+)?(?:if|when|in the case)\b", re.I)
+_BRANCHING = re.compile(
+    r"\W*(?:(?:now|first|but|and)\W+)?(?:if|when|in the case|on the boundary)\b", re.I
+)
 _NUMBERED_CASE = re.compile(
     r"\W*(?:(?:sub)?case\b|base case|first,? (?:assume|suppose)|(?:assume|suppose) first)", re.I
 )
 _OTHER_CASE = re.compile(
     r"\W*(?:otherwise|else|conversely|if (?:not|instead|on the other hand)"
     r"|on the other hand,? (?:if|when|suppose)|(?:sub)?case \(?(?:[2-9]|ii+|b)\b"
-    r"|(?:in|for) the (?:other|second|remaining|opposite) case|induct\w+ step|否则)",
+    r"|(?:in|for) the (?:other|second|remaining|opposite) case|induct\w+ step|否则"
+    r"|in the interior|elsewhere)",
     re.IGNORECASE,
 )
 _REJECTING = re.compile(
@@ -101,6 +105,8 @@ _REJECTING = re.compile(
     r"|(?:wrong|incorrect|erroneous|naive)(?:ly)? (?:to|write|conclude|assume|claim|expect)\w*"
     r"|(?:might|may|would) (?:hope|expect|like|guess)|whether"
     r"|(?:can ?not|can't) (?:say|write|conclude|expect)"
+    r"|to (?:first|second|leading|lowest) order|approximately|neglecting"
+    r"|up to (?:an? )?\w* ?constant"
     r"|(?:want|wish|need|remains|suffices|enough) (?:is |that|to (?:have|get|check|obtain)))"
     r"(?:(?!\b(?:but|so|instead|rather|only|since|because|then|we)\b)[^$]){0,40}$",
     re.IGNORECASE,
@@ -115,6 +121,13 @@ _SINGLING_OUT = re.compile(
     r"\b(?:exists?|there is|some|choose|pick|unique|first|last|smallest|largest)\b[\w\s-]{0,30}$",
     re.IGNORECASE,
 )
+_PINNING = re.compile(
+    r"\b(?:at (?:the|an?|any|this|that) (?:\w+ )?(?:optimum|minimum|maximum|solution|equilibrium)"
+    r"|at (?:optimality|convergence)|to zero|fixed.point|stationary|critical point|minimi[sz]er"
+    r"|(?:first.order|optimality|kkt) conditions?|induct)",
+    re.IGNORECASE,
+)
+_RENEWING = re.compile(r"\b(?:arbitrary|any|another|new|different|redefine\w*)\b", re.IGNORECASE)
 _QUOTING = re.compile(r"(?:(?<!\S)(?:\"|~~)|``|“)\w[^\"”~']*$|\[\^\w+\]:")
 _INTRODUCING = re.compile(r"\b(?:let|for|given|consider|fix|take)\b[^$]*$", re.IGNORECASE)
 
@@ -150,6 +163,16 @@ def rejects(lead: str, after: str) -> bool:
 def singles_out(lead: str, after: str) -> bool:
     """ "There exists", "let ... be the": the letter is one value, and not any."""
     return bool(_SINGLING_OUT.search(lead) or re.match(r"\s*(?:be|is|denotes?) the\b", after))
+
+
+def pins(sentence: str) -> bool:
+    """ "At the optimum", "by induction": an equation holds at its own point or index alone."""
+    return _PINNING.search(sentence) is not None
+
+
+def renews(sentence: str) -> bool:
+    """ "Let ... be arbitrary", "redefine": what was said of the letter is over."""
+    return _RENEWING.search(sentence) is not None
 
 
 def generalises(sentence: str) -> bool:

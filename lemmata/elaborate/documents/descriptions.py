@@ -45,7 +45,11 @@ _ROWS: dict[str, Noun] = {
     "natural number, number of": Noun(Scalar("integer"), ("integer", "nonnegative")),
     "sample size, batch size": Noun(Scalar("integer"), ("integer", "positive")),
     "random variable, r.v, stopping time, hitting time": Noun(Random(Undetermined())),
-    "function, loss, objective, parameter, sequence, weight, coefficient": Noun(Undetermined()),
+    "probability, probabilities": Noun(Undetermined(), ("a probability",)),
+    "projection, projector": Noun(Undetermined(), ("a projection",)),
+    "noise, function, loss, objective, parameter, sequence, weight, coefficient": Noun(
+        Undetermined()
+    ),
 }
 NOUNS = {word: noun for words, noun in _ROWS.items() for word in words.split(", ")}
 _ONLY_OF: dict[str, tuple[Type, ...]] = {
@@ -130,6 +134,12 @@ _PROPERTY = re.compile(
     r"|monotone|(?:in|de)creasing|independent|uncorrelated|unbiased|zero-mean|centered|random)$"
 )
 """These are recorded for the reader even while `assume` has no meaning for them."""
+_RESTRICTIVE = re.compile(
+    r"commuting|projection|permutation|rotation|triangular|nilpotent|toeplitz|circulant|probability"
+    r"|ortho(?:gonal|normal)|stochastic|monotone|(?:in|de)creasing|uncorrelated|unbiased|zero-mean"
+    r"|centered|bounded|normali[sz]ed|prime"
+)
+"""Nothing is refuted beside one of these, unless `assume` has a meaning for it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -282,9 +292,8 @@ def _described(
     has_article = re.match(r"\s*(?:an?|the|some|any)\b", phrase)
     if _HEDGE.search(phrase) or (must_be_plural and noun and not is_plural):
         return None
-    if not noun and (
-        has_article or is_relative or not (is_predicate or phrase in (*_SIGNS, "complex"))
-    ):
+    stands_alone = phrase in (*_SIGNS, "complex") or _OF_MATRICES.search(phrase[-10:])
+    if not noun and (has_article or is_relative or not (is_predicate or stands_alone)):
         return None
     if not noun and not all(_is_property(word.lstrip("$-")) for _, word in _words(phrase)[-1:]):
         return None  # "positive examples"
@@ -334,13 +343,20 @@ def _words(described: str) -> list[tuple[int, str]]:
     return found
 
 
+def is_restrictive(text: str) -> bool:
+    return _RESTRICTIVE.search(text) is not None
+
+
 def _is_property(word: str) -> bool:
-    return bool(_PROPERTY.search(word)) or is_understood(rf"A \text{{ is {word}}}")
+    is_listed = _PROPERTY.search(word) or _RESTRICTIVE.fullmatch(word)
+    return bool(is_listed) or is_understood(rf"A \text{{ is {word}}}")
 
 
 def _adjectives(described: str, kind: Type, spot: Spot, start: int) -> Iterator[str]:
     words = _words(described)
     for k, (offset, word) in enumerate(words):
+        if kind == _VECTOR and word in ("orthogonal", "orthonormal"):
+            yield rf"\text{{one of some {word} ones}}"
         if not _is_property(word.removeprefix("$-")) or kind not in _ONLY_OF.get(word, (kind,)):
             continue
         if k and not (_HARMLESS.fullmatch(words[k - 1][1]) or _is_property(words[k - 1][1])):

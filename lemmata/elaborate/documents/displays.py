@@ -17,7 +17,7 @@ from ...syntax.documents.pieces import Directive, Display, Inline
 from . import cues, densities, learning
 from .advice import is_readable_alone
 from .arrows import antecedents_of, earlier_lines, feeds_implication, relations_of
-from .cases import singled_out
+from .cases import leaves_domain, restrictions, singled_out
 from .facts import Fact, Knowledge
 from .roles import DECLARING, EQUALS
 from .statements import Statement
@@ -257,6 +257,8 @@ class DisplayReader:
         place = self.display.place.below(relation.line)
         if learning.indices(name) & singled_out(self.display.spot) and strength != "given":
             return None  # it is about one entry
+        if "(" in name and strength == "plain" and cues.pins(self.display.spot.before):
+            return None  # or one point
         fact = learning.define(self.knowledge, name, body, place, "display", strength)
         if fact and any(condition.is_case for condition in chain.conditions):
             fault = (
@@ -341,6 +343,7 @@ class DisplayReader:
         texts = (left, right, *conditions, *antecedents, *(t for line in earlier for t in line))
         slots = {bound.slot for bound in self.bounds}
         facts = [fact for fact in self.knowledge.about(*texts) if fact.slot not in slots]
+        facts = [self._within_domain(fact, statement) if fact.domain else fact for fact in facts]
         premises = self._premises
         doubted = [fact for fact in facts if fact.doubt and learning.is_supposition(fact)]
         if doubted and not (self.header.expected or self.is_covered):
@@ -365,6 +368,14 @@ class DisplayReader:
             comment=self.comment,
             statement=statement,
         )
+
+    def _within_domain(self, fact: Fact, statement: Statement) -> Fact:
+        if fact.rival and (self.header.expected or self.is_covered):
+            return fact  # it is checked with the partial definition too
+        ours = restrictions(statement.spot, statement.conditions)
+        if not leaves_domain(fact, statement.tree, ours):
+            return fact
+        return replace(fact, fault=f"the definition at {fact.place} covers only some values")
 
     def _header(self, line: int) -> Header:
         return replace(self.header, line=self.display.place.line + line)

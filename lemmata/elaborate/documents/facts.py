@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import Literal
 
-from ...core import Place, UsageError
+from ...core import Place, Term, UsageError
 from ...core.types import Declaration
 from ...syntax.documents.shapes import keys
 from ..formulas import Scope
@@ -45,6 +45,9 @@ class Fact:
     is_understood: bool = True
     """False for a property in words, such as "compact", that has no meaning here, and for a
     doubtful bound beside an unmarked step."""
+
+    domain: tuple[tuple[str, frozenset[Term]], ...] = ()
+    """The conditions on the arguments and indices of a definition, by letter."""
 
     @property
     def is_assumed(self) -> bool:

@@ -311,7 +311,8 @@ class _Walk:
             parts = tuple(entry.result if isinstance(entry, Stated) else entry for entry in entries)
             items = [Erratum(parts)] if expected == "refuted" and parts[1:] else list(entries)
         if "given" not in marks.whole:
-            self.prose.note_definitions(display.spot, self.knowledge.since(known))
+            conditions = [condition.text for chain in chains for condition in chain.conditions]
+            self.prose.note_definitions(display.spot, self.knowledge.since(known), conditions)
         listed = statements[id(chains[0])][0].display
         for relation in listed:
             relation.explanations = self.unlisted

@@ -12,9 +12,10 @@ from ...syntax.documents import shapes
 from ...syntax.documents.chains import Chain
 from ...syntax.documents.pieces import Display, Inline
 from ...syntax.documents.prose import Sentence, Spot
+from ...syntax.formulas.trees import parse
 from .. import conventions
-from . import cues, learning
-from .cases import closed_before
+from . import cues, customs, learning
+from .cases import closed_before, restrictions
 from .dependence import dependences
 from .descriptions import (
     Description,
@@ -43,8 +44,8 @@ class ProseReader:
     _cases: dict[int, int] = field(default_factory=dict)
     """For those that belong to a case or an example, by their order, its paragraph."""
     _sentence: Sentence | None = None
-    _definitions: list[tuple[Sentence, Fact]] = field(default_factory=list)
-    """The latest, each with its sentence."""
+    _definitions: list[tuple[Spot, Fact]] = field(default_factory=list)
+    """The latest, each with its place."""
 
     def advance(self, spot: Spot, place: Place) -> None:
         """Heed the sentences up to that of a formula."""
@@ -54,6 +55,7 @@ class ProseReader:
         while sentence:
             if self._supposed:
                 self._heed(sentence)
+            self.outline.customs += customs.announced(sentence, self.outline.current, place)
             for letter in ascii_uppercase if capitals_are_matrices(sentence.text) else ():
                 if letter not in conventions.COEFFICIENT:
                     self._beware(letter, Declaration(letter, _MATRIX, "default", place))
@@ -61,15 +63,24 @@ class ProseReader:
         self._sentence = spot.sentence
         self._end_definitions_of_cases(spot.sentence)
 
-    def note_definitions(self, spot: Spot, facts: list[Fact]) -> None:
-        found = [(spot.sentence, f) for f in facts if f.slot[0] == "definition"]
-        self._definitions = [*self._definitions[-30:], *found]
+    def note_definitions(self, spot: Spot, facts: list[Fact], conditions: list[str]) -> None:
+        """Each gets the domain that its sentence or its conditions give it."""
+        for slot in dict.fromkeys(fact.slot for fact in facts if fact.slot[0] == "definition"):
+            if not (fact := self.knowledge.get(slot)):
+                continue
+            head = parse(fact.text.partition(":=")[0]).tree
+            own = restrictions(spot, tuple(conditions)) if head.args else {}
+            if domain := tuple(item for item in own.items() if item[0] in head.free):
+                self.knowledge.learn(replace(fact, domain=domain))
+            self._definitions = [*self._definitions[-30:], (spot, self.knowledge.get(slot) or fact)]
 
     def _end_definitions_of_cases(self, sentence: Sentence) -> None:
         """The name may have another value in this case, so nothing may be refuted either."""
         for own, fact in self._definitions:
             is_current = self.knowledge.get(fact.slot) is fact and fact.origin != "comment"
-            if is_current and closed_before(sentence).get(own):
+            is_explicit = closed_before(sentence).get(own.sentence) if is_current else None
+            is_conditional = cues.branches(own.sentence.text) and not cues.names(own.before)
+            if is_explicit or (is_explicit is not None and is_conditional):
                 if learning.is_supposition(fact):
                     self.knowledge.forget(fact.slot)
                 else:
@@ -152,7 +163,10 @@ class ProseReader:
         for name in own_functions(inline.text, inline.spot):
             learning.declare_function(self.knowledge, name, inline.place)
         self._note_suppositions(inline, self.knowledge.since(known))
-        self.note_definitions(inline.spot, self.knowledge.since(known))
+        conditions = [condition.text for chain in chains for condition in chain.conditions]
+        self.note_definitions(inline.spot, self.knowledge.since(known), conditions)
+        if not chains and cues.introduces(lead) and cues.renews(inline.spot.after[:40]):
+            self.outline.renew(subject.name for subject in subjects_of(inline.text))
 
     def _start_afresh(self, inline: Inline, is_certain: bool) -> None:
         """After a bare "for all $x$", a bound on x may well be meant to stand."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
@@ -161,7 +162,9 @@ class Statement:
     def cited(self) -> list[Statement]:
         """What it refers to: equations, and the statements of theorems and assumptions."""
         found = (other for label in self.cites for other in self.outline.labelled(label))
-        return list(dict.fromkeys(other for other in found if not self._would_beg(other)))
+        proved = [block.proves or block for block in self.block.lineage]
+        usable = (other for other in found if other.role != "hypothesis" or other.block in proved)
+        return list(dict.fromkeys(other for other in usable if not self._would_beg(other)))
 
     def in_scope(self, symbols: Iterable[str] | None = None, limit: int = 40) -> list[Statement]:
         """What it may rest on: the cited statements, the "where" that follows, and then those
@@ -191,9 +194,15 @@ class Statement:
 
     def _may_use(self, other: Statement) -> bool:
         is_over = other.role in _PASSING and other.spot.sentence is not self.spot.sentence
-        return not (
-            is_over or other.role == "claimed" or self._would_beg(other) or self.is_past(other)
-        )
+        if is_over or other.role == "claimed" or self._would_beg(other) or self.is_past(other):
+            return False
+        return other.role != "conclusion" or other.block is self.block or self._stands(other)
+
+    def _stands(self, conclusion: Statement) -> bool:
+        """Unless it is cited, a conclusion counts once it is proved, and if it has no "if"."""
+        steps = (s for proof in conclusion.block.proofs for s in proof.statements[-1:])
+        is_proved = conclusion.block.proofs and all(s.position < self.position for s in steps)
+        return bool(is_proved) and not re.search(r"(?i)\bif\b", conclusion.before)
 
     def is_past(self, other: Statement) -> bool:
         """Whether the other belongs to a case that is over. A name that it defines may live on."""
@@ -222,6 +231,10 @@ class Outline:
         self._last_theorem: Block | None = None
         self.recent_claims: dict[Hashable, Claim | Result] = {}
         """A step is read again and again, by its own check and by those of its neighbours."""
+        self.renewals: dict[str, list[int]] = defaultdict(list)
+        """For each name, the positions from which it stands for something new."""
+        self.customs: list[Any] = []
+        """What the prose has announced, as `customs.Announcement`."""
         self.usage = Usage()
         self.usage.sections.append(Region())
 
@@ -264,6 +277,10 @@ class Outline:
         for region in (self.current.region, self.usage.sections[self.current.section]):
             if region:
                 region.evidence.append(evidence)
+
+    def renew(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.renewals[name].append(len(self.statements))
 
     def label(self, name: str) -> None:
         self.current.labels.append(name)

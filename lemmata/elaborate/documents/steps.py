@@ -16,6 +16,7 @@ from .. import conventions
 from ..formulas import Unreadable, read_claims, read_together
 from ..inference import Environment
 from . import densities
+from .descriptions import is_restrictive
 from .facts import EVERY_STEP, Fact, scope_of
 from .shaping import Shaping
 from .statements import Statement
@@ -66,6 +67,11 @@ class Step:
     def properties(self) -> list[Fact]:
         r"""What the prose says of its names in words, as in `f \text{ is } L \text{-smooth}`."""
         return [fact for fact in self.facts if fact.slot[0] == "bound" and ":" in fact.slot[1]]
+
+    def unread_property(self) -> Fact | None:
+        """One that has no meaning here, and that a counterexample may well lack."""
+        own = (fact for fact in self.properties if fact.subjects & keys(self.text))
+        return next((f for f in own if not f.is_understood and is_restrictive(f.text)), None)
 
     def shaping(self, facts: Sequence[Fact], *texts: str) -> Shaping:
         return _shaping(self.statement, tuple(facts), (*self.conditions, *self.antecedents, *texts))

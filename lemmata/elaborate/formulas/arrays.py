@@ -111,7 +111,7 @@ def marked(r: Resolver, raw: Term) -> Term:
             raise r.error(r"write the vector of ones as \mathbf{1}", raw)
         require_declared(r, raw, base, "a transpose")
         return r.made("adjoint" if mark == r"\mathrm{H}" else "transpose", (base,), raw)
-    if mark in ("+", "-") and base.op == "num":
+    if mark in ("+", "-") and base.op in ("num", "const"):
         raise r.error("a side can only be given where a limit is taken", raw)
     if mark in ("+", "-") and not shaped:
         return r.made("max", (base if mark == "+" else -base, ZERO), raw)

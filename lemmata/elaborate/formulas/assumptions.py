@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
-from ...core import Term, apply, sym
+from ...core import ZERO, Term, apply, sym
 from ...core.vocabulary import PROPERTIES
 from ...syntax.formulas.conditions import read_conditions
 from ...syntax.formulas.dots import UNKNOWN
@@ -84,6 +85,10 @@ def _in_words(node: Term, text: str) -> Iterator[Term]:
                 yield from _being(PROPERTIES[phrase].subject, subject)
                 yield Term("property", (Term("tuple", (subject,)), *own), phrase)
             said = f"{said[: found.start()]} {said[found.end() :]}"
+    is_listed = bool(subjects[1:]) and not conventions.CAPITAL.among(s.value for s in subjects)
+    if is_listed and (right := re.search(r"\bortho(?:gonal|normal)\b", said)):
+        yield from (apply("eq", apply("inner", *pair), ZERO) for pair in combinations(subjects, 2))
+        said = said.replace(right[0], "unit" * (right[0] == "orthonormal"))
     parity = re.search(r"\b(?:even|odd)\b", said)
     if parity and ("function" in said or conventions.MAP.covers(s.value for s in subjects)):
         yield from (fact for subject in subjects for fact in _with_parity(subject, parity[0]))

@@ -81,8 +81,7 @@ def _hidden_dependents(r: Resolver, top: Term, body: Term, moving: str) -> list[
     label = f"_{{{moving}}}"
     assumed = {labelled(n) for c in facts.conditions for n in c.term.walk() if n.op == "sub"}
     shown = {k for k in names if k + label in assumed and k not in facts.declared}
-    shown |= {k for k in names if k.endswith(label) and moving in conventions.GREEK}
-    if shown:  # the u beside a u_x, and the f_θ that θ parametrises
+    if shown:  # the u beside a u_x
         return sorted(shown)
     estimates = sorted(name for name in names if name.startswith(r"\hat") and name[5:-1] in names)
     draws = (term for term in (*(c.term for c in facts.conditions), *r.implied) if term.op == "sim")

@@ -303,6 +303,10 @@ def _subjects(term: Term) -> Iterator[str]:
         elif term.op in ("in", "sim", "function", "tends"):
             yield from (base,) * (side is left and term.op != "function")
         elif base == "i":
-            yield from (base,) * (term.op in ORDERS or other.value in ("j", "k", "l"))
+            yield from (base,) * (
+                term.op in ORDERS
+                or (term.op == "eq" and bool(other.free))
+                or other.value in ("j", "k", "l")
+            )
         elif not other.free - {"e", r"\pi"} or (side is left and term.op == "eq" and base != "I"):
             yield from (base,) * (base not in ("e", r"\pi") or term.op == "eq" or not other.free)

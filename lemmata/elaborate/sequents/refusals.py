@@ -14,6 +14,8 @@ from .closing import Closing
 from .complexes import may_be_complex
 from .customary_names import operands
 
+_MOVING = ("integral", "limit", "diff")
+
 
 def refuse_doubtful_defaults(claim: Claim, closing: Closing) -> None:
     """Raises `Unsupported`, with what to declare."""
@@ -25,6 +27,7 @@ def refuse_doubtful_defaults(claim: Claim, closing: Closing) -> None:
     _refuse_norm_of_chance(claim, closing)
     _refuse_independence_without_law(claim)
     _refuse_two_arities(claim)
+    _refuse_marked_dependence(claim, closing)
     _refuse_entry_without_law(claim)
 
 
@@ -132,3 +135,21 @@ def _refuse_entry_without_law(claim: Claim) -> None:
         is_any = not entry.args[1].free.isdisjoint(claim.statement.free)
         if own and is_any and all(x.args and not x.args[1].free for x in own):
             raise Unsupported(f"only some entries of {base_name(entry)} have a law")
+
+
+def _refuse_marked_dependence(claim: Claim, closing: Closing) -> None:
+    r"""The label of `u_\epsilon`, and the dot of `\dot{x}`, show a variable that it moves with."""
+    if not claim.statement.has(*_MOVING):
+        return
+    for binder in (node for node in claim.statement.walk() if node.op in _MOVING):
+        variable = base_name(binder.args[1]) or ""
+        for name in sorted(binder.args[0].free - closing.declared - {variable}):
+            plain = conventions.undecorated(name)
+            is_field = plain in conventions.FIELD
+            is_labelled = f"_{{{variable}}}" in name and (
+                is_field or variable not in conventions.SPATIAL
+            )
+            is_rate = variable == "t" and name.startswith((r"\dot{", r"\ddot{"))
+            is_slope = variable in ("x", "t") and is_field and name.endswith("'")
+            if is_labelled or is_rate or is_slope or variable == f"{name}_{{t}}":
+                raise Unsupported(f"{name} may depend on {variable}; define it, or declare it")

@@ -25,19 +25,23 @@ def is_misread(setting: Setting) -> bool:
             is_operator = factor.op == "glyph" or (is_named and setting.shape(factor) != "matrix")
             if is_operator and operands.setdefault(factor, node.args[k:]) != node.args[k:]:
                 return True
-        if node.op in ("sum", "prod") and not node.args[3].free.isdisjoint(_said_random(setting)):
+        if node.op in ("sum", "prod") and not node.args[3].free.isdisjoint(setting.said_random):
             return any(side.has(*MOMENTS) for side in (setting.left, setting.right))
     return False
-
-
-def _said_random(setting: Setting) -> set[str]:
-    said = {known.name for known in setting.environment.declarations() if known.origin != "use"}
-    return setting.random & said
 
 
 def _from_prose(setting: Setting) -> dict[str, set[str]]:
     step = setting.statement.step
     return hidden_in(step.facts) if step else {}
+
+
+def not_given(setting: Setting) -> set[str]:
+    """The X of E[XY | Z]: a random variable that no condition of the chain is about."""
+    given = {k for n in setting.nodes if n.op == "given" for part in n.args[1:] for k in part.free}
+    if not given or not all(name in conventions.OUTCOME for name in given):
+        return set()
+    plain = (node for node in setting.nodes if node.op == "sym" and setting.shape(node) == "scalar")
+    return conventions.OUTCOME.among(node.value for node in plain) - given
 
 
 def random_by_dependence(setting: Setting) -> set[str]:

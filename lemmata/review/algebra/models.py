@@ -11,7 +11,7 @@ from ...elaborate import conventions
 from ...kernel.free.algebra import Algebra
 from ...kernel.free.language import Budget, Steady
 from . import operators
-from .hazards import random_by_dependence
+from .hazards import not_given, random_by_dependence
 from .lowering import Customs, Lowering
 from .setting import APPLIED, Setting, head_of
 
@@ -63,6 +63,7 @@ class Model:
         )
         is_asked = is_total and "expect" in kinds and not self.customs.is_lax
         random = self.setting.random | random_by_dependence(self.setting) if is_asked else set()
+        random = random | not_given(self.setting) if not self.customs.is_lax else random
         return frozenset(
             Steady(kind, what)
             for kind in _OPERATORS

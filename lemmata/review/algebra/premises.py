@@ -10,7 +10,8 @@ from itertools import count, islice, product
 
 from ...core import Term, num, sym
 from ...elaborate import conventions
-from ...elaborate.documents.cases import restrictions, singled_out
+from ...elaborate.documents import cues
+from ...elaborate.documents.cases import clash, restrictions, singled_out
 from ...elaborate.documents.statements import Statement
 from ...kernel.free.algebra import Algebra
 from ...kernel.free.language import GiveUp, Steady
@@ -78,6 +79,8 @@ class Fact:
                 ]
                 break
         first = self.links[0]
+        if cues.pins(first.before) and first.sign != ":=" and first.role != "update":
+            return []
         particular = singled_out(first.spot) | restrictions(first.spot, first.conditions).keys()
         return [letter for letter in dict.fromkeys(found) if letter.value not in particular]
 
@@ -136,9 +139,7 @@ def _is_out_of_reach(setting: Setting, other: Statement) -> bool:
     """A value such as x = 0 holds near where it is said, and a passing remark in its section."""
     statement = setting.statement
     ours, theirs = (restrictions(s.spot, s.conditions) for s in (statement, other))
-    if any(not theirs[name] <= ours[name] for name in ours.keys() & theirs.keys()):
-        return True
-    if statement.is_past(other):
+    if clash(ours, theirs) or statement.is_past(other) or _is_superseded(setting, other):
         return True
     if other.role in ("assumption", "hypothesis"):
         return False
@@ -147,6 +148,22 @@ def _is_out_of_reach(setting: Setting, other: Statement) -> bool:
         return setting.tree(other.left).op == "sym"
     is_passing = other.role == "mention"
     return is_passing and other.block.within("section") is not statement.block.within("section")
+
+
+def _is_superseded(setting: Setting, other: Statement) -> bool:
+    """A name in it has been introduced or defined afresh since."""
+    statement, left = setting.statement, setting.tree(other.left)
+    between = range(other.position + 1, statement.position + 1)
+    heads = {head_of(part) for part in (left.args if left.op == "add" else (left,))}
+    if any(k in between for head in heads for k in statement.outline.renewals.get(head or "", ())):
+        return True
+    return left.op == "sym" and any(
+        later.position in between[:-1]
+        and later.left == other.left
+        and (later.role == "definition" or cues.renews(later.before))
+        and other.role == "definition"
+        for later in setting.scope
+    )
 
 
 def _definitions(setting: Setting) -> Iterator[Statement]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -20,6 +21,8 @@ _ARRAY_NOTATION = ("inner", "trace", "det", "hadamard", "kron", "matrix", "gradi
 _REMARKS = (*RELATIONS, "phrase", "relation", "in", "sim", "dots")
 _ENDS_WITH_BODY = ("sum", "prod", "bigmax", "bigmin", "ranged", "neg", "log", "expect")
 _ROWS_AROUND = 2
+_NEGATIVE = re.compile(r"^[^-{(]*[^-{(1\s]\s*-|^(?:\\\{|[\[(])?\s*(?:-|\\pm)")
+"""A difference other than 1 - x, or a value or a set that starts below 0."""
 
 
 def head_of(tree: Term) -> str | None:
@@ -208,7 +211,24 @@ class Setting:
         is_usual = letter in conventions.POSITIVE and (not form or letter in conventions.STEP_SIZE)
         if letter in self._integrated:
             return False
+        is_usual = is_usual and letter not in self._signed
         return (letter, bool(form)) in self._positive or (is_usual and "(" not in form)
+
+    @cached_property
+    def _signed(self) -> set[str]:
+        """The letters that the text shows to be negative at times, whatever is usual."""
+        return self.said_random | {
+            other.left
+            for other in self.scope
+            if other.sign == r"\sim"
+            or (other.sign in ("<", r"\le", r"\leq") and other.right == "0")
+            or (other.sign in ("=", ":=", r"\in") and _NEGATIVE.search(other.right))
+        }
+
+    @cached_property
+    def said_random(self) -> set[str]:
+        said = {known.name for known in self.environment.declarations() if known.origin != "use"}
+        return self.random & said
 
     @cached_property
     def _integrated(self) -> set[str]:
@@ -247,6 +267,7 @@ class Setting:
         step = self.statement.step
         return (
             (has_unit and not is_index)
+            or any(map(_is_fourier_transform, self.nodes))
             or any(n.op == "inner" and conventions.STATE.among(n.free) for n in self.nodes)
             or any(n.op in ("conj", "re", "im", "adjoint", "complexes") for n in self.nodes)
             or any(r"\mathbb{C}" in fact.text for fact in (step.facts if step else ()))
@@ -314,6 +335,11 @@ class Setting:
                 subjects = node.args[0]
                 found |= set(map(head_of, subjects.args if subjects.op == "tuple" else (subjects,)))
         return found
+
+
+def _is_fourier_transform(tree: Term) -> bool:
+    is_hatted = tree.op in APPLIED and str(head_of(tree)).startswith(r"\hat")
+    return is_hatted and tree.args[-1].value in conventions.FREQUENCY
 
 
 def _named(tree: Term) -> Iterator[tuple[str, bool]]:

@@ -66,7 +66,9 @@ def bracketed(p: Grammar) -> Term:
     if not signs.isdisjoint(",;") and opening.text != "{" and p.wants("tuple"):
         return _list(p, inside, opening)
     body = inside.whole()
-    if opening.text == r"\{" and body.op == "sym":
+    if opening.text == r"\{" and (
+        body.op == "sym" or (body.op == "num" and body.value.denominator > 1)
+    ):
         doubt = r"\{x\} may be the fractional part of x: write x - \lfloor x \rfloor"
         if p.reading.other_way(doubt):
             return p.node("add", (body, -apply("floor", body.at(None))), start)

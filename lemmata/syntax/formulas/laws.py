@@ -10,6 +10,7 @@ from .spellings import LAW_WORDS
 from .tokens import NAME
 
 _SIGN_SETS = (r"\{-1,1\}", r"\{-1,+1\}", r"\{\pm1\}")
+_SHAPES = ("a", r"\alpha")
 _SCRIPT_LAWS = {r"\mathcal{E}": "exponential", r"\mathcal{P}": "poisson"}
 
 
@@ -54,6 +55,12 @@ def law(p: Grammar) -> Term:
         name = None
     if name == "chi2" and not (above and above.texts == ["2"]):
         name = None
+    is_cut = below and not takes_below and below.next.text in ("[", "(", "+", ">", r"\ge")
+    is_changed = above and above.next.text in ("+", "-", "*")
+    if name and parameters and (is_cut or is_changed):
+        raise p.error("a law that is cut off or changed is not supported", (token.start, p.end))
+    if word == "B" and name == "binomial" and parameters[:1] and parameters[0].value in _SHAPES:
+        raise p.error(r"write \mathrm{Bin} or \mathrm{Beta}", (token.start, p.end))
     if name and (parameters or not LAWS[name].roles or word[1:]):
         if len(parameters) != len(LAWS[name].roles):
             needed = ", ".join(LAWS[name].roles) or "nothing"

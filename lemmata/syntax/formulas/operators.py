@@ -148,6 +148,8 @@ def _applied(p: Grammar, op: str, start: int, *head: Term) -> Term:
         if op not in _CIRCULAR or "a" + op not in FUNCTIONS:
             raise p.error("this may be an inverse or a reciprocal: write it out", above.span)
         op, above = "a" + op, None
+    if above and op in ("log", "exp") and above.next.text == "(":
+        raise p.error("this may be a power, a derivative or an iterate: write it out", above.span)
     if op in MOMENTS:
         over = probability.random_variables(below)
         if above and not re.fullmatch(r"\d+|[kmnpr]", "".join(above.texts)):

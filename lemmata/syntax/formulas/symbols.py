@@ -227,7 +227,7 @@ class _Scripted:
 
     def is_iterate(self, above: Grammar) -> bool:
         typed = "".join("a" if t.kind == NAME else t.text for t in above.tokens)
-        if self.name == "e" or not re.fullmatch(r"\((\d+|a([-+]\d+)?)\)", typed):
+        if self.name == "e" or not re.fullmatch(r"[(\[](\d+|a([-+]\d+)?)[)\]]", typed):
             return False
         self.p.reading.consulted = True
         shifted = "+" in typed or "-" in typed
