@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core import Claim, Result, Settings
 from ..core.outcome import HOLDS
-from ..elaborate.documents import customs, densities, dependence
+from ..elaborate.documents import cues, customs, densities, dependence
 from ..elaborate.documents.advice import advice, is_readable_alone
 from ..elaborate.documents.statements import Statement
 from ..elaborate.documents.steps import Step
@@ -57,6 +57,8 @@ def _supposed(step: Step) -> list[Statement]:
         other
         for other in statement.in_scope()
         if other.role in ("assumption", "hypothesis", "case")
+        or (other.is_inline and other.spot.sentence is statement.spot.sentence)
+        if other in statement.explanations or not cues.explains_display(other.before)
         if shapes.compact(other.text) not in taken
         if other.symbols and other.symbols <= statement.symbols and not other.antecedents
         if other.display is not statement.display and other.right

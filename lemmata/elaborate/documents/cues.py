@@ -35,7 +35,9 @@ _RESTRICTING = re.compile(
     re.IGNORECASE,
 )
 _CONTRAST = re.compile(r"\b(?:otherwise|else|but|while|whereas|or|not|unless|except)\b|否则", re.I)
-_DENIAL = re.compile(r"\b(?:not|never|without|no longer|contrary|contradiction)\b|n't|不", re.I)
+_DENIAL = re.compile(
+    r"\b(?:not|never|without(?! loss)|no longer|contrary|contradiction)\b|n't|不", re.I
+)
 _TRAILING = re.compile(r"§[\s,，]*(?:[a-z]|其中|这里)[^§]*$")
 _CLAIMING = re.compile(
     r"\b(?:claims?|conjectures?|guess|(?:to|will|shall|now|must|we) (?:show|prove|verify|establish)"
