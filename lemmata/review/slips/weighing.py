@@ -232,7 +232,7 @@ def _is_meant(setting: Setting, slip: Slip, around: list[Term], is_confirmed: bo
         (setting.left.op == "tuple") != (setting.right.op == "tuple")  # a = b, c = d
         or (is_base and edit.old.op == "neg" and not edit.old.free)  # (-1)^n
         or (edit.kind == "power" and _UNIT_VECTOR.match(letter))
-        or (edit.kind == "factor" and letter and setting.left.has("expect"))
+        or (edit.kind == "factor" and any(map(_is_deviation, around[1:])))
         or (edit.kind == "sign" and not slip.twin and _SKEW.search(statement.text))
         or (edit.kind == "symbol" and _is_another_letter(setting, slip, holder, is_confirmed))
     ):
@@ -242,6 +242,12 @@ def _is_meant(setting: Setting, slip: Slip, around: list[Term], is_confirmed: bo
     return not is_confirmed and any(
         _ONE_CASE.search(link.before) for link in passing if link not in statement.display
     )
+
+
+def _is_deviation(tree: Term) -> bool:
+    """X - E[X], which is 0 in the reading where nothing is random."""
+    means = (n for part in tree.args for n in part.walk() if n.op == "expect")
+    return tree.op == "add" and any(mean.args[0] in tree.args for mean in means)
 
 
 def _is_another_letter(
