@@ -65,7 +65,7 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
     """Docstrings lie under no test path. Those configured join a run of all the tests."""
     config = session.config
     modules = config.getoption("lemmata_docstrings") or []
-    if not modules and _COLLECTION in config.stash and config.args_source.name != "ARGS":
+    if not modules and _COLLECTION in config.stash and not config.getoption("file_or_dir"):
         modules = _collection(config).project.get("docstrings", [])
     for module in dict.fromkeys(modules):
         items += session.genitems(_collection(config).docstrings(module, session))
