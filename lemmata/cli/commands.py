@@ -62,7 +62,8 @@ def _audit(arguments: Namespace) -> int:
             return os.path.realpath(stack.enter_context(TemporaryDirectory(prefix="lemmata-")))
 
         may_run = whole_project or arguments.run_code
-        sources = find_sources(paths, casebook, may_run, None if arguments.scheduler else scratch)
+        unpack_in = None if arguments.scheduler else scratch
+        sources = find_sources(paths, casebook, may_run, unpack_in, modules)
         sources += docstring_sources(modules)
         if not whole_project and not _runs_the_projects_python(sources, config):
             config.pop("run-code", None)  # the configuration may have come with a download

@@ -5,18 +5,20 @@ A property is a function that asserts, or that returns whether it holds.
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction, signature
 from typing import Any
 
 from ..core import Counterexample, Diagram, Expectation, Header, Plot, Result, Settings, UsageError
-from ..elaborate.python.inputs import caller_header
+from ..elaborate.python.inputs import caller_header, caller_syntax
 from ..kernel import conclude
 from ..kernel.evidence import Oracle
 from .authored import conditions_as_latex, describe_error, seed_for, show, words
-from .reach import fingerprint
+from .reach import fingerprint, own_fingerprint
 
 Test = Callable[..., object]
 Figures = Callable[[], Iterable[Plot | Diagram]]
@@ -78,14 +80,19 @@ class _Property:
     statement: str | None
     assume: Sequence[object]
     figures: Figures | None = field(repr=False)
+    drawn_from: str = ""
+    """Its strategies, as they are written."""
 
     def run(self, settings: Settings) -> list[Result]:
         trials = _Trials(self.test)
         void = self.search(trials, seed_for(self.header, settings))
         summary = (self.test.__doc__ or self.test.__name__.replace("_", " ")).strip()
+        result = self._judge(trials, trials.misuse or void)
+        text = f"{own_fingerprint(self.test)} {self.drawn_from}".strip()
         return [
             replace(
-                self._judge(trials, trials.misuse or void),
+                result,
+                details=result.details | {"property": text},
                 kind="code",
                 statement=self.statement or words(summary.split("\n\n")[0]),
                 assumptions=conditions_as_latex(self.assume),
@@ -143,10 +150,16 @@ def for_all(
     def search(trials: _Trials, seed: int) -> str | None:
         return _search_with_hypothesis(trials, seed, examples, strategies, named_strategies)
 
-    method = "Hypothesis property"
+    method, drawn_from = "Hypothesis property", _digest(caller_syntax(), named_strategies)
     return lambda test: _Property(
-        header, _plain_function(id, test), search, method, statement, assume, figures
+        header, _plain_function(id, test), search, method, statement, assume, figures, drawn_from
     )
+
+
+def _digest(call: ast.Call | None, named: Mapping[str, Any]) -> str:
+    """Of the strategies in a call of `for_all`."""
+    nodes = [*call.args[1:], *(k for k in call.keywords if k.arg in named)] if call else []
+    return sha256(", ".join(map(ast.unparse, nodes)).encode()).hexdigest()[:8]
 
 
 def for_each(

@@ -46,6 +46,12 @@ def fingerprint(function: object) -> str:
     return sha256(ascii(texts).encode()).hexdigest()[:12]
 
 
+def own_fingerprint(function: object) -> str:
+    """Changes with the function's own text, but not with the code that it calls."""
+    code = getattr(inspect.unwrap(function), "__code__", None) if callable(function) else None
+    return sha256(_source(code).encode()).hexdigest()[:12] if code else ""
+
+
 def _parts(value: object) -> Iterator[object]:
     if isinstance(value, FunctionType):
         if is_users(value.__code__.co_filename):

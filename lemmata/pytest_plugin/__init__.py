@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections.abc import Generator
@@ -69,6 +70,9 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
         modules = _collection(config).project.get("docstrings", [])
     for module in dict.fromkeys(modules):
         items += session.genitems(_collection(config).docstrings(module, session))
+    # A file that is named alone may hold a call that another file makes.
+    if _COLLECTION in config.stash and all(map(os.path.isdir, config.args)):
+        items += _collection(config).missing(session, config.args_source.name != "ARGS")
 
 
 @pytest.hookimpl(hookwrapper=True)  # `wrapper` would break every pytest run under pluggy 1.0

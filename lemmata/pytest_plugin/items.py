@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from ..core.outcome import counts_as_checked, is_finding
 from ..report.terminal import render_result
 from ..report.wording import one_line
 from ..run import baseline
-from ..run.audit import Roll, load_tasks, run_tasks
+from ..run.audit import Roll, load_tasks, run_tasks, without_woken
 from ..run.config import options_from, read_config, with_arguments
 from ..run.jobs import Task
 from ..run.pool import Pool
@@ -42,9 +42,10 @@ class Collection:
         given = {key: config.getoption(f"lemmata_{key}") for key in keys}
         with usage_errors_as(pytest.UsageError):
             self.project = with_arguments(read_config(config.rootpath), given)
-            sources = find_sources(
-                self.project.get("paths", []), self.project.get("casebook", False), run_code=True
-            )
+            paths, casebook = self.project.get("paths", []), self.project.get("casebook", False)
+            modules = self.project.get("docstrings", [])
+            modules = [*modules, *(config.getoption("lemmata_docstrings") or ())]
+            sources = find_sources(paths, casebook, run_code=True, docstrings=modules)
             earlier = []
             if "baseline" in self.project:
                 saved = load(Path(self.project["baseline"]))
@@ -57,7 +58,11 @@ class Collection:
             Path(os.path.abspath(source.name)): source for source in sources if source.result
         }
         self._pool = Pool(self.options, 1)
-        self.judge = baseline.judge_singly(earlier, baseline.decided_by(self._pool))
+        self._earlier, self._follows = earlier, baseline.decided_by(self._pool)
+        self._judge = baseline.judge_singly(earlier, self._follows)
+        self._admitted: list[Task] = []
+        self._dormant: list[Task] = []
+        self._results: dict[int, list[Result]] = {}
         self._roll = Roll()
         self._tasks: dict[Path, list[Task]] = {}
         config.add_cleanup(self._pool.close)
@@ -73,19 +78,73 @@ class Collection:
             sources = [self._unread[path]] if path in self._unread else []
             if not sources or path.resolve() in self._configured:
                 sources.insert(0, source_of(path))
-            # A module that this run leaves out may be the one that makes a dormant call.
-            tasks = [task for task in load_tasks(sources, self._pool) if not task.dormant_until]
-            self._tasks[path] = self._roll.admit(tasks)
+            tasks = load_tasks(sources, self._pool)
+            self._dormant += (task for task in tasks if task.dormant_until)
+            self._tasks[path] = self._admit([task for task in tasks if not task.dormant_until])
         return self._tasks[path]
 
     def docstrings(self, module: str, parent: pytest.Collector) -> Docstrings:
         return Docstrings.from_parent(parent, name=module, nodeid=module, collection=self)
 
     def docstring_tasks(self, module: str) -> list[Task]:
-        return self._roll.admit(load_tasks(docstring_sources([module]), self._pool))
+        return self._admit(load_tasks(docstring_sources([module]), self._pool))
+
+    def _admit(self, tasks: list[Task]) -> list[Task]:
+        self._admitted += (admitted := self._roll.admit(tasks))
+        return admitted
 
     def run(self, task: Task) -> list[Result]:
-        return [self.judge(result) for result in run_tasks([task], self._pool)[0]]
+        return [self._judge(result, self._steps) for result in self._checked(task)]
+
+    def _checked(self, task: Task) -> list[Result]:
+        if id(task) not in self._results:
+            self._results[id(task)] = run_tasks([task], self._pool)[0]
+        return self._results[id(task)]
+
+    def _steps(self, chain: str) -> list[Result]:
+        tasks = (t for t in self._admitted if f"{_name(t)}/".startswith(f"{chain}/"))
+        return [result for task in tasks for result in self._checked(task)]
+
+    def missing(self, parent: pytest.Collector, is_whole: bool) -> Iterator[Missing]:
+        """A test, if a claim may be missing. Only a run of everything shows that one vanished."""
+        if not self._dormant and not (is_whole and self._earlier):
+            return
+        for path in sorted({*self._configured, *self._unread}):  # they may lie outside `testpaths`
+            self.tasks(path)
+        ids = set(map(_name, self._admitted))
+        is_short = is_whole and baseline.lacks_an_id(self._earlier, ids)
+        unmade = without_woken(self._admitted + self._dormant)[len(self._admitted) :]
+        if unmade or is_short:
+
+            def find() -> list[Result]:
+                never = [task.ready for task in unmade if task.ready]
+                return never + (self._vanished() if is_short else [])
+
+            name = "no claim is missing"
+            yield Missing.from_parent(parent, name=name, nodeid=f"lemmata::{name}", find=find)
+
+    def _vanished(self) -> list[Result]:
+        results = [result for task in self._admitted for result in self._checked(task)]
+        judged = baseline.compare(results, self._earlier, baseline.Scope(), self._follows)
+        return list(filter(baseline.has_vanished, judged))
+
+
+def _name(task: Task) -> str:
+    return task.alias or task.header.id
+
+
+class Missing(pytest.Item):
+    def __init__(self, *, find: Callable[[], list[Result]], **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self.find = find
+        self.add_marker("lemmata")
+
+    def runtest(self) -> None:
+        if findings := self.find():
+            pytest.fail("\n".join(map(render_result, findings)), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
 
 
 class ClaimFile(pytest.File):
@@ -99,7 +158,7 @@ class ClaimFile(pytest.File):
         for task in tasks:
             if task.index < 0 and task.ready and ": Skipped: " in (task.ready.reason or ""):
                 pytest.skip(str(task.ready.reason), allow_module_level=True)  # importorskip
-            name = one_line(task.alias or task.header.id)
+            name = one_line(_name(task))
             yield ClaimItem.from_parent(self, name=name, task=task, collection=self.collection)
 
 
@@ -112,7 +171,7 @@ class Docstrings(pytest.Collector):
         with usage_errors_as(self.CollectError):
             tasks = self.collection.docstring_tasks(self.name)
         for task in tasks:
-            name = task.alias or task.header.id
+            name = _name(task)
             yield ClaimItem.from_parent(self, name=name, task=task, collection=self.collection)
 
 

@@ -31,6 +31,7 @@ _PRESENTED_ELSEWHERE = frozenset(
         "assume",
         "unread",
         "fingerprint",
+        "property",
         "settings",
         _REPLAYED,
     }

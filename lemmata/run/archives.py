@@ -9,8 +9,10 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -18,6 +20,7 @@ from ..core import UsageError
 
 MAX_MEGABYTES = 500
 MAX_FILES = 20_000
+_PEEKED_BYTES = 50_000_000
 _FIGURES = (".pdf", ".png", ".jpg", ".jpeg", ".eps", ".ps", ".gif")
 # A password is a RuntimeError, and a link that leads nowhere a KeyError.
 _DAMAGE = OSError, EOFError, ValueError, KeyError, RuntimeError, zlib.error
@@ -50,6 +53,18 @@ def unpack(archive: Path, folder: Path) -> None:
                 raise UsageError(f"{archive} is refused: it unpacks to over {MAX_MEGABYTES} MB")
     except (*_DAMAGE, tarfile.TarError, zipfile.BadZipFile) as error:
         raise UsageError(f"cannot unpack {archive}: {error}") from error
+
+
+def documents_in(archive: Path, suffixes: tuple[str, ...]) -> Iterator[str]:
+    """Their texts, as far as the archive can be read. A large one is taken to hold data."""
+    left = _PEEKED_BYTES
+    with suppress(*_DAMAGE, tarfile.TarError, zipfile.BadZipFile):
+        for member in islice(_members(archive), MAX_FILES):
+            if (left := left - member.size) < 0:
+                return
+            if member.open and not member.link and member.name.lower().endswith(suffixes):
+                with member.open() as stream:
+                    yield stream.read(min(left, _PEEKED_BYTES // 10)).decode(errors="replace")
 
 
 def _escapes(name: str) -> bool:

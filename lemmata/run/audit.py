@@ -22,7 +22,7 @@ def audit(
     only: Sequence[str] = (),
     progress: Progress = lambda *_: None,
 ) -> list[Result]:
-    tasks = Roll().admit(_without_woken(load_tasks(sources, executor, progress)))
+    tasks = Roll().admit(without_woken(load_tasks(sources, executor, progress)))
     if only:
         tasks = _selected(tasks, only)
     return [result for results in run_tasks(tasks, executor, progress) for result in results]
@@ -64,7 +64,7 @@ def load_tasks(
     return tasks
 
 
-def _without_woken(tasks: list[Task]) -> list[Task]:
+def without_woken(tasks: list[Task]) -> list[Task]:
     """A call that its own module never made may have been made by one that imports it."""
     made = {(task.header.file, task.header.line) for task in tasks if not task.dormant_until}
     return [

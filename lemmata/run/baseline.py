@@ -16,6 +16,8 @@ from .jobs import Executor
 from .regressions import FIRST_RELEASE, Follows, bare, judge, recorded
 from .sources import Source, relative
 
+Steps = Callable[[str], Sequence[Result]]
+"""The results of the chain with this id."""
 _VANISHED = "restore it, or accept its removal with --update-baseline"
 
 
@@ -80,19 +82,36 @@ def compare(
     ]
 
 
-def judge_singly(baseline: Sequence[Result], follows: Follows) -> Callable[[Result], Result]:
+def judge_singly(baseline: Sequence[Result], follows: Follows) -> Callable[[Result, Steps], Result]:
     """`compare` for results that come one at a time, of which none can be said to have vanished."""
     alike: dict[Hashable, list[Result]] = defaultdict(list)
     for old in baseline:
         for key in {_name(old), _content(old)}:
             alike[key].append(old)
 
-    def judged(new: Result) -> Result:
+    def judged(new: Result, steps: Steps) -> Result:
         pairs, _ = _match([new], alike[_name(new)] + alike[_content(new)], Scope())
-        # The other steps of a chain are not in view, so it may have been subdivided.
-        return judge(new, pairs[0], follows, _chain(new) != new.header.id) if pairs else new
+        if not pairs:
+            return new
+        if _content(old := pairs[0]) == _content(new) or _chain(new) == new.header.id:
+            return judge(new, old, follows)
+        # Only the whole chain shows whether a step was split, renumbered or replaced.
+        chain = steps(_chain(new))
+        earlier = [old for old in baseline if _chain(old) == _chain(new)]
+        judged = compare(chain, earlier, Scope(), follows)
+        return next(result for result in judged if result.header.id == new.header.id)
 
     return judged
+
+
+def lacks_an_id(baseline: Sequence[Result], ids: set[str]) -> bool:
+    """Whether a claim may have vanished, as far as can be told without checking any."""
+    checked = (old for old in baseline if counts_as_checked(old) or is_finding(old))
+    return any(ids.isdisjoint((old.header.id, _chain(old))) for old in checked)
+
+
+def has_vanished(result: Result) -> bool:
+    return result.reason == _VANISHED
 
 
 def updated(results: Sequence[Result], baseline: Sequence[Result], scope: Scope) -> list[Result]:
@@ -109,7 +128,7 @@ def to_folder(results: Iterable[Result], root: str) -> list[Result]:
 def from_folder(results: Iterable[Result], root: str, is_first_release: bool) -> list[Result]:
     """A report may serve as a baseline, without the marks that its own baseline left on it."""
     mark = {FIRST_RELEASE: True} if is_first_release else {}
-    present = (replace(r, details=r.details | mark) for r in results if r.reason != _VANISHED)
+    present = (replace(r, details=r.details | mark) for r in results if not has_vanished(r))
     return _moved(map(recorded, present), lambda file: relative(os.path.join(root, file)))
 
 

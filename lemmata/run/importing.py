@@ -26,6 +26,7 @@ from .unmade import dormant_calls, drained, is_lazy
 
 _KEEPER = "__lemmata_keep__"
 _LOST = "it was made but kept nowhere, so it was not checked: bind it at the module's top level"
+_SKIPPED_LATE = "it skips itself after making claims, which drops them: put the skip above them"
 _ENGINE = Path(__file__).resolve().parent.parent
 _makers: dict[int, tuple[Any, str]] = {}
 _called: set[tuple[str, int]] = set()
@@ -131,7 +132,12 @@ class _Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         keeper = vars(module)[_KEEPER] = _Keeper(os.path.realpath(self.path))
         with noting_headers() as made:
-            super().exec_module(module)
+            try:
+                super().exec_module(module)
+            except BaseException as error:
+                if type(error).__name__ == "Skipped" and any(h.file == self.path for h in made):
+                    raise RuntimeError(_SKIPPED_LATE) from error
+                raise
             keeper([value for name, value in vars(module).items() if not name.startswith("__")])
             while keeper.iterators:
                 keeper(drained(keeper.iterators.pop(0), self.path))

@@ -17,7 +17,7 @@ Follows = Callable[[str, tuple[str, ...]], bool]
 
 FIRST_RELEASE = "written by 0.1"
 """A detail of the entries that recorded less, and whose engine read and decided differently."""
-_RECORDED = ("settings", "fingerprint", "fault", "smallest effect", FIRST_RELEASE)
+_RECORDED = ("settings", "fingerprint", "property", "fault", "smallest effect", FIRST_RELEASE)
 _TYPESETTING = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)(?![a-zA-Z])|\\[,;:! ]|\s")
 _BRACED_SCRIPT = re.compile(r"(?<=[_^])\{(\w|\\[a-zA-Z]+)\}")
 _FORMER_FAULTS = {
@@ -147,6 +147,8 @@ def _regressions(new: Result, old: Result, follows: Follows, is_subdivided: bool
         elif is_finding(old):
             yield "it was a finding in the baseline, and is no longer checked"
         return
+    if old.details.get("property") not in (None, new.details.get("property")):
+        yield "its body or its strategies are not those of the baseline"
     if is_finding(old):  # it was repaired, perhaps with the assumption that it lacked
         yield from _looser_settings(new, old)
         if old.statement and FIRST_RELEASE not in old.details and not _is_alike(new, old):

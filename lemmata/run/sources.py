@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import chdir
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -14,7 +14,7 @@ from typing import Literal
 
 from ..core import Expected, Header, Result, UsageError
 from .modules import claim_modules
-from .strays import is_report, unread_directive, unrun_claim
+from .strays import asserting_docstring, first_assertion, is_report, unread_directive, unrun_claim
 
 CASEBOOK = ("lemmata.derivations", "lemmata.properties")
 ARCHIVES = (".zip", ".gz", ".tgz", ".tar")
@@ -22,6 +22,9 @@ NOT_MODULES = {"__main__.py", "setup.py"}
 _NOT_RUN = "its claims were not run, since nothing asked for Python to run: add --run-code"
 _NEVER_RUN = "its Python claims are never run: move them to a module of their own"
 _NOT_READ = "it has an `audit:` directive, but this type of file is not read"
+_NOT_UNPACKED = "a document in this archive asserts something: name the archive to audit it"
+_LEFT_OUT = "it holds claims, but its folder is taken for a build product: name it to audit it"
+_NOT_IMPORTED = "a docstring asserts a formula: name the module in `docstrings` to check it"
 _NOT_FOLLOWED = "this link leads out of the folder, and is not followed: name it to audit it"
 
 
@@ -59,11 +62,13 @@ def find_sources(
     casebook: bool = False,
     run_code: bool = False,
     scratch: Callable[[], str] | None = None,
+    docstrings: Iterable[str] = (),
 ) -> list[Source]:
     """Each file once, in the order given. A path is a file, a folder or a module's name.
 
     Without `run_code`, the Python beside a folder's documents is not run: the folder may be a
-    download. `scratch` makes a folder in which to unpack an archive.
+    download. `scratch` makes a folder in which to unpack an archive. `docstrings` names the
+    modules whose docstrings this audit checks.
     """
     from ..syntax.documents.folders import files_under
 
@@ -79,16 +84,21 @@ def find_sources(
         elif not path.is_file() or not os.access(path, os.R_OK):
             raise UsageError(f"cannot read {name}: it is not a readable file")
         elif path.suffix.lower() not in ARCHIVES:
-            sources.append(source_of(path))
+            sources += (source_of(path), *_unchecked_docstring(path))
         elif scratch is None:
             raise UsageError(f"{name}: only `lemmata audit` on one machine unpacks an archive")
         else:
             sources += _archive(path, scratch())
+            inputs.add(path.resolve())
+    tops = {Path(m).stem if m.endswith(".py") else m.partition(".")[0] for m in docstrings}
     read = inputs | {_real(source) for source in sources if source.kind != "unread"}
     distinct: dict[object, Source] = {}
     for source in sources:
         if source.kind != "unread":
             distinct.setdefault(_real(source), source)
+        elif source.result and source.result.reason == _NOT_IMPORTED:
+            if tops.isdisjoint(_real(source).with_suffix("").parts):
+                distinct.setdefault((_real(source), _NOT_IMPORTED), source)
         elif _real(source) not in read or not _is_settled_by_reading(source):
             distinct.setdefault((_real(source), source.result and source.result.reason), source)
     return list(distinct.values())
@@ -146,7 +156,36 @@ def _folder(folder: Path, run_code: bool, inputs: set[Path]) -> list[Source]:
             sources += [] if file.resolve() in fragments else [_unread(file, _NOT_READ, line)]
         if (file.name in NOT_MODULES or file.suffix == ".ipynb") and (line := unrun_claim(file)):
             sources.append(_unread(file, _NEVER_RUN, line))
+        if file.suffix.lower() in ARCHIVES and _asserts_inside(file):
+            sources.append(_unread(file, _NOT_UNPACKED))
+        sources += _unchecked_docstring(file)
+    sources += _left_out(folder, {file.name for file in files})
     return sorted(sources, key=lambda source: Path(source.name))
+
+
+def _asserts_inside(archive: Path) -> bool:
+    from ..syntax.documents.folders import SUFFIXES
+    from .archives import documents_in
+
+    return any(first_assertion(text, archive) for text in documents_in(archive, SUFFIXES))
+
+
+def _unchecked_docstring(file: Path) -> list[Source]:
+    line = file.suffix == ".py" and asserting_docstring(file)
+    return [_unread(file, _NOT_IMPORTED, line)] if line else []
+
+
+def _left_out(folder: Path, names: set[str]) -> Iterator[Source]:
+    """`dist` may be a chapter on distributions. A build's copy has the name of its original."""
+    from ..syntax.documents.folders import BUILD_FOLDERS, SUFFIXES, files_under
+
+    for file in files_under(folder, strict=False, built=True):
+        if file.name in names or file.is_symlink() or not file.is_file():
+            continue
+        if not BUILD_FOLDERS.isdisjoint(file.relative_to(folder).parts[:-1]):
+            line = file.suffix.lower() in SUFFIXES and unread_directive(file)
+            if line := line or (file.suffix == ".py" and unrun_claim(file)):
+                yield _unread(file, _LEFT_OUT, line)
 
 
 def _unread(file: Path, reason: str, line: int = 1, expected: Expected = "holds") -> Source:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from pathlib import Path
 
@@ -13,6 +14,7 @@ _MAKERS = r"(?:claim|erratum|derive|crosscheck|for_all|for_each|statistical)\b"
 _PYTHON_CLAIM = re.compile(
     rf"from lemmata import (?:\*|[\w, ]*?\b{_MAKERS}|\([^)]*?\b{_MAKERS})|\blemmata\.{_MAKERS}"
 )
+_ASSERTING_COMMENT = re.compile(r"(?m)^\s*\.\. audit: *(?:claim|erratum)\b")
 _BY_PRODUCTS = ("~", ".bak", ".orig", ".rej", ".diff", ".patch", ".log", ".pyc")
 _OWN_OUTPUT = {
     "report.md": r"# Audit report\n\n\*\*[\w ,]+\*\*: [\d,]+ checked",
@@ -34,13 +36,17 @@ def is_report(file: Path) -> bool:
 
 def unread_directive(file: Path) -> int | None:
     """The line of the first directive that asserts something, in a file that is no document."""
+    is_excused = file.name.endswith(_BY_PRODUCTS) or is_report(file)
+    return None if is_excused else first_assertion(_text(file), file)
+
+
+def first_assertion(text: str, file: Path) -> int | None:
     from ..syntax.documents.directives import unread_directives
 
     def is_quoted(number: int) -> bool:
         line = lines[number - 1]
         return bool(_QUOTED.search(line)) or (file.suffix == ".py" and line.lstrip()[:1] != "#")
 
-    text = "" if file.name.endswith(_BY_PRODUCTS) or is_report(file) else _text(file)
     if "audit" not in text.lower():
         return None
     lines = text.split("\n")
@@ -53,6 +59,22 @@ def unrun_claim(file: Path) -> int | None:
     text = _text(file)
     found = _PYTHON_CLAIM.search(text) if "lemmata" in text else None
     return text.count("\n", 0, found.start()) + 1 if found else None
+
+
+def asserting_docstring(file: Path) -> int | None:
+    """The line of the first docstring that asserts a formula."""
+    if not _ASSERTING_COMMENT.search(text := _text(file)):
+        return None
+    try:
+        tree = ast.parse(text)
+    except SyntaxError:
+        return 1
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and _ASSERTING_COMMENT.search(
+            ast.get_docstring(node) or ""
+        ):
+            return node.lineno
+    return None
 
 
 def _text(file: Path) -> str:

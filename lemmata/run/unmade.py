@@ -15,6 +15,11 @@ from ..crosschecks.reach import reachable
 _MOST_DRAINED = 100_000
 _NEVER_MADE = "this call is never reached, so nothing is checked: make it at the module's top level"
 _NOT_TAKEN = "this call is in a branch that was not taken, so nothing is checked"
+_CUT_SHORT = (
+    "an exception or an empty loop kept this call from being reached, so nothing is checked: "
+    "if it is optional, put it under an `if`"
+)
+_BRANCHES = (ast.If, ast.IfExp, ast.BoolOp, ast.Match, ast.ExceptHandler)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
@@ -57,7 +62,7 @@ def dormant_calls(
     """An error for each that no condition holds back, and a warning for the others."""
     file, tree = module.__file__ or "", ast.parse(source)
     names = {**_imported_anywhere(tree), **vars(module)}
-    for call, guard in _calls(tree, "branch"):
+    for call, guard in _calls(tree, "top"):
         lines = range(call.lineno, (call.end_lineno or call.lineno) + 1)
         if not _is_maker(_value(call.func, names)) or any((file, n) in called for n in lines):
             continue
@@ -69,19 +74,26 @@ def dormant_calls(
         if guard == "branch":
             yield Result(header, "open", reason=_NOT_TAKEN, details={"lint": [_NOT_TAKEN]})
         else:
-            yield Result(header, "error", reason=_NEVER_MADE, details={"last line": lines[-1]})
+            reason = _CUT_SHORT if guard == "top" else _NEVER_MADE
+            yield Result(header, "error", reason=reason, details={"last line": lines[-1]})
 
 
 def _calls(node: ast.AST, guard: str) -> Iterator[tuple[ast.Call, str]]:
-    """Each call, with what could have held it back: a `branch`, a `factory`, or a `script`."""
+    """Each call, with what could have held it back: a `branch`, a `factory` or a `script`.
+
+    At the `top` only an accident could have.
+    """
     if isinstance(node, _FUNCTIONS):
         guard = "factory" if ast.unparse(node.args) else "script"
-    elif isinstance(node, ast.If):
-        guard = "script" if "__name__" in ast.unparse(node.test) else guard
+    elif isinstance(node, ast.If) and "__name__" in ast.unparse(node.test):
+        guard = "script"
+    elif isinstance(node, _BRANCHES) and guard == "top":
+        guard = "branch"
     elif isinstance(node, ast.Call):
         yield node, guard
     for child in ast.iter_child_nodes(node):
-        yield from _calls(child, guard)
+        is_else = isinstance(node, ast.Try) and child in node.orelse
+        yield from _calls(child, "branch" if is_else and guard == "top" else guard)
 
 
 def _imported_anywhere(tree: ast.AST) -> dict[str, object]:

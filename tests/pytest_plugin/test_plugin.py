@@ -131,3 +131,31 @@ def test_what_no_audit_reads_fails_under_pytest_too(project):
     project.write("conftest.py", "from lemmata import claim\nclaim('c', 'x = 2 x')")
     assert project.pytest() == 1
     assert "2 failed" in project.out
+
+
+def test_a_claim_that_is_never_made_or_is_skipped_afterwards_fails(project):
+    start = "import pytest\nfrom lemmata import claim\n"
+    project.write("idle.py", start + "def more():\n    return claim('idle', 'x = 2 x')")
+    project.write("factory.py", start + "def more():\n    return claim('made', 'x + x = 2 x')")
+    project.write("user.py", start + "import factory\nfactory.more()")
+    project.write("late.py", start + "claim('late', 'x = 2 x')\npytest.importorskip('absent')")
+    assert project.pytest() == 1
+    assert "2 failed, 1 passed" in project.out
+    assert "[idle]" in project.out
+    assert "[made]" not in project.out
+
+
+def test_a_baseline_notices_a_step_that_is_replaced_and_a_claim_that_vanishes(project):
+    project.write("pyproject.toml", "[tool.lemmata]\npaths = ['a.md']\nbaseline = 'known.json'")
+    chains = {"split": "x + x = 2 x = 3 x - x", "replaced": "y y = y^2 = (-y)^2", "gone": "z = 1 z"}
+    project.write(
+        "a.md", "".join(f"<!-- audit: claim {k} -->\n$$ {v} $$\n" for k, v in chains.items())
+    )
+    assert project.lemmata("audit", "--update-baseline", "--jobs", "1") == 0
+    project.edit("a.md", "2 x = 3", "2 x = x 2 = 3")
+    project.edit("a.md", "(-y)^2", "1 y^2")
+    project.edit("a.md", "<!-- audit: claim gone -->\n$$ z = 1 z $$", "")
+    assert project.pytest() == 1
+    assert "2 failed, 4 passed" in project.out
+    assert "[replaced/2]" in project.out
+    assert "[gone]" in project.out

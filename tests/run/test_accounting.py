@@ -1,6 +1,7 @@
 """Every claim under the audited paths is checked, or fails the gate."""
 
 import json
+import zipfile
 
 import pytest
 
@@ -32,6 +33,12 @@ HIDDEN = {
     "never_called.py": IMPORT + "def claims():\n    yield claim('n', 'x = 2 x')",
     "script.py": "if __name__ == '__main__':\n    import lemmata as L\n    L.claim('s', 'x = 2 x')",
     "shadowed.py": IMPORT + "def f():\n    claim('t', 'x = 2 x')\nf()\nclaim('t', 'x + 0 = x')",
+    "chapters/dist/normal.md": FALSE,
+    "lib/dist/gamma.py": IMPORT + SLIP,
+    "caught.py": IMPORT + "try:\n    import absent\n    claim('e', 'x = 2 x')\nexcept Exception: 0",
+    "empty_loop.py": IMPORT + "for n in []:\n    claim(f'z{n}', 'x = 2 x')",
+    "documented.py": 'def f(x):\n    """\n    .. audit: claim\n\n    .. math:: f(x) = x\n    """',
+    "phrase.md": "<!-- audit: claim -->\n$$ x = x + 0 \\quad \\text{and so} \\quad x + x = 3 x $$",
     "nested.py": IMPORT + "@for_each('p', [2])\ndef p(n):\n    claim(f'i{n}', 'x = 2 x')",
 }
 
@@ -53,6 +60,7 @@ def test_what_only_looks_hidden_is_green(project):
         "a/index.md": TRUE,
         "b/index.md": TRUE,
         "a/index.md.bak": FALSE,
+        "build/a/index.md": FALSE,
         "guide.txt": "Write `% audit: claim` above a display.",
         "strings.py": f"EXAMPLE = '''\n{FALSE}'''",
         "main.tex": "\\documentclass{article}\\begin{document}\\input{part.inc}\\end{document}",
@@ -82,3 +90,13 @@ def test_a_fragment_is_checked_in_each_paper_that_inputs_it(project, wrong):
         project.write(f"{name}.tex", start + r"\begin{document}\input{part}\end{document}")
     assert project.lemmata("audit", ".", "part.tex", "--jobs", "1") == 1
     assert sorted(project.verdicts().values()) == ["proved", "refuted"]
+
+
+def test_an_archive_in_a_folder_is_a_finding_if_it_asserts(project):
+    project.write("a.md", TRUE)
+    project.write("damaged.zip", "no archive")
+    for name, text in (("data.zip", "Only prose."), ("paper.zip", FALSE)):
+        with zipfile.ZipFile(project.folder / name, "w") as archive:
+            archive.writestr("notes.md", text)
+    assert project.lemmata("audit", ".", "--jobs", "1") == 1
+    assert [r["file"] for r in project.results().values() if r["finding"]] == ["paper.zip"]

@@ -307,3 +307,30 @@ def test_real_checks_cannot_be_gutted(project):
     results = project.results()
     assert [result["finding"] for result in results.values()] == [True] * 4
     assert "loses accuracy" in results["digits"]["details"]["regression"]
+
+
+def test_a_property_cannot_be_gutted_but_the_code_under_it_may_change(project):
+    project.write(
+        "a.py",
+        """
+        from hypothesis import strategies as st
+        from lemmata import for_all, for_each
+        def square(n):
+            return n * n
+        @for_each("body", range(5))
+        def body(n):
+            assert square(n) == n**2
+        @for_all("strategy", st.integers(0, 10**6), examples=5)
+        def strategy(n):
+            assert square(n) >= n
+        @for_each("kept", range(5))
+        def kept(n):
+            assert square(n) >= 0
+        """,
+    )
+    assert project.lemmata(*GATE, "--update-baseline") == 0
+    project.edit("a.py", "n * n", "pow(n, 2)")
+    project.edit("a.py", "== n**2", "> -1")
+    project.edit("a.py", "10**6", "9")
+    assert project.lemmata(*GATE) == 1
+    assert [result["finding"] for result in project.results().values()] == [True, True, False]

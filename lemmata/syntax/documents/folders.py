@@ -16,14 +16,16 @@ from .tex import TexReader
 _TEX = (".tex", ".ltx")
 _MARKDOWN = (".md", ".markdown", ".qmd", ".rmd")
 SUFFIXES = (*_TEX, *_MARKDOWN, ".ipynb", ".rst")
-_NOT_SOURCES = {"__pycache__", "_build", "build", "dist", "node_modules", "site-packages"}
+BUILD_FOLDERS = frozenset({"_build", "build", "dist"})
+_NOT_SOURCES = {"__pycache__", "node_modules", "site-packages"}
 _CLASS = re.compile(r"^[^%\n]*\\documentclass(?!.*subfiles)", re.MULTILINE)
 
 
-def files_under(folder: Path, strict: bool = True) -> Iterator[Path]:
+def files_under(folder: Path, strict: bool = True, built: bool = False) -> Iterator[Path]:
     """Without hidden files, build products and virtual environments. A link counts as a file.
 
-    Unless `strict`, a folder that cannot be read is passed over.
+    Unless `strict`, a folder that cannot be read is passed over. With `built`, the folders that
+    are named like build products are entered too.
     """
 
     def refuse(error: OSError) -> None:
@@ -35,6 +37,7 @@ def files_under(folder: Path, strict: bool = True) -> Iterator[Path]:
             for name in folders
             if not name.startswith(".")
             and name not in _NOT_SOURCES
+            and (built or name not in BUILD_FOLDERS)
             and not os.path.exists(os.path.join(parent, name, "pyvenv.cfg"))
         ]
         links = [name for name in folders if os.path.islink(os.path.join(parent, name))]

@@ -55,6 +55,15 @@ _QUALIFYING_WORDS = re.compile(
 )
 """They change what the formula claims, so they may not be dropped as a remark."""
 _JOINING_WORDS = re.compile(r"and|i\.e|so|thus|hence|then|therefore|且|即")
+_LEADING_ON = re.compile(
+    r"(?i)(?:and|so|thus|hence|then|therefore|whence|which|but|while|whereas|or equivalently|we|it"
+    r"|this|that is|i\.e|equivalently|similarly|likewise|consequently|moreover|also|in particular"
+    r"|in other words|giv(?:es|ing)|yield(?:s|ing)|impl(?:ies|ying))\b"
+)
+_SUPPOSING = re.compile(
+    r"\b(?:if|when|whenever|where|provided|assum\w+|suppos\w+|such that|long as)\b|\$"
+    r"|\b(?:for(?: all| any| every| each)?|with|as|on|under)$"
+)
 _PHRASE = re.compile(r"\w \w|[^\W\x00-\u2fff]")
 _DEFINITION_NOTE = re.compile(r"^(?:\\\w+\{)*(?:\\\w+ )?def\.?\}*$|\\Delta|\\triangle")
 
@@ -170,6 +179,8 @@ def _prose(words: str, token: Token, is_apart: bool, following: str) -> list[Mar
         return [("reason", whole)]
     if (is_apart or words.lstrip().startswith(":")) and following in ("\\\\", ".", ","):
         return [("aside", whole)]
+    if _LEADING_ON.match(bare) and not _SUPPOSING.search(bare) and following not in ("\\\\", "."):
+        return [("and", token)]  # "and so we get": what follows is stated, not assumed
     if _PHRASE.search(bare) and following not in ("(", "\\left", "_", "^", "&", *_RELATIONS):
         return [("condition", token), ("item", whole)]
     return None
