@@ -117,6 +117,38 @@ def unusual_paths(approaches: Sequence[Approach], statement: Term) -> Iterator[P
         offset = ONE if last.is_integer else num(2) ** -W
         for path in _along(approaches, curves):
             yield replace(path, values={**path.values, last.name: path.values[last.name] + offset})
+    yield from _on_written_curves(approaches, statement)
+
+
+def _on_written_curves(approaches: Sequence[Approach], statement: Term) -> Iterator[Path]:
+    """The curves on which a sum such as y - x - x^2 vanishes, for variables that tend to 0."""
+    small = {a.name for a in approaches if a.point == ZERO and not a.is_complex}
+    free = {a.name for a in approaches if a.name in small and not (a.side or a.is_integer)}
+    even = (1,) * len(approaches)
+    for node in dict.fromkeys(node for node in statement.walk() if node.op == "add"):
+        for k, part in enumerate(parts := _summands(node)):
+            lone = part.args[0] if part.op == "neg" else part
+            rest = build.add((*parts[:k], *parts[k + 1 :]))
+            if lone.op == "sym" and lone.value in free and _vanishes(rest, small - {lone.value}):
+                curve = rest if part.op == "neg" else build.neg(rest)
+                for path in _along(approaches, [(even, even)]):
+                    on_curve = {lone.value: substitute(curve, dict(path.values))}
+                    yield replace(path, values={**path.values, **on_curve})
+
+
+def _summands(term: Term) -> list[Term]:
+    return [part for a in term.args for part in _summands(a)] if term.op == "add" else [term]
+
+
+def _vanishes(term: Term, small: set[str]) -> bool:
+    """Whether it plainly tends to 0 with these variables."""
+    if term.op == "pow":
+        base, exponent = term.args
+        return exponent.op == "num" and exponent.value in range(1, 100) and _vanishes(base, small)
+    if term.op in ("add", "neg", "mul", "sin", "tan", "sinh", "tanh", "atan"):
+        parts = [a for a in term.args if a.op != "num" or term.op != "mul"]
+        return bool(parts) and all(_vanishes(part, small) for part in parts)
+    return term.op == "sym" and term.value in small
 
 
 def _along(approaches: Sequence[Approach], shapes: Sequence[_Shape]) -> Iterator[Path]:

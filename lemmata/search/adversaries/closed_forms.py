@@ -22,7 +22,8 @@ Forms = Mapping[str, Term]
 JUMPS = ("floor", "ceil", "sign", "mod", "indicator", "cases", "arg", "atan2")
 _PERIODIC = ("sin", "cos", "tan", "cot", "sec", "csc")
 _ANGLES = (PI / 2, PI, PI / 4, -PI / 2, -PI, PI / 3, PI / 6, 3 * PI / 2, 2 * PI)
-_FAR_EXPONENTS = (num(300), num(30_000), num(2) ** num(250))
+_ROOTS_OF_UNITY = (3, -3, 5, 6, -6, 7, 8, -8)
+_FAR_EXPONENTS = (*map(num, (32, 64, 128, 300, 30_000)), num(2) ** num(250))
 _MAX_EXAMINED = 8
 _MAX_VARIABLES = 4
 _MAX_POINTS = 200
@@ -144,6 +145,9 @@ def _special(probe: Probe, name: str) -> Iterator[Term]:
         yield from (end, -end)
         if name in problem.complexes:
             yield from (IMAGINARY * end, -(IMAGINARY * end))
+    if name in problem.complexes and (is_sharp or "log" in probe.ops or probe.has_real_power):
+        yield from (apply("exp", IMAGINARY * PI * 2 / k) for k in _ROOTS_OF_UNITY)
+        yield from (IMAGINARY * angle for angle in _ANGLES if "exp" in probe.ops)
     if is_sharp:
         if not probe.ops.isdisjoint(_PERIODIC) or PI in problem.context.statement.walk():
             yield from _ANGLES
@@ -170,7 +174,7 @@ def _far_points(probe: Probe) -> Iterator[Forms]:
     start = _starts(probe)[0]
     for name in problem.variables:
         is_whole = name in problem.integers
-        for exponent in _FAR_EXPONENTS[: 2 if is_whole else 3]:
+        for exponent in _FAR_EXPONENTS[: -1 if is_whole else None]:
             far = num(2) ** exponent
             for form in (far, -far) if is_whole else (far, -far, num(2) ** -exponent):
                 yield {**start, name: form}

@@ -106,7 +106,7 @@ def _towards_ends(probe: Probe, name: str) -> Iterator[Callable[[int], Value]]:
     width = fmpq(1) if where.low is None or where.high is None else where.high - where.low
     for end, way in ((where.low, 1), (where.high, -1)):
         if end is None:
-            yield partial(lambda way, k: -way * fmpq(2) ** k, way)
+            yield partial(lambda way, k: -way * fmpq(2) ** (k - 1), way)
         else:
             yield partial(inside, end, way * width)
 

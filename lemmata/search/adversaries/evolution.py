@@ -23,6 +23,7 @@ from .landscape import Landscape
 
 _MAX_VARIABLES = 40
 _SWEPT = 4096
+_CRESTS = 512
 _LATTICE = 40_000
 _ISLANDS, _MEMBERS = 8, 24
 _GENERATIONS = 50
@@ -64,8 +65,24 @@ class _Evolution:
             return point
         if land.problem.relation == "eq":
             return None
+        has_waves = len(x) == 1 and not land.probe.ops.isdisjoint(("sin", "cos"))
+        if has_waves and (point := self._crests()):
+            return point
         generations = min(_GENERATIONS, _WORK // land.cost) * (3 if self.is_strict else 1)
         return self._evolve(x, measures, generations)
+
+    def _crests(self) -> Point | None:
+        """Waves that seldom peak together: the best points of a long sweep each climb a crest."""
+        land = self.land
+        x = land.admitted(self.random.uniform(-20_000, 20_000, (1, 4 * _SWEPT)))
+        broken, slack, _ = land.measure(x)
+        x = x[:, np.lexsort((slack, broken))[:_CRESTS]]
+        for step in 0.5 ** np.arange(1, 12):
+            trial = land.admitted(np.hstack([x, x - step, x + step]))
+            broken, slack, _ = land.measure(trial)
+            best = np.where(broken == 0, slack, np.inf).reshape(3, -1).argmin(0)
+            x = trial.reshape(3, -1)[best, np.arange(_CRESTS)][None]
+        return self._verified(x, np.array(land.measure(x)))
 
     def _lattice(self) -> Array:
         """Every small choice of the integers, if nothing else is to be chosen."""
@@ -92,7 +109,7 @@ class _Evolution:
         evenly = land.low + (land.high - land.low) * random.random(shape)
         inside = np.where(is_bounded, evenly, inside)
         x = np.where((x < land.low) | (x > land.high), inside, x)
-        if len(x) == 1:  # waves that seldom peak together need a long and even sweep
+        if len(x) == 1:  # a narrow failure at a moderate value needs an even sweep
             x = np.hstack([x, random.uniform(-1000, 1000, (1, 4 * count))])
         if not land.probe.valid:
             return x

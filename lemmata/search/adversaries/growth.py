@@ -44,6 +44,7 @@ _PATTERNS: tuple[Pattern, ...] = (
     lambda i, j, n: 1 - fmpq(i == j, 2 * n),
     lambda i, j, n: fmpq(i <= j, 2),
     lambda i, j, n: fmpq(i + 1 == j) + fmpq(i == j, 2),
+    lambda i, j, n: fmpq((-1) ** ((i - 1) & (j - 1)).bit_count()),  # Hadamard's matrix
 )
 _FOR_SERIES = (0, 7, 8)
 """Ones, 1/i and its square root."""

@@ -37,6 +37,8 @@ def findings(header: Header, probes: list[Probe], pose: Opener) -> Iterator[Find
     first = working[0]
     yield from jumps.attack(header, first)
     yield from sweeps.integers(first)
+    yield from sweeps.beside_integers(first)
+    yield from sweeps.at_the_sizes(first)
     yield from sweeps.beyond_the_range(first)
     is_equation = first.problem.context.statement.op in ("eq", "approx")
     targets = [p for p in working if not p.is_analytic and (not is_equation or p.is_piecewise)]
@@ -48,6 +50,7 @@ def findings(header: Header, probes: list[Probe], pose: Opener) -> Iterator[Find
         longest = sorted(alike, key=lambda probe: probe.size)[-1:]
         yield from _evolved(header, [*usual, *tunable[:_MAX_TUNED], *longest])
     if not is_equation:
+        yield from sweeps.rescaled(first)
         yield from edges.attack(first)
         for ladder in _ladders(first.problem.context, first.problem.instance, first.random):
             yield from growth.attack(partial(_rung, pose, ladder))

@@ -1,16 +1,18 @@
-"""Long runs of integers, and points outside the claim's range that show what balls cannot."""
+"""Runs of related points: of integers, of scales, beside a jump, and outside the claim's range."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from flint import fmpq
 
 from ...kernel.certify import Outcome
-from ...kernel.numbers import Unsupported
+from ...kernel.numbers import Unsupported, Value
 from ...kernel.problem import Point
 from ..probe import Probe
+from .closed_forms import JUMPS
+from .edges import movable
 from .findings import Candidate, Doubt, Finding
 
 _SWEEP_WORK = 30_000
@@ -33,6 +35,38 @@ def integers(probe: Probe) -> Iterator[Finding]:
             if point and probe.judge(point).outcome is Outcome.FAILS:
                 yield Candidate(probe, point)
             k += 1
+
+
+def _failing(probe: Probe, changes: Iterable[dict[str, Value]]) -> Iterator[Finding]:
+    """Those changes to the first point at which the claim fails."""
+    with suppress(Unsupported):
+        for change in changes:
+            point = probe.sampler.complete(probe.valid[0][0].values | change)
+            if point and probe.judge(point).outcome is Outcome.FAILS:
+                yield Candidate(probe, point)
+
+
+def at_the_sizes(probe: Probe) -> Iterator[Finding]:
+    """A frequency or a count often behaves differently where it meets a sum's length."""
+    sizes = sorted(set(probe.problem.instance.integers.values()))[-2:]
+    names = sorted(probe.problem.integers.intersection(probe.problem.variables))[:2]
+    return _failing(probe, ({x: fmpq(k)} for x in names for n in sizes for k in (n, n + 1, 2 * n)))
+
+
+def rescaled(probe: Probe) -> Iterator[Finding]:
+    """Structured arrays are drawn at moderate scales, and a bound may fail only at others."""
+    start = probe.valid[0][0]
+    names = movable(probe, start) if probe.problem.context.shapes and not probe.is_analytic else []
+    factors = (fmpq(2) ** k for k in (-20, 20, -60, 60) if names)
+    return _failing(probe, ({x: start.values[x] * factor for x in names} for factor in factors))
+
+
+def beside_integers(probe: Probe) -> Iterator[Finding]:
+    """A series with a floor or an indicator, such as a count's distribution, mostly jumps there."""
+    has_jumps = probe.is_analytic and "integral" not in probe.ops and probe.ops.intersection(JUMPS)
+    names = movable(probe, probe.valid[0][0])[:2] if has_jumps else []
+    near = [k + fmpq(way, 4096) for k in (1, 2) for way in (-1, 0, 1)]
+    return _failing(probe, ({name: x} for name in names for x in near))
 
 
 def beyond_the_range(probe: Probe) -> Iterator[Finding]:

@@ -33,6 +33,8 @@ def falls(trend: Trend, is_sure: bool) -> bool:
 def _falls(values: tuple[float, ...], is_sure: bool) -> bool:
     """Whether four slacks are heading below zero."""
     drops = [a - b for a, b in pairwise(values)]
+    if drops[0] == 0 and 1e-12 * values[0] < drops[1] < drops[2] < math.inf:
+        return True  # the smallest sizes often tie
     if not all(1e-12 * values[0] < drop < math.inf for drop in drops):
         return False
     earlier, later = drops[1] / drops[0], drops[2] / drops[1]

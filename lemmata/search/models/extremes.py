@@ -110,6 +110,7 @@ def with_extreme_functions(context: Context, instance: Instance) -> Iterator[Ins
         yield _with_functions(instance, _scaled(_TUNABLE[1], 1, 32))
         yield _with_functions(instance, lambda name, t: ONE)
         yield _with_functions(instance, lambda name, t: (t * (1 - t)) ** 2)
+        yield replace(_with_functions(instance, _quartic), is_tunable=True)
         yield _with_functions(instance, lambda name, t: t * (1 - t))
 
 
@@ -130,6 +131,12 @@ def _tunable(shape: Shape) -> Callable[[str, Term], Term]:
         return level + height * shape(speed * (t - centre))
 
     return body
+
+
+def _quartic(name: str, t: Term) -> Term:
+    """Its integrals are exact, so that its coefficients can be tuned."""
+    c = [sym(f"c_{{{name},{k}}}") for k in range(5)]
+    return apply("add", c[0], c[1] * t, *(c[k] * t**k for k in (2, 3, 4)))
 
 
 def _with_functions(instance: Instance, body: Callable[[str, Term], Term]) -> Instance:

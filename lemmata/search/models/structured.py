@@ -78,8 +78,14 @@ def _integers(random: Random, rows: int, columns: int) -> Any:
 
 
 def _orthonormal(random: Random, rows: int, columns: int) -> Any:
-    """Part of a product of reflections, so that both determinants occur."""
+    """Part of a product of reflections, so that both determinants occur.
+
+    At times the mirrors are the axes' own, which gives half turns and -I.
+    """
     size = max(rows, columns)
+    if random.random() < 0.25:
+        cells = ((i == j) * random.choice((1, -1)) for i in range(rows) for j in range(columns))
+        return fmpq_mat(rows, columns, list(cells))
     product = _identity(size)
     for _ in range(random.randint(1, 4)):
         v = _integers(random, size, 1)
