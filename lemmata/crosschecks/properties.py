@@ -9,7 +9,6 @@ import ast
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction, signature
 from typing import Any
 
@@ -18,7 +17,7 @@ from ..elaborate.python.inputs import caller_header, caller_syntax
 from ..kernel import conclude
 from ..kernel.evidence import Oracle
 from .authored import conditions_as_latex, describe_error, seed_for, show, words
-from .reach import fingerprint, own_fingerprint
+from .reach import digest, fingerprint, own_fingerprint
 
 Test = Callable[..., object]
 Figures = Callable[[], Iterable[Plot | Diagram]]
@@ -82,17 +81,19 @@ class _Property:
     figures: Figures | None = field(repr=False)
     drawn_from: str = ""
     """Its strategies, as they are written."""
+    cases: Cases = ()
 
     def run(self, settings: Settings) -> list[Result]:
-        trials = _Trials(self.test)
+        trials, listed = _Trials(self.test), digest(self.cases)
         void = self.search(trials, seed_for(self.header, settings))
         summary = (self.test.__doc__ or self.test.__name__.replace("_", " ")).strip()
         result = self._judge(trials, trials.misuse or void)
-        text = f"{own_fingerprint(self.test)} {self.drawn_from}".strip()
+        marks = {"property": own_fingerprint(self.test) + self.drawn_from}
+        marks |= {} if self.drawn_from else {"listed": listed}
         return [
             replace(
                 result,
-                details=result.details | {"property": text},
+                details=result.details | marks,
                 kind="code",
                 statement=self.statement or words(summary.split("\n\n")[0]),
                 assumptions=conditions_as_latex(self.assume),
@@ -159,7 +160,7 @@ def for_all(
 def _digest(call: ast.Call | None, named: Mapping[str, Any]) -> str:
     """Of the strategies in a call of `for_all`."""
     nodes = [*call.args[1:], *(k for k in call.keywords if k.arg in named)] if call else []
-    return sha256(", ".join(map(ast.unparse, nodes)).encode()).hexdigest()[:8]
+    return digest(list(map(ast.unparse, nodes)))
 
 
 def for_each(
@@ -186,7 +187,14 @@ def for_each(
         _search_in_order(trials, cases() if callable(cases) else cases)
 
     return lambda test: _Property(
-        header, _plain_function(id, test), search, "every listed case", statement, assume, figures
+        header,
+        _plain_function(id, test),
+        search,
+        "every listed case",
+        statement,
+        assume,
+        figures,
+        cases=cases,
     )
 
 

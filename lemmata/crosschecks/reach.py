@@ -47,9 +47,25 @@ def fingerprint(function: object) -> str:
 
 
 def own_fingerprint(function: object) -> str:
-    """Changes with the function's own text, but not with the code that it calls."""
-    code = getattr(inspect.unwrap(function), "__code__", None) if callable(function) else None
-    return sha256(_source(code).encode()).hexdigest()[:12] if code else ""
+    """Changes with the function's own text and the numbers it names, not with what it calls."""
+    inner = inspect.unwrap(function) if callable(function) else None
+    if not isinstance(inner, FunctionType):
+        return ""
+    named = _named(inner.__code__, inner.__globals__)
+    return digest([_source(inner.__code__), *(x for x in named if isinstance(x, int | float))])
+
+
+def digest(value: object) -> str:
+    """Of plain data, alike on every machine. Of any other object only the type counts."""
+
+    def plain(x: object) -> str:
+        if isinstance(x, list | tuple):
+            return f"[{','.join(map(plain, x))}]"
+        if isinstance(x, int | float):
+            return f"{x:.9g}" if isinstance(x, float) else f"{x:x}"
+        return ascii(x) if type(x) in (str, range) else type(x).__name__
+
+    return sha256(plain(value).encode()).hexdigest()[:12]
 
 
 def _parts(value: object) -> Iterator[object]:

@@ -63,13 +63,17 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 @pytest.hookimpl(tryfirst=True)  # before -k and -m select
 def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> None:
-    """Docstrings lie under no test path. Those configured join a run of all the tests."""
+    """What is configured but lies under no test path joins a run of all the tests."""
     config = session.config
     modules = config.getoption("lemmata_docstrings") or []
     if not modules and _COLLECTION in config.stash and not config.getoption("file_or_dir"):
         modules = _collection(config).project.get("docstrings", [])
     for module in dict.fromkeys(modules):
         items += session.genitems(_collection(config).docstrings(module, session))
+    if _COLLECTION in config.stash and config.args_source.name == "TESTPATHS":
+        visited = [Path(name).resolve() for name in config.args]
+        for file in _collection(config).beyond(visited, session):
+            items += session.genitems(file)
     # A file that is named alone may hold a call that another file makes.
     if _COLLECTION in config.stash and all(map(os.path.isdir, config.args)):
         items += _collection(config).missing(session, config.args_source.name != "ARGS")

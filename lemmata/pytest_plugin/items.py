@@ -105,6 +105,15 @@ class Collection:
         tasks = (t for t in self._admitted if f"{_name(t)}/".startswith(f"{chain}/"))
         return [result for task in tasks for result in self._checked(task)]
 
+    def beyond(self, test_paths: list[Path], parent: pytest.Collector) -> Iterator[ClaimFile]:
+        """The files of the configured paths that pytest does not visit."""
+        listed = [Path(name).resolve() for name in self.project.get("paths", [])]
+        for path in sorted({*self._configured, *self._unread}):
+            if any(map(path.is_relative_to, listed)) and not any(
+                map(path.is_relative_to, test_paths)
+            ):
+                yield ClaimFile.from_parent(parent, path=path, collection=self)
+
     def missing(self, parent: pytest.Collector, is_whole: bool) -> Iterator[Missing]:
         """A test, if a claim may be missing. Only a run of everything shows that one vanished."""
         if not self._dormant and not (is_whole and self._earlier):

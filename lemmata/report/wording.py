@@ -32,6 +32,7 @@ _PRESENTED_ELSEWHERE = frozenset(
         "unread",
         "fingerprint",
         "property",
+        "listed",
         "settings",
         _REPLAYED,
     }

@@ -101,6 +101,8 @@ def _tar_members(archive: Path) -> Iterator[_Member]:
 def _zip_members(archive: Path) -> Iterator[_Member]:
     with zipfile.ZipFile(archive) as zipped:
         for entry in zipped.infolist():
+            if entry.CRC != zipped.getinfo(entry.filename).CRC:
+                raise ValueError(f"it has two different files named {entry.filename}")
             link = None
             if stat.S_ISLNK(entry.external_attr >> 16):
                 with zipped.open(entry) as stream:

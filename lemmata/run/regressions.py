@@ -17,7 +17,15 @@ Follows = Callable[[str, tuple[str, ...]], bool]
 
 FIRST_RELEASE = "written by 0.1"
 """A detail of the entries that recorded less, and whose engine read and decided differently."""
-_RECORDED = ("settings", "fingerprint", "property", "fault", "smallest effect", FIRST_RELEASE)
+_RECORDED = (
+    "settings",
+    "fingerprint",
+    "property",
+    "listed",
+    "fault",
+    "smallest effect",
+    FIRST_RELEASE,
+)
 _TYPESETTING = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)(?![a-zA-Z])|\\[,;:! ]|\s")
 _BRACED_SCRIPT = re.compile(r"(?<=[_^])\{(\w|\\[a-zA-Z]+)\}")
 _FORMER_FAULTS = {
@@ -209,6 +217,9 @@ def _less_evidence(new: Result, old: Result) -> Iterator[str]:
         yield f"it catches no error under {now:g}; in the baseline it caught one of {before:g}"
     is_listed = new.method == "every listed case"
     least = old.points if is_listed else min(old.points / 2, _ENOUGH_POINTS)
+    is_swapped = old.details.get("listed") not in (None, new.details.get("listed"))
+    if is_swapped and new.points == old.points:
+        yield "its cases are not those of the baseline"
     if new.kind == "code" and new.points < least:
         yield f"it is tested at {new.points:,} points, and was at {old.points:,} in the baseline"
 

@@ -23,7 +23,7 @@ _NOT_RUN = "its claims were not run, since nothing asked for Python to run: add 
 _NEVER_RUN = "its Python claims are never run: move them to a module of their own"
 _NOT_READ = "it has an `audit:` directive, but this type of file is not read"
 _NOT_UNPACKED = "a document in this archive asserts something: name the archive to audit it"
-_LEFT_OUT = "it holds claims, but its folder is taken for a build product: name it to audit it"
+_LEFT_OUT = "it holds claims, but its folder is hidden or named like a build product: name it"
 _NOT_IMPORTED = "a docstring asserts a formula: name the module in `docstrings` to check it"
 _NOT_FOLLOWED = "this link leads out of the folder, and is not followed: name it to audit it"
 
@@ -177,15 +177,21 @@ def _unchecked_docstring(file: Path) -> list[Source]:
 
 def _left_out(folder: Path, names: set[str]) -> Iterator[Source]:
     """`dist` may be a chapter on distributions. A build's copy has the name of its original."""
-    from ..syntax.documents.folders import BUILD_FOLDERS, SUFFIXES, files_under
+    from ..syntax.documents.folders import SUFFIXES, files_under
 
-    for file in files_under(folder, strict=False, built=True):
-        if file.name in names or file.is_symlink() or not file.is_file():
+    for file in files_under(folder, strict=False, aside=True):
+        if (
+            file.name in names
+            or file.is_symlink()
+            or not os.access(file, os.R_OK)
+            or not file.is_file()
+        ):
             continue
-        if not BUILD_FOLDERS.isdisjoint(file.relative_to(folder).parts[:-1]):
-            line = file.suffix.lower() in SUFFIXES and unread_directive(file)
-            if line := line or (file.suffix == ".py" and unrun_claim(file)):
-                yield _unread(file, _LEFT_OUT, line)
+        line = file.suffix.lower() in SUFFIXES and unread_directive(file)
+        if line := line or (file.suffix == ".py" and unrun_claim(file)):
+            # Editors keep renamed copies in hidden folders, so those only get a warning.
+            is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
+            yield _unread(file, _LEFT_OUT, line, None if is_hidden else "holds")
 
 
 def _unread(file: Path, reason: str, line: int = 1, expected: Expected = "holds") -> Source:

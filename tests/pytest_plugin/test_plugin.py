@@ -159,3 +159,12 @@ def test_a_baseline_notices_a_step_that_is_replaced_and_a_claim_that_vanishes(pr
     assert "2 failed, 4 passed" in project.out
     assert "[replaced/2]" in project.out
     assert "[gone]" in project.out
+
+
+def test_configured_claims_run_although_testpaths_leaves_them_out(project):
+    tables = "[tool.lemmata]\npaths = ['paper']\n[tool.pytest.ini_options]\ntestpaths = ['tests']"
+    project.write("pyproject.toml", tables)
+    project.write("paper/notes.md", DOCUMENT)
+    project.write("tests/test_a.py", "def test_a(): pass")
+    assert project.pytest() == 1
+    assert "1 failed, 2 passed, 1 skipped" in project.out

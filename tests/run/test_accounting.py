@@ -39,6 +39,11 @@ HIDDEN = {
     "empty_loop.py": IMPORT + "for n in []:\n    claim(f'z{n}', 'x = 2 x')",
     "documented.py": 'def f(x):\n    """\n    .. audit: claim\n\n    .. math:: f(x) = x\n    """',
     "phrase.md": "<!-- audit: claim -->\n$$ x = x + 0 \\quad \\text{and so} \\quad x + x = 3 x $$",
+    "note.md": FALSE.replace("$$ 1", r"$$ x = x + 0 \quad \text{Note also that} \quad 1"),
+    "aside.md": FALSE.replace("$$ 1", r"$$ x = x + 0, \quad \text{on the other hand } 1"),
+    "threaded.py": IMPORT
+    + "from threading import Thread\ndef make(id):\n    claim(id, 'x = 2 x')\n"
+    + "t = Thread(target=make, args=['th'])\nt.start()\nt.join()",
     "nested.py": IMPORT + "@for_each('p', [2])\ndef p(n):\n    claim(f'i{n}', 'x = 2 x')",
 }
 
@@ -100,3 +105,11 @@ def test_an_archive_in_a_folder_is_a_finding_if_it_asserts(project):
             archive.writestr("notes.md", text)
     assert project.lemmata("audit", ".", "--jobs", "1") == 1
     assert [r["file"] for r in project.results().values() if r["finding"]] == ["paper.zip"]
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_a_file_of_an_archive_cannot_hide_behind_its_namesake(project):
+    with zipfile.ZipFile(project.folder / "paper.zip", "w") as archive:
+        archive.writestr("notes.md", FALSE)
+        archive.writestr("notes.md", TRUE)
+    assert project.lemmata("audit", "paper.zip", "--jobs", "1") == 2

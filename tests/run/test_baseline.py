@@ -323,7 +323,14 @@ def test_a_property_cannot_be_gutted_but_the_code_under_it_may_change(project):
         @for_all("strategy", st.integers(0, 10**6), examples=5)
         def strategy(n):
             assert square(n) >= n
-        @for_each("kept", range(5))
+        LEAST, CASES = -1, [1, 3]
+        @for_each("constant", range(5))
+        def constant(n):
+            assert square(n) > LEAST
+        @for_each("cases", CASES)
+        def cases(n):
+            assert square(n) >= n
+        @for_each("kept", [7, 8])
         def kept(n):
             assert square(n) >= 0
         """,
@@ -332,5 +339,7 @@ def test_a_property_cannot_be_gutted_but_the_code_under_it_may_change(project):
     project.edit("a.py", "n * n", "pow(n, 2)")
     project.edit("a.py", "== n**2", "> -1")
     project.edit("a.py", "10**6", "9")
+    project.edit("a.py", "-1, [1, 3]", "-9, [2, 2]")
+    project.edit("a.py", "[7, 8]", "[7, 8, 9]")
     assert project.lemmata(*GATE) == 1
-    assert [result["finding"] for result in project.results().values()] == [True, True, False]
+    assert [result["finding"] for result in project.results().values()] == [True] * 4 + [False]

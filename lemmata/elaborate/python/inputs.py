@@ -31,6 +31,8 @@ from ...core.latex import to_latex
 from ...syntax.names import symbol_name
 
 _made: ContextVar[list[Header] | None] = ContextVar("made", default=None)
+_noting: dict[int, list[Header]] = {}
+"""Those of every thread. A thread that the user's code starts inherits no context."""
 _EXPECTATIONS: dict[Expectation, tuple[Expected, Refutes | None]] = {
     "holds": ("holds", None),
     "refuted": ("refuted", None),
@@ -145,7 +147,8 @@ def caller_header(
     header = Header(
         id, file, line, outcome, source=source, note=note, refutes=refutes, highlight=highlight
     )
-    if (made := _made.get()) is not None:
+    own = _made.get()
+    for made in list(_noting.values())[-1:] if own is None else [own]:
         made.append(header)
     return header
 
@@ -155,10 +158,12 @@ def noting_headers() -> Iterator[list[Header]]:
     """The headers made meanwhile, so that a check that its author dropped can be reported."""
     made: list[Header] = []
     token = _made.set(made)
+    _noting[id(made)] = made
     try:
         yield made
     finally:
         _made.reset(token)
+        del _noting[id(made)]
 
 
 def caller_syntax() -> ast.Call | None:

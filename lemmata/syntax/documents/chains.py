@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from .layout import Layout, as_tokens
-from .marks import OPERATORS, Mark, Relation, is_space, marked
+from .marks import OPERATORS, Mark, Relation, announces, is_space, marked
 from .shapes import is_comparison, is_condition, is_list_of_names
 from .stream import Token, joined
 
@@ -85,7 +85,7 @@ def split(layout: Layout) -> list[Chain]:
     governed = 0
     """The chains from this one on share the next condition."""
     conditioned = False
-    for clause in _clauses(list(_runs(layout))):
+    for clause in _with_announced(_clauses(list(_runs(layout)))):
         listed = bool(chains) and "row" not in clause.after and not clause.arrow
         listed &= conditioned or "words" not in clause.after  # "so x > 0" is a statement
         if clause.role != "item" or (listed and is_condition(clause.text)):
@@ -101,6 +101,22 @@ def split(layout: Layout) -> list[Chain]:
     if waiting and not chains:
         return [Chain([", ".join(c.text for c in waiting)], [], 0)]
     return chains
+
+
+def _with_announced(clauses: list[_Run]) -> Iterator[_Run]:
+    """After a phrase that supposes nothing, a relation is stated, unless it is a plain bound."""
+    follows_phrase = False
+    for clause in clauses:
+        has_phrase = announces(clause.items[0])
+        rest = replace(clause, items=clause.items[has_phrase:], role="item")
+        is_announced = has_phrase or (follows_phrase and "words" not in clause.after)
+        is_relation = rest.relates and rest.edge(0) != "relation" and not is_condition(rest.text)
+        if clause.role == "condition" and is_announced and is_relation:
+            yield from [replace(clause, items=clause.items[:1])] * has_phrase
+            yield rest
+        else:
+            yield clause
+        follows_phrase = has_phrase and not rest.items
 
 
 def _chain(clause: _Run, conditions: list[Condition]) -> Chain:

@@ -16,16 +16,16 @@ from .tex import TexReader
 _TEX = (".tex", ".ltx")
 _MARKDOWN = (".md", ".markdown", ".qmd", ".rmd")
 SUFFIXES = (*_TEX, *_MARKDOWN, ".ipynb", ".rst")
-BUILD_FOLDERS = frozenset({"_build", "build", "dist"})
-_NOT_SOURCES = {"__pycache__", "node_modules", "site-packages"}
+_BUILD_FOLDERS = {"_build", "build", "dist"}
+_NOT_SOURCES = {".git", ".ipynb_checkpoints", "__pycache__", "node_modules", "site-packages"}
 _CLASS = re.compile(r"^[^%\n]*\\documentclass(?!.*subfiles)", re.MULTILINE)
 
 
-def files_under(folder: Path, strict: bool = True, built: bool = False) -> Iterator[Path]:
+def files_under(folder: Path, strict: bool = True, aside: bool = False) -> Iterator[Path]:
     """Without hidden files, build products and virtual environments. A link counts as a file.
 
-    Unless `strict`, a folder that cannot be read is passed over. With `built`, the folders that
-    are named like build products are entered too.
+    Unless `strict`, a folder that cannot be read is passed over. With `aside`, hidden folders
+    and those named like build products are entered too.
     """
 
     def refuse(error: OSError) -> None:
@@ -35,9 +35,8 @@ def files_under(folder: Path, strict: bool = True, built: bool = False) -> Itera
         folders[:] = [
             name
             for name in folders
-            if not name.startswith(".")
-            and name not in _NOT_SOURCES
-            and (built or name not in BUILD_FOLDERS)
+            if name not in _NOT_SOURCES
+            and (aside or not (name.startswith(".") or name in _BUILD_FOLDERS))
             and not os.path.exists(os.path.join(parent, name, "pyvenv.cfg"))
         ]
         links = [name for name in folders if os.path.islink(os.path.join(parent, name))]

@@ -61,8 +61,8 @@ _LEADING_ON = re.compile(
     r"|in other words|giv(?:es|ing)|yield(?:s|ing)|impl(?:ies|ying))\b"
 )
 _SUPPOSING = re.compile(
-    r"\b(?:if|when|whenever|where|provided|assum\w+|suppos\w+|such that|long as)\b|\$"
-    r"|\b(?:for(?: all| any| every| each)?|with|as|on|under)$"
+    r"\b(?:if|when|whenever|where|provided|assum\w+|suppos\w+|such that|long as|given|case|event)\b"
+    r"|\$|\b(?:for(?: all| any| every| each)?|with|as|on|under)$"
 )
 _PHRASE = re.compile(r"\w \w|[^\W\x00-\u2fff]")
 _DEFINITION_NOTE = re.compile(r"^(?:\\\w+\{)*(?:\\\w+ )?def\.?\}*$|\\Delta|\\triangle")
@@ -84,6 +84,12 @@ class Relation:
 
 
 Marked = tuple[Mark, Token | Relation]
+
+
+def announces(token: Token | Relation) -> bool:
+    """Whether it is a phrase that supposes nothing, such as "note also that"."""
+    phrase = isinstance(token, Token) and re.fullmatch(r"\\text\{(.*)\}", token.text)
+    return bool(phrase and not _SUPPOSING.search(phrase[1].strip(" ,.:").lower()))
 
 
 def is_space(token: Token) -> bool:
