@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -20,6 +21,7 @@ from .uses import Reading, letters_in
 
 _SMALLEST = 6
 """The nodes of a part whose return in the next row is no accident."""
+_BRACKET = re.compile(r"\s*(?:\\left|\\[bB]igg?l?)?[(\[]")
 _ROUNDING = Fraction(1, 100)
 
 
@@ -66,6 +68,9 @@ def lost_factor(reading: Reading) -> Iterator[Flag]:
         return
     left, right = map(letters_in, reading.sides)
     if len(left - right) != 1 or not right or not right <= left or link.chain[0] is link:
+        return
+    ends = (use.holder.span[1] for use in reading.uses if use.name not in right and use.holder.span)
+    if any(_BRACKET.match(link.text, end) for end in ends):  # the letter may be a map
         return
     pair = Pair([link], [link])
     is_rounded = any(n.op == "num" and n.value.denominator > 1 for n in pair.new[1].walk())

@@ -19,6 +19,8 @@ from .swaps import names_in
 from .uses import Reading, letters_in
 
 _MAX_EARLIER = 3
+_OF_ARRAYS = ("norm", "named_norm", "bars", "trace", "det", "inner", "matrix")
+"""Taken as numbers, relations with these look alike by accident."""
 
 
 def _sources(later: Statement) -> Iterator[Run]:
@@ -56,6 +58,9 @@ def _is_likely(pair: Pair, edit: Edit) -> bool:
 
 def _compared(pair: Pair) -> Flag | bool:
     """True if the later relation is a rearrangement, and a flag if one edit makes it one."""
+    inner = (side.args[0] if side.op == "bars" else side for side in (*pair.old, *pair.new))
+    if any(side.has(*_OF_ARRAYS) for side in inner):
+        return False
     cores = [core for sides in _signs(pair.old) if (core := _core(pair, sides))]
     if not cores or _core(pair, pair.new) in cores or pair.are_equal(*pair.new):
         return bool(cores)

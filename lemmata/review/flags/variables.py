@@ -35,6 +35,9 @@ def _idle_variable(binder: Term) -> str | None:
     if binder.op in (*MOMENTS, "subs", "builder") or len(variables) != 1 or body.has(*VAGUE):
         return None
     (variable,) = variables
+    is_lower_limit = binder.op in _SUMS and binder.args[2].op == "unknown" != binder.args[3].op
+    if is_lower_limit and variable not in conventions.RUNNING:  # as in \sum_m^n
+        return None
     letters = {letter for name in letters_in(body) for letter in conventions.plain_letters(name)}
     return None if conventions.plain_letters(variable)[0] in letters else variable
 

@@ -192,7 +192,7 @@ def general_range(below: Grammar) -> tuple[list[Term], list[Term]]:
     variables: list[Term] = []
     is_value = False  # as the n of `i = 1, \dots, n`
     for part in parts:
-        if part.args and part.op not in ("sub", "tuple"):
+        if part.op in (*relations.CONDITIONS, "iid", "relation", "given") and part.args:
             variables += _subjects(part, is_first=not variables)
             is_value = part.op == "eq"
         elif not is_value:
