@@ -402,6 +402,16 @@ class Printer:
             return r"\Pr" + fence(self.text(body.args[0])), POWER
         return r"\mathbb{E}" + fence(self.text(body), "[", "]"), POWER
 
+    def _named(self, term: Term) -> Piece:
+        return term.value[0], POWER
+
+    def _tabulated(self, term: Term) -> Piece:
+        entry = term.args[2]
+        letters: list[Term] = []
+        for _ in range(term.value):
+            entry, letters = entry.args[0], [*letters, entry.args[1]]
+        return f"{fence(self.text(entry), '[', ']')}_{{{self.listed(letters)}}}", POWER
+
     def _premise(self, term: Term) -> Piece:
         return self.piece(term.args[0])
 

@@ -13,6 +13,8 @@ from typing import Literal
 
 from .tree import Term
 
+Texts = list[tuple[Term, str]]
+"""Syntax trees, each with the text that its spans point into."""
 Subject = Literal["any", "function", "random", "vector", "matrix"]
 
 
@@ -30,6 +32,30 @@ class Notation:
 
 
 @dataclass(slots=True, eq=False)
+class Dialect:
+    """Notation whose meaning comes from the assumptions as a whole, such as that of an MDP.
+
+    It is tried beside an assumption that it takes, and where the usual reading fails: see
+    `elaborate/formulas/dialects.py`.
+    """
+
+    name: str
+    cue: str
+    """A regular expression. Only a text that matches makes the rules below worth loading."""
+    takes: Callable[[Term], bool]
+    """Whether it has a use for this assumption, as the total parser reads it."""
+    translate: Callable[[Texts, Texts], tuple[Texts, Texts] | None]
+    """(formulas, assumptions) to the same in plain notation; None if they are not in it."""
+    overrides: str = ""
+    """Matches an assumption that `takes` is asked about before the usual reading, not after."""
+    declared: str = ""
+    """Matches the words of an assumption that bears on every formula."""
+    improves: Callable[[Term], bool] = lambda _: False
+    """Whether it does better than the usual reading, which is given with its assumptions."""
+    signature: str = ""
+
+
+@dataclass(slots=True, eq=False)
 class Property:
     name: str
     """Its words, with # for each parameter: "# strongly convex". The longest phrase wins."""
@@ -38,4 +64,6 @@ class Property:
     usual meaning of the words."""
     subject: Subject = "any"
     """What it shows its subject to be."""
+    is_sized_by_parameter: bool = False
+    """Its subject is a vector with as many entries as its parameter has rows."""
     signature: str = ""

@@ -37,6 +37,9 @@ Vectors and matrices. A vector is a column, and a 1 x 1 result counts as a scala
     norm(A)          value: "2" (the default), "1", "inf" or "F"; norm(v, p) for any other p
     identity([n])   ones([n])   without n, the size follows from the neighbours
     matrix(entries by row)   value: (rows, columns)
+    tabulated(identity(rows), identity(columns), sum)   the terms of nested sums as the entries,
+                             by row; value: how many sums
+    named(A)   the same as A; value: its name, then facts about it, in which it is the symbol `@`
 
 Probability
     expect(a)   variance(a)   covariance(a, b)   P(condition) is expect(indicator(condition))
@@ -75,19 +78,19 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from .entries import Entry, Function, Law, MatrixOperation
-from .meanings import Notation, Property
+from .meanings import Dialect, Notation, Property
 from .signatures import signature
 from .tree import IMAGINARY, Term
 
 RELATIONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
 
-T = TypeVar("T", Function, Law, MatrixOperation, Notation, Property)
+T = TypeVar("T", Function, Law, MatrixOperation, Notation, Property, Dialect)
 
 
 @cache
-def _entries_of(package: str) -> dict[tuple[type, str], Entry | Notation | Property]:
+def _entries_of(package: str) -> dict[tuple[type, str], Entry | Notation | Property | Dialect]:
     """The theories build on the kernel, so they are loaded at the first look into a table."""
-    found: dict[tuple[type, str], Entry | Notation | Property] = {}
+    found: dict[tuple[type, str], Entry | Notation | Property | Dialect] = {}
     folders = import_module(package).__path__
     for name in sorted(file.stem for folder in folders for file in Path(folder).glob("[!_]*.py")):
         for entry in import_module(f"{package}.{name}").ENTRIES:
@@ -147,6 +150,7 @@ def leaves_the_reals(term: Term) -> bool:
 
 
 NOTATIONS = Table(Notation)
+DIALECTS = Table(Dialect)
 PROPERTIES = Table(Property)
 
 

@@ -426,6 +426,19 @@ def letter_edits(site: Site, letters: list[Term], sequences: list[Term]) -> Iter
             yield Edit(site, node.with_args((name, *node.args[1:])))
 
 
+def complement_edits(site: Site, statement: Term) -> Iterator[Edit]:
+    """A lost factor or divisor such as 1 - p, which stands elsewhere, perhaps in a definition."""
+    if site.role == "value" and site.parent.op not in ("mul", "div", "neg"):
+        sums = (n for n in statement.walk() if n.op == "add" and len(n.args) == 2)
+        letters = {
+            n.args[1].args[0].value
+            for n in sums
+            if n.args[0] == ONE and n.args[1].ops == {"neg", "sym"}
+        }
+        for factor in (ONE - sym(letter) for letter in sorted(letters)):
+            yield from (Edit(site, times(factor, site.node)), Edit(site, over(site.node, factor)))
+
+
 def insertions(site: Site, letters: list[Term]) -> Iterator[Edit]:
     """A lost factor, divisor or term that is a single letter."""
     node = site.node

@@ -105,6 +105,7 @@ class _Repairs:
             [s for s in unsolved if not s.is_in_derivative],
             partial(edits.insertions, letters=letters),
         )
+        yield _each(sites, partial(edits.complement_edits, statement=self.claim.statement))
         yield solved.pieces() if solved else ()
         yield _each(
             [s for s in unsolved if s.is_in_derivative], partial(edits.insertions, letters=letters)
@@ -221,6 +222,9 @@ def _is_empty(edit: Edit, statement: Term, is_derived: bool) -> bool:
     left, right = map(_flat, statement.args)
     # A derived result and the printed form are meant to come out the same, letter by letter.
     may_coincide = is_derived and edit.site and edit.site.path[0] == 1 < len(edit.site.path)
+    if edit.site and not is_derived and len(edit.site.path) > 1:  # and so is a closed form
+        beside = statement.args[1 - edit.site.path[0]]
+        may_coincide = any(node.args and not node.span for node in beside.walk())
     if not edit.site or (left == right and not may_coincide):
         return left == right
     old, other = edit.site.node, edit.site.ancestors[0].args[1 - edit.site.path[0]]

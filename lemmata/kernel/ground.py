@@ -42,6 +42,7 @@ from .relations import compare, membership
 MAX_NODES = 150_000
 _HIGHEST_ORDER = 5
 _OF_MATRICES = {"log": "matrix_log", "sqrt": "matrix_radical"}
+_LARGEST_TABLE = 4
 _LONGEST_CHAIN = 48
 _LONGEST_WRITTEN_OUT = 64
 """A longer sum stays a loop, unless its index is a subscript."""
@@ -403,6 +404,16 @@ class Grounder:
 
         return combine(values, branches, "choose between")
 
+    def _tabulated(self, term: Term, scope: Scope) -> Lowered:
+        rows, columns = (self.integer(frame.args[0], scope) for frame in term.args[:2])
+        body, scopes = term.args[2], [scope]
+        for _ in range(term.value):
+            body, letter, _, last = body.args
+            if (count := self.integer(last, scope)) > _LARGEST_TABLE:
+                raise NoValue
+            scopes = [{**s, letter.value: num(k + 1)} for s in scopes for k in range(count)]
+        return Matrix(rows, columns, tuple(scalar(self.lower(body, s)) for s in scopes))
+
     def _sized(self, term: Term, scope: Scope) -> Lowered:
         sizes = [self.integer(size, scope) for size in term.args]
         shapes = {shape[0] for shape in self.context.shapes.values()}
@@ -447,6 +458,7 @@ _SCOPED_RULES: dict[str, Callable[[Grounder, Term, Scope], Lowered]] = {
     "repeated": Grounder._repeated,
     "in": Grounder._membership,
     "cases": Grounder._cases,
+    "tabulated": Grounder._tabulated,
     "identity": Grounder._sized,
     "ones": Grounder._sized,
 }

@@ -122,7 +122,7 @@ def _decide(claim: Claim, context: Context, settings: Settings, has_points: bool
         from . import asymptotics
 
         return asymptotics.decide(claim, context, settings)
-    attempt = cache(partial(prove, claim, context, _proof_effort(claim, settings, has_points)))
+    attempt = cache(partial(_prove, claim, context, _proof_effort(claim, settings, has_points)))
     if has_points and (proof := attempt()):
         return proof
     search = Search(claim.header, context, settings.seed)
@@ -143,6 +143,15 @@ def _decide(claim: Claim, context: Context, settings: Settings, has_points: bool
         if wider.verdict in HOLDS or result.verdict == "open":
             return wider
     return result
+
+
+def _prove(claim: Claim, context: Context, effort: float) -> Result | None:
+    proof = prove(claim, context, effort)
+    if proof or not any(len(shape) > 1 for shape in context.shapes.values()):
+        return proof
+    from . import lemmas
+
+    return lemmas.prove(claim, context)
 
 
 def _proof_effort(claim: Claim, settings: Settings, is_repair: bool) -> float:

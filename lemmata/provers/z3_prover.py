@@ -43,6 +43,12 @@ def prove(claim: Claim, context: Context, settings: Settings) -> Result | None:
     return conclude(claim, found) if found else None
 
 
+def with_real_arithmetic(claim: Claim, context: Context) -> Result | None:
+    """For a claim whose every part the kernel's normal form takes for a number."""
+    found = argue(claim, context, _Solver(1))
+    return conclude(claim, found) if found else None
+
+
 def _is_algebraic(node: Term) -> bool:
     return not node.args[1].free if node.op == "pow" else node.op in _ALGEBRAIC
 

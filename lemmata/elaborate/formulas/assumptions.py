@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
 from ...core import ZERO, Term, apply, sym
+from ...core.meanings import Dialect
 from ...core.vocabulary import PROPERTIES
 from ...syntax.formulas.conditions import read_conditions
 from ...syntax.formulas.dots import UNKNOWN
@@ -17,6 +19,7 @@ from ...syntax.formulas.properties import facts_of
 from ...syntax.formulas.reading import Reading
 from ...syntax.formulas.tokens import Token
 from .. import conventions
+from .dialects import EVERYTHING, cued_by
 from .theories import general_kinds
 
 _NOUNS = {
@@ -39,15 +42,37 @@ def conditions_in(text: str, tokens: Sequence[Token], reading: Reading) -> list[
         finally:
             reading.consulted |= own.consulted
 
-    texts = {token.text for token in tokens}
-    try:
-        terms = parsed(frozenset())
-    except Unreadable as error:
+    def usual() -> list[Term]:
+        texts = {token.text for token in tokens}
         try:
-            terms = parsed(general_kinds() | ({"space"} if "in" in texts else set()))
-        except Unreadable:
-            raise error from None
-    return [part for term in terms for part in _single(term, text)]
+            terms = parsed(frozenset())
+        except Unreadable as error:
+            try:
+                terms = parsed(general_kinds() | ({"space"} if "in" in texts else set()))
+            except Unreadable:
+                raise error from None
+        return [part for term in terms for part in _single(term, text)]
+
+    def taken(dialects: list[Dialect]) -> list[Term]:
+        with suppress(Unreadable):
+            return _taken(parsed(EVERYTHING), dialects, text) if dialects else []
+        return []
+
+    cued = cued_by([text])
+    try:
+        return taken([d for d in cued if d.overrides and re.search(d.overrides, text)]) or usual()
+    except Unreadable:
+        if found := taken(cued):
+            return found
+        raise
+
+
+def _taken(terms: list[Term], dialects: list[Dialect], text: str) -> list[Term]:
+    """The conditions, if a dialect has a use for some, which stay as they are written."""
+    taken = [term for term in terms if any(dialect.takes(term) for dialect in dialects)]
+    if not taken or any(term.has("unread") for term in terms):
+        return []
+    return [part for term in terms for part in ([term] if term in taken else _single(term, text))]
 
 
 def _single(term: Term, text: str) -> Iterator[Term]:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from ...core import Term, rewrite
 from ...core.latex import to_latex
-
-Texts = list[tuple[Term, str]]
+from ...core.meanings import Texts
 
 
 def with_compound_names(formulas: Texts, assumed: Texts) -> tuple[Texts, Texts]:

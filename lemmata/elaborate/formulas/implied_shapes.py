@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ...core import LAWS, ONE, Term, apply, sym
 from ...core.context import base_name
 from ...core.quantifiers import strip_for_all
+from ...core.vocabulary import PROPERTIES
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.errors import Unreadable
@@ -34,6 +35,19 @@ def learn_shapes(r: Resolver) -> dict[int, list[Term]]:
                 element, where = r.formula(condition).args
                 _record(r, element, where.args)
     implied: dict[int, list[Term]] = {}
+    for position, condition in enumerate(conditions):
+        term = condition.term
+        entry = PROPERTIES.common.get(term.value) if term.op == "property" else None
+        if (
+            entry
+            and entry.is_sized_by_parameter
+            and (sizes := r.shapes.arrays.get(term.args[1].value))
+        ):
+            (subject,) = term.args[0].args
+            if subject.op == "sym" and not r.shapes.of(subject):
+                implied[position] = [_record(r, subject, sizes[:1])]
+                r.facts.declared.add(subject.value)
+                r.facts.unsized = [pair for pair in r.facts.unsized if pair[0] != subject]
     for wanted in ("sim", "succ", "succeq", "eq"):
         for position, condition in enumerate(conditions):
             if condition.term.op == wanted and condition.text:

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...core import INFINITY, LAWS, ONE, PI, ZERO, Term, apply, fresh, rewrite, sym
+from ...core import INFINITY, LAWS, PI, ZERO, Term, apply, fresh, sym
 from ...core.context import base_name
 from ...core.latex import to_latex
 from ...syntax.formulas.cursor import without_spans
@@ -149,13 +149,9 @@ def density(r: Resolver, raw: Term) -> Term:
     if shape is None:
         r.densities.append(x)
         return _normal(x, mean, variance).at(r.span(raw))
-    if shape[0] != UNKNOWN:
-        unit = apply("identity", shape[0])
-        variance = rewrite(variance, lambda n: unit.at(n.span) if n == Term("identity") else n)
-        variance = variance if r.shapes.of(variance) else variance * unit
-    distance = apply("mul", apply("transpose", x - mean), variance**-ONE, x - mean)
-    scale = apply("sqrt", (2 * PI) ** shape[0] * apply("det", variance))
-    return r.made("div", (apply("exp", -(distance / 2)), scale), raw)
+    from ...theories.gaussian.forms import Arrays
+
+    return Arrays(r.shapes).density(x, mean, variance).at(r.span(raw))
 
 
 def _surprise(op: str, *chances: Term, may_vanish: bool = False) -> Term:

@@ -17,6 +17,7 @@ from ...syntax.formulas.survey import letters_of
 from ...syntax.formulas.tokens import NAME, Token, tokenize
 from .. import conventions
 from ..scenarios import can_assume
+from . import dialects
 from .assumptions import LOOSE, conditions_in
 from .subscripts import Usage
 
@@ -271,7 +272,8 @@ def _entry(term: Term, letters: Letters, text: str = "") -> Entry:
     elif term.op == "sim" or (term.op == "eq" and any(side.op == "sum" for side in term.args)):
         letters = replace(letters, has_distributions=True)
     # A limit bears on every remainder, even on one that does not mention its variable.
-    subjects = frozenset(map(stem, subjects_of(term))) if term.op != "tends" else frozenset()
+    bears_on_all = term.op == "tends" or dialects.declared_by(term)
+    subjects = frozenset() if bears_on_all else frozenset(map(stem, subjects_of(term)))
     is_drawn = term.op == "sim" and term.args[1].op == "law"
     law = {term.args[1].value} - set(LAWS) if is_drawn else set()
     subjects |= set(map(stem, law))  # its name may come back as a density

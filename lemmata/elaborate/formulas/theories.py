@@ -39,6 +39,8 @@ def notation(r: Resolver, raw: Term) -> Term | None:
 def described(r: Resolver, raw: Term) -> Term:
     """One property of one subject."""
     subjects, *parameters = raw.args
+    if raw.value not in PROPERTIES.common:
+        raise r.error(f'cannot read "{raw.value}" here: state it as a formula', raw)
     if found := PROPERTIES[raw.value].meaning(r, *subjects.args, *parameters):
         return found
     usual = facts_of(raw)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, combinations
 
@@ -15,7 +16,7 @@ from ...core.types import Declaration
 from ...syntax.formulas.errors import Unreadable
 from ...syntax.formulas.limits import MAX_AMBIGUITIES, MAX_DEPTH, MAX_NODES
 from ...syntax.formulas.reading import Letters, Reading
-from . import binders
+from . import binders, dialects
 from .arrays import square_order
 from .assumptions import conditions_in
 from .compound_names import with_compound_names
@@ -90,17 +91,34 @@ def _first_reading(
     parse: Parse, scope: Scope, letters: Letters, keep_all: bool
 ) -> tuple[Reading, bool, Understood]:
     """Shapes from use, and notation that only a theory knows, are tried where they are needed."""
-    errors = []
-    for general in dict.fromkeys((frozenset[str](), general_kinds())):
-        for by_use in (False, True):
-            reading = Reading(letters, general=general)
-            try:
-                return reading, by_use, _read(parse, scope, reading, keep_all, by_use)
-            except Unreadable as error:
-                errors.append(error)
-                if not (error.assume or scope.entries):  # no shape would help
-                    break
-    raise errors[0]
+
+    def first(*choices: frozenset[str]) -> tuple[Reading, bool, Understood]:
+        errors = []
+        for general in dict.fromkeys(choices):
+            for by_use in (False, True):
+                reading = Reading(letters, general=general)
+                try:
+                    return reading, by_use, _read(parse, scope, reading, keep_all, by_use)
+                except Unreadable as error:
+                    errors.append(error)
+                    # No shape would help.
+                    if isinstance(error, dialects.NoDialect) or not (error.assume or scope.entries):
+                        break
+        raise errors[0]
+
+    if dialects.is_called_for((entry.term, entry.text) for entry in scope.entries):
+        with suppress(dialects.NoDialect):
+            return first(dialects.EVERYTHING)
+    try:
+        usual = first(frozenset(), general_kinds())
+    except Unreadable:
+        with suppress(dialects.NoDialect):
+            return first(dialects.EVERYTHING)
+        raise
+    if dialects.improve((*usual[2].terms, *usual[2].assumptions)):
+        with suppress(Unreadable):
+            return first(dialects.EVERYTHING)
+    return usual
 
 
 def _untried(base: Reading, read: dict[frozenset[str], Understood]) -> list[frozenset[str]]:
@@ -138,10 +156,15 @@ def _assumed(scope: Scope, reading: Reading) -> list[tuple[Term, str]]:
 
 
 def _read(parse: Parse, scope: Scope, reading: Reading, keep_all: bool, by_use: bool) -> Understood:
-    parsed, assumed = with_compound_names(list(parse(reading)), _assumed(scope, reading))
+    if reading.general is dialects.EVERYTHING:
+        parsed, assumed = dialects.translated(parse, _assumed(scope, reading), reading)
+        premises = {entry.term for entry in scope.entries if entry.is_premise}
+    else:
+        parsed, assumed = with_compound_names(list(parse(reading)), _assumed(scope, reading))
+        premises = {t for (t, _), e in zip(assumed, scope.entries, strict=True) if e.is_premise}
     formulas = [Formula(term, text, Usage.of(term)) for term, text in parsed]
     facts = Facts(formulas, assumed, scope.usage)
-    facts.premises = {t for (t, _), e in zip(assumed, scope.entries, strict=True) if e.is_premise}
+    facts.premises = premises
     r = Resolver(facts, reading)
     shapes = learn_shapes(r)
     if by_use or facts.unsized:

@@ -33,6 +33,7 @@ Level 0 has the empty and negative ranges, where the assumptions allow them.
 LARGER_LEVELS = (9, 10, 11, 12, 13, 16, 24, 41)
 LONG_LEVELS = (100, 1000)
 """For sums over no sequence, which stay loops and may creep past a bound or a jump."""
+_LARGEST_TENSOR = 4
 _COUPLINGS = (
     ((1, 2), 0), ((1, 2), 1), ((1, 1), -1), ((2, 3, 5), 0), ((2, 3, 5), 1),
     ((1, 99), 0), ((1, 2, 1), -1), ((1, 1, 1, 1), 1), ((1, 19, 80), 1), ((1, 1), 0),
@@ -174,6 +175,8 @@ def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
     is_smooth_equation = context.statement.op == "eq" and not context.statement.has(*PIECEWISE)
     if not (plain or context.shapes or context.laws or is_smooth_equation):
         levels += LONG_LEVELS if context.statement.free <= names else LONG_LEVELS[:1]
+    has_tensor = any(len(shape) > 2 for shape in context.shapes.values())
+    levels = tuple(k for k in LEVELS if k <= _LARGEST_TENSOR) if has_tensor else levels
     seen = set()
     for level in levels:
         wanted = 1 if level > LEVELS[-1] else min(3 ** (len(names) - 1), 8 if level < 5 else 2)
@@ -184,7 +187,8 @@ def _sizes(context: Context, random: Random) -> Iterator[dict[str, int]]:
             point = sampler.draw(Style.ORDINARY, integer=pick)
             if point is not None:
                 values = _integers(sampler, point)
-                if (key := tuple(values.values())) not in seen:
+                is_too_large = has_tensor and max(values.values()) > _LARGEST_TENSOR
+                if (key := tuple(values.values())) not in seen and not is_too_large:
                     seen.add(key)
                     found += 1
                     yield values

@@ -23,9 +23,8 @@ def builders(problem: Problem) -> Iterator[Builder]:
     for condition in problem.context.conditions:
         for name in sorted(condition.free & problem.context.shapes.keys()):
             symbol = Term("sym", (), name)
-            whole = problem.grounder.lower(symbol)
             make = _recognise(condition, symbol)
-            if make and isinstance(whole, Matrix):
+            if make and isinstance(whole := problem.grounder.lower(symbol), Matrix):
                 yield partial(_fill, whole.map(problem.resolve), make)
     for condition in problem.conditions:
         if condition.op == "definite":

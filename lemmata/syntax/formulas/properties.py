@@ -13,7 +13,7 @@ _LINKS = frozenset({"is", "are", "be", "a", "an", "and", "-"})
 _FILLERS = frozenset({
     "mutually", "jointly", "matrix", "matrices", "number",
     "numbers", "random", "variable", "variables", "smooth", "differentiable", "function",
-    "functions", "vector", "vectors", "has", "have", "of",
+    "functions", "vector", "vectors", "has", "have", "of", "the",
 })  # fmt: skip
 _PHRASES = {
     "positive semi definite": "psd", "positive semidefinite": "psd", "positive definite": "spd",

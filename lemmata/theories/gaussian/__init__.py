@@ -1,0 +1,1 @@
+"""Linear Gaussian models: `translation` finds one, `model` conditions it, `queries` asks it."""

@@ -1,0 +1,1 @@
+"""Finite MDPs: `story` reads the assumptions, `formulas` writes each formula entry by entry."""
