@@ -43,6 +43,7 @@ TOTAL_WORK = 2_000_000
 """No further point is begun beyond this, however few there are. Nested integrals reach it."""
 MIN_POINTS = 6
 _LARGE_GROUND_WORK = 20_000
+_AMPLE_SIZE = 4
 _GLANCE_INSTANCES = 3
 _MAX_CONFIRMATIONS = 5
 _PARTIAL = {"integral", "sum", "cases", "guard", "inverse"}
@@ -250,7 +251,10 @@ class Search:
             )
             self._grounding += problem.grounder.work
             self.lacks_coupling |= problem.grounder.randomness.could_not_couple
-            return Probe(problem, self.random)
+            probe = Probe(problem, self.random)
+            if self.context.shapes and self._largest >= _AMPLE_SIZE:
+                self._too_large |= probe.size > POINT_WORK // 2  # products grow as the cube
+            return probe
         except (Inadmissible, NoValue):
             return None
         except Endless as error:

@@ -13,6 +13,7 @@ from lemmata.core import Claim, Settings
 from lemmata.explain.fixes import find_fixes
 from lemmata.provers.decide import decide
 
+TABLES = ("spectra.txt", "gaussians.txt", "markov.txt")
 VERDICTS = {"holds": ("proved", "tested"), "fixed": ("refuted",)}
 
 
@@ -28,7 +29,7 @@ def rows(*names):
                 yield pytest.param(wanted, parts[0], shared + parts[1:], id=f"{name}:{number}")
 
 
-@pytest.mark.parametrize(("wanted", "text", "assumptions"), list(rows("spectra.txt")))
+@pytest.mark.parametrize(("wanted", "text", "assumptions"), list(rows(*TABLES)))
 def test_a_claim_gets_its_verdict(read, wanted, text, assumptions):
     claim = read(text, *assumptions)
     result = decide(claim, Settings()) if isinstance(claim, Claim) else claim

@@ -55,7 +55,7 @@ def translated(
     own = replace(reading, doubts={}, work=Counter())
     try:
         formulas = list(parse(own))
-    except Unreadable:
+    except (Unreadable, RecursionError):
         if declared:
             raise
         raise NoDialect("this cannot be read") from None

@@ -111,8 +111,8 @@ def _first_reading(
             return first(dialects.EVERYTHING)
     try:
         usual = first(frozenset(), general_kinds())
-    except Unreadable:
-        with suppress(dialects.NoDialect):
+    except Unreadable as error:
+        with suppress(Unreadable if error.assume else dialects.NoDialect):
             return first(dialects.EVERYTHING)
         raise
     if dialects.improve((*usual[2].terms, *usual[2].assumptions)):

@@ -36,27 +36,47 @@ class Arrays:
     def unit(self, size: Term | None) -> Term:
         return apply("identity", size) if size else ONE
 
+    def _round(self, term: Term) -> tuple[list[Term], Term] | None:
+        """The numbers and the identity, if the term is a multiple of one that nobody typed."""
+        factors = factors_of(term)
+        arrays = [f for f in factors if self.shape(f)]
+        is_round = arrays and all(f.op == "identity" for f in arrays) and not term.span
+        return ([f for f in factors if f not in arrays], arrays[0]) if is_round else None
+
     def plus(self, *parts: Term) -> Term:
         kept = [part for part in parts if part != ZERO] or [ZERO]
+        if kept[1:] and len(rounds := list(filter(None, map(self._round, kept)))) == len(kept):
+            return apply("add", *(self.times(*numbers) for numbers, _ in rounds)) * rounds[0][1]
         return apply("add", *kept) if kept[1:] else kept[0]
 
     def minus(self, left: Term, right: Term) -> Term:
+        if self._round(right):
+            return self.plus(left, self.times(-ONE, right))
         return self.plus(left, ZERO if right == ZERO else -right)
 
     def times(self, *parts: Term) -> Term:
         if ZERO in parts:
             return ZERO
-        kept = [part for part in parts if part != ONE] or [ONE]
-        if any(part.op != "identity" and self.shape(part) for part in kept):
-            kept = [part for part in kept if part.op != "identity"]
-        return apply("mul", *kept) if kept[1:] else kept[0]
+        spelt = (factors_of(part) if self._round(part) else [part] for part in parts)
+        kept = [factor for factors in spelt for factor in factors if factor != ONE]
+        units = [factor for factor in kept if factor.op == "identity"]
+        kept = [factor for factor in kept if factor.op != "identity"]
+        for root in [f for f in kept if f.op == "sqrt" and not (self.shape(f) or f.span)]:
+            if kept.count(root) > 1:  # the variance of a scaled variable stays rational
+                kept.remove(root)
+                kept[kept.index(root)] = root.args[0]
+        kept += [] if any(map(self.shape, kept)) else units[:1]
+        return apply("mul", *kept) if kept[1:] else kept[0] if kept else ONE
 
     def flipped(self, term: Term) -> Term:
         if term.op == "transpose":
             return term.args[0]
-        return apply("transpose", term) if self.shape(term) and term.op != "identity" else term
+        is_own = not self.shape(term) or term.op == "identity" or self._round(term)
+        return term if is_own else apply("transpose", term)
 
     def inverse(self, term: Term) -> Term:
+        if found := self._round(term):
+            return self.times(1 / self.times(*found[0]) if found[0] else ONE, found[1])
         return term.args[0] if term.op == "pow" and term.args[1] == -ONE else term**-ONE
 
     def of_matrix(self, op: str, term: Term) -> Term:
@@ -75,7 +95,7 @@ class Arrays:
         gap = self.minus(x, mean)
         size = self.size(gap)
         covariance = self.covariance(covariance, size)
-        distance = apply("mul", self.flipped(gap), covariance**-ONE, gap)
+        distance = apply("mul", self.flipped(gap), self.inverse(covariance), gap)
         volume = (2 * PI) ** size if size else 2 * PI
         scale = apply("sqrt", volume * self.of_matrix("det", covariance))
         return apply("exp", -(distance / 2)) / scale

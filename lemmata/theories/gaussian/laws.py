@@ -84,6 +84,8 @@ class Stated:
         if count == 1 and (is_of_numbers or not _has_matrix(whole)):
             scale = rewrite(whole, lambda node: ONE if _is_identity(node) else node)
             yield from [apply("ge", scale, ZERO)] * bool(scale.free)
+        elif whole.op == "pow" and whole.args[1] == -ONE:
+            yield apply("succ", whole.args[0], ZERO)
         else:
             yield apply("succeq", whole, ZERO)
         for k, block in enumerate(self.blocks if self.blocks[1:] else ()):

@@ -298,7 +298,10 @@ class Model(Forms):
         pairs = [(Law(self).covariance(form, form), rival.covariances[0])]
         (own, root), (other, its_root) = map(self._under_root, (form.constant, rival.means[0]))
         pairs += [(root, its_root)] if own == other else [(form.constant, rival.means[0])]
-        self.reader.implied += [apply("premise", apply("eq", *pair)) for pair in pairs]
+        for gap in (derived - stated for derived, stated in pairs):
+            # As a rule it is 0 everywhere, so it must not be solved for a variable.
+            size = apply("norm", gap, value="1") if self.shape(gap) else apply("abs", gap)
+            self.reader.implied.append(apply("premise", apply("le", size, ZERO)))
 
     def _under_root(self, term: Term) -> tuple[list[Term], Term]:
         """The other factors, and what is under the square roots: balls never show an equation."""

@@ -126,7 +126,7 @@ class Translator:
         """A state or an action."""
         bound, sort = frame.get(term), self.story.sort_of(term)
         if isinstance(bound, Term):
-            return bound.at(term.span)
+            return bound.at(term.span or bound.span)
         if not sort:
             raise Refused("a state or an action must stand here")
         return self._any(term, sort)

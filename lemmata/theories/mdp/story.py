@@ -251,14 +251,12 @@ class Story:
             ] = self.spaces.sets[where.value]
             return True
         is_simplex = where.op in ("apply", "sub", "mul") and where.args[0].value == r"\Delta"
-        if is_simplex and (
-            sorts := [self.spaces.sets.get(n.value) for n in _leaves(where)[1:]]
-        ) in (["s"], ["a"]):
+        over = "".join(self.spaces.sets.get(n.value, "?") for n in _leaves(where)[1:])
+        if is_simplex and over in ("s", "a"):
             self.laws[name] = False
-            self.sorts.setdefault(
-                name, "sa" if sorts == ["a"] else "sas" if term.args[0].op == "application" else "s"
-            )
-            self.policies |= {name} if sorts == ["a"] else set()
+            is_conditional = term.args[0].op == "application"
+            self.sorts.setdefault(name, "sa" if over == "a" else "sas" if is_conditional else "s")
+            self.policies |= {name} if over == "a" else set()
             return True
         return False
 
