@@ -14,7 +14,6 @@ from .algebra.models import Model
 from .algebra.setting import Setting
 from .bounds import AT_MOST, Bound
 from .inspection import Inspection
-from .slips.memory import memory_of
 from .slips.repairs import Slip
 
 _TO_CHECK = 20_000
@@ -165,10 +164,7 @@ def suspect(step: Step, setting: Setting, slip: Slip, fixes: tuple[Fix, ...]) ->
             f"where the {there} has ${print_tree(slip.twin)}$"
         )
     )
-    if slip.evidence == "usual" and old and slip.twin:
-        other = memory_of(step.statement.outline).first[slip.twin].place
-        reason = f"Only this row has ${print_tree(old)}$; {other} has ${print_tree(slip.twin)}$."
-    elif slip.evidence == "follows":
+    if slip.evidence == "follows":
         given = f", given {' and '.join(str(link.place) for link in links)}" if links else ""
         reason = f"It does not follow as written, but does after one small edit{given}."
         reason = f"{places}. {reason}" if places else reason

@@ -144,6 +144,5 @@ def _slips(setting: Setting, attempts: list[Attempt]) -> list[Slip]:
     with suppress(GiveUp):
         plain = Trial(search, start, candidates)
         found += weighing.twins(setting, candidates, plain)
-        found += weighing.unusual(setting, candidates, plain)
         found += plain.cancellations()
     return weighing.best(setting, found)

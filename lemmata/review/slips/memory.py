@@ -1,4 +1,4 @@
-"""How often a document writes each part of its formulas. A slip is written once."""
+"""How often a document writes each name. A slip is written once."""
 
 from __future__ import annotations
 
@@ -9,38 +9,22 @@ from functools import lru_cache
 from ...core import Term
 from ...elaborate.documents.statements import Outline, Statement
 from ..algebra.setting import APPLIED, head_of, section_tree
-from .edits import Edit, occurrences
+from .edits import occurrences
 
 _MAX_LENGTH = 4_000
 
 
 class Memory:
     def __init__(self, outline: Outline) -> None:
-        self.parts: Counter[Term] = Counter()
-        """In how many sides each is written. A row of a chain is one side."""
-        self.first: dict[Term, Statement] = {}
         self.names: Counter[object] = Counter()
         for statement in outline.statements:
             for text in _own_sides(statement):
                 nodes = set(occurrences(section_tree(statement, text)))
-                self.parts.update(node for node in nodes if node.args)
-                for node in nodes:
-                    self.first.setdefault(node, statement)
                 self.names.update({name_form(node) for node in nodes})
 
     def is_stray(self, name: Term) -> bool:
         """Whether no other formula has this letter with such scripts and arguments."""
         return self.names[name_form(name)] < 2
-
-    def usual(self, statement: Statement, tree: Term, edit: Edit) -> Term | None:
-        """The largest part round the edit that is written only here as it stands, and as edited
-        either before, or twice."""
-        found = None
-        for old, new in edit.ancestors(tree):
-            count = self.parts[new]
-            is_usual = count > 1 or (count and self.first[new].position < statement.position)
-            found = new if is_usual and self.parts[old] == 1 else found
-        return found
 
 
 def _own_sides(statement: Statement) -> Iterator[str]:

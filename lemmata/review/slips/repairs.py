@@ -24,10 +24,9 @@ class Slip:
     side: int
     """0 for the left, 1 for the right."""
     edit: Edit
-    evidence: Literal["follows", "cancels", "twins", "neighbours", "usual"]
+    evidence: Literal["follows", "cancels", "twins", "neighbours"]
     """After the edit the step follows, or a pair of terms cancels, or a part that the step
-    carries along is the same on both sides, or as in the rows above and below, or as the
-    document has it elsewhere."""
+    carries along is the same on both sides, or as in the rows above and below."""
     twin: Term | None = None
     """The largest part round the edit that the other side then has too."""
     facts: tuple[Fact, ...] = ()

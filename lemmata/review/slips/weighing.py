@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from ...core import FUNCTIONS, Term
 from ...elaborate import conventions
 from ...elaborate.documents.statements import Statement
-from ..algebra.premises import EQUALS, is_name
+from ..algebra.premises import EQUALS, Fact, is_name
 from ..algebra.setting import APPLIED, Setting, head_of
 from .edits import Edit, occurrences, size
 from .memory import memory_of
@@ -18,14 +18,15 @@ from .repairs import Candidates, Slip, Trial
 from .twins import differences
 
 _LEAST_SUPPORT = {"sign": 6, "number": 8, "power": 8, "index": 10, "symbol": 8}
-_EVIDENCE = ("follows", "neighbours", "cancels", "twins", "usual")
+_EVIDENCE = ("follows", "neighbours", "cancels", "twins")
 _KINDS = ("sign", "number", "power", "index", "symbol", "factor")
-_USUAL = {"sign": 5, "symbol": 14}
-"""How large a part must be for its likeness to one elsewhere to be no accident."""
 _NEAR = 15
 _ONE_CASE = re.compile(r"\b(if|either|or|case|otherwise)\b", re.IGNORECASE)
 _UNIT_VECTOR = re.compile(r"\\hat.*(\\vec|bold|bf)")
+_COMPLEMENT = re.compile(r"\\(bar|overline)\{[A-Z]\}")
 _SKEW = re.compile(r"\^\{? *\\(vee|wedge)")
+_MOMENTS = ("expect", "variance", "covariance")
+_CALCULUS = ("integral", "ranged", "diff", "gradient")
 _ELEMENTARY = ("exp", "log", "sqrt", "abs", "root")
 
 
@@ -83,25 +84,6 @@ def twins(setting: Setting, candidates: Candidates, trial: Trial | None) -> Iter
             continue
         if not trial or trial.is_no_worse(side, edit):
             yield slip
-
-
-def unusual(setting: Setting, candidates: Candidates, trial: Trial) -> Iterator[Slip]:
-    """A part that the document writes only here, and elsewhere with another sign or letter.
-    Numbers and powers differ between bounds too often to tell, and so does all in an inequality."""
-    statement = setting.statement
-    memory = memory_of(statement.outline)
-    for side, edit in candidates.edits:
-        is_typed = edit.is_plain if edit.kind == "sign" else edit.old.value in conventions.GREEK
-        if not (side and is_typed and edit.kind in _USUAL):
-            continue
-        twin = memory.usual(statement, setting.right, edit)
-        if twin is None or size(twin) < max(_USUAL[edit.kind], size(edit.new) + 2):
-            continue
-        is_meant = twin in candidates.counts[1] or (
-            edit.kind == "symbol" and _are_related(setting, edit)
-        )
-        if not is_meant and trial.is_no_worse(side, edit):
-            yield Slip(side, edit, "usual", twin)
 
 
 def _is_miscopied(setting: Setting, edit: Edit, twin: Term, is_equation: bool) -> bool:
@@ -233,15 +215,33 @@ def _is_meant(setting: Setting, slip: Slip, around: list[Term], is_confirmed: bo
         or (is_base and edit.old.op == "neg" and not edit.old.free)  # (-1)^n
         or (edit.kind == "power" and _UNIT_VECTOR.match(letter))
         or (edit.kind == "factor" and any(map(_is_deviation, around[1:])))
+        or (slip.evidence != "follows" and _is_integrated(setting, around))
+        or any(map(_is_fixed_point, slip.facts))
         or (edit.kind == "sign" and not slip.twin and _SKEW.search(statement.text))
         or (edit.kind == "symbol" and _is_another_letter(setting, slip, holder, is_confirmed))
     ):
         return True
+    is_averaged = any(side.has(*_MOMENTS) for f in slip.facts for side in (f.left, f.right))
+    if is_averaged and edit.kind != "sign" and not is_confirmed and size(slip.twin or edit.new) < 5:
+        return True  # a mean that is taken for a value gives E[X^2] wrongly
     premises = (link for fact in slip.facts if not fact.is_cited for link in fact.links)
     passing = (link for link in premises if link.role in ("step", "mention", "value"))
     return not is_confirmed and any(
         _ONE_CASE.search(link.before) for link in passing if link not in statement.display
     )
+
+
+def _is_integrated(setting: Setting, around: list[Term]) -> bool:
+    """An exponent changes in a step that carries out an integral or a derivative."""
+    is_exponent = any(a.op == "pow" and a.args[1] is b for b, a in pairwise(around))
+    counts = {sum(n.op in _CALCULUS for n in side.walk()) for side in (setting.left, setting.right)}
+    return is_exponent and len(counts) > 1
+
+
+def _is_fixed_point(fact: Fact) -> bool:
+    """x = x P, which for numbers would make P equal to 1."""
+    pairs = ((fact.left, fact.right), (fact.right, fact.left))
+    return any(b.op == "mul" and a in b.args for a, b in pairs)
 
 
 def _is_deviation(tree: Term) -> bool:
@@ -258,6 +258,8 @@ def _is_another_letter(
     if setting.statement.sign not in EQUALS:  # c|x|_a <= |x|_b <= C|x|_a
         return not is_greek or len(setting.statement.chain) == 2
     plain = [conventions.undecorated(letter) for letter in (old, new)]
+    if plain[0] == plain[1] and _COMPLEMENT.search(old + new):
+        return True
     if plain[0] != plain[1] and (plain[0] == old) != (plain[1] == new) and "{" in old + new:
         return not is_confirmed  # both the letter and its accent would be wrong
     if is_confirmed or is_greek:
