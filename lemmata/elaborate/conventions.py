@@ -152,6 +152,12 @@ STATE = Convention("in an inner product, this may be complex", _greek("psi Psi")
 SPACE = Convention("this set holds all the values of a variable", r"\\math(?:cal|bb)\{.\}|\\Theta")
 FREQUENCY = Convention("under a hat, a function of this is complex", _greek("xi omega"))
 FIELD = Convention("this letter may be an unknown function", "[fguy]|" + _greek("phi psi"))
+VALUE_FUNCTION = Convention("with a policy above it, this is a value function", "[AJQVdqv]")
+DETERMINED = Convention("between bars, this is a matrix", r"\\Sigma", True)
+MOMENT = Convention(
+    "this may be a moment, a quantile or 1 - p", _greek("mu sigma rho") + r"(?:_.*)?|q|[mz]_\{.*")
+KNOWN_CONSTANT = Convention(
+    "this may be a particular constant", r"\\hbar|\\iota'?|\\aleph.*|\\mathrm\{cst\}")
 LAG = Convention("before a time series, this may be the lag operator", "[BL]")
 DIFFERENCE = Convention("this may be a difference of the plain symbol", r"\\Delta .+")
 UNIT_VECTOR = Convention("this may be a unit vector", r"\\hat\{(?:\\[ij]math|[ijk])\}")

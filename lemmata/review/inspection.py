@@ -9,7 +9,7 @@ from functools import cache
 
 from ..elaborate.documents.statements import Statement
 from ..kernel.free.language import Budget, GiveUp
-from .algebra.hazards import is_misread
+from .algebra.hazards import has_no_joint_law, is_misread
 from .algebra.lowering import Customs
 from .algebra.models import Model, readings
 from .algebra.premises import EQUALS, Fact, Search, State, equations
@@ -68,6 +68,7 @@ def inspect(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> 
     found.for_numbers, used = lax[1], list(lax[1].facts)
     if not (any(map(_makes_a_factor, setting.flipped)) or is_misread(setting)):
         strict = readings(setting, is_lax=False)
+        strict = [c for c in strict if not (c.bayes and has_no_joint_law(setting))]
         found.proof = _closed(setting, strict, lambda: [*dict.fromkeys((*used, *facts()))], [])
     if found.proof and _is_vacuous(setting, found.proof[0]):
         found.proof = found.for_numbers = None

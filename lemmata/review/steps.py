@@ -7,15 +7,15 @@ from typing import Any
 
 from ..core import Claim, Result, Settings
 from ..core.outcome import HOLDS
-from ..elaborate.documents import cues, customs, densities, dependence
+from ..elaborate.documents import densities, dependence
 from ..elaborate.documents.advice import advice, is_readable_alone
-from ..elaborate.documents.statements import Statement
 from ..elaborate.documents.steps import Step
 from ..explain import audit_claim
 from ..provers.decide import decide
 from ..syntax.documents import lint, shapes
 from . import derivations, findings
 from .algebra.setting import Setting
+from .context import despite_the_prose
 from .inspection import inspect
 from .unmarked import judge_unmarked
 
@@ -31,39 +31,7 @@ def judge(step: Step, settings: Settings) -> Result:
     else:
         brief = replace(settings, effort=settings.effort if settings.effort > 1 else 0)
         result = derivations.review(step, lambda step: _numerically(step, brief))
-    return _presented(step, _linted(step, _despite_the_prose(step, result, settings)))
-
-
-def _despite_the_prose(step: Step, result: Result, settings: Settings) -> Result:
-    """The text may change a notation, or suppose something that has no meaning here."""
-    holds = result.verdict in HOLDS
-    if not holds and result.verdict not in ("refuted", "suspect"):
-        return result
-    doubt = customs.doubt_of(step.statement, holds=holds)
-    if result.verdict == "refuted" and (unread := step.unread_property()):
-        doubt = f"The text at {unread.place} says that ${unread.text}$; assume that as a formula."
-    if not doubt and result.verdict == "refuted" and (supposed := _supposed(step)):
-        texts = [other.text for other in supposed]
-        if _holds(replace(step, conditions=(*step.conditions, *texts)).claim(), settings):
-            reason = f"It holds under what the text supposes at {supposed[0].place}; assume that."
-            return step.result("open", reason, assume=texts)
-    return step.result("open", doubt) if doubt else result
-
-
-def _supposed(step: Step) -> list[Statement]:
-    """The hypotheses near it that are about its own symbols, and that no fact stands for."""
-    statement, taken = step.statement, {shapes.compact(f.text) for f in step.facts if f.is_assumed}
-    return [
-        other
-        for other in statement.in_scope()
-        if other.role in ("assumption", "hypothesis", "case")
-        or (other.is_inline and other.spot.sentence is statement.spot.sentence)
-        if other in statement.explanations or not cues.explains_display(other.before)
-        if shapes.compact(other.text) not in taken
-        if other.symbols and other.symbols <= statement.symbols and not other.antecedents
-        if other.display is not statement.display and other.right
-        if other.block.section == statement.block.section
-    ][:_LINES_BACK]
+    return _presented(step, _linted(step, despite_the_prose(step, result, settings)))
 
 
 def _by_algebra_alone(step: Step) -> Result | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 
 from ...syntax.documents.chains import Chain
+from ...syntax.documents.shapes import is_condition
 
 _ARROWS_KEPT = 4
 
@@ -19,7 +20,11 @@ def antecedents_of(chains: list[Chain], position: int, last: Chain | None) -> tu
     start = len(before) - 1
     while start > 0 and not before[start].arrow and not before[start].starts_row:
         start -= 1
-    return tuple(text for chain in before[max(start, 0) :] for text in relations_of(chain))
+    supposed = before[max(start, 0) :]
+    # The y > 0 of `x > 0, y > 0 \implies ...` was split off as a condition.
+    listed = (c for chain in supposed for c in chain.conditions if is_condition(c.text))
+    beside = dict.fromkeys(c.text for c in listed if c not in chains[position].conditions)
+    return (*(text for chain in supposed for text in relations_of(chain)), *beside)
 
 
 def earlier_lines(

@@ -90,7 +90,9 @@ _DISOWNING = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _BRANCHING = re.compile(
-    r"\W*(?:(?:now|first|but|and)\W+)?(?:if|when|in the case|on the boundary)\b", re.I
+    r"\W*(?:(?:now|first|but|and)\W+)?(?:if|when|in the (?:case|limit)|on the (?:boundary|event)"
+    r"|under the null)\b|\s*-\s+(?:for|with|under) the\b",
+    re.IGNORECASE,
 )
 _NUMBERED_CASE = re.compile(
     r"\W*(?:(?:sub)?case\b|base case|first,? (?:assume|suppose)|(?:assume|suppose) first)", re.I
@@ -99,13 +101,13 @@ _OTHER_CASE = re.compile(
     r"\W*(?:otherwise|else|conversely|if (?:not|instead|on the other hand)"
     r"|on the other hand,? (?:if|when|suppose)|(?:sub)?case \(?(?:[2-9]|ii+|b)\b"
     r"|(?:in|for) the (?:other|second|remaining|opposite) case|induct\w+ step|否则"
-    r"|in the interior|elsewhere)",
+    r"|in the interior|elsewhere|on the complement|under the alternative|(?:at|for) finite)",
     re.IGNORECASE,
 )
 _REJECTING = re.compile(
     r"\b(?:not (?:\w+ )?(?:true|the case|hold|have|imply|follow|assume)|false that|tempt(?:ed|ing)"
     r"|(?:wrong|incorrect|erroneous|naive)(?:ly)? (?:to|write|conclude|assume|claim|expect)\w*"
-    r"|(?:might|may|would) (?:hope|expect|like|guess)|whether"
+    r"|(?:might|may|would) (?:hope|expect|like|guess)|would (?:have|get)|whether|either"
     r"|(?:can ?not|can't) (?:say|write|conclude|expect)"
     r"|to (?:first|second|leading|lowest) order|approximately|neglecting"
     r"|up to (?:an? )?\w* ?constant"
@@ -126,7 +128,8 @@ _SINGLING_OUT = re.compile(
 _PINNING = re.compile(
     r"\b(?:at (?:the|an?|any|this|that) (?:\w+ )?(?:optimum|minimum|maximum|solution|equilibrium)"
     r"|at (?:optimality|convergence)|to zero|fixed.point|stationary|critical point|minimi[sz]er"
-    r"|(?:first.order|optimality|kkt) conditions?|induct)",
+    r"|(?:first.order|optimality|kkt) conditions?|induct"
+    r"|at the (?:final|last|initial|first|terminal))",
     re.IGNORECASE,
 )
 _RENEWING = re.compile(r"\b(?:arbitrary|any|another|new|different|redefine\w*)\b", re.IGNORECASE)

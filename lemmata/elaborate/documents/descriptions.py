@@ -32,20 +32,20 @@ class Noun:
 _MATRIX, _VECTOR, _NUMBER = Tensor((None, None)), Tensor((None,)), Scalar()
 _ROWS: dict[str, Noun] = {
     "matrix, matrices, hessian, jacobian, laplacian, linear map": Noun(_MATRIX),
-    "operator, quaternion, permutation, group element, grassmann variable, grassmann number": (
-        Noun(_MATRIX, is_stand_in=True)
-    ),
+    "operator, quaternion, permutation, group element, grassmann variable, grassmann number, "
+    "rotation, tensor, quantum state, kraus map": (Noun(_MATRIX, is_stand_in=True)),
     "vector, eigenvector": Noun(_VECTOR),
     "scalar, number, real, constant, angle": Noun(_NUMBER),
     "step size, stepsize, learning rate, tolerance, bandwidth, lipschitz constant": (
         Noun(_NUMBER, ("positive",))
     ),
     "standard deviation, radius": Noun(_NUMBER, ("nonnegative",)),
-    "integer": Noun(Scalar("integer"), ("integer",)),
+    "integer, whole number": Noun(Scalar("integer"), ("integer",)),
     "natural number, number of": Noun(Scalar("integer"), ("integer", "nonnegative")),
     "sample size, batch size": Noun(Scalar("integer"), ("integer", "positive")),
     "random variable, r.v, stopping time, hitting time": Noun(Random(Undetermined())),
     "probability, probabilities": Noun(Undetermined(), ("a probability",)),
+    "variance": Noun(Undetermined(), ("a variance",)),
     "projection, projector": Noun(Undetermined(), ("a projection",)),
     "noise, function, loss, objective, parameter, sequence, weight, coefficient": Noun(
         Undetermined()
@@ -105,7 +105,7 @@ _MEMBERSHIP = re.compile(
 )
 _NAMED = re.compile(r"\bthe\s(?:(?!(?:of|at|in|on|for|to|by|with|from|over|than)\s)[\w-]+\s){1,2}$")
 _NOT_COMMUTING = re.compile(
-    r"\b(?:matri(?:x|ces)|operators?)\b|矩阵|方阵"
+    r"\b(?:matri(?:x|ces)|operators?|covariances)\b|矩阵|方阵"
     r"|(?P<algebra>(?:non|anti)-?commut|not commute|quaternion"
     r"|\bbe an? (?:(?!abelian|commutative)[\w-]+ )?(?:group|ring|algebra)\b(?! of)"
     r"|\belements? of (?:an?|the) (?:[\w-]+ )?(?:group|ring|algebra)\b)",
@@ -137,7 +137,7 @@ _PROPERTY = re.compile(
 _RESTRICTIVE = re.compile(
     r"commuting|projection|permutation|rotation|triangular|nilpotent|toeplitz|circulant|probability"
     r"|ortho(?:gonal|normal)|stochastic|monotone|(?:in|de)creasing|uncorrelated|unbiased|zero-mean"
-    r"|centered|bounded|normali[sz]ed|prime"
+    r"|centered|bounded|normali[sz]ed|prime|a variance|acute|obtuse|binary"
 )
 """Nothing is refuted beside one of these, unless `assume` has a meaning for it."""
 
@@ -212,6 +212,8 @@ def descriptions(formula: str, spot: Spot) -> Iterator[Description]:
 def may_not_commute(formula: str, spot: Spot) -> list[Subject]:
     """The names in a sentence that speaks of matrices or the like, however it is worded. Whether
     they are such things is not known, but nothing may be proved by taking them for numbers."""
+    if re.search(r"\\in\s*\\mathfrak", formula):  # a Lie algebra
+        return list(subjects_of(formula))
     if not (match := _NOT_COMMUTING.search(spot.sentence.text)):
         return []
     tree = parse(formula).tree

@@ -172,7 +172,8 @@ def bars(r: Resolver, raw: Term) -> Term:
     (body,) = r.values(raw)
     shape = r.shapes.of(body)
     if shape is None:
-        if any(base_name(s) in conventions.BOLD for s in _undeclared(r, body)):
+        names = [base_name(symbol) for symbol in _undeclared(r, body)]
+        if conventions.BOLD.among(names) or conventions.DETERMINED.among(names):
             require_declared(r, raw, body, "this pair of bars")
         return r.made("abs", (body,), raw)
     if ONE in shape and r.reading.as_fallback("bars round a vector may act entry by entry"):

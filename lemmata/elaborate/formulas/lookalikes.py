@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from ...core import Term, sym
+from ...core import ONE, PI, Term, sym
 from ...core.context import base_name
 from ...syntax.formulas.cursor import group_end
 from ...syntax.formulas.errors import Unreadable
@@ -14,6 +14,8 @@ from ...syntax.formulas.reading import Letters
 from ...syntax.formulas.survey import is_one_name
 from ...syntax.formulas.tokens import Token, tokenize
 from .. import conventions
+
+_RELATIVE_CHANGE = re.compile(r"\\frac\{(d|\\delta)(\\?[A-Za-z]+)\}\{?\2")
 
 
 def operator_letters(text: str) -> list[str]:
@@ -25,6 +27,7 @@ def operator_letters(text: str) -> list[str]:
 def _operators(texts: list[str]) -> Iterator[str]:
     r"""The E of `E\{x\}`, the D of `\frac{Dh}{Dt}`, and the sum in `\Sigma x_i`."""
     typed, texts = "".join(texts), [*texts, "", "", ""]
+    yield from (match[1] for match in _RELATIVE_CHANGE.finditer(typed))
     for name in dict.fromkeys(texts):
         if name in conventions.CAPITAL:
             following = [texts[k + 1 : k + 4] for k, text in enumerate(texts) if text == name]
@@ -42,7 +45,7 @@ def refuse_lookalikes(
 ) -> None:
     """Raises `Unreadable`, unless the name in question is declared."""
     declared = {base_name(a.args[0]) for a in assumptions if a.op == "in"} - {"f"}
-    for name, message in _lookalikes(statement, tokens, known):
+    for name, message in (*_lookalikes(statement, tokens, known), *_iterates(assumptions)):
         first = next((token for token in tokens if token.text == name), None)
         if first and name in statement.free - declared:
             raise Unreadable(message, text, (first.start, first.end))
@@ -67,6 +70,18 @@ def _lookalikes(
             for name in conventions.SPACETIME.among(node.args[1].free):
                 if any(re.search(rf"_\{{.*{re.escape(name)}", k) for k in statement.free):
                     yield name, f"{name} may be the index of a tensor; write the sums out"
+        is_value = node.op == "pow" and node.args[0].value in conventions.VALUE_FUNCTION
+        if is_value and node.args[1] == PI:
+            yield node.args[0].value, r"this \pi may be a policy; write it as a subscript"
     for name in sorted(statement.free) if known.primes_transpose else ():
         if name in conventions.CAPITAL and f"{name}'" in statement.free:
             yield name, f"{name}' may be a transpose; give the shape of {name}"
+
+
+def _iterates(assumptions: Sequence[Term]) -> Iterator[tuple[str, str]]:
+    """`x^{t+1} = x^t - g` is an update, and no equation between powers."""
+    for equation in (a for a in assumptions if a.op == "eq" and a.args[0].op == "pow"):
+        (base, above), right = equation.args[0].args, equation.args[1]
+        is_next = above.op == "add" and above.args[1:] == (ONE,) and base.op == "sym"
+        if is_next and right.op == "add" and Term("pow", (base, above.args[0])) in right.args:
+            yield base.value, "this superscript may count iterations; put it in brackets"

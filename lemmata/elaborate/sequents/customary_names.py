@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
 from ...core import FUNCTIONS, IMAGINARY, PI, RELATIONS, ZERO, Claim, Term, sym
 from ...core.context import base_name
@@ -42,9 +43,11 @@ def particular_meanings(claim: Claim, closing: Closing) -> Iterator[str]:
     if claim.text:
         yield from _defined_elsewhere(statement, spoken)
     if statement.op == "eq":
-        yield from _left_unsaid(claim, spoken)
+        yield from _left_unsaid(claim, spoken, set(closing.written.shapes))
     for name in sorted(statement.free - spoken):
-        if name in conventions.UNIT_VECTOR or name in conventions.UNIT:
+        if name in conventions.KNOWN_CONSTANT:
+            yield f"{name} may be a particular constant; define it, or declare it."
+        elif name in conventions.UNIT_VECTOR or name in conventions.UNIT:
             yield f"{name} may be a unit, or a unit vector; define it, or declare it."
         elif name in conventions.DIFFERENCE and name.partition(" ")[2] in statement.free:
             yield f"{name} may be a difference; define it, or declare it."
@@ -56,10 +59,29 @@ def particular_meanings(claim: Claim, closing: Closing) -> Iterator[str]:
             yield f"{name} may be a prime; assume that it is an integer if it need not be."
 
 
-def _left_unsaid(claim: Claim, spoken: set[str | None]) -> Iterator[str]:
+def _has_axes(name: str, claim: Claim) -> bool:
+    return any(node.args == (sym(name), sym("x")) for node in claim.statement.walk())
+
+
+def _left_unsaid(claim: Claim, spoken: set[str | None], arrays: set[str]) -> Iterator[str]:
     """Equations that hold by a convention of their field."""
     left, right = claim.statement.args
     one_sided = (left.free ^ right.free) - spoken
+    if claim.statement.has("expect", "variance", "covariance", "probability", "indicator"):
+        for name in sorted(conventions.MOMENT.among(one_sided)):
+            yield f"{name} may be a moment or a quantile of the law; define it, or declare it."
+    assumed = [a.free for a in claim.assumptions if a.op != "in"]
+    for ours, theirs in product(left.free - right.free, right.free - left.free):
+        is_alike = conventions.plain_letters(ours) == conventions.plain_letters(theirs)
+        is_array = not arrays.isdisjoint((ours, theirs))
+        is_plain = all(conventions.undecorated(name) == name for name in (ours, theirs))
+        if is_alike and is_array and is_plain and not any({ours, theirs} & own for own in assumed):
+            yield f"{ours} and {theirs} may be an array and its rows or its length; say how."
+    axes = conventions.AXIS.among(one_sided) - {"t"}
+    if len(axes) > 1 and any(
+        name in conventions.PLACE or _has_axes(name, claim) for name in arrays
+    ):
+        yield f"{', '.join(sorted(axes))} may be coordinates; write the entries with numbers."
     for node in (n for n in claim.statement.walk() if n.op == "mul"):
         entries = [f for f in node.args if f.op in ("index", "indicator")]
         for name in sorted(conventions.DUMMY_INDEX.among(one_sided)):

@@ -41,6 +41,7 @@ def objections(reading: Reading, refutation: Result) -> Iterator[Objection]:
         yield from _with_named_sizes(claim, closing)
         yield from _with_customary_shapes(claim, closing)
     yield from _with_true_norms(claim)
+    yield from _as_congruence(claim)
     for other, doubt in notations.rarer_rivals(claim, closing.written):
         yield Objection(doubt, (), Closing(other))
     whole = _customary_integers(closing)
@@ -96,6 +97,16 @@ def _with_customary_shapes(claim: Claim, closing: Closing) -> Iterator[Objection
 
 def _shaped(name: str, sizes: tuple[Term, ...]) -> Term:
     return apply("in", sym(name), apply("reals", *sizes))
+
+
+def _as_congruence(claim: Claim) -> Iterator[Objection]:
+    r"""`a = b \mod n` may say that both sides leave one remainder."""
+    statement = claim.statement
+    if statement.op == "eq" and statement.args[1].op == "mod" and r"\mod" in (claim.text or ""):
+        left, right = statement.args
+        congruence = apply("eq", apply("mod", left, right.args[1]), right)
+        other = Closing(replace(claim, statement=congruence))
+        yield Objection(r"It holds as a congruence; write \equiv and \pmod.", (), other)
 
 
 def _with_true_norms(claim: Claim) -> Iterator[Objection]:

@@ -9,7 +9,7 @@ from ...elaborate import conventions
 from ...elaborate.documents.dependence import MOMENTS, hidden_in
 from ...elaborate.formulas.lookalikes import operator_letters
 from ...syntax.formulas.nodes import free_symbols
-from .setting import Setting
+from .setting import APPLIED, Setting
 
 _BINDERS = ("sum", "prod", "bigmax", "bigmin", "integral", "limit", "diff")
 _NAME_LENGTH = 30
@@ -28,6 +28,19 @@ def is_misread(setting: Setting) -> bool:
         if node.op in ("sum", "prod") and not node.args[3].free.isdisjoint(setting.said_random):
             return any(side.has(*MOMENTS) for side in (setting.left, setting.right))
     return False
+
+
+def has_no_joint_law(setting: Setting) -> bool:
+    """A kernel such as q(x' | x) beside q(x | x'), and an action value, are no conditionals."""
+    calls = [node for node in setting.nodes if node.op in APPLIED and len(node.args) == 3]
+    return any(
+        (call.args[0].value, *(part.value for part in call.args[1:])) == ("Q", "s", "a")
+        or (
+            call.args[1].value == f"{call.args[2].value}'"
+            and any(other.args == (call.args[0], *call.args[:0:-1]) for other in calls)
+        )
+        for call in calls
+    )
 
 
 def _from_prose(setting: Setting) -> dict[str, set[str]]:

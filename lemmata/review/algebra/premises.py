@@ -141,6 +141,10 @@ def _is_out_of_reach(setting: Setting, other: Statement) -> bool:
     ours, theirs = (restrictions(s.spot, s.conditions) for s in (statement, other))
     if clash(ours, theirs) or statement.is_past(other) or _is_superseded(setting, other):
         return True
+    if other.role == "hypothesis" and other.block.kind != "theorem":  # it stands before an arrow
+        return other.display is not statement.display
+    if other.role == "step" and (other.left, other.right) == (statement.left, statement.right):
+        return True  # to say it twice proves nothing
     if other.role in ("assumption", "hypothesis"):
         return False
     is_far = abs(statement.position - other.position) > _VALUE_REACH

@@ -16,6 +16,7 @@ _ROLES: tuple[Mark, ...] = ("condition", "definition", "case", "reason")
 _DOTS = re.compile(r"\\[lc]?dots|\.\.\.|…")
 _LOGIC = ("\\lor", "\\land", "\\pmod")
 _OR = re.compile(r"\\text\{\W*or\W*\}|\\lor|\\vee")
+_REASON_OPENING = re.compile(r"\\because|\\text\{\W*(?:since|because|using)\W*\}")
 _REMARK = re.compile(r"[\d.*]+[a-z]?$|\\(text|because|eqref|ref|mbox)")
 
 
@@ -139,7 +140,12 @@ def _chain(clause: _Run, conditions: list[Condition]) -> Chain:
         elif is_last and k > 1 and (not sides[k] or _DOTS.fullmatch(sides[k])):
             del sides[k], relations[k - 1]
     line = (relations[0] if relations else clause.items[0]).line
-    if clause.whole or not all(sides[1:]):
+    # A number tends to nothing, so the arrow of `x > 0 \to x^3 > 0` is an implication.
+    is_logic = any(
+        relation.sign in ("\\to", "\\rightarrow") and sides[k].strip().isdigit()
+        for k, relation in enumerate(relations[1:-1], 1)
+    )
+    if clause.whole or is_logic or not all(sides[1:]):
         sides, relations = [clause.text], []
     return Chain(sides, relations, line, list(conditions), clause.arrow, "row" in clause.after)
 
@@ -207,7 +213,9 @@ def _extend(last: _Run, run: _Run) -> None:
 def _cite(clause: _Run, note: str) -> None:
     for k in range(len(clause.items) - 1, -1, -1):
         if isinstance(relation := clause.items[k], Relation):
-            clause.items[k] = replace(relation, note=relation.note or note)
+            is_unfinished = relation.note and _REASON_OPENING.fullmatch(relation.note)
+            whole = f"{relation.note} {note}" if is_unfinished else relation.note or note
+            clause.items[k] = replace(relation, note=whole)
             return
 
 
@@ -268,9 +276,12 @@ def _trim(run: _Run) -> bool:
 def _unwrapped(run: _Run) -> _Run:
     r"""After a gap, `(x > 0)` is a condition, and `(3.1)` or `(\text{by parts})` a remark."""
     if run.after & {"gap", "comma"} and "row" not in run.after and not run.relates:
+        if "wide" in run.after and re.fullmatch(r"\[[^][]*[=<>][^][]*\]", run.text):
+            return replace(run, role="reason")
         inside = re.fullmatch(r"\((.*)\)", run.text)
         is_bound = inside and "gap" in run.after and is_comparison(inside[1])
-        if inside and (is_bound or is_condition(inside[1])):
+        is_worded = inside and "wide" in run.after and re.match(r"\\?\w+ *\\text", inside[1])
+        if inside and (is_bound or is_worded or is_condition(inside[1])):
             return _Run(run.items[1:-1], run.after | {"words"}, "condition")
         if inside and "gap" in run.after and _REMARK.match(inside[1]):
             return replace(run, role="reason")

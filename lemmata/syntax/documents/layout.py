@@ -174,6 +174,8 @@ def _strip(stream: Stream, layout: Layout) -> None:
                 argument = stream.word()
                 if name in ("\\tag", "\\footnote"):
                     layout.remarks.append((layout.row, argument))
+                elif name == "\\cancelto":
+                    layout.remarks.append((layout.row, f"a term cancels to {argument}"))
             wraps = name in _WRAPPERS or (name == "\\color" and stream.peek() == "{")
             if wraps and not (tokens and tokens[-1].text in ("^", "_")):
                 stream.push(stream.argument())

@@ -206,8 +206,11 @@ STANDARD_DEFINITIONS = {
 """Functions of `t` that need no definition."""
 
 FUNCTION_WORDS = frozenset(OPERATOR_WORDS) | frozenset(STANDARD_DEFINITIONS)
-ACRONYMS = _words("SSR SSE SST RSS ESS TSS MSE RMSE MAE MLE NLL ELBO AIC BIC SNR")
-"""Runs of capitals that are one name, though they are typed as a product would be."""
+ACRONYMS = _words("""
+    SSR SSE SST RSS ESS TSS MSE RMSE MAE MLE NLL ELBO AIC BIC SNR TPR FPR TNR FNR FDR AUC
+    loss cost
+""")
+"""Runs of letters that are one name, though they are typed as a product would be."""
 BARE_WORDS = _words("lg sinc rank rk dim deg ker vec adj span supp div curl grad")
 """Other operators that authors write without brackets, so that they are no factors."""
 

@@ -118,7 +118,8 @@ class _Tokenizer(Scanner):
                 return self.emit("\\" + run, start, end, NAME)
             function = run in _NEVER_PRODUCTS or (bracket and run in known.FUNCTION_WORDS)
             spelled = len(run) > 4 and run[1:].islower() and list(run) != sorted(run)
-            if function or run in known.ACRONYMS or (spelled and set(run) & set("aeou")):
+            is_acronym = run in known.ACRONYMS or (run == "SS" and self.peek() == "_")
+            if function or is_acronym or (spelled and set(run) & set("aeou")):
                 return self.emit(upright(run), start, end, NAME)
         for k, letter in enumerate(run):
             self.emit(letter, start + k, end if len(run) == 1 else start + k + 1, NAME)
