@@ -45,7 +45,10 @@ def refuse_lookalikes(
 ) -> None:
     """Raises `Unreadable`, unless the name in question is declared."""
     declared = {base_name(a.args[0]) for a in assumptions if a.op == "in"} - {"f"}
-    for name, message in (*_lookalikes(statement, tokens, known), *_iterates(assumptions)):
+    for name, message in (
+        *_lookalikes(statement, tokens, known),
+        *_iterates(statement, assumptions),
+    ):
         first = next((token for token in tokens if token.text == name), None)
         if first and name in statement.free - declared:
             raise Unreadable(message, text, (first.start, first.end))
@@ -78,10 +81,16 @@ def _lookalikes(
             yield name, f"{name}' may be a transpose; give the shape of {name}"
 
 
-def _iterates(assumptions: Sequence[Term]) -> Iterator[tuple[str, str]]:
-    """`x^{t+1} = x^t - g` is an update, and no equation between powers."""
+def _iterates(statement: Term, assumptions: Sequence[Term]) -> Iterator[tuple[str, str]]:
+    """`x^{t+1} = x^t - g` is an update, and says nothing of a bare x."""
     for equation in (a for a in assumptions if a.op == "eq" and a.args[0].op == "pow"):
         (base, above), right = equation.args[0].args, equation.args[1]
         is_next = above.op == "add" and above.args[1:] == (ONE,) and base.op == "sym"
-        if is_next and right.op == "add" and Term("pow", (base, above.args[0])) in right.args:
+        is_bare = any(base in node.args[node.op == "pow" :] for node in statement.walk())
+        if (
+            is_next
+            and is_bare
+            and right.op == "add"
+            and Term("pow", (base, above.args[0])) in right.args
+        ):
             yield base.value, "this superscript may count iterations; put it in brackets"

@@ -44,7 +44,8 @@ _SPACES = names(r"~ \, \; \: \! \enspace") | {"\\ ", "\\\n"}
 _TEXTS = names(r"\text \textrm \textnormal \mbox \hbox \textit \textbf \textup \mathrm")
 _CONDITION_WORDS = re.compile(
     r"(?:(?P<definition>where|with|其中)|(?P<case>if|when|at$|当|若)"
-    r"|for(?: all| any| every| each)?|as|whenever|provided(?: that)?|s\.t\.?|subject to|such that)(?![A-Za-z])\s*"
+    r"|for(?: all| any| every| each)?|as|whenever|provided(?: that)?"
+    r"|s\.t\.?|subject to|such that)(?![A-Za-z])\s*"
 )
 _REASON_WORDS = re.compile(r"(?i:by|since|because|using|from|due|see)\b|因为|用到")
 _QUALIFYING_WORDS = re.compile(
