@@ -25,6 +25,14 @@ _NEGATIVE = re.compile(r"^[^-{(]*[^-{(1\s]\s*-|^(?:\\\{|[\[(])?\s*(?:-|\\pm)")
 """A difference other than 1 - x, or a value or a set that starts below 0."""
 
 
+def is_word(subscript: Term) -> bool:
+    """The `in` of `x_{in}` is no pair of indices."""
+    letters = [part.value for part in subscript.args[1:] if part.op == "sym"]
+    is_together = bool(subscript.value and subscript.value[1]) and len(letters) > 1
+    are_indices = all(letter in conventions.SUBSCRIPT for letter in letters)
+    return is_together and (not are_indices or "".join(letters) in ("in", "min", "init", "int"))
+
+
 def head_of(tree: Term) -> str | None:
     """The letter of `x`, `x_t`, `x^k` or `x(t)`."""
     while tree.op in ("sub", "index", "pow", "marked", "scripted", "group", *APPLIED):

@@ -9,13 +9,12 @@ from itertools import takewhile
 from typing import Literal
 
 from ...core import BINDERS, Settings, Term
-from ...elaborate import conventions
 from ...elaborate.documents.statements import Statement
 from ...syntax.documents.prose import Sentence
 from ...syntax.formulas.nodes import MAYBE, MOMENTS, bound_names
 from ...syntax.formulas.survey import ITERATE
 from ...syntax.formulas.trees import parse
-from ..algebra.setting import APPLIED, head_of
+from ..algebra.setting import APPLIED, head_of, is_word
 from .flag import Change, Flag, renaming
 
 Role = Literal["index", "argument", "function", "range", "value"]
@@ -86,14 +85,6 @@ def is_binder(node: Term) -> bool:
     return node.op in BINDERS or node.op in ("ranged", "optimum", "builder") or has_range
 
 
-def _is_word(subscript: Term) -> bool:
-    """The `in` of `x_{in}` is no pair of indices."""
-    letters = [part.value for part in subscript.args[1:] if part.op == "sym"]
-    is_together = bool(subscript.value and subscript.value[1]) and len(letters) > 1
-    are_indices = all(letter in conventions.SUBSCRIPT for letter in letters)
-    return is_together and (not are_indices or "".join(letters) in ("in", "min", "init", "int"))
-
-
 def uses_in(
     tree: Term, role: Role = "value", holder: Term | None = None, binders: tuple[Term, ...] = ()
 ) -> Iterator[Use]:
@@ -102,7 +93,7 @@ def uses_in(
         yield Use(tree, role, holder or tree, binders)
     elif op in ("sub", "scripted", "index"):
         yield from uses_in(args[0], role, holder or tree, binders)
-        for part in () if op == "sub" and _is_word(tree) else args[1:]:
+        for part in () if op == "sub" and is_word(tree) else args[1:]:
             yield from uses_in(part, "range" if role == "range" else "index", tree, binders)
     elif role in ("index", "range") and not is_binder(tree):
         for part in args:

@@ -173,7 +173,9 @@ def impossible_range(reading: Reading) -> Iterator[Flag]:
                 primed, first = variable.value + "'", list(uses_in(condition))[:1]
                 changes = renamed(first, primed) if primed in inner.free else ()
                 yield reading.flag(condition, "empty range", reason, changes)
-        if inner.op in _SUMS and inner.args[1] == variable and not (binder.value or inner.value):
+        is_twice = inner.op in _SUMS and inner.args[1] == variable
+        is_stacked = r"\substack" in reading.statement.text  # two ranges of one index
+        if is_twice and not (binder.value or inner.value or is_stacked):
             reason = f"The index {variable.value} is bound twice over."
             yield reading.flag(binder, "index bound twice", reason)
 

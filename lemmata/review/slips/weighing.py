@@ -11,7 +11,7 @@ from ...core import FUNCTIONS, Term
 from ...elaborate import conventions
 from ...elaborate.documents.statements import Statement
 from ..algebra.premises import EQUALS, Fact, is_name
-from ..algebra.setting import APPLIED, Setting, head_of
+from ..algebra.setting import APPLIED, Setting, head_of, is_word
 from .edits import Edit, occurrences, size
 from .memory import memory_of
 from .repairs import Candidates, Slip, Trial
@@ -217,6 +217,7 @@ def _is_meant(setting: Setting, slip: Slip, around: list[Term], is_confirmed: bo
         or (edit.kind == "factor" and any(map(_is_deviation, around[1:])))
         or (slip.evidence != "follows" and _is_integrated(setting, around))
         or any(map(_is_fixed_point, slip.facts))
+        or (holder is not None and holder.op == "sub" and edit.path[-1] > 0 and is_word(holder))
         or (edit.kind == "sign" and not slip.twin and _SKEW.search(statement.text))
         or (edit.kind == "symbol" and _is_another_letter(setting, slip, holder, is_confirmed))
     ):
