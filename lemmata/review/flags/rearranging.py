@@ -102,7 +102,8 @@ def rearranged(reading: Reading) -> Iterator[Flag]:
 
 def _rearranged(later: Statement) -> Iterator[Flag]:
     own, letters = direction([later]), letters_in(later.tree)
-    if later.chain[0] is not later or later.is_inline or own is None:
+    is_supposed = later.role in ("assumption", "hypothesis")
+    if later.chain[0] is not later or later.is_inline or is_supposed or own is None:
         return
     flags = []
     for run in _sources(later):

@@ -86,6 +86,8 @@ class Range:
 
     def bind(self, variable: Term, low: Term, high: Term) -> None:
         """Bounds also apply to the letters listed just before, as in `i, j = 1`."""
+        if any(index.variable == variable for index in self.indices):
+            raise self.below.error("this index has two ranges", self.below.span)
         for index in [*self.waiting, self.add(variable)]:
             index.low, index.high = low, high
         self.waiting = []
