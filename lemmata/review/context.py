@@ -29,6 +29,11 @@ def despite_the_prose(step: Step, result: Result, settings: Settings) -> Result:
         return result
     if doubt := customs.doubt_of(step.statement, holds=holds):
         return step.result("open", doubt)
+    kinds = (fact for fact in step.facts if holds and fact.slot[0] == "kind" and fact.doubt)
+    if other := next(
+        (f for f in kinds if rf"{f.slot[1]} \in \mathbb{{R}}" in result.assumptions), None
+    ):
+        return step.result("open", other.doubt)
     if result.verdict != "refuted":
         return result
     if unread := step.unread_property():

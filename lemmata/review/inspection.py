@@ -9,7 +9,7 @@ from functools import cache
 
 from ..elaborate.documents.statements import Statement
 from ..kernel.free.language import Budget, GiveUp
-from .algebra.hazards import has_no_joint_law, is_misread
+from .algebra.hazards import has_no_joint_law, is_misread, may_telescope_for_ever
 from .algebra.lowering import Customs
 from .algebra.models import Model, readings
 from .algebra.premises import EQUALS, Fact, Search, State, equations
@@ -69,6 +69,7 @@ def inspect(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> 
     if not (any(map(_makes_a_factor, setting.flipped)) or is_misread(setting)):
         strict = readings(setting, is_lax=False)
         strict = [c for c in strict if not (c.bayes and has_no_joint_law(setting))]
+        strict = [c for c in strict if not (c.shifts and may_telescope_for_ever(setting))]
         found.proof = _closed(setting, strict, lambda: [*dict.fromkeys((*used, *facts()))], [])
     if found.proof and _is_vacuous(setting, found.proof[0]):
         found.proof = found.for_numbers = None

@@ -233,3 +233,26 @@ def test_what_is_meant_otherwise_is_not_flagged(audit, text):
 )
 def test_a_dependence_that_is_not_written_proves_nothing(audit, row):
     assert audit(chain(row, row.replace("+", "-")))[-1].verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    ("before", "left", "right"),
+    [
+        ("Let $x < 0$.", r"\log(x x) + c", r"2 \log x + c"),
+        ("Let $g, h$ be elements of a group $G$.", "g h g h", "g^2 h^2"),
+        (r"Let $\|\cdot\|$ be any norm.", r"\|u+v\|^2 + \|u-v\|^2", r"2\|u\|^2 + 2\|v\|^2"),
+        ("Let $0 < p < 1$.", r"c + \|x + y\|_p", r"\le c + \|x\|_p + \|y\|_p"),
+        ("", r"c + \|x + y\|_{1/2}", r"\le c + \|x\|_{1/2} + \|y\|_{1/2}"),
+        ("", r"c + \|2 x\|_0", r"c + 2 \|x\|_0"),
+        ("We set $y = x^2$.", r"c + \mathbb{E}_x[x y]", r"c + y \mathbb{E}_x[x]"),
+        ("", r"c + \sum_{k=1}^\infty (a_k - a_{k+1})", "c + a_1"),
+        ("", r"\pi(x) p(x, y)", r"\pi(x) p(y, x)"),
+        (
+            "",
+            r"c + \mathbb{E}_{x \sim p} \mathbb{E}_{y \sim q(\cdot | x)} [f(x, y)]",
+            r"c + \mathbb{E}_{y \sim q(\cdot | x)} \mathbb{E}_{x \sim p} [f(x, y)]",
+        ),
+    ],
+)
+def test_a_rule_is_not_used_where_its_condition_fails(audit, before, left, right):
+    assert audit(before, chain(left, right))[-1].verdict in ("open", "suspect")

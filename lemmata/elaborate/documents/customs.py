@@ -49,7 +49,8 @@ _CUSTOMS = (
         r"write degrees with ^\circ",
     ),
     Custom(
-        r"\b(?:an?|any|some) (?:arbitrary|general|generic) norm\b|\b(?:banach|normed) space",
+        r"\b(?:(?:an?|some) (?:arbitrary|general|generic)|any(?: \w+)?|be (?:a|some)) norm\b"
+        r"|\b(?:banach|normed) space",
         r"(?:\\\||\\rVert)\^\{?2",
         r"\\langle|\\top|\^\{?2\}?\s*[-+].*\^\{?2",
         r"write \|x\|_2 if the norm is Euclidean",

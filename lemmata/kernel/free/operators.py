@@ -141,6 +141,9 @@ class Operators(Binders):
             term = self.atoms[atoms[0]].term
             kinds = {tag.value for tag in (*tags, *term.args[1:])}
             if (term.op, term.value) == ("linear", kind) and not (tags and "given" in kinds):
+                laws = Term("tuple", tuple([law for tag in tags for law in tag.args[1:]]))
+                if any(self.mentions(laws, v) for v in _variables(term.args[1:])):
+                    return self._atom(kind, tags, monomial)  # the inner one binds it anew
                 both = self.ordered([*tags, *term.args[1:]]) if tags else ()
                 if tags or "law" not in kinds:
                     return self.operated(kind, both, self.normal(term.args[0]))

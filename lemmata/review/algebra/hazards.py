@@ -16,7 +16,8 @@ _NAME_LENGTH = 30
 
 
 def is_misread(setting: Setting) -> bool:
-    """An operator stands like a factor before different things, or a sum has a random length."""
+    """An operator stands like a factor before different things, a sum has a random length, or a
+    root or logarithm is taken of a letter that the text says is negative."""
     operators = {name for text in setting.sides for name in operator_letters(text)}
     operands: dict[Term, tuple[Term, ...]] = {}
     for node in Term("tuple", (setting.left, setting.right)).walk():
@@ -25,18 +26,40 @@ def is_misread(setting: Setting) -> bool:
             is_operator = factor.op == "glyph" or (is_named and setting.shape(factor) != "matrix")
             if is_operator and operands.setdefault(factor, node.args[k:]) != node.args[k:]:
                 return True
-        if node.op in ("sum", "prod") and not node.args[3].free.isdisjoint(setting.said_random):
-            return any(side.has(*MOMENTS) for side in (setting.left, setting.right))
+        if node.op in ("sqrt", "log") and setting.is_below(node.args[0], 0):
+            return True
+        is_stopped = node.op in ("sum", "prod") and node.args[3].free & setting.said_random
+        if is_stopped and any(side.has(*MOMENTS) for side in (setting.left, setting.right)):
+            return True
     return False
 
 
+def may_telescope_for_ever(setting: Setting) -> bool:
+    """The series of a_k - a_{k+1} is a_1 only if a_k tends to 0, which a discount ensures."""
+    return any(
+        node.args[0].has("add")
+        and any(part.op == "neg" for part in node.args[0].walk())
+        and not any(
+            part.op in ("pow", "marked")
+            and part.args[1:]
+            and node.args[1].value in part.args[1].free
+            for part in node.args[0].walk()
+        )
+        for node in Term("tuple", (setting.left, setting.right)).walk()
+        if node.op == "sum" and node.args[3].value == "inf"
+    )
+
+
 def has_no_joint_law(setting: Setting) -> bool:
-    """A kernel such as q(x' | x) beside q(x | x'), and an action value, are no conditionals."""
+    """A kernel such as q(x' | x) beside q(x | x'), and an action value, are no conditionals. Nor is
+    p(x, y) known to be p(y, x) in a chain that conditions on nothing."""
     calls = [node for node in setting.nodes if node.op in APPLIED and len(node.args) == 3]
+    conditions = any(n.op == "application" and "|" in n.value for n in setting.nodes)
     return any(
         (call.args[0].value, *(part.value for part in call.args[1:])) == ("Q", "s", "a")
         or (
-            call.args[1].value == f"{call.args[2].value}'"
+            (call.args[1].value == f"{call.args[2].value}'" or not conditions)
+            and call.args[1] != call.args[2]
             and any(other.args == (call.args[0], *call.args[:0:-1]) for other in calls)
         )
         for call in calls
@@ -88,6 +111,8 @@ def hidden_variables(setting: Setting) -> dict[str, list[str]]:
 def _bound_by(node: Term) -> list[str]:
     if node.op == "ranged":
         parts = node.args[1].args
+    elif node.op in MOMENTS:
+        parts = node.args[node.value or len(node.args) :]
     else:
         parts = node.args[1:2] if node.op in _BINDERS else node.args[:1] * (node.op == "sim")
     return [part.value for part in parts if part.op == "sym"]

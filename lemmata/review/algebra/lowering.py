@@ -393,6 +393,8 @@ def _size(low: Lowering, tree: Term, bound: Bound) -> Term | None:
         return Term("abs", (inside,))
     if shape == "scalar" or (is_bars and shape != "vector"):
         return None
+    if any(order.has("div") or low.setting.is_below(order, 1) for order in tree.args[1:]):
+        return None  # below the order 1 it is no norm
     is_plain = not tree.args[1:] and tree.value in (None, "2") and shape in ("vector", "row")
     kind = f"{tree.value} {tree.args[1:]}"
     return Term("norm", (inside,), None if is_plain or tree.value == "F" else kind)

@@ -317,6 +317,17 @@ class Setting:
         texts += self.statement.conditions
         return [condition for text in texts for condition in parse_conditions(text)]
 
+    def is_below(self, tree: Term, limit: int) -> bool:
+        """Whether it is a number below the limit, or the conditions in force say that it is."""
+        if tree.op == "num":
+            return bool(tree.value < limit)
+        for node in Term("tuple", tuple(self._conditions)).walk():
+            if node.op in ("lt", "gt"):
+                small, large = node.args[:: 1 if node.op == "lt" else -1]
+                if small == tree and large.op == "num" and large.value <= limit:
+                    return True
+        return False
+
     @cached_property
     def _positive(self) -> set[tuple[str, bool]]:
         found: set[tuple[str, bool]] = set()
