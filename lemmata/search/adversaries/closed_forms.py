@@ -39,6 +39,9 @@ def attack(header: Header, probe: Probe) -> Iterator[Finding]:
     simplest = sorted(exact, key=lambda point: len(repr(point.values)))[:_MAX_EXAMINED]
     for point in simplest:
         yield from examine(header, probe, {k: form_of(x) for k, x in point.values.items()})
+    if probe.valid and probe.problem.relation in ("lt", "gt", "ne"):
+        for forms in islice((f for f in _aligned(probe) if _may_fail(probe, f)), 2):
+            yield from examine(header, probe, forms)
     if probe.valid and len(probe.problem.variables) <= _MAX_VARIABLES:
         unsettled = (f for f in islice(_landmarks(probe), _MAX_POINTS) if _may_fail(probe, f))
         for forms in islice(unsettled, 2 * _MAX_EXAMINED):
@@ -122,6 +125,18 @@ def _landmarks(probe: Probe) -> Iterator[Forms]:
     if len(special) == 2 and all(special.values()):
         pairs = product(*([*forms[:8], ZERO, ONE] for forms in special.values()))
         yield from (dict(zip(special, pair, strict=True)) for pair in pairs)
+
+
+def _aligned(probe: Probe) -> Iterator[Forms]:
+    """Means meet at equal numbers, and norms add up for parallel vectors."""
+    entries, start = probe.problem.grounder.entries, _starts(probe)[0]
+    places = {name: entries.get(name, (name, ())) for name in start}
+    bases = sorted({base for base, _ in places.values()})
+    for leader in bases[:_MAX_VARIABLES] if len(bases) > 1 and not probe.problem.integers else ():
+        own = {place: start[name] for name, (base, place) in places.items() if base == leader}
+        for factor in (1, -1, 4, -4):
+            others = (name for name, (base, at) in places.items() if base != leader and at in own)
+            yield {**start, **{name: num(factor) * own[places[name][1]] for name in others}}
 
 
 def _starts(probe: Probe) -> list[Forms]:

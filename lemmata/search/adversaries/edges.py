@@ -29,7 +29,8 @@ def attack(probe: Probe) -> Iterator[Finding]:
     reals = movable(probe, start)
     with suppress(Unsupported):
         if probe.is_analytic:
-            for name in reals if len(problem.variables) <= _MAX_VARIABLES else ():
+            counts = [name for name in probe.unbounded if name in problem.integers]
+            for name in reals + counts if len(problem.variables) <= _MAX_VARIABLES else ():
                 for path in _towards_ends(probe, name):
                     yield from _follow(probe, start, name, path)
             return

@@ -1,7 +1,7 @@
 """Bounds that fail only at a large size, or at arrays with a structure such as the identity.
 
 Each pattern is tried at sizes that double. The sizes go on only while some pattern's slack is
-heading below zero.
+heading below zero. A few patterns then leap to one large size, whatever their trend.
 """
 
 from __future__ import annotations
@@ -45,9 +45,17 @@ _PATTERNS: tuple[Pattern, ...] = (
     lambda i, j, n: fmpq(i <= j, 2),
     lambda i, j, n: fmpq(i + 1 == j) + fmpq(i == j, 2),
     lambda i, j, n: fmpq((-1) ** ((i - 1) & (j - 1)).bit_count()),  # Hadamard's matrix
+    lambda i, j, n: fmpq((-1) ** ((i - 1) & (j - 1)).bit_count(), math.isqrt(n)),
+    lambda i, j, n: fmpq(i + j - n - 1, n),
+    lambda i, j, n: fmpq(4, n),
+    lambda i, j, n: 1 - fmpq(8, n),
 )
 _FOR_SERIES = (0, 7, 8)
 """Ones, 1/i and its square root."""
+_FOR_LEAPS = (0, 7, 10, 16, 17, 18)
+"""Ones, 1/i, a ramp through 0, and numbers that near 0 or 1 as the size grows."""
+_LEAPS = (1400, 512, 64)
+"""For a plain sum, a sum over entries, and nested sums."""
 _MIXTURES = 4
 _SIZES = tuple(2**k for k in range(12))
 
@@ -90,6 +98,26 @@ def attack(probe_at: Callable[[int], Probe | None]) -> Iterator[Finding]:
                 return
     if is_new and any(trends.falls(trend, is_sure=True) for trend in slacks.values()):
         yield Doubt("Its margin shrinks steadily with the size, and seems to run out beyond reach.")
+
+
+def leap(probe_at: Callable[[int], Probe | None], first: Probe) -> Iterator[Finding]:
+    """A slack may grow or stay level for a long time before it falls."""
+    context = first.problem.context
+    statement, has_entries = context.statement, bool(first.problem.grounder.entries)
+    if any(len(shape) > 1 for shape in context.shapes.values()) or statement.has("integral"):
+        return
+    if (context.laws and not first.is_analytic) or len(context.shapes) > 2 or statement.has("call"):
+        return
+    loops = (node for node in statement.walk() if node.op in ("sum", "prod"))
+    is_nested = any(loop.args[0].has("sum", "prod") for loop in loops)
+    probe = probe_at(_LEAPS[2 if is_nested else has_entries])
+    if probe and not probe.problem.shape_error:
+        size = max(probe.problem.instance.integers.values(), default=1)
+        choices = (_values(probe, recipe, max(size, 1)) for recipe in _FOR_LEAPS)
+        for values in {repr(values): values for values in choices}.values():
+            point, found = _judged(probe, values)
+            if point and found and found.outcome is Outcome.FAILS:
+                yield Candidate(probe, point)
 
 
 def _values(probe: Probe, recipe: int, size: int) -> dict[str, Value]:

@@ -51,9 +51,15 @@ def findings(header: Header, probes: list[Probe], pose: Opener) -> Iterator[Find
         yield from _evolved(header, [*usual, *tunable[:_MAX_TUNED], *longest])
     if not is_equation:
         yield from sweeps.rescaled(first)
+        yield from sweeps.magnitudes(first)
         yield from edges.attack(first)
         for ladder in _ladders(first.problem.context, first.problem.instance, first.random):
             yield from growth.attack(partial(_rung, pose, ladder))
+        if first.problem.context.sizes:
+            resized = partial(at_size, first.problem.context, first.problem.instance)
+            yield from growth.leap(
+                partial(_rung, pose, partial(resized, random=first.random)), first
+            )
 
 
 def _evolved(header: Header, probes: list[Probe]) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 
 from flint import fmpq
 
@@ -59,6 +60,19 @@ def rescaled(probe: Probe) -> Iterator[Finding]:
     names = movable(probe, start) if probe.problem.context.shapes and not probe.is_analytic else []
     factors = (fmpq(2) ** k for k in (-20, 20, -60, 60) if names)
     return _failing(probe, ({x: start.values[x] * factor for x in names} for factor in factors))
+
+
+def magnitudes(probe: Probe) -> Iterator[Finding]:
+    """Where floating point cannot follow: special functions, and logarithms of huge numbers."""
+    problem = probe.problem
+    if probe.is_analytic or len(problem.variables) > 2 or problem.complexes:
+        return
+    exponents = [round(16 * 1.1**k) for k in range(45)] if "log" in probe.ops else []
+    values = [fmpq(2) ** (way * k) for k in exponents for way in (1, -1)]
+    values += [fmpq(round(256 * 1.13**k), 256) for k in range(110)] if probe.is_slow else []
+    limit = probe.work + _SWEEP_WORK
+    changes = ({name: x} for x in values for name in probe.unbounded)
+    yield from _failing(probe, takewhile(lambda _: probe.work < limit, changes))
 
 
 def beside_integers(probe: Probe) -> Iterator[Finding]:

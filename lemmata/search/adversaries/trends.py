@@ -26,6 +26,9 @@ def slacks(judgement: Judgement) -> tuple[float, float]:
 
 def falls(trend: Trend, is_sure: bool) -> bool:
     """Unless `is_sure`, a hint is enough: it only decides whether to look further."""
+    if is_sure and len(trend) == RUNGS - 1:  # the next was out of reach
+        (a, _), (b, _), (c, _) = trend
+        return b - c > 1.9 * (a - b) > 1e-12 * a
     series = zip(*trend[-RUNGS:], strict=True)
     return len(trend) >= RUNGS and any(_falls(measure, is_sure) for measure in series)
 
