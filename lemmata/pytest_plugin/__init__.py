@@ -15,13 +15,17 @@ if TYPE_CHECKING:
     from .items import Collection
 
 # A word to look for quickly, and the pattern that confirms it.
-_IMPORT = b"lemmata", rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:from|import) +lemmata\b(?!\.numerics)"
+_IMPORT = (
+    b"lemmata",
+    rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:from +|import +(?:[\w. ]+, *)*)lemmata\b(?!\.numerics)",
+)
 _DIRECTIVE = b"audit", rb"(?:%|<!--|\.\.)\s*audit\s*:"
 _TABLE = b"lemmata", rb"tool\.lemmata"
 _SIGNS = {".py": _IMPORT} | dict.fromkeys(
     (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd", ".ipynb", ".rst"), _DIRECTIVE
 )
 _COLLECTION = pytest.StashKey["Collection"]()
+_HOLDERS = pytest.StashKey[dict[Path, None]]()
 _UNCHECKED = pytest.StashKey[list[str]]()
 
 
@@ -61,6 +65,14 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     return None
 
 
+def pytest_pycollect_makeitem(collector: pytest.Collector, obj: object) -> None:
+    """A test module may get its claims from a helper, and never name lemmata."""
+    first = obj[0] if type(obj) in (list, tuple) and obj else obj  # type: ignore[index]
+    home = str(type(first).__module__)
+    if home.startswith("lemmata.") and not home.startswith("lemmata.numerics"):
+        collector.config.stash.setdefault(_HOLDERS, {})[collector.path] = None
+
+
 @pytest.hookimpl(tryfirst=True)  # before -k and -m select
 def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> None:
     """What is configured but lies under no test path joins a run of all the tests."""
@@ -70,6 +82,13 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
         modules = _collection(config).project.get("docstrings", [])
     for module in dict.fromkeys(modules):
         items += session.genitems(_collection(config).docstrings(module, session))
+    if config.getini("lemmata_discover") and not any("::" in name for name in config.args):
+        for path in config.stash.get(_HOLDERS, {}):
+            collection = _collection(config)
+            if not collection.has_loaded(path) and (
+                file := collection.collector(path, session, True)
+            ):
+                items += session.genitems(file)
     if _COLLECTION in config.stash and config.args_source.name == "TESTPATHS":
         visited = [Path(name).resolve() for name in config.args]
         for file in _collection(config).beyond(visited, session):

@@ -73,6 +73,9 @@ class Collection:
             return None
         return ClaimFile.from_parent(parent, path=path, collection=self)
 
+    def has_loaded(self, path: Path) -> bool:
+        return path in self._tasks
+
     def tasks(self, path: Path) -> list[Task]:
         if path not in self._tasks:
             sources = [self._unread[path]] if path in self._unread else []

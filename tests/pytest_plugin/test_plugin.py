@@ -168,3 +168,13 @@ def test_configured_claims_run_although_testpaths_leaves_them_out(project):
     project.write("tests/test_a.py", "def test_a(): pass")
     assert project.pytest() == 1
     assert "1 failed, 2 passed, 1 skipped" in project.out
+
+
+def test_a_claim_that_a_test_module_gets_from_a_helper_is_checked(project):
+    project.write("helper.py", "import os, lemmata\nlemmata.claim('own', 'x = 3 x')")
+    project.write(
+        "maker.py", "import lemmata\ndef make(id):\n    return lemmata.claim(id, 'x = 2 x')"
+    )
+    project.write("test_a.py", "from maker import make\nCLAIMS = [make('slip')]")
+    assert project.pytest() == 1
+    assert "2 failed" in project.out

@@ -61,6 +61,7 @@ _LEADING_ON = re.compile(
     r"|this|that is|i\.e|equivalently|similarly|likewise|consequently|moreover|also|in particular"
     r"|in other words|giv(?:es|ing)|yield(?:s|ing)|impl(?:ies|ying))\b"
 )
+_CONCLUDING = re.compile(r"\b(?:also|likewise|similarly|gives|yields|we (?:have|get|obtain|find))$")
 _SUPPOSING = re.compile(
     r"\b(?:if|when|whenever|where|provided|assum\w+|suppos\w+|such that|long as|given|case|event)\b"
     r"|\$|\b(?:for(?: all| any| every| each)?|with|as|on|under)$"
@@ -182,6 +183,8 @@ def _prose(words: str, token: Token, is_apart: bool, following: str) -> list[Mar
     is_bracketed = plain.endswith((")", "]")) and plain.startswith(("(", "["))
     if is_bracketed and (is_apart or bare[0].isdigit() or _REASON_WORDS.match(bare)):
         return [("aside", whole)]
+    if _REASON_WORDS.match(bare) and _CONCLUDING.search(bare) and is_apart:
+        return [("and", token)]  # "by symmetry also": the formula that follows is no reason
     if _REASON_WORDS.match(bare) or (is_apart and plain.startswith("(") and ")" not in plain):
         return [("reason", whole)]
     if (is_apart or words.lstrip().startswith(":")) and following in ("\\\\", ".", ","):
