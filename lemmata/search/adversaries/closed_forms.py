@@ -191,5 +191,6 @@ def _far_points(probe: Probe) -> Iterator[Forms]:
         is_whole = name in problem.integers
         for exponent in _FAR_EXPONENTS[: -1 if is_whole else None]:
             far = num(2) ** exponent
-            for form in (far, -far) if is_whole else (far, -far, num(2) ** -exponent):
+            # A power of 2 would lie on a jump of a rounded logarithm.
+            for form in (3 * far, -3 * far) if is_whole else (far, -far, num(2) ** -exponent):
                 yield {**start, name: form}

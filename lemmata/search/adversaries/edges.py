@@ -21,6 +21,7 @@ _MAX_VARIABLES = 3
 _MAX_DIVISORS = 4
 _DEPTHS = (8, 40, 100, 340)
 """How many binary digits of a pole are found before each look at the claim."""
+_LATE = 48
 _MAX_RUNGS = 24
 
 
@@ -33,6 +34,10 @@ def attack(probe: Probe) -> Iterator[Finding]:
             for name in reals + counts if len(problem.variables) <= _MAX_VARIABLES else ():
                 for path in _towards_ends(probe, name):
                     yield from _follow(probe, start, name, path)
+            for name in counts[:1]:  # a factorial overtakes a power only after a while
+                point = _moved(probe, start, name, fmpq(_LATE))
+                if point and probe.judge(point).outcome is Outcome.FAILS:
+                    yield Candidate(probe, point)
             return
         sides = Term("add", (*problem.left.entries[:1], *problem.right.entries[:1]))
         divisors = dict.fromkeys(filter(None, map(divisor_of, sides.walk())))

@@ -103,7 +103,8 @@ def attack(probe_at: Callable[[int], Probe | None]) -> Iterator[Finding]:
 def leap(probe_at: Callable[[int], Probe | None], first: Probe) -> Iterator[Finding]:
     """A slack may grow or stay level for a long time before it falls."""
     context = first.problem.context
-    statement, has_entries = context.statement, bool(first.problem.grounder.entries)
+    statement = context.statement
+    has_entries = bool(context.shapes) or statement.has("index")
     if any(len(shape) > 1 for shape in context.shapes.values()) or statement.has("integral"):
         return
     if (context.laws and not first.is_analytic) or len(context.shapes) > 2 or statement.has("call"):
