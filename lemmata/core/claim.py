@@ -10,6 +10,7 @@ from .tree import Term
 
 if TYPE_CHECKING:
     from .result import Result
+    from .translation import Translated
     from .types import Declaration
 
 Expected = Literal["holds", "refuted"] | None
@@ -100,6 +101,8 @@ class Claim:
     guessed: tuple[str, ...] = ()
     """The standard functions that undefined letters were taken for. It cannot then be refuted."""
     guesses: tuple[Guess, ...] = field(default=(), compare=False)
+    translations: tuple[Translated, ...] = field(default=(), compare=False)
+    """If a theory translates it: each reading as plain cases. The statement is then a stand-in."""
     posed: Posed | None = None
 
 

@@ -21,6 +21,10 @@ def audit_claim(claim: Claim, settings: Settings) -> Result:
 
         fixed = partial(scenario_fixes.find_fixes, claim, settings)
         return with_extra(result, lambda: replace(result, fixes=fixed()))
+    if claim.translations:
+        from .translated import repairs
+
+        return with_extra(result, lambda: replace(result, fixes=repairs(claim, settings)))
     from .fixes import find_fixes
 
     example = result.counterexample

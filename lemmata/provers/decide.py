@@ -24,6 +24,10 @@ from .scenarios import DEPENDS, with_scenario
 
 def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result:
     """`has_points`: the caller has seen the claim hold somewhere, and wants no domain gap."""
+    if claim.translations:
+        from .translated import decide_translated
+
+        return decide_translated(claim, partial(decide, settings=settings))
     usual = partial(with_guesses, claim, lambda own: _in_every_part(own, settings, has_points))
     return with_scenario(claim, settings, usual, has_points)
 

@@ -80,6 +80,16 @@ def reading_of(step: Step) -> Claim | Result:
 
 
 def _verdict(step: Step, settings: Settings) -> Result:
+    translated = step.translated() if step.header.expected else None
+    found = audit_claim(translated, settings) if translated else None
+    is_sole = translated and translated.translations[0].translation.is_sole
+    if found and (is_sole or found.verdict != "open"):
+        return found
+    result = _as_written(step, settings)
+    return found if found and result.verdict == "open" else result
+
+
+def _as_written(step: Step, settings: Settings) -> Result:
     claim = reading_of(step) if step.header.expected else step.claim()
     if isinstance(claim, Result):
         result = _whatever_is_defined(step, settings) or _unread(step, claim)

@@ -75,7 +75,10 @@ def placed_header(header: Header) -> Header:
 
 def _formula(source: Source) -> Sequence[Item]:
     from ..elaborate.formulas import Scope, read_claims
+    from ..elaborate.translations import translated_chain
 
+    if claims := translated_chain(source.name, source.assume, Header("claim")):
+        return claims
     scope = Scope()
     for assumption in source.assume:
         scope = scope.assume(assumption)

@@ -39,7 +39,7 @@ def test_the_example_paper():
     assert by_id["logistic-gradient/2"].verdict == by_id["ridge-solution"].verdict == "proved"
     assert (by_id["softplus"].kind, by_id["softplus"].verdict) == ("code", "tested")
     assert by_id["softplus-symmetry"].fixes[0].statement.endswith("+ t")
-    assert [by_id[f"elbo/{k}"].verdict for k in (1, 2, 3)] == ["tested"] * 3
+    assert [by_id[f"elbo/{k}"].verdict for k in (1, 2, 3)] == ["proved"] * 3
 
 
 def test_code_runs_only_when_allowed():
@@ -197,18 +197,18 @@ def test_asserted_displays(audit, display, expected):
 @pytest.mark.parametrize(
     ("display", "expected"),
     [
-        (r"p(z \mid x) = \frac{p(x \mid z) p(z)}{\sum_{z'} p(x \mid z') p(z')}", "tested"),
-        (r"p(x) = \int p(x | z) p(z) \, dz", "tested"),
+        (r"p(z \mid x) = \frac{p(x \mid z) p(z)}{\sum_{z'} p(x \mid z') p(z')}", "proved"),
+        (r"p(x) = \int p(x | z) p(z) \, dz", "proved"),
         (r"p(x) = \int p(x | z) q(z) \, dz", "refuted"),
         (r"p(x, y) = p(x) p(y)", "refuted"),
         (r"p_\theta(x_t | x_{t-1}) p_\theta(x_{t-1}) = p_\theta(x_{t-1}, x_t)", "tested"),
-        (r"D_{KL}(q \| p) = H(q, p) - H(q)", "tested"),
+        (r"D_{KL}(q \| p) = H(q, p) - H(q)", "proved"),
         (r"\mathrm{KL}(q \| p) = \mathrm{KL}(p \| q)", "refuted"),
-        (r"\mathbb{E}_q[\log q(z)] = -H(q)", "tested"),
-        (r"\mathbb{E}_{z \sim q} f(z) + 1 = \sum_z q(z) (f(z) + 1)", "tested"),
+        (r"\mathbb{E}_q[\log q(z)] = -H(q)", "proved"),
+        (r"\mathbb{E}_{z \sim q} f(z) + 1 = \sum_z q(z) (f(z) + 1)", "proved"),
         (r"\mathbb{E}_{q(z)}[z^2] \ge \mathbb{E}_{q(z)}[z]", "refuted"),
         (r"I(X; Y) = H(X) + H(Y) - H(X, Y)", "tested"),
-        (r"\nabla_\theta \log p_\theta(x) = 0", "open"),
+        (r"\nabla_\theta \log p_\theta(x) = 0", "refuted"),
         (r"\sum_{i=1}^n p(x_i) = n p(x_i)", "open"),
         (r"p(2x) = p(x)", "open"),
     ],
@@ -221,7 +221,7 @@ def test_densities(audit, display, expected):
 def test_a_fix_over_densities_is_in_the_authors_notation(audit):
     text = r"\log p(x) = \log p(x, z) + \log p(z \mid x)"
     (result,) = audit("@assume p density", r"Let $z \in \mathbb{R}^d$.", "@claim", rf"\[ {text} \]")
-    assert [(f.statement, f.verdict) for f in result.fixes] == [(text.replace("+", "-"), "tested")]
+    assert [(f.statement, f.verdict) for f in result.fixes] == [(text.replace("+", "-"), "proved")]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...core import RELATIONS, Claim, Header, Term, apply
+from ...core.translation import Densities, Plain
 from ...syntax.documents import shapes
 from ...syntax.formulas.errors import guarded
 from ...syntax.formulas.reading import Letters, Reading
@@ -32,7 +33,7 @@ def declared(text: str) -> tuple[list[str], str]:
     """The names in `p, q densities`, and the other conditions. A name may show its variables."""
     parts = shapes.listed(text)
     for last, part in enumerate(parts):
-        if match := _DECLARATION.fullmatch(part):
+        if (match := _DECLARATION.fullmatch(part)) and "\\text{ " not in match[1]:
             first = last
             while first and not shapes.may_relate(shapes.outside_brackets(parts[first - 1])):
                 first -= 1
@@ -120,6 +121,31 @@ def read_claim(
     return _over_tables(claim, Tables(usage, vectors), others, is_conditional=bool(local))
 
 
+def read_case(
+    statement: Term, text: str, assumptions: Sequence[str], known: Densities, header: Header
+) -> Plain:
+    """A case of `theories/information`, with its proof for all densities if there is one."""
+    names = list(known.names)
+    letters = _letters(names, *assumptions)
+    own, hints = Notation(text, [statement], names), Notation("", known.declared, names)
+    others = [_conditions(other, names, letters) for other in assumptions]
+    usage = [[own], others, [hints]]
+    variables = all_variables(usage)
+    scope, vectors = _scope(others, variables, letters)
+    with guarded(text):
+        marked = [(tree, text) for tree in own.marked(variables)]
+        read = understand(lambda _: marked, scope, letters, keep_all=True)
+    tables = Tables(usage, vectors, known)
+    claim = Claim(
+        header, read.terms[0], read.assumptions, readings=tuple(t[0] for t in read.others)
+    )
+    lowered = _over_tables(claim, tables, others, is_conditional=False)
+    if not lowered:
+        raise Unreadable("no density stands in it")
+    doubt = doubt_of(lowered)
+    return Plain(lowered, None if read.others or doubt else tables.proof(), doubt)
+
+
 def _scope(others: list[Notation], variables: set[str], letters: Letters) -> tuple[Scope, set[str]]:
     """With the variables that are vectors. A table does not care what its variables range over."""
     scope, vectors = Scope(letters=letters), set[str]()
@@ -144,12 +170,15 @@ def _over_tables(
     assumptions = [tables.resolved(a) for a in claim.assumptions]
     if not tables.slots:
         return None
-    if any(term.has("diff") for term in statements):
+    if not tables.parameters and any(term.has("diff") for term in statements):
         raise Unreadable(
             "a table has no parameters, so derivatives beside densities are not checked"
         )
     tables.measure(statements[0])
     assumptions = [a for a in assumptions if not tables.factorise(a)]
+    assumptions = [a for a in assumptions if not tables.define(a)]
+    statements, assumptions = (list(map(tables.expanded, t)) for t in (statements, assumptions))
+    tables.statement = statements[0]
     doubt = tables.doubt(statements[0])
     if any("\\perp" in notation.text for notation in others):
         doubt = "independence must be stated as a factorisation, such as p(x, y) = p(x) p(y)"

@@ -10,6 +10,7 @@ from typing import Literal
 from ...core import FUNCTIONS, Place, Term, UsageError
 from ...core.types import Declaration
 from ...syntax.documents import shapes
+from .. import translations
 from ..formulas import Scope, read_term
 from . import densities
 from .conditions import Said, each_said, named, said
@@ -45,7 +46,9 @@ def assume(
         slot, subjects = ("condition", shapes.compact(text)), shapes.keys(text)
         if re.search(r"\\(?:to|(?:right|up|down)arrow)(?![A-Za-z])|→", text) and ":" not in text:
             subjects |= {EVERY_STEP}
-        if text.lstrip().removeprefix("\\text{").startswith("standard "):
+        if text.lstrip().removeprefix("\\text{").startswith("standard ") or (
+            translations.is_about_notation(text)
+        ):
             subjects = frozenset({EVERY_STEP})
         for found in each_said(text):
             for declared in found.names if found and found.kind == "declaration" else ():
@@ -272,7 +275,7 @@ def _fault(knowledge: Knowledge, text: str) -> str | None:
     try:
         densities.assumed(Scope(), text, knowledge.about(text))
     except UsageError as error:
-        return str(error)
+        return None if translations.can_assume(text) else str(error)
     return None
 
 

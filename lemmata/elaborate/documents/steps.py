@@ -12,7 +12,7 @@ from ...core.claim import Guess
 from ...core.latex import to_latex
 from ...syntax.documents.shapes import has_only_differentials, keys, may_use, suggests_arrays
 from ...syntax.documents.spelling import in_macros
-from .. import conventions
+from .. import conventions, translations
 from ..formulas import Unreadable, read_claims, read_together
 from ..inference import Environment
 from . import densities
@@ -138,6 +138,18 @@ class Step:
                 if isinstance(claim, Claim):
                     break
         return known[self.statement, key]
+
+    def translated(self) -> Claim | None:
+        """The step as a theory translates it, if nothing that bears on it is in doubt."""
+        if self.antecedents or self.cases:
+            return None
+        facts = [f for f in self.facts if f.text and (f.is_understood or f.origin == "prose")]
+        texts = [
+            rf"{f.text} \text{{ is a density}}" if f.slot[0] == "densities" else f.text
+            for f in facts
+        ]
+        claim = translations.translated(self.text, (*texts, *self.conditions), self.header)
+        return None if any(fact.any_fault or fact.doubt for fact in facts) else claim
 
     def _claim(self, text: str, facts: list[Fact], shapes: Sequence[str]) -> Claim | Result:
         local = (*self.conditions, *self.antecedents)

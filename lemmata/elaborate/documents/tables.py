@@ -8,7 +8,11 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import mul
 
-from ...core import BINDERS, ONE, ZERO, Term, apply, num, substitute, sym
+from ...core import BINDERS, ONE, TRUE, ZERO, Term, apply, num, substitute, sym
+from ...core.translation import Densities
+from ...theories.information.algebra import Algebra
+from ...theories.information.divergences import between
+from ...theories.information.independence import Graph, graph_of
 from ..formulas import Unreadable
 from .density_notation import EVERYTHING, Notation, Pattern, name_of_table
 
@@ -43,7 +47,7 @@ def _numbers(term: Term) -> Iterator[Term]:
     """The symbols that are computed with, as opposed to arguments of densities and functions."""
     if term.op == "sym":
         yield term
-    elif term.op != "density":
+    elif term.op not in ("density", "tabulated"):
         for part in term.args[:1] if term.op in BINDERS else term.args:
             yield from () if term.op == "call" and part.op == "sym" else _numbers(part)
 
@@ -66,9 +70,24 @@ def _total(body: Term, variables: Sequence[Term]) -> Term:
     return body
 
 
+def _is_one_each(own: list[Term], factors: list[tuple[set[str], set[str]]], whole: Term) -> bool:
+    """Whether a table's own factors in its definition are conditionals of that product."""
+    return all(_sides(factor) in factors and _sides(factor) != _sides(whole) for factor in own)
+
+
 class Tables:
-    def __init__(self, usage: list[list[Notation]], vectors: set[str]) -> None:
+    def __init__(
+        self, usage: list[list[Notation]], vectors: set[str], known: Densities | None = None
+    ) -> None:
         self._usage, self._vectors = usage, vectors
+        self.parameters = dict(known.parameters) if known else {}
+        self._is_discrete = bool(known and not known.is_continuous)
+        self._counted: set[str] = set()
+        """The variables whose number of values is used."""
+        self._defined: dict[str, tuple[Term, Term]] = {}
+        """For a table that other tables define, one of its densities and the value of that."""
+        self.statement = TRUE
+        """With `density` nodes, once the defined ones are written out."""
         self.slots: dict[str, set[str]] = defaultdict(set)
         """The variables of each table."""
         self._joint: set[str] = set()
@@ -97,6 +116,11 @@ class Tables:
             weight = self.resolved(term.args[1], term.args[2:])
             body = self.resolved(term.args[0], over := self._drawn(weight))
             return _total(_unwritten(weight) * body, over).at(term.span)
+        if term.op == "along":
+            return Term("diff", (self.resolved(term.args[0], variables), term.args[1]))
+        if term.op == "cardinality":
+            self._counted.add(term.args[0].value)
+            return _total(ONE, term.args)
         if term.op == "comparison":
             return self._comparison(term.value, term.args).at(term.span)
         return term.with_args(tuple(self.resolved(part, variables) for part in term.args))
@@ -108,6 +132,7 @@ class Tables:
         if len(set(map(_slot, variables))) < len(variables) or not before:
             raise Unreadable("a density's variables must differ in more than a prime")
         self.slots[table].update(map(_slot, variables))
+        self._discrete.update(map(_slot, variables) if self._is_discrete else ())
         self._joint.update([table] * bool(variables[1:]))
         return _density(table, [v.at(None) for v in before], [v.at(None) for v in after])
 
@@ -125,8 +150,8 @@ class Tables:
                 break
         else:
             everywhere = sorted(all_variables(self._usage[:2]))
-            if variables or not everywhere:
-                return list(variables) or [sym("x")], []
+            if variables or len(everywhere) < 2:
+                return list(variables) or [sym(everywhere[0] if everywhere else "x")], []
         raise Unreadable(f"{table} alone is ambiguous here: write its variables, as in {table}(z)")
 
     def _drawn(self, weight: Term) -> list[Term]:
@@ -134,6 +159,10 @@ class Tables:
         return list(dict.fromkeys(v for node in densities for v in node.args[: node.value[1]]))
 
     def _comparison(self, name: str, arguments: Sequence[Term]) -> Term:
+        if name not in ("entropy", "kl", "js"):
+            p = _unwritten(self.resolved(arguments[0]))
+            q = _unwritten(self.resolved(arguments[1], over := self._drawn(p)))
+            return between(name, p, q, arguments[-1], _total(ONE, over))
         if len(arguments) > 2 or (len(arguments) == 1 and name != "entropy"):
             raise Unreadable(r"a divergence takes two densities, as in KL(q \| p)")
         p = _unwritten(self.resolved(arguments[0]))
@@ -182,6 +211,54 @@ class Tables:
             return False
         self._factors[whole.value[0]] = whole, factors
         return True
+
+    def define(self, assumption: Term) -> bool:
+        r"""Take `m(x) = (p(x) + q(x)) / 2` as a definition, if its mass is plainly 1."""
+        if assumption.op not in ("eq", "propto") or assumption.args[0].op != "density":
+            return False
+        whole, value = assumption.args[0], self.expanded(assumption.args[1])
+        table, drawn = whole.value[0], whole.args[: whole.value[1]]
+        value = value / _total(value, drawn) if assumption.op == "propto" else value
+        own = [n for n in value.walk() if n.op == "density" and n.value[0] == table]
+        others = (n for _, body in self._defined.values() for n in body.walk() if n.op == "density")
+        if table in {*self._defined, *self._factors, *(n.value[0] for n in others)}:
+            return False
+        factors = [_sides(f) for f in value.args if f.op == "density"] if value.op == "mul" else []
+        if own and not (len(factors) == len(value.args) and _is_one_each(own, factors, whole)):
+            return False
+        if not self._algebra().is_one(_total(value, drawn)):
+            return False
+        self._defined[table] = whole, value
+        return True
+
+    def expanded(self, term: Term) -> Term:
+        """Each density of a defined table as a ratio of two marginals of its definition."""
+        if term.op != "density" or term.value[0] not in self._defined:
+            return term.with_args(tuple(map(self.expanded, term.args))) if self._defined else term
+        whole, value = self._defined[term.value[0]]
+        if _sides(term) in [_sides(n) for n in value.walk() if n.value == term.value]:
+            return term
+        (drawn, given), (before, after) = _sides(whole), _sides(term)
+        if not (before <= drawn and given <= after <= drawn | given):
+            raise Unreadable(f"the definition of {term.value[0]} does not give this density")
+        top = _total(value, [sym(name) for name in sorted(drawn - before - after)])
+        bottom = _total(top, [sym(name) for name in sorted(before)]) if after - given else ONE
+        return substitute(top / bottom, {_slot(v): v for v in term.args}).at(term.span)
+
+    def _algebra(self) -> Algebra:
+        graphs: dict[str, Graph] = {}
+        for table, (whole, factors) in self._factors.items():
+            graphs[table] = graph_of(_sides(whole)[1], [_sides(factor) for factor in factors])
+        return Algebra(frozenset(self._variables), self._moves, graphs)
+
+    def proof(self) -> str | None:
+        return self._algebra().proof(self.statement, frozenset(self._discrete))
+
+    def _moves(self, table: str, direction: str) -> bool:
+        """Whether the table's name has the parameter that this direction belongs to."""
+        script = re.search(r"_\{(.*)\}", table)
+        letters = [letter.strip() for letter in script[1].split(",")] if script else []
+        return any(direction in self.parameters.get(letter, ()) for letter in letters)
 
     def _cell(self, variable: Term) -> Term:
         return sym(rf"\mathrm{{cell}}_{{{_slot(variable)}}}")
@@ -241,6 +318,10 @@ class Tables:
             return self._cell(term.args[1]) * total if self._has_cells else total
         if term.op in BINDERS and _slot(term.args[1]) in self._variables:
             raise Unreadable("a sum or integral over a density's variable must have no limits")
+        if term.op == "tabulated":
+            if not self._variables.issuperset(map(_slot, term.args)):
+                raise Unreadable(f"{term.value} must be applied to the variables of a density")
+            return apply("index", sym(term.value), *term.args)
         if term.op == "index" and _slot(term.args[0]) in self._variables:
             raise Unreadable("a density's variable has no entries here")
         if term.op == "index":
@@ -252,12 +333,30 @@ class Tables:
         return sym(variable.value)
 
     def _weight(self, table: str, indices: Sequence[Term]) -> Term:
-        return apply("index", sym(rf"\tilde{{{table}}}"), *indices)
+        return apply("index", sym(rf"\tilde{{{self._letter(table)}}}"), *indices)
+
+    def _letter(self, table: str) -> str:
+        """Its name without parameters, since a weight named after one would seem to move."""
+        if not self.parameters:
+            return table
+        letter = table.partition("_")[0]
+        twins = sum(other.startswith(letter) for other in self.slots if other < table)
+        return f"{letter}_{{{twins}}}" if twins else letter
+
+    def _tilted(self, table: str, indices: Sequence[Term]) -> Term:
+        """A weight, times the exponential of a quadratic in the parameters of its table."""
+        moving = [d for found in self.parameters.values() for d in found if self._moves(table, d)]
+        powers = [*map(sym, moving), *(sym(moving[0]) * sym(last) for last in moving[-1:])]
+        letter = self._letter(table)
+        slopes = (sym(rf"\mathrm{{slope{k}}}_{{{letter}}}") for k in range(1, len(powers) + 1))
+        terms = [apply("index", s, *indices) * p for s, p in zip(slopes, powers, strict=True)]
+        weight = self._weight(table, indices)
+        return weight * apply("exp", apply("add", *terms)) if terms else weight
 
     def _joint_weight(self, table: str, indices: dict[str, Term]) -> Term:
         """The factors of a factorised table take their weights from slices of the one array."""
         if table not in self._factors:
-            return self._weight(table, list(indices.values()))
+            return self._tilted(table, list(indices.values()))
         whole, factors = self._factors[table]
         drawn, given = _sides(whole)
         rest = set(indices) - drawn - given
@@ -266,10 +365,10 @@ class Tables:
         for number, (before, after) in enumerate(filter(lambda part: part[0], parts), 1):
             own = {s: indices[s] if s in before | after else ONE for s in indices}
             dummies = {slot: sym(slot + "'''") for slot in sorted(before)}
-            total = self._weight(table, [num(number), *(own | dummies).values()])
+            total = self._tilted(table, [num(number), *(own | dummies).values()])
             for dummy in dummies.values():
                 total = apply("sum", total, dummy, ONE, self._size)
-            conditionals.append(self._weight(table, [num(number), *own.values()]) / total)
+            conditionals.append(self._tilted(table, [num(number), *own.values()]) / total)
         return reduce(mul, conditionals)
 
     def _marginal(self, table: str, kept: Sequence[Term]) -> Term:
@@ -296,7 +395,7 @@ class Tables:
             found.append(
                 apply("ge", cell, ONE) if slot in self._discrete else apply("gt", cell, ZERO)
             )
-        return found
+        return found + [apply("in", self._cell(sym(v)), apply("integers")) for v in self._counted]
 
     def descriptions(self) -> list[str]:
         return [

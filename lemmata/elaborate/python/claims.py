@@ -109,8 +109,11 @@ def _state(header: Header, lhs: Any, rhs: Any, assume: Any) -> Claim | Chain | R
 
 def _from_latex(header: Header, text: str, assume: tuple[Any, ...]) -> Claim | Chain | Result:
     from ..formulas import Scope, read_claims
+    from ..translations import translated_chain
 
     objects = [c for c in assume if not isinstance(c, str)]
+    if not objects and (claims := translated_chain(text, assume, header)):
+        return claims[0] if len(claims) == 1 else Chain([*claims])
     scope = Scope().knowing(read_inputs([], objects).assumptions)
     for condition in assume:
         scope = scope.assume(condition) if isinstance(condition, str) else scope

@@ -53,6 +53,12 @@ def with_scenario(
         and scenario.inferred
     ):
         return first  # the usual reader takes nothing from the customs of these theories
+    if result.verdict == "tested" and isinstance(scenario, Scenario) and _bounds_steps(scenario):
+        from .verdict import decide
+
+        # Random sequences rarely meet such a bound with equality, step after step.
+        other = first or decide(claim, scenario, settings)
+        return other if other.verdict in ("proved", "refuted") else result
     if (
         result.verdict == "open"
         and isinstance(scenario, Scenario)
@@ -76,6 +82,13 @@ def _needs_models(scenario: Scenario) -> bool:
     return (is_described and not called.isdisjoint(scenario.ranks)) or any(
         lag is not None for lag in scenario.lags.values()
     )
+
+
+def _bounds_steps(scenario: Scenario) -> bool:
+    """Whether an inequality ties two entries of one sequence together, at every index."""
+    bounds = (r.term for r in scenario.rules if r.letters and r.term.op in ("le", "lt"))
+    names = ([e.args[0] for e in set(entries(bound)) if e.args] for bound in bounds)
+    return any(len(set(found)) < len(found) for found in names)
 
 
 def _may_help(scenario: Scenario, usual: Result, claim: Claim) -> bool:

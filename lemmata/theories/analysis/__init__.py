@@ -1,0 +1,1 @@
+"""Orders of growth, transforms, stochastic calculus, tensors and operators, as plain claims."""

@@ -1,0 +1,1 @@
+"""Densities, entropies and divergences: their notation, their independences and their algebra."""
