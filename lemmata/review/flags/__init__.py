@@ -64,7 +64,7 @@ def _reported(step: Step, result: Result, flag: Flag) -> Result:
         for (a, b), new in flag.changes
     )
     fix = Fix(
-        flag.edit or ", and ".join(dict.fromkeys(edits)),
+        ", and ".join(dict.fromkeys(edits)),
         fixed,
         "open",
         span=(start, end),

@@ -22,8 +22,6 @@ class Flag:
     reason: str
     changes: tuple[Change, ...] = ()
     """Together they are the fix, if there is one."""
-    edit: str = ""
-    """The fix in words, if naming the changes would not do."""
     other: Statement | None = None
     """The statement that it disagrees with."""
 

@@ -112,7 +112,16 @@ def unused_variable(reading: Reading) -> Iterator[Flag]:
                 f" The body has {stray} in its place."
             )
             uses = [use for use in inside if use.name == stray and use.is_free]
-            yield reading.flag(binder, "unused variable", reason, renamed(uses, variable))
+            # The index is what slipped, if its rival is the letter that the text uses.
+            is_bound = any(
+                u.name == stray and u not in uses and not u.binders for u in reading.uses
+            )
+            is_usual = binder.op in _SUMS and not (is_bound or binder.args[4:])
+            is_usual = is_usual and stray not in letters_in(Term("tuple", binder.args[1:]))
+            changes = renamed(uses, variable)
+            if is_usual and binder.args[1].span and reading.is_mentioned(stray, NEAR):
+                changes = renamed(uses_in(binder.args[1]), stray)
+            yield reading.flag(binder, "unused variable", reason, changes)
         elif binder.op in _SUMS and variable in conventions.SUBSCRIPT:
             yield from _lost_index(reading, binder, variable)
 
