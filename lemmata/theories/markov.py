@@ -93,6 +93,25 @@ def _laplacian(r: Any, subject: Term) -> Term:
     )
 
 
+def _adjacency(is_weighted: bool) -> Meaning:
+    def meaning(r: Any, subject: Term) -> Term:
+        a = r.value(subject)
+        i, j = _letters(a, _size(r, subject))
+        entry = apply("index", a, i, j)
+        allowed = apply("ge", entry, 0) if is_weighted else apply("in", entry, apply("set", 0, 1))
+        return apply("and", allowed, apply("eq", apply("index", a, i, i), ZERO))
+
+    return meaning
+
+
+def _undirected(r: Any, subject: Term) -> Term:
+    return apply("eq", r.value(subject), apply("transpose", r.value(subject)))
+
+
+def _connected(r: Any, subject: Term) -> Term:
+    return apply("and", _undirected(r, subject), _has("irreducible")(r, subject))
+
+
 def _from_the_left(r: Any, node: Term) -> Term | None:
     r"""In `\mu P` a distribution is a row, and so is the product. Both are kept as columns."""
     laws = set(r.facts.simplexes)
@@ -148,7 +167,7 @@ ENTRIES = [
         cue=r"MDP|Markov decision|polic|Bellman|value function|proposal|occupancy|visitation"
         r"|\\mathcal\s*\{?[SAT]|\(s[,')_]|\\mid s|\|\s*s\b|[\^_]\{?\\pi|density"
         r"|(state|initial) distribution",
-        overrides=r"[\^_]\{?\\pi|(\\mid|\|)\s*[sS]_",
+        overrides=r"[\^_]\{?\\pi|(\\mid|\|)(\s|\\[,;])*[sS]_",
         declared=r"\bmdp\b|markov decision",
         takes=later("mdp.story.takes"),
         translate=later("mdp.story.translate"),
@@ -191,4 +210,12 @@ ENTRIES = [
     Property("aperiodic", _has("aperiodic"), "matrix"),
     Property("ergodic", _has("irreducible", "aperiodic"), "matrix"),
     Property("graph laplacian", _laplacian, "matrix"),
+    Property("laplacian", _laplacian, "matrix"),
+    Property("adjacency matrix", _adjacency(is_weighted=False), "matrix"),
+    Property("weighted adjacency matrix", _adjacency(is_weighted=True), "matrix"),
+    Property("undirected graph", _undirected, "matrix"),
+    Property("simple graph", _undirected, "matrix"),
+    Property("connected graph", _connected, "matrix"),
+    Property("connected undirected graph", _connected, "matrix"),
+    Property("markov chain", _ROWS, "matrix"),
 ]

@@ -9,7 +9,8 @@ from typing import Any
 
 from ..core import IMAGINARY, MATRIX_OPERATIONS, ONE, ZERO, Term, apply, fresh, sym
 from ..core.latex import to_latex
-from ..core.meanings import Notation, Property
+from ..core.meanings import Dialect, Notation, Property
+from ._later import later
 
 _OF_MATRIX = {
     r"\lambda_{max}": "largest_eigenvalue", r"\lambda_{min}": "smallest_eigenvalue",
@@ -25,6 +26,7 @@ _SAME_NORM = {
     "S2": "F", r"S\infty": "2", "sup": "inf",
 }  # fmt: skip
 _NUCLEAR = ("*", r"\ast", r"\star", "nuc", "tr", "Tr", "S1")
+_LISTS = r"(eigenvalues|singular values) of|\\(lambda|sigma)_\{?1\}?\(.*dots"
 _ORDER = re.compile(
     r"\\lambda_\{?([1i])\}?(?:\([^()]*\))?\\([gl])e(?:q|qslant)?\\(?:lambda_\{?(?:2|i\+1)|[lc]?dots)"
 )
@@ -188,6 +190,15 @@ def _pseudo_inverse(r: Any, node: Term) -> Term | None:
     return apply("pseudo_inverse", a) if _is_real_matrix(r, a) else None
 
 
+def _diagonal_power(r: Any, node: Term) -> Term | None:
+    r"""The square in `\operatorname{diag}(\sigma^2)` is taken entry by entry."""
+    power = node.args[0]
+    if len(node.args) > 1 or power.op != "pow" or power.args[0].op not in ("sym", "sub"):
+        return None
+    vector, exponent = r.values(power)
+    return apply("diag", vector) ** exponent if r.shapes.is_vector(vector) else None
+
+
 def _entries(r: Any, subject: Term, rule: Callable[[Term, Term, Term], Term]) -> Term:
     """A condition on the entry at i and j, for all i and j."""
     a = r.value(subject)
@@ -243,6 +254,14 @@ _ORDERS = ["decreasing", "descending", "increasing", "ascending", "nonincreasing
 _ORDERS += ["non increasing", "non decreasing"]
 
 ENTRIES = [
+    Dialect(
+        "listed spectra",
+        cue=_LISTS,
+        overrides=_LISTS,
+        takes=later("_listed_spectra.takes"),
+        translate=later("_listed_spectra.translate"),
+    ),
+    Notation("powers on a diagonal", "diag", _diagonal_power),
     Notation("of a matrix", "apply", _of_matrix),
     Notation("named matrix norm", "named_norm", _norm, admits="glyph tuple"),
     Notation("induced norm", "norm", _norm),

@@ -56,6 +56,9 @@ def conditions_in(text: str, tokens: Sequence[Token], reading: Reading) -> list[
     def taken(dialects: list[Dialect]) -> list[Term]:
         with suppress(Unreadable):
             return _taken(parsed(EVERYTHING), dialects, text) if dialects else []
+        with suppress(Unreadable):  # a chain with dots in it
+            whole = Parser(text, tokens, replace(reading, general=EVERYTHING)).statement()
+            return [whole] if whole.has("elided") and any(d.takes(whole) for d in dialects) else []
         return []
 
     cued = cued_by([text])
@@ -123,6 +126,7 @@ def _in_words(node: Term, text: str) -> Iterator[Term]:
         word = next(w for w in said.split() if facts_of(Term("property", node.args[:1], w)) is None)
         raise Unreadable(f'cannot read "{word}": state it as a formula', text, node.span)
     nouns = [_NOUNS[word] for word in said.split() if word in _NOUNS]
+    nouns += ["function"] * (said in ("smooth", "differentiable"))  # as every function tried is
     if not (facts or nouns or said != node.value):
         raise Unreadable("this is not a condition", text, node.span)
     yield from (fact for noun in nouns for subject in subjects for fact in _being(noun, subject))

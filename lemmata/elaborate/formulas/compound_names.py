@@ -14,7 +14,8 @@ def with_compound_names(formulas: Texts, assumed: Texts) -> tuple[Texts, Texts]:
     names: dict[Term, str] = {}
     everything = [term for term, _ in (*formulas, *assumed)]
     for term, text in assumed:
-        if text and term.op in ("eq", "gt", "ge") and (name := _name(term, everything)):
+        name = _name(term, everything) if text and term.op in ("eq", "gt", "ge") else None
+        if name := name or (term.op in ("in", "eq") and _of_policy(term, everything)) or None:
             names[term.args[0]] = name
     if not names:
         return formulas, assumed
@@ -25,11 +26,27 @@ def with_compound_names(formulas: Texts, assumed: Texts) -> tuple[Texts, Texts]:
     def stated(term: Term, text: str) -> Term:
         if term.op != "eq" or term.args[0] not in names or not term.span:
             return named(term)
+        if term.args[0] in term.args[1].walk():  # an equation for it, and no definition
+            return named(term)
         return Term(
             "define", named(term).args, " ".join(text[slice(*term.span)].split()), term.span
         )
 
     return [(named(t), text) for t, text in formulas], [(stated(t, s), s) for t, s in assumed]
+
+
+def _of_policy(condition: Term, everything: Sequence[Term]) -> str | None:
+    r"""`P^\pi` is one array if it is declared so, or is defined beside one that is."""
+
+    def has_policy(head: Term) -> bool:
+        is_plain = head.op == "pow" and all(part.op == "sym" for part in head.args)
+        return is_plain and head.args[1].value.rstrip("'") == r"\pi"
+
+    spaces = (t.args for t in everything if t.op == "in" and t.args[1].op == "reals")
+    head = condition.args[0]
+    if not has_policy(head) or not any(has_policy(x) and space.args for x, space in spaces):
+        return None
+    return f"{{{head.args[0].value}}}^{{{head.args[1].value}}}"
 
 
 def _name(condition: Term, everything: Sequence[Term]) -> str | None:

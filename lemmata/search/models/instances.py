@@ -33,6 +33,8 @@ Level 0 has the empty and negative ranges, where the assumptions allow them.
 LARGER_LEVELS = (9, 10, 11, 12, 13, 16, 24, 41)
 LONG_LEVELS = (100, 1000)
 """For sums over no sequence, which stay loops and may creep past a bound or a jump."""
+_POLYNOMIALS = (0, 3, 4, 8, 5, 7)
+"""Their places among the functions that are tried."""
 _LARGEST_TENSOR = 4
 _COUPLINGS = (
     ((1, 2), 0), ((1, 2), 1), ((1, 1), -1), ((2, 3, 5), 0), ((2, 3, 5), 1),
@@ -58,10 +60,15 @@ def instances(context: Context, random: Random) -> Iterator[Instance]:
     general = [c for c in on_functions if c.op == "forall" and not c.has("index")]
     constants = sorted({name for c in general for name in c.free} - context.shapes.keys())
     is_adjustable = len(general) < len(on_functions)
+    # The mean of any other function of a normal vector is a quadrature in many dimensions.
+    normal = {base_name(x) for x, law in context.laws.items() if law.value == "normal"}
+    is_of_vector = not normal.isdisjoint(context.shapes) and len(arities) == 1
+    needs_moments = is_of_vector and context.statement.op == "eq" and not on_functions
     for turn in range(rounds * (3 if constrained else 1)):
         chosen = {name: 1 + (turn // rounds + k * turn) % 3 for k, name in enumerate(constants)}
+        kind = _POLYNOMIALS[turn % len(_POLYNOMIALS)] if needs_moments else turn
         functions = {
-            name: _function(name, arity, turn, k, random, is_adjustable and name in constrained)
+            name: _function(name, arity, kind, k, random, is_adjustable and name in constrained)
             for k, (name, arity) in enumerate(sorted(arities.items()))
         }
         for k, name in enumerate(sorted(context.functions.keys() & arities.keys())):

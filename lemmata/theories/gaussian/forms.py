@@ -87,7 +87,10 @@ class Arrays:
         """With the size that its identities leave out. A number stands for a multiple of one."""
         if size is None or size.has("unknown"):
             return written
-        unit = self.unit(size)
+        unit, (scale, *rest) = self.unit(size), factors_of(written)
+        if scale.op == "pow" and [f.op for f in rest] == ["identity"]:  # a vector of variances
+            is_vector = (self.shape(scale) or (ZERO, ZERO))[1] == ONE
+            written = apply("diag", scale.args[0]) ** scale.args[1] if is_vector else written
         sized = rewrite(written, lambda n: unit.at(n.span) if n == Term("identity") else n)
         return sized if self.shape(sized) or sized == ZERO else sized * unit
 

@@ -39,6 +39,7 @@ def takes(term: Term) -> bool:
 
 
 def translate(formulas: Texts, assumed: Texts) -> tuple[Texts, Texts] | None:
+    formulas, assumed = _with_one_step(formulas, assumed)
     story = _Story(formulas, assumed)
     claims = [(story.claim(term), text) for term, text in formulas]
     kept = [(story.marked(term), text) for term, text in story.rest]
@@ -60,6 +61,33 @@ def translate(formulas: Texts, assumed: Texts) -> tuple[Texts, Texts] | None:
     shown = tuple(" ".join(t.split()) for t in story.set_aside)
     model = Term("gaussian_model", (*(law.node for law in story.laws), *story.independent), shown)
     return claims, [*facts, *kept, (model, " ")]
+
+
+def _with_one_step(formulas: Texts, assumed: Texts) -> tuple[Texts, Texts]:
+    """Beside a law of `x_k`, `x_{k+1} = F x_k + w_k` defines one further variable."""
+    drawn = {term.args[0] for term, _ in assumed if term.op == "sim"}
+    said = [node for term, _ in formulas for node in term.walk() if node.op == "sub"]
+    names = {}
+    for step in (term for term, _ in assumed if term.op in ("eq", "define")):
+        head = step.args[0]
+        kin = {n for n in step.args[1].walk() if n.op == "sub" and n.args[:1] == head.args[:1]}
+        asked = {n for n in said if n.args[:1] == head.args[:1]}
+        is_start = {n for n in kin if not n.args[1].free}
+        if (
+            head.op == "sub"
+            and kin
+            and kin <= (drawn | is_start) - {head}
+            and asked <= {head, *kin}
+        ):
+            names[head] = f"{base_of(head)}_{{{head.value[0]}}}"
+
+    def renamed(texts: Texts) -> Texts:
+        def rule(node: Term) -> Term:
+            return Term("sym", (), names[node], node.span) if node in names else node
+
+        return [(rewrite(term, rule), text) for term, text in texts]
+
+    return renamed(formulas), renamed(assumed)
 
 
 def _question(kind: str, *args: Term, at: Term, letter: str | None = None) -> Term:

@@ -142,6 +142,7 @@ def _path(read: Translator, clauses: Sequence[Term], frame: Frame) -> Path:
     story = read.story
     policy, start, action, now = None, None, None, (frozenset[str](), 0)
     for clause in (part for c in clauses for part in (c.args if c.op == "and" else (c,))):
+        clause = clause.args[0] if clause.op == "prefix" else clause  # above the sign
         subject = clause.args[0] if clause.op in ("eq", "sim") else clause
         value = _law_of(clause.args[1]) if clause.op in ("eq", "sim") else clause
         sort, time = story.timed(subject), subject.op == "sub" and clock(subject.args[1])

@@ -59,11 +59,23 @@ def meaning(read: Translator, term: Term, frame: Frame, sorts: str | None) -> Va
             return _smooth_policy(read, text, sym(moving[1]))
         return story.table(text, "sa", is_law=True)
     if text in story.sorts:
-        return story.table(text, story.sorts[text])
+        return _declared(read, term, text, story.sorts[text])
     sorts = sorts or read.guessed_sorts(term)
     if sorts and stem(text) in _MEANINGFUL and not read.has_operand(None):
         raise Refused(rf"say what {text} is, as in {text} : \mathcal{{S}} \to \mathbb{{R}}")
     return story.table(text, sorts) if sorts else None
+
+
+def _declared(read: Translator, term: Term, name: str, sorts: str) -> Table:
+    """Beside the optimal values, any V is V^* plus any error, since bounds are sharp near V^*."""
+    story, process = read.story, read.process
+    letter = {"s": "V", "sa": "Q"}.get(sorts)
+    is_compared = story.is_process and sym(f"{letter}^{{*}}") in story.everything.walk()
+    if stem(name) != letter or not is_compared or any(term in t.walk() for t, _ in story.rest):
+        return story.table(name, sorts)
+    best = process.values(None) if letter == "V" else process.backed_up(process.values(None))
+    error = story.table(f"({name} - {letter}^*)", sorts)
+    return Table(sorts, lambda *k: best.at(*k) + error.at(*k), name)
 
 
 def _only(steps: Table, columns: str) -> Table:
@@ -80,9 +92,21 @@ def _refuse_families(read: Translator, term: Term, frame: Frame) -> None:
     ):
         return
     heads = [d.stated[0] for ds in story.definitions.values() for d in ds]
-    tying = [t for t in (*heads, *(t for t, _ in story.rest)) if base in t.walk() and t.op != "in"]
+    stated = (*heads, *(t for t, _ in story.rest))
+    is_general = (
+        any(
+            n.args[:1] == (base,) and n.op == "sub" and n.args[1].free - {"V", "Q"}
+            for n in t.walk()
+        )
+        for t in stated
+    )
+    tying = [
+        t
+        for t, found in zip(stated, is_general, strict=True)
+        if found and t.op in ("eq", "define", "forall")
+    ]
     is_stated = any(term in t.walk() for t in tying)
-    if any(sym(k) in frame for k in term.free) or (tying and not is_stated):
+    if any(sym(k) in frame for k in term.args[1].free) or (tying and not is_stated):
         raise Refused(f"{label(term)} may be tied to its namesakes by a recurrence")
 
 

@@ -10,6 +10,7 @@ from ...core import Term
 
 _STARRED = re.compile(r"(.*?)[\^_]\{\*\}")
 _STEM = re.compile(r"(?:\\[A-Za-z]+\{)*(\\?[A-Za-z]+)")
+_CHANCES = (r"\mathbb{P}", r"\mathrm{Pr}", "P")
 TRANSPOSES = (r"\top", "T")
 
 
@@ -69,6 +70,18 @@ def as_call(node: Term) -> Term:
             span = node.span and (node.span[0], first.span[1])
             own = Term(node.op, (first, *node.args[1:]), node.value, span)
             return Term("mul", (own, *product.args[1:]), None, node.span)
+    head = node.args[0] if node.op == "application" else node
+    if (
+        head.op == "pow"
+        and head.args[0].value in _CHANCES
+        and node.args[1:]
+        and node.args[1].op == "eq"
+    ):
+        cut = node.value.index("|") + 2 if "|" in node.value else len(node.args)
+        event = Term("indicator", (Term("and", node.args[1:cut]),))
+        return Term(
+            "expect", (Term("given", (event, *node.args[cut:])), head.args[1]), 1, node.span
+        )
     factors: list[Term] = []
     for factor in node.args if node.op == "mul" else ():
         if factor.op == "tuple" and factors:

@@ -40,6 +40,7 @@ _ROLES = {
 
 def _kind(term: Term) -> str | None:
     said = " ".join(_FILLERS.sub("", term.value.replace("-", " ")).split())
+    said = re.sub(r"(function|operator|measure)s", r"\1", said)
     return next((kind for kind, words in _WORDS.items() if re.fullmatch(words, said)), None)
 
 
