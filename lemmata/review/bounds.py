@@ -80,6 +80,9 @@ def _inequalities(setting: Setting, is_barred: Callable[[Statement], bool]) -> I
         is_plain = not any(is_vague(node) or node.op == "tuple" for s in sides for node in s.walk())
         is_local = other.role in ("mention", "step") and other.block is not statement.block
         is_apt = frozenset() < fact.own_letters <= letters and not (is_local and other.is_inline)
+        is_likely = "with probability" in other.spot.sentence.text.lower()
+        if is_likely and (setting.left.has("expect") or setting.right.has("expect")):
+            continue  # it bounds no mean
         if is_plain and is_apt and not is_barred(other):
             yield fact
 

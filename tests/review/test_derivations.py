@@ -246,6 +246,12 @@ def test_a_dependence_that_is_not_written_proves_nothing(audit, row):
         ("", r"c + \|2 x\|_0", r"c + 2 \|x\|_0"),
         ("We set $y = x^2$.", r"c + \mathbb{E}_x[x y]", r"c + y \mathbb{E}_x[x]"),
         ("", r"c + \sum_{k=1}^\infty (a_k - a_{k+1})", "c + a_1"),
+        (r"Suppose first that $a = b$. Now let $a \ne b$.", "a x + c", "b x + c"),
+        (r"For even $k$, \[ a_k = 0. \]", "z a_{k+1} + c", "0 + c"),
+        (r"For $i \ne j$, \[ K_{ij} = 0. \]", "z K_{ii} + c", "0 + c"),
+        (r"If we had \[ a = 2b, \] we would be done.", "z a + c", "2 z b + c"),
+        (r"We have \[ X \overset{d}{=} Y. \]", "Z X + c", "Z Y + c"),
+        (r"With probability $1/2$, $X \le b$.", r"a + \mathbb{E}[X]", r"\le a + b"),
         ("", r"\pi(x) p(x, y)", r"\pi(x) p(y, x)"),
         (
             "",

@@ -42,7 +42,7 @@ def earlier_lines(
 def relations_of(chain: Chain) -> list[str]:
     pairs = zip(chain.relations, pairwise(chain.sides), strict=True)
     signs = {":=": "=", "=:": "="}
-    return [f"{a} {signs.get(r.sign, r.spelled)} {b}" for r, (a, b) in pairs] or [chain.text]
+    return [f"{a} {signs.get(r.sign, r.sign)} {b}" for r, (a, b) in pairs] or [chain.text]
 
 
 def feeds_implication(chains: list[Chain], position: int) -> bool:

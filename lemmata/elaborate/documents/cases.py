@@ -84,8 +84,8 @@ def restrictions(spot: Spot, conditions: tuple[str, ...]) -> dict[str, frozenset
     for condition in (c for text in texts for c in parse_conditions(text)):
         core = condition.args[0] if condition.op == "not" else condition
         if core.op in ("in", "lt", "le", "gt", "ge", "ne", "eq") and not _is_whole_range(condition):
-            subject = next((part for part in core.args if part.op == "sym"), None)
-            if name := subject and subject.value:
+            names = [part.value for part in core.args if part.op == "sym"]
+            for name in names if core.op in ("ne", "lt", "gt") else names[:1]:
                 found[name] = found.get(name, frozenset()) | {condition}
     return found
 

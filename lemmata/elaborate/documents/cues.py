@@ -105,6 +105,7 @@ _OTHER_CASE = re.compile(
     re.IGNORECASE,
 )
 _REJECTING = re.compile(
+    r"\bif we (?:had|knew)\b[^$,]{0,20}$|"
     r"\b(?:not (?:\w+ )?(?:true|the case|hold|have|imply|follow|assume)|false that|tempt(?:ed|ing)"
     r"|(?:wrong|incorrect|erroneous|naive)(?:ly)? (?:to|write|conclude|assume|claim|expect)\w*"
     r"|(?:might|may|would) (?:hope|expect|like|guess)|would (?:have|get)|whether|either"
@@ -122,9 +123,11 @@ _REJECTED = re.compile(
     re.IGNORECASE,
 )
 _SINGLING_OUT = re.compile(
-    r"\b(?:exists?|there is|some|choose|pick|unique|first|last|smallest|largest)\b[\w\s-]{0,30}$",
+    r"\b(?:exists?|there is|some|choose|pick|unique|first|last|smallest|largest)\b[\w\s-]{0,30}$"
+    r"|\b(?:even|odd|prime|large|small)(?: enough| integers?| values of)?\s*$",
     re.IGNORECASE,
 )
+_SINGLED_OUT = r"\s*(?:(?:be|is|denotes?) the|(?:is |be )?(?:even|odd|prime|large|small))\b"
 _PINNING = re.compile(
     r"\b(?:at (?:the|an?|any|this|that) (?:\w+ )?(?:optimum|minimum|maximum|solution|equilibrium)"
     r"|at (?:optimality|convergence)|to zero|fixed.point|stationary|critical point|minimi[sz]er"
@@ -166,8 +169,8 @@ def rejects(lead: str, after: str) -> bool:
 
 
 def singles_out(lead: str, after: str) -> bool:
-    """ "There exists", "let ... be the": the letter is one value, and not any."""
-    return bool(_SINGLING_OUT.search(lead) or re.match(r"\s*(?:be|is|denotes?) the\b", after))
+    """ "There exists", "let ... be the": the letter is one value, or one kind, and not any."""
+    return bool(_SINGLING_OUT.search(lead) or re.match(_SINGLED_OUT, after))
 
 
 def pins(sentence: str) -> bool:

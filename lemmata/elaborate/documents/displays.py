@@ -354,7 +354,7 @@ class DisplayReader:
         return Step(
             self._header(relation.line),
             left,
-            relation.spelled,
+            relation.sign,
             right,
             (*facts, *self.bounds),
             conditions,

@@ -49,7 +49,7 @@ def statements_of(
             named = (*(label for row in own for label in labels.get(row, ())), *shared, *tags)
             statement = Statement(
                 chain.sides[k],
-                relation.spelled,
+                relation.sign,
                 chain.sides[k + 1] if chain.relations else "",
                 piece.place.below(relation.line),
                 "step",

@@ -155,11 +155,16 @@ def _is_out_of_reach(setting: Setting, other: Statement) -> bool:
 
 
 def _is_superseded(setting: Setting, other: Statement) -> bool:
-    """A name in it has been introduced or defined afresh since."""
+    """It has been denied since, or a name in it has been introduced or defined afresh."""
     statement, left = setting.statement, setting.tree(other.left)
     between = range(other.position + 1, statement.position + 1)
     heads = {head_of(part) for part in (left.args if left.op == "add" else (left,))}
     if any(k in between for head in heads for k in statement.outline.renewals.get(head or "", ())):
+        return True
+    denials = (later for later in setting.scope if later.sign in (r"\ne", r"\neq", "<", ">"))
+    if any(
+        s.position in between and {s.left, s.right} == {other.left, other.right} for s in denials
+    ):
         return True
     return left.op == "sym" and any(
         later.position in between[:-1]

@@ -78,11 +78,11 @@ class Relation:
     """The reason that the author cites for it, above the sign or beside the row."""
     row: int = 0
 
-    @property
-    def spelled(self) -> str:
+    def __post_init__(self) -> None:
         """A bare `d` or `p` above the sign makes it another relation: equality in law, say."""
         changes = self.note and re.fullmatch(r"(?:\\[a-z]+)?\{?(?:[dDp]|law)\}?", self.note)
-        return rf"\overset{{d}}{{{self.sign}}}" if changes else self.sign
+        if changes and not self.sign.startswith(r"\overset"):
+            object.__setattr__(self, "sign", rf"\overset{{d}}{{{self.sign}}}")
 
 
 Marked = tuple[Mark, Token | Relation]
