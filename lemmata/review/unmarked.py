@@ -46,6 +46,7 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
         reason = f"It cannot be checked, because {unread.fault}"
         return step.result("given" if _has_lone_side(step) else "open", reason)
     is_slow = _is_about_one_function(claim) or _is_ragged(claim.statement, depth=3)
+    is_slow |= _is_deep_bound(claim)
     if (is_slow or _has_unrelated_sides(claim)) and (reason := _is_premise(step, claim)):
         return step.result("given", reason)
     if _is_costly(step, claim):
@@ -156,6 +157,15 @@ def _is_about_one_function(claim: Claim) -> bool:
     constrained = frozenset().union(*map(functions_in, claim.assumptions))
     is_slow = claim.statement.op != "eq" or claim.statement.has("integral", "sum", "expect")
     return is_slow and bool((left ^ right) - constrained)
+
+
+def _is_deep_bound(claim: Claim) -> bool:
+    """A tail bound, or a bound on a function of vectors, takes seconds and is never flagged."""
+    statement = claim.statement
+    if statement.op not in ("le", "lt", "ge", "gt"):
+        return False
+    is_tail = statement.has("expect") and statement.has("sum") and statement.has("indicator")
+    return is_tail or bool(functions_in(statement) and context_of(claim).shapes)
 
 
 def _is_costly(step: Step, claim: Claim) -> bool:

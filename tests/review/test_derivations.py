@@ -205,6 +205,10 @@ def test_inline_chains_are_reported_if_they_hold_or_slip(audit):
         chain(r"\sum_x p(x, y, z)", r"\sum_x p(x, y) p(z | x)"),
         chain(r"|\frac{(-1)^m}{m}| + |\frac{(-1)^n}{n}|", r"\frac{1}{m} + \frac{1}{n}"),
         chain(r"\sum_{i=1}^{i_n} a_i", r"b_n"),
+        chain(
+            r"\begin{bmatrix} e^{-2 X^\top v} \\ e^{2 X^\top v} \end{bmatrix}^{\odot 2}",
+            r"\begin{bmatrix} e^{-4 X^\top v} \\ e^{4 X^\top v} \end{bmatrix}",
+        ),
         chain(r"\prod_{\substack{1 \le l \le k - 1 \\ k + 1 \le l \le N}} c_l", r"b_k"),
         r"A stable law has \[ \pi = \pi \cdot P. \]" + chain(r"P \cdot P_0", "P_0^2", "P_0"),
         chain(r"1 - P(\cap_i \overline{A}_i)", r"1 - \prod_i (1 - P(A_i))"),

@@ -23,7 +23,8 @@ _KINDS = ("sign", "number", "power", "index", "symbol", "factor")
 _NEAR = 15
 _ONE_CASE = re.compile(r"\b(if|either|or|case|otherwise)\b", re.IGNORECASE)
 _UNIT_VECTOR = re.compile(r"\\hat.*(\\vec|bold|bf)")
-_COMPLEMENT = re.compile(r"\\(bar|overline)\{[A-Z]\}")
+_COUNTERPART = re.compile(r"\\(bar|overline)\{[A-Z]\}|[_^]\{[+-]\}")
+"""The complement of an event, or a positive or negative part."""
 _SKEW = re.compile(r"\^\{? *\\(vee|wedge)")
 _MOMENTS = ("expect", "variance", "covariance")
 _CALCULUS = ("integral", "ranged", "diff", "gradient")
@@ -215,7 +216,7 @@ def _is_meant(setting: Setting, slip: Slip, around: list[Term], is_confirmed: bo
         or (is_base and edit.old.op == "neg" and not edit.old.free)  # (-1)^n
         or (edit.kind == "power" and _UNIT_VECTOR.match(letter))
         or (edit.kind == "factor" and any(map(_is_deviation, around[1:])))
-        or (slip.evidence != "follows" and _is_integrated(setting, around))
+        or (slip.evidence != "follows" and _may_move_exponent(setting, around))
         or any(map(_is_fixed_point, slip.facts))
         or (holder is not None and holder.op == "sub" and edit.path[-1] > 0 and is_word(holder))
         or (edit.kind == "sign" and not slip.twin and _SKEW.search(statement.text))
@@ -232,11 +233,18 @@ def _is_meant(setting: Setting, slip: Slip, around: list[Term], is_confirmed: bo
     )
 
 
-def _is_integrated(setting: Setting, around: list[Term]) -> bool:
-    """An exponent changes in a step that carries out an integral or a derivative."""
+def _may_move_exponent(setting: Setting, around: list[Term]) -> bool:
+    """The step carries out an integral or a derivative, or raises a power to a power."""
+    sides = (setting.left, setting.right)
     is_exponent = any(a.op == "pow" and a.args[1] is b for b, a in pairwise(around))
-    counts = {sum(n.op in _CALCULUS for n in side.walk()) for side in (setting.left, setting.right)}
-    return is_exponent and len(counts) > 1
+    counts = {sum(n.op in _CALCULUS for n in side.walk()) for side in sides}
+    if is_exponent and len(counts) > 1:
+        return True
+    is_exponent |= any(node.op == "exp" for node in around[1:])
+    is_raised = {
+        side.op in ("pow", "hadamard") and side.args[0].has("exp", "pow") for side in sides
+    }
+    return is_exponent and len(is_raised) > 1
 
 
 def _is_fixed_point(fact: Fact) -> bool:
@@ -259,7 +267,7 @@ def _is_another_letter(
     if setting.statement.sign not in EQUALS:  # c|x|_a <= |x|_b <= C|x|_a
         return not is_greek or len(setting.statement.chain) == 2
     plain = [conventions.undecorated(letter) for letter in (old, new)]
-    if plain[0] == plain[1] and _COMPLEMENT.search(old + new):
+    if plain[0] == plain[1] and _COUNTERPART.search(old + new):
         return True
     if plain[0] != plain[1] and (plain[0] == old) != (plain[1] == new) and "{" in old + new:
         return not is_confirmed  # both the letter and its accent would be wrong
