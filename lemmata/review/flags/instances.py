@@ -12,7 +12,7 @@ from ...kernel.free.language import GiveUp
 from ...kernel.free.ring import minus
 from ...syntax.formulas.printer import print_tree
 from ..algebra.premises import EQUALS
-from ..algebra.setting import Setting
+from ..algebra.setting import APPLIED, Setting
 from .flag import Flag
 from .pairs import Pair
 from .uses import Reading, letters_in
@@ -116,6 +116,8 @@ def instance(reading: Reading) -> Iterator[Flag]:
     expected = found and _expected(call, variables, *found[1:])
     if not (found and expected and setting.right.free and setting.right.free <= expected.free):
         return
+    if setting.right.has("diff") and found[2].has(*APPLIED):
+        return  # a chain rule, through letters that may move with the variable
     pair = Pair([found[0]], [later], print_tree(expected))
     expected = pair.new[0]
     with suppress(GiveUp):

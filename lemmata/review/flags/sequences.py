@@ -105,7 +105,8 @@ def repeated_number(reading: Reading) -> Iterator[Flag]:
             odd = [k for k, value in enumerate(values) if value != start + k]
             wanted = num(Fraction(start + odd[0])) if len(odd) == 1 else None
             is_missing = wanted and wanted.value >= 0 and wanted not in everywhere[letter]
-            if wanted and is_missing and values.count(values[odd[0]]) == 2:
+            is_restart = odd == [len(values) - 1] and values[-1] == values[0]
+            if wanted and is_missing and values.count(values[odd[0]]) == 2 and not is_restart:
                 reason = (
                     f"The subscripts of {letter} run {', '.join(map(str, values))}:"
                     f" {values[odd[0]]} comes twice, and {wanted.value} is left out."
