@@ -217,6 +217,7 @@ def _is_meant(setting: Setting, slip: Slip, around: list[Term], is_confirmed: bo
         or (edit.kind == "power" and _UNIT_VECTOR.match(letter))
         or (edit.kind == "factor" and any(map(_is_deviation, around[1:])))
         or (slip.evidence != "follows" and _may_move_exponent(setting, around))
+        or (slip.evidence != "follows" and _multiplies_out(setting))
         or any(map(_is_fixed_point, slip.facts))
         or (holder is not None and holder.op == "sub" and edit.path[-1] > 0 and is_word(holder))
         or (edit.kind == "sign" and not slip.twin and _SKEW.search(statement.text))
@@ -245,6 +246,12 @@ def _may_move_exponent(setting: Setting, around: list[Term]) -> bool:
         side.op in ("pow", "hadamard") and side.args[0].has("exp", "pow") for side in sides
     }
     return is_exponent and len(is_raised) > 1
+
+
+def _multiplies_out(setting: Setting) -> bool:
+    """Matrices that are written entry by entry become fewer, or more."""
+    sides = (setting.left, setting.right)
+    return len({sum(node.op == "matrix" for node in side.walk()) for side in sides}) > 1
 
 
 def _is_fixed_point(fact: Fact) -> bool:
