@@ -39,8 +39,12 @@ def despite_the_prose(step: Step, result: Result, settings: Settings) -> Result:
     if unread := step.unread_property():
         reason = f"The text at {unread.place} says that ${unread.text}$; assume that as a formula."
         return step.result("open", reason)
+    if _may_be_premise(step.statement):
+        return step.result("open", "It may be a premise of the arrow below; put them in one row.")
     remark = step.statement.reason or ""
     texts = [other.text for other in _supposed(step)]
+    if step.antecedents:
+        texts += [other.text for other in step.statement.display if _may_be_premise(other)]
     if _CONDITION.search(remark):
         texts.append(_LEADING_WORDS.sub("", remark).strip(" []"))
     claim = replace(step, conditions=(*step.conditions, *texts)).claim() if texts else None
@@ -51,6 +55,14 @@ def despite_the_prose(step: Step, result: Result, settings: Settings) -> Result:
     if is_unread or _QUALIFICATION.search(remark):
         return step.result("open", "The remark beside it may restrict it; assume what it says.")
     return result
+
+
+def _may_be_premise(statement: Statement) -> bool:
+    """A row of a system before an arrow: it has no look of an identity."""
+    later = statement.display[statement.display.index(statement) :]
+    is_lopsided = shapes.keys(statement.left) != shapes.keys(statement.right)
+    is_plain = statement.role != "hypothesis" and not (statement.antecedents or statement.chain[1:])
+    return is_plain and is_lopsided and any(other.antecedents for other in later)
 
 
 def _supposed(step: Step) -> list[Statement]:

@@ -214,6 +214,10 @@ def may_not_commute(formula: str, spot: Spot) -> list[Subject]:
     they are such things is not known, but nothing may be proved by taking them for numbers."""
     if re.search(r"\\in\s*\\mathfrak", formula):  # a Lie algebra
         return list(subjects_of(formula))
+    if (blocks := re.search(r"\\begin\{[pb]matrix\}(.*?)\\end", formula, re.DOTALL)) and all(
+        name in conventions.CAPITAL for name in re.split(r"\s*(?:&|\\\\)\s*", blocks[1].strip())
+    ):
+        return list(subjects_of(re.sub(r"&|\\\\", ",", blocks[1])))
     if not (match := _NOT_COMMUTING.search(spot.sentence.text)):
         return []
     tree = parse(formula).tree

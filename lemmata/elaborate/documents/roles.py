@@ -94,7 +94,8 @@ def _role(statement: Statement, is_first: bool) -> Role:
         return "where" if statement.is_inline and cues.explains_display(lead) else "definition"
     if statement.sign in ("\\leftarrow", "\\gets"):
         return "update"
-    if (cues.claims(lead) or cues.rejects(lead, statement.after)) and is_first:
+    is_asked = statement.reason == "?" or (statement.sign == "\\equiv" and "modulo" in lead)
+    if (is_asked or cues.claims(lead) or cues.rejects(lead, statement.after)) and is_first:
         return "claimed"
     if statement.is_inline and cues.exemplifies(statement.spot.sentence.text):
         return "example"

@@ -110,7 +110,7 @@ class Shaping:
         firm = tuple(
             t for d in self._described if d.origin != "default" for t in self._words(d, True)
         )
-        if len(firm) < len(own):
+        if len(firm) == len(own) - 1:  # two doubtful matrices may not commute
             yield firm
 
     def _words(self, known: Declaration, is_firm: bool) -> list[str]:

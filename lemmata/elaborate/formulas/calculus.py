@@ -32,6 +32,8 @@ def derivative(r: Resolver, raw: Term) -> Term:
     variable = r.value(below)
     body = _differentiable(r, top, variable)
     moving = base_name(variable)
+    if top.op == "apply" and moving not in body.free and any(not a.free for a in top.args[1:]):
+        raise r.error(r"for a derivative at a point, write \left. ... \right|_{x=0}", raw)
     if moving is None:
         return _in_expression(r, raw, body, variable)
     if total := implicit.total_derivative(r, raw, body, variable):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from ...core import Term
@@ -13,12 +14,14 @@ from .setting import APPLIED, Setting
 
 _BINDERS = ("sum", "prod", "bigmax", "bigmin", "integral", "limit", "diff")
 _NAME_LENGTH = 30
+_DERIVATIVE = re.compile(r"\\frac\{(?:d|\\partial|\\mathrm\{d\})\}\{.{,16}\}|\\partial_\S+|d/d\w")
 
 
 def is_misread(setting: Setting) -> bool:
     """An operator stands like a factor before different things, a sum has a random length, or a
     root or logarithm is taken of a letter that the text says is negative."""
     operators = {name for text in setting.sides for name in operator_letters(text)}
+    operators |= {other.left for other in setting.scope if _DERIVATIVE.fullmatch(other.right)}
     operands: dict[Term, tuple[Term, ...]] = {}
     for node in Term("tuple", (setting.left, setting.right)).walk():
         for k, factor in enumerate(node.args[:-1], 1) if node.op == "mul" else ():

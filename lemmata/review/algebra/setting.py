@@ -203,7 +203,12 @@ class Setting:
             return False
         known = self.environment.declaration_of(tree)
         places = {n.op for n in self.nodes if tree in n.args}
-        return bool(known and known.origin in ("use", "default")) and places == {"mul"}
+        is_like_one = any(
+            isinstance(other.type, Tensor) and other.name == conventions.undecorated(letter)
+            for other in self.environment.declarations()
+        )
+        is_guessed = bool(known and known.origin in ("use", "default"))
+        return is_guessed and (places == {"mul"} or (is_like_one and letter in conventions.CAPITAL))
 
     def traits(self, letter: str, form: str, tree: Term) -> Traits:
         if (letter, form) not in self._traits:

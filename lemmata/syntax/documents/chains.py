@@ -89,6 +89,9 @@ def split(layout: Layout) -> list[Chain]:
     for clause in _with_announced(_clauses(list(_runs(layout)))):
         listed = bool(chains) and "row" not in clause.after and not clause.arrow
         listed &= conditioned or "words" not in clause.after  # "so x > 0" is a statement
+        # In `... \implies x > 0, y > 0` both bounds are concluded.
+        concludes = bool(chains) and not conditioned and "gap" not in clause.after
+        listed &= not (concludes and _concludes_a_bound(chains))
         if clause.role != "item" or (listed and is_condition(clause.text)):
             for conditions in [chain.conditions for chain in chains[governed:]] or [waiting]:
                 conditions.append(
@@ -118,6 +121,11 @@ def _with_announced(clauses: list[_Run]) -> Iterator[_Run]:
         else:
             yield clause
         follows_phrase = has_phrase and not rest.items
+
+
+def _concludes_a_bound(chains: list[Chain]) -> bool:
+    opening = next((c for c in reversed(chains) if c.arrow or c.starts_row), chains[0])
+    return opening.arrow is not None and is_condition(chains[-1].text)
 
 
 def _chain(clause: _Run, conditions: list[Condition]) -> Chain:

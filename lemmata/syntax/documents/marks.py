@@ -43,7 +43,7 @@ _SEPARATORS: dict[str, Mark] = {
 _SPACES = names(r"~ \, \; \: \! \enspace") | {"\\ ", "\\\n"}
 _TEXTS = names(r"\text \textrm \textnormal \mbox \hbox \textit \textbf \textup \mathrm")
 _CONDITION_WORDS = re.compile(
-    r"(?:(?P<definition>where|with|其中)|(?P<case>if|when|at$|当|若)"
+    r"(?:(?P<definition>where|with|其中)|(?P<case>[Ii]f|[Ww]hen|at$|当|若)"
     r"|for(?: all| any| every| each)?|as|whenever|provided(?: that)?"
     r"|s\.t\.?|subject to|such that)(?![A-Za-z])\s*"
 )
