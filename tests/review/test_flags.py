@@ -20,7 +20,7 @@ def suspects(folder, text):
     path.write_text(text, encoding="utf-8")
     items = document_items(path)
     results = (r for i in items for r in ([i] if isinstance(i, Result) else i.run(Settings())))
-    return [result for result in results if result.verdict == "suspect"]
+    return [result for result in results if result.verdict == "suspect" or "slip" in result.details]
 
 
 def described(result):
@@ -33,7 +33,9 @@ def test_flags(tmp_path, text, expected):
     found = suspects(tmp_path, text)
     assert list(map(described, found)) == [line.strip() for line in expected.strip().splitlines()]
     for result in found:
-        assert result.reason or result.counterexample
+        is_warning = result.details.get("slip") == "rearrangement"
+        assert result.verdict == ("open" if is_warning else "suspect")
+        assert result.details["lint"] if is_warning else result.reason or result.counterexample
         for fix in result.fixes:
             start, end = fix.span
             assert (

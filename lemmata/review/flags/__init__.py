@@ -23,10 +23,12 @@ from .flag import Flag, changed
 from .uses import Reading
 
 _FAMILIES = (
-    variables, sides, sequences, shapes, densities, rearranging, restating, instances, factors,
-    rows,
+    variables, sides, sequences, shapes, densities, restating, instances, factors, rows,
+    rearranging,
 )  # fmt: skip
 """The first flag is reported, so those that name the slip most plainly come first."""
+_WARNINGS = ("rearrangement",)
+"""These fail no gate: a relation that is nearly the one before is too often another result."""
 _RULES = [rule for family in _FAMILIES for rule in family.RULES]
 
 
@@ -39,7 +41,15 @@ def flagged(step: Step, result: Result, settings: Settings) -> Result:
     reading = Reading(step.statement, settings, failure)
     flags = (flag for rule in _RULES for flag in rule(reading) if not _is_inherited(flag))
     flag = next(flags, None)
-    return _reported(step, result, flag) if flag and not quiet.is_deliberate(step) else result
+    if not flag or quiet.is_deliberate(step):
+        return result
+    suspect = _reported(step, result, flag)
+    if flag.rule not in _WARNINGS:
+        return suspect
+    remarks = [*result.details.get("lint", ()), flag.reason]
+    return replace(
+        suspect, verdict="open", reason=None, details=suspect.details | {"lint": remarks}
+    )
 
 
 def _is_inherited(flag: Flag) -> bool:
