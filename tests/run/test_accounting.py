@@ -42,6 +42,7 @@ HIDDEN = {
     "note.md": FALSE.replace("$$ 1", r"$$ x = x + 0 \quad \text{Note also that} \quad 1"),
     "aside.md": FALSE.replace("$$ 1", r"$$ x = x + 0, \quad \text{on the other hand } 1"),
     "reason.md": FALSE.replace("$$ 1", r"$$ x = x + 0 \quad \text{by symmetry also} \quad 1"),
+    "resp.md": FALSE.replace("1 + 1 = 3", r"x = x + 0 \quad (\text{resp. } 1 + 1 = 3)"),
     "threaded.py": IMPORT
     + "from threading import Thread\ndef make(id):\n    claim(id, 'x = 2 x')\n"
     + "t = Thread(target=make, args=['th'])\nt.start()\nt.join()",

@@ -128,7 +128,7 @@ def _landmarks(probe: Probe) -> Iterator[Forms]:
 
 
 def _aligned(probe: Probe) -> Iterator[Forms]:
-    """Means meet at equal numbers, and norms add up for parallel vectors."""
+    """Bounds are sharp at equal numbers, parallel vectors, and symmetric or skew matrices."""
     entries, start = probe.problem.grounder.entries, _starts(probe)[0]
     places = {name: entries.get(name, (name, ())) for name in start}
     bases = sorted({base for base, _ in places.values()})
@@ -137,6 +137,10 @@ def _aligned(probe: Probe) -> Iterator[Forms]:
         for factor in (1, -1, 4, -4):
             others = (name for name, (base, at) in places.items() if base != leader and at in own)
             yield {**start, **{name: num(factor) * own[places[name][1]] for name in others}}
+    names = {place: name for name, place in places.items()}
+    mirror = {x: names.get((base, at[::-1])) for x, (base, at) in places.items() if len(at) == 2}
+    for way in (1, -1) if mirror else ():
+        yield {**start, **{x: start[x] + way * start[y] for x, y in mirror.items() if y}}
 
 
 def _starts(probe: Probe) -> list[Forms]:

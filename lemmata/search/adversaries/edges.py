@@ -34,7 +34,8 @@ def attack(probe: Probe) -> Iterator[Finding]:
             for name in reals + counts if len(problem.variables) <= _MAX_VARIABLES else ():
                 for path in _towards_ends(probe, name):
                     yield from _follow(probe, start, name, path)
-            for name in counts[:1]:  # a factorial overtakes a power only after a while
+            # A factorial overtakes a power only after a while. Fast waves make an integral dear.
+            for name in (counts if "integral" in probe.ops else probe.unbounded)[:2]:
                 point = _moved(probe, start, name, fmpq(_LATE))
                 if point and probe.judge(point).outcome is Outcome.FAILS:
                     yield Candidate(probe, point)

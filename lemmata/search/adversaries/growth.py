@@ -56,6 +56,7 @@ _FOR_LEAPS = (0, 7, 10, 16, 17, 18)
 """Ones, 1/i, a ramp through 0, and numbers that near 0 or 1 as the size grows."""
 _LEAPS = (1400, 512, 64)
 """For a plain sum, a sum over entries, and nested sums."""
+_RUNS_OUT = Doubt("Its margin shrinks steadily with the size, and seems to run out beyond reach.")
 _MIXTURES = 4
 _SIZES = tuple(2**k for k in range(12))
 
@@ -97,7 +98,7 @@ def attack(probe_at: Callable[[int], Probe | None]) -> Iterator[Finding]:
             if not recipes:
                 return
     if is_new and any(trends.falls(trend, is_sure=True) for trend in slacks.values()):
-        yield Doubt("Its margin shrinks steadily with the size, and seems to run out beyond reach.")
+        yield _RUNS_OUT
 
 
 def leap(probe_at: Callable[[int], Probe | None], first: Probe) -> Iterator[Finding]:
@@ -119,6 +120,16 @@ def leap(probe_at: Callable[[int], Probe | None], first: Probe) -> Iterator[Find
             point, found = _judged(probe, values)
             if point and found and found.outcome is Outcome.FAILS:
                 yield Candidate(probe, point)
+        if not (probe.problem.variables or is_nested or has_entries) and size >= _LEAPS[0]:
+            yield from _far_trend([*(probe_at(size // k) for k in (8, 4, 2)), probe])
+
+
+def _far_trend(probes: list[Probe | None]) -> Iterator[Finding]:
+    """Far out a slack follows its leading term, so that even a slight deficit shows."""
+    judged = [_judged(probe, {})[1] for probe in probes if probe]
+    trend = [trends.slacks(found) for found in judged if found and found.outcome is Outcome.HOLDS]
+    if len(trend) == trends.RUNGS and trends.falls(trend, is_sure=True):
+        yield _RUNS_OUT
 
 
 def _values(probe: Probe, recipe: int, size: int) -> dict[str, Value]:

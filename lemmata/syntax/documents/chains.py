@@ -17,6 +17,7 @@ _DOTS = re.compile(r"\\[lc]?dots|\.\.\.|…")
 _LOGIC = ("\\lor", "\\land", "\\pmod")
 _OR = re.compile(r"\\text\{\W*or\W*\}|\\lor|\\vee")
 _REASON_OPENING = re.compile(r"\\because|\\text\{\W*(?:since|because|using)\W*\}")
+_SECOND_CLAIM = re.compile(r"\\text\{\W*(?:resp|similarly|likewise).*=")
 _REMARK = re.compile(r"[\d.*]+[a-z]?$|\\(text|because|eqref|ref|mbox)")
 
 
@@ -291,6 +292,8 @@ def _unwrapped(run: _Run) -> _Run:
         is_worded = inside and "wide" in run.after and re.match(r"\\?\w+ *\\text", inside[1])
         if inside and (is_bound or is_worded or is_condition(inside[1])):
             return _Run(run.items[1:-1], run.after | {"words"}, "condition")
+        if inside and _SECOND_CLAIM.match(inside[1]):
+            return _Run(run.items[1:-1], run.after | {"words"})
         if inside and "gap" in run.after and _REMARK.match(inside[1]):
             return replace(run, role="reason")
     return run
