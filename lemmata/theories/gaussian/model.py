@@ -243,11 +243,19 @@ class Model(Forms):
             return set()
         return {source} | self._reach(apply("add", *source.means, *source.covariances), depth + 1)
 
+    def _counters(self) -> set[str]:
+        places = (_place(variable) for variable in self.named)
+        return {place[1] for place in places if place and place[1]}
+
     def _conditioned(self, targets: Sequence[Term]) -> Law:
         """Only what shares some noise with the targets tells anything about them."""
         reach = {
             x: self._behind(x) if x.op in ("sym", "index") else self._reach(x) for x in self.given
         }
+        stated = apply("add", *(t for s in self.sources for t in (*s.parents, *s.means, *s.covariances)))
+        for variable in self.given:
+            if not reach[variable] and variable.free.isdisjoint(stated.free - self._counters()):
+                raise NoClosedForm(f"say how {to_latex(variable)} is tied to the normal variables")
         linked = self._reach(apply("add", *targets))
         self._require_independence(linked.union(*reach.values()))
         for _ in reach:
