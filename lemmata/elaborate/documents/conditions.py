@@ -62,7 +62,11 @@ def _said(tree: Term) -> Said | None:
     is_shape = tree.op == "in" and tree.args[1].op in _SPACES
     if is_shape or tree.op == "function" or (tree.op, tree.value) == ("relation", ":"):
         return Said("declaration", (name,)) if (name := head_of(tree.args[0])) else None
-    if tree.op == "sim" and tree.args[0].op in ("given", "matrix") and tree.args[1].value == "normal":
+    if (
+        tree.op == "sim"
+        and tree.args[0].op in ("given", "matrix")
+        and tree.args[1].value == "normal"
+    ):
         drawn = tree.args[0].args[: 1 if tree.args[0].op == "given" else None]
         names = tuple(filter(None, map(name_of, drawn)))
         return Said("law", names) if len(names) == len(drawn) else None

@@ -124,7 +124,7 @@ _HARMLESS = re.compile(
 """Any other word before an adjective may change it, as "block" does "diagonal"."""
 _COMPOUND = re.compile(
     r"(?:positive|negative)[\s-]+(?:semi[ -]?)?definite|(?:\$-)?strongly\s+(?:convex|concave)"
-    r"|full\s+(?:row\s+|column\s+)?rank|skew symmetric"
+    r"|(?:row|column|doubly)\s+stochastic|full\s+(?:row\s+|column\s+)?rank|skew symmetric"
     r"|independent\s+and\s+identically\s+distributed"
     r"|(?:\$(?=-))?[\w.-]+"
 )

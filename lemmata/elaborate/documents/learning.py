@@ -114,6 +114,10 @@ def properties(knowledge: Knowledge, texts: list[str], adjective: str, place: Pl
     facts = []
     for group in [texts] if is_joint else [[text] for text in texts]:
         text = rf"{', '.join(group)} \text{{ is }} {adjective}"
+        if (
+            adjective.startswith(r"\text") and "-" in adjective
+        ):  # alone in its braces, it would read as a formula
+            text = text.replace(r" is } \text{", " is ")
         names = [named(subject) or subject for subject in group]
         kind = knowledge.get(("kind", names[0]))
         is_array = kind and kind.declaration and rank(kind.declaration.type)

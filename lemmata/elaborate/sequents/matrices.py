@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ...core import Claim, Term, apply, substitute, sym
@@ -9,6 +10,7 @@ from ...core.context import Context, base_name
 from ...core.sequent import is_typing
 from ...core.types import Declaration, Family, Function, Scalar, Tensor, Type, is_row, outcome_of
 from .. import conventions
+from ..formulas.shapes import Shapes
 from ..inference import Environment
 from .closing import Closing
 
@@ -26,6 +28,14 @@ def environment_of(context: Context, unknown: frozenset[str] = frozenset()) -> E
     for name, (result, *arguments) in context.functions.items():
         types.append((name, Function(tuple(map(_shaped, arguments)), _shaped(result))))
     return Environment(Declaration(name, kind, "stated") for name, kind in types)
+
+
+def shapes_in(context: Context) -> Callable[[Term], tuple[Term, Term] | None]:
+    """The rows and columns of a term; None for a number."""
+    shapes = Shapes()
+    shapes.arrays, shapes.entries = context.shapes, context.entry_shapes
+    shapes.functions = context.functions
+    return shapes.of
 
 
 def _unspoken(claim: Claim, closing: Closing) -> set[str]:

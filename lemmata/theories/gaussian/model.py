@@ -252,7 +252,9 @@ class Model(Forms):
         reach = {
             x: self._behind(x) if x.op in ("sym", "index") else self._reach(x) for x in self.given
         }
-        stated = apply("add", *(t for s in self.sources for t in (*s.parents, *s.means, *s.covariances)))
+        stated = apply(
+            "add", *(t for s in self.sources for t in (*s.parents, *s.means, *s.covariances))
+        )
         for variable in self.given:
             if not reach[variable] and variable.free.isdisjoint(stated.free - self._counters()):
                 raise NoClosedForm(f"say how {to_latex(variable)} is tied to the normal variables")
