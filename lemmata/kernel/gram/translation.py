@@ -35,6 +35,9 @@ class Optimum:
     value: Form
     """The infimum, or the gradient at the minimiser."""
     is_regular: bool = False
+    """`value` is the gradient, of which the minimiser's set gives the sign."""
+    is_solved: bool = False
+    """The gradient was made to vanish."""
 
 
 @dataclass
@@ -344,7 +347,8 @@ class Translation(Algebra):
         there = substitute(body, {y.value: point})
         is_quadratic = not body.has("call", "inf", "argmin", "sum") and where == WHOLE
         slope = self.slope(there, point) if term.op == "argmin" or is_quadratic else None
-        if slope and where == WHOLE and self._solve(slope, point, is_quadratic):
+        is_solved = bool(slope and where == WHOLE and self._solve(slope, point, is_quadratic))
+        if is_solved:
             self.seen.points = (
                 {k: p for k, p in self.seen.points.items() if k[1] != key_of(own)}
                 if is_quadratic
@@ -359,7 +363,9 @@ class Translation(Algebra):
             self.seen.members[where.value, key_of(own)] = point
         is_normal = slope is not None and term.op == "argmin" and where != WHOLE
         self.seen.optima.append(
-            Optimum(term, point, (slope or {}) if is_normal else self._values[key], is_normal)
+            Optimum(
+                term, point, (slope or {}) if is_normal else self._values[key], is_normal, is_solved
+            )
         )
         self.form(there)
         return self._values[key]

@@ -40,7 +40,7 @@ _FORMULAS: dict[str, Any] = {
 def find_multipliers(obligation: Obligation) -> Multipliers | None:
     if obligation.goal.keys() <= {()} and accepts(obligation, {}):
         return {}
-    points = _points(obligation.parameters)
+    points = parameter_values(obligation.parameters)
     if not points:
         return None
     program = _Program(obligation)
@@ -50,7 +50,7 @@ def find_multipliers(obligation: Obligation) -> Multipliers | None:
     return None
 
 
-def _points(parameters: Parameters) -> list[list[fmpq]]:
+def parameter_values(parameters: Parameters) -> list[list[fmpq]]:
     """Values of the parameters that meet the assumptions: the first in general position."""
     random, found = Random(0), []
     point: list[float] = [1.0] * MAX_PARAMETERS
@@ -87,6 +87,31 @@ def _points(parameters: Parameters) -> list[list[fmpq]]:
         if len(found) == 3 * _POINTS:
             break
     return found[::-3]
+
+
+def solve_cone_program(
+    costs: Array, zero: Array, signed: Array, blocks: list[tuple[int, Array]]
+) -> Array:
+    """Each row stands for its last entry less the others times the unknowns.
+
+    Those of `zero` vanish, those of `signed` are at least 0, and each block is the upper triangle
+    of a semidefinite matrix of the given size.
+    """
+    import clarabel
+    from scipy.sparse import csc_matrix
+
+    cones = [clarabel.ZeroConeT(len(zero)), clarabel.NonnegativeConeT(len(signed))]
+    cones += [clarabel.PSDTriangleConeT(size) for size, _ in blocks]
+    rows, settings = (
+        np.vstack([zero, signed, *(block for _, block in blocks)]),
+        clarabel.DefaultSettings(),
+    )
+    settings.verbose, settings.max_threads = False, 1
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
+    squares, matrix = csc_matrix((len(costs), len(costs))), csc_matrix(rows[:, :-1])
+    return np.array(
+        clarabel.DefaultSolver(squares, costs, matrix, rows[:, -1], cones, settings).solve().x
+    )
 
 
 class _Program:
@@ -135,16 +160,12 @@ class _Program:
 
     def solve(self, table: Array, price: float) -> Array | None:
         """Multipliers that leave a semidefinite residue; with a price on them, few."""
-        import clarabel
-        from scipy.sparse import csc_matrix
-
         size = np.abs(table).max(axis=0) + 1e-300
         table, count = table / size, self.count
         # The unknowns are the multipliers, and how far the residue may fall short.
         rows = np.hstack([table[:, :-1], np.zeros((len(table), 1)), table[:, -1:]])
         lower = -np.eye(count + 1, count + 2)[[*self.is_signed, True]]
-        parts = [rows[~self.is_entry], lower]
-        cones = [clarabel.ZeroConeT(len(parts[0])), clarabel.NonnegativeConeT(len(lower))]
+        zero, blocks = rows[~self.is_entry], []
         position = {place: k for k, place in enumerate(self.places)}
         for name, order in self.blocks.items():
             block = []
@@ -159,23 +180,11 @@ class _Program:
                     own[count] = -(i == j)
                     block.append(own)
             if order:
-                parts.append(np.array(block))
-                cones.append(clarabel.PSDTriangleConeT(len(order)))
-        whole, settings = np.vstack(parts), clarabel.DefaultSettings()
-        settings.verbose, settings.max_threads = False, 1
-        settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
-        costs = np.array(
-            [*(price * self.is_signed * (1 + np.arange(count) / (9 * count + 1))), 1.0]
-        )
-        empty = csc_matrix((count + 1, count + 1))
-        found = np.array(
-            clarabel.DefaultSolver(
-                empty, costs, csc_matrix(whole[:, :-1]), whole[:, -1], cones, settings
-            )
-            .solve()
-            .x
-        )
-        misfit = np.abs(parts[0][:, :-1] @ found - parts[0][:, -1]).max(initial=0)
+                blocks.append((len(order), np.array(block)))
+        # Slightly unequal prices break ties between facts that would do equally well.
+        prices = price * self.is_signed * (1 + np.arange(count) / (9 * count + 1))
+        found = solve_cone_program(np.array([*prices, 1.0]), zero, lower, blocks)
+        misfit = np.abs(zero[:, :-1] @ found - zero[:, -1]).max(initial=0)
         if not (found[-1] < (1e-4 if price else 1e-7) and misfit < 1e-6):
             return None
         return found[:-1] * size[-1] / size[:-1], found[:-1]

@@ -14,6 +14,7 @@ from ...search.scenarios.hunt import FURTHER, Hunt
 from . import MODELS
 from .multipliers import find_multipliers
 from .signs import SignSolver
+from .witness import find_witness
 
 
 def decide(claim: Claim, scenario: Scenario, settings: Settings) -> Result:
@@ -30,6 +31,8 @@ def _verdict(claim: Claim, scenario: Scenario, hunt: Hunt) -> Result:
         example = hunt.finish()
     if example:
         return _refuted(claim, hunt, example)
+    if not proof and (example := find_witness(scenario)):
+        return conclude(claim, Oracle("interpolation", MODELS, example), points=hunt.models)
     if proof and hunt.models and not hunt.is_unconfirmed and not scenario.is_special_case:
         return replace(proof, points=hunt.models)
     if reason := hunt.doubt():
