@@ -107,6 +107,8 @@ class Scenario:
     """Even its terms say less than the claim, so that a proof of them is none of the claim."""
     is_particular: bool = False
     """It has notation or assumptions of these theories. If not, they are no better judge of it."""
+    has_operator: bool = False
+    """It has a map, such as a projection, that the usual reader would take for any function."""
 
     @property
     def definitions(self) -> list[Rule]:
@@ -250,7 +252,7 @@ def rank_of(term: Term, ranks: Mapping[str, int]) -> int:
         return ranks.get(term.value[0], 0) * (term.value[1] if op == "call" else 1)
     if op in ("add", "mul"):
         return max(rank_of(part, ranks) for part in args) if args else 0
-    if op in ("neg", "div", "sum", "expect"):
+    if op in ("neg", "div", "sum", "expect", "sign"):
         return rank_of(args[0], ranks)
     if op in ("argmin", "matmul"):
         return rank_of(args[1], ranks)

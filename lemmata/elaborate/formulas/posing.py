@@ -12,7 +12,7 @@ from ...core.scenario import OutOfScope
 from ...syntax.formulas.errors import Unreadable
 from ...syntax.formulas.tokens import NAME, Token, tokenize
 from ..scenarios import may_concern, scenario_of
-from .scope import Scope
+from .scope import Entry, Scope
 
 
 def posing(
@@ -30,10 +30,9 @@ def posing(
     if not (scope.asides or may_concern(whole, *(entry.text for entry in scope.entries))):
         return read
     try:
-        names = [token.text for token in tokenize(whole) if token.kind == NAME]
+        entries = _bearing_on(whole, scope)
     except Unreadable:
         return read
-    entries = replace(scope, entries=(*scope.entries, *scope.asides)).about(names).entries
     texts = [entry.text or to_latex(entry.term) for entry in entries]
     start, end = (tokens[0].start, tokens[-1].end) if local or premises else (0, len(text))
     posed = Posed(
@@ -61,3 +60,16 @@ def posing(
         scope=scope,
         posed=replace(posed, is_sole=True, read_as=(statement, ())),
     )
+
+
+def _bearing_on(text: str, scope: Scope) -> tuple[Entry, ...]:
+    """By the names as they are written: the usual reader takes the C of `x \\in C` for no name."""
+    everything = replace(scope, entries=(*scope.entries, *scope.asides))
+    entries: tuple[Entry, ...] = ()
+    while True:
+        texts = (text, *(entry.text for entry in entries if scope.asides))
+        names = [token.text for own in texts for token in tokenize(own) if token.kind == NAME]
+        found = everything.about(names).entries
+        if len(found) == len(entries) or not scope.asides:
+            return found
+        entries = found

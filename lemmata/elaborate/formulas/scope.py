@@ -119,9 +119,9 @@ class Scope:
         except Unreadable:
             if not can_assume(text):
                 raise
-        stems = frozenset(stem(token.text) for token in _tokens(text) if token.kind == NAME)
-        subjects = frozenset(name for name in stems if name not in conventions.RUNNING) or stems
-        aside = Entry(Term("true"), Letters(), subjects, stems, text, is_premise=premise)
+        stems = [stem(token.text) for token in _tokens(text) if token.kind == NAME]
+        subjects = frozenset(stems[:1] + [k for k in stems if k not in conventions.RUNNING])
+        aside = Entry(Term("true"), Letters(), subjects, frozenset(stems), text, is_premise=premise)
         return replace(self, asides=(*self.asides, aside))
 
     def _with_standard(self, names: frozenset[str]) -> Scope:

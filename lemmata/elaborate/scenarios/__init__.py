@@ -14,8 +14,8 @@ from ...core.scenario import OutOfScope, Scenario
 
 _SIGNS = re.compile(
     r"\\(?:nabla|partial|mid|arg|sup|inf|min|max|Pi|Pr|perp|sim|subset|langle|lVert|forall)|∇|\\\|"
-    r"|prox|proj|dist|Var|Cov|E\s*[}\[(_]|\{P\}|[_^]\{\(?[a-z]\s*[+-]\s*1|\\text|\\mathcal"
-    r"|\\in\s*[A-Z]"
+    r"|arg|prox|proj|dist|Var|Cov|E\s*[}\[(_]|\{P\}|[_^]\{\(?[a-z]\s*[+-]\s*1|\\text|\\mathcal"
+    r"|\\in\s*\\?[A-Z]"
 )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...core import Term, apply, rewrite, sym
+from ...core import ONE, ZERO, Term, apply, rewrite, sym
 from ...core.scenario import OutOfScope, Rule, Source, depends_on, entries, offset, shifted
 from ...core.tree import base_name, substitute
 from .. import conventions
@@ -76,6 +76,7 @@ class Chance:
         self._find_sources()
         self._find_lags()
         self._condition_on_the_past()
+        self._fix_starts()
 
     @property
     def moments(self) -> list[Term]:
@@ -243,6 +244,18 @@ class Chance:
                         rule, term=self._given(rule.term, (place[0], level - 1))
                     )
         self.inferred.append(r"\text{an expectation beside an iterate is given the past}")
+
+    def _fix_starts(self) -> None:
+        """In a bound on `E V_T` by `V_0`, the process starts from a fixed value."""
+        heads = [rule.term.args[0] for rule in self.definitions]
+        for entry in dict.fromkeys(_outside(self.goal)) if _has_plain_mean(self.goal) else ():
+            name = str(base_name(entry))
+            is_start = entry.args[1:] in ((ZERO,), (ONE,)) and entry not in heads
+            if is_start and name in self.sources:
+                label = f"{name}{{{entry.args[1]}}}"
+                self.rules.append(Rule(apply("define", entry, sym(label))))
+                self.known.ranks[label] = self.known.ranks.get(name, 0)
+                self.inferred.append(rf"{label} \text{{ is not random}}")
 
     def _is_estimate(self, entry: Term) -> bool:
         """Whether it is defined from this step's noise, like `g_t = h(x_t) + e_t`."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...core import INFINITY, ONE, ZERO, Term, apply, num, sym
-from ...core.scenario import POINT, WHOLE, OutOfScope, Rule, Source, Trait, offset, squared
+from ...core.scenario import POINT, UNIQUE, WHOLE, OutOfScope, Rule, Source, Trait, offset, squared
 from ...core.tree import base_name, substitute
 from ...syntax.formulas.printer import print_tree
 from .. import conventions
@@ -24,7 +24,8 @@ def subjects_in(node: Term) -> list[Term]:
             return parts
         if {part.op for part in parts} != {"sub"} or len(set(map(head_name, parts))) > 1:
             raise refusal(node)
-        return [Term("sub", (parts[0].args[0], sym("i")), ("i", True))]
+        pairs = zip(parts[0].args, parts[-1].args, strict=False)
+        return [Term("sub", tuple([a if a == b else sym("i") for a, b in pairs]), ("i", True))]
     if (
         node.op in ("in", "relation", "sim", "define", "eq", "gt", "group")
         or node.value == "family"
@@ -52,6 +53,8 @@ class Hypotheses:
         self.positive: list[Term] = []
         """Constants of classes, which are positive unless the author bounds them."""
         self.bounded: set[str] = set()
+        self.has_domain = False
+        """A function is described on a set, and not on the whole space."""
         self.laws: set[str] = set()
         self.lags: dict[str, int] = {}
 
@@ -146,9 +149,14 @@ class Hypotheses:
     def everywhere(self, relation: Term, points: dict[str, Term]) -> None:
         if relation.has("sample"):  # it is taken at the point at which the method samples
             return self.add(relation)
+        if list(points.values()) == [WHOLE] and (
+            found_proxy := templates.proxy_of(relation, *points)
+        ):
+            return self.sub_gaussian(*found_proxy)
         if len(points) == 2:
             (x, y), where = map(sym, points), next(iter(points.values()))
             if found := templates.traits_of(relation, x, y):
+                self.has_domain |= where != WHOLE
                 return self.describe(found)
             if where.op == "region" and relation.op == "le":
                 for span in (apply("norm", a - b, value="2") for a, b in ((x, y), (y, x))):
@@ -163,6 +171,10 @@ class Hypotheses:
         if self.ranks.get(name):
             self.ranks[y.value] = 1
         return self.add(apply("everywhere", substitute(relation, {name: y}), y, where))
+
+    def sub_gaussian(self, x: Term, known: tuple[Term, ...], proxy: Term) -> None:
+        self.add(apply("eq", mean(x, list(known)), 0))
+        self.add(apply("le", apply("proxy", x), proxy))
 
     def describe(self, traits: list[Trait]) -> None:
         self.traits += traits
@@ -199,6 +211,8 @@ class Hypotheses:
             self.add(apply("eq", x, reader.term(where)))
         elif where.op == "prefix" and where.value == r"\partial":
             self.add(apply("eq", x, self.subgradient(where.args[0], name or repr(x))))
+        elif where.op == "sym" and where.value in reader.names.fields:
+            self.draw(reader.event(element), known=(Term("field", (), where.value),))
         elif where.op == "set" and set(where.args) == {ZERO, ONE} and name:
             self.draw(x, law=Term("event"))
         else:
@@ -209,7 +223,6 @@ class Hypotheses:
         call = self.reader.term(node)
         if call.op != "call":
             raise refusal(node)
-        self.traits.append(Trait("lower", call.with_args((POINT, *call.args[1:])), ZERO))
         return Term("subgradient", call.args, (call.value[0], label))
 
     def _between(self, x: Term, ends: tuple[Term, ...], brackets: str) -> None:
@@ -235,6 +248,7 @@ class Hypotheses:
                 self.declare(head_name(left), domain.args[1:])
             else:
                 self.reader.region(domain)
+                self.has_domain = True
         elif "subset" in node.value and right.op in ("pow", "space"):
             self.declare(self.reader.region(left).value, right.args[1:])
         elif "subset" in node.value and {left.op, right.op} == {"sym"} and left.value in fields:
@@ -293,6 +307,10 @@ class Hypotheses:
             if base_name(part) and (part is first or part.op == "sym"):
                 self.draw(part)
         is_family = len({base_name(part) for part in parts}) == 1
+        if is_family and given and (given[0].op != "past" or first.op != "index"):
+            raise OutOfScope("a family that is independent given a variable is not modelled")
+        if is_family and given:
+            self.draw(first, is_fresh=True)
         if first.op == "index" and not given and (is_family or parts[1].op in ("past", "index")):
             self.draw(first, is_fresh=True)
         if first.op == "index" and len(parts) == 2 and parts[1].op == "past":
@@ -317,13 +335,25 @@ class Hypotheses:
                 x = self.reader.term(subject)
                 law = self.sources[self.draw(x, is_alike=True)].law
                 self.draw(x, law=law or Term("like", (), first and base_name(first)))
-            return
+            return None
+        if phrase == "with":
+            return self.formula(formulas[0])
+        if phrase == "norm":
+            if formulas[0].value not in ("2", None) or formulas[0].op != "norm":
+                raise OutOfScope("a class of functions is defined by another norm")
+            return None
         names = self.reader.names
         for subject in subjects:
             head = subject.args[0] if subject.op in ("gradient", "apply") else subject
             head = head.args[0] if head.op == "apply" else head
             name = names.complexes if head.op == "complexes" else head_name(head)
-            if phrase in ("projection", "conjugate", "bregman", "filtration"):
+            if phrase in ("projection", "conjugate", "bregman"):
+                x = self.reader.point()
+                meaning = self.reader.called(head, [x, x][: 1 + (phrase == "bregman")], 0)
+                if meaning.op == "call":
+                    raise OutOfScope(f"write the {phrase} in its usual notation")
+                continue
+            if phrase == "filtration":
                 continue
             if name in names.fields:
                 if phrase != "field":
@@ -337,6 +367,7 @@ class Hypotheses:
                 self._of_function(phrase, head, order, list(map(self.reader.term, formulas)))
             else:
                 self._of_value(phrase, subject, formulas)
+        return None
 
     def _of_set(self, phrase: str, region: Term, formulas: list[Term]) -> None:
         if phrase == "diameter":
@@ -356,6 +387,8 @@ class Hypotheses:
             "lower bound": (c, value), "nonnegative": (ZERO, value), "increasing": (ZERO, slope),
             "decreasing": (slope, ZERO), "positive": (ZERO, value),
         }  # fmt: skip
+        if phrase == "within":
+            raise OutOfScope("a class of functions on part of the space is not modelled")
         if phrase in orders:
             self.describe(templates.lipschitz(f, orders[phrase], c))
         elif order:
@@ -392,17 +425,28 @@ class Hypotheses:
             least = reader.optimum("argmin", formulas[0], formulas[1:])
             slope = reader.called(formulas[0], [x], 1) if phrase == "stationary" else None
             self.add(apply("eq", slope, 0) if slope else apply("eq", x, least))
+        elif phrase == "unique":
+            last = self.rules[-1].term if self.rules else x
+            if last.op == "eq" and last.args[1].op == "argmin":
+                only = Term("argmin", last.args[1].args, UNIQUE)
+                self.rules[-1] = Rule(apply("eq", x, only))
         elif phrase == "subgradient":
             call = Term("apply", tuple(formulas), (0,))
             self.add(apply("eq", x, self.subgradient(call, name)))
         elif phrase in ("vector", "matrix"):
             self.ranks.setdefault(name, 1 + (phrase == "matrix"))
         elif phrase == "within":
-            self._member(subject, formulas[0])
+            where = formulas[0]
+            is_interval = where.op == "tuple" and len(where.args) == 2 and where.value
+            ends = "".join(where.value) if is_interval else ""
+            self._member(subject, Term("interval", where.args, ends) if is_interval else where)
         elif phrase in ("positive", "nonnegative"):
             self.add(apply("lt" if phrase == "positive" else "le", 0, x))
         elif phrase == "integer":
             self.integers.add(name)
+        elif phrase == "constant" and x.op == "index" and x.args[1].op == "num":
+            self.constants.add(label := f"{name}{{{x.args[1]}}}")
+            self.add(apply("eq", x, sym(label)))
         elif phrase == "constant":
             self.constants.add(name)
         elif phrase == "independent of":
@@ -435,8 +479,10 @@ class Hypotheses:
             size = reader.term(formulas[0])
             is_proxy = phrase == "proxy" or (size.op == "pow" and size.args[1] == num(2))
             self.positive += _constants(size)
-            self.add(apply("eq", mean(x, []), 0))
-            self.add(apply("le", apply("proxy", x), size if is_proxy else size**2))
+            known = tuple(reader.known(tuple(formulas[1:]))) if formulas[1:] else ()
+            self.sub_gaussian(x, known, size if is_proxy else size**2)
+        elif phrase == "conditionally" and x.op == "index":
+            self.add(apply("eq", mean(x, [apply("past", x.args[-1] - 1)]), 0))
         elif phrase in ("centred", "mean", "unbiased"):
             known = tuple(reader.known(tuple(formulas[1:]))) if formulas[1:] else ()
             target = reader.term(formulas[0]) if formulas else ZERO

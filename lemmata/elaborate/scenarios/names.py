@@ -44,13 +44,17 @@ def parsed(goal: str, sentences: Sequence[Sentence]) -> tuple[Names, Letters, li
     """The first pass finds the functions, so that the second can tell `f(x)` from `a(x - y)`."""
     texts = [goal, *(t for s in sentences for t in (*s.formulas, *s.guards))]
     texts += [text for s in sentences for _, own in s.phrases for text in own]
+    if any(r"\mathbb{C}" in text for text in texts):
+        raise OutOfScope("its numbers are complex")
     letters = survey(*texts)
+    # To be the subject of words is not to be used as a value.
+    used = survey(goal, *(text for s in sentences if not s.phrases for text in s.formulas))
     names = Names()
     for _ in range(2):
         found = [_parsed(s, letters) for s in sentences]
         tree = parse(goal, letters).tree
         names = _names(
-            tree, found, letters, r"\mathcal{C}" if r"\mathcal{C}" in "".join(texts) else "C"
+            tree, found, used, r"\mathcal{C}" if r"\mathcal{C}" in "".join(texts) else "C"
         )
         nodes = [n for t in (tree, *(t for p in found for t in p.trees)) for n in t.walk()]
         everything = {_key(head_name(n)) for n in nodes if _is_name(n)}
@@ -143,9 +147,9 @@ def _from_use(names: Names, node: Term, letters: Letters) -> None:
     elif op in ("given", "independent"):
         names.fields |= {n for a in args[1:] if _SCRIPT.match(n := _name(names, a))}
     elif op in _CALLS and (name := _name(names, node)):
-        is_value = _key(name) in letters.values and bare(name) not in ("f", "h")
-        is_factor = is_value or (
-            name in conventions.COEFFICIENT or name.rstrip("_") in conventions.COEFFICIENT
+        is_number = name.rstrip("_") in conventions.COEFFICIENT and not _is_name(args[1])
+        is_factor = is_number or (
+            _key(name) in letters.values and name not in conventions.OBJECTIVE
         )
         is_operator = bare(name) in ("prox", "proj", r"\pi") and name.endswith("_")
         if name != r"\sigma" and (len(args) > 2 or is_operator or not is_factor):
@@ -156,6 +160,8 @@ def _from_use(names: Names, node: Term, letters: Letters) -> None:
         raised = {n.args[0].value for n in powers if letter in n.args[1].free}
         if letter in conventions.RUNNING and shift:
             names.iterates |= {n for n in raised if n and n not in conventions.COEFFICIENT}
+    elif op == "in" and args[0].op == "pow" and args[1].op == "reals" and args[1].args:
+        names.iterates.add(args[0].args[0].value)
     elif op in BINDERS and len(args) > 3:
         names.sizes |= args[3].free
 

@@ -32,28 +32,37 @@ from .hypotheses import Hypotheses
 from .names import Parsed, parsed
 from .sentences import sentence
 from .shapes import Shapes
-from .terms import Reader
+from .terms import Reader, bare, head_name
 
 _RELATIONS = ("eq", "le", "lt", "ge", "gt")
 _STATEMENTS = (*_RELATIONS, "in", "relation", "sim", "define", "property")
+_OWN_NODES = ("optimum", "extreme", "given", "gradient", "expect", "variance", "probability", "sim")
 _COUNTING = ("sum", "prod", "bigmax", "bigmin")
 _OPTIMAL = ("^{*}", "_{*}", "_{inf}", "_{min}", "^{inf}", "_{opt}")
 
 
 def is_assumption(text: str) -> bool:
-    """Whether it can be read, if the sets and functions that it names are declared elsewhere."""
+    """Whether its words are known, or it has notation of these theories and none that is unread."""
     try:
-        names, _, (found,) = parsed("0", [sentence(text)])
-        for node in (node for tree in found.trees for node in tree.walk()):
-            if node.op == "sym" and node.value in conventions.CAPITAL and not node.args:
-                is_set = rf"\in{node.value}" in text.replace(" ", "") or "mathcal" in node.value
-                if is_set and node.value not in names.fields | names.functions:
-                    names.sets.add(node.value)
-        names.sets |= {names.complexes} - names.functions if r"\in" in text else set()
-        _assume(Hypotheses(Reader(names)), found, is_premise=False)
+        _, _, (found,) = parsed("0", [sentence(text)])
     except OutOfScope:
         return False
-    return True
+    nodes = [node for tree in found.trees for node in tree.walk()]
+    if any(node.op in ("unread", "words", "phrase") for node in nodes):
+        return False
+    return bool(found.phrases) or sentence(text).is_sure or any(map(_is_own_notation, nodes))
+
+
+def _is_own_notation(node: Term) -> bool:
+    if node.op == "in":
+        where = node.args[1]
+        return where.op == "prefix" or (where.args[0] if where.op == "sub" else where).op == "sym"
+    if node.op == "relation":
+        return node.value == ":" or "subset" in node.value
+    if node.op in ("apply", "application"):
+        return bare(head_name(node.args[0])) in ("prox", "proj", "dist", r"\sigma")
+    is_optimum = node.op == "ranged" and node.value.endswith(("min", "max", "inf", "sup"))
+    return is_optimum or node.op in _OWN_NODES
 
 
 class Rereader:
@@ -113,6 +122,9 @@ def _flat(term: Term) -> object:
 def read(posed: Posed) -> Scenario:
     names, letters, found = parsed(posed.text, list(map(sentence, posed.assumptions)))
     known = Hypotheses(Reader(names))
+    for own in found:
+        is_event = any(phrase == "event" for phrase, _ in own.phrases)
+        known.reader.events |= {head_name(subject) for subject in own.subjects if is_event}
     for text, own in zip(posed.assumptions, found, strict=True):
         _assume(known, own, text in posed.premises)
     tree = parse(posed.text, letters).tree
@@ -196,6 +208,7 @@ class _Closing:
         if is_conditional and not known.ranks and ops.isdisjoint(("slope", "inner", "call")):
             self.goal = _with_moment_norms(self.goal)
         self._quantify()
+        self._take_for_convex()
         self._name_stationary_points()
         self._name_optima()
         self._draw_indices()
@@ -216,6 +229,7 @@ class _Closing:
             start, next(iter(known.sizes), None), tuple(known.coarser),
             (*self.inferred, *chance.inferred), self.doubt, self.narrowness,
             self.is_special_case, self._is_particular(rules, traits, chance),
+            self.reader.has_operator,
         )  # fmt: skip
 
     def _is_particular(self, rules: list[Rule], traits: list[Trait], chance: Chance) -> bool:
@@ -267,14 +281,30 @@ class _Closing:
         equations = [r.term for r in rules if r.term.op == "eq" and base_name(r.term.args[0])]
         return name in self.goal.free or any(name in term.free for term in equations)
 
+    def _take_for_convex(self) -> None:
+        """A function with subgradients is convex, unless its class is stated."""
+        described = {t.body.value for t in self.known.traits if t.kind == "lower"}
+        for node in self.nodes:
+            if node.op == "subgradient" and (own := (node.value[0], 0)) not in described:
+                described.add(own)
+                body = Term("call", (POINT, *node.args[1:]), own)
+                self.known.traits.append(Trait("lower", body, ZERO))
+                self.inferred.append(rf"{own[0].rstrip('_')} \text{{ is convex}}")
+
     def _name_stationary_points(self) -> None:
+        """An equation for the gradient at a point defines that point."""
         for k, rule in enumerate(self.known.rules):
             left, right = rule.term.args[:2]
-            is_flat = (rule.term.op, left.op, left.value, right) == ("eq", "slope", 1, ZERO)
-            if is_flat and left.args[1].op == "sym" and not rule.letters:
-                y = self.reader.point()
-                point = apply("argmin", at(left.args[0], y), y, WHOLE, value=STATIONARY)
-                self.known.rules[k] = Rule(apply("eq", left.args[1], point))
+            is_slope = (rule.term.op, left.op, left.value) == ("eq", "slope", 1)
+            if not is_slope or not base_name(left.args[1]) or base_name(right):
+                continue
+            if right.has("expect") or left.args[1] in entries(right):
+                continue
+            y = self.reader.point()
+            body = at(left.args[0], y)
+            body = body if right == ZERO else body - apply("inner", right, y)
+            point = apply("argmin", body, y, WHOLE, value=STATIONARY)
+            self.known.rules[k] = replace(rule, term=apply("eq", left.args[1], point))
 
     def _name_optima(self) -> None:
         """Undefined, f^* is the least value of f, and x^* is a point at which f takes it."""
@@ -495,7 +525,7 @@ class _Closing:
                 "Not all its random variables are among those that make the past."
             )
         for rule in known.rules:
-            calls = [n for n in rule.term.walk() if n.op == "call" and n.args[0].op == "sym"]
+            calls = [n for n in rule.term.walk() if n.op == "call" and not n.value[1]]
             is_about_f = rule.term.op == "eq" and rule.term.args[0] in calls
             if is_about_f and rule.term.args[0].args[0].value in conventions.VARIABLE:
                 self.doubt = "An equation for a function may be meant for all points: write :=."
@@ -511,6 +541,8 @@ class _Closing:
             is_tie = term.op == "eq" and not term.has("expect") and term.free & chance.lags.keys()
             if is_tie and not term.free <= chance.lags.keys() | chance.integers:
                 raise OutOfScope("an equation may make a symbol random")
+        # On part of the space, a smooth function need not meet the interpolation inequalities.
+        self.is_special_case = known.has_domain and any(t.kind == "upper" for t in known.traits)
         if reader.has_dual_norm:
             self.is_special_case = True
             self.narrowness = "It was tried for the Euclidean norm alone, which is its own dual."

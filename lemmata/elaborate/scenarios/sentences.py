@@ -11,7 +11,9 @@ from ...core.scenario import OutOfScope
 _TEXT = re.compile(r"\\(?:text(?:rm|it|normal)?|mbox)\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _OPERATOR = re.compile(r"prox|proj|var|cov|dist|diam|tr|unif(orm)?|bern(oulli)?|argm(in|ax)")
 _SPACING = re.compile(r"^(?:\\q?quad|\\[,;: ]|[\s,.~])+|(?:\\q?quad|\\[,;: ]|[\s,.~])+$")
-_SURELY = re.compile(r"\\text\s*\{[\s(]*(?:a\.\s?s\.?|almost surely|with probability one)[\s)]*\}")
+_SURELY = re.compile(
+    r"\\text\s*\{[\s(]*(?:a\.\s?s\.?|almost surely|with probability (?:one|1))[\s)]*\}"
+)
 _QUANTIFYING = frozenset({"for", "all", "every", "any", "each", "and", "where", "with", "some"})
 _LEADING = frozenset({"the", "each", "every", "all", "and", "let", "function", "functions", "set"})
 
@@ -20,6 +22,7 @@ _WITH = r"(?:with )?(?:a )?(?:constant|parameter|modulus|coefficient)"
 _PL = r"(?:pl|polyak \S*ojasiewicz(?: pl)?)(?: (?:condition|inequality))?"
 _LIPSCHITZ = r"lipschitz(?: continuous)?"
 _PAST = rf"(?: (?:adapted to|with respect to|w r t|wrt|for)(?: the)?(?: filtration)? {_N})?"
+_GIVEN = rf"(?: (?:given|condition(?:ed|ally|al) on) {_N})?"
 # fmt: off
 _PHRASES = [(name, re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")) for name, pattern in (
     ("hessian", rf"{_N} {_LIPSCHITZ} hessians?|{_N} hessian lipschitz"),
@@ -32,6 +35,7 @@ _PHRASES = [(name, re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")) for name, pattern
     ("weakly convex", rf"{_N} weakly convex"),
     ("pl", rf"{_N} {_PL}|{_PL} {_WITH} {_N}"),
     ("minimiser", rf"(?:minimi[sz]er of|minimi[sz]es|minimum point of) {_N}(?: (?:over|on) {_N})?"),
+    ("unique", r"unique"),
     ("stationary", rf"(?:stationary|critical) point of {_N}"),
     ("subgradient", rf"subgradient of {_N} at {_N}"),
     ("lower bound", rf"bounded (?:from )?below by {_N}"),
@@ -49,10 +53,13 @@ _PHRASES = [(name, re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")) for name, pattern
     ("adapted", rf"{_N} adapted|adapted{_PAST}"),
     ("predictable", rf"{_N} predictable|predictable{_PAST}"),
     ("measurable", rf"{_N} measurable|measurable with respect to {_N}"),
-    ("proxy", rf"sub ?gaussian with (?:variance )?(?:proxy|factor) {_N}"),
-    ("sub-gaussian", rf"{_N} sub ?gaussian|sub ?gaussian {_WITH} {_N}"),
+    ("proxy", rf"sub ?gaussian with (?:variance )?(?:proxy|factor) {_N}{_GIVEN}"),
+    ("sub-gaussian", rf"{_N} sub ?gaussian{_GIVEN}|sub ?gaussian {_WITH} {_N}{_GIVEN}"),
     ("unbiased", rf"unbiased(?: estimat(?:e|or)s?)? (?:of|for) {_N}(?: given {_N})?"),
+    ("integrable", r"(?:not necessarily independent|(?:possibly |arbitrarily )dependent)"),
     ("independent given", rf"(?:conditionally )?independent given {_N}"),
+    ("conditionally", r"conditionally(?! independent)"),
+    ("independent", r"(?:and )?of (?:each other|one another)"),
     ("copy", rf"(?:independent|iid|i i d) copy of {_N}"),
     ("fresh", r"independent of the past"),
     ("independent of", rf"independent of {_N}(?: and {_N})?"),
@@ -65,13 +72,14 @@ _PHRASES = [(name, re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")) for name, pattern
     ("rademacher", r"rademacher|random signs?"),
     ("uniform", rf"(?:(?:drawn|sampled|chosen) )?uniform(?:ly)?(?: at random| distributed)? "
                 rf"(?:on|from|over|in) {_N}"),
-    ("within", rf"(?:(?:taking |takes )?values )?in {_N}|subset of {_N}"),
+    ("within", rf"(?:(?:taking |takes )?values |bounded |supported )?[io]n {_N}|subset of {_N}"),
     ("event", r"events?"),
     ("random", r"random"),
     ("vector", r"vectors?"),
     ("matrix", r"matrix|matrices"),
     ("set", r"sets?|non ?empty|compact"),
     ("constant", r"constants?|deterministic|fixed"),
+    ("function", r"(?:not necessarily |(?:possibly )?non ?)(?:convex|smooth|differentiable)"),
     ("differentiable", r"(?:twice )?(?:continuously )?differentiable|smooth"),
     ("convex", r"convex"),
     ("concave", r"concave"),
@@ -83,12 +91,14 @@ _PHRASES = [(name, re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")) for name, pattern
     ("bounded", r"bounded"),
     ("function", r"functions?"),
     ("integrable", r"(?:square )?integrable|finite (?:variance|second moments?|mean)"),
+    ("norm", rf"(?:with respect to|w r t|in) (?:the |a )?(?:norm )?{_N}"),
+    ("with", rf"(?:with|such that|satisfying|and) {_N}"),
 )]
 _FILLERS = frozenset({
     "is", "are", "be", "a", "an", "the", "and", "with", "has", "have", "satisfies", "of", "its",
     "variable", "variables", "proper", "closed", "lower", "semicontinuous", "lsc", "real", "valued",
-    "measurable", "sequence", "global", "unique", "continuous", "number", "numbers", "process",
-    "each", "all", "both", "scalar", "scalars",
+    "measurable", "sequence", "global", "continuous", "number", "numbers", "process",
+    "each", "all", "both", "scalar", "scalars", "possibly",
 })
 # fmt: on
 
@@ -101,17 +111,20 @@ class Sentence:
     """What is said of them, each with the formulas in it."""
     guards: tuple[str, ...] = ()
     """What follows "for all"."""
+    is_sure: bool = False
+    """It is said to hold almost surely."""
 
 
 @lru_cache(maxsize=1024)
 def sentence(text: str) -> Sentence:
     """Raises `OutOfScope` if a word has no meaning here."""
+    is_sure = bool(_SURELY.search(text))
     text = _SPACING.sub("", _SURELY.sub("", text))
     formulas, words = _split(text)
     if all(word in _QUANTIFYING or word[0] == "#" for word in words):
         if "some" in words:
             raise OutOfScope('cannot read "for some"')
-        return Sentence((text,))
+        return Sentence((text,), is_sure=is_sure)
     said, _, tail = re.sub(r"\bfor (?:all|each|every|any)\b", "|", " ".join(words)).partition("|")
     subjects = []
     words = said.split()
@@ -123,7 +136,7 @@ def sentence(text: str) -> Sentence:
                 break
     said, phrases = " ".join(words), []
     for name, pattern in _PHRASES:
-        if found := pattern.search(said):
+        while found := pattern.search(said):
             phrases.append((name, tuple([formulas[int(k)] for k in found.groups() if k])))
             said = pattern.sub(" ", said, count=1).strip()
     unknown = [word for word in said.split() if word not in _FILLERS]

@@ -11,7 +11,7 @@ from ...core.tree import base_name
 from .. import conventions
 
 _ALIKE = ("add", "neg", "eq", "define")
-_THROUGH = ("div", "sum", "expect")
+_THROUGH = ("div", "sum", "expect", "sign")
 
 
 class Shapes:
@@ -138,7 +138,9 @@ class Shapes:
         elif op in ("div", "sum"):
             fits = not any(ranks[1:])
         else:
-            fits = op in ("neg", "expect", "index", "independent", "besides") or not any(ranks)
+            fits = op in ("neg", "sign", "expect", "index", "independent", "besides") or not any(
+                ranks
+            )
         if not fits:
             raise OutOfScope("numbers, vectors and matrices do not fit together here")
         return Term(op, tuple(args), term.value if op == term.op else None)

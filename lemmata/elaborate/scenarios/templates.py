@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ...core import ONE, ZERO, Term, apply, num
 from ...core.scenario import POINT, Trait
+from ...core.tree import substitute
 
 
 def traits_of(relation: Term, x: Term, y: Term) -> list[Trait]:
@@ -61,6 +62,34 @@ def _matched(parts: list[tuple[int, Term, Term]], f: Term, x: Term, y: Term) -> 
             continue
         return [Trait("lower" if side > 0 else "upper", f, constant), _differentiable(f)]
     return []
+
+
+def proxy_of(relation: Term, rate: str) -> tuple[Term, tuple[Term, ...], Term] | None:
+    """From `E[exp(λ X) | F] <= exp(λ^2 v / 2)` for all λ: X, what is given, and v."""
+    mean, bound = relation.args[:2]
+    if mean.op == "log":
+        mean, bound = mean.args[0], apply("exp", bound)
+    if (relation.op, mean.op, bound.op) != ("le", "expect", "exp") or mean.args[0].op != "exp":
+        return None
+    exponent, growth = mean.args[0].args[0], bound.args[0]
+    if (_degree(exponent, rate), _degree(growth, rate)) != (1, 2) or exponent.op != "mul":
+        return None
+    rest = [factor for factor in exponent.args if factor.value != rate]
+    if len(rest) != 1 or rate in rest[0].free:
+        return None
+    return rest[0], mean.args[1:], 2 * substitute(growth, {rate: ONE})
+
+
+def _degree(term: Term, name: str) -> int | None:
+    """Of a monomial in the symbol."""
+    if name not in term.free or term.op == "sym":
+        return int(name in term.free)
+    parts = [degree for part in term.args if (degree := _degree(part, name)) is not None]
+    if len(parts) < len(term.args):
+        return None
+    if term.op == "pow" and term.args[1] == num(2):
+        return 2 * parts[0]
+    return sum(parts) if term.op == "mul" else parts[0] - parts[1] if term.op == "div" else None
 
 
 def _differentiable(f: Term) -> Trait:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from ...core import INFINITY, ONE, E, Term, apply, sym
+from ...core import INFINITY, ONE, ZERO, E, Term, apply, sym
 from ...core.scenario import POINT, WHOLE, OutOfScope, offset, squared, subscripted
 from ...core.tree import base_name, substitute
 from ...syntax.formulas.printer import print_tree
@@ -207,7 +207,7 @@ class Reader:
         if order == 1 and len(arguments) == 2 and head_name(head) not in self.names.formulas:
             return self.sample(head, *arguments)
         is_product = head.op in ("sym", "sub") and head_name(head) not in self.names.functions
-        if is_product and len(arguments) == 1 and not order:
+        if is_product and len(arguments) == 1 and not (order or self._is_projection(head)):
             return self.term(head) * self.term(arguments[0])
         return self.called(head, list(map(self.term, arguments)), order)
 
@@ -266,6 +266,10 @@ class Reader:
         if len(arguments) != 1 or (len(bare(name).lstrip("\\")) > 1 and name.startswith(r"\math")):
             raise refusal(head)
         if not all(map(self.is_index, below)):
+            if name in self.names.formulas or any(
+                k in conventions.RANDOM_LETTER for b in below for k in b.free
+            ):
+                raise refusal(head)  # a generating function, a density or a distribution function
             return Term("call", (arguments[0],), (f"{name}{{{head.value[0]}}}", 0))
         return Term("call", (arguments[0], *map(self.term, below)), (name, 0))
 
@@ -297,10 +301,17 @@ class Reader:
         pattern, body = self.names.formulas[name]
         own, *parameters = pattern.args
         pairs = list(zip(own.args[1:], head.args[1:], strict=False))
-        values = {a.value: self.term(b) for a, b in pairs if a.op == "sym" and self.is_index(a)}
-        is_other = any(a != b for a, b in pairs if a.value not in values)
-        if is_other or len(own.args) != len(head.args):
+        fixed = self.names.functions | self.names.sets
+        values = {
+            a.value: self.term(b)
+            for a, b in pairs
+            if a.op == "sym" and a.value not in fixed and (self.is_index(a) or a.value in body.free)
+        }
+        if any(a != b for a, b in pairs if a.value not in values) or len(own.args) != len(
+            head.args
+        ):
             return None
+        self.has_operator |= any(not self.is_index(a) for a, _ in pairs)
         if name in self.expanding or len(arguments) != max(len(parameters), 1):
             raise refusal(head)
         values |= {p.value: a for p, a in zip(parameters, arguments, strict=False)}
@@ -347,7 +358,7 @@ class Reader:
             return WHOLE
         if node.op == "interval":
             return Term("interval", tuple(map(self.term, node.args)), node.value)
-        name = self.names.complexes if node == Term("complexes") else node.value
+        name = self.names.complexes if node.op == "complexes" else node.value
         if name not in self.names.sets:
             raise refusal(node)
         return Term("region", (), name)
@@ -450,12 +461,18 @@ class Reader:
                 yield apply("past", self.term(node.args[1]))
             elif node.op == "sym" and node.value in self.names.fields:
                 yield Term("field", (), node.value)
-            elif node.op in ("le", "lt", "ge", "gt") or node.value in self.events:
+            elif self._is_event(node):
                 yield apply("occurs", self.event(node))
             elif node.op in ("eq", "ne", "and", "in"):
                 raise refusal(node)
             else:
                 yield self.term(node)
+
+    def _is_event(self, node: Term) -> bool:
+        if node.op in ("pow", "infix", "sub"):
+            return head_name(node if node.op == "sub" else node.args[0]) in self.events
+        is_level = node.op == "eq" and node.args[1] in (ZERO, ONE)
+        return is_level or node.op in ("le", "lt", "ge", "gt") or node.value in self.events
 
     def _moment(self, node: Term) -> tuple[list[Term], list[Term]]:
         """Its arguments, and what is known."""

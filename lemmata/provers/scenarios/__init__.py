@@ -74,6 +74,8 @@ def with_scenario(
 
 def _needs_models(scenario: Scenario) -> bool:
     """Whether it has functions of vectors, or updates by chance, of which anything is assumed."""
+    if scenario.has_operator:
+        return True
     rules = [rule.term for rule in scenario.rules]
     called = {n.value[0] for t in (scenario.goal, *rules) for n in t.walk() if n.op == "call"}
     is_described = any(t.kind != "differentiable" for t in scenario.traits) or any(

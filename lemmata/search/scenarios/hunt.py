@@ -184,6 +184,8 @@ class Hunt:
                 for k in names
             }
             chosen |= {k: min(top + 1, 3) for k in members & set(names) if not attempt}
+            if scenario.sources and ends & set(names) and not attempt:  # outcomes are scarce
+                chosen |= dict.fromkeys((below - ends) & set(names), 1)
             if scenario.dimension and scenario.dimension.op == "sym":
                 chosen[scenario.dimension.value] = setting.dimension
             setting.integers = chosen
@@ -204,13 +206,18 @@ class Hunt:
                 if not setting.is_surveying:
                     return world.check()
                 setting.is_surveying = False
+                # A bound on the last gradient matters, although no iterate in the claim uses it.
+                is_bounded = any(r.letters and r.term.has("norm", "call") for r in self.plan.checks)
+                setting.further = int(self.plan.is_recursive and is_bounded)
                 if not self.scenario.sources:
                     return None
             except NewCoin:
                 continue
 
     def _evaluated(self, setting: Setting, genes: Genes, size: int) -> Brood:
-        world = World(self.plan, setting, Batch(genes, size, None if setting.further else self.rng))
+        world = World(
+            self.plan, setting, Batch(genes, size, None if setting.further > 1 else self.rng)
+        )
         world.begin()
         excess, is_telling = excess_of(world, self.scenario.goal)
         world.check()
@@ -282,7 +289,9 @@ class Hunt:
                 genes = {key: gene[row : row + 1] for key, gene in own.world.batch.genes.items()}
                 if found := self._exactly(setting, genes):
                     return found
-        self.is_unconfirmed |= bool(np.any(self.broods[k].excess > _CLEARLY_FAILS))
+        is_explained = np.count_nonzero(brood.excess <= _FAILS) > 20  # by the later assumptions
+        suspect = brood if is_explained else self.broods[k]
+        self.is_unconfirmed |= bool(np.any(suspect.excess > _CLEARLY_FAILS))
         return None
 
     def _exactly(self, setting: Setting, genes: Genes) -> Counterexample | None:

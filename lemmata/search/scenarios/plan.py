@@ -48,6 +48,9 @@ class Plan:
         for trait in scenario.traits:
             for name in _names(trait.body) if trait.kind != "lipschitz" else ():
                 self._needs[name] |= trait.constant.free
+        for mean, value in (r.term.args for r in self.checks if r.term.op == "eq"):
+            if mean.op == "expect" and not base_name(value):
+                self._needs[str(base_name(mean.args[0]))] |= _names(value)
         rules = [*self.checks, *scenario.consequences]
         for rule in sorted(rules, key=lambda r: (r.term.has("call", "expect"), r.term.op != "eq")):
             self._assign(rule)
@@ -121,7 +124,7 @@ class Plan:
             for head in _summands(mean.args[0]):
                 name = str(base_name(head))
                 source = self.scenario.sources.get(name)
-                is_named = other.op in ("sym", "index") and name in self.bounds
+                is_named = base_name(other) not in (None, name) and name in self.bounds
                 later = [e for e in entries(other) if base_name(e) == name and not _before(e, head)]
                 if not source or name in self.means or is_named or later:
                     continue

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from math import prod
 from typing import Any
@@ -136,6 +136,8 @@ class Unknowns(ABC):
             if values is not None and not is_early and self.allows(rule, values):
                 return self.value(rule.term.args[1], values)
         self.drawn.append((name, at))
+        if (model := self._model_of(name, at)) != (name, at):
+            return self._copied(model, name, at)
         found = self._drawn(name, at)
         if total := self.plan.totals.get(name):
             low, high = (self.whole(end, {}) or 0 for end in total.args[0].args[2:4])
@@ -145,6 +147,26 @@ class Unknowns(ABC):
             low, high = self.region(self.plan.regions[name].value)
             found = np.minimum(np.maximum(found, low), high)
         return self._centred(name, at, found) if name in self.plan.means else found
+
+    def _model_of(self, name: str, at: At) -> tuple[str, At]:
+        """The one variable that is drawn, among those that share its law."""
+        sources = self.scenario.sources
+        source = sources.get(name)
+        if not source or not source.is_alike or (source.law and source.law.op != "like"):
+            return name, at
+        twins = [n for n, other in sources.items() if source.law and other.law == source.law]
+        return (twins[0] if twins else name), (1,) * len(at)
+
+    def _copied(self, model: tuple[str, At], name: str, at: At) -> Array:
+        """The same function as its model is, of a coin of its own."""
+        values, space, source = self.entry(*model), self.space, self.scenario.sources[name]
+        if model not in space.coins or not (source.is_fresh or self._group(name)[0]):
+            raise OutOfScope("variables with one law that may be dependent are not modelled")
+        level = None if source.lag is None else at[source.clock] + source.lag
+        own = self._coin((name, at), replace(space.coins[model], level=level))
+        self.batch.require_equal(values, space.fixed_on(values, space.same_on([model])))
+        first = (space.digits[own][:, None] == space.digits[model]).argmax(axis=1)
+        return values[:, first]
 
     def _centred(self, name: str, at: At, raw: Array) -> Array:
         mean, source = self.plan.means[name], self.scenario.sources[name]
@@ -252,7 +274,7 @@ class Unknowns(ABC):
         group, given = self._group(name)
         if source.is_fresh or (is_alike and (group or not source.is_alike or level is not None)):
             law = (source.law.value if source.law else name) if is_alike else (name, at)
-            is_needed = source.is_alike or (is_alike and not setting.further)
+            is_needed = source.is_alike or (is_alike and not setting.has_all_coins)
             own = self._coin((name, at), Coin(sides, level, law), may_rest=not is_needed)
             gene = self.batch.gene(("values", law), (sides, *shape))
             return self._coarse(name, gene[:, space.digits[own] if own else [0]])
