@@ -78,7 +78,9 @@ def _stages(reader: Rereader) -> Iterator[Iterator[Edit]]:
         yield from edits.relation_edits(tree)
         for site in numbers:
             yield from edits.sign_edits(site)
-            yield from edits.constant_edits(site)
+            is_in_fraction = site.parent.op == "div"
+            constants = edits.constant_edits(site)
+            yield from (edit for edit in constants if not (is_in_fraction and edit.new.has("div")))
             if site.node.op == "num" and site.role == "value":
                 yield from (
                     Edit(site, num(k))

@@ -15,6 +15,7 @@ from ..provers.decide import decide
 from ..syntax.documents import lint, shapes
 from . import derivations, findings
 from .algebra.setting import Setting
+from .classes import under_classes
 from .context import despite_the_prose
 from .inspection import inspect
 from .unmarked import judge_unmarked
@@ -31,6 +32,7 @@ def judge(step: Step, settings: Settings) -> Result:
     else:
         brief = replace(settings, effort=settings.effort if settings.effort > 1 else 0)
         result = derivations.review(step, lambda step: _numerically(step, brief))
+        result = under_classes(step, result, brief)
     return _presented(step, _linted(step, despite_the_prose(step, result, settings)))
 
 

@@ -13,6 +13,7 @@ from ...core import Place, Term, UsageError
 from ...core.types import Declaration
 from ...syntax.documents.shapes import keys
 from ..formulas import Scope
+from ..scenarios import names_a_class
 
 MAX_FACTS = 300
 """How many facts one step may depend on."""
@@ -242,8 +243,17 @@ def _scope(texts: tuple[str, ...]) -> Scope:
 
 @lru_cache(maxsize=2048)
 def is_understood(assumption: str) -> bool:
+    """Of what prose says. A word as loose as "bounded" is not left for a scenario to read."""
     try:
-        Scope().assume(assumption)
+        return not Scope().assume(assumption).asides or names_a_class(assumption)
     except UsageError:
         return False
-    return True
+
+
+@lru_cache(maxsize=2048)
+def is_aside(assumption: str) -> bool:
+    """Whether only a scenario can read it."""
+    try:
+        return bool(Scope().assume(assumption).asides)
+    except UsageError:
+        return False

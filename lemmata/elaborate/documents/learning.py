@@ -14,7 +14,7 @@ from .. import translations
 from ..formulas import Scope, read_term
 from . import densities
 from .conditions import Said, each_said, named, said
-from .facts import EVERY_STEP, Fact, Knowledge, Origin, is_understood, scope_of
+from .facts import EVERY_STEP, Fact, Knowledge, Origin, is_aside, is_understood, scope_of
 from .usage import Shown, inferred, rank
 
 Strength = Literal["stated", "given", "named", "plain", "case"]
@@ -150,7 +150,7 @@ def declare(knowledge: Knowledge, text: str, place: Place, origin: Origin, fixed
     found = said(text)
     if not found or not (fixed or found.kind in ("declaration", "law")):
         return False
-    if _fault(knowledge, text) or _is_stated(knowledge, found):
+    if _fault(knowledge, text) or is_aside(text) or _is_stated(knowledge, found):
         return False
     kind, subjects = found.kind.replace("member", "bound"), _keys(found.names)
     for name in found.names if kind != "bound" else ():
@@ -230,6 +230,8 @@ def define(
     doubtful |= strength == "case" or is_one_entry
     text = f"{name} := {body}"
     fault = _fault(knowledge, text)
+    if not (fault or is_marked) and is_aside(text):
+        fault = "to use it, mark it `given`"
     rival = (earlier.rival if earlier.doubt else earlier) if earlier and doubtful else None
     doubt = f"If the equation at {place} is a definition, mark it `given`." if doubtful else None
     fact = Fact(text, place, origin, slot, shapes.main_key(head[0]), None, doubt, rival)

@@ -91,9 +91,12 @@ def identity(header: Header, lhs: Any, rhs: Any, assume: Any) -> Claim | Result:
 
 
 def _state(header: Header, lhs: Any, rhs: Any, assume: Any) -> Claim | Chain | Result:
-    if rhs is not _ABSENT:
-        return identity(header, lhs, rhs, assume)
     try:
+        if rhs is not _ABSENT:
+            made = identity(header, lhs, rhs, assume)
+            if isinstance(made, Result) and isinstance(lhs, str) and isinstance(rhs, str):
+                return _posed(header, f"{lhs} = {rhs}", assume) or made
+            return made
         if isinstance(lhs, str):
             return _from_latex(header, lhs, as_conditions(assume))
         read = read_inputs([lhs], assume)
@@ -105,6 +108,15 @@ def _state(header: Header, lhs: Any, rhs: Any, assume: Any) -> Claim | Chain | R
     except UsageError as error:
         return Result(header, "open", reason=str(error))
     return Claim(header, statement, read.assumptions, definitions=read.definitions)
+
+
+def _posed(header: Header, text: str, assume: Any) -> Claim | None:
+    """The claim, if it can be read as a scenario."""
+    try:
+        made = _from_latex(header, text, as_conditions(assume))
+    except UsageError:
+        return None
+    return made if isinstance(made, Claim) and made.posed else None
 
 
 def _from_latex(header: Header, text: str, assume: tuple[Any, ...]) -> Claim | Chain | Result:

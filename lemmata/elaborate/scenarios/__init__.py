@@ -41,3 +41,10 @@ def can_assume(text: str) -> bool:
     from .reading import is_assumption
 
     return is_assumption(text)
+
+
+def names_a_class(text: str) -> bool:
+    """Whether an assumption that can be read puts a function or a process in a class."""
+    from .sentences import CLASSES, sentence
+
+    return any(phrase in CLASSES for phrase, _ in sentence(text).phrases)

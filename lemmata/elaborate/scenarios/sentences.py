@@ -100,6 +100,12 @@ _FILLERS = frozenset({
     "measurable", "sequence", "global", "continuous", "number", "numbers", "process",
     "each", "all", "both", "scalar", "scalars", "possibly",
 })
+CLASSES = frozenset({
+    "hessian", "smooth", "lipschitz", "strongly convex", "strictly convex", "strongly concave",
+    "weakly convex", "pl", "sub-gaussian", "martingale", "supermartingale", "submartingale",
+    "measurable", "adapted",
+})
+"""The phrases that are taken from prose too."""
 # fmt: on
 
 

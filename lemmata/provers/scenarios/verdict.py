@@ -18,7 +18,19 @@ from .witness import find_witness
 
 
 def decide(claim: Claim, scenario: Scenario, settings: Settings) -> Result:
-    result = _verdict(claim, scenario, Hunt(scenario, settings.seed))
+    return _described(scenario, _verdict(claim, scenario, Hunt(scenario, settings.seed)))
+
+
+def proved_at_a_glance(claim: Claim, scenario: Scenario, settings: Settings) -> Result | None:
+    """Without the full search."""
+    hunt = Hunt(scenario, settings.seed)
+    if scenario.is_special_case or hunt.glance() or hunt.is_unconfirmed or not hunt.models:
+        return None
+    proof = prove(claim, scenario)
+    return _described(scenario, proof) if proof else None
+
+
+def _described(scenario: Scenario, result: Result) -> Result:
     inferred = (*scenario.inferred, *result.assumptions)
     shown = (*scenario.posed.assumptions, *inferred)
     return replace(result, statement=scenario.posed.shown, assumptions=shown, inferred=inferred)
@@ -71,5 +83,6 @@ def prove(claim: Claim, scenario: Scenario) -> Result | None:
         provisos = [rf"{letter} \ge {first}" for letter, first in first_values(scenario).items()]
         if scenario.goal.has("expect", "inf", "argmin"):
             provisos.append(r"\text{its expectations and optima exist}")
-        return conclude(claim, certificate, assumptions=provisos)
+        proof = conclude(claim, certificate, assumptions=provisos)
+        return proof if proof.verdict == "proved" else None
     return None

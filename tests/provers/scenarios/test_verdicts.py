@@ -1,0 +1,88 @@
+"""Claims about classes of functions and about conditioning, each true and with a slip."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from lemmata import claim
+from lemmata.core import Claim, Settings
+from lemmata.explain import audit_claim
+from lemmata.provers.decide import decide
+
+HERE = Path(__file__).parent
+LINES = [line for path in sorted(HERE.glob("*.txt")) for line in path.read_text().splitlines()]
+ROWS = [line for line in LINES if line and not line.startswith("#")]
+SMOOTH = r"f \text{ is } L\text{-smooth}"
+STEP = r"x_{t+1} = x_t - \eta \nabla f(x_t)"
+
+
+def verdict(text, *assumptions):
+    made = claim("c", text, assume=assumptions)
+    return decide(made, Settings()) if isinstance(made, Claim) else made
+
+
+@pytest.mark.parametrize("row", ROWS, ids=range(len(ROWS)))
+def test_it_holds_and_its_slip_is_refuted(row):
+    text, slip, *assumptions = (part.strip() for part in row[2:].split(";;"))
+    old, new = (part.strip() for part in slip.split("=>"))
+    *_, last = re.finditer(re.escape(old) + "(?!ft)", text)
+    wanted = ("proved",) if row[0] == "P" else ("proved", "tested")
+    assert verdict(text, *assumptions).verdict in wanted
+    slipped = text[: last.start()] + new + text[last.end() :]
+    assert verdict(slipped, *assumptions).verdict == "refuted"
+
+
+def test_steps_of_research_appendices():
+    lines = (HERE.parents[1] / "corpus" / "research_optimisation.jsonl").read_text().splitlines()
+    results = {True: [], False: []}
+    for row in map(json.loads, lines):
+        made = claim("c", row["claim"], assume=row["assume"])
+        results[row["truth"]].append(audit_claim(made, Settings()))
+    assert {result.verdict for result in results[True]} <= {"proved", "tested"}
+    assert {result.verdict for result in results[False]} == {"refuted"}
+    assert sum(result.verdict == "proved" for result in results[True]) >= 14
+    assert sum(bool(result.fixes) for result in results[False]) >= 16
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        # No function is both, so nothing may pass.
+        r"f(x) \le f(y) ;; f \text{ is } 1\text{-smooth and } 2\text{-strongly convex}",
+        # The word says that the estimate is bounded, and the models have no such law.
+        r"\mathbb{E}[X \mid Y] = 0 ;; X \sim \mathrm{Cauchy}(0, 1) ;; Y \text{ is bounded}",
+        # Only the Euclidean norm is tried, and in it this is true.
+        r"\|g\|_* \le \|g\| ;; g \in \partial f(x) ;; x \in \mathbb{R}^d",
+        # Nothing says of which function it is the minimiser.
+        r"f(x^*) + g(x^*) \le f(x) + g(x) ;; f, g \text{ are } L\text{-smooth}",
+    ],
+)
+def test_what_the_models_do_not_cover_is_open(written):
+    assert verdict(*written.split(" ;; ")).verdict == "open"
+
+
+def test_a_fix_is_the_tightest_small_edit():
+    text = r"f(x_{t+1}) \le f(x_t) - \frac{1}{L} \|\nabla f(x_t)\|^2"
+    made = claim("c", text, assume=[SMOOTH, STEP, r"\eta = 1/L"])
+    (fix,) = audit_claim(made, Settings()).fixes
+    assert (fix.statement, fix.verdict) == (text.replace("{L}", "{2 L}"), "proved")
+
+
+def test_what_custom_supplies_is_listed():
+    result = verdict(r"\|\nabla f(x)\|^2 \le 2L (f(x) - f^*)", SMOOTH)
+    assert result.verdict == "proved"
+    assert {r"f^{*} = \inf f", "L > 0"} <= set(result.inferred)
+
+
+def test_two_sides_may_be_passed_apart():
+    made = claim("c", r"\mathbb{E}[\mathbb{E}[X \mid Y]]", r"\mathbb{E}[X]")
+    assert decide(made, Settings()).verdict == "proved"
+
+
+def test_an_unmarked_step_is_proved_from_the_prose(project):
+    step = r"f(y) \le f(x) + \langle \nabla f(x), y - x \rangle + \frac{L}{2} \|y - x\|^2"
+    project.write("a.md", f"Let $f$ be $L$-smooth. Then\n\n$$\n{step}\n$$\n")
+    project.lemmata("audit", "a.md", "--jobs", "1")
+    assert list(project.verdicts().values()) == ["proved"]
