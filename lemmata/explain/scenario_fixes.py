@@ -87,6 +87,9 @@ def _stages(reader: Rereader) -> Iterator[Iterator[Edit]]:
                     for k in (1, 2, 4)
                     if site.parent.op == "div" and k != site.node.value
                 )
+            if site.node.op == "div" and site.parent.op == "mul":
+                yield Edit(site, edits.over(site.node, num(2)))
+                yield Edit(site, edits.times(num(2), site.node))
             if site.node.op == "mul" and site.node.args[0].op == "num":
                 rest = site.node.args[1:]
                 yield Edit(site, Term("mul", rest) if rest[1:] else rest[0])

@@ -9,7 +9,7 @@ from ...core import ONE, ZERO, Term, apply, rewrite, sym
 from ...core.scenario import OutOfScope, Rule, Source, depends_on, entries, offset, shifted
 from ...core.tree import base_name, substitute
 from .. import conventions
-from .hypotheses import Hypotheses
+from .phrases import Hypotheses
 
 
 def without_samples(goal: Term, known: Hypotheses) -> Term:
