@@ -411,6 +411,14 @@ class Closing:
                 raise OutOfScope("an equation may make a symbol random")
         # On part of the space, a smooth function need not meet the interpolation inequalities.
         self.is_special_case = known.has_domain and any(t.kind == "upper" for t in known.traits)
+        is_by_entry = any(
+            n.value in ("1", "inf")
+            if n.op in ("norm", "ball")
+            else n.op == "sign" and shapes.rank(n)
+            for n in self.nodes
+        )
+        if is_by_entry and (described or reader.names.sets):
+            self.narrowness = "Its models act on each coordinate alone, which favours such a norm."
         if reader.has_dual_norm:
             self.is_special_case = True
             self.narrowness = "It was tried for the Euclidean norm alone, which is its own dual."

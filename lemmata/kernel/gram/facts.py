@@ -254,7 +254,7 @@ class Obligation:
             ({(k,): ONE}, a.kind, a.inside or {}) for k, a in enumerate(algebra.atoms)
         ]
         for form, kind, _ in atoms:
-            if kind in ("norm", "exp", "indicator"):
+            if kind in ("norm", "other norm", "exp", "indicator"):
                 self._add(form)
         for (one, _, a), (other, _, b) in permutations([x for x in atoms if x[1] == "exp"], 2):
             self._add(minus(one, algebra.product(other, total((UNIT, minus(a, b))))))  # a tangent

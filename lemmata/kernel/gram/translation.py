@@ -121,7 +121,8 @@ class Translation(Algebra):
     def _opaque(self, term: Term, key: Hashable) -> Form:
         if key in self._values:
             return self._values[key]
-        return self.atom(key, Atom(term.op, term, self.rank(term) == 1))
+        kind = "other norm" if term.op == "norm" else term.op  # its square is no inner product
+        return self.atom(key, Atom(kind, term, self.rank(term) == 1))
 
     def _applied(self, term: Term) -> Form:
         op, parts = term.op, [self.form(part) for part in term.args]

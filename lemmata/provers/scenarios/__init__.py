@@ -58,7 +58,8 @@ def with_scenario(
 
         # Random sequences rarely meet such a bound with equality, step after step.
         other = first or decide(claim, scenario, settings)
-        return other if other.verdict in ("proved", "refuted") else result
+        is_decided = other.verdict in ("proved", "refuted")
+        return other if is_decided or _is_uniform(scenario) else result
     if (
         result.verdict == "open"
         and isinstance(scenario, Scenario)
@@ -84,6 +85,12 @@ def _needs_models(scenario: Scenario) -> bool:
     return (is_described and not called.isdisjoint(scenario.ranks)) or any(
         lag is not None for lag in scenario.lags.values()
     )
+
+
+def _is_uniform(scenario: Scenario) -> bool:
+    """Whether it bounds every entry by one number, which the first entries say little about."""
+    sides = [side.free & scenario.integers for side in scenario.goal.args]
+    return any(sides) and not all(sides)
 
 
 def _bounds_steps(scenario: Scenario) -> bool:

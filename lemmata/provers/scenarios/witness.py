@@ -107,7 +107,7 @@ class _Attempt:
                 return False
             there = algebra.form(substitute(body, {y.value: optimum.point}))
             ((own,),) = (m for m in optimum.value) if len(optimum.value) == 1 else ((-1,),)
-            for monomial, c in there.items() if optimum.term.value != STATIONARY else ():
+            for monomial, factor in there.items() if optimum.term.value != STATIONARY else ():
                 atom = self.atoms[monomial[0]] if monomial else None
                 is_call = atom and atom.kind == "call" and optimum.point.value in atom.term.free
                 if (
@@ -116,7 +116,7 @@ class _Attempt:
                     and (atom.term.args[0] != optimum.point or lows[atom.term.value[0]] < 0)
                 ):
                     return False
-                if atom and (is_call or atom.parts == (own, own)) and self.number(c) < 0:
+                if atom and (is_call or atom.parts == (own, own)) and self.number(factor) < 0:
                     return False
             if own < 0 or self.atoms[own].kind != "argmin":
                 return False

@@ -107,7 +107,11 @@ class Hunt:
             return f"Only {self.models} models that meet the assumptions were found."
         if self.scenario.ranks and self.dimensions == {1} and not self._fixed_dimension():
             return "Its assumptions could be met only in one dimension."
-        return self.scenario.narrowness
+        scenario = self.scenario
+        is_plain = not (scenario.sources or scenario.traits or scenario.ranks)
+        if is_plain and self.plan.is_recursive and scenario.goal.free & scenario.integers:
+            return "It holds for the first steps of the recurrence, but may fail later."
+        return scenario.narrowness
 
     def _search(self, count: int, generations: int) -> Counterexample | None:
         with np.errstate(all="ignore"):
@@ -261,15 +265,14 @@ class Hunt:
         brood = self.broods[k]
         setting, batch = brood.world.setting, brood.world.batch
         if self.plan.is_recursive:
-            self.is_cut_short = any(
-                rule.letters and not rule.term.has("expect") for rule in self.plan.checks
-            )
+            is_bounded = any(rule.letters for rule in self.plan.checks)
+            self.is_cut_short = is_bounded and bool(brood.world.functions)
             try:
                 brood = self._evaluated(replace(setting, further=FURTHER), batch.genes, batch.size)
                 for _ in range(6):
                     brood = brood if np.any(brood.excess > _FAILS) else self._bred(brood)
             except OutOfScope:  # identically distributed entries go on as they began
-                if any(
+                if self.plan.watched or any(
                     r.letters and not r.term.has("expect") and r.term.has("call", "norm")
                     for r in self.plan.checks
                 ):
@@ -289,7 +292,8 @@ class Hunt:
                 genes = {key: gene[row : row + 1] for key, gene in own.world.batch.genes.items()}
                 if found := self._exactly(setting, genes):
                     return found
-        is_explained = np.count_nonzero(brood.excess <= _FAILS) > 20  # by the later assumptions
+        # Later assumptions may exclude the failures; the demand that sequences rest is none.
+        is_explained = bool(brood.world.functions) and np.count_nonzero(brood.excess <= _FAILS) > 20
         suspect = brood if is_explained else self.broods[k]
         self.is_unconfirmed |= bool(np.any(suspect.excess > _CLEARLY_FAILS))
         return None

@@ -10,7 +10,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ...core import ZERO, Term, apply, num, sym
-from ...core.scenario import WHOLE, Rule, Scenario, at, entries, gradient, offset, rank_of, squared
+from ...core.scenario import (
+    WHOLE,
+    Rule,
+    Scenario,
+    at,
+    depends_on,
+    entries,
+    gradient,
+    offset,
+    rank_of,
+    squared,
+)
 from ...core.tree import base_name
 
 
@@ -63,6 +74,18 @@ class Plan:
             for rule in self.scenario.rules
             if len(rule.letters) == 1
         )
+
+    @property
+    def watched(self) -> set[str]:
+        """The sequences that a recursion moves, and that a further assumption has to hold of."""
+        bounds = [*(b for own in self.bounds.values() for b in own), *self.means.values()]
+        steps = [b for b in bounds if base_name(b.head) in b.other.free]
+        definitions = self.scenario.definitions
+        moved = {str(base_name(b.head)) for b in steps}
+        moved |= {name for name in self.definitions if name in depends_on(definitions, name)}
+        rules = [r.term for r in self.checks if r.letters and all(r is not b.rule for b in steps)]
+        names = {name for term in rules for name in term.free}
+        return (names | depends_on(definitions, *names)) & moved
 
     def _slopes(self) -> Iterator[Rule]:
         for trait in self.scenario.traits:

@@ -9,6 +9,9 @@ from typing import Any
 
 from flint import arb, fmpq
 
+_MAX_BITS = 20_000
+"""A nonlinear recurrence doubles the digits of a rational at each step."""
+
 
 class Undecided(ArithmeticError):
     """Two balls overlap, or a value is undefined."""
@@ -35,6 +38,8 @@ class Real:
     __slots__ = ("square", "value")
 
     def __init__(self, value: Any, square: Any = None) -> None:
+        if isinstance(value, fmpq) and value.height_bits() > _MAX_BITS:
+            value = arb(value)
         if isinstance(value, arb) and not value.is_finite():
             raise Undecided
         self.value = value

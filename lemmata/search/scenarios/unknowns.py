@@ -138,6 +138,8 @@ class Unknowns(ABC):
         self.drawn.append((name, at))
         if (model := self._model_of(name, at)) != (name, at):
             return self._copied(model, name, at)
+        if (rest := self._at_rest(name, at)) is not None:
+            return rest
         found = self._drawn(name, at)
         if total := self.plan.totals.get(name):
             low, high = (self.whole(end, {}) or 0 for end in total.args[0].args[2:4])
@@ -147,6 +149,23 @@ class Unknowns(ABC):
             low, high = self.region(self.plan.regions[name].value)
             found = np.minimum(np.maximum(found, low), high)
         return self._centred(name, at, found) if name in self.plan.means else found
+
+    def _at_rest(self, name: str, at: At) -> Array | None:
+        """After the steps that the claim is about, a sequence drops to its floor if it may."""
+        last = max((high for _, high in self.setting.reach.values()), default=0)
+        mean = self.plan.means.get(name)
+        if self.setting.further < 2 or not at or at[0] <= last or (mean and not mean.side):
+            return None
+        floors = (b for b in self.plan.bounds.get(name, ()) if b.side > 0 and not b.other.free)
+        return next((self.value(b.other, {}) for b in floors if b.rule.term.op == "le"), None)
+
+    def require_rest(self, names: set[str]) -> None:
+        """That these sequences have stopped, so that what holds of them now holds for ever."""
+        for name in sorted(names):
+            *_, before, last = sorted(at for own, at in self.entries if own == name) or [(), ()]
+            if not last:
+                raise OutOfScope("it is not known how a sequence goes on")
+            self.batch.require_equal(self.entries[name, before], self.entries[name, last])
 
     def _model_of(self, name: str, at: At) -> tuple[str, At]:
         """The one variable that is drawn, among those that share its law."""

@@ -55,6 +55,14 @@ def test_steps_of_research_appendices():
         r"\mathbb{E}[X \mid Y] = 0 ;; X \sim \mathrm{Cauchy}(0, 1) ;; Y \text{ is bounded}",
         # Only the Euclidean norm is tried, and in it this is true.
         r"\|g\|_* \le \|g\| ;; g \in \partial f(x) ;; x \in \mathbb{R}^d",
+        # False, but true of every function that acts on each coordinate alone.
+        r"\|\nabla f(x) - \nabla f(y)\|_1 \le L \|x - y\|_1 ;; f \text{ is } L\text{-smooth}",
+        r"\|\Pi_C(x) - \Pi_C(y)\|_\infty \le \|x - y\|_\infty ;; C \text{ is a convex set}",
+        # False, but only after many steps.
+        r"a_k \le 100 ;; a_{k+1} = a_k + 1/k ;; a_1 = 0",
+        r"a_k \le 30 ;; a_{k+1} \le 1.01 a_k ;; a_1 = 1",
+        # True, but only because the bound holds at every step.
+        r"a_1 = 0 ;; a_{k+1} = 2 a_k ;; |a_k| \le 1",
         # Nothing says of which function it is the minimiser.
         r"f(x^*) + g(x^*) \le f(x) + g(x) ;; f, g \text{ are } L\text{-smooth}",
     ],
