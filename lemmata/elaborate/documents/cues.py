@@ -24,7 +24,8 @@ _HYPOTHESIS = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _CASE = re.compile(
-    r"(?:\b(?:if|when|whenever|unless|case|contradiction|contrary)\b|若|如果|当)"
+    r"(?:\b(?:if|when|whenever|unless|(?:runs?|loops?) while|until"
+    r"|case|contradiction|contrary)\b|若|如果|当)"
     r"(?:(?!\b(?:then|we|define[sd]?|let|is)\b)[^，]){0,50}$",
     re.IGNORECASE,
 )
@@ -91,7 +92,7 @@ _DISOWNING = re.compile(
 )
 _BRANCHING = re.compile(
     r"\W*(?:(?:now|first|but|and)\W+)?(?:if|when|in the (?:case|limit)|on the (?:boundary|event)"
-    r"|under the null)\b|\s*-\s+(?:for|with|under) the\b",
+    r"|under the null|near the|locally)\b|\s*-\s+(?:for|with|under) the\b",
     re.IGNORECASE,
 )
 _NUMBERED_CASE = re.compile(
@@ -101,7 +102,8 @@ _OTHER_CASE = re.compile(
     r"\W*(?:otherwise|else|conversely|if (?:not|instead|on the other hand)"
     r"|on the other hand,? (?:if|when|suppose)|(?:sub)?case \(?(?:[2-9]|ii+|b)\b"
     r"|(?:in|for) the (?:other|second|remaining|opposite) case|induct\w+ step|否则"
-    r"|in the interior|elsewhere|on the complement|under the alternative|(?:at|for) finite)",
+    r"|in the interior|elsewhere|on the complement|under the alternative|(?:at|for) finite"
+    r"|far from|away from|globally)",
     re.IGNORECASE,
 )
 _REJECTING = re.compile(
