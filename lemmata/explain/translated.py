@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import combinations, islice
 
-from ..core import ONE, Claim, Fix, Settings, Term, apply, num
+from ..core import ONE, Claim, Fix, Result, Settings, Term, apply, num
 from ..core.outcome import HOLDS
+from ..elaborate.sequents import context_of
 from ..elaborate.translations import translated
 from ..elaborate.translations.reading import letters_of
 from ..provers.decide import decide
+from ..provers.translated import decide_translated
 from ..syntax.formulas.printer import print_tree
 from ..syntax.formulas.trees import parse
 from ..theories._wording import APPLIED, name_of, product
 from ..theories.analysis.orders import ALONG_PATHS
 
-_MAX_CANDIDATES = 90
+_MAX_CANDIDATES = 70
 _REVERSED = {"le": r"\ge", "ge": r"\le", "lt": ">", "gt": "<"}
 _PRODUCTS = ("mul", "div", "neg")
 _NAMES = ("sub", "prefix", "ket", "bra", "marked", "sim", "slice")
@@ -31,13 +33,23 @@ def repairs(claim: Claim, settings: Settings) -> tuple[Fix, ...]:
         return ()
     # Nearly any bound up to a constant can be turned round, so that is no repair.
     seen, is_order = {text}, claim.translations[0].translation.method == ALONG_PATHS
+
+    def screened(case: Claim) -> Result:
+        """An expansion is quick, but the search for a limit that follows a failed one is not."""
+        if case.statement.has("big_o"):
+            from ..provers.asymptotics import plausible
+
+            if not plausible(case, context_of(case), settings):
+                return Result(case.header, "open")
+        return decide(case, settings)
+
     for start, end, new in islice(_changes(tree, text, is_order), _MAX_CANDIDATES):
         fixed = text[:start] + new + text[end:]
         if fixed in seen or len({*parse(fixed).tree.args}) < 2:
             continue
         seen.add(fixed)
         edited = translated(fixed, claim.definitions, claim.header)
-        if edited and (verdict := decide(edited, settings).verdict) in HOLDS:
+        if edited and (verdict := decide_translated(edited, screened, True).verdict) in HOLDS:
             old = text[start:end].strip()
             is_relation = old and not any(_covers(side, start) for side in tree.args)
             words = f"write ${new.strip()}$ for ${old}$" if new.strip() else f"drop ${old}$"
@@ -79,6 +91,7 @@ def _changes(tree: Term, text: str, is_order: bool) -> Iterator[Change]:
         edits = [_insertions, _numbers, _operands]
     elif tree.op == "eq":
         edits = [_signs, _arguments, _numbers, _operands, _insertions, _factors]
+    yield from _exchanges(right, text) if tree.op == "eq" else ()
     for edit in edits:
         for node, parent in sites:
             for new in edit(node, parent, tree):
@@ -174,21 +187,21 @@ def _operands(node: Term, parent: Term, tree: Term) -> Iterator[Term]:
         yield from (node**-1, node**2)
     if node.op == "pow" and node.args[1] == -ONE:
         yield node.args[0]
-    if node.op == "add":
-        values = [n for n in node.walk() if n.op == "apply" and n.span]
-        for first, second in combinations(values, 2):
-            if first.args == second.args and first != second:
-                yield _exchanged(node, first, second)
 
 
-def _exchanged(node: Term, first: Term, second: Term) -> Term:
-    if node is first or node is second:
-        return second if node is first else first
-    parts = tuple(_exchanged(part, first, second) for part in node.args)
-    return node if parts == node.args else Term(node.op, parts, node.value)
+def _exchanges(side: Term, text: str) -> Iterator[Change]:
+    """Two values at one point, such as y(0) and y'(0), each in the place of the other."""
+    values = [node for node in side.walk() if node.op in APPLIED]
+    for first, second in combinations(values, 2):
+        is_pair = first.args[1:] == second.args[1:] and first != second
+        if is_pair and first.span and second.span and first.span[1] <= second.span[0]:
+            (a, b), (c, d) = first.span, second.span
+            yield a, d, text[c:d] + text[b:c] + text[a:b]
 
 
 def _insertions(node: Term, parent: Term, tree: Term) -> Iterator[Term]:
+    if node.op == "sym" and parent.op == "div":
+        yield apply("sqrt", node)
     if node.op in APPLIED and parent.op in ("diff", "expect"):
         yield apply("log", node)
     is_order = parent.op in APPLIED and parent is tree.args[1]

@@ -16,8 +16,9 @@ _TRUSTED = "translation"
 Decide = Callable[[Claim], Result]
 
 
-def decide_translated(claim: Claim, decide: Decide) -> Result:
-    results = [_one_reading(claim, reading, decide) for reading in claim.translations]
+def decide_translated(claim: Claim, decide: Decide, is_repair: bool = False) -> Result:
+    """A repair is given up as soon as too many of its cases are open."""
+    results = [_one_reading(claim, reading, decide, is_repair) for reading in claim.translations]
     result = min(results, key=lambda r: r.verdict == "proved")
     provisos = dict.fromkeys(p for t in claim.translations for p in t.translation.provisos)
     if len({r.verdict in HOLDS or r.verdict for r in results}) > 1:
@@ -38,7 +39,7 @@ def decide_translated(claim: Claim, decide: Decide) -> Result:
     )
 
 
-def _one_reading(claim: Claim, reading: Translated, decide: Decide) -> Result:
+def _one_reading(claim: Claim, reading: Translated, decide: Decide, is_repair: bool) -> Result:
     translation, header = reading.translation, claim.header
 
     @cache
@@ -62,13 +63,15 @@ def _one_reading(claim: Claim, reading: Translated, decide: Decide) -> Result:
         return conclude(header, Oracle(_TRUSTED, method or "", lemmas=lemmas))
     held: list[Result] = []
     undecided: list[Result] = []
+    spare = len(translation.models) - (translation.enough or len(translation.models))
     for case in translation.models:
         result = verdict(case)
         if result.verdict == "refuted" and (found := result.counterexample):
             example = Counterexample(dict(case.at) | found.at, found.lhs, found.rhs)
             evidence = Oracle(_TRUSTED, translation.method, example, consulted=result.trusts)
             return conclude(header, evidence, reason=result.reason)
-        if "fails at" in result.details or "seems to fail" in (result.reason or ""):
+        is_given_up = is_repair and result.verdict == "open" and len(undecided) >= spare
+        if is_given_up or "fails at" in result.details or "seems to fail" in (result.reason or ""):
             return Result(header, "open", reason=result.reason)
         (held if result.verdict in HOLDS else undecided).append(result)
     if len(held) >= (translation.enough or len(translation.models) or 1):

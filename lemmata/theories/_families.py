@@ -68,6 +68,7 @@ FAMILIES = (
         r"\bI\s*(?:\\left)?\([^()]*;",
         r"densit(?:y|ies)|distributions?\b|mass function|\bpmfs?\b|probability (?:measure|vector)"
         r"|(?:discrete|finite|continuous)[a-z ,-]*(?:random variable|\})|finite alphabet"
+        r"|\\sim\s*[pq]\S*\(|^\s*p_\S+\(.*:=.*/\s*Z"
         r"|conditionally independent|\\perp.*(?:\\mid|\|)|\\Delta\s*[_^]"
         r"|^[^:]*\\(?:to|rightarrow)\b[^:]*\\(?:to|rightarrow)\b"
         r"|^\s*[pq](?:_\S+)?\(.*\)\s*=.*[pq](?:_\S+)?\([^()]*(?:\\mid|\|)",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import prod
@@ -24,6 +24,8 @@ class Wording:
     """Those that the theory has not yet given a meaning."""
     show: Callable[[Term], str]
     """Prints a syntax tree."""
+    counts: Container[str] = ()
+    """The letters that by custom are whole numbers."""
 
     def take(self, is_wanted: Callable[[Term], object]) -> list[Term]:
         taken = [c for c in self.conditions if is_wanted(c)]
@@ -64,6 +66,13 @@ class Wording:
 def require(condition: object) -> None:
     if not condition:
         raise Untranslatable
+
+
+def has_loose_product(operator: Term) -> bool:
+    """Whether a derivative stands before a bare product, so that its reach is unsure."""
+    body = operator.args[0]
+    first = body.args[0].span if body.op == "mul" else None
+    return bool(first and body.span and body.span[0] == first[0])
 
 
 def name_of(tree: Term) -> str | None:

@@ -122,16 +122,22 @@ def read_claim(
 
 
 def read_case(
-    statement: Term, text: str, assumptions: Sequence[str], known: Densities, header: Header
+    trees: Sequence[Term], text: str, assumptions: Sequence[str], known: Densities, header: Header
 ) -> Plain:
-    """A case of `theories/information`, with its proof for all densities if there is one."""
+    """A case of `theories/information`, with its proof for all densities if there is one.
+
+    `trees` are its statement, and then those of its assumptions that have no text.
+    """
     names = list(known.names)
     letters = _letters(names, *assumptions)
-    own, hints = Notation(text, [statement], names), Notation("", known.declared, names)
+    own, hints = Notation(text, trees[:1], names), Notation("", known.declared, names)
     others = [_conditions(other, names, letters) for other in assumptions]
-    usage = [[own], others, [hints]]
+    built = [Notation(text, [tree], names) for tree in trees[1:]]
+    usage = [[own], [*others, *built], [hints]]
     variables = all_variables(usage)
     scope, vectors = _scope(others, variables, letters)
+    for notation in built:
+        scope = _with(scope, notation, variables)
     with guarded(text):
         marked = [(tree, text) for tree in own.marked(variables)]
         read = understand(lambda _: marked, scope, letters, keep_all=True)

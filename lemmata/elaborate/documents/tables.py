@@ -47,7 +47,7 @@ def _numbers(term: Term) -> Iterator[Term]:
     """The symbols that are computed with, as opposed to arguments of densities and functions."""
     if term.op == "sym":
         yield term
-    elif term.op not in ("density", "tabulated"):
+    elif term.op not in ("density", "lookup"):
         for part in term.args[:1] if term.op in BINDERS else term.args:
             yield from () if term.op == "call" and part.op == "sym" else _numbers(part)
 
@@ -318,10 +318,14 @@ class Tables:
             return self._cell(term.args[1]) * total if self._has_cells else total
         if term.op in BINDERS and _slot(term.args[1]) in self._variables:
             raise Unreadable("a sum or integral over a density's variable must have no limits")
-        if term.op == "tabulated":
+        if term.op == "lookup":
             if not self._variables.issuperset(map(_slot, term.args)):
                 raise Unreadable(f"{term.value} must be applied to the variables of a density")
-            return apply("index", sym(term.value), *term.args)
+            terms = self._tilt(term.value, term.args)
+            value = apply(
+                "index", sym(self._letter(term.value) if terms else term.value), *term.args
+            )
+            return apply("add", value, *terms) if terms else value
         if term.op == "index" and _slot(term.args[0]) in self._variables:
             raise Unreadable("a density's variable has no entries here")
         if term.op == "index":
@@ -340,18 +344,21 @@ class Tables:
         if not self.parameters:
             return table
         letter = table.partition("_")[0]
-        twins = sum(other.startswith(letter) for other in self.slots if other < table)
+        names = {*self.slots, *(n.value for n in self.statement.walk() if n.op == "lookup")}
+        twins = sum(other.startswith(letter) for other in names if other < table)
         return f"{letter}_{{{twins}}}" if twins else letter
 
     def _tilted(self, table: str, indices: Sequence[Term]) -> Term:
         """A weight, times the exponential of a quadratic in the parameters of its table."""
+        weight, terms = self._weight(table, indices), self._tilt(table, indices)
+        return weight * apply("exp", apply("add", *terms)) if terms else weight
+
+    def _tilt(self, table: str, indices: Sequence[Term]) -> list[Term]:
         moving = [d for found in self.parameters.values() for d in found if self._moves(table, d)]
         powers = [*map(sym, moving), *(sym(moving[0]) * sym(last) for last in moving[-1:])]
         letter = self._letter(table)
         slopes = (sym(rf"\mathrm{{slope{k}}}_{{{letter}}}") for k in range(1, len(powers) + 1))
-        terms = [apply("index", s, *indices) * p for s, p in zip(slopes, powers, strict=True)]
-        weight = self._weight(table, indices)
-        return weight * apply("exp", apply("add", *terms)) if terms else weight
+        return [apply("index", s, *indices) * p for s, p in zip(slopes, powers, strict=True)]
 
     def _joint_weight(self, table: str, indices: dict[str, Term]) -> Term:
         """The factors of a factorised table take their weights from slices of the one array."""

@@ -16,6 +16,7 @@ from ...syntax.formulas.tokens import NAME, tokenize
 from ...syntax.formulas.trees import parse, parse_conditions, survey
 from ...theories._families import Family
 from ...theories._wording import Wording
+from .. import conventions
 from ..formulas import Scope
 from ..formulas.understand import understand
 
@@ -45,7 +46,9 @@ def read(family: Family, text: str, assumptions: tuple[str, ...], header: Header
     readings: list[Translated] = []
     for tree in dict.fromkeys((parsed.tree, *flipped)):
         try:
-            found = family.module.translate(Wording(tree, list(conditions), print_tree))
+            found = family.module.translate(
+                Wording(tree, list(conditions), print_tree, conventions.INTEGER)
+            )
         except Untranslatable:
             return None
         readings += [Translated(t, partial(_plain, t, own, parts, header)) for t in found]
@@ -60,7 +63,7 @@ def read(family: Family, text: str, assumptions: tuple[str, ...], header: Header
 
 
 def is_well_formed(assumption: str) -> bool:
-    conditions = parse_conditions(assumption, letters_of("", [assumption]))
+    conditions = parse_conditions(assumption, letters_of("", [assumption], ("p", "q")))
     is_about_kets = r"\rangle" in assumption
     return is_about_kets or all(c.op in _CONDITIONS and not c.has("unread") for c in conditions)
 
@@ -101,14 +104,18 @@ def _plain(translation: Translation, text: str, parts: Parts, header: Header, ca
         if all(condition in kept for condition in conditions):
             texts.append(source)
             kept = [condition for condition in kept if condition not in conditions]
+    trees = []  # these have nodes of the theory's own, which no text can spell
     for extra in (*kept, *case.assumptions):
-        texts.append(extra if isinstance(extra, str) else print_tree(extra))
+        if isinstance(extra, Term) and extra.has("lookup", "along", "information", "cardinality"):
+            trees.append(extra)
+        else:
+            texts.append(extra if isinstance(extra, str) else print_tree(extra))
     if translation.densities:
         from ..documents.densities import read_case
 
-        return read_case(case.statement, text, texts, translation.densities, header)
+        return read_case([case.statement, *trees], text, texts, translation.densities, header)
     scope = Scope()
-    for assumption in texts:
+    for assumption in (*texts, *map(print_tree, trees)):
         scope = scope.assume(assumption)
     applied = (node.args[0] for node in case.statement.walk() if node.op == "apply")
     functions = frozenset(head.value for head in applied if head.op == "sym")

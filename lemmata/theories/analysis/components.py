@@ -14,6 +14,7 @@ from .._wording import (
     APPLIED,
     Wording,
     called,
+    has_loose_product,
     head_of,
     name_of,
     product,
@@ -48,10 +49,26 @@ def translate(wording: Wording) -> list[Translation]:
     )
     require(is_summed or kinds.alternating or (is_calculus and kinds.fields))
     require(is_defined or not wording.goal.has("expect"))
+    nodes = list(wording.goal.walk())
+    operators = (n for n in nodes if n.op in ("diff", "gradient", "divergence", "prefix"))
+    require(not any(map(has_loose_product, operators)))
+    require(not is_summed or all(n.args[1].op != "sym" for n in nodes if n.op == "pow"))
+    has_square = any(n.op == "gradient" and n.value == 2 for n in nodes)  # it may be a Hessian
+    require(
+        not (
+            has_square
+            and (
+                wording.goal.has("marked", "inner", "trace") or kinds.arrays.keys() - {kinds.point}
+            )
+        )
+    )
     wording.expand_definitions()
     has_cross = any(_is_cross(n) or n.value == r"\nabla \times" for n in wording.goal.walk())
-    sizes = kinds.sizes or ({num(3)} if kinds.alternating or has_cross else set())
+    sizes = kinds.sizes or ({num(3)} if kinds.alternating or has_cross or is_summed else set())
     require(len(sizes) <= 1)
+    require(
+        kinds.sizes or not any(n.op == "sym" and n.value in "ndND" for n in _values(wording.goal))
+    )
     size = next(iter(sizes), sym("#"))
     kept = wording.without({*kinds.fields, *kinds.arrays, *kinds.ranged, size.value})
     require(size.op == "sym" or 0 < whole(size) <= 4)
@@ -61,8 +78,16 @@ def translate(wording: Wording) -> list[Translation]:
         for case in _Components(kinds, size, count, is_summed).cases(wording.goal)
     )
     require(len(cases) <= _MOST_CASES)
-    provisos = (r"\text{the fields are smooth}",) if kinds.fields else ()
+    provisos: tuple[str, ...] = (r"\text{the fields are smooth}",) if kinds.fields else ()
+    provisos += (r"\text{there are three dimensions}",) if sizes and not kinds.sizes else ()
     return [Translation("components", kept, cases * (size.op == "num"), cases, provisos=provisos)]
+
+
+def _values(tree: Term) -> Iterator[Term]:
+    """Every node outside subscripts."""
+    yield tree
+    for part in () if tree.op == "sub" else tree.args[:1] if tree.op == "diff" else tree.args:
+        yield from _values(part)
 
 
 def _is_cross(node: Term) -> bool:

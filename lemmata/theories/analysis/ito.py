@@ -60,6 +60,9 @@ def _translation(wording: Wording) -> Translation:
         require(goal.op == "eq")
         left, right = (processes.form(side) for side in goal.args)
         cases = _compared(left, right)
+        used = set[str]().union(*(case.statement.free for case in cases))
+        if used & set(processes.noises) and used & set(processes.equations):
+            processes.doubt = "Its processes may be tied to each other."
     else:
         cases = _as_processes(processes, goal)
     facts = processes.facts(cases)

@@ -57,6 +57,7 @@ class Moments:
         self._processes, self._names = processes, processes.names
         self._orders = [c for c in wording.conditions if c.op in ("le", "lt", "ge", "gt")]
         self._earlier = {c.args if c.op[0] == "l" else c.args[::-1] for c in self._orders}
+        require(not any(c.op in ("sim", "iid", "property") for c in wording.conditions))
         self._times: set[Term] = set()
         self._bound: set[Term] = set()
 
@@ -69,6 +70,10 @@ class Moments:
             if node.op in ("expect", "variance", "covariance"):
                 require(len(node.args) == node.value)
                 first, last = node.args[0], node.args[-1]
+                # The mean of a first value alone shows that the author takes it to be random.
+                for part in (p for p in node.args if p.op != "given" and not self._is_random(p)):
+                    named = part.free & self._names
+                    require(part.has("expect") or named <= set(self._processes.starts))
                 if first.op == "given":
                     require(node.op == "expect")
                     return self._given(*first.args)

@@ -80,6 +80,7 @@ def _bracket(node: Term) -> int:
 
 def translate(wording: Wording) -> list[Translation]:
     require(wording.goal.op in ORDERED)
+    said = " ".join(c.value for c in wording.conditions if c.op == "property")
     hermitian = wording.subjects(
         "hermitian|self.adjoint|observable", f"operator matrix matrices {_WORDS}"
     )
@@ -90,7 +91,7 @@ def translate(wording: Wording) -> list[Translation]:
     if relations and not paulis:
         require(not unitary)
         return [_in_normal_order(wording, named, hermitian, relations)]
-    require(not relations)
+    require(not relations and not re.search("annihilation|creation|position|momentum|ladder", said))
     states = wording.subjects("normali[sz]ed|unit", "state ket vector pure quantum")
     loose = wording.subjects("state|ket", "vector quantum pure")
     trees = (wording.goal, *wording.conditions)
@@ -116,9 +117,12 @@ def translate(wording: Wording) -> list[Translation]:
         axis = (letter[1] if letter else "").lower().translate(str.maketrans("123", "xyz"))
         facts.append(f"{show(pauli)} := {_PAULI[axis]}")
 
+    known = {name_of(a) for a in (*named, *paulis, *declared)}
+
     def rule(node: Term) -> Term | None:
         if not (sign := _bracket(node)):
             return None
+        require(all(mentions(part, known) for part in node.args))
         first, second = (mapped(part, rule) for part in node.args)
         return first * second + second * first if sign > 0 else first * second - second * first
 
@@ -132,7 +136,16 @@ def translate(wording: Wording) -> list[Translation]:
     labels = {k.value[5:-1] for k in kets}
     if (len(labels) > 1 and all(len(label) == 1 for label in labels)) or labels & wording.goal.free:
         doubt = "The kets may be meant as members of a basis, or as eigenvectors."
+    gates = (name_of(n) or "" for n in mapped(wording.goal, _as_one_name).walk())
+    if unknown := sorted(
+        g for g in gates if re.match(r"[A-HJ-Z]|\\(hat|sigma|math)", g) and g not in known
+    ):
+        doubt = f"{unknown[0]} may be a standard gate or operator: define it, or declare it."
     return [Translation("complex matrices", tuple(wording.conditions), cases, cases, doubt=doubt)]
+
+
+def _as_one_name(node: Term) -> Term | None:
+    return sym(name) if (name := name_of(node)) else None
 
 
 def _in_normal_order(
@@ -181,6 +194,7 @@ class _Algebra:
         self._rules: dict[tuple[str, str], Sum] = {}
         """What each pair of letters that is out of order equals."""
         self._used: set[str] = set()
+        self._odd: set[str] = set()
         self._steps = 0
 
     def _adjoint(self, letter: str) -> str:
@@ -200,6 +214,7 @@ class _Algebra:
         )
         first, second = (side[0][0] for side in sides)
         self._rule(first, second, sign, value)
+        self._odd.update((first, second) * (sign > 0))
         mirrored = self._adjoint(second), self._adjoint(first)
         if not {mirrored, mirrored[::-1]} & set(self._rules):
             self._rule(*mirrored, sign, self._conjugate(value))
@@ -228,6 +243,7 @@ class _Algebra:
         if name_of(node) in self._names:
             return {(name_of(node) or "",): ONE}
         if not mentions(node, {*self._names}):
+            require(not any(part.op == "marked" or _bracket(part) for part in node.walk()))
             is_one = op == "identity" or node.value in ("I", r"\mathbb{1}", r"\hat{I}")
             require(is_one or not any(re.match(r"[A-Z]|\\hat", name) for name in node.free))
             return (
@@ -248,7 +264,7 @@ class _Algebra:
             count = whole(args[1]) if op == "pow" or node.args[1] != num(0) else 1
             require(0 <= count <= 8)
             return reduce(_times, [base] * count, {(): ONE})
-        require(_bracket(node))
+        require(_bracket(node) and all(mentions(part, {*self._names}) for part in args))
         first, second = map(self.read, args)
         return _added([_times(first, second), _scaled(_times(second, first), num(_bracket(node)))])
 
@@ -273,6 +289,8 @@ class _Algebra:
         for first, second in combinations(letters, 2):
             if (second, first) not in self._rules:
                 return f"The commutator of {first} and {second} is not given."
+        if loose := [k for k in letters if k in self._odd and (k, k) not in self._rules]:
+            return f"The square of {loose[0]} is not given."
         for word in self._overlaps():
             gap = _added([self._ordered(word), _scaled(self._ordered(word, 1), num(-1))])
             if not all(map(_vanishes, gap.values())):

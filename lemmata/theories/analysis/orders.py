@@ -46,6 +46,7 @@ def translate(wording: Wording) -> list[Translation]:
         )
     }
     wording.take(lambda c: c.op == "gt" and name_of(c.args[0]) in constants and c.args[1] == num(0))
+    wording.expand_definitions(lambda c: name_of(c.args[0]))
     bounds = _bounds(wording.goal, constants)
     # Used anywhere else, the letter is a number or a function of the author's.
     others = (*(side for pair in bounds for side in pair), *wording.conditions)
@@ -55,16 +56,31 @@ def translate(wording: Wording) -> list[Translation]:
     bounds = _with_moments(wording, bounds)
     bounds, is_exact = _with_recurrence(wording, bounds)
     kept = wording.without(constants)
+    signed = (
+        bounds if wording.goal.op == "eq" else [(_above_zero(a), _above_zero(b)) for a, b in bounds]
+    )
     if any(c.op == "tends" for c in kept):
-        cases = tuple(Case(apply("eq", small, apply("big_o", large))) for small, large in bounds)
+        cases = tuple(Case(apply("eq", small, apply("big_o", large))) for small, large in signed)
         return [Translation("orders of growth", kept, cases, cases if is_exact else ())]
     require(not any(tree.has("big_o", "little_o") for pair in bounds for tree in pair))
     general = tuple(Case(apply("le", small, _CONSTANT * large), kept) for small, large in bounds)
+    ends = (n.args[3] for pair in bounds for side in pair for n in side.walk() if n.op == "sum")
+    letters = set[str]().union(*(side.free for pair in bounds for side in pair))
+    whole = {k for k in letters if k in wording.counts}.union(*(end.free for end in ends))
+    counts = [apply("ge", sym(k), 1) for k in sorted(whole & letters)]
     try:
-        models = tuple(case for bound in bounds for case in _along_paths(bound, list(kept)))
+        models = tuple(case for bound in signed for case in _along_paths(bound, [*kept, *counts]))
     except Untranslatable:
         models = ()
-    return [Translation(ALONG_PATHS, (), general, models)]
+    return [
+        Translation(ALONG_PATHS, (), general, models, provisos=tuple(map(wording.show, counts)))
+    ]
+
+
+def _above_zero(side: Term) -> Term:
+    """`O` bounds the size, but a negative number is below any multiple of a positive one."""
+    may_be_negative = side.has("neg", "log", "sin", "cos")
+    return (side + apply("abs", side)) / 2 if may_be_negative else side
 
 
 def _bounds(goal: Term, constants: set[str | None]) -> list[Bound]:

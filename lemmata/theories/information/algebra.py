@@ -186,7 +186,12 @@ class Algebra:
             bound, body = content
             return _summed(bound, self._slope({body: Fraction(1)}, direction))
         require(isinstance(content, Term) and not content.has("density"))
-        require(isinstance(content, Term) and direction not in content.free)
+        if content.op == "lookup" and self._moves(content.value, direction):
+            return _of(atom._replace(content=Term("moved", (content,), direction)))
+        tables = (node.value for node in content.walk() if node.op == "lookup")
+        require(
+            direction not in content.free and not any(self._moves(t, direction) for t in tables)
+        )
         return {}
 
     def _split(self, polynomial: Polynomial) -> Polynomial:

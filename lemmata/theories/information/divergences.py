@@ -19,6 +19,7 @@ from .._wording import (
 from ..analysis import members
 from .sequences import stem_of
 
+_HELLINGER = "H^{2}"
 _KINDS = {
     r"(\\math\w+\{)?([dD]_\{)?(\\\w+\{)?TV\}*": "tv",
     r"\\chi|[dD]_\{\\chi\^\{?2\}?\}": "chi",
@@ -58,6 +59,15 @@ def _is_total_variation(definition: Term) -> bool:
     return is_every_event and inner in gaps
 
 
+def _squared_name(node: Term) -> Term | None:
+    """`H^2(P, Q)` is Hellinger's distance, and no squared cross-entropy."""
+    inner = node.args[0] if node.op == "pow" and node.args[1] == num(2) else node
+    head = inner.args[0] if inner.op in APPLIED and len(inner.args) == 3 else None
+    if head == sym("H") ** 2 or (head == sym("H") and inner is not node):
+        return Term("application", (sym(_HELLINGER), *inner.args[1:]), (r"\|",))
+    return None
+
+
 def _as_definition(condition: Term) -> Term:
     r"""The parser takes `D(p \| q) := ...` for an equation."""
     head = condition.args[0] if condition.op == "eq" else condition
@@ -68,7 +78,8 @@ def _as_definition(condition: Term) -> Term:
 
 def rename(wording: Wording, stems: set[str]) -> None:
     """Each standard divergence becomes an `information` node, and each defined one is expanded."""
-    wording.conditions = [_as_definition(c) for c in wording.conditions]
+    wording.goal = mapped(wording.goal, _squared_name)
+    wording.conditions = [_as_definition(mapped(c, _squared_name)) for c in wording.conditions]
     defined = wording.take(lambda c: c.op == "define" and _is_total_variation(c))
     variations = {definition.args[0].args[0] for definition in defined}
 
@@ -77,6 +88,7 @@ def rename(wording: Wording, stems: set[str]) -> None:
         return len(laws) == 2 and all(stem_of(law) in stems for law in laws)
 
     wording.expand_definitions(is_of_laws)
+    require(_HELLINGER not in wording.goal.free)  # authors differ on its factor 1/2
 
     def rule(node: Term) -> Term | None:
         found = ("tv", node.args[1:]) if head_of(node) in variations and node.args else _kind(node)
@@ -99,7 +111,7 @@ def tabulated(tree: Term, functions: set[str | None]) -> Term:
         if node.op == "apply" and name_of(node.args[0]) in functions:
             names = [name_of(argument) or "" for argument in node.args[1:]]
             require(all(names) and not any(node.value))
-            return apply("tabulated", *map(sym, names), value=name_of(node.args[0]))
+            return apply("lookup", *map(sym, names), value=name_of(node.args[0]))
         return None
 
     return mapped(tree, rule)

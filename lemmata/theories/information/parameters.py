@@ -9,7 +9,16 @@ that the usual reader leaves alone, since it cannot see that a density has param
 from __future__ import annotations
 
 from ...core import Term, sym
-from .._wording import APPLIED, Wording, called, mapped, name_of, require
+from .._wording import (
+    APPLIED,
+    Wording,
+    called,
+    has_loose_product,
+    head_of,
+    mapped,
+    name_of,
+    require,
+)
 from .sequences import stem_of
 
 
@@ -21,6 +30,13 @@ class Parameters:
         moving = [n.args[1] for tree in trees for n in tree.walk() if n.op == "diff"]
         require(all(letter.op == "sym" for letter in moving))
         names = {letter.value for letter in moving}
+        wording.expand_definitions(
+            lambda c: (
+                (head := head_of(c.args[0])).op == "sub"
+                and stem_of(head) not in stems
+                and not names.isdisjoint(head.free)
+            )
+        )
         spaces = wording.take(
             lambda c: c.op == "in" and c.args[1].op == "reals" and c.args[0].value in names
         )
@@ -44,6 +60,10 @@ class Parameters:
             return called(head, *call.args[1:-1])
         return Term("application", (head, *call.args[1:-1]), call.value[:-1])
 
+    def _is_parameter(self, head: Term) -> bool:
+        """Whether it names an arbitrary function with the parameter below it, such as an energy."""
+        return len(head.args) == 2 and head.args[1].value in self.directions
+
     def applied(self, tree: Term) -> Term:
         return mapped(tree, self._rule) if self.directions else tree
 
@@ -52,6 +72,9 @@ class Parameters:
             call = self.labelled(node)
             require(all(part.free.isdisjoint(self.directions) for part in call.args[1:]))
             return call
+        if node.op == "apply" and node.args[0].op == "sub" and self._is_parameter(node.args[0]):
+            require(not any(node.value) and all(part.op == "sym" for part in node.args[1:]))
+            return Term("lookup", node.args[1:], name_of(node.args[0]))
         if node.op == "sub":  # only a density is known to depend on its subscript
             require(stem_of(node) in self._stems or node.free.isdisjoint(self.directions))
             return node
@@ -71,6 +94,11 @@ class Parameters:
             require(node.args[0].op == "diff")
             body, letter = node.args[0].args
             return Term("along", (self.applied(body), _second(letter.value)))
+        if node.op == "diff" and has_loose_product(node):
+            first, *rest = node.args[0].args  # the gradient of a logarithm ends with it
+            moving = [part for part in rest if not part.free.isdisjoint(self.directions)]
+            require(first.op == "log" or not moving)
+            return self.applied(Term("mul", (node.with_args((first, node.args[1])), *rest)))
         if node.op == "diff":
             body, letter = node.args
             if _has_transpose(body) and not any(part.op == "diff" for part in body.walk()):

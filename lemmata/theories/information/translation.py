@@ -32,6 +32,7 @@ from .sequences import Sequences, stem_of
 
 FUNCTIONS = ("H", "I", "h", r"\mathcal{H}")
 _MOST_VARIABLES = 5
+_BINDING = (*APPLIED, "expect", "variance", "covariance")
 _LAW = r"densit|distribution|mass function|pmf|probability measure"
 _HARMLESS = (
     "positive strictly probability joint conditional marginal finite set space alphabet discrete "
@@ -95,8 +96,11 @@ class _Reader:
         is_discrete = re.search("discrete|finite|pmf|mass", said)
         self.is_continuous = not is_discrete and (has_integral or "continuous" in said)
         self.declared = wording.subjects(_LAW, _HARMLESS)
+        wording.said("smooth function|differentiable function", "finite set")
         random = wording.subjects("random variable|discrete|continuous$|finite", _HARMLESS)
-        drawn = [c.args[1] for c in wording.take(lambda c: c.op == "sim")]
+        draws = wording.take(lambda c: c.op == "sim")
+        drawn = [draw.args[1] for draw in draws]
+        random += [draw.args[0] for draw in draws]
         self.declared[:0] = drawn
         self.declared += [
             c.args[0]
@@ -115,6 +119,8 @@ class _Reader:
         self.joint = self._joint(drawn)
         require(self.entropies or mentions(wording.goal, {*self.stems}) or self._is_defined())
         self.random = {name_of(part) for subject in random for part in subject.walk()}
+        self.random |= {name_of(a) for node in self.entropies for a in node.args[1:]}
+        self.random = {name for name in self.random if name and name[0].isupper()}
         self.doubts: list[str] = []
         self.provisos = [r"\text{the densities are positive, and all sums and integrals converge}"]
 
@@ -165,6 +171,12 @@ class _Reader:
         sequences = Sequences([wording.goal, *wording.conditions], {*self.stems, *FUNCTIONS})
         bounds = wording.take(lambda c: c.op in COMPARE and c.free and c.free <= sequences.letters)
         wording.take(lambda c: c.op == "in" and c.free <= sequences.letters and not c.args[1].args)
+        loose = mapped(wording.goal, lambda n: num(0) if n.args[1:] and n.op in _BINDING else None)
+        require(not mentions(loose, self.random))
+        for condition in wording.conditions:  # such as Y = g(X), which no table meets
+            is_about_independence = condition.op in ("tends", "independent", "property")
+            plain = mapped(condition, lambda n: num(0) if self._is_entropy(n) else None)
+            require(is_about_independence or not mentions(plain, self.random))
         cases = list(self._cases(sequences, bounds, parameters, functions))
         require(cases)
         if not self.is_continuous and wording.goal.op != "eq":
@@ -244,6 +256,8 @@ class _Reader:
             if node.op == "expect":
                 require(node.args[1:] and node.args[0].op != "given")
                 return self._average(mapped(node.args[0], rule), node.args[1:])
+            if node.op == "sym" and node.value in self.random:
+                return _symbols(_names([node]))[0]
             if self._is_entropy(node):
                 found = {key: _names(parts) for key, parts in groups(node).items()}
                 return self._entropy(found[""], found[";"], found["|"])
@@ -327,7 +341,8 @@ class _Reader:
                 known.setdefault(found[0], []).extend(found[1])
                 stated.setdefault(found[0], []).extend([condition] * (condition.op == "eq"))
             else:
-                require(not mentions(condition, self.random - {None}))
+                about = {*self.stems, *self.random, *((k or "").lower() for k in self.random)}
+                require(condition.op != "property" or not mentions(condition, about))
                 is_law = (
                     condition.op == "define" and stem_of(head_of(condition.args[0])) in self.stems
                 )
@@ -338,6 +353,12 @@ class _Reader:
         used = used.union(*(names for found in known.values() for i in found for names in i))
         require(len({name.rstrip("'") for name in used}) <= _MOST_VARIABLES)
         self._doubt_conditionals(calls, kept)
+        averaged = (n.args[0].free for n in goal.walk() if n.op == "expect")
+        for name in set[str]().union(*averaged) - used - {*self.stems}:
+            if name.lower() in used:
+                self.doubts.append(
+                    f"{name} may be the random variable whose value is {name.lower()}."
+                )
         require(len(known) <= 2)
         choices: list[list[Term]] = [[]]
         for head, own in known.items():
