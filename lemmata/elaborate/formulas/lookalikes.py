@@ -17,6 +17,13 @@ from .. import conventions
 
 _ONE_SIDED = re.compile(r"\\to[^{}=]*[-+]0\}")
 _RELATIVE_CHANGE = re.compile(r"\\frac\{(d|\\delta)(\\?[A-Za-z]+)\}\{?\2")
+_TELLING_PAIRS = {
+    r"(?<![A-Z])([TF])([PN])(?![A-Z_^])": "may be one name, such as true positives",
+    r"\|([A-Z])([A-Z])\|": "may be a segment",
+    r"(\\hat\{[xqp]\})(\\hat\{[xqp]\})": "may be a product of operators",
+    r"(\\gamma)\^(\\(?:mu|nu))": "may be a Dirac matrix",
+}
+"""One such pair may be a product. Two different ones in a formula are the custom of a field."""
 
 
 def operator_letters(text: str) -> list[str]:
@@ -62,6 +69,11 @@ def _lookalikes(
 ) -> Iterator[tuple[str, str]]:
     for name in _operators([token.text for token in tokens]):
         yield name, rf"{name} may be an operator here (for a factor, write {name} \cdot)"
+    typed = "".join(token.text for token in tokens)
+    for pattern, doubt in _TELLING_PAIRS.items():
+        pairs = {match[0]: match[1] for match in re.finditer(pattern, typed)}
+        for pair, name in pairs.items() if len(pairs) > 1 else ():
+            yield name, f"{pair} {doubt}; declare {name}"
     applied = [
         token.text
         for k, token in enumerate(tokens[:-1] if known.applied else ())
