@@ -136,6 +136,8 @@ def read_case(
     usage = [[own], [*others, *built], [hints]]
     variables = all_variables(usage)
     scope, vectors = _scope(others, variables, letters)
+    if scope.asides:  # the tables would go without it
+        raise Unreadable(f"the assumption {scope.asides[0].text} has no meaning here")
     for notation in built:
         scope = _with(scope, notation, variables)
     with guarded(text):

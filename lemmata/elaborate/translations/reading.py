@@ -15,7 +15,7 @@ from ...syntax.formulas.reading import Letters
 from ...syntax.formulas.tokens import NAME, tokenize
 from ...syntax.formulas.trees import parse, parse_conditions, survey
 from ...theories._families import Family
-from ...theories._wording import Wording
+from ...theories._wording import Wording, signature_of
 from .. import conventions
 from ..formulas import Scope
 from ..formulas.understand import understand
@@ -100,6 +100,9 @@ def links(text: str, header: Header) -> Iterator[tuple[str, Header]]:
 
 def _plain(translation: Translation, text: str, parts: Parts, header: Header, case: Case) -> Plain:
     kept, texts = list(translation.kept), []
+    for name, _, values in filter(None, map(signature_of, kept)):
+        if not values.has("space"):
+            raise UsageError(f"the range of {print_tree(name)} has no meaning here")
     for source, conditions in parts:
         if all(condition in kept for condition in conditions):
             texts.append(source)
@@ -119,6 +122,8 @@ def _plain(translation: Translation, text: str, parts: Parts, header: Header, ca
         scope = scope.assume(assumption)
     applied = (node.args[0] for node in case.statement.walk() if node.op == "apply")
     functions = frozenset(head.value for head in applied if head.op == "sym")
+    if scope.asides:  # the plain claim would go without it
+        raise UsageError(f"the assumption {scope.asides[0].text} has no meaning here")
     with guarded(text):
         found = understand(lambda _: [(case.statement, text)], scope, Letters(functions))
     claim = Claim(

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
 
-from ...core import Term, apply, num, sym
+from ...core import INFINITY, Term, apply, num, sym
 from ...core.translation import Case, Densities, Translation, Untranslatable
 from ...kernel.build import COMPARE
 from .._wording import (
@@ -195,7 +195,8 @@ class _Reader:
             (),
             general=() if sequences.letters or convex.names else tuple(cases[:1]) * self.is_general,
             models=tuple(models),
-            enough=convex.enough,
+            # Laws with more independences than were assumed can refute, but are no test.
+            enough=convex.enough if self.is_general else len(models) + 1,
             doubt=next(iter(self.doubts), None),
             provisos=tuple(dict.fromkeys(self.provisos)),
             densities=Densities(
@@ -215,6 +216,18 @@ class _Reader:
             return bool(found and found[2].op == "space" and found[2].value == r"\mathbb{R}")
 
         named = [c.args[0] for c in wording.take(is_free)]
+        for condition in wording.take(signature_of):
+            name, _, values = signature_of(condition) or (condition,) * 3
+            calls = [n for n in wording.goal.walk() if n.op == "apply" and n.args[0] == name]
+            require(values.op in ("interval", "tuple") and len(values.args) == 2)
+            ends = zip(("ge", "le"), values.args, values.value, strict=True)
+            wording.conditions += [
+                Term(sign if bracket in "[]" else sign[0] + "t", (call, end))
+                for sign, end, bracket in ends
+                for call in calls[:1]
+                if INFINITY not in end.walk()
+            ]
+            named.append(name)
         named += wording.subjects("function|bounded", "measurable real valued test integrable")
         return {name_of(head_of(name)) for name in named}
 
@@ -352,6 +365,15 @@ class _Reader:
         used = frozenset[str]().union(*(_names(call.args[1:]) for call in calls))
         used = used.union(*(names for found in known.values() for i in found for names in i))
         require(len({name.rstrip("'") for name in used}) <= _MOST_VARIABLES)
+        for head in {call.args[0] for call in calls}:  # pi(x) beside pi(y) is one function
+            uses = [_names(call.args[1:]) for call in calls if call.args[0] == head]
+            stems = {name.rstrip("'") for use in uses for name in use}
+            require(
+                len(stems) < 2
+                or any(len(use) > 1 for use in uses)
+                or head in known
+                or self.entropies
+            )
         self._doubt_conditionals(calls, kept)
         averaged = (n.args[0].free for n in goal.walk() if n.op == "expect")
         for name in set[str]().union(*averaged) - used - {*self.stems}:
