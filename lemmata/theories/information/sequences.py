@@ -62,7 +62,10 @@ class Sequences:
         grid = choices(range(_LONGEST, 0, -1), repeat=len(letters))
         for numbers in grid:
             values = dict(zip(letters, numbers, strict=True))
-            if all(COMPARE[b.op](*(value_of(s, values) for s in b.args)) for b in bounds):
+            is_trivial = set(numbers) == {1}  # nearly anything holds for a single step
+            if not is_trivial and all(
+                COMPARE[b.op](*(value_of(s, values) for s in b.args)) for b in bounds
+            ):
                 yield values
 
     def unrolled(self, tree: Term, values: Values) -> Term:
