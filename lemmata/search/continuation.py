@@ -19,6 +19,7 @@ from ..kernel.numbers import NoValue, Undefined, Unsupported, Value, ball
 from ..kernel.problem import Point, Problem
 
 _FURTHER = 60
+_ORDERS = {"le": 1, "lt": 1, "ge": -1, "gt": -1}
 _WAYS: tuple[Callable[[Value, int], Value], ...] = (
     lambda last, steps: last,
     lambda last, steps: fmpq(0),
@@ -32,8 +33,13 @@ _WAYS: tuple[Callable[[Value, int], Value], ...] = (
 
 def continues(problem: Problem, point: Point) -> bool:
     chained, entries = _chained(problem.context), problem.grounder.entries.values()
+    arrays = problem.context.entry_shapes
     ends = dict(
-        sorted((base, place[0]) for base, place in entries if base in chained and len(place) == 1)
+        sorted(
+            (base, place[0])
+            for base, place in entries
+            if base in chained and len(place) == 1 + len(arrays.get(base, ()))
+        )
     )
     if not ends:
         return True
@@ -52,13 +58,15 @@ def continues(problem: Problem, point: Point) -> bool:
 
 
 def _chained(context: Context) -> set[str]:
-    """The sequences of which one condition, for every index, names two entries."""
-    found = set()
+    """The sequences of which one condition, for every index, names two entries. Arrays are dear to
+    follow, and can always go on unless something bounds them."""
+    found, bounded = set(), set()
     for letters, body in map(strip_for_all, context.conditions):
         entries = {n for n in body.walk() if n.op == "index" and n.free.intersection(letters)}
         bases = [base_name(entry) for entry in entries] if len(letters) == 1 else []
         found |= {base for base in bases if base and bases.count(base) > 1}
-    return found - context.shapes.keys() - context.entry_shapes.keys()
+        bounded |= set(bases) if body.op != "eq" else set()
+    return found - context.shapes.keys() - (context.entry_shapes.keys() - bounded)
 
 
 def _goes_on(
@@ -101,14 +109,28 @@ def _goes_on(
     def at(term: Term) -> Value:
         return problem.value(term, {name: value(name) for name in term.free})
 
+    slacks: dict[object, list[Value]] = {}
     for condition in sorted(
         conditions, key=lambda c: max(places[n][1] for n in c.free if n in places)
     ):
         try:
-            if implicit.isdisjoint(condition.free) and not at(condition):
+            if not implicit.isdisjoint(condition.free):
+                continue
+            if not at(condition):
                 return False
+            if condition.op in _ORDERS:
+                small, large = map(at, condition.args[:: _ORDERS[condition.op]])
+                form = tuple(
+                    places[n.value][0] if n.value in places else n.op for n in condition.walk()
+                )
+                slacks.setdefault(form, []).append(ball(large) - ball(small))
         except Undefined:
             return False
         except NoValue:  # balls cannot confirm an equation, but they would show a clear failure
             continue
-    return True
+    return not any(_runs_out(*trend[-3:]) for trend in slacks.values() if trend[2:])
+
+
+def _runs_out(first: Value, second: Value, third: Value) -> bool:
+    """A slack that falls, and no more slowly than before, will be spent."""
+    return bool(third < second < first and not second - third < first - second)

@@ -97,7 +97,9 @@ def attack(probe_at: Callable[[int], Probe | None]) -> Iterator[Finding]:
             slacks = {recipe: slacks[recipe] for recipe in recipes}
             if not recipes:
                 return
-    if is_new and any(trends.falls(trend, is_sure=True) for trend in slacks.values()):
+    # A slack that is only the padding of a pattern nears 0 because the padding does.
+    real = (trend for trend in slacks.values() if trend[-trends.RUNGS :][0][1] > float(_tiny(1)))
+    if is_new and any(trends.falls(trend, is_sure=True) for trend in real):
         yield _RUNS_OUT
 
 
