@@ -150,7 +150,8 @@ def _is_out_of_reach(setting: Setting, other: Statement) -> bool:
     is_far = abs(statement.position - other.position) > _VALUE_REACH
     if is_far and len(other.right) < 4 and setting.tree(other.right).op == "num":
         return setting.tree(other.left).op == "sym"
-    is_passing = other.role == "mention"
+    value = setting.tree(other.right)
+    is_passing = other.role == "mention" or (value.op == "matrix" and not value.free)
     return is_passing and other.block.within("section") is not statement.block.within("section")
 
 
