@@ -151,7 +151,7 @@ def _is_out_of_reach(setting: Setting, other: Statement) -> bool:
     if is_far and len(other.right) < 4 and setting.tree(other.right).op == "num":
         return setting.tree(other.left).op == "sym"
     value = setting.tree(other.right)
-    is_passing = other.role == "mention" or (value.op == "matrix" and not value.free)
+    is_passing = other.role == "mention" or (value.op in ("matrix", "table") and not value.free)
     return is_passing and other.block.within("section") is not statement.block.within("section")
 
 
