@@ -231,6 +231,9 @@ def _added_assumptions(new: Result, old: Result, follows: Follows) -> Sequence[s
         if new.header.expected is None:
             return ()  # the engine picks the premises of an unmarked step
         before |= set(map(bare, new.inferred))
+        if any(r"\propto" in assumption for assumption in old.assumptions):
+            # It listed the tables that stood for densities, and not their declarations.
+            before |= {bare(a) for a in new.assumptions if a.endswith("is a density}")}
     if new.kind == "statistical":  # the test's own conditions change with its method
         before |= {bare(a) for a in new.inferred}
     conditions = tuple(a for a in old.assumptions if not a.startswith(r"\text{"))

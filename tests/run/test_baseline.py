@@ -208,6 +208,13 @@ def test_only_the_first_releases_verdicts_may_be_withdrawn(was, now, changes, pa
         assert (found == []) == (passes and is_first_release)
 
 
+def test_the_first_release_listed_a_density_as_its_table():
+    old = [result("c", "tested", assumptions=(r"p(x) \propto \tilde{p}_x",))]
+    new = result("c", "proved", assumptions=(r"p \text{ is a density}",))
+    assert findings([new], from_folder(old, ".", is_first_release=True)) == []
+    assert findings([new], from_folder(old, ".", is_first_release=False)) == ["c"]
+
+
 def test_a_step_may_be_split_but_not_replaced():
     old = [result("d/1", "proved", "a = b"), result("d/2", "proved", "b = c")]
     split = [old[0], result("d/2", "proved", "b = m"), result("d/3", "proved", "m = c")]
