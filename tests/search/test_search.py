@@ -15,7 +15,7 @@ VERDICTS = {"T": "tested", "F": "refuted", "O": "open"}
 
 @pytest.fixture
 def search(read, monkeypatch):
-    monkeypatch.setattr(deciding, "prove", lambda *_: None)
+    monkeypatch.setattr(deciding, "_prove", lambda *_: None)
     monkeypatch.setattr(deciding, "_prove_with_tools", lambda *_: None)
     monkeypatch.setattr(deciding, "with_scenario", lambda claim, settings, usual, _: usual())
     return lambda *texts, **settings: deciding.decide(read(*texts), Settings(**settings))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lemmata.core import Settings, UsageError, apply
+from lemmata.core import Result, Settings, UsageError, apply
 from lemmata.core.outcome import HOLDS
 from lemmata.elaborate.formulas import Scope
 from lemmata.explain import audit_claim
@@ -17,7 +17,8 @@ LINES = Path(__file__).with_name("claims.txt").read_text("utf-8").splitlines()
 @pytest.mark.parametrize("line", [line for line in LINES if not line.startswith("#")])
 def test_verdict(read, line):
     verdict, name, row = (part.strip() for part in line.split("|", 2))
-    result = decide(read(*row.split(" ; ")), Settings())
+    claim = read(*row.split(" ; "))
+    result = claim if isinstance(claim, Result) else decide(claim, Settings())
     assert result.verdict == verdict, result.reason
     said = [text for text in result.assumptions if "standard" in text]
     assert any(f"standard {name}:" in text for text in said) if name else not said
