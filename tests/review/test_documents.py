@@ -146,7 +146,8 @@ def test_unmarked_steps(audit, text, expected):
         ("If $x > 0$ we are done.", "refuted"),
         ("We do not assume $x > 0$.", "refuted"),
         ("@assume x \\text{ is nice}", "open"),
-        (r"\[ x := \arg\min_t h(t) \]", "open"),
+        (r"\[ x := \arg\min_t h(t) \]", "refuted"),
+        (r"\[ x := \operatorname{girth}(G) \]", "open"),
     ],
 )
 def test_what_a_claim_rests_on(audit, before, expected):

@@ -230,7 +230,8 @@ def define(
     doubtful |= strength == "case" or is_one_entry
     text = f"{name} := {body}"
     fault = _fault(knowledge, text)
-    if not (fault or is_marked) and is_aside(text):
+    is_tabled = densities.has_density(text, knowledge.about(text))
+    if not (fault or is_marked or is_tabled) and is_aside(text):
         fault = "to use it, mark it `given`"
     rival = (earlier.rival if earlier.doubt else earlier) if earlier and doubtful else None
     doubt = f"If the equation at {place} is a definition, mark it `given`." if doubtful else None
