@@ -228,6 +228,9 @@ def _doubt(search: Search, is_proved: bool) -> str | None:
     stuck = [name for name in search.context.dimensions if sizes.get(name) == [1]]
     if stuck and outcomes[Outcome.UNRESOLVED]:
         return f"The sides could be computed accurately only for {min(stuck)} = 1."
+    posed = [probe.problem.instance.integers for probe in search.probes]
+    if alone := [name for name in stuck if any(size.get(name, 1) > 1 for size in posed)]:
+        return f"Points that meet the assumptions were found only for {min(alone)} = 1."
     is_discrete = all(
         name in probe.problem.integers or probe.sampler.bounds[name].choices
         for probe in search.probes
