@@ -51,7 +51,10 @@ def own_fingerprint(function: object) -> str:
     inner = inspect.unwrap(function) if callable(function) else None
     if not isinstance(inner, FunctionType):
         return ""
-    named = _named(inner.__code__, inner.__globals__)
+    # Every module that it names counts, so that it is alike wherever that module is installed.
+    names, own = list(dict.fromkeys(_names(inner.__code__))), inner.__globals__
+    modules = [vars(own[name]) for name in names if isinstance(own.get(name), ModuleType)]
+    named = (space.get(name) for space in (own, *modules) for name in names)
     return digest([_source(inner.__code__), *(x for x in named if isinstance(x, int | float))])
 
 
@@ -63,6 +66,8 @@ def digest(value: object) -> str:
             return f"[{','.join(map(plain, x))}]"
         if isinstance(x, int | float):
             return f"{x:.9g}" if isinstance(x, float) else f"{x:x}"
+        if callable(x):  # a library changes the type of its functions between versions
+            return "callable"
         return ascii(x) if type(x) in (str, range) else type(x).__name__
 
     return sha256(plain(value).encode()).hexdigest()[:12]

@@ -78,7 +78,8 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
     """What is configured but lies under no test path joins a run of all the tests."""
     config = session.config
     modules = config.getoption("lemmata_docstrings") or []
-    if not modules and _COLLECTION in config.stash and not config.getoption("file_or_dir"):
+    is_whole_run = not config.getoption("file_or_dir")  # pytest 7.0 has no `args_source`
+    if not modules and _COLLECTION in config.stash and is_whole_run:
         modules = _collection(config).project.get("docstrings", [])
     for module in dict.fromkeys(modules):
         items += session.genitems(_collection(config).docstrings(module, session))
@@ -89,13 +90,14 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
                 file := collection.collector(path, session, True)
             ):
                 items += session.genitems(file)
-    if _COLLECTION in config.stash and config.args_source.name == "TESTPATHS":
+    uses_testpaths = config.getini("testpaths") and config.invocation_params.dir == config.rootpath
+    if _COLLECTION in config.stash and is_whole_run and uses_testpaths:
         visited = [Path(name).resolve() for name in config.args]
         for file in _collection(config).beyond(visited, session):
             items += session.genitems(file)
     # A file that is named alone may hold a call that another file makes.
     if _COLLECTION in config.stash and all(map(os.path.isdir, config.args)):
-        items += _collection(config).missing(session, config.args_source.name != "ARGS")
+        items += _collection(config).missing(session, is_whole_run)
 
 
 @pytest.hookimpl(hookwrapper=True)  # `wrapper` would break every pytest run under pluggy 1.0
