@@ -30,7 +30,6 @@ _SAID_AFTER = 10
 _VALUE_REACH = 12
 _LOOKED_BACK = 150
 EQUALS = ("=", ":=", "=:", r"\equiv", r"\triangleq", r"\coloneqq")
-_UPDATES = (r"\gets", r"\leftarrow")
 Values = tuple[tuple[str, Term], ...]
 
 
