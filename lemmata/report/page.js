@@ -72,6 +72,8 @@ function copy(button) {
 }
 
 function followAddress() {
+  // On a reload the browser would go back to where the page was scrolled, away from the result.
+  history.scrollRestoration = address().has("result") ? "manual" : "auto";
   applyFilters();
   goToResult();
   if (address().has("part")) document.getElementById(location.hash.slice(1))?.scrollIntoView();

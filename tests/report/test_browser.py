@@ -137,6 +137,8 @@ def test_find_it_and_send_it(visit, paper):
     assert page.locator("#matches").text_content() == "Showing 1 of 5 results"
     assert page.locator(".card:visible").count() == 0
     page.click("li.proved .gutter a")
+    assert in_view(page.locator("li.target.proved"))
+    page.evaluate("scrollTo(0, 0)")
     page.reload()
     assert page.url.endswith("#result=descent/1")
     assert in_view(page.locator("li.target.proved")) and len(shown(page)) == 5
