@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
+from .records import record
 from .tree import Term
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class UsageError(Exception):
     """The input or the call is wrong. The message names the cause and is shown as it is."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Highlight:
     """Marks a claim, or the steps of a derivation, as a main result: reports open with it."""
 
@@ -37,7 +38,7 @@ class Highlight:
     """The ids of the errata that it puts right."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Header:
     """Who a check is and where it stands; its result repeats this."""
 
@@ -60,7 +61,7 @@ class Header:
     highlight: Highlight | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Settings:
     seed: int = 0
     points: int | None = None
@@ -73,7 +74,7 @@ class Settings:
     """Whether a cross-check fails on lost accuracy, which is otherwise a warning."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Claim:
     """One relation under assumptions."""
 
@@ -106,7 +107,7 @@ class Claim:
     posed: Posed | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Posed:
     """A claim and its assumptions as the author wrote them, to be read as a `Scenario`."""
 
@@ -129,7 +130,7 @@ class Posed:
         return self.before + self.text + self.after
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Guess:
     """A further reading of a claim, with undefined letters taken for standard functions."""
 

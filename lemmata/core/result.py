@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal
 
 from .claim import Header
+from .records import record
 
 Verdict = Literal["proved", "tested", "refuted", "suspect", "open", "given", "error"]
 Kind = Literal["formula", "code", "statistical"]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Place:
     file: str
     line: int
@@ -25,7 +26,7 @@ class Place:
         return Place(self.file, self.line + lines, self.cell)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Premise:
     """A display or an inline fact of the document that a verdict rests on."""
 
@@ -33,14 +34,14 @@ class Premise:
     statement: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Counterexample:
     at: dict[str, str]
     lhs: str
     rhs: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Fix:
     edit: str
     """What to change, in words. It is for people; programs read the fields below."""
@@ -60,7 +61,7 @@ class Fix:
         return self.statement[slice(*self.new_span)] if self.new_span else None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class DomainGap:
     """A point in a whole region where only one side is defined."""
 
@@ -70,7 +71,7 @@ class DomainGap:
     """The assumption that closes the gap, in LaTeX, if one was found."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Series:
     label: str
     x: tuple[float, ...]
@@ -78,7 +79,7 @@ class Series:
     style: Literal["line", "points"] = "line"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Plot:
     title: str
     x_label: str
@@ -90,7 +91,7 @@ class Plot:
     """Labelled vertical lines."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Diagram:
     """A small directed graph, such as an automaton. An edge is (from, to, label)."""
 
@@ -99,7 +100,7 @@ class Diagram:
     edges: tuple[tuple[str, str, str], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Result:
     header: Header
     verdict: Verdict

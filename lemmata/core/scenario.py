@@ -23,6 +23,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .claim import Posed, UsageError
+from .records import record
 from .tree import ONE, Term, apply, base_name, num, substitute, sym
 
 POINT = sym("#")
@@ -40,7 +41,7 @@ class OutOfScope(UsageError):
     """The claim needs something that these theories do not have."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Rule:
     """A hypothesis: a relation, define(head, body), member(x, set), everywhere(relation, y, set),
     or independent(a, b, given...)."""
@@ -51,7 +52,7 @@ class Rule:
     guards: tuple[Term, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Trait:
     """`lower` and `upper` bound the curvature: f - lower |x|^2 / 2 is convex, and so on."""
 
@@ -62,7 +63,7 @@ class Trait:
     letters: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Source:
     """A random variable, or a sequence of them, that no formula defines."""
 

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 
 from .caching import cached_property
 from .quantifiers import for_all, strip_for_all
+from .records import record
 from .tree import INFINITY, ZERO, Term, apply, base_name
 from .types import Declaration, Family, Field, Function, Origin, Random, Scalar, Tensor, Type
 
 FIELDS: dict[str, Field] = {"integers": "integer", "reals": "real", "complexes": "complex"}
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Hypothesis:
     term: Term
     """One of the pieces that `unpacked` gives. It is about every value only under a `forall`."""

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from .records import record
 
 KINDS = ("scalar", "vector", "matrix", "set", "proposition")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Signature:
     """Each entry is one of `KINDS`, "any", or "same" for all the places that have one type."""
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from .records import record
 from .tree import Term
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ class Untranslatable(Exception):
     """The theory has no meaning for some part, so the usual reader gets the claim."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Case:
     statement: Term
     """A syntax tree in plain notation."""
@@ -26,7 +26,7 @@ class Case:
     """What was chosen for it, which a counterexample shows."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Densities:
     """What a case needs to be read over finite tables."""
 
@@ -39,7 +39,7 @@ class Densities:
     is_continuous: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Translation:
     method: str
     kept: tuple[Term, ...]
@@ -61,7 +61,7 @@ class Translation:
     """The usual reader would misread it, so it gets no turn if this one leaves it open."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Plain:
     """A case as a claim."""
 
@@ -71,7 +71,7 @@ class Plain:
     doubt: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Translated:
     """One reading of a claim. Its cases are read only when they are needed."""
 

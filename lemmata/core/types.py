@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
 
+from .records import record
 from .result import Place
 from .tree import ONE, Term
 
 Field = Literal["integer", "real", "complex"]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Scalar:
     field: Field = "real"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Tensor:
     """A vector has one dimension and a matrix two. A dimension is None if its size is not known."""
 
@@ -24,7 +24,7 @@ class Tensor:
     field: Field = "real"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Family:
     """A sequence such as `x_t` or `a_{ij}`, with one member for each value of its indices."""
 
@@ -32,28 +32,28 @@ class Family:
     indices: int = 1
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Function:
     arguments: tuple[Type, ...]
     result: Type
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Random:
     outcome: Type
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Set:
     element: Type
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Proposition:
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Undetermined:
     """Nothing settles the type, so a proof must hold for every type that fits."""
 
@@ -65,7 +65,7 @@ ORIGINS: tuple[Origin, ...] = ("stated", "prose", "use", "default")
 """Each outranks those after it."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Declaration:
     name: str
     """In canonical LaTeX, as the value of a `sym`."""
@@ -76,7 +76,7 @@ class Declaration:
     """The words, the formula or the convention that the type was taken from."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Conflict:
     """Two things that are known cannot both be so. Each has its own place."""
 

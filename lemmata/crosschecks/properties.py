@@ -13,6 +13,7 @@ from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction
 from typing import Any
 
 from ..core import Counterexample, Diagram, Expectation, Header, Plot, Result, Settings, UsageError
+from ..core.records import record
 from ..elaborate.python.inputs import caller_header, caller_syntax
 from ..kernel import conclude
 from ..kernel.evidence import Oracle
@@ -25,7 +26,7 @@ Cases = Iterable[Any] | Callable[[], Iterable[Any]]
 _SYMPY_TRUTHS = ("BooleanTrue", "BooleanFalse")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Failure:
     at: dict[str, str]
     error: Exception
@@ -69,7 +70,7 @@ class _Trials:
         return truths.ravel()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Property:
     header: Header
     test: Test

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
+
+from ..core.records import record
 
 _ACCENTS = r"\\(?:hat|tilde|bar|dot|ddot|check|breve)"
 _DECORATED = re.compile(rf"(?:{_ACCENTS}\{{(.*)\}}|(.*?))(?:_\{{.*\}}|\^\{{.*\}}|')*")
@@ -32,7 +33,7 @@ def plain_letters(name: str) -> tuple[str, ...]:
     return tuple([letter.lower().replace("\\var", "\\") for letter in letters]) or (name,)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Convention:
     says: str
     letters: str

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 
 from ..core import BINDERS, INFINITY, ONE, Term, apply, num, rewrite, sym
 from ..core.context import INDEXED_BINDERS, Context
 from ..core.latex import to_latex
+from ..core.records import record
 
 Path = tuple[int, ...]
 
@@ -29,7 +30,7 @@ _WRAPPERS = ("log", "exp", "sqrt", "abs", "transpose", "conj", "factorial")
 _NOT_VALUES = frozenset({"true", "false", "and", "or", "not", "in", "set", "range", "interval"})
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Site:
     """A node of the statement, with its ancestors from the root down."""
 
@@ -75,7 +76,7 @@ class Site:
         return [node.args[1] for node, k in steps if node.op in BINDERS and k == 0]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Edit:
     site: Site | None
     """None for the relation itself."""

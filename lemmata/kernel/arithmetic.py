@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from flint import acb, arb, ctx, fmpq
 
 from ..core import MATRIX_OPERATIONS, RELATIONS
+from ..core.records import record
 from . import numbers
 from .numbers import NoValue, Undefined, Unknown, Unsupported, Value, ball, real, sign
 from .operations import OPERATIONS, evaluate
@@ -25,7 +25,7 @@ class NoEnclosure(Unknown):
     """An improper integral or a series: no precision gives a rigorous value."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Body:
     """An integrand, or the term of a series."""
 

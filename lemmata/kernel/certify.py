@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 
 from flint import arb, ctx, fmpq
 
 from ..core import Counterexample, Header, Result, Term
 from ..core.latex import to_latex
+from ..core.records import record
 from .display import show_point, show_side
 from .evaluate import PRECISION
 from .evidence import Witness
@@ -33,7 +34,7 @@ class Outcome(Enum):
     UNDEFINED = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Judgement:
     outcome: Outcome
     left: list[Value]

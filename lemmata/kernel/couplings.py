@@ -7,12 +7,12 @@ any one variable, so every smaller group stays independent, with its laws unchan
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
 from ..core import INFINITY, Term, apply, num, sym
 from ..core.entries import Law
+from ..core.records import record
 from . import build
 from .averages import average
 
@@ -20,7 +20,7 @@ TILT = Fraction(9, 10)
 """Below 1, so that every joint value stays possible."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Coupling:
     """The choices that the assumptions leave open."""
 

@@ -7,13 +7,13 @@ Besides the scalar operations of the vocabulary, a ground term may hold `guard` 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from flint import ctx
 
 from ..core import FUNCTIONS, IMAGINARY, INFINITY, MATRIX_OPERATIONS, RELATIONS, Term, num
 from ..core.quantifiers import bound_names, scoped_nodes
+from ..core.records import record
 from .arithmetic import Arithmetic, Body
 from .numbers import NoValue, Undefined, Unknown, Unsupported, Value
 
@@ -28,7 +28,7 @@ _REAL_VALUED = frozenset({"re", "im", "abs", "arg", "indicator", "spectral_norm"
 _FOLDS = {"sum": ("add", 0), "prod": ("mul", 1), "bigmax": ("max", None), "bigmin": ("min", None)}
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Field:
     """Which parts of a term are read over the complex numbers."""
 

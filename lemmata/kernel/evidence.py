@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 
 from ..core import Claim, Counterexample, Result
+from ..core.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Witness:
     """A point at which the kernel found the assumptions met and the claim false."""
 
@@ -18,7 +18,7 @@ class Witness:
     """False if a side has no enclosure, so that two numerical estimates had to agree."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NormalForm:
     """The kernel's prover brought the claim to a form in which it plainly holds."""
 
@@ -29,7 +29,7 @@ class NormalForm:
     """The outside solvers whose word it took for a sign."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Series:
     """An asymptotic expansion. The kernel checks its constants, but not the expansion itself."""
 
@@ -39,7 +39,7 @@ class Series:
     consulted: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Oracle:
     """The word of something outside the kernel: a library, a test, or a prover of our own."""
 

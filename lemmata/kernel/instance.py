@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ..core import Term, sym
+from ..core.records import record
 from .couplings import Coupling
 
 
@@ -16,7 +17,7 @@ class NeedsInteger(Exception):
         self.name, self.symbol = name, symbol
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Instance:
     integers: Mapping[str, int] = field(default_factory=dict)
     """Sizes and indices, by ground name."""

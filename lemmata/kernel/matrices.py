@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
 from ..core import ONE, ZERO, Term, apply, num
+from ..core.records import record
 from . import build
 from .numbers import Unsupported
 
@@ -20,7 +20,7 @@ class ShapeError(Exception):
         self.left, self.right = left, right
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Matrix:
     rows: int
     columns: int
@@ -49,7 +49,7 @@ class Matrix:
         return Matrix.of(self.columns, self.rows, lambda i, j: self.at(j, i))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Identity:
     """A multiple of an identity matrix whose size is still to be settled by a neighbour."""
 

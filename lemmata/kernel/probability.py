@@ -13,6 +13,7 @@ from itertools import count, permutations
 from ..core import LAWS, ONE, ZERO, Term, apply, num, substitute, sym
 from ..core.context import Context, base_name, covers
 from ..core.latex import to_latex
+from ..core.records import record
 from . import build
 from .averages import average
 from .couplings import TILT, Coupling, centred, share_of
@@ -30,7 +31,7 @@ class _Source:
     """The declared variables that draw on it."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Member:
     """A variable of the tilt."""
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core import UsageError
+from ..core.records import record
 
 if TYPE_CHECKING:
     from .record import Report
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Format:
     file_name: str
     module: str

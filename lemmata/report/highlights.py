@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from ..core import Highlight, Result
+from ..core.records import record
 from . import wording
 from .record import Report
 from .wording import Fact, Literal, Math
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Summary:
     title: str
     facts: tuple[Fact, ...]

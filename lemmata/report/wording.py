@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from ..core import Premise, Result, Span
 from ..core.outcome import HOLDS, loses_accuracy
+from ..core.records import record
 from .record import Report
 
 # Control characters, lone surrogates, non-characters, and the marks that reorder a line.
@@ -64,7 +64,7 @@ class Literal(str):
     """A piece of a sentence that is to be copied as it stands."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Fact:
     """One labelled line about a result. Each format typesets the pieces in its own way."""
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import combinations, islice
 
 from ..core import Term, num
+from ..core.records import record
 from ..elaborate import conventions
 from ..elaborate.documents.statements import Statement
 from ..kernel.free.binders import INDEX
@@ -26,7 +26,7 @@ _MAX_FACTS = 6
 _MAX_FACT_LENGTH = 400
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Bound:
     model: Model
     goal: Term

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ..core import Check, Claim, Header, Kind, Result, Settings
 from ..core.outcome import HOLDS
+from ..core.records import record
 from ..elaborate.documents.reading import read_document
 from ..elaborate.documents.steps import Erratum, Implementation, InlineStep, Stated, Step
 from .derivations import is_computation
@@ -45,7 +46,7 @@ def _check(
     return directive_check(claim, item.target, Path(claim.header.file).parent, name=item.step.left)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _StepCheck:
     step: Step
     stated: Result | None = None
@@ -60,7 +61,7 @@ class _StepCheck:
         return [flagged(self.step, self.stated or judge(self.step, settings), settings)]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _InlineCheck:
     """A relation within a sentence is reported only if it holds or is a slip."""
 
@@ -80,7 +81,7 @@ class _InlineCheck:
         return [result] if result.verdict in (*HOLDS, "suspect") else []
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _ErratumCheck:
     steps: tuple[Step | Result, ...]
     kind: Kind = "formula"

@@ -10,13 +10,13 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ..core import UsageError
+from ..core.records import record
 
 MAX_MEGABYTES = 500
 MAX_FILES = 20_000
@@ -26,7 +26,7 @@ _FIGURES = (".pdf", ".png", ".jpg", ".jpeg", ".eps", ".ps", ".gif")
 _DAMAGE = OSError, EOFError, ValueError, KeyError, RuntimeError, zlib.error
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Member:
     name: str
     size: int

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from ..core import Result
 from ..core.outcome import HOLDS, counts_as_checked, is_finding, is_unloaded
+from ..core.records import record
 from .audit import audit
 from .jobs import Executor
 from .regressions import FIRST_RELEASE, Follows, bare, judge, recorded
@@ -21,7 +22,7 @@ Steps = Callable[[str], Sequence[Result]]
 _VANISHED = "restore it, or accept its removal with --update-baseline"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Scope:
     """What this audit looked at. A claim outside it has not vanished."""
 

@@ -5,19 +5,20 @@ from __future__ import annotations
 import os
 import pickle
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from ..core import Check, Claim, Header, Result, Settings
+from ..core.records import record
 from .jobs import Options, Task
 from .sources import Source, relative
 
 Item = Claim | Check | Result
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Loaded:
     source: Source
     items: Sequence[Item]

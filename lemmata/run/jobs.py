@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, Protocol
 
 from ..core import Header, Kind, Result, Settings
+from ..core.records import record
 from .sources import Source
 
 DEFAULT_SECONDS = 60.0
 DEFAULT_MEGABYTES = 4096
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Options:
     """Everything that a worker needs to know about the audit."""
 
@@ -27,7 +28,7 @@ class Options:
     folder: str = field(default_factory=os.getcwd)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Task:
     """One claim or check that a source holds."""
 
@@ -51,7 +52,7 @@ class Task:
     """The last line of a call that this source never made. It is no fault if another source did."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Job:
     action: Literal["load", "reload", "run", "part", "merge"]
     source: Source
@@ -66,7 +67,7 @@ SEEKING_FIX = "seeking a fix"
 """A worker sends it ahead of its answer, once the verdict is reached."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Failure:
     """A job that gave no answer. It is `refused` if the input is wrong and the audit must stop."""
 

@@ -6,13 +6,14 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import chdir
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
 from ..core import Expected, Header, Result, UsageError
+from ..core.records import record
 from .modules import claim_modules
 from .strays import asserting_docstring, first_assertion, is_report, unread_directive, unrun_claim
 
@@ -28,7 +29,7 @@ _NOT_IMPORTED = "a docstring asserts a formula: name the module in `docstrings` 
 _NOT_FOLLOWED = "this link leads out of the folder, and is not followed: name it to audit it"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Source:
     kind: Literal["python", "document", "formula", "docstrings", "unread"]
     name: str

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
 
+from ..core.records import record
 
-@dataclass(frozen=True, slots=True)
+
+@record
 class Family:
     """Its module has `translate(wording)`, which gives one `Translation` for each reading. It may
     have `respelt(text)`, for notation that the parser cannot tell from a product, and `FUNCTIONS`,

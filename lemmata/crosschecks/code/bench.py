@@ -5,11 +5,12 @@ from __future__ import annotations
 import cmath
 import copy
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from ...core.records import record
 from .calling import Answers, Caller, Convention, Trouble
 from .drawing import Sampler
 from .formula import Formula
@@ -24,7 +25,7 @@ _LARGEST_CHUNK = 32_768
 _NUDGES, _SURVEYED = 3, 200
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Trial:
     """One point, judged by Arb."""
 

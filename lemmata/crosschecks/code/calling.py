@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.records import record
 from ...kernel.numbers import Unsupported
 from ..authored import describe_error, show
 from ..metering import steps_of
@@ -20,7 +21,7 @@ from .layouts import Argument, Layout
 from .tolerance import Array, FloatType
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Trouble:
     """What happened in place of an answer."""
 

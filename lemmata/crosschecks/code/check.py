@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...core import Claim, Expectation, Header, Kind, Result, Settings, UsageError
 from ...core.latex import to_latex
+from ...core.records import record
 from ...core.vocabulary import standard_declaration
 from ...elaborate.python.inputs import caller_header
 from ..authored import describe_error, name_of, seed_for, words
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 _POINTS_IN_A_PART = 250_000
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class CrossCheck:
     header: Header
     equations: Sequence[Equation]

@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...core import ONE, RELATIONS, ZERO, Term, apply, sym
+from ...core.records import record
 from ...kernel import build
 from ...kernel.evaluate import Program
 from ...kernel.numbers import NoValue, ball, real
@@ -24,7 +25,7 @@ _LEADING = 4
 """Thresholds are sought for the first entries of an array only: the others repeat them."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Comparison:
     """`slope * v + rest` compared with 0, where v is a variable or its size."""
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.records import record
 from .bench import Bench, Trial
 from .regions import region
 from .shrinking import shrink
@@ -20,7 +20,7 @@ _ENOUGH_FAILURES = 20
 _ATTEMPTS_FOR_A_LOSS = 40
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Diagnosis:
     bench: Bench
     failure: Trial

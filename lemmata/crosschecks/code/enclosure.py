@@ -9,13 +9,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache, reduce
 
 import numpy as np
 from flint import acb, arb, ctx, fmpq
 
 from ...core import BINDERS, FUNCTIONS, IMAGINARY, RELATIONS, Term, apply, sym
+from ...core.records import record
 from ...kernel.calculus import derivative
 from ...kernel.evaluate import Program
 from ...kernel.numbers import (
@@ -38,7 +38,7 @@ class TooClose(NoValue):
     """Ordinary rounding could change the outcome of a comparison here."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Form:
     """Over the box, the value is in `range` and in centre + sum of slopes[k] * [-1, 1]."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from inspect import isfunction
 from itertools import permutations
@@ -14,6 +14,7 @@ from ...core import Claim, Term, UsageError, apply, rewrite, substitute, sym
 from ...core.context import Context, base_name
 from ...core.latex import to_latex
 from ...core.quantifiers import subscript_letters
+from ...core.records import record
 from ...elaborate.sequents import context_of, lengths_of
 from .naming import arguments, letters, subscripts
 from .parameters import attributes, complete, match, settle_subscripts
@@ -23,7 +24,7 @@ from .signatures import parameters_of
 _ANSWER = "#answer"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Output:
     """An expression that a part of the answer must equal."""
 

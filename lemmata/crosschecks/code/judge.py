@@ -6,13 +6,14 @@ import cmath
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from flint import acb, arb, ctx
 
 from ...core import RELATIONS, Term
+from ...core.records import record
 from ...kernel.arithmetic import NoEnclosure
 from ...kernel.evaluate import Program
 from ...kernel.numbers import NoValue, Undefined, Unknown, Value, ball
@@ -38,7 +39,7 @@ _NEAR_ULPS = 16
 """NaN is excused only if the formula is undefined this near to the point."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Judgement:
     """About the entry of the answer that is furthest off."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice, product
 
 from ...core import (
@@ -21,6 +21,7 @@ from ...core import (
     substitute,
     sym,
 )
+from ...core.records import record
 from ...kernel.assumptions import ground_conditions
 from ...kernel.evaluate import Program
 from ...kernel.ground import Grounder, TooLarge
@@ -44,7 +45,7 @@ _TERMS_IN_AN_ENTRY = 12
 """A long vector is tried only with a formula of at most this many terms for each entry."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Argument:
     parameter: str | None
     """None for a symbol that only the assumptions mention."""
@@ -58,7 +59,7 @@ class Argument:
     is_position: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Block:
     """The outputs of one expression."""
 
@@ -68,7 +69,7 @@ class Block:
     """Which part of the answer it is compared with."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Layout:
     sizes: dict[str, int]
     arguments: tuple[Argument, ...]

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from string import ascii_lowercase
 
+from ...core.records import record
 from ...syntax.names import symbol_name
 from .naming import bare
 
@@ -45,7 +46,7 @@ FRESH = r"\mathfrak"
 """The font of the names that stand for new values."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Line:
     name: str | None
     sides: tuple[str, ...]

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import math
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 from ...core import UsageError
+from ...core.records import record
 
 _FLOAT_TYPE = re.compile(r"\b(?:float(?:64|32|16)?|bfloat16)\b")
 _FRAMEWORKS = (None, "numpy", "torch", "jax")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Options:
     """Raises `UsageError`."""
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from ...core import Claim, Header, Result, Term, UsageError, apply, rewrite, sym
 from ...core.latex import to_latex
+from ...core.records import record
 from ...elaborate.python import claims
 from ...elaborate.python.inputs import STATEMENTS, as_conditions, read_inputs
 from .lines import FRESH, lines_of
@@ -25,7 +26,7 @@ _MOMENT = re.compile(
 _BARE_SUM = re.compile(r"\\sum(?!\s*(?:_|\\limits))")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Equation:
     """One line of a formula. The right side of each claim is one side of its chain."""
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from itertools import combinations, product
 
 import numpy as np
 
+from ...core.records import record
 from .bench import Bench, Trial
 from .tolerance import Array
 
@@ -19,7 +19,7 @@ _PLAIN, _DERIVED, _PRODUCT = 1.0, 0.9, 0.75
 """A bound on a derived quantity has to explain more than one on an input to be chosen."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Bound:
     quantity: str
     relation: str

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ...core.records import record
 from ...kernel.numbers import Unsupported
 from .bench import Bench, Trial
 from .calling import Answers
@@ -27,7 +28,7 @@ _SLOW_ROUND = 0.25
 """In CPU seconds. A loop inside compiled code shows in nothing that can be counted."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Failure:
     trial: Trial
     company: tuple[Array, Array] | None = None

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ...core import Header, Kind, Result, Settings, UsageError
+from ...core.records import record
 from ...kernel import conclude
 from ...kernel.evidence import Oracle
 from ..authored import conditions_as_latex, seed_for, words
@@ -23,7 +24,7 @@ _HOPELESS = 1000
 _MOST_NUMBERS = 2_560_000
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Plan:
     """How to sample, where the author has not said."""
 
@@ -42,7 +43,7 @@ class Plan:
         return [self.first * 2**k for k in sorted({*range(0, doublings, 3), doublings})]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class StatisticalCheck:
     header: Header
     simulate: Simulate

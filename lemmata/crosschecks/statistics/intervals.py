@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
+from ...core.records import record
 from .outcome import POWER, Bound, TooFew, Undecidable
 
 Array = NDArray[np.floating[Any]]
@@ -18,7 +18,7 @@ _HEAVIEST = 4
 _ROUNDING = 1e-12
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Interval:
     centre: float
     radius: float
@@ -26,7 +26,7 @@ class Interval:
     """An error larger than the radius by this much is caught with the probability `POWER`."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Tails:
     """What the author knows about one draw. It decides which inequality applies."""
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from ...core import Counterexample, Plot
+from ...core.records import record
 
 FALSE_ALARM = 1e-9
 POWER = 0.99
@@ -20,7 +21,7 @@ class TooFew(Undecidable):
     """More draws may decide."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Bound:
     """The inequality behind the false-alarm probability."""
 
@@ -30,7 +31,7 @@ class Bound:
     """Completes "the draws are independent and ..."."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Outcome:
     bound: Bound
     draws: int

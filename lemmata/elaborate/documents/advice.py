@@ -6,10 +6,11 @@ They form one block, which is tried on every step of the section before it is su
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 from ...core import Claim, Place, Result, Term
+from ...core.records import record
 from ...core.types import Declaration, Family, Function
 from ...syntax.documents import shapes
 from ...syntax.formulas.trees import parse
@@ -28,7 +29,7 @@ _STEPS_IN_BLOCK = 40
 """A longer section gets several blocks, so that the work for one step stays bounded."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Advice:
     densities: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()

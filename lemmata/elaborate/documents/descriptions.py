@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ...core import Term
+from ...core.records import record
 from ...core.types import Family, Function, Random, Scalar, Tensor, Type, Undetermined
 from ...syntax.documents.prose import INLINE, Spot
 from ...syntax.formulas.trees import parse
@@ -20,7 +20,7 @@ from .conditions import head_of
 from .facts import is_understood
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Noun:
     type: Type
     implies: tuple[str, ...] = ()
@@ -142,7 +142,7 @@ _RESTRICTIVE = re.compile(
 """Nothing is refuted beside one of these, unless `assume` has a meaning for it."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Subject:
     tree: Term
     text: str
@@ -163,7 +163,7 @@ class Subject:
         return kind if self.name == label_of(head) else Family(kind, len(head.args) - 1)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Description:
     subjects: tuple[Subject, ...]
     type: Type

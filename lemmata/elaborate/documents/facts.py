@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Literal
 
 from ...core import Place, Term, UsageError
+from ...core.records import record
 from ...core.types import Declaration
 from ...syntax.documents.shapes import keys
 from ..formulas import Scope
@@ -24,7 +25,7 @@ EVERY_STEP = ""
 Origin = Literal["comment", "display", "prose"]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Fact:
     text: str
     """LaTeX as `assume` takes it."""

@@ -11,6 +11,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from ...core import Expected, Header, Place, Result, UsageError
+from ...core.records import record
 from ...syntax.documents import shapes
 from ...syntax.documents.chains import Chain, split
 from ...syntax.documents.directives import ASSERTING
@@ -45,7 +46,7 @@ _MAX_DISPLAY_LENGTH = 1_000_000
 _MAX_BRACE_DEPTH = 100
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Document:
     items: list[Item]
     """At least one for every display, in source order."""

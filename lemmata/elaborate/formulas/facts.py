@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from ...core import IMAGINARY, LAWS, ONE, Term
 from ...core.quantifiers import strip_for_all
+from ...core.records import record
 from ...core.types import Declaration
 from ...syntax.formulas.conditions import parameters
 from ...syntax.formulas.dots import UNKNOWN
@@ -19,7 +19,7 @@ from .subscripts import Naming, Usage
 ORDERS = ("lt", "le", "gt", "ge")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Formula:
     """A raw term, and the text that its spans point into. Without a text it is ready-made."""
 
@@ -28,7 +28,7 @@ class Formula:
     usage: Usage
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Definition:
     name: str
     indices: tuple[str, ...]

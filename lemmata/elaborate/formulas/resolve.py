@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from ...core import BINDERS, MATRIX_OPERATIONS, E, Span, Term
+from ...core.records import record
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.errors import Unreadable
 from ...syntax.formulas.limits import MAX_NODES
@@ -29,7 +30,7 @@ from .facts import Definition, Facts, Formula
 _LOGIC = ("and", "or", "not", "implies", "indicator", "forall")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Frame:
     """Where in which formula the resolver is."""
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import lru_cache
 from itertools import groupby
 
 from ...core import LAWS, Term, sym
+from ...core.records import record
 from ...syntax.formulas.conditions import parameters
 from ...syntax.formulas.errors import Unreadable, guarded
 from ...syntax.formulas.reading import Letters, Reading
@@ -71,7 +72,7 @@ def subjects_of(term: Term) -> set[str]:
     return set(term.free) if term.op == "sym" else set().union(*map(subjects_of, term.args))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Entry:
     """One assumption. Its names get their meaning later, beside a claim and the other entries."""
 
@@ -89,7 +90,7 @@ class Entry:
     """The left of an implication, whose `x_i` is one entry and not all."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Scope:
     entries: tuple[Entry, ...] = ()
     letters: Letters = field(default_factory=Letters)

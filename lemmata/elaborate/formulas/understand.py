@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, combinations
 
 from ...core import FUNCTIONS, TRUE, Term, apply, rewrite, sym
 from ...core.context import base_name
 from ...core.latex import to_latex
 from ...core.quantifiers import for_all, subscript_letters
+from ...core.records import record
 from ...core.types import Declaration
 from ...syntax.formulas.errors import Unreadable
 from ...syntax.formulas.limits import MAX_AMBIGUITIES, MAX_DEPTH, MAX_NODES
@@ -31,7 +32,7 @@ Parse = Callable[[Reading], Sequence[tuple[Term, str]]]
 """Gives the raw terms of the formulas under one reading, each with its text."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Understood:
     terms: tuple[Term, ...]
     assumptions: tuple[Term, ...]

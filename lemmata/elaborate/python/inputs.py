@@ -9,7 +9,6 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from types import FrameType
@@ -28,6 +27,7 @@ from ...core import (
     sym,
 )
 from ...core.latex import to_latex
+from ...core.records import record
 from ...syntax.names import symbol_name
 
 _made: ContextVar[list[Header] | None] = ContextVar("made", default=None)
@@ -43,7 +43,7 @@ _EXPECTATIONS: dict[Expectation, tuple[Expected, Refutes | None]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Inputs:
     terms: tuple[Term, ...]
     assumptions: tuple[Term, ...]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from ...core import BINDERS, ONE, Term, sym
+from ...core.records import record
 from ...core.scenario import OutOfScope, offset
 from ...syntax.formulas.reading import Letters
 from ...syntax.formulas.trees import parse, parse_conditions, survey
@@ -24,7 +24,7 @@ _CALLS = ("apply", "application")
 _SCRIPT = re.compile(r"\\math(?:cal|scr|frak)\{.*")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Parsed:
     formulas: tuple[Term, ...]
     phrases: tuple[tuple[str, tuple[Term, ...]], ...]

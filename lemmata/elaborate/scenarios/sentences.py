@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 
+from ...core.records import record
 from ...core.scenario import OutOfScope
 
 _TEXT = re.compile(r"\\(?:text(?:rm|it|normal)?|mbox)\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
@@ -109,7 +109,7 @@ CLASSES = frozenset({
 # fmt: on
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Sentence:
     formulas: tuple[str, ...]
     """Conditions, or the subjects of the phrases."""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...core import Claim, Term, apply, substitute, sym
 from ...core.context import Context, base_name
+from ...core.records import record
 from ...core.sequent import is_typing
 from ...core.types import Declaration, Family, Function, Scalar, Tensor, Type, is_row, outcome_of
 from .. import conventions
@@ -75,7 +76,7 @@ def with_arrays_by_use(claim: Claim, closing: Closing) -> Claim | None:
     )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class AsMatrices:
     claim: Claim
     shapes: tuple[Term, ...]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...core import ONE, ZERO, Claim, Result, Term, apply, sym
 from ...core.context import base_name
 from ...core.latex import to_latex
+from ...core.records import record
 from .. import conventions
 from . import integers, notations
 from .closing import Closing
@@ -15,7 +16,7 @@ from .customary_names import particular_meanings
 from .readings import Reading
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Objection:
     """A customary reading under which a refuted claim might hold."""
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...core import Claim, Term, apply
 from ...core.latex import to_latex
+from ...core.records import record
 from .. import conventions
 from . import chance, notations
 from .bounds import with_whole_bounds
@@ -15,7 +16,7 @@ from .forms import plain_forms
 from .refusals import refuse_doubtful_defaults
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Reading:
     claim: Claim
     """As it is written in this reading."""

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from itertools import permutations, product
 
 from ...core import Term, apply, sym
+from ...core.records import record
 from ...core.scenario import (
     POINT,
     STATIONARY,
@@ -31,14 +31,14 @@ MAX_POINTS = 14
 _SIGNS = {"le": NONNEGATIVE, "lt": POSITIVE, "eq": NULL, "ne": NONZERO}
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Fact:
     form: Form
     """It is at least 0, or is 0."""
     is_equation: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Sample:
     point: Form
     slope: Form

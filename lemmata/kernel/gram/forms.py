@@ -7,11 +7,11 @@ monomial. Expectations are brought to a normal form by linearity, take-out and t
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 
 from ...core import Term, apply, sym
+from ...core.records import record
 from ...core.scenario import Scenario
 from .ratios import ONE, ZERO, Parameters, Ratio
 
@@ -52,7 +52,7 @@ def key_of(form: Form) -> Hashable:
     return frozenset((monomial, str(coefficient)) for monomial, coefficient in form.items())
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Atom:
     kind: str
     """inner, mean, norm, noise, or the operation of its term."""

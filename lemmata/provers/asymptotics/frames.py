@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 from itertools import islice
 from random import Random
@@ -14,6 +14,7 @@ from flint import fmpq
 
 from ...core import ONE, PI, ZERO, Counterexample, Term, substitute
 from ...core.context import Context
+from ...core.records import record
 from ...kernel.exact import ExactPoint, form_of
 from ...kernel.matrices import Lowered, scalar
 from ...kernel.numbers import Value
@@ -40,7 +41,7 @@ _LARGEST_SIZE = 4
 _STYLES = (Style.ORDINARY, Style.SPECIAL, Style.POSITIVE, Style.SPECIAL, Style.SMALL, Style.TIED)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Sample:
     problem: Problem
     point: Point
@@ -110,7 +111,7 @@ def rare_samples(sample: Sample, random: Random) -> Iterator[Sample]:
                 yield Sample(wild, drawn)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Failure:
     """The claim fails at a sample. The counterexample leaves out the sample's own values."""
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from ...core import PI, RELATIONS, Claim, Counterexample, Term, apply, num, substitute, sym
 from ...core.context import INDEXED_BINDERS, Context
+from ...core.records import record
 from ...kernel.display import show_value
 from ...kernel.matrices import scalar
 from ...kernel.numbers import Value
@@ -20,7 +21,7 @@ from .ties import bounded_parameters, untied
 from .trends import Ratio
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Value:
     """A real number, or an infinity of this sign."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import cycle
 
@@ -13,6 +13,7 @@ from flint import fmpq
 from ...core import ONE, ZERO, Claim, Counterexample, Term, apply, rewrite, substitute, sym
 from ...core.context import Context
 from ...core.latex import to_latex
+from ...core.records import record
 from ...kernel import build
 from ...kernel.matrices import matrix, scalar
 from ...kernel.numbers import Value
@@ -29,7 +30,7 @@ _MAX_CHOICES = 4
 _CURVES = ((1, 2), (2, 1), (1, 3), (3, 1))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Case:
     """A goal in the terms of a frame."""
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fractions import Fraction
 from itertools import permutations, product
 
 from ...core import IMAGINARY, ONE, ZERO, Term, apply, num, substitute, sym
 from ...core.latex import to_latex
+from ...core.records import record
 from ...kernel import build
 from ...kernel.display import show_value
 from .coefficients import Coefficient, infinity_sign
@@ -27,7 +28,7 @@ _Shape = tuple[tuple[int, ...], tuple[Speed, ...]]
 _EXPONENTIAL = (W, W**2, num(2) ** W, num(2) ** num(2) ** num(2) ** W)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Approach:
     name: str
     point: Term
@@ -55,7 +56,7 @@ class Approach:
         return build.add((ZERO if self.infinite else self.point, build.mul((direction, step))))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Path:
     values: Mapping[str, Term]
     along_integers: bool

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from itertools import pairwise
 
@@ -12,6 +12,7 @@ from flint import arb, fmpq
 
 from ...core import PI, Term, num, sym
 from ...core.latex import to_latex
+from ...core.records import record
 from ...kernel import build
 from ...kernel.numbers import NoValue, Value, ball
 from .coefficients import UNIT, Coefficient, Doubt, looks_zero
@@ -26,7 +27,7 @@ _OFFSET = Series.of(UNIT, Scale(exponent=((_FAST, -UNIT),)))
 """exp(-exp w), beside which a pole outgrows any ordinary factor."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Phase:
     angle: Coefficient
     drift: Series = field(default_factory=Series)

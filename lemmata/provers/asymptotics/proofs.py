@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from flint import fmpq
 
@@ -20,6 +19,7 @@ from ...core import (
     sym,
 )
 from ...core.context import Context
+from ...core.records import record
 from ...kernel.numbers import NoValue, Unsupported, Value
 from ...kernel.proof import prove
 from .coefficients import NoExpansion
@@ -55,7 +55,7 @@ def confirm_zeros(conditions: Iterable[Term]) -> tuple[str, ...] | None:
         return None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Prover:
     question: Orders | Limits
     guide: Sample

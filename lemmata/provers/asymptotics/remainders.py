@@ -6,10 +6,10 @@ to fit. With remainders on one side only, that side is the right.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...core import ONE, ZERO, Term, apply, sym
+from ...core.records import record
 from ...kernel.problem import is_provable
 from .coefficients import NoExpansion
 
@@ -20,7 +20,7 @@ _DIRECTIONS = {"eq": 0, "approx": 0, "le": 1, "lt": 1, "ge": -1, "gt": -1}
 _MAX_POWER = 6
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Goal:
     left: Term
     """The side as written. Where it is undefined, nothing is claimed."""

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key
 
+from ...core.records import record
 from .coefficients import NIL, UNIT, Coefficient, Ledger, NoExpansion, OutsideDomain, function
 
 # The powers of w and of its first three iterated logarithms. Then come one for an unknown function
@@ -25,7 +25,7 @@ class TooFewTerms(NoExpansion):
     """Everything that was computed cancelled; a longer series may do."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Scale:
     powers: tuple[int | Fraction, ...] = (0,) * _LEVELS
     exponent: tuple[Monomial, ...] = ()
@@ -44,7 +44,7 @@ VANISHING = level(_NAMED_LEVELS, -1)
 LOGARITHMS = tuple(level(depth) for depth in range(1, _LEVELS))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Series:
     """The terms, largest first, plus O(error). Without an error the terms are all there is."""
 

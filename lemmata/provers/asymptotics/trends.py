@@ -7,13 +7,13 @@ before that limit is believed.
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 from flint import arb, fmpq
 
 from ...core import Counterexample, Term, UsageError, substitute
+from ...core.records import record
 from ...kernel.evaluate import Program
 from ...kernel.numbers import NoValue, Undefined, Unsupported, ball
 from ...search.adversaries.edges import divisor_of
@@ -31,7 +31,7 @@ _OSCILLATING = ("sin", "cos", "tan", "floor", "ceil", "mod")
 _COSTLY = ("sum", "prod", "integral", "bigmax", "bigmin")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Ratio:
     """A ground term that must stay bounded along a path, or vanish."""
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 
 from ...core import ONE, Term, num, sym
+from ...core.records import record
 from ...elaborate import conventions
 from ...kernel.free.binders import INDEX
 from ...kernel.free.language import ABSENT, IDENTITY, INFINITY, Name, Shape, Traits
@@ -25,7 +25,7 @@ _NUMBERS = (
 _COMPARISONS = {"gt": False, "ge": True, "lt": False, "le": True}
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Customs:
     """One way to read notation that has several."""
 

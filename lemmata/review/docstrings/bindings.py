@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...core import FUNCTIONS, UsageError
+from ...core.records import record
 from ...crosschecks.code.lines import Line, lines_of
 from ...crosschecks.code.naming import arguments, bare
 from ...elaborate.formulas import Scope
@@ -39,7 +40,7 @@ _LETTERS_WITH_A_MEANING = (
 """A function's letter, the words that give it its meaning, and that meaning."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Binding:
     text: str
     target: Target

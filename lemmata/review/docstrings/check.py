@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ...core import Fix, Header, Kind, Place, Result, Settings, UsageError
+from ...core.records import record
 from ...crosschecks.code.check import CrossCheck, check_of
 from ...crosschecks.code.naming import PLACEHOLDER
 from ...crosschecks.code.options import Options
@@ -36,14 +37,14 @@ _RELATES = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Attempt:
     binding: Binding | None
     """None if nothing could be tried."""
     result: Result
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class DocstringCheck:
     header: Header
     value: Any

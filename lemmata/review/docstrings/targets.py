@@ -6,10 +6,11 @@ import inspect
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from inspect import Parameter, Signature
 from typing import Any
 
+from ...core.records import record
 from ...crosschecks.code.signatures import parameters_of
 
 METHODS = ("forward", "pdf", "pmf", "__call__")
@@ -20,7 +21,7 @@ _NAMED_METHODS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Target:
     call: Callable[..., Any]
     """It takes the arguments by name, in a dictionary."""

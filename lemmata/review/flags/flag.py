@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from ...core import Span, Term
+from ...core.records import record
 from ...elaborate.documents.statements import Statement
 from ...syntax.formulas.printer import joined
 
@@ -13,7 +13,7 @@ Change = tuple[Span, str]
 """Characters of the statement's text, and what is to stand there."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Flag:
     statement: Statement
     part: Term

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from typing import Literal
 
 from ...core import BINDERS, Settings, Term
+from ...core.records import record
 from ...elaborate.documents.statements import Statement
 from ...syntax.documents.prose import Sentence
 from ...syntax.formulas.nodes import MAYBE, MOMENTS, bound_names
@@ -25,7 +25,7 @@ NEAR, FAR = 2, 12
 _DISPLAYS_AROUND = 60
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Use:
     node: Term
     role: Role

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
 
 from ...core import Term, num, sym
+from ...core.records import record
 from ...elaborate import conventions
 from ...syntax.formulas.cursor import is_enclosed
 from ...syntax.formulas.printer import print_tree
@@ -24,7 +24,7 @@ _TAKES_A_SIGN = ("exp", "div", "inner", "sum", "integral", "ranged", "expect", "
 _FINAL = ("unread", "words", "phrase", "big_o", "little_o", "elided")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Edit:
     kind: EditKind
     path: Path

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 from ...core import Term
+from ...core.records import record
 from ...kernel.free.language import GiveUp
 from ...kernel.free.ring import Monomial, Polynomial, minus
 from ..algebra.premises import Fact, Search, State, letters_in, name_key
@@ -19,7 +19,7 @@ _MAX_SEARCHES = 3
 _ORDER = ("sign", "number", "index", "symbol", "power", "factor")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Slip:
     side: int
     """0 for the left, 1 for the right."""

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from ...core import Term
+from ...core.records import record
 from ...elaborate import conventions
 from ..algebra.setting import APPLIED, head_of
 from .edits import Edit, EditKind, Path, are_confusable, occurrences, offset_of, size
@@ -25,7 +26,7 @@ _OPERATORS = (
 _MAX_PARTS = 14
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Difference:
     edits: tuple[Edit, Edit]
     """The change of the left row that removes it, and that of the right."""

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ...core import Result
+from ...core.records import record
 from ...kernel.problem import Point
 from ..probe import Probe
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Candidate:
     """A point that the search should judge."""
 
@@ -17,7 +16,7 @@ class Candidate:
     point: Point
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Doubt:
     """A sign that the claim fails, short of a counterexample. It forbids `tested`."""
 

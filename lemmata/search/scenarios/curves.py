@@ -6,11 +6,11 @@ They are closed under sums, and their least values, proximal maps and conjugates
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
 
+from ...core.records import record
 from ...core.scenario import OutOfScope
 from .batch import POSITIVE, SHARE, SIGNED, SLACK, Array, Batch
 
@@ -19,7 +19,7 @@ _OUTER = np.array([True, False, False, False, False, True])
 _INNER = np.array([False, False, True, True, False, False])
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Curve:
     powers: tuple[Array, ...]
     """The coefficients from the constant up. Their last two axes are (coordinate, piece)."""
@@ -86,7 +86,7 @@ def draw_knots(batch: Batch, size: int) -> Array:
     return np.concatenate([-left[..., ::-1], 0 * left[..., :1], right], axis=-1)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Shape:
     """What a function is drawn to be."""
 

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
 from math import prod
 
 import numpy as np
 
+from ...core.records import record
 from .batch import Array, Batch
 
 MAX_OUTCOMES = 64
 _WEIGHTS = (1 / 256, 1 / 64, 1 / 16, 1 / 4, 0.5, 1, 1, 1, 1, 1, 1, 1, 2, 3, 4, 16, 64)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Coin:
     sides: int
     level: int | None = None

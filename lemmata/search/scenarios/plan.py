@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...core import ZERO, Term, apply, num, sym
+from ...core.records import record
 from ...core.scenario import (
     WHOLE,
     Rule,
@@ -25,7 +26,7 @@ from ...core.scenario import (
 from ...core.tree import base_name
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Bound:
     head: Term
     side: int

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from ...core.records import record
 from .layout import Layout, as_tokens
 from .marks import OPERATORS, Mark, Relation, announces, is_space, marked
 from .shapes import is_comparison, is_condition, is_list_of_names
@@ -21,7 +22,7 @@ _SECOND_CLAIM = re.compile(r"\\text\{\W*(?:resp|similarly|likewise).*=")
 _REMARK = re.compile(r"[\d.*]+[a-z]?$|\\(text|because|eqref|ref|mbox)")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Condition:
     text: str
     defines: bool

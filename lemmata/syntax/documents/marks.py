@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
+from ...core.records import record
 from .layout import Layout, as_tokens
 from .stream import Token, joined, names
 
@@ -70,7 +71,7 @@ _PHRASE = re.compile(r"\w \w|[^\W\x00-\u2fff]")
 _DEFINITION_NOTE = re.compile(r"^(?:\\\w+\{)*(?:\\\w+ )?def\.?\}*$|\\Delta|\\triangle")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Relation:
     sign: str
     line: int

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from ...core.records import record
 from .stream import Token, names
 
 BUILT_IN = -1
@@ -16,7 +17,7 @@ _FIXED = names(r"""
 """)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Parameter:
     """With neither delimiter, it is a group or a single token."""
 
@@ -28,7 +29,7 @@ class Parameter:
     """It is only its opening, such as a star."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Macro:
     body: tuple[Token, ...]
     parameters: tuple[Parameter, ...] = ()

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import Literal
 
 from ...core import Place
+from ...core.records import record
 from .prose import Spot
 from .spelling import Spelling
 
@@ -52,7 +52,7 @@ _REFERENCE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Display:
     text: str
     """With its line breaks where the source has them."""
@@ -68,7 +68,7 @@ class Display:
     """The text that its id is made from, if that is not `text`."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Inline:
     text: str
     place: Place
@@ -76,7 +76,7 @@ class Inline:
     spellings: tuple[Spelling, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Directive:
     name: str
     argument: str
@@ -85,12 +85,12 @@ class Directive:
     """The row of the next display that it stands beside, if it is about that alone."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Title:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Section:
     level: int
     title: str
@@ -98,7 +98,7 @@ class Section:
     """The labels that its title refers to, as in "Proof of Theorem 2"."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Opening:
     """The start of a theorem, a proof, an example or the like."""
 
@@ -107,12 +107,12 @@ class Opening:
     cites: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Closing:
     kind: BlockKind
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Label:
     """It names the section or the theorem that it stands in."""
 
@@ -151,7 +151,7 @@ def plain_title(title: str) -> str:
     return " ".join(re.sub(r"(\$[^$]*\$)|\\[A-Za-z]+|[{}*\\]", r"\1", words).split())[:200]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Unread:
     """A part of the document, such as a missing file, that may hold displays."""
 
@@ -161,7 +161,7 @@ class Unread:
     """If None, it is a finding in a document that asserts anything."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Figure:
     """Code or a picture, in which no formula is read."""
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from ...core.records import record
+
 INLINE, DISPLAY = "$", "§"
 """What stands for a formula in the text of a sentence."""
 
@@ -36,7 +38,7 @@ class Sentence:
     following: Sentence | None = field(default=None, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Spot:
     """Where a formula stands in its sentence."""
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
+from ...core.records import record
 from .stream import Token, joined, tokens_of
 
 _NESTING = {"{": 1, "(": 1, "[": 1, "\\left": 1, "\\langle": 1}
@@ -12,7 +12,7 @@ _NESTING |= dict.fromkeys(("}", ")", "]", "\\right", "\\rangle"), -1)
 _MAX_TOKENS = 2000
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Spelling:
     """A macro with what it expands to. `#1` and the like stand for its arguments."""
 

@@ -9,11 +9,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 from ...core import FUNCTIONS
 from ...core.entries import Function
+from ...core.records import record
 from .cursor import group_end, outermost
 from .token_types import NAME, WORD, Token, word_of
 from .tokens import tokenize
@@ -27,7 +28,7 @@ _COUNTS = frozenset("dijklmnpqrsMN") | {r"\ell"}
 _NO_ARGUMENTS = frozenset({"=", "<", ">", r"\le", r"\ge", r"\in", r"\sim", r"\dots", r"\|"})
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Written:
     """A head with its scripts and its bracket, in a formula or in a notation."""
 
@@ -47,7 +48,7 @@ class Written:
         return self.head + "_" * bool(self.below)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Notation:
     function: Function
     form: Written
@@ -158,7 +159,7 @@ def _notations() -> dict[str, list[Notation]]:
     return found
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Match:
     notation: Notation
     arguments: list[Tokens]

@@ -40,9 +40,10 @@ names those that its caller has a meaning for, and the parser refuses the others
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ...core import BINDERS, Term
+from ...core.records import record
 from .errors import Unreadable
 
 MAYBE = "maybe"
@@ -91,7 +92,7 @@ GENERAL = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Unread:
     text: str
     """The tokens in their canonical spelling, which is valid LaTeX."""

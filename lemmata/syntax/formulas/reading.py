@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ...core.records import record
 
-@dataclass(frozen=True, slots=True)
+
+@record
 class Letters:
     """What the parser must know of names. `f_` stands for f with any subscript."""
 

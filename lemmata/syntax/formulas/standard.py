@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from ...core import FUNCTIONS
+from ...core.records import record
 from .cursor import group_end
 from .customary import BRACKETED, Match, Tokens, Written, matches, pieces, written_at
 from .errors import Unreadable
@@ -31,7 +32,7 @@ _MAX_SPELLINGS = 4
 Choose = Callable[[list[Match]], Match | None]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Spelling:
     tokens: Tokens
     names: tuple[str, ...]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
+from ...core.records import record
 from .conditions import spaced_items, trimmed
 from .cursor import outermost
 from .limits import MAX_RELATIONS
@@ -29,7 +29,7 @@ _DECLARING = (
 _ORDERS = ("<", ">", r"\le", r"\ge", r"\ne", r"\succ", r"\succeq")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Step:
     tokens: Sequence[Token]
     sign: Token

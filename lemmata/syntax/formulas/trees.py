@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache, reduce
 from operator import or_
 
 from ...core import Term
+from ...core.records import record
 from .conditions import read_conditions
 from .errors import Unreadable, guarded
 from .nodes import GENERAL, Unread
@@ -19,7 +20,7 @@ from .tokens import Token, tokenize
 _EVERYTHING = frozenset(GENERAL)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Parsed:
     tree: Term
     """Its spans point into the text."""

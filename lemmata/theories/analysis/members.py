@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ...core import ONE, Term, num
+from ...core.records import record
 from .._wording import Wording, called, head_of, name_of, require, signature_of
 
 Choice = tuple[tuple[str, ...], tuple[tuple[str, str], ...]]
@@ -29,7 +28,7 @@ _DECAYING = "schwartz|integrable|decay|rapidly|vanish"
 _MOST = 3
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Members:
     names: tuple[str, ...]
     choices: tuple[Choice, ...]

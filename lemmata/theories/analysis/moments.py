@@ -6,9 +6,8 @@ polynomial in them, times an exponential, has a closed mean (Isserlis).
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ...core import ONE, Term, apply, num, sym
+from ...core.records import record
 from .._wording import (
     Wording,
     affine,
@@ -30,7 +29,7 @@ _CLOCK = sym(r"\mathrm{clock}")
 _MAX_TERMS = 200
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Wiener:
     """The integral of a function of the clock against a noise, from 0 to the end."""
 
@@ -41,7 +40,7 @@ class _Wiener:
     """If the integrand is its value at 0 times exp(rate clock)."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Product:
     weight: Term
     factors: tuple[_Wiener, ...] = ()

@@ -7,9 +7,9 @@ bare function, which is arbitrary in a proof and has a closed form in a model.
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 from ...core import IMAGINARY, INFINITY, ONE, PI, Term, apply, num, sym
+from ...core.records import record
 from ...core.translation import Case, Translation
 from .._wording import (
     APPLIED,
@@ -62,7 +62,7 @@ def is_convolution(tree: Term) -> bool:
     return len(tree.args) == 2 and signs in (["*"], [r"\ast"], [r"\star"])
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Kernel:
     scale: Term
     rate: Term
@@ -213,7 +213,7 @@ def _pair(kernel: Kernel, a: int, b: int, c: int) -> tuple[Term, Term, str]:
     return apply("exp", -(a * (v - b) ** 2)), image, f"e^{{-{a} (v - {b})^2}}".replace("- -", "+ ")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class _Rules:
     kernel: Kernel
     names: list[str]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 from ...core import ONE, PI, ZERO, Term, apply, rewrite
+from ...core.records import record
 
 
 class NoClosedForm(Exception):
@@ -104,7 +104,7 @@ class Arrays:
         return apply("exp", -(distance / 2)) / scale
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Affine:
     """A number or a column: the constant, plus each coefficient times its noise."""
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from ...core import ONE, ZERO, Term, apply, fresh, rewrite, sym
+from ...core.records import record
 from .forms import bare
 
 _NORMAL = (r"\mathcal{N}", "N", r"\mathrm{Normal}", r"\mathrm{N}")
@@ -49,7 +49,7 @@ def arguments(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
     return term.args[1:cut], term.args[cut:]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Stated:
     letter: str | None
     """That of its density, if it was stated as one."""

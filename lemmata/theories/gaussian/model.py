@@ -7,12 +7,13 @@ after its bar are known, is independent of all that does not depend on it.
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 from ...core import ONE, ZERO, Term, apply, fresh, num, rewrite, substitute, sym
 from ...core.latex import to_latex
+from ...core.records import record
 from .forms import Affine, Arrays, Forms, NoClosedForm, factors_of
 
 _LONGEST_CHAIN = 8
@@ -20,7 +21,7 @@ Place = tuple[str, str | None, int]
 """A member of a sequence: its name, the letter in its index, and the number added to that."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Source:
     """One stated law."""
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from ...core import ONE, PI, ZERO, Term, apply, fresh, num, sym
+from ...core.records import record
 from . import moments
 from .forms import Arrays, NoClosedForm, bare
 from .model import Model, Source
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Normal:
     mean: Term
     covariance: Term

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...core import INFINITY, ONE, ZERO, Term, apply
+from ...core.records import record
 from .tables import Refused, Table
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def clock(index: Term) -> tuple[frozenset[str], int] | None:
     return index.free, sum(n for _, n in parts) * (-1 if index.op == "neg" else 1)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Path:
     read: Translator
     frame: Frame

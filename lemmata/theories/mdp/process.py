@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ...core import ONE, ZERO, Term, apply
+from ...core.records import record
 from .tables import Linear, Operator, Refused, Spaces, Table
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Process:
     spaces: Spaces
     steps: Table

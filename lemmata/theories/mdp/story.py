@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 from ...core import ONE, ZERO, Term, apply, rewrite, sym
 from ...core.latex import to_latex
 from ...core.meanings import Texts
+from ...core.records import record
 from ..gaussian.forms import bare
 from .names import Name, as_call, call, is_policy, label, name_of, stem
 from .process import Process, distribution
@@ -112,7 +112,7 @@ def _leaves(term: Term) -> list[Term]:
     return [leaf for part in term.args for leaf in _leaves(part)] if term.args else [term]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Definition:
     name: Name
     operand: Term | None

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from ...core import ONE, Term, apply, sym
+from ...core.records import record
 from ..gaussian.forms import bare
 
 Sorts = str
@@ -18,7 +18,7 @@ class Refused(Exception):
     """The message says what has no meaning here."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Table:
     sorts: Sorts
     at: Callable[..., Term]
@@ -26,7 +26,7 @@ class Table:
     is_row: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Linear:
     """A matrix. `P^\\pi` acts on functions of states, and also on those of states and actions."""
 
@@ -34,7 +34,7 @@ class Linear:
     """From the arguments of what it acts on, to the table of its rows and then its columns."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Operator:
     acts: Callable[[Table], Table]
 
