@@ -16,7 +16,8 @@ from ..kernel.free.order import Move, Order
 from ..kernel.free.ring import Polynomial, scaled
 from .algebra.lowering import Customs
 from .algebra.models import Model, is_vague
-from .algebra.premises import Fact, Search, letters_in
+from .algebra.premises import Fact, letters_in
+from .algebra.search import Search
 from .algebra.setting import Setting
 
 AT_MOST = (r"\le", r"\leq", r"\leqslant", "≤")

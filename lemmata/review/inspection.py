@@ -12,7 +12,8 @@ from ..kernel.free.language import Budget, GiveUp
 from .algebra.hazards import has_no_joint_law, is_misread, may_telescope_for_ever
 from .algebra.lowering import Customs
 from .algebra.models import Model, readings
-from .algebra.premises import EQUALS, Fact, Search, State, equations
+from .algebra.premises import EQUALS, Fact, equations
+from .algebra.search import Search, State
 from .algebra.setting import Setting
 from .bounds import Bound, bound
 from .slips import weighing

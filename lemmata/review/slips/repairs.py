@@ -10,7 +10,8 @@ from ...core import Term
 from ...core.records import record
 from ...kernel.free.language import GiveUp
 from ...kernel.free.ring import Monomial, Polynomial, minus
-from ..algebra.premises import Fact, Search, State, letters_in, name_key
+from ..algebra.premises import Fact, letters_in
+from ..algebra.search import Search, State, name_key
 from ..algebra.setting import Setting
 from .edits import Edit, edits, occurrences, size
 

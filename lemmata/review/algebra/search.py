@@ -1,0 +1,268 @@
+"""The search for the equations of the paper that carry one side of a step to the other."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import count, islice, product
+
+from ...core import Term, num, sym
+from ...kernel.free.algebra import Algebra
+from ...kernel.free.language import GiveUp, Steady
+from ...kernel.free.rewriting import Rewrite, instance, rewriter
+from ...kernel.free.ring import Monomial, Polynomial, minus
+from .models import Model
+from .premises import Fact, is_name, letters_in
+from .setting import head_of
+
+_MAX_REWRITES = 16
+_FACTS_TRIED = 5
+_MAX_DEPTH = 5
+_MAX_INSTANCES = 6
+Values = tuple[tuple[str, Term], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """The two sides after some rewrites, without what they have in common."""
+
+    left: Polynomial
+    right: Polynomial
+    lonely: frozenset[Term]
+    """The names that only one side has."""
+    rewrites: tuple[Rewrite, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    is_closed: bool = False
+    cost: tuple[int, ...] = field(default=())
+
+
+class Search:
+    def __init__(self, model: Model, facts: list[Fact]) -> None:
+        self.model, self.algebra, self.facts = model, model.algebra, facts
+        self._premises: dict[Fact, Term] = {}
+        self._rewriters: dict[Rewrite, Callable[[Polynomial], Polynomial]] = {}
+        self._instances: dict[tuple[Term, Values], Polynomial] = {}
+
+    def premise(self, fact: Fact) -> Term:
+        if fact not in self._premises:
+            low = self.model.lowering
+            if not low.customs.is_lax:
+                low.setting.observe(fact.left, fact.right)
+            bound = tuple(map(low.variable, fact.general))
+            left, right = low(fact.left, bound), low(fact.right, bound)
+            if fact.left.op == "gradient" and fact.is_derived:
+                right = self._slope(right, left.args[-1])
+            self._premises[fact] = Term("eq", (left, right))
+        return self._premises[fact]
+
+    def _slope(self, formula: Term, variable: Term) -> Term:
+        """The derivative of a formula in which nothing but the variable moves."""
+        steady = frozenset(Steady("diff", n.value.base) for n in formula.walk() if n.op == "name")
+        algebra = Algebra(steady, shifts=False, budget=self.algebra.budget)
+        return algebra.term(
+            algebra.normal(Term("linear", (formula, Term("along", (variable,))), "diff"))
+        )
+
+    def rewritten(self, p: Polynomial, rewrites: tuple[Rewrite, ...]) -> Polynomial:
+        for rewrite in rewrites:
+            if rewrite not in self._rewriters:
+                self._rewriters[rewrite] = rewriter(self.algebra, rewrite)
+            p = self._rewriters[rewrite](p)
+        return p
+
+    def state(
+        self,
+        left: Polynomial,
+        right: Polynomial,
+        rewrites: tuple[Rewrite, ...] = (),
+        facts: tuple[Fact, ...] = (),
+    ) -> State:
+        shared = {m for m, c in left.items() if right.get(m) == c}
+        left, right = ({m: c for m, c in p.items() if m not in shared} for p in (left, right))
+        ours, theirs = (self.names(p) for p in (left, right))
+        lonely = frozenset(
+            name
+            for one, two in ((ours, theirs), (theirs, ours))
+            for key in one.keys() - two.keys()
+            for name in one[key]
+        )
+        residue = minus(left, right)
+        self.algebra.spend(10 + 3 * len(residue))
+        is_closed = self.algebra.vanishes(residue)
+        cost = (not is_closed, len(ours.keys() ^ theirs.keys()), len(residue), len(rewrites))
+        return State(left, right, lonely, rewrites, facts, is_closed, cost)
+
+    def names(self, p: Polynomial) -> dict[object, list[Term]]:
+        found: dict[object, list[Term]] = {}
+        for atom in sorted({a for m in p for a in (*(a for a, _ in m[0]), *m[1])}):
+            for leaf in self.algebra.leaves(self.algebra.atoms[atom].term):
+                if leaf.op == "name":
+                    found.setdefault(name_key(leaf), []).append(leaf)
+        return found
+
+    def states(self, left: Term, right: Term, limit: int = _MAX_REWRITES) -> list[State]:
+        """The states that were reached, the best first."""
+        algebra = self.algebra
+        start = self.state(algebra.normal(left), algebra.normal(right))
+        found, order = [start], count()
+        waiting = [(start.cost, next(order), start)]
+        seen = {frozenset(minus(start.left, start.right).items())}
+        try:
+            while waiting and limit > 0 and not found[-1].is_closed:
+                state = heapq.heappop(waiting)[2]
+                for fact, rewrites in islice(self._moves(state), limit):
+                    limit -= 1
+                    try:
+                        sides = [self.rewritten(p, rewrites) for p in (state.left, state.right)]
+                    except GiveUp:
+                        algebra.spend(0)
+                        continue
+                    key = frozenset(minus(*sides).items())
+                    if key in seen:
+                        continue
+                    seen.add(key)
+                    new = self.state(
+                        sides[0], sides[1], state.rewrites + rewrites, (*state.facts, fact)
+                    )
+                    found.append(new)
+                    if new.is_closed:
+                        break
+                    is_promising = (
+                        new.cost < state.cost or len(new.facts) == 1 or new.cost < start.cost
+                    )
+                    if len(new.facts) < _MAX_DEPTH and is_promising:
+                        heapq.heappush(waiting, (new.cost, next(order), new))
+                    if new.cost[1] < state.cost[1] - 1:
+                        heapq.heappush(waiting, (state.cost, next(order), state))
+                        break
+        except GiveUp:
+            pass
+        return sorted(found, key=lambda state: state.cost)
+
+    def _moves(self, state: State) -> Iterator[tuple[Fact, tuple[Rewrite, ...]]]:
+        algebra = self.algebra
+        both = Term("tuple", (algebra.term(state.left), algebra.term(state.right)))
+        present = algebra.parts(both)
+        names = [leaf for leaf in algebra.leaves(both) if leaf.op == "name"]
+        letters = {name.value.base for name in names}
+        lonely = {name.value.base for name in state.lonely}
+        ranked = []
+        for k, fact in enumerate(self.facts):
+            own = fact.own_letters
+            foreign = own - letters
+            subject = fact.left.args[0] if fact.left.op == "gradient" else fact.left
+            is_needed = head_of(subject) in lonely and is_name(subject)
+            is_apt = len(foreign) <= (4 if is_needed else 1 if fact.is_cited else 0)
+            if is_apt and (own & lonely or (own and not foreign)) and state.facts.count(fact) < 3:
+                ranked.append((len(foreign) - len(own & lonely) - fact.is_cited, k))
+        for _, k in sorted(ranked)[:_FACTS_TRIED]:
+            fact = self.facts[k]
+            premise = self.premise(fact)
+            moves: dict[int, list[Rewrite]] = {}
+            for values in islice(self.values(premise, names, state.lonely), _MAX_INSTANCES):
+                if (premise, values) not in self._instances:
+                    try:
+                        self._instances[premise, values] = instance(algebra, premise, values)
+                    except GiveUp:
+                        algebra.spend(0)
+                        continue
+                zero = self._instances[premise, values]
+                olds = [old for m in zero for old in self._olds(m, present)]
+                if len(zero) == 1 and not self.model.customs.is_lax:
+                    # To make a name vanish from both sides would prove anything about it.
+                    olds = [
+                        old
+                        for old in olds
+                        if not all(_has(algebra, side, old) for side in both.args)
+                    ]
+                is_new = [bool(state.lonely & set(algebra.leaves(old))) for old in olds]
+                olds = [old for old, new in zip(olds, is_new, strict=True) if new] or olds
+                for position, old in enumerate(olds[:2]):
+                    moves.setdefault(position, []).append(Rewrite(premise, values, old))
+            for rewrites in moves.values():
+                head = head_of(fact.left)
+                if rewrites[1:] and head and head not in letters_in(fact.right):
+                    yield fact, tuple(rewrites)
+                yield from ((fact, (rewrite,)) for rewrite in rewrites[:3])
+
+    def _olds(self, monomial: Monomial, present: frozenset[Term]) -> Iterator[Term]:
+        """The parts of a term that it can be solved for, if the step has them."""
+        algebra = self.algebra
+        powers, word = monomial
+        atoms = [algebra.atoms[a].term for a in (*(a for a, _ in powers), *word)]
+        needed = tuple([x for x in powers if x[1] > 0 and not algebra.atoms[x[0]].is_positive])
+        if atoms and all(atom in present for atom in atoms):
+            yield algebra.term({monomial: 1})
+        elif needed or word:
+            if all(algebra.atoms[a].term in present for a in (*(a for a, _ in needed), *word)):
+                yield algebra.term({(needed, word): 1})
+        else:
+            kept = tuple([x for x in powers if algebra.atoms[x[0]].term in present])
+            if kept and all(algebra.atoms[a].body is None for a, _ in kept):
+                yield algebra.term({(kept, word): 1})
+
+    def values(self, premise: Term, names: list[Term], lonely: frozenset[Term]) -> Iterator[Values]:
+        """Values for the variables of a premise that make one of its names a name of the step."""
+        variables = sorted(premise.free)
+        if not variables:
+            yield ()
+            return
+        patterns = [
+            n for n in premise.walk() if n.op == "name" and n.value.base and n.free & premise.free
+        ]
+        partial: list[dict[str, Term]] = []
+        for name in sorted(names, key=lambda name: name not in lonely):
+            for pattern in patterns:
+                values: dict[str, Term] = {}
+                if self._matches(pattern, name, values) and values not in partial:
+                    partial.append(values)
+        seen = set()
+        for values in partial:
+            missing = [v for v in variables if v not in values]
+            choices = [
+                list(
+                    dict.fromkeys([*(p[v] for p in partial if v in p), self.model.lowering(sym(v))])
+                )[:2]
+                for v in missing
+            ]
+            for rest in product(*choices):
+                full = values | dict(zip(missing, rest, strict=True))
+                found = tuple([(v, full[v]) for v in variables])
+                if found not in seen:
+                    seen.add(found)
+                    yield found
+
+    def _matches(self, pattern: Term, target: Term, values: dict[str, Term]) -> bool:
+        if pattern.op == "variable":
+            return values.setdefault(pattern.args[0].value, target) == target
+        if not pattern.free:
+            return self.algebra.normal(pattern) == self.algebra.normal(target)
+        if pattern.op == "add" and len(open_parts := [a for a in pattern.args if a.free]) == 1:
+            rest = Term("add", tuple([a for a in pattern.args if not a.free]))
+            value = self.algebra.term(self.algebra.difference(target, rest))
+            return self._matches(open_parts[0], value, values)
+        if (pattern.op, pattern.value, len(pattern.args)) != (
+            target.op,
+            target.value,
+            len(target.args),
+        ):
+            return False
+        return all(
+            self._matches(a, b, values) for a, b in zip(pattern.args, target.args, strict=True)
+        )
+
+
+def _has(algebra: Algebra, side: Term, old: Term) -> bool:
+    return set(algebra.leaves(old)) <= set(algebra.leaves(side))
+
+
+def name_key(name: Term) -> object:
+    """A function is one name whatever its arguments, and so is x_i whatever the bound index."""
+    return name.value if "(" in name.value.form else _blanked(name)
+
+
+def _blanked(term: Term) -> Term:
+    if term.op == "variable":
+        return num(0).with_args((num(0),))
+    return term.with_args(tuple(map(_blanked, term.args))) if term.free else term
