@@ -11,6 +11,7 @@ from itertools import combinations
 from ...core import ZERO, Term, apply, sym
 from ...core.meanings import Dialect
 from ...core.vocabulary import PROPERTIES
+from ...syntax.formulas import memory
 from ...syntax.formulas.conditions import read_conditions
 from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.errors import Unreadable
@@ -38,7 +39,7 @@ def conditions_in(text: str, tokens: Sequence[Token], reading: Reading) -> list[
     def parsed(kinds: frozenset[str]) -> list[Term]:
         own = replace(reading, general=kinds | {"property"})
         try:
-            return read_conditions(Parser(text, tokens, own))
+            return memory.parsed(read_conditions, text, tokens, own)
         finally:
             reading.consulted |= own.consulted
 

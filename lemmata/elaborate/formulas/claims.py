@@ -10,6 +10,7 @@ from functools import partial
 
 from ...core import ONE, Claim, Header, Result, Term, apply
 from ...core.tree import Span
+from ...syntax.formulas import memory
 from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.errors import Unreadable, guarded
 from ...syntax.formulas.parser import Parser
@@ -192,7 +193,7 @@ def _claim(
     raw: list[Term] = []
 
     def parse(reading: Reading) -> list[tuple[Term, str]]:
-        raw.append(Parser(text, tokens, reading).statement())
+        raw.append(memory.parsed(Parser.statement, text, tokens, reading))
         return [(raw[-1], text)]
 
     read = understand(parse, scope, letters)

@@ -94,8 +94,10 @@ def _first_reading(
     """Shapes from use, and notation that only a theory knows, are tried where they are needed."""
 
     def first(*choices: frozenset[str]) -> tuple[Reading, bool, Understood]:
-        errors = []
+        errors: list[Unreadable] = []
         for general in dict.fromkeys(choices):
+            if errors and _parse_alike(parse, letters, choices[0], general):
+                continue
             for by_use in (False, True):
                 reading = Reading(letters, general=general)
                 try:
@@ -120,6 +122,18 @@ def _first_reading(
         with suppress(Unreadable):
             return first(dialects.EVERYTHING)
     return usual
+
+
+def _parse_alike(parse: Parse, letters: Letters, *choices: frozenset[str]) -> bool:
+    """Whether it makes no difference which of these kinds of notation are admitted."""
+    outcomes = []
+    for general in choices:
+        reading = Reading(letters, general=general)
+        try:
+            outcomes.append((tuple(parse(reading)), tuple(reading.doubts)))
+        except Unreadable:
+            outcomes.append(((), ()))
+    return len(set(outcomes)) == 1
 
 
 def _untried(base: Reading, read: dict[frozenset[str], Understood]) -> list[frozenset[str]]:
