@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from functools import cached_property
 else:
+    _set = object.__setattr__
 
     class cached_property:
         def __init__(self, compute: Callable[[Any], Any]) -> None:
-            self.compute, self.__doc__ = compute, compute.__doc__
+            self.compute, self.name, self.__doc__ = compute, compute.__name__, compute.__doc__
 
         def __get__(self, instance: Any, owner: type | None = None) -> Any:
-            value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+            value = self.compute(instance)
+            _set(instance, self.name, value)  # asking for `__dict__` would slow every attribute
             return value
 
 

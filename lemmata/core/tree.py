@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from fractions import Fraction
 from itertools import chain
+from operator import is_
 from typing import Any
 
 Span = tuple[int, int]
@@ -77,7 +78,11 @@ class Term:
                     *(a.free - bound if is_scoped(k) else a.free for k, a in enumerate(self.args))
                 )
             else:
-                self._free = _NO_NAMES.union(*[a.free for a in self.args])
+                names = _NO_NAMES
+                for argument in self.args:  # most nodes can share the set of one argument
+                    more = argument.free
+                    names = names if more <= names else more if names <= more else names | more
+                self._free = names
         return self._free
 
     def with_args(self, args: tuple[Term, ...]) -> Term:
@@ -184,20 +189,24 @@ def fresh(name: str, taken: frozenset[str] | set[str]) -> str:
 
 def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
     """Apply `rule` to every node, leaves first. It does not know about binders."""
-    done: dict[int, Term] = {}
+    return _rewritten(term, rule, {})
 
-    def visit(node: Term) -> Term:
-        if id(node) not in done:
-            args = tuple([visit(a) for a in node.args])
-            same = all(new is old for new, old in zip(args, node.args, strict=True))
-            done[id(node)] = rule(node if same else node.with_args(args))
-        return done[id(node)]
 
-    return visit(term)
+def _rewritten(node: Term, rule: Callable[[Term], Term], done: dict[int, Term]) -> Term:
+    new = done.get(id(node))
+    if new is None:
+        new = node
+        if node.args:
+            args = tuple([_rewritten(a, rule, done) for a in node.args])
+            new = node if all(map(is_, args, node.args)) else node.with_args(args)
+        new = done[id(node)] = rule(new)
+    return new
 
 
 def substitute(term: Term, values: Mapping[str, Term]) -> Term:
     """Replace free symbols, all at once, renaming bound ones that would capture."""
+    if not values or term.free.isdisjoint(values):
+        return term
     done: dict[int, Term] = {}
 
     def visit(node: Term) -> Term:

@@ -30,7 +30,7 @@ def main() -> None:
     if hasattr(os, "register_at_fork"):  # a fork that kept the pipe would hide our death
         os.register_at_fork(after_in_child=lambda: os.dup2(nowhere, answers.fileno()))
     faulthandler.enable()
-    gc.set_threshold(50_000, 20)  # a claim makes many small terms, and few cycles
+    gc.set_threshold(50_000, 20)  # most jobs end before their first collection
     options, lifeline = pickle.load(requests)
     _die_with_parent(lifeline)
     own_id = os.getpid()
@@ -45,6 +45,10 @@ def main() -> None:
     while requests.peek(1):
         for job in pickle.load(requests):
             send(session.answer(job))
+            # Between jobs little is alive, and what the job left is still in the processor's cache.
+            gc.collect(0)
+            if job.task is None:
+                gc.freeze()  # a loaded source stays, so no later collection need look at it
 
 
 def _die_with_parent(lifeline: int | None) -> None:

@@ -118,6 +118,8 @@ def _from_the_left(r: Any, node: Term) -> Term | None:
     for condition in r.facts.conditions if r.shapes.arrays else ():
         if condition.term.op == "property" and condition.term.value in _LAW_WORDS:
             laws |= condition.term.args[0].free
+    if not laws:
+        return None
     is_law = (a.free and a.free <= laws and a.op in ("sym", "sub", "add") for a in node.args)
     place = next((k for k, found in enumerate(is_law) if found), len(node.args))
     if place >= len(node.args) - 1 or node.value:

@@ -8,10 +8,13 @@ imaginary unit are real.
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
+from itertools import compress, count
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -27,6 +30,7 @@ TERMS_PER_STEP = 40
 """So many products of two monomials cost about as much as one small operation."""
 
 Polynomial = Any
+_UNITY = Fraction(1)
 
 
 class GiveUp(Exception):
@@ -80,9 +84,12 @@ class Form:
 
     @cached_property
     def atoms(self) -> list[Atom]:
-        bottom = self._degrees if self.bottom.is_one() else self.bottom.degrees()
-        degrees = zip(self.ring.atoms, self._degrees, bottom, strict=False)
-        return [atom for atom, above, below in degrees if above > 0 or below > 0]
+        if not self:
+            return []
+        degrees = self._degrees
+        if not self.bottom.is_one():
+            degrees = tuple(map(operator.or_, degrees, self.bottom.degrees()))
+        return list(compress(self.ring.atoms, degrees))
 
     @cached_property
     def free(self) -> frozenset[str]:
@@ -201,27 +208,30 @@ class Form:
         return Form(self.ring, -self.top, self.bottom)
 
     def __add__(self, operand: Operand) -> Form:
-        other, times = self.ring.lift(operand), self.ring.times
-        if not (self and other):
-            return self or other
+        other = operand if isinstance(operand, Form) else self.ring.lift(operand)
+        if self.top.is_zero() or other.top.is_zero():
+            return other if self.top.is_zero() else self
         if self.bottom.is_one() and other.bottom.is_one():
             self.ring.spend(len(self.top) // TERMS_PER_STEP)
             return Form(self.ring, self.top + other.top)
         if self.bottom == other.bottom:
             return self.ring.make(self.top + other.top, self.bottom)
-        shared = self.bottom.gcd(other.bottom)
+        shared, times = self.bottom.gcd(other.bottom), self.ring.times
         mine, theirs = self.bottom / shared, other.bottom / shared
         top = times(self.top, theirs) + times(other.top, mine)
         return self.ring.make(top, times(self.bottom, theirs))
 
     def __mul__(self, operand: Operand) -> Form:
-        other, times = self.ring.lift(operand), self.ring.times
-        if not (self and other):
-            return self and other
+        ring = self.ring
+        other = operand if isinstance(operand, Form) else ring.lift(operand)
         for scale, scaled in ((self, other), (other, self)):
-            if scale.bottom.is_one() and scale.top.is_constant():
-                return Form(self.ring, times(scaled.top, scale.top), scaled.bottom)
-        return self.ring.make(times(self.top, other.top), times(self.bottom, other.bottom))
+            if scale.top.is_constant() and scale.bottom.is_one():
+                if scale.top.is_one() or scaled.top.is_zero():
+                    return scaled
+                if scale.top.is_zero():
+                    return scale
+                return Form(ring, ring.times(scaled.top, scale.top), scaled.bottom)
+        return ring.make(ring.times(self.top, other.top), ring.times(self.bottom, other.bottom))
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -307,10 +317,12 @@ class Ring:
         top, bottom = self._reduce(top, bottom)
         if bottom.is_zero():
             raise Singular
-        if max(top.total_degree(), bottom.total_degree()) > MAX_DEGREE:
+        if top.total_degree() > MAX_DEGREE:
             raise GiveUp
         if bottom.is_one():
             return Form(self, top)
+        if bottom.total_degree() > MAX_DEGREE:
+            raise GiveUp
         self.spend(1 + len(top) * len(bottom) // TERMS_PER_STEP)
         shared = top.gcd(bottom) * bottom.leading_coefficient()
         if shared.is_one():
@@ -327,12 +339,20 @@ class Ring:
                 if above[position] >= power or (below and below[position] >= power):
                     lead = self._polynomials.gen(position) ** power
                     top, bottom = (
-                        self.times(high, value.top) + self.times(low, value.bottom)
-                        for high, low in (divmod(top, lead), divmod(bottom, lead))
+                        self._replace(top, lead, value),
+                        self._replace(bottom, lead, value),
                     )
                     break
             else:
                 return top, bottom
+
+    def _replace(self, whole: Polynomial, lead: Polynomial, value: Form) -> Polynomial:
+        """The polynomial with one factor `lead` replaced, times the denominator of its value."""
+        if whole.is_one():
+            return value.bottom
+        high, low = divmod(whole, lead)
+        low = self.times(low, value.bottom)
+        return low if high.is_zero() else self.times(high, value.top) + low
 
     def atom(
         self,
@@ -388,37 +408,52 @@ class Ring:
 
     def factors(self, form: Form) -> tuple[Fraction, list[tuple[Form, int]]]:
         """A constant, and powers of primitive polynomials, irreducible unless they are large."""
-        if form.key not in self._factored:
-            if form.bottom.is_one():
-                self._factored[form.key] = self._factor(form.top)
+        found = self._factored.get(form.key)
+        if found is None:
+            if form.atom:
+                found = _UNITY, [(form.atom.form, 1)]
+            elif form.bottom.is_one():
+                found = self._factor(form.top)
             else:
                 above, tops = self.factors(form.numerator)
                 below, bottoms = self.factors(form.denominator)
-                self._factored[form.key] = above / below, tops + [(f, -k) for f, k in bottoms]
-        return self._factored[form.key]
+                found = above / below, tops + [(f, -k) for f, k in bottoms]
+            self._factored[form.key] = found
+        return found
 
     def _factor(self, whole: Polynomial) -> tuple[Fraction, list[tuple[Form, int]]]:
         if whole.is_zero():
             return Fraction(0), []
-        monomial = Form(self, whole.term_content())
-        powers = [(atom.form, monomial.degree(atom)) for atom in monomial.atoms]
-        whole /= monomial.top
+        monomial, powers = Form(self, whole.term_content()), []
+        if not monomial.top.is_one():
+            powers = [(atom.form, monomial.degree(atom)) for atom in monomial.atoms]
+            whole /= monomial.top
         is_small = (
             1 < whole.total_degree() <= MAX_FACTORED_DEGREE and len(whole) <= MAX_FACTORED_TERMS
         )
         if is_small and not _is_plainly_irreducible(whole):
             self.spend(self.room // 2 + len(whole))
-            constant, factors = whole.factor()
+            constant, factors = _irreducible_factors(whole)
         else:
-            top = math.gcd(*(int(c.p) for c in whole.coeffs()))
-            constant = fmpq(top, math.lcm(*(int(c.q) for c in whole.coeffs())))
-            constant *= 1 if whole.leading_coefficient() > 0 else -1
+            coefficients = whole.coeffs()
+            constant = reduce(fmpq.gcd, coefficients, fmpq(0))
+            constant = -constant if coefficients[0].p < 0 else constant
             factors = [] if whole.is_constant() else [(whole / constant, 1)]
         for factor, power in factors:
             form = Form(self, factor)
-            self._factored.setdefault(form.key, (Fraction(1), [(form, 1)]))
-            powers.append((form, int(power)))
+            # One form for each factor, so that its atoms and monomials are worked out once.
+            _, known = self._factored.setdefault(form.key, (_UNITY, [(form, 1)]))
+            powers.append((known[0][0] if known[0][0] == form else form, int(power)))
         return _fraction(constant), powers
+
+
+def _irreducible_factors(whole: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
+    """FLINT's time grows faster than the number of atoms, used or not, so it sees the used ones."""
+    ring = whole.context()
+    used = list(compress(count(), whole.degrees()))
+    small = fmpq_mpoly_ctx.get(("g", len(used)), "lex")
+    constant, factors = whole.project_to_context(small, dict(zip(used, count()))).factor()
+    return constant, [(f.project_to_context(ring, dict(enumerate(used))), k) for f, k in factors]
 
 
 def _is_plainly_irreducible(whole: Polynomial) -> bool:

@@ -20,6 +20,7 @@ from .signs import (
     POSITIVE,
     Facts,
     Signs,
+    raised,
     times,
 )
 
@@ -70,7 +71,7 @@ def integer_power(ring: Facts, base: Form, power: int) -> Form:
     for factor, count in [*_primes(ring, constant), *factors]:
         size = abs(count * power)
         large = ring.atom("large", factor, value=size, build=_raise_to(size))
-        ring.learn(large, Signs(s ** (2 - size % 2) for s in ring.sign(factor)))
+        ring.learn(large, raised(ring.sign(factor), 2 - size % 2))
         result *= large if count * power > 0 else large.inverse()
     return result
 

@@ -36,6 +36,11 @@ def plus(left: Signs, right: Signs) -> Signs:
     return Signs(a or b for a in left for b in right)
 
 
+@cache
+def raised(signs: Signs, power: int) -> Signs:
+    return Signs(s**power for s in signs)
+
+
 def of_number(value: Fraction) -> Signs:
     return POSITIVE if value.numerator > 0 else NEGATIVE if value else NULL
 
@@ -65,7 +70,7 @@ class Facts(Ring):
         known, unknown = self._peel(form, depth)
         signs = POSITIVE
         for factor, power in unknown:
-            signs = times(signs, Signs(s**power for s in self._of_factor(factor, depth)))
+            signs = times(signs, raised(self._of_factor(factor, depth), power))
         if len(unknown) > 1:
             signs &= self.facts.get(self._product(unknown), ANY)
         if not signs:
@@ -90,6 +95,8 @@ class Facts(Ring):
         if 0 not in signs:
             for factor, _ in self.factors(form)[1]:
                 self._record(factor, NONZERO)
+            if signs == NONZERO and form:
+                return
         known, unknown = self._peel(form, 1)
         if not signs & (possible := self.sign(form, 1)):
             raise Singular if possible == NULL else Impossible
@@ -121,7 +128,7 @@ class Facts(Ring):
             if power < 0:
                 self._record(factor, NONZERO)
             parity = 2 - power % 2
-            signs = Signs(s**parity for s in self._of_factor(factor, depth))
+            signs = raised(self._of_factor(factor, depth), parity)
             if signs == NULL:
                 self._record(factor, NULL)
             if len(signs) == 1:
@@ -144,7 +151,8 @@ class Facts(Ring):
         self.facts[polynomial] = signs
         # Inferences about other atoms still hold; the next pass draws them afresh.
         touched = set(polynomial.atoms)
-        self._inferred = {k: v for k, v in self._inferred.items() if touched.isdisjoint(k[0].atoms)}
+        for key in [key for key in self._inferred if not touched.isdisjoint(key[0].atoms)]:
+            del self._inferred[key]
         self.progress += 1
         if signs == NULL:
             self._equate(polynomial)
@@ -153,7 +161,7 @@ class Facts(Ring):
                 alone = atom.form
                 self._record(alone, self._of_factor(alone, 1))
         for other, its in list(self.facts.items()):
-            powers = self.factors(other)[1]
+            powers = self.factors(other)[1] if not touched.isdisjoint(other.atoms) else ()
             if len(powers) > 1 and any(factor == polynomial for factor, _ in powers):
                 self.learn(other, its)
 
@@ -188,7 +196,8 @@ class Facts(Ring):
         signs = self.facts.get(polynomial, ANY)
         if len(signs) == 1:
             return signs
-        if (polynomial, depth) not in self._inferred:
+        inferred = self._inferred.get((polynomial, depth))
+        if inferred is None:
             self.spend(2)
             for bound in self._bounds(polynomial, depth):
                 signs &= bound
@@ -198,7 +207,7 @@ class Facts(Ring):
                 raise Impossible
             self._inferred[polynomial, depth] = signs
             return signs
-        return self._inferred[polynomial, depth]
+        return inferred
 
     def _bounds(self, polynomial: Form, depth: int) -> Iterator[Signs]:
         if len(polynomial.top) > MAX_FACTORED_TERMS:
@@ -215,8 +224,7 @@ class Facts(Ring):
     def _of_monomial(self, coefficient: Fraction, powers: list[tuple[Atom, int]]) -> Signs:
         signs = of_number(coefficient)
         for atom, power in powers:
-            known = self.facts.get(atom.form, ANY)
-            signs = times(signs, Signs(s**power for s in known))
+            signs = times(signs, raised(self.facts.get(atom.form, ANY), power))
         return signs
 
     def _by_monomials(self, polynomial: Form) -> Signs:
@@ -229,10 +237,11 @@ class Facts(Ring):
 
     def _by_facts(self, polynomial: Form, depth: int) -> Iterator[Signs]:
         """Write the polynomial as a multiple of a known one, plus a rest."""
+        own = set(polynomial.atoms)
         for fact, signs in list(self.facts.items()):
-            shared = [atom for atom in fact.atoms if atom in polynomial.atoms]
-            if not shared or not is_definite(signs) or signs == NULL:
+            if own.isdisjoint(fact.atoms) or not is_definite(signs) or signs == NULL:
                 continue
+            shared = [atom for atom in fact.atoms if atom in own]
             self.spend(1)
             if 0 not in signs and fact.is_integer:
                 fact, signs = fact - min(signs), signs | NULL

@@ -236,6 +236,8 @@ class Cursor:
 
     def holds(self, texts: Container[str]) -> bool:
         """Whether one of these stands outside all inner brackets."""
+        if not any(map(texts.__contains__, self.texts)):
+            return False
         return bool([token for _, token in self.outer if token.text in texts])
 
     def split(self, *separators: str) -> list[Self]:

@@ -61,6 +61,8 @@ class Parser(Grammar):
         return self.all_of(relations.implication)
 
     def whole(self) -> Term:
+        if len(self.tokens) == 1 and self.next.kind in (NAME, DIGIT):  # as most scripts are
+            return self.all_of(lambda p: p.factor())
         if len(self.tokens) > 2 and self.holds((r"\over", r"\choose")):
             parts = self.split(r"\over", r"\choose")
             if len(parts) == 2:

@@ -23,8 +23,8 @@ _DECLARATION = re.compile(
     r"\s*(?:\\text\{\s*)?standard\s+([A-Za-z]\w+(?:\s*,\s*\w+)*)(?::[^{}]*)?\s*\}?\s*"
 )
 _WRONSKIANS = (r"\mathscr{W}", r"\mathcal{W}", "W")
-_PLAIN_LETTERS = frozenset("abfimnortuvxz")
-"""No notation has one of these for its head, so they alone load no special function."""
+_NO_HEADS = frozenset("abfimnortuvxz+-=^_}),")
+"""No notation begins with one of these, so they alone load no special function."""
 _EULER = r"\gamma_{\mathrm{E}}"
 _POLES, _LIMITS = {r"\psi", r"\zeta", r"\Gamma"}, {r"\int", r"\sum", upright("lim")}
 _MAX_SPELLINGS = 4
@@ -131,6 +131,8 @@ class _Speller:
 
     def spelling(self, tokens: Tokens) -> Spelling:
         texts = {token.text for token in tokens}
+        if self.choose is None and texts.isdisjoint(_WRONSKIANS):
+            return Spelling(list(tokens), (), True)
         has_logarithm = not texts.isdisjoint((upright("ln"), upright("log")))
         self.has_euler = bool(
             self.parameters or texts & _POLES or (has_logarithm and texts & _LIMITS)
@@ -143,14 +145,16 @@ class _Speller:
         result: list[Token] = []
         k = 0
         while k < len(tokens):
-            is_script = k and tokens[k - 1].text in ("^", "_")
-            found = None if is_script else self._wronskian(tokens, k) or self._function(tokens, k)
+            is_head = tokens[k].text not in _NO_HEADS and not (
+                k and tokens[k - 1].text in ("^", "_")
+            )
+            found = self._wronskian(tokens, k) or self._function(tokens, k) if is_head else None
             part, k = found or ([tokens[k]], k + 1)
             result += part
         return result
 
     def _function(self, tokens: Tokens, k: int) -> tuple[list[Token], int] | None:
-        if self.choose is None or tokens[k].text in _PLAIN_LETTERS:
+        if self.choose is None:
             return None
         written = written_at(tokens, k)
         if (
