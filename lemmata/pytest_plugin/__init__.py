@@ -19,13 +19,16 @@ _IMPORT = (
     b"lemmata",
     rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:from +|import +(?:[\w. ]+, *)*)lemmata\b(?!\.numerics)",
 )
-_DIRECTIVE = b"audit", rb"(?:%|<!--|\.\.)\s*audit\s*:"
+_DIRECTIVE = b"udit", rb"(?:%|<!--|\.\.)\s*[Aa]udit\s*:"
 _TABLE = b"lemmata", rb"tool\.lemmata"
 _SIGNS = {".py": _IMPORT} | dict.fromkeys(
     (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd", ".ipynb", ".rst"), _DIRECTIVE
 )
+CLAIM = "lemmata claim"
+"""The keyword of every test that is a claim."""
 _COLLECTION = pytest.StashKey["Collection"]()
 _HOLDERS = pytest.StashKey[dict[Path, None]]()
+_VISITED = pytest.StashKey[set[Path]]()
 _UNCHECKED = pytest.StashKey[list[str]]()
 
 
@@ -48,6 +51,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "lemmata(id): a claim; on a @given test, its id in reports")
+    config.pluginmanager.register(_Tally())
     if config.getoption("lemmata_report"):
         from .recording import Recorder
 
@@ -56,8 +60,37 @@ def pytest_configure(config: pytest.Config) -> None:
         _collection(config)
 
 
+class _Tally:
+    """A run that skipped every claim is not green, unless it was about other tests."""
+
+    def __init__(self) -> None:
+        self.outcomes: set[tuple[bool, bool]] = set()
+        """Whether each test was a claim, and whether it ran."""
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "call" or report.skipped:
+            has_run = not report.skipped or hasattr(report, "wasxfail")
+            self.outcomes.add((CLAIM in report.keywords, has_run))
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        config = session.config
+        if (
+            session.exitstatus
+            or (True, False) not in self.outcomes
+            or hasattr(config, "workerinput")
+        ):
+            return
+        is_gate = _shows_sign(config.rootpath / "pyproject.toml", *_TABLE) and not (
+            config.getoption("file_or_dir") or config.getoption("keyword")
+        )
+        if not any(has_run and (is_claim or not is_gate) for is_claim, has_run in self.outcomes):
+            session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
+            config.get_terminal_writer().line("\nlemmata: no claim was checked", red=True)
+
+
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     config = parent.config
+    config.stash.setdefault(_VISITED, set()).add(file_path)
     sign = _SIGNS.get(file_path.suffix.lower())
     marked = bool(sign and config.getini("lemmata_discover") and _shows_sign(file_path, *sign))
     if marked or _COLLECTION in config.stash:
@@ -90,13 +123,13 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
                 file := collection.collector(path, session, True)
             ):
                 items += session.genitems(file)
-    uses_testpaths = config.getini("testpaths") and config.invocation_params.dir == config.rootpath
-    if _COLLECTION in config.stash and is_whole_run and uses_testpaths:
-        visited = [Path(name).resolve() for name in config.args]
-        for file in _collection(config).beyond(visited, session):
-            items += session.genitems(file)
     # A file that is named alone may hold a call that another file makes.
     if _COLLECTION in config.stash and all(map(os.path.isdir, config.args)):
+        folders = [Path(os.path.abspath(name)) for name in config.args]
+        is_everything = is_whole_run and config.invocation_params.dir == config.rootpath
+        visited = config.stash.get(_VISITED, set())
+        for file in _collection(config).uncollected(folders, visited, is_everything, session):
+            items += session.genitems(file)
         items += _collection(config).missing(session, is_whole_run)
 
 

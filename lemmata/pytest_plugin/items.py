@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,8 +21,10 @@ from ..run.audit import Roll, load_tasks, run_tasks, without_woken
 from ..run.config import options_from, read_config, with_arguments
 from ..run.jobs import Task
 from ..run.pool import Pool
-from ..run.sources import NOT_MODULES, docstring_sources, find_sources, source_of
-from ..run.strays import is_report
+from ..run.sources import NOT_MODULES, Source, docstring_sources, find_sources, source_of
+from ..run.strays import is_report, mentions
+from ..syntax.documents.folders import is_aside
+from . import CLAIM
 
 
 @contextmanager
@@ -54,13 +57,15 @@ class Collection:
         self.options = options_from(self.project, config.getoption("lemmata_run_code"), earlier)
         self._root = config.rootpath
         self._configured = {Path(source.name).resolve() for source in sources if not source.result}
-        self._unread = {
-            Path(os.path.abspath(source.name)): source for source in sources if source.result
-        }
+        self._unread: dict[Path, list[Source]] = defaultdict(list)
+        for source in (source for source in sources if source.result):
+            self._unread[Path(os.path.abspath(source.name))].append(source)
+        self._modules = modules
         self._pool = Pool(self.options, 1)
         self._earlier, self._follows = earlier, baseline.decided_by(self._pool)
         self._judge = baseline.judge_singly(earlier, self._follows)
         self._admitted: list[Task] = []
+        self._loaded: list[Task] = []
         self._dormant: list[Task] = []
         self._results: dict[int, list[Result]] = {}
         self._roll = Roll()
@@ -78,12 +83,16 @@ class Collection:
 
     def tasks(self, path: Path) -> list[Task]:
         if path not in self._tasks:
-            sources = [self._unread[path]] if path in self._unread else []
-            if not sources or path.resolve() in self._configured:
+            sources = list(self._unread.get(path, ()))
+            if path.resolve() in self._configured:
                 sources.insert(0, source_of(path))
+            elif not sources:
+                with usage_errors_as(pytest.UsageError):
+                    sources = find_sources([str(path)], docstrings=self._modules)
             tasks = load_tasks(sources, self._pool)
-            self._dormant += (task for task in tasks if task.dormant_until)
-            self._tasks[path] = self._admit([task for task in tasks if not task.dormant_until])
+            self._loaded += tasks
+            self._dormant += (task for task in tasks if task.awaits)
+            self._tasks[path] = self._admit([task for task in tasks if not task.awaits])
         return self._tasks[path]
 
     def docstrings(self, module: str, parent: pytest.Collector) -> Docstrings:
@@ -108,13 +117,31 @@ class Collection:
         tasks = (t for t in self._admitted if f"{_name(t)}/".startswith(f"{chain}/"))
         return [result for task in tasks for result in self._checked(task)]
 
-    def beyond(self, test_paths: list[Path], parent: pytest.Collector) -> Iterator[ClaimFile]:
-        """The files of the configured paths that pytest does not visit."""
+    def uncollected(
+        self, folders: list[Path], visited: set[Path], is_whole: bool, parent: pytest.Collector
+    ) -> Iterator[ClaimFile]:
+        """What `lemmata audit` would answer for, and pytest has not collected.
+
+        That is the rest of the configured paths, and whatever else in the folders asserts
+        something. A file that pytest was told to ignore is not `visited`, and stays out.
+        """
+        known = {*self._configured, *self._unread}
         listed = [Path(name).resolve() for name in self.project.get("paths", [])]
-        for path in sorted({*self._configured, *self._unread}):
-            if any(map(path.is_relative_to, listed)) and not any(
-                map(path.is_relative_to, test_paths)
-            ):
+        paths = {path for path in known if any(map(path.is_relative_to, listed))}
+        if parent.config.getini("lemmata_discover"):
+            with usage_errors_as(pytest.UsageError):
+                sources = find_sources(map(str, folders), run_code=True, docstrings=self._modules)
+            for source in sources:
+                path = Path(os.path.abspath(source.name))
+                if path not in known and source.result:
+                    self._unread[path].append(source)
+                    paths.add(path)
+                elif path in visited and path not in self._tasks and mentions(path):
+                    paths.add(path)
+        for path in sorted(paths - self._tasks.keys()):
+            homes = [folder for folder in folders if path.is_relative_to(folder)]
+            is_met = homes and (path in visited or is_aside(path.relative_to(homes[0])))
+            if is_met or (is_whole and not homes):
                 yield ClaimFile.from_parent(parent, path=path, collection=self)
 
     def missing(self, parent: pytest.Collector, is_whole: bool) -> Iterator[Missing]:
@@ -125,7 +152,7 @@ class Collection:
             self.tasks(path)
         ids = set(map(_name, self._admitted))
         is_short = is_whole and baseline.lacks_an_id(self._earlier, ids)
-        unmade = without_woken(self._admitted + self._dormant)[len(self._admitted) :]
+        unmade = [task for task in without_woken(self._loaded) if task.awaits]
         if unmade or is_short:
 
             def find() -> list[Result]:
@@ -192,6 +219,7 @@ class ClaimItem(pytest.Item):
         super().__init__(**keywords)
         self.task, self.collection = task, collection
         self.results: list[Result] = []
+        self.keywords[CLAIM] = True
         self.add_marker("lemmata")
 
     def runtest(self) -> None:

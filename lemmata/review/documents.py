@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core import Check, Claim, Header, Kind, Result, Settings
-from ..core.outcome import HOLDS
+from ..core.outcome import HOLDS, is_finding
 from ..core.records import record
-from ..elaborate.documents.reading import read_document
-from ..elaborate.documents.steps import Erratum, Implementation, InlineStep, Stated, Step
+from ..elaborate.documents.accounting import SideRelation
+from ..elaborate.documents.reading import Item, read_document
+from ..elaborate.documents.steps import Erratum, InlineStep, Stated, Step
 from .derivations import is_computation
 from .flags import flagged
 from .steps import judge, reading_of
@@ -21,13 +22,13 @@ def document_items(path: Path, *, run_code: bool = False) -> list[Check | Result
     return [_check(item, run_code) for item in read_document(path).items]
 
 
-def _check(
-    item: Step | InlineStep | Stated | Erratum | Implementation | Result, run_code: bool
-) -> Check | Result:
+def _check(item: Item, run_code: bool) -> Check | Result:
     if isinstance(item, Result):
         return item
     if isinstance(item, InlineStep):
         return _InlineCheck(item.step)
+    if isinstance(item, SideRelation):
+        return _SideCheck(item)
     if isinstance(item, Stated):
         return _StepCheck(item.step, item.result)
     if isinstance(item, Step):
@@ -79,6 +80,33 @@ class _InlineCheck:
         )
         result = flagged(step, result, settings)
         return [result] if result.verdict in (*HOLDS, "suspect") else []
+
+
+@record
+class _SideCheck:
+    """It is never `refuted`: the author may have meant it as a premise."""
+
+    relation: SideRelation
+    kind: Kind = "formula"
+
+    @property
+    def header(self) -> Header:
+        return self.relation.step.header
+
+    def run(self, settings: Settings) -> Sequence[Result]:
+        relation, step = self.relation, self.relation.step
+        unasserted = replace(step, header=replace(step.header, expected=None))
+        if any(is_finding(judge(other, settings)) for other in relation.needed_by):
+            return [unasserted.result("given", "It is a condition.")]
+        result = judge(step, settings)
+        if result.verdict in HOLDS:
+            return [result]
+        if result.verdict != "refuted":
+            reason = f"{relation.why} {result.reason or ''}".strip()
+            return [(unasserted if relation.may_be_open else step).result("open", reason)]
+        point = result.counterexample.at if result.counterexample else {}
+        where = ", ".join(f"{name} = {value}" for name, value in point.items())
+        return [step.result("open", f"It fails{where and ' at '}{where}. {relation.why}")]
 
 
 @record

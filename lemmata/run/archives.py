@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import bz2
 import gzip
+import lzma
 import posixpath
 import stat
 import tarfile
@@ -13,7 +15,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import IO, Any
 
 from ..core import UsageError
 from ..core.records import record
@@ -22,8 +24,10 @@ MAX_MEGABYTES = 500
 MAX_FILES = 20_000
 _PEEKED_BYTES = 50_000_000
 _FIGURES = (".pdf", ".png", ".jpg", ".jpeg", ".eps", ".ps", ".gif")
+_PACKED = (".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz")
+_OPENERS: dict[bytes, Callable[..., Any]] = {b"BZ": bz2.open, b"\xfd7": lzma.open}
 # A password is a RuntimeError, and a link that leads nowhere a KeyError.
-_DAMAGE = OSError, EOFError, ValueError, KeyError, RuntimeError, zlib.error
+_DAMAGE = OSError, EOFError, ValueError, KeyError, RuntimeError, zlib.error, lzma.LZMAError
 
 
 @record
@@ -40,8 +44,10 @@ def unpack(archive: Path, folder: Path) -> None:
     """Without its figures. A link is unpacked as a copy."""
     left = MAX_MEGABYTES * 1_000_000
     folder.mkdir(parents=True)
+    source = archive.open("rb")
     try:
-        for count, member in enumerate(_members(archive), 1):
+        # arXiv sends a paper of one file as that file, compressed.
+        for count, member in enumerate(_members(source, "main.tex"), 1):
             if any(map(_escapes, filter(None, (member.name, member.link)))):
                 raise UsageError(f"{archive} is refused: {member.name} leads out of its folder")
             if count > MAX_FILES:
@@ -53,18 +59,23 @@ def unpack(archive: Path, folder: Path) -> None:
                 raise UsageError(f"{archive} is refused: it unpacks to over {MAX_MEGABYTES} MB")
     except (*_DAMAGE, tarfile.TarError, zipfile.BadZipFile) as error:
         raise UsageError(f"cannot unpack {archive}: {error}") from error
+    finally:
+        source.close()
 
 
-def documents_in(archive: Path, suffixes: tuple[str, ...]) -> Iterator[str]:
-    """Their texts, as far as the archive can be read. A large one is taken to hold data."""
-    left = _PEEKED_BYTES
+def contents(stream: IO[bytes], name: str) -> Iterator[tuple[str, bytes]]:
+    """The name and bytes of each file, as far as the archive can be read. Figures and large files
+    are taken to hold data."""
+    left = MAX_MEGABYTES * 1_000_000
     with suppress(*_DAMAGE, tarfile.TarError, zipfile.BadZipFile):
-        for member in islice(_members(archive), MAX_FILES):
+        for member in islice(_members(stream, name.rpartition(".")[0]), MAX_FILES):
             if (left := left - member.size) < 0:
                 return
-            if member.open and not member.link and member.name.lower().endswith(suffixes):
-                with member.open() as stream:
-                    yield stream.read(min(left, _PEEKED_BYTES // 10)).decode(errors="replace")
+            if member.open and not member.link and not member.name.lower().endswith(_FIGURES):
+                with member.open() as inner:
+                    start = inner.read(1024)
+                    is_data = b"\0" in start and not member.name.lower().endswith(_PACKED)
+                    yield member.name, start + inner.read(0 if is_data else _PEEKED_BYTES)
 
 
 def _escapes(name: str) -> bool:
@@ -81,16 +92,21 @@ def _copy(stream: Any, file: Path, limit: int) -> int:
         return copy.tell()
 
 
-def _members(archive: Path) -> Iterator[_Member]:
-    if archive.suffix.lower() == ".zip":
-        return _zip_members(archive)
-    if tarfile.is_tarfile(archive):
-        return _tar_members(archive)
-    return iter([_Member("main.tex", 0, partial(gzip.open, archive))])  # arXiv's form for one file
+def _members(stream: IO[bytes], single: str) -> Iterator[_Member]:
+    """`single` names the content of a file that is only compressed."""
+    stream.seek(0)
+    start = stream.read(2)
+    stream.seek(0)
+    if start == b"PK":
+        return _zip_members(stream)
+    if tarfile.is_tarfile(stream):
+        return _tar_members(stream)
+    stream.seek(0)
+    return iter([_Member(single, 0, partial(_OPENERS.get(start, gzip.open), stream))])
 
 
-def _tar_members(archive: Path) -> Iterator[_Member]:
-    with tarfile.open(archive) as tar:
+def _tar_members(archive: IO[bytes]) -> Iterator[_Member]:
+    with tarfile.open(fileobj=archive) as tar:
         for entry in tar:
             link = _target(entry.name, entry.linkname) if entry.issym() else entry.linkname
             has_content = entry.isfile() or entry.issym() or entry.islnk()
@@ -98,7 +114,7 @@ def _tar_members(archive: Path) -> Iterator[_Member]:
             yield _Member(entry.name, entry.size, read, link)
 
 
-def _zip_members(archive: Path) -> Iterator[_Member]:
+def _zip_members(archive: IO[bytes]) -> Iterator[_Member]:
     with zipfile.ZipFile(archive) as zipped:
         for entry in zipped.infolist():
             if entry.CRC != zipped.getinfo(entry.filename).CRC:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..core import Header, Result, UsageError
 from ..core.outcome import counts_as_checked, is_finding
-from .jobs import Executor, Failure, Job, Task
+from .jobs import Executor, Failure, Job, Site, Task
 from .sources import Source
 
 Progress = Callable[[int, int, str], None]
@@ -66,14 +66,11 @@ def load_tasks(
 
 def without_woken(tasks: list[Task]) -> list[Task]:
     """A call that its own module never made may have been made by one that imports it."""
-    made = {(task.header.file, task.header.line) for task in tasks if not task.dormant_until}
+    reached = frozenset[Site]().union(*(task.reached for task in tasks))
     return [
-        task
+        replace(task, reached=frozenset()) if task.reached else task
         for task in tasks
-        if made.isdisjoint(
-            (task.header.file, line)
-            for line in range(task.header.line, (task.dormant_until or -1) + 1)
-        )
+        if task.awaits not in reached
     ]
 
 

@@ -6,13 +6,14 @@ import os
 import pickle
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from ..core import Check, Claim, Header, Result, Settings
 from ..core.records import record
-from .jobs import Options, Task
+from .jobs import AWAITS, Options, Task
 from .sources import Source, relative
 
 Item = Claim | Check | Result
@@ -30,8 +31,9 @@ class Loaded:
         for index, (item, maker) in enumerate(zip(self.items, self.makers, strict=True)):
             fields: dict[str, Any] = {"maker": maker, "digest": self.digest}
             if isinstance(item, Result):
-                fields["dormant_until"] = item.details.get("last line")
-                item = replace(item, details={}) if fields["dormant_until"] else item
+                if AWAITS in item.details:
+                    fields["awaits"] = (os.path.realpath(item.header.file), *item.details[AWAITS])
+                    item = replace(item, details={})
                 fields |= {"kind": item.kind, "ready": placed(item)}
             elif not isinstance(item, Claim):
                 parts = item.parts(settings) if hasattr(item, "run_part") else 1  # type: ignore[attr-defined]
@@ -39,6 +41,16 @@ class Loaded:
             elif self.source.kind == "python":
                 fields["claim"] = _pickled(item)
             tasks.append(Task(self.source, index, placed_header(item.header), **fields))
+        if tasks and self.source.kind == "python":
+            from ..elaborate.python.inputs import reached_sites
+
+            real = cache(os.path.realpath)
+            reached = frozenset(
+                (real(file), line, column) for file, line, column in reached_sites()
+            )
+            own = (k for k, maker in enumerate(self.makers) if maker == self.source.name)
+            first = next(own, 0)  # one that another module made may be dropped here
+            tasks[first] = replace(tasks[first], reached=reached)
         return tasks
 
 
@@ -75,15 +87,9 @@ def placed_header(header: Header) -> Header:
 
 
 def _formula(source: Source) -> Sequence[Item]:
-    from ..elaborate.formulas import Scope, read_claims
-    from ..elaborate.translations import translated_chain
+    from ..elaborate.asserted import asserted_claims
 
-    if claims := translated_chain(source.name, source.assume, Header("claim")):
-        return claims
-    scope = Scope()
-    for assumption in source.assume:
-        scope = scope.assume(assumption)
-    return read_claims(source.name, scope, Header("claim"))
+    return asserted_claims(source.name, source.assume, Header("claim"))
 
 
 def _docstrings(source: Source) -> Sequence[Item]:

@@ -10,26 +10,28 @@ from __future__ import annotations
 import ast
 import os
 import sys
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
+from itertools import islice
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
 from ..core import Claim, Header, Result
-from ..crosschecks.reach import is_users
 from ..elaborate.python.inputs import noting_headers
 from .sources import casebook_folders
-from .unmade import dormant_calls, drained, is_lazy
+from .unmade import drained, is_lazy, unmade_claims
 
 _KEEPER = "__lemmata_keep__"
 _LOST = "it was made but kept nowhere, so it was not checked: bind it at the module's top level"
 _SKIPPED_LATE = "it skips itself after making claims, which drops them: put the skip above them"
 _ENGINE = Path(__file__).resolve().parent.parent
+_MAY_HOLD_CLAIMS = ast.Call | ast.List | ast.Tuple | ast.ListComp | ast.GeneratorExp | ast.IfExp
 _makers: dict[int, tuple[Any, str]] = {}
-_called: set[tuple[str, int]] = set()
 
 
 def values_of(path: Path) -> list[Any]:
@@ -101,9 +103,7 @@ class _KeepValues(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr | ast.Assign | ast.AnnAssign) -> ast.stmt:
         if isinstance(node.value, ast.Attribute):  # derive(...).step(...).result
             node.value.value = _kept(node.value.value)
-        elif isinstance(
-            node.value, ast.Call | ast.List | ast.Tuple | ast.ListComp | ast.GeneratorExp
-        ):
+        elif isinstance(node.value, _MAY_HOLD_CLAIMS):
             node.value = _kept(node.value)
         return node
 
@@ -141,10 +141,10 @@ class _Loader(SourceFileLoader):
             keeper([value for name, value in vars(module).items() if not name.startswith("__")])
             while keeper.iterators:
                 keeper(drained(keeper.iterators.pop(0), self.path))
-        _called.update((header.file, header.line) for header in made)
         lost = _lost(made, keeper.values.values(), self.path)
+        lost = [replace(h, file=self.path) if h.file[0] == "<" else h for h in lost]  # by `exec`
         keeper([Result(header, "error", reason=_LOST) for header in lost])
-        keeper(list(dormant_calls(self.get_data(self.path), module, _called)))
+        keeper(list(unmade_claims(self.get_data(self.path), module, made)))
 
 
 def _lost(made: list[Header], values: Collection[Any], file: str) -> Iterable[Header]:
@@ -152,14 +152,15 @@ def _lost(made: list[Header], values: Collection[Any], file: str) -> Iterable[He
 
     A helper may well make a claim only to build another from it, under the same id.
     """
-    ids = {name for value in values for name in _ids(value)}
+    ids = Counter(name for value in values for name in _ids(value))
+    times = Counter(made)
     checks = {value.header for value in values if not is_group(value)}
     taken = {h.id for h in made if h.file == file and h in checks}
-    own = (h for h in reversed(made) if h.file == file or is_users(h.file))
+    own = (h for h in reversed(made) if h.file == file or not h.file.startswith(str(_ENGINE)))
     return {
         h.id: h
         for h in own
-        if h.id not in ids or (h.file == file and h not in checks and h.id in taken)
+        if ids[h.id] < times[h] or (h.file == file and h not in checks and h.id in taken)
     }.values()
 
 
@@ -168,6 +169,7 @@ def _ids(value: Any) -> Iterator[str]:
     if is_group(value):
         for member in value.items():
             yield from _ids(member)
+        yield from islice(_ids(next(iter(value.items()), None)), 2)  # the group was made too
     elif isinstance(getattr(value, "header", None), Header):
         yield from (value.header.id, value.header.id.rpartition("/")[0])
 

@@ -13,6 +13,9 @@ from .sources import Source
 
 DEFAULT_SECONDS = 60.0
 DEFAULT_MEGABYTES = 4096
+AWAITS = "awaits"
+Site = tuple[str, int, int]
+"""A call: its file, and the line and column at which it ends."""
 
 
 @record
@@ -48,8 +51,10 @@ class Task:
     """Of the source's file, which every worker must see alike."""
     alias: str | None = None
     """The id to report, if an earlier task has the header's."""
-    dormant_until: int | None = None
-    """The last line of a call that this source never made. It is no fault if another source did."""
+    awaits: Site | None = None
+    """A call that this source never made. It is no fault if another source did."""
+    reached: frozenset[Site] = frozenset()
+    """On a module's first task: the calls during which a claim has been made."""
 
 
 @record

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import chdir
 from dataclasses import field, replace
 from functools import cache
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
 from ..core import Expected, Header, Result, UsageError
 from ..core.records import record
 from .modules import claim_modules
-from .strays import asserting_docstring, first_assertion, is_report, unread_directive, unrun_claim
+from .strays import is_report, mentions
 
 CASEBOOK = ("lemmata.derivations", "lemmata.properties")
 ARCHIVES = (".zip", ".gz", ".tgz", ".tar")
@@ -27,6 +28,13 @@ _NOT_UNPACKED = "a document in this archive asserts something: name the archive 
 _LEFT_OUT = "it holds claims, but its folder is hidden or named like a build product: name it"
 _NOT_IMPORTED = "a docstring asserts a formula: name the module in `docstrings` to check it"
 _NOT_FOLLOWED = "this link leads out of the folder, and is not followed: name it to audit it"
+_REASONS = {
+    "directive": _NOT_READ,
+    "python": _NEVER_RUN,
+    "packed": _NOT_UNPACKED,
+    "docstring": _NOT_IMPORTED,
+}
+_MOST_LISTED = 10_000
 
 
 @record
@@ -63,7 +71,7 @@ def find_sources(
     casebook: bool = False,
     run_code: bool = False,
     scratch: Callable[[], str] | None = None,
-    docstrings: Iterable[str] = (),
+    docstrings: Sequence[str] = (),
 ) -> list[Source]:
     """Each file once, in the order given. A path is a file, a folder or a module's name.
 
@@ -85,20 +93,22 @@ def find_sources(
         elif not path.is_file() or not os.access(path, os.R_OK):
             raise UsageError(f"cannot read {name}: it is not a readable file")
         elif path.suffix.lower() not in ARCHIVES:
-            sources += (source_of(path), *_unchecked_docstring(path))
+            sources += (
+                source_of(path),
+                *_unaccounted(path, is_read=path.suffix != ".py", is_run=path.suffix == ".py"),
+            )
         elif scratch is None:
             raise UsageError(f"{name}: only `lemmata audit` on one machine unpacks an archive")
         else:
             sources += _archive(path, scratch())
             inputs.add(path.resolve())
-    tops = {Path(m).stem if m.endswith(".py") else m.partition(".")[0] for m in docstrings}
     read = inputs | {_real(source) for source in sources if source.kind != "unread"}
     distinct: dict[object, Source] = {}
     for source in sources:
         if source.kind != "unread":
             distinct.setdefault(_real(source), source)
         elif source.result and source.result.reason == _NOT_IMPORTED:
-            if tops.isdisjoint(_real(source).with_suffix("").parts):
+            if not any(_is_part_of(_real(source), module) for module in docstrings):
                 distinct.setdefault((_real(source), _NOT_IMPORTED), source)
         elif _real(source) not in read or not _is_settled_by_reading(source):
             distinct.setdefault((_real(source), source.result and source.result.reason), source)
@@ -108,6 +118,14 @@ def find_sources(
 def docstring_sources(modules: Iterable[str]) -> list[Source]:
     """They have no family, so that every worker takes a share of a large module."""
     return [Source("docstrings", name) for name in dict.fromkeys(modules)]
+
+
+def _is_part_of(file: Path, module: str) -> bool:
+    """`module` is a file, or a dotted name that may go on to an object."""
+    if module.endswith(".py"):
+        return file == Path(module).resolve()
+    path = ".".join(file.with_suffix("").parts).removesuffix(".__init__")
+    return f".{module}." in f"{path}." or path.endswith(f".{module.rpartition('.')[0]}")
 
 
 def _real(source: Source) -> Path:
@@ -136,63 +154,69 @@ def _system(file: Path) -> str | None:
 
 
 def _folder(folder: Path, run_code: bool, inputs: set[Path]) -> list[Source]:
-    """Its documents and modules, and what is left unread. Adds the fragments to `inputs`."""
-    from ..syntax.documents.folders import SUFFIXES, files_under, fragments_of
+    """Its documents and modules, and a finding for each other file that asserts anything.
 
-    sources, files, real = [], [], folder.resolve()
-    for file in files_under(folder):
-        if not file.is_symlink() or Path(os.path.realpath(file)).is_relative_to(real):
-            files += [file] if file.is_file() and not is_report(file) else []
-        elif file.suffix.lower() in (*SUFFIXES, ".py"):
-            sources.append(_unread(file, _NOT_FOLLOWED))
-        elif file.is_dir():
-            sources.append(_unread(file, _NOT_FOLLOWED, expected=None))
-    documents = {file for file in files if file.suffix.lower() in SUFFIXES}
+    Adds the fragments to `inputs`.
+    """
+    from ..syntax.documents.folders import SUFFIXES, fragments_of, is_aside
+
+    files, outside = _listing(folder)
+    aside = {file for file in files if is_aside(file.relative_to(folder))}
+    visible = [file for file in files if file not in aside]
+    documents = {file for file in visible if file.suffix.lower() in SUFFIXES}
     inputs |= (fragments := fragments_of(documents))
-    sources += (source_of(file) for file in documents if file.resolve() not in fragments)
-    for file in claim_modules(folder, _modules(files), lambda file: bool(_system(file))):
-        sources.append(source_of(file) if run_code or not documents else _unread(file, _NOT_RUN))
+    modules = claim_modules(folder, _modules(visible), lambda file: bool(_system(file)))
+    sources = [source_of(file) for file in documents if file.resolve() not in fragments]
+    sources += (
+        source_of(f) if run_code or not documents else _unread(f, _NOT_RUN) for f in modules
+    )
+    sources += (_unread(link, _NOT_FOLLOWED, expected=_is_missed(link)) for link in outside)
+    audited = {*documents, *modules}
     for file in files:
-        if file not in documents and (line := unread_directive(file)):
-            sources += [] if file.resolve() in fragments else [_unread(file, _NOT_READ, line)]
-        if (file.name in NOT_MODULES or file.suffix == ".ipynb") and (line := unrun_claim(file)):
-            sources.append(_unread(file, _NEVER_RUN, line))
-        if file.suffix.lower() in ARCHIVES and _asserts_inside(file):
-            sources.append(_unread(file, _NOT_UNPACKED))
-        sources += _unchecked_docstring(file)
-    sources += _left_out(folder, {file.name for file in files})
+        is_read = file in documents or (bool(fragments) and file.resolve() in fragments)
+        if found := _unaccounted(file, is_read, file in audited and file.suffix == ".py"):
+            from .copies import is_old_copy
+
+            if file in audited or not is_old_copy(
+                file.relative_to(folder), mentions(file), audited
+            ):
+                line = found[0].result.header.line if found[0].result else 1
+                sources += [_unread(file, _LEFT_OUT, line)] if file in aside else found
     return sorted(sources, key=lambda source: Path(source.name))
 
 
-def _asserts_inside(archive: Path) -> bool:
-    from ..syntax.documents.folders import SUFFIXES
-    from .archives import documents_in
+def _listing(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Every file but our own reports, and the links that lead out of the folder."""
+    from ..syntax.documents.folders import SUFFIXES, files_under, is_aside
 
-    return any(first_assertion(text, archive) for text in documents_in(archive, SUFFIXES))
+    files, outside, real = [], [], folder.resolve()
+    for file in files_under(folder, aside=True):
+        is_optional = is_aside(file.relative_to(folder))
+        if not file.is_symlink() or Path(os.path.realpath(file)).is_relative_to(real):
+            if file.is_file() and (not is_optional or os.access(file, os.R_OK)):
+                files += [] if is_report(file) else [file]
+        elif not is_optional and (file.is_dir() or file.suffix.lower() in (*SUFFIXES, ".py")):
+            outside.append(file)
+    return files, outside
 
 
-def _unchecked_docstring(file: Path) -> list[Source]:
-    line = file.suffix == ".py" and asserting_docstring(file)
-    return [_unread(file, _NOT_IMPORTED, line)] if line else []
+def _is_missed(link: Path) -> Expected:
+    """A linked folder is mostly data, so it is a finding only if it lists a document or a module.
 
-
-def _left_out(folder: Path, names: set[str]) -> Iterator[Source]:
-    """`dist` may be a chapter on distributions. A build's copy has the name of its original."""
+    None of its files is opened: the link may have come with a download.
+    """
     from ..syntax.documents.folders import SUFFIXES, files_under
 
-    for file in files_under(folder, strict=False, aside=True):
-        if (
-            file.name in names
-            or file.is_symlink()
-            or not os.access(file, os.R_OK)
-            or not file.is_file()
-        ):
-            continue
-        line = file.suffix.lower() in SUFFIXES and unread_directive(file)
-        if line := line or (file.suffix == ".py" and unrun_claim(file)):
-            # Editors keep renamed copies in hidden folders, so those only get a warning.
-            is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-            yield _unread(file, _LEFT_OUT, line, None if is_hidden else "holds")
+    files = islice(files_under(link, strict=False), _MOST_LISTED) if link.is_dir() else [link]
+    suffixes = {f.suffix.lower() for f in files if f is link or f.stem.lower() != "readme"}
+    return None if suffixes.isdisjoint((*SUFFIXES, ".py")) else "holds"
+
+
+def _unaccounted(file: Path, is_read: bool, is_run: bool) -> list[Source]:
+    """A finding for each kind of assertion in the file that no reader and no import answers for."""
+    answered = {"directive": is_read, "python": is_run}
+    lines = {m.kind: m.line for m in reversed(mentions(file)) if not answered.get(m.kind)}
+    return [_unread(file, _REASONS[kind], line) for kind, line in lines.items()]
 
 
 def _unread(file: Path, reason: str, line: int = 1, expected: Expected = "holds") -> Source:
@@ -218,7 +242,7 @@ def _archive(archive: Path, scratch: str) -> list[Source]:
             raise UsageError(f"{archive} holds no document")
         # Beside a paper lie drafts and templates that are no part of it.
         roots = [source for source in documents if is_root(Path(source.name))] or documents
-        loose = [s for s in documents if s not in roots and not unread_directive(Path(s.name))]
+        loose = [s for s in documents if s not in roots and not mentions(Path(s.name))]
     return [_unpacked(source, scratch) for source in sources if source not in loose]
 
 

@@ -4,23 +4,32 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from inspect import getattr_static, iscoroutinefunction, isgeneratorfunction
 from itertools import islice
-from types import FunctionType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from ..core import Header, Result, UsageError
-from ..crosschecks.reach import reachable
+from ..crosschecks.reach import is_users, reachable
+from ..elaborate.python.inputs import reached_sites
+from .jobs import AWAITS
 
 _MOST_DRAINED = 100_000
 _NEVER_MADE = "this call is never reached, so nothing is checked: make it at the module's top level"
-_NOT_TAKEN = "this call is in a branch that was not taken, so nothing is checked"
+_NOT_TAKEN = (
+    "this call is in a branch that was not taken, so nothing is checked: if it is optional, "
+    "call `external` with its id in the other branch"
+)
 _CUT_SHORT = (
     "an exception or an empty loop kept this call from being reached, so nothing is checked: "
-    "if it is optional, put it under an `if`"
+    "if it is optional, call `external` with its id instead"
 )
 _BRANCHES = (ast.If, ast.IfExp, ast.BoolOp, ast.Match, ast.ExceptHandler)
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
 def is_lazy(value: object) -> bool:
@@ -52,64 +61,160 @@ def _is_maker(value: object) -> bool:
     return (
         isinstance(value, FunctionType)
         and "caller_header" in value.__code__.co_names
-        and "id" in value.__code__.co_varnames[:1]
+        and value.__name__ != "external"
     )
 
 
-def dormant_calls(
-    source: bytes, module: ModuleType, called: set[tuple[str, int]]
-) -> Iterator[Result]:
-    """An error for each that no condition holds back, and a warning for the others."""
-    file, tree = module.__file__ or "", ast.parse(source)
-    names = {**_imported_anywhere(tree), **vars(module)}
-    for call, guard in _calls(tree, "top"):
-        lines = range(call.lineno, (call.end_lineno or call.lineno) + 1)
-        if not _is_maker(_value(call.func, names)) or any((file, n) in called for n in lines):
-            continue
-        first = next(iter(call.args or [k.value for k in call.keywords if k.arg == "id"]), None)
-        id = first.value if isinstance(first, ast.Constant) else None
-        if guard == "factory" and id is None:
-            continue  # it makes whichever claims it is asked for
-        header = Header(str(id or f"{module.__name__}:unmade"), file, call.lineno, None)
-        if guard == "branch":
-            yield Result(header, "open", reason=_NOT_TAKEN, details={"lint": [_NOT_TAKEN]})
-        else:
-            reason = _CUT_SHORT if guard == "top" else _NEVER_MADE
-            yield Result(header, "error", reason=reason, details={"last line": lines[-1]})
+def _makes_claims(value: object, depth: int = 3) -> bool:
+    """Whether a call of it makes a claim there and then: a maker, or a helper that calls one."""
+    if isinstance(value, partial | MethodType):
+        return _makes_claims(value.func if isinstance(value, partial) else value.__func__, depth)
+    if not isinstance(value, FunctionType) or not is_users(value.__code__.co_filename):
+        return _is_maker(value)
+    if not depth or isgeneratorfunction(value) or iscoroutinefunction(value):
+        return False
+    spaces = [value.__globals__]
+    named = [spaces[0].get(name) for name in value.__code__.co_names]
+    spaces += (vars(module) for module in named if isinstance(module, ModuleType))
+    spaces += [_api()] * any(module is sys.modules["lemmata"] for module in named)
+    callees = (space.get(name) for space in spaces for name in value.__code__.co_names)
+    return any(_makes_claims(callee, depth - 1) for callee in callees)
 
 
-def _calls(node: ast.AST, guard: str) -> Iterator[tuple[ast.Call, str]]:
-    """Each call, with what could have held it back: a `branch`, a `factory` or a `script`.
+def _api() -> dict[str, object]:
+    api = sys.modules["lemmata"]
+    return {name: getattr(api, name) for name in api.__all__}
 
-    At the `top` only an accident could have.
+
+@dataclass(frozen=True, slots=True)
+class _Reference:
+    node: ast.expr
+    """The call; or the name, if it is handed on."""
+    arguments: list[ast.expr]
+    function: _Function | None
+    guard: str
+    """What could have held it back: a `branch`, a `script`, or at the `top` only an accident."""
+
+    @property
+    def id(self) -> str:
+        """How its id is written."""
+        return ast.unparse(self.arguments[0]) if self.arguments else ""
+
+    @property
+    def is_template(self) -> bool:
+        """Whether all that it would claim comes from its function's parameters."""
+        nodes = ast.walk(self.function.args) if self.function else ()
+        parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        named = ({getattr(n, "id", None) for n in ast.walk(a)} for a in self.arguments[:2])
+        return bool(parameters) and all(parameters & names for names in named)
+
+
+def unmade_claims(source: bytes, module: ModuleType, made: Sequence[Header]) -> Iterator[Result]:
+    """A finding for each reference to a claim-making function that no claim answers for.
+
+    One with the id of another that was made is the same claim, in another branch.
     """
-    if isinstance(node, _FUNCTIONS):
-        guard = "factory" if ast.unparse(node.args) else "script"
+    file, tree = module.__file__ or "", ast.parse(source)
+    imported = _imported_anywhere(tree)
+    names = {**vars(module), **imported}
+    references = list(_references(tree, names, None, "top"))
+    reached = {site[1:] for site in reached_sites() if site[0] == file}
+    direct = {_end(r.node) for r in references if _is_direct(r.node, imported)}
+    met = {(r.function, r.id) for r in references if r.id and _end(r.node) in reached}
+    ids = {header.id for header in made}
+    for reference in references:
+        node, id = reference.node, _value(next(iter(reference.arguments), tree), names)
+        if isinstance(id, str):
+            is_made = id in ids
+        elif isinstance(node, ast.Call):
+            is_made = (reference.function, reference.id) in met
+        else:
+            is_made = bool(reached - direct)
+        if is_made or _end(node) in reached or reference.is_template:
+            continue
+        name = id if isinstance(id, str) and id.strip() else f"{module.__name__}:unmade"
+        header = Header(name, file, node.lineno)
+        if reference.guard == "branch":
+            yield Result(header, "open", reason=_NOT_TAKEN)
+        elif reference.function and isinstance(node, ast.Call):
+            yield Result(header, "error", reason=_NEVER_MADE, details={AWAITS: _end(node)})
+        else:
+            is_cut_short = reference.guard == "top" and isinstance(node, ast.Call)
+            yield Result(header, "error", reason=_CUT_SHORT if is_cut_short else _NEVER_MADE)
+
+
+def _is_direct(node: ast.expr, imported: dict[str, object]) -> bool:
+    return isinstance(node, ast.Call) and _is_maker(_value(node.func, imported))
+
+
+def _end(node: ast.expr) -> tuple[int, int]:
+    return node.end_lineno or 0, node.end_col_offset or 0
+
+
+def _references(
+    node: ast.AST, names: dict[str, object], function: _Function | None, guard: str
+) -> Iterator[_Reference]:
+    if isinstance(node, _Function | _Comprehension):
+        names = names | dict.fromkeys(_bound_in(node))
+    if isinstance(node, _Function):
+        for decorator in getattr(node, "decorator_list", ()):
+            yield from _references(decorator, names, function, guard)
+        function, guard = node, "script"
     elif isinstance(node, ast.If) and "__name__" in ast.unparse(node.test):
         guard = "script"
     elif isinstance(node, _BRANCHES) and guard == "top":
         guard = "branch"
-    elif isinstance(node, ast.Call):
-        yield node, guard
+    passed = [*getattr(node, "decorator_list", ())] if isinstance(node, _Function) else []
+    if isinstance(node, ast.Call):
+        arguments = node.args or [k.value for k in node.keywords if k.arg == "id"]
+        passed += [node.func] if isinstance(node.func, ast.Name) or _value(node.func, names) else []
+        if _makes_claims(_value(node.func, names)):
+            yield _Reference(node, arguments, function, guard)
+        elif node.args and _is_maker(_value(node.args[0], names)):  # partial(claim, "id", ...)
+            passed.append(node.args[0])
+            ids = node.args[1:] or [k.value for k in node.keywords if k.arg == "id"]
+            yield _Reference(node.args[0], ids, function, guard)
+    elif isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+        yield from [_Reference(node, [], function, guard)] * _is_maker(_value(node, names))
     for child in ast.iter_child_nodes(node):
         is_else = isinstance(node, ast.Try) and child in node.orelse
-        yield from _calls(child, "branch" if is_else and guard == "top" else guard)
+        if child not in passed:
+            yield from _references(
+                child, names, function, "branch" if is_else and guard == "top" else guard
+            )
+
+
+def _bound_in(scope: ast.AST) -> Iterator[str]:
+    for node in ast.walk(scope):
+        if isinstance(node, ast.arg):
+            yield node.arg
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
 
 
 def _imported_anywhere(tree: ast.AST) -> dict[str, object]:
     """What lemmata's names stand for, even if the `import` was not reached either."""
-    api, names = sys.modules["lemmata"], dict[str, object]()
+    names = dict[str, object]()
     for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and node.module == "lemmata":
-            names |= {a.asname or a.name: getattr(api, a.name, None) for a in node.names}
+        if isinstance(node, ast.ImportFrom) and (node.module or "").partition(".")[0] == "lemmata":
+            home = sys.modules.get(node.module or "")
+            for alias in node.names:
+                if alias.name == "*" or (value := getattr(home, alias.name, None)) is None:
+                    continue
+                names[alias.asname or alias.name] = value
         elif isinstance(node, ast.Import):
-            names |= {a.asname or a.name: api for a in node.names if a.name == "lemmata"}
+            for alias in (alias for alias in node.names if alias.name == "lemmata"):
+                names[alias.asname or alias.name] = sys.modules["lemmata"]
     return names
 
 
-def _value(node: ast.expr, names: dict[str, object]) -> object:
+def _value(node: ast.AST, names: dict[str, object]) -> object:
+    """What a constant or a dotted name stands for, found without running the user's code."""
     if isinstance(node, ast.Attribute):
         owner = _value(node.value, names)
-        is_ours = isinstance(owner, ModuleType) and owner.__name__.startswith("lemmata")
-        return getattr(owner, node.attr, None) if is_ours else None
+        if isinstance(owner, ModuleType) and owner.__name__.startswith("lemmata"):
+            return getattr(owner, node.attr, None)
+        return None if owner is None else getattr_static(owner, node.attr, None)
+    if isinstance(node, ast.Constant):
+        return node.value
     return names.get(node.id) if isinstance(node, ast.Name) else None

@@ -139,12 +139,12 @@ class _Session:
 
 def _run(check: Check, settings: Settings) -> list[Result]:
     """A claim that is made while a check runs would be lost."""
-    from ..crosschecks.reach import is_users
     from ..elaborate.python.inputs import noting_headers
 
     with noting_headers() as made:
         results = list(check.run(settings))
-    if lost := next((header for header in made if is_users(header.file)), None):
+    engine = str(Path(__file__).parent.parent)
+    if lost := next((header for header in made if not header.file.startswith(engine)), None):
         reason = f"it makes the claim {lost.id}, which nothing checks: move that to the top level"
         return [replace(r, verdict="error", reason=reason, counterexample=None) for r in results]
     return results

@@ -46,6 +46,24 @@ HIDDEN = {
     "threaded.py": IMPORT
     + "from threading import Thread\ndef make(id):\n    claim(id, 'x = 2 x')\n"
     + "t = Thread(target=make, args=['th'])\nt.start()\nt.join()",
+    "partial.py": IMPORT + "from functools import partial\npartial(claim, 'pa', 'x = 2 x')",
+    "handed_on.py": IMPORT + "MAKERS = {'make': claim}",
+    "branch.py": IMPORT + "claim('b1', 'x = 1 x') if True else claim('b2', 'x = 2 x')",
+    "helper_in_script.py": IMPORT
+    + "def make(id, text):\n    return claim(id, text)\nmake('hs1', 'x = 1 x')\n"
+    + "if __name__ == '__main__':\n    make('hs2', 'x = 2 x')",
+    "overwritten.py": IMPORT
+    + "def last():\n    for n in (2, 1):\n        c = claim('ow', f'x = {n} x')\n"
+    + "    return c\nlast()",
+    "executed.py": IMPORT + "exec(\"claim('ex', 'x = 2 x')\")",
+    "labelled.py": IMPORT + r"claim('la', r'\underbrace{x + x}_{= 3 x} = 2 x')",
+    "script": "#!/usr/bin/env python\n" + IMPORT + SLIP,
+    "cells.qmd": f"```{{python}}\n{IMPORT}{SLIP}\n```",
+    ".notes/proof.md": FALSE,
+    ".draft.md": FALSE,
+    "lonely.md.bak": FALSE,
+    "dist/a.md": FALSE,
+    "sham/notes.md": FALSE,
     "nested.py": IMPORT + "@for_each('p', [2])\ndef p(n):\n    claim(f'i{n}', 'x = 2 x')",
 }
 
@@ -53,6 +71,7 @@ HIDDEN = {
 def test_no_claim_is_passed_over(project):
     project.write("a.md", TRUE)
     project.write("report.json", "{}")
+    project.write("sham/pyvenv.cfg", "")
     for name, text in HIDDEN.items():
         project.write(name, text)
     assert project.lemmata("audit", ".", "--run-code", "--jobs", "1") == 1
@@ -67,26 +86,30 @@ def test_what_only_looks_hidden_is_green(project):
         "a/index.md": TRUE,
         "b/index.md": TRUE,
         "a/index.md.bak": FALSE,
-        "build/a/index.md": FALSE,
+        "build/a/index.md": TRUE,
+        "_build/html/index.html": FALSE,
+        ".venv/pyvenv.cfg": "",
+        ".venv/lib/package/notes.md": FALSE,
         "guide.txt": "Write `% audit: claim` above a display.",
         "strings.py": f"EXAMPLE = '''\n{FALSE}'''",
         "main.tex": "\\documentclass{article}\\begin{document}\\input{part.inc}\\end{document}",
         "part.inc": "% audit: claim input\n\\[ x + x = 2 x \\]",
         "factory.py": IMPORT
         + "def made():\n    return claim('made', 'x + x = 2 x')\n"
-        + "def unused(id):\n    return claim(id, 'x + x = 2 x')",
+        + "def unused(id, text):\n    return claim(id, text)",
         "user.py": "import factory, itertools\nfactory.made()\nendless = itertools.count()",
         "rebuilt.py": IMPORT
         + "from dataclasses import replace\nfrom lemmata.core import Header\n"
         + "def moved(c):\n    return replace(c, header=Header(c.header.id, __file__, 1))\n"
         + "moved(claim('rebuilt', 'x + x = 2 x'))",
-        "optional.py": IMPORT + "if False:\n    claim('optional', 'x + x = 2 x')",
+        "optional.py": "from lemmata import claim, external\n"
+        + "claim('optional', 'x + x = 2 x') if False else external('optional', 'needs a GPU')",
+        "shadows.py": IMPORT + "def show(claims):\n    return [claim.header for claim in claims]",
     }
     for name, text in files.items():
         project.write(name, text)
     assert project.lemmata("audit", ".", "--run-code", "--jobs", "1") == 0, project.out
     assert sorted(project.verdicts().values()) == ["open", *["proved"] * 5]
-    assert "optional.py:3: warning" in project.out
 
 
 @pytest.mark.parametrize("wrong", ["one", "two"])

@@ -88,10 +88,13 @@ def test_a_report_replaces_an_earlier_one_anywhere(project):
 
 def test_a_link_out_of_the_folder_is_reported_and_not_followed(project):
     project.write("paper/a.md", TRUE)
-    project.write("private/b.md", "$$ 12345 = 12345 + 0 $$")
+    project.write("private/README.md", "$$ 12345 = 12345 + 0 $$")
     os.symlink("../private", "paper/data")
     assert project.lemmata("audit", "paper") == 0
     assert "paper/data:1: warning" in project.out
+    project.write("private/b.md", "$$ 12345 = 12345 + 0 $$")
+    assert project.lemmata("audit", "paper") == 1
+    os.remove("paper/data")
     os.symlink("../private/b.md", "paper/b.md")
     assert project.lemmata("audit", "paper") == 1
     assert "12345" not in str(project.results())

@@ -62,7 +62,7 @@ class DisplayReader:
         ):
             reason = "`code` needs a display of the form name = formula."
             return Result(header, "open", "code", chain.text, reason=reason)
-        step = replace(self._step(chain, len(chain.relations) - 1), left=chain.sides[0])
+        step = replace(self.step(chain, len(chain.relations) - 1), left=chain.sides[0])
         return Implementation(replace(step, sign="="), target)
 
     def premises(self, chains: list[Chain]) -> list[Entry]:
@@ -146,7 +146,7 @@ class DisplayReader:
                 if feeds_implication(chains, position) and not chain.arrow:
                     statement.role = "hypothesis"
                 elif _is_worth_checking(statement):
-                    step = statement.step = self._step(chain, k, antecedents, previous)
+                    step = statement.step = self.step(chain, k, antecedents, previous)
                     previous = step if step.sign == "=" else None
                     yield step
 
@@ -166,7 +166,7 @@ class DisplayReader:
         previous: Step | None = None
         earlier = earlier_lines(chains, position, self.last)
         for k, relation in enumerate(chain.relations):
-            step = self._step(chain, k, antecedents, previous, earlier)
+            step = self.step(chain, k, antecedents, previous, earlier)
             if is_antecedent and not chain.arrow:
                 step = replace(
                     step, header=replace(step.header, expected=None), excuse="It is a hypothesis."
@@ -182,7 +182,7 @@ class DisplayReader:
         if chain.arrow and chain.arrow.sign == "\\iff" and self.header.expected:
             for text in antecedents:
                 yield replace(
-                    self._step(chain, 0, tuple(relations_of(chain))),
+                    self.step(chain, 0, tuple(relations_of(chain))),
                     header=self._header(chain.arrow.line),
                     left=text,
                     sign="",
@@ -290,7 +290,7 @@ class DisplayReader:
         if not self.header.expected and shapes.declaration(chain.text):
             return self._given(relation, chain.text, "It is a declaration.")
         if self.header.expected or shapes.may_relate(shapes.outside_brackets(chain.text)):
-            step = self._step(chain, 0, antecedents)
+            step = self.step(chain, 0, antecedents)
             step.statement.step = step
             return step
         return self._given(relation, chain.text, "It states no relation.")
@@ -329,7 +329,7 @@ class DisplayReader:
             return skipped(replace(item.header, expected=None), item.text, marks[0])
         return item
 
-    def _step(
+    def step(
         self,
         chain: Chain,
         k: int,

@@ -34,6 +34,12 @@ class Marks:
         assertion = self.whole.get("claim") or self.whole.get("erratum")
         return assertion.argument if assertion else None
 
+    def carried_on(self) -> Marks:
+        """Those for a further display of the same `subequations`, which keeps its own id."""
+        claim = self.whole.get("claim")
+        whole = {"claim": replace(claim, argument="")} if claim else {}
+        return Marks(whole, [mark for mark in self.local if claim and mark.row is None])
+
     def asserts_at(self, place: Place) -> bool:
         """Whether a `claim` stands right above this place."""
         claim = self.whole.get("claim")

@@ -24,6 +24,7 @@ from ...syntax.documents.pieces import (
     Figure,
     Inline,
     Label,
+    Loose,
     Opening,
     Piece,
     Section,
@@ -31,7 +32,9 @@ from ...syntax.documents.pieces import (
     Unread,
 )
 from ...syntax.documents.prose import Spot
+from ...syntax.signs import SIGN
 from . import cues, learning
+from .accounting import SideRelation, display_relations, inline_relations
 from .displays import DisplayReader, skipped
 from .facts import Fact, Knowledge
 from .marks import Blanket, Marks, condition_of, is_local
@@ -41,9 +44,13 @@ from .statements import Block, Outline, Statement
 from .steps import Erratum, Implementation, InlineStep, Stated, Step
 from .usage import Shown
 
-Item = Step | Stated | InlineStep | Erratum | Implementation | Result
+Item = SideRelation | Step | Stated | InlineStep | Erratum | Implementation | Result
 _MAX_DISPLAY_LENGTH = 1_000_000
 _MAX_BRACE_DEPTH = 100
+_LOOSE = (
+    "a directive asserts what stands here, but this relation is not in a formula that is read: "
+    "write it as a display of amsmath, or move the directive"
+)
 
 
 @record
@@ -63,7 +70,7 @@ def read_document(path: Path) -> Document:
         (p.text for p in pieces if isinstance(p, Title) and p.text), path.name
     )
     items: list[Item] = []
-    for position, piece in _explanations_first(pieces):
+    for position, piece in _explanations_first(pieces, walk.is_gate):
         found = walk.take(piece)
         if position in wanted:
             items += found
@@ -74,10 +81,12 @@ def read_document(path: Path) -> Document:
     return Document(items, walk.outline)
 
 
-def _explanations_first(pieces: list[Piece]) -> Iterator[tuple[int, Piece]]:
+def _explanations_first(pieces: list[Piece], is_gate: bool) -> Iterator[tuple[int, Piece]]:
     """The "where ..." after a display is learnt before the display is read."""
     held: list[tuple[int, Piece]] = []
     for position, piece in enumerate(pieces):
+        if isinstance(piece, Loose) and not is_gate:
+            continue
         if not (isinstance(piece, Inline) and cues.explains_display(piece.spot.before)):
             yield from held
             held.clear()
@@ -95,6 +104,8 @@ class _Walk:
     knowledge: Knowledge = field(default_factory=Knowledge)
     marks: Marks = field(default_factory=Marks)
     """For the next display."""
+    carried: Marks = field(default_factory=Marks)
+    """For the next display, if it joins the last."""
     blankets: list[Blanket] = field(default_factory=list)
     last: Chain | None = None
     last_inline: str = ""
@@ -114,11 +125,15 @@ class _Walk:
         if isinstance(piece, Display | Inline):
             self.prose.advance(piece.spot, piece.place)
         if isinstance(piece, Display):
-            is_covered = bool(self.blankets) and not self.marks.whole
+            if piece.joins_previous and not self.marks.whole:
+                self.marks = Marks(self.carried.whole, self.carried.local + self.marks.local)
+            if not piece.joins_previous or self.marks.expected:
+                self.carried = self.marks.carried_on()
             for blanket in self.blankets:
                 blanket.steps += self.marks.expected is not None
-            items = self._display(piece)
-            return list(map(self._under_blanket, items)) if is_covered else items
+            return self._display(piece)
+        if isinstance(piece, Loose) and (self.marks.expected or self.blankets):
+            return [self._warning(_LOOSE, piece.place, "holds")]
         if isinstance(piece, Figure) and self.marks.asserts_at(piece.place):
             fault = "this is code or a picture, in which no formula is read; write it as a display"
             return self._display(Display("", piece.place, Spot(), fault=fault))
@@ -221,31 +236,48 @@ class _Walk:
 
     def _inline(self, inline: Inline) -> list[Item]:
         self.last_inline = inline.text
-        if _past_a_limit(inline.text):
-            return []
-        if not shapes.may_relate(inline.text):
+        if fault := _past_a_limit(inline.text):
+            return [self._warning(fault, inline.place, "holds")] if self.marks.expected else []
+        if not shapes.may_relate(inline.text) and not (
+            self.marks.expected and SIGN.search(inline.text)
+        ):
             self.prose.read(inline, [])
             if not shapes.is_list_of_names(inline.text) or "^" in inline.text:
                 self.outline.show(Shown(inline.text, inline.place))
             return []
         layout = lay_out(inline.text)
         chains = split(layout)
-        related = [chain for chain in chains if chain.relations]
+        is_claimed = self.marks.expected and not cues.explains_display(inline.spot.before)
+        related = [chain for chain in chains if chain.relations or is_claimed]
         statements = self._statements(inline, related, layout, [])
         name = self._id(None, inline.text, inline.place, "inline-")
         header = self._header(name, inline.place, None)
         reader = DisplayReader(self.knowledge, inline, header, self.comment, None, statements)
-        steps = list(reader.inline_steps(related))
+        steps = list(reader.inline_steps([chain for chain in related if chain.relations]))
+        sides = []
+        if related and (is_claimed or self.blankets):
+            sides = list(inline_relations(reader, related, bool(is_claimed)))
         self.prose.read(inline, chains)
         listed = [statement for found in statements.values() for statement in found]
         if cues.explains_display(inline.spot.before):
             self.unlisted += listed
         else:
             self._list(listed)
+        asserted = {id(side.step.statement) for side in sides}
         return [
             InlineStep(replace(step, header=replace(step.header, id=f"{name}/{number}")))
             for number, step in enumerate(steps, 1)
-        ]
+            if id(step.statement) not in asserted
+        ] + self._beside(name, sides)
+
+    def _beside(self, name: str, relations: list[SideRelation]) -> list[Item]:
+        """Their ids are not numbers, so that no step is renumbered."""
+        items: list[Item] = []
+        for relation in relations:
+            id = self._id(f"{name}/side", "", relation.step.statement.place)
+            header = replace(relation.step.header, id=id, expected="holds", refutes=None)
+            items.append(replace(relation, step=replace(relation.step, header=header)))
+        return items
 
     def _statements(
         self, piece: Display | Inline, chains: list[Chain], layout: Layout, linked: list[Statement]
@@ -262,6 +294,7 @@ class _Walk:
 
     def _display(self, display: Display) -> list[Item]:
         marks, self.marks = self.marks, Marks()
+        is_covered = bool(self.blankets) and not marks.whole
         bounds = self.prose.bounds_of(display)
         place = display.place
         if fault := _past_a_limit(display.text):
@@ -278,7 +311,10 @@ class _Walk:
         if "skip" in marks.whole or not chains:
             self._list([])
             statement = r", \quad ".join(chain.text for chain in chains)
-            return [_unchecked(header, statement, marks.whole.get("skip"), display.fault)]
+            result = _unchecked(header, statement, marks.whole.get("skip"), display.fault)
+            if is_covered and not display.fault and SIGN.search(display.text):
+                return [self._warning(_LOOSE, place, "holds")]
+            return [self._under_blanket(result) if is_covered else result]
         # A display that opens with a sign goes on from the formula in its own sentence.
         goes_on = not chains[0].sides[0] or chains[0].arrow
         follows_inline = display.spot.before.rstrip(" \n,:").endswith("$")
@@ -318,6 +354,9 @@ class _Walk:
         for relation in listed:
             relation.explanations = self.unlisted
         self._list(listed)
+        items = list(map(self._under_blanket, items)) if is_covered else items
+        if expected or is_covered:
+            items += self._beside(name, display_relations(reader, chains, items))
         return items
 
 

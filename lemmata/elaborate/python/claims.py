@@ -120,16 +120,10 @@ def _posed(header: Header, text: str, assume: Any) -> Claim | None:
 
 
 def _from_latex(header: Header, text: str, assume: tuple[Any, ...]) -> Claim | Chain | Result:
-    from ..formulas import Scope, read_claims
-    from ..translations import translated_chain
+    from ..asserted import asserted_claims
 
-    objects = [c for c in assume if not isinstance(c, str)]
-    if not objects and (claims := translated_chain(text, assume, header)):
-        return claims[0] if len(claims) == 1 else Chain([*claims])
-    scope = Scope().knowing(read_inputs([], objects).assumptions)
-    for condition in assume:
-        scope = scope.assume(condition) if isinstance(condition, str) else scope
-    steps = read_claims(text, scope, header)
+    known = read_inputs([], [c for c in assume if not isinstance(c, str)]).assumptions
+    steps = asserted_claims(text, [c for c in assume if isinstance(c, str)], header, known)
     return steps[0] if len(steps) == 1 else Chain(steps)
 
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 from itertools import islice
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from ...core import (
@@ -31,6 +31,8 @@ from ...core.records import record
 from ...syntax.names import symbol_name
 
 _made: ContextVar[list[Header] | None] = ContextVar("made", default=None)
+_calls: dict[tuple[str, CodeType], set[int]] = {}
+_sites: set[tuple[str, int, int]] = set()
 _noting: dict[int, list[Header]] = {}
 """Those of every thread. A thread that the user's code starts inherits no context."""
 _EXPECTATIONS: dict[Expectation, tuple[Expected, Refutes | None]] = {
@@ -147,10 +149,23 @@ def caller_header(
     header = Header(
         id, file, line, outcome, source=source, note=note, refutes=refutes, highlight=highlight
     )
+    caller: FrameType | None = frame
+    while caller and not caller.f_code.co_filename.startswith("<frozen"):  # up to the `import`
+        _calls.setdefault((caller.f_code.co_filename, caller.f_code), set()).add(caller.f_lasti)
+        caller = caller.f_back
     own = _made.get()
     for made in list(_noting.values())[-1:] if own is None else [own]:
         made.append(header)
     return header
+
+
+def reached_sites() -> frozenset[tuple[str, int, int]]:
+    """Every call during which a check was made: its file, and the line and column of its end."""
+    while _calls:
+        (file, code), offsets = _calls.popitem()
+        positions = list(code.co_positions())
+        _sites.update((file, positions[k // 2][1] or 0, positions[k // 2][3] or 0) for k in offsets)
+    return frozenset(_sites)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import os
 import pkgutil
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from typing import Any
 from ...core import Check, Header, Place, Result, UsageError
 from ...crosschecks.authored import describe_error
 from ...crosschecks.code.loading import module_in
+from ...syntax.documents.directives import ASSERTING, docstring_lines, written_directives
 from .check import DocstringCheck
 from .plain import plain_formulas
 from .targets import METHODS
@@ -35,9 +37,34 @@ def docstring_items(name: str) -> list[Check | Result]:
             place = _place(value, root, text)
             expected = "holds" if _ASSERTED.search(text) else None
             items.append(DocstringCheck(Header(own, place.file, place.line, expected), value, text))  # type: ignore[arg-type]
+    items += _unreached(root, items) if isinstance(root, ModuleType) else ()
     if not items:
         raise UsageError(f"no docstring in {name} has a formula")
     return items
+
+
+def _unreached(module: ModuleType, items: list[Check | Result]) -> Iterator[Result]:
+    """Counts the assertions in each file's docstrings against those that are checked."""
+    folders = map(Path, getattr(module, "__path__", ()))
+    files = {module.__file__ or "", *(str(f) for folder in folders for f in folder.rglob("*.py"))}
+    checked = Counter[str]()
+    for item in (item for item in items if isinstance(item, DocstringCheck)):
+        checked[item.header.file] += len(_assertions(item.docstring))
+    for file in sorted(files):
+        lines = _assertions(source := _source(file))
+        docstrings = docstring_lines(source) if lines else []
+        lines = [line for line in lines if any(line in own for own in docstrings)]
+        if len(lines) > checked[file]:
+            reason = (
+                f"its docstrings assert {len(lines)} formulas, and {checked[file]} are checked: "
+                "only those of public functions and classes that the module imports are"
+            )
+            header = Header(f"{module.__name__}.{Path(file).stem}:unread", file, lines[-1])
+            yield Result(header, "open", "code", reason=reason)
+
+
+def _assertions(text: str) -> list[int]:
+    return [w.line for w in written_directives(text) if w.name in ASSERTING and not w.is_quoted]
 
 
 def _imported(name: str) -> tuple[Any, str]:

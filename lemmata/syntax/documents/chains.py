@@ -10,7 +10,7 @@ from itertools import pairwise
 from ...core.records import record
 from .layout import Layout, as_tokens
 from .marks import OPERATORS, Mark, Relation, announces, is_space, marked
-from .shapes import is_comparison, is_condition, is_list_of_names
+from .shapes import is_comparison, is_condition, is_list_of_names, outside_brackets
 from .stream import Token, joined
 
 _ROLES: tuple[Mark, ...] = ("condition", "definition", "case", "reason")
@@ -29,6 +29,8 @@ class Condition:
     """It follows "where", so an equation is a definition and not a special case."""
     is_case: bool
     """It follows "if" or "when", so the relation holds only then."""
+    is_introduced: bool = True
+    """It follows "if", "for" or the like directly, and is not just the next thing in the row."""
 
 
 @dataclass(slots=True)
@@ -95,10 +97,10 @@ def split(layout: Layout) -> list[Chain]:
         concludes = bool(chains) and not conditioned and "gap" not in clause.after
         listed &= not (concludes and _concludes_a_bound(chains))
         if clause.role != "item" or (listed and is_condition(clause.text)):
+            roles = clause.role == "definition", clause.role == "case"
+            condition = Condition(clause.text, *roles, "keyword" in clause.after)
             for conditions in [chain.conditions for chain in chains[governed:]] or [waiting]:
-                conditions.append(
-                    Condition(clause.text, clause.role == "definition", clause.role == "case")
-                )
+                conditions.append(condition)
             conditioned = bool(chains)
         else:
             if conditioned:
@@ -260,6 +262,8 @@ def _runs(layout: Layout) -> Iterator[_Run]:
             run.arrow, run.role = item, "item"
         elif mark in _ROLES and (mark != "reason" or (has_statement and "row" not in run.after)):
             run.role = mark
+            is_keyword = isinstance(item, Token) and item.text != "\\text{as}"  # or "because"
+            run.after |= {"keyword"} if is_keyword and mark != "definition" else set()
     _trim(run)
     if run.items:
         yield _unwrapped(run)
@@ -297,4 +301,7 @@ def _unwrapped(run: _Run) -> _Run:
             return _Run(run.items[1:-1], run.after | {"words"})
         if inside and "gap" in run.after and _REMARK.match(inside[1]):
             return replace(run, role="reason")
+        is_whole = inside and outside_brackets(run.text) == "x"
+        if inside and is_whole and "wide" in run.after and "=" in outside_brackets(inside[1]):
+            return _Run(run.items[1:-1], run.after | {"words"}, "condition")
     return run

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from ...core import Place, UsageError
 from .pieces import Directive, Unread
@@ -13,8 +14,55 @@ DIRECTIVES = ("assume", "claim", "claim-all", "erratum", "given", "skip", "code"
 ASSERTING = ("claim", "claim-all", "erratum", "code")
 _NAMES = "|".join(sorted(DIRECTIVES, key=len, reverse=True))
 _DIRECTIVE = re.compile(r"\s*(audit)\s*:\s*(claim-all|[A-Za-z]*)(.*)", re.IGNORECASE | re.DOTALL)
-_WRITTEN = re.compile(rf"\baudit[^\S\n]*[:：]\s*({_NAMES})\b", re.IGNORECASE)
-_IN_COMMENT = re.compile(r"^\W*$|[%#]|<!|/[/*]")
+_WRITTEN = re.compile(
+    # A slip of the pen counts too: `audit - claim`, `Audit claim`, `lemmata: claim`.
+    rf"(?:audit|lemmata(?=:))(?P<colon>[^\w\n]{{0,40}}[:：꞉∶])?\W{{0,40}}?"
+    rf"(?P<name>{_NAMES})(?![a-z])",
+    re.IGNORECASE,
+)
+_IN_COMMENT = re.compile(r"^\W*$|[%#]|<!|/[/*]|\{\s*$|\.\. *$")
+_OPENS_COMMENT = re.compile(r"(?:%|<!-+|\.\.)\W*$")
+_REST_OF_LINE = re.compile(r"[^\S\n]*(?:(?!-->)\S+)?[^\S\n]*(?:-->|$)", re.MULTILINE)
+
+
+class Written(NamedTuple):
+    name: str
+    line: int
+    """Counted from 1."""
+    start: int
+    before: str
+    """What its line has before it."""
+
+    @property
+    def is_quoted(self) -> bool:
+        return re.search(r"""(?<!["'])[`'"][\s%#<!.-]*$""", self.before) is not None
+
+
+def docstring_lines(source: str) -> list[range]:
+    """Those of every string that is a statement by itself, in a Python module."""
+    import ast
+
+    try:
+        statements = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Expr))
+    except (SyntaxError, ValueError):
+        return [range(len(source))]
+    strings = (node for node in statements if isinstance(node.value, ast.Constant))
+    return [range(node.lineno, (node.end_lineno or 0) + 1) for node in strings]
+
+
+def written_directives(text: str) -> Iterator[Written]:
+    """All that looks like a directive, whether or not a reader would take it for one."""
+    line, position = 1, 0
+    for match in _WRITTEN.finditer(text) if re.search("(?i:audit)|lemmata:", text) else ():
+        line, position = line + text.count("\n", position, match.start()), match.start()
+        before = text[max(position - 200, 0) : position].rpartition("\n")[2]
+        is_alone = _REST_OF_LINE.match(text, match.end()) is not None
+        if match["colon"]:
+            is_meant = is_alone or _IN_COMMENT.search(before) is not None
+        else:
+            is_meant = is_alone and _OPENS_COMMENT.search(before) is not None
+        if is_meant:
+            yield Written(match["name"].lower(), line, position, before)
 
 
 def directive_in(comment: str, place: Place) -> Directive | None:
@@ -40,14 +88,11 @@ def unread_directives(
 ) -> Iterator[Unread]:
     """One for each directive in the text that was not read. An assertion is then a finding, unless
     the author set its line aside, as text that is quoted or not printed."""
-    line, position = origin.line, 0
     counts: Counter[int] = Counter()
-    for match in _WRITTEN.finditer(text):
-        line, position = line + text.count("\n", position, match.start()), match.start()
-        before = text[max(position - 200, 0) : position].rpartition("\n")[2]
-        place, name = origin.below(line - origin.line), match[1].lower()
-        counts[line] += 1
-        if not _IN_COMMENT.search(before) or (place in read and counts[line] == 1):
+    for name, number, _, _ in written_directives(text):
+        place = origin.below(number - 1)
+        counts[line := place.line] += 1
+        if place in read and counts[line] == 1:
             continue
         if is_set_aside(line):
             reason = f"this `audit: {name}` is in text that is quoted or not printed"

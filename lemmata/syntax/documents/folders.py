@@ -17,30 +17,41 @@ _TEX = (".tex", ".ltx")
 _MARKDOWN = (".md", ".markdown", ".qmd", ".rmd")
 SUFFIXES = (*_TEX, *_MARKDOWN, ".ipynb", ".rst")
 _BUILD_FOLDERS = {"_build", "build", "dist"}
-_NOT_SOURCES = {".git", ".ipynb_checkpoints", "__pycache__", "node_modules", "site-packages"}
+_NOT_THE_PROJECTS = {".git", ".hg", "__pycache__", "node_modules", "site-packages"}
+_ENVIRONMENT = {"bin", "Scripts", "lib", "Lib", "lib64", "include", "Include", "share", "etc"}
 _CLASS = re.compile(r"^[^%\n]*\\documentclass(?!.*subfiles)", re.MULTILINE)
 
 
 def files_under(folder: Path, strict: bool = True, aside: bool = False) -> Iterator[Path]:
-    """Without hidden files, build products and virtual environments. A link counts as a file.
+    """Without installed packages, caches and version control. A link counts as a file.
 
-    Unless `strict`, a folder that cannot be read is passed over. With `aside`, hidden folders
-    and those named like build products are entered too.
+    Unless `strict`, a folder that cannot be read is passed over. With `aside`, what is hidden or
+    named like a build product is listed too.
     """
 
     def refuse(error: OSError) -> None:
-        raise UsageError(f"cannot read {error.filename}: {error.strerror}")
+        if strict and not is_aside(Path(error.filename, "any").relative_to(folder)):
+            raise UsageError(f"cannot read {error.filename}: {error.strerror}")
 
-    for parent, folders, files in os.walk(folder, onerror=refuse if strict else None):
+    for parent, folders, files in os.walk(folder, onerror=refuse):
+        if "CACHEDIR.TAG" in files and os.path.basename(parent).startswith("."):
+            folders[:] = files[:] = []
+        is_environment = "pyvenv.cfg" in files or "conda-meta" in folders
         folders[:] = [
             name
             for name in folders
-            if name not in _NOT_SOURCES
-            and (aside or not (name.startswith(".") or name in _BUILD_FOLDERS))
-            and not os.path.exists(os.path.join(parent, name, "pyvenv.cfg"))
+            if name not in _NOT_THE_PROJECTS
+            and not (is_environment and name in _ENVIRONMENT)
+            and (aside or not is_aside(Path(name, "any")))
         ]
         links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
-        yield from (Path(parent, name) for name in files + links if not name.startswith("."))
+        yield from (Path(parent, name) for name in files + links if aside or name[0] != ".")
+
+
+def is_aside(file: Path) -> bool:
+    """Whether it is hidden, or in a folder named like a build product."""
+    is_hidden = any(part.startswith(".") for part in file.parts)
+    return is_hidden or not _BUILD_FOLDERS.isdisjoint(file.parts[:-1])
 
 
 def fragments_of(files: Iterable[Path]) -> set[Path]:

@@ -29,6 +29,7 @@ from .pieces import (
     Figure,
     HeadedBlocks,
     Label,
+    Loose,
     Opening,
     Piece,
     Section,
@@ -74,6 +75,11 @@ _PROSE_FENCE = re.compile(
     r"|exercise|solution|proof|theorem|lemma|definition|margin|sidebar|topic|toggle|card"
     r"|tab-set|tab-item|grid|grid-item(?:-card)?|div|container|danger|error|epigraph|example)\}"
 )
+_CODE_FENCE = re.compile(
+    r"\{(?:\.|code|source|literal|doctest|test|mermaid|(?:r|i?python|julia|bash|sh|sql|md)\b)"
+)
+"""Any other name in braces may be a directive of MyST that prints its content."""
+_SIGN_OF_DISPLAY = re.compile(r"\$\$|\\\[|\\begin|\{math\}|math::")
 _JEKYLL = re.compile(r"---\n(?:.+\n){0,40}?layout:")
 _OPTION = re.compile(r"^[ \t]*:([\w-]+):(.*)$", re.MULTILINE)
 _FRONT_OPTIONS = re.compile(r"\A\s*---\n.*?\n[ \t]*---[ \t]*$", re.MULTILINE | re.DOTALL)
@@ -161,17 +167,22 @@ class _Reader:
         """Whichever starts first wins, so a line of `=` inside `$$` makes no heading."""
         starts = [0, *(match.end() for match in re.finditer("\n", text)), len(text)]
         typed, (text, blocks) = text, _structure(text, starts)
+
+        def words(start: int, end: int) -> Iterator[Loose]:
+            if self._prose.add(text[start:end]):
+                yield Loose(origin.below(bisect_right(starts, text.index("=", start)) - 1))
+
         position = 0
         mark = _MARKS.search(text)
         for block in [*blocks, _Block(len(text), len(text), "end")]:
             while mark and mark.start() < block.start:
-                self._prose.add(text[position : mark.start()])
+                yield from words(position, mark.start())
                 place = origin.below(bisect_right(starts, mark.start()) - 1)
                 pieces, position = self._marked(mark, place, typed, depth)
                 yield from pieces
                 mark = _MARKS.search(text, position)
             if block.start >= position:
-                self._prose.add(text[position : block.start])
+                yield from words(position, block.start)
                 place = origin.below(bisect_right(starts, block.start) - 1)
                 yield from self._block(block, place, depth)
                 position = block.end
@@ -209,8 +220,10 @@ class _Reader:
             yield from inside
         else:
             yield Figure(place)
-            if kind != "unmarked" and not kind.startswith(("{raw", "{=", "{eval")):
+            if kind != "unmarked" and (kind[0] != "{" or _CODE_FENCE.match(kind)):
                 self._put_aside(content, place)
+            elif _SIGN_OF_DISPLAY.search(content):
+                yield Loose(place)
         self._prose.end_sentence()
 
     def _division(self, mark: re.Match[str], place: Place, depth: int) -> tuple[list[Piece], int]:

@@ -172,7 +172,8 @@ def _prose(words: str, token: Token, is_apart: bool, following: str) -> list[Mar
         rest = rest[1:-1] if re.fullmatch(r"\$[^$]*\$", rest) else rest and f"\\text{{ {rest} }}"
         kind: Mark = "case" if opening["case"] else "condition"
         kind = "definition" if opening["definition"] else kind
-        return [(kind, token), *(("item", t) for t in as_tokens(rest, token))]
+        keyword = token._replace(text=f"\\text{{{opening[0].strip()}}}")
+        return [(kind, keyword), *(("item", t) for t in as_tokens(rest, token))]
     if _QUALIFYING_WORDS.match(bare) and (is_apart or " " in bare or bare in ("unless", "except")):
         return [("condition", token), ("item", token._replace(text=f"\\text{{ but {bare} }}"))]
     if bare == "or":

@@ -66,6 +66,8 @@ class Display:
     """Why it cannot be read at all."""
     identity: str | None = None
     """The text that its id is made from, if that is not `text`."""
+    joins_previous: bool = False
+    """It shares a `subequations` or a `math` directive with the display before it."""
 
 
 @record
@@ -168,4 +170,14 @@ class Figure:
     place: Place
 
 
-Piece = Figure | Display | Inline | Directive | Title | Section | Opening | Closing | Label | Unread
+@record
+class Loose:
+    """A relation in text that is printed, but is not read as mathematics."""
+
+    place: Place
+
+
+Piece = (
+    Figure | Loose | Display | Inline | Directive | Title | Section | Opening | Closing | Label
+    | Unread
+)  # fmt: skip

@@ -20,6 +20,10 @@ _SENTENCE_END = re.compile(
 _NEW_PARAGRAPH = re.compile(r"(?:§\s*?|\s*?)\n[ \t]*\n\s*(?=[^a-z\s])")
 _ITEM = re.compile(r"(?m)^[ \t]*\d+\.[ ](?=[A-Z])")
 _TIE = re.compile("(?<!~)~(?!~)")
+_SETTING = re.compile(  # an option, an attribute, a ruled line, or `n = 2`
+    r"""[A-Za-z]{3} *=|=["']|==+"""
+    r"""|(?<![\w^)\]+*/-])(?<![+*/-] )[A-Za-z]\w? *= *-?[\w.]+\b(?! *[\^(+*/-])"""
+)
 _LEAD_LENGTH = 160
 _MAX_LENGTH = 2000
 
@@ -62,13 +66,19 @@ class Spot:
         return self.sequel.text[1:] if self.sequel else self.sentence.text[self.offset + 1 :]
 
 
+def _has_equation(before: str, text: str) -> bool:
+    return "=" in _SETTING.sub(" ", before.replace("=", " ") + text)
+
+
 class Prose:
     def __init__(self) -> None:
         self.sentence = Sentence()
         self.asides = 0
         """How many footnotes and captions are open."""
 
-    def add(self, text: str) -> None:
+    def add(self, text: str) -> bool:
+        """Returns whether the text has an equation of more than a name and a value."""
+        is_loose = "=" in text and _has_equation(self.sentence.text[-20:], text)
         text = self.sentence.text + _ITEM.sub("\n- ", _TIE.sub(" ", text)).replace(DISPLAY, " ")
         start = 0
         for end in _SENTENCE_END.finditer(text, max(len(self.sentence.text) - 1, 0)):
@@ -79,6 +89,7 @@ class Prose:
         self.sentence.text = text[start:]
         if len(self.sentence.text) > _MAX_LENGTH:  # a table or a list, which has no full stops
             self.end_sentence()
+        return is_loose
 
     def end_sentence(self, opening: str = "") -> None:
         self._count_paragraph()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from textwrap import dedent
@@ -20,7 +21,9 @@ from .macros import Macros
 from .pieces import (
     Closing,
     Directive,
+    Display,
     Label,
+    Loose,
     Opening,
     Piece,
     Section,
@@ -54,6 +57,7 @@ class Part(NamedTuple):
     """Counted from 0."""
     detail: str = ""
     """A title's level, a display's label, or the argument of the directive that opens."""
+    joins_previous: bool = False
 
 
 @cache
@@ -143,9 +147,8 @@ class _Walk:
         label = options.get("label") or options.get("name", "")
         if name == "math":
             is_whole = "nowrap" in options or "no-wrap" in options
-            for formula in [argument + body] if is_whole else _formulas(argument + body):
-                yield Part("display", formula.strip(), self._find(formula), label)
-                label = ""
+            for k, text in enumerate([argument + body] if is_whole else _formulas(argument + body)):
+                yield Part("display", text.strip(), self._find(text), "" if k else label, k > 0)
         elif name == "include" and options.keys().isdisjoint(("literal", "code")):
             yield Part("include", argument.strip(), line)
         elif name == "default-role":
@@ -203,11 +206,14 @@ class _Reader:
         kind, text = part.kind, part.text
         if kind in ("inline", "display"):
             formula, environment = self._macros.whole(text, place), "{math}" * (kind == "display")
-            yield from pieces_of_formula(
+            for piece in pieces_of_formula(
                 formula, place, self._prose, self._macros, environment or None, part.detail or None
-            )
+            ):
+                if isinstance(piece, Display):
+                    piece = replace(piece, joins_previous=part.joins_previous)
+                yield piece
         elif kind == "words":
-            self._prose.add(text.replace("$", " "))
+            yield from [Loose(place)] * self._prose.add(text.replace("$", " "))
         elif kind == "break":
             self._prose.add("\n\n")
         elif kind == "reference":

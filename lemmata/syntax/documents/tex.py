@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from ...core import Place, UsageError
+from ..signs import SIGN
 from .definitions import DEFINERS, hidden
-from .directives import ASSERTING, directive_in, unread_directives
+from .directives import directive_in, unread_directives
 from .files import MAX_BYTES, find_input, read_text
 from .formulas import SECTIONS, delimited, pieces_of_formula, with_macros
 from .macros import Macros
@@ -20,6 +22,7 @@ from .pieces import (
     Figure,
     HeadedBlocks,
     Label,
+    Loose,
     Opening,
     Piece,
     Section,
@@ -45,7 +48,7 @@ _OPENINGS = {"$": "$", "\\(": "\\)", "\\[": "\\]"}
 _OPENINGS |= {f"\\{name}": f"\\end{name}" for name in ("equation", "align", "gather", "eqnarray")}
 _INLINE = ("$", "\\)", "math")
 _QUOTED = re.compile(r"(?:[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents|pycode)\*?")
-_FLOAT = re.compile("(?:sub|wrap)?(?:figure|tab)")
+_GROUPS = names("subequations dgroup dgroup* dseries dseries* darray darray*")
 _PICTURES = ("tikzpicture", "tikzcd")
 _REFERENCE = re.compile(r"\\(?:eq|auto|[cC]|v|name)?ref")
 _THEOREM_MAKERS = ("\\newtheorem", "\\spnewtheorem", "\\newmdtheoremenv", "\\newtcbtheorem")
@@ -73,11 +76,8 @@ class TexReader:
         self._braces: list[bool] = []
         """For each open brace, whether it began a group and not an argument."""
         self._is_preamble = False
-        self._claim: Directive | None = None
-        """An assertion that waits for its display."""
-        self._foreign: list[tuple[Directive | None, int]] = []
-        """For each open environment, the waiting assertion and the count of `=` in prose so far."""
-        self._signs = 0
+        self._groups: list[int] = []
+        """For each open `subequations`, how many pieces came before it."""
         self._reading: list[Path] = []
         self._size = 0
         self._read(root, Place(str(root), 1))
@@ -125,7 +125,7 @@ class TexReader:
         takes_arguments = False
         while True:
             if text := stream.prose():
-                self._words(text)
+                self._words(text, stream)
             token = stream.next()
             if token is None:
                 return
@@ -136,15 +136,16 @@ class TexReader:
             elif name in ("{", "}"):
                 takes_arguments = self._brace(name, takes_arguments and self._is_preamble)
             elif name[0] not in "\\$":
-                self._words(name)
+                self._words(name, stream)
             else:
                 takes_arguments = not self._setup(token, stream, is_style) and (
                     is_style or not self._command(token, stream)
                 )
 
-    def _words(self, text: str) -> None:
-        self._prose.add(text)
-        self._signs += text.count("=")
+    def _words(self, text: str, stream: Stream) -> None:
+        if self._prose.add(text):
+            line = stream.line - text.partition("=")[2].count("\n")
+            self.pieces.append(Loose(stream.place(Token(text, line))))
 
     def _brace(self, brace: str, is_argument: bool) -> bool:
         """Returns whether an argument may follow. In the preamble, what a command that is not
@@ -230,6 +231,7 @@ class TexReader:
         elif _MAY_INPUT.fullmatch(name):
             self._possible_input(token, stream)
         else:
+            self.pieces += [Loose(stream.place(token))] if SIGN.fullmatch(name) else []
             self._prose.add({"\\item": ". \n- ", "\\par": "\n\n"}.get(name, " "))
             return False
         return True
@@ -260,7 +262,6 @@ class TexReader:
     def _comment(self, token: Token, stream: Stream) -> None:
         if directive := directive_in(token.text.lstrip("%"), stream.place(token)):
             self.pieces.append(with_macros(directive, self._macros))
-            self._claim = directive if directive.name in ASSERTING else self._claim
         elif re.match(r"%+\s+%", token.text):
             stream.pass_over(token)
 
@@ -284,7 +285,7 @@ class TexReader:
             self._skip(token, stream, name)
         elif begins:
             self._meanings.begin_group()
-            self._foreign.append((self._claim, self._signs))
+            self._groups += [len(self.pieces)] * (name in _GROUPS)
             self._begin(token, stream, name)
         else:
             self._end(token, stream, name)
@@ -317,17 +318,15 @@ class TexReader:
 
     def _end(self, token: Token, stream: Stream, name: str) -> None:
         stream.push([token._replace(text="\\endgroup")])
-        claim, signs = self._foreign.pop() if self._foreign else (None, 0)
+        if name in _GROUPS and self._groups:
+            displays = range(self._groups.pop(), len(self.pieces))
+            found = [(k, p) for k in displays if isinstance(p := self.pieces[k], Display)]
+            for k, display in found[1:]:
+                self.pieces[k] = replace(display, joins_previous=True)
         if kind := block_kind(self._headings.get(name, name)) or block_kind(name):
             self.pieces.append(Closing(kind))
             self._prose.end_sentence()
-            self._expands(token, stream, f"\\end{{{name}}}")
-        elif not self._expands(token, stream, f"\\end{{{name}}}") and (
-            claim and claim is self._claim and signs < self._signs and not _FLOAT.match(name)
-        ):
-            fault = f"the environment {name} is not known as a display; use one of amsmath"
-            self.pieces.append(Display("", claim.place, self._prose.display(), fault=fault))
-            self._claim = None
+        self._expands(token, stream, f"\\end{{{name}}}")
 
     def _mathematics(self, opening: Token, stream: Stream, closing: str) -> None:
         self._meanings.begin_group()
@@ -338,7 +337,6 @@ class TexReader:
             formula.fault = formula.fault if is_closed else "this display is never closed"
             environment = None if is_inline else closing
             self.pieces += pieces_of_formula(formula, place, self._prose, self._macros, environment)
-            self._claim = self._claim if is_inline else None
         elif {"\\begin", "\\["} & {token.text for token in formula.tokens}:
             self.pieces.append(Unread("this inline formula is never closed", place))
 
