@@ -4,6 +4,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,23 @@ def pytest_collect_file(file_path):
         collectors = outcome.get_result()
         kept = [c for c in collectors if has_tests or not isinstance(c, pytest.Module)]
         outcome.force_result(kept)
+
+
+@pytest.fixture(autouse=True)
+def own_cache(request, tmp_path_factory):
+    """No test reads the user's cache, or that of another test."""
+    name = sha256(request.node.nodeid.encode()).hexdigest()[:16]
+    folder = tmp_path_factory.getbasetemp() / "caches" / name
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEMMATA_CACHE", str(folder))
+        yield folder
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _cache_of_wider_fixtures(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEMMATA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 class Project:

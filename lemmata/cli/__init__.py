@@ -90,6 +90,7 @@ def _parser(report_options: dict[str, str]) -> argparse.ArgumentParser:
     option("--casebook", action="store_true", help="audit the installed casebook")
     option("--run-code", action="store_true", help="run a folder's Python and `code` directives")
     option("--watch", action="store_true", help="audit again whenever a file changes")
+    option("--no-cache", action="store_true", help="neither use nor keep earlier results")
     option("--points", type=int, metavar="N", help="points for each cross-check of code")
     option("--strict", action="store_true", default=None, help="fail code that loses accuracy")
     option("--baseline", metavar="FILE", help="fail only on what got worse than in this file")

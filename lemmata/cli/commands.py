@@ -6,6 +6,7 @@ import os
 import sys
 from argparse import Namespace
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,8 @@ def _audit(arguments: Namespace) -> int:
         out = _out(config, arguments, sources)
         earlier = _baseline(config, out, arguments.update_baseline)
         options = options_from(config, arguments.run_code, earlier or ())
+        if not (arguments.no_cache or arguments.scheduler):
+            options = replace(options, cache=_cache_folder())
         executor = stack.enter_context(closing(_executor(options, config, arguments.scheduler)))
         with closing(terminal.Progress(sys.stderr)) as progress:
             results = running.audit(sources, executor, arguments.only, progress.update)
@@ -106,6 +109,12 @@ def _out(config: dict[str, Any], arguments: Namespace, sources: list[Source]) ->
         require_inside(Path(config["baseline"]), _anchor(config), "--baseline")
     require_replaceable(out, file_names(config["formats"]), sources)
     return out
+
+
+def _cache_folder() -> str:
+    from platformdirs import user_cache_dir
+
+    return os.path.abspath(os.environ.get("LEMMATA_CACHE") or user_cache_dir("lemmata", False))
 
 
 def _executor(options: Options, config: dict[str, Any], scheduler: str | None) -> Executor:

@@ -26,7 +26,7 @@ def record(plain: type[T]) -> type[T]:
     hashed = _getter(f for f in own if (f.compare if f.hash is None else f.hash))
 
     def equals(self: Any, other: Any) -> Any:
-        return compared(self) == compared(other) if type(other) is cls else NotImplemented
+        return compared(self) == compared(other) if other.__class__ is cls else NotImplemented
 
     methods = {
         "__init__": _LateInit(),

@@ -15,6 +15,7 @@ from typing import Any
 
 from ..core import RELATIONS, Claim, Result, Settings, Term
 from ..core.context import Context
+from ..core.recall import unrepeatable
 from ..kernel import conclude
 from ..kernel.proof.algebra import Form
 from ..kernel.proof.case import Case
@@ -61,7 +62,9 @@ class _Solver:
         self.deadline = time.process_time() + CPU_SECONDS * scale
 
     def has_sign(self, case: Case, gap: Form, wanted: Signs) -> bool:
-        is_spent = self.resources <= 0 or time.process_time() > self.deadline
+        if is_late := time.process_time() > self.deadline:
+            unrepeatable()
+        is_spent = self.resources <= 0 or is_late
         if is_spent or not gap.is_real or not _is_small(gap.numerator):
             return False
         constraints = _relevant(case, gap)
@@ -113,6 +116,8 @@ def interrupted_at(deadline: float, interrupt: Callable[[], None]) -> Iterator[N
     finally:
         done.set()
         watcher.join()
+        if time.process_time() > deadline:
+            unrepeatable()
 
 
 def _is_small(polynomial: Form) -> bool:

@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from ..core import Fix, Result
 from ..core.outcome import HOLDS
+from ..core.recall import kept
 from ..elaborate.documents.statements import Statement
 from ..elaborate.documents.steps import Step
 from ..syntax.documents import shapes
@@ -85,7 +86,7 @@ def _trusting(statement: Statement) -> Inspection:
     return inspect(_setting(statement), lambda other: False)
 
 
-@lru_cache(maxsize=4096)
+@kept(lambda statement: (statement.block.hint, statement.text), size=4096)
 def _is_flagged(statement: Statement) -> bool:
     """By its own inspection, which takes its premises on trust."""
     step = statement.step

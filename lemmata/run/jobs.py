@@ -29,6 +29,8 @@ class Options:
     """Of CPU time, so that a busy machine changes no verdict."""
     megabytes: int = DEFAULT_MEGABYTES
     folder: str = field(default_factory=os.getcwd)
+    cache: str | None = None
+    """The cache's folder, if it is used."""
 
 
 @record

@@ -11,14 +11,18 @@ import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..core import Check, Claim, Result, Settings, UsageError, extras
+from ..core.recall import unrepeatable
 from .collect import Loaded, load, placed
 from .jobs import SEEKING_FIX, Failure, Job, Options
 from .sources import Source, relative
+
+if TYPE_CHECKING:
+    from .cache.checks import Cache
 
 
 def main() -> None:
@@ -70,6 +74,14 @@ class _Session:
         self.options, self._send = options, send
         self.loaded: dict[Source, Loaded] = {}
 
+    @cached_property
+    def _cache(self) -> Cache | None:
+        if self.options.cache is None:
+            return None
+        from .cache.checks import Cache
+
+        return Cache(self.options.cache, self.options)
+
     def answer(self, job: Job) -> bytes:
         extras.supervisor.set(partial(self._seek_fix, job))
         try:
@@ -87,6 +99,7 @@ class _Session:
                 return extra()
             except Exception as error:
                 trouble = _failure(job, error).reason
+        unrepeatable()
         return replace(result, details={**result.details, "search for a fix": trouble})
 
     def _perform(self, job: Job) -> Any:
@@ -104,7 +117,9 @@ class _Session:
             if loaded.digest != task.digest or [i.header.id for i in found] != [task.header.id]:
                 return Failure("error", f"{job.source.name} was not the same when read again")
             item = found[0]
-        if isinstance(item, Claim):
+        if isinstance(item, Claim) and self._cache:
+            results = [self._cache.audited(item)]
+        elif isinstance(item, Claim):
             from ..explain import audit_claim
 
             results = [audit_claim(item, settings)]
@@ -113,6 +128,8 @@ class _Session:
             return pickle.dumps(item.run_part(settings, job.argument))
         elif job.action == "merge":
             results = list(item.merge(settings, [pickle.loads(p) for p in job.argument]))
+        elif job.source.kind == "document" and self._cache:
+            results = list(self._cache.results(loaded, task.index))
         else:
             results = _run(item, settings) if job.source.kind == "python" else item.run(settings)
         os.chdir(job.source.unpacked_in or self.options.folder)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ...core import Claim, Place, Result, Term
+from ...core.recall import asked, kept
 from ...core.records import record
 from ...core.types import Declaration, Family, Function
 from ...syntax.documents import shapes
@@ -20,7 +21,7 @@ from ..inference.names import label_of
 from . import declaring, densities
 from .conditions import said
 from .facts import Fact, is_understood
-from .statements import Block
+from .statements import Block, Statement
 from .steps import Step
 from .usage import inferred, rank
 
@@ -60,11 +61,10 @@ class _Advice:
 
 def advice(step: Step) -> list[str]:
     """The arguments of the `assume` directives of its section's block, if they make it readable."""
-    block, own = step.statement.block, step.statement.step
-    number = _numbers(block).get(id(own))
-    if number is None or not _wants_advice(step):
+    part = _part(step.statement) if _wants_advice(step) else None
+    if part is None:
         return []
-    found = _block(block, number // _STEPS_IN_BLOCK)
+    found = _block(step.statement.block, part)
     return found.comments if found.comments and isinstance(found.tried_on(step), Claim) else []
 
 
@@ -90,7 +90,13 @@ def _numbers(block: Block) -> dict[int, int]:
     return {id(step): number for number, step in enumerate(_steps(block))}
 
 
-@lru_cache(maxsize=8)
+@asked
+def _part(statement: Statement) -> int | None:
+    number = _numbers(statement.block).get(id(statement.step))
+    return None if number is None else number // _STEPS_IN_BLOCK
+
+
+@kept(lambda block, part: (block.hint, part), size=8)
 def _block(block: Block, part: int) -> _Advice:
     steps = _steps(block)[part * _STEPS_IN_BLOCK : (part + 1) * _STEPS_IN_BLOCK]
     wanting = list(filter(_wants_advice, steps))

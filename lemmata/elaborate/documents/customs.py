@@ -9,6 +9,7 @@ import re
 from typing import NamedTuple
 
 from ...core import Place
+from ...core.recall import asked
 from ...syntax.documents.prose import Sentence
 from .statements import Block, Statement
 
@@ -93,6 +94,7 @@ def announced(sentence: Sentence, block: Block, place: Place) -> list[Announceme
     ]
 
 
+@asked
 def doubt_of(statement: Statement, *, holds: bool) -> str | None:
     """Why it is not known that the statement holds, or that it fails."""
     blocks = {b for block in statement.block.lineage for b in (block, block.proves)}

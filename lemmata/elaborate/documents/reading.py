@@ -77,7 +77,6 @@ def read_document(path: Path) -> Document:
     walk.marks.refuse("the end of the document")
     items += walk.end_blankets(everywhere=True)
     walk.outline.usage.is_complete = True
-    walk.outline.recent_claims.clear()  # they were read without the rest of the document
     return Document(items, walk.outline)
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, Literal
 
-from ...core import Claim, Place, Result, Term
+from ...core import Place, Term
+from ...core.recall import asked
 from ...syntax.documents.pieces import BlockKind
 from ...syntax.documents.prose import Spot
 from ...syntax.documents.shapes import keys
@@ -93,6 +94,11 @@ class Block:
     def titles(self) -> tuple[str, ...]:
         return tuple(block.title for block in reversed(self.lineage[:-1]) if block.title)
 
+    @property
+    def hint(self) -> tuple[str, ...]:
+        """Tells it from most other blocks, and outlasts most edits."""
+        return (*self.titles, *(statement.left for statement in self.statements[:1]))
+
     def within(self, *kinds: BlockKind) -> Block | None:
         return next((block for block in self.lineage if block.kind in kinds), None)
 
@@ -159,6 +165,7 @@ class Statement:
     def after(self) -> str:
         return self.spot.after
 
+    @asked
     def cited(self) -> list[Statement]:
         """What it refers to: equations, and the statements of theorems and assumptions."""
         found = (other for label in self.cites for other in self.outline.labelled(label))
@@ -166,6 +173,7 @@ class Statement:
         usable = (other for other in found if other.role != "hypothesis" or other.block in proved)
         return list(dict.fromkeys(other for other in usable if not self._would_beg(other)))
 
+    @asked
     def in_scope(self, symbols: Iterable[str] | None = None, limit: int = 40) -> list[Statement]:
         """What it may rest on: the cited statements, the "where" that follows, and then those
         before it that share a symbol, nearest first. Half the places are kept for definitions and
@@ -185,6 +193,7 @@ class Statement:
         rest = sorted(kept, key=_POSITION, reverse=True)
         return list(dict.fromkeys((*self.cited(), *self.explanations, *rest)))
 
+    @asked
     def previous_display(self) -> list[Statement]:
         """The statements of the display before its own, in the same block."""
         statements = self.block.statements
@@ -204,6 +213,7 @@ class Statement:
         is_proved = conclusion.block.proofs and all(s.position < self.position for s in steps)
         return bool(is_proved) and not re.search(r"(?i)\bif\b", conclusion.before)
 
+    @asked
     def is_past(self, other: Statement) -> bool:
         """Whether the other belongs to a case that is over. A name that it defines may live on."""
         is_explicit = closed_before(self.spot.sentence).get(other.spot.sentence)
@@ -229,8 +239,6 @@ class Outline:
         self._labelled: dict[str, list[Statement]] = defaultdict(list)
         self._blocks: dict[str, Block] = {}
         self._last_theorem: Block | None = None
-        self.recent_claims: dict[Hashable, Claim | Result] = {}
-        """A step is read again and again, by its own check and by those of its neighbours."""
         self.renewals: dict[str, list[int]] = defaultdict(list)
         """For each name, the positions from which it stands for something new."""
         self.customs: list[Any] = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -19,7 +19,7 @@ from . import densities
 from .descriptions import is_restrictive
 from .facts import EVERY_STEP, Fact, scope_of
 from .shaping import Shaping
-from .statements import Statement
+from .statements import Outline, Statement
 
 _CLAIMS_KEPT = 1000
 _POLYNOMIAL = frozenset({"eq", "add", "neg", "mul", "pow", "num", "sym", "index"})
@@ -128,7 +128,8 @@ class Step:
             self.conditions,
             self.antecedents,
         )
-        known = self.statement.outline.recent_claims
+        outline = self.statement.outline
+        known = _recent_claims(outline, outline.usage.is_complete)
         if (self.statement, key) not in known:
             if len(known) > _CLAIMS_KEPT:
                 known.clear()
@@ -226,6 +227,12 @@ def _shaping(statement: Statement, facts: tuple[Fact, ...], texts: tuple[str, ..
 
 
 _kept = lru_cache(maxsize=64)(Shaping)
+
+
+@lru_cache(maxsize=4)
+def _recent_claims(outline: Outline, is_complete: bool) -> dict[Hashable, Claim | Result]:
+    """A step is read again and again, by its own check and by those of its neighbours."""
+    return {}
 
 
 def _conjunction(claims: list[Claim]) -> Claim:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...core import Place
+from ...core.recall import asked, kept
 from ...core.types import (
     Declaration,
     Family,
@@ -47,13 +48,15 @@ class Region:
     """A section, or a theorem with its proof. Its formulas are parsed only when it is asked."""
 
     evidence: list[Evidence] = field(default_factory=list)
-    _types: dict[Key, Declaration] | None = None
 
     @property
     def types(self) -> dict[Key, Declaration]:
-        if self._types is None:
-            self._types = _settled(inferred(self.evidence))
-        return self._types
+        return _types(self)
+
+
+@kept(lambda region: [e.text for e in region.evidence if isinstance(e, Shown)][:3], size=256)
+def _types(region: Region) -> dict[Key, Declaration]:
+    return _settled(inferred(region.evidence))
 
 
 class Usage:
@@ -64,6 +67,7 @@ class Usage:
         self._indexed = 0
         self._earlier: dict[Key, list[tuple[int, Declaration]]] = {}
 
+    @asked
     def about(self, keys: Iterable[Key], own: Region | None, section: int) -> list[Declaration]:
         """What the rest of the document shows of these names."""
         if not self.is_complete:

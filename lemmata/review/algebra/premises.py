@@ -8,13 +8,14 @@ from functools import cached_property
 from itertools import islice
 
 from ...core import Term
+from ...core.recall import asked
 from ...elaborate import conventions
 from ...elaborate.documents import cues
 from ...elaborate.documents.cases import clash, restrictions, singled_out
 from ...elaborate.documents.statements import Statement
 from ...syntax.formulas.nodes import free_symbols
 from .models import is_vague
-from .setting import APPLIED, Setting, head_of
+from .setting import APPLIED, Setting, head_of, neighbours
 
 _MAX_NODES = 250
 _SAID_AFTER = 10
@@ -147,36 +148,50 @@ def _is_out_of_reach(setting: Setting, other: Statement) -> bool:
 def _is_superseded(setting: Setting, other: Statement) -> bool:
     """It has been denied since, or a name in it has been introduced or defined afresh."""
     statement, left = setting.statement, setting.tree(other.left)
-    between = range(other.position + 1, statement.position + 1)
     heads = {head_of(part) for part in (left.args if left.op == "add" else (left,))}
-    if any(k in between for head in heads for k in statement.outline.renewals.get(head or "", ())):
+    if _is_renewed(frozenset(filter(None, heads)), other, statement):
         return True
     denials = (later for later in setting.scope if later.sign in (r"\ne", r"\neq", "<", ">"))
     if any(
-        s.position in between and {s.left, s.right} == {other.left, other.right} for s in denials
+        {s.left, s.right} == {other.left, other.right}
+        and other.position < s.position <= statement.position
+        for s in denials
     ):
         return True
     return left.op == "sym" and any(
-        later.position in between[:-1]
-        and later.left == other.left
+        later.left == other.left
+        and other.position < later.position < statement.position
         and (later.role == "definition" or cues.renews(later.before))
         and other.role == "definition"
         for later in setting.scope
     )
 
 
+@asked
+def _is_renewed(names: frozenset[str], earlier: Statement, later: Statement) -> bool:
+    renewals = (k for name in names for k in later.outline.renewals.get(name, ()))
+    return any(earlier.position < k <= later.position for k in renewals)
+
+
+@asked
+def _meant_as_definitions(statement: Statement) -> list[Statement]:
+    """The nearest first."""
+    near = [s for s in neighbours(statement) if s.position < statement.position + _SAID_AFTER]
+    return [
+        other
+        for other in sorted(near, key=lambda s: abs(s.position - statement.position))[:_LOOKED_BACK]
+        if other.role in ("definition", "where", "update")
+        or (other.role == "mention" and other.position < statement.position + 4)
+        if other.sign in EQUALS and other.chain is not statement.chain
+    ]
+
+
 def _definitions(setting: Setting) -> Iterator[Statement]:
     """For each letter that only one side has, the nearest that the section says it is. A paper
     may say so in an earlier proof, or in the sentence after the step."""
-    statement = setting.statement
     wanted = set(letters_in(setting.left) ^ letters_in(setting.right))
-    near = [s for s in setting.neighbours if s.position < statement.position + _SAID_AFTER]
-    for other in sorted(near, key=lambda s: abs(s.position - statement.position))[:_LOOKED_BACK]:
-        is_meant = other.role in ("definition", "where", "update") or (
-            other.role == "mention" and other.position < statement.position + 4
-        )
-        is_meant &= other.sign in EQUALS and other.chain is not statement.chain
-        if is_meant and wanted and len(other.left) < 60:
+    for other in _meant_as_definitions(setting.statement) if wanted else ():
+        if wanted and len(other.left) < 60:
             tree = setting.tree(other.left)
             if is_name(tree) and head_of(tree) in wanted:
                 wanted -= {head_of(tree) or ""}

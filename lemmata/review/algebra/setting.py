@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from ...core import RELATIONS, Term, sym
+from ...core.recall import asked, kept
 from ...core.types import Family, Random, Scalar, Tensor, is_row, outcome_of
 from ...elaborate import conventions
 from ...elaborate.documents.statements import Block, Outline, Statement
@@ -41,16 +42,26 @@ def head_of(tree: Term) -> str | None:
 
 
 @lru_cache(maxsize=2)
-def _sections(outline: Outline) -> dict[Block | None, list[Statement]]:
+def sections_of(outline: Outline) -> dict[Block | None, list[Statement]]:
     found: dict[Block | None, list[Statement]] = {}
     for statement in outline.statements:
         found.setdefault(statement.block.within("section"), []).append(statement)
     return found
 
 
-@lru_cache(maxsize=16)
+@asked
+def statements_in(outline: Outline, section: Block | None) -> list[Statement]:
+    return sections_of(outline)[section]
+
+
+def neighbours(statement: Statement) -> list[Statement]:
+    """All the statements of its section, itself included."""
+    return statements_in(statement.outline, statement.block.within("section"))
+
+
+@kept(lambda outline, section: (outline.title, section and section.titles), size=16)
 def _letters(outline: Outline, section: Block | None) -> Letters:
-    letters = survey(*(side for s in _sections(outline)[section] for side in (s.left, s.right)))
+    letters = survey(*(side for s in statements_in(outline, section) for side in (s.left, s.right)))
     return replace(letters, outcomes=frozenset(), iterates=frozenset())
 
 
@@ -101,7 +112,6 @@ class Setting:
         texts = (*(s.left for s in before), *self.sides, *(s.right for s in after))
         self.texts = [text for text in texts if text]
         section = statement.block.within("section")
-        self.neighbours = _sections(statement.outline)[section]
         self._letters = _letters(statement.outline, section)
         both = self._letters.applied & self._letters.values
         self._functions = both - survey(*self.texts).values if both else both

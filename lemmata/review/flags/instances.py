@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...core import Term
+from ...core.recall import asked
 from ...elaborate import conventions
 from ...elaborate.documents.statements import Statement
 from ...kernel.free.language import GiveUp
 from ...kernel.free.ring import minus
 from ...syntax.formulas.printer import print_tree
 from ..algebra.premises import EQUALS
-from ..algebra.setting import APPLIED, Setting
+from ..algebra.setting import APPLIED, Setting, neighbours
 from .flag import Flag
 from .pairs import Pair
 from .uses import Reading, letters_in
@@ -42,13 +43,18 @@ def _replaced(tree: Term, values: dict[Term, Term]) -> Term:
     return Term(tree.op, tuple([_replaced(part, values) for part in tree.args]), tree.value)
 
 
+@asked
+def _equations_before(later: Statement) -> list[Statement]:
+    """Those of its section that begin a chain, the nearest first."""
+    earlier = [s for s in neighbours(later) if s.position < later.chain[0].position]
+    recent = reversed(earlier[-_LOOKED_BACK:])
+    return [s for s in recent if s.sign in EQUALS and s.chain[0] is s and s.left]
+
+
 def _definition(setting: Setting, call: Term) -> tuple[Statement, Term, Term] | None:
     """The nearest equation for the function, as its statement, its left side and its formula."""
     later, name = setting.statement, call.args[0] if call.op == "apply" else call
-    earlier = [s for s in setting.neighbours if s.position < later.chain[0].position]
-    for other in reversed(earlier[-_LOOKED_BACK:]):
-        if other.sign not in EQUALS or other.chain[0] is not other or not other.left:
-            continue
+    for other in _equations_before(later):
         head = setting.tree(other.left)
         is_formula = head.op == "apply" and head.args[0] == name and not any(head.value)
         is_general = is_formula and all(part.free for part in head.args[1:])

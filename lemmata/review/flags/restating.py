@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from ...core import Term
+from ...core.recall import asked
 from ...elaborate.documents.statements import Outline, Statement
 from ...kernel.free.language import GiveUp
 from ...kernel.free.ring import minus
@@ -30,6 +31,15 @@ def _by_left_side(outline: Outline) -> dict[str, list[Run]]:
         if statement.chain[-1] is statement and statement.sign:
             found.setdefault(compact(statement.chain[0].left), []).append(statement.chain)
     return found
+
+
+@asked
+def _about_the_same(later: Statement) -> tuple[list[Run], bool]:
+    """The last earlier chains with its left side, and whether it is its block's last such."""
+    run = later.chain
+    others = _by_left_side(later.outline).get(compact(run[0].left), [])
+    is_last = not any(o[0].block is later.block and o[0].position > later.position for o in others)
+    return [o for o in others if o[-1].position < run[0].position][-_MAX_EARLIER:], is_last
 
 
 def _proves(later: Statement, earlier: Statement) -> bool:
@@ -79,11 +89,8 @@ def restated(reading: Reading) -> Iterator[Flag]:
     run, way = later.chain, direction(later.chain)
     if not reading.sides or run[-1] is not later or way is None:
         return
-    others = _by_left_side(later.outline).get(compact(run[0].left), [])
-    is_last = not any(o[0].block is later.block and o[0].position > later.position for o in others)
-    for earlier in reversed(
-        [o for o in others if o[-1].position < run[0].position][-_MAX_EARLIER:]
-    ):
+    others, is_last = _about_the_same(later)
+    for earlier in reversed(others):
         is_proof = _proves(later, earlier[-1]) and is_last
         is_large = len(list(reading.sides[1].walk())) >= _SMALLEST
         if direction(earlier) != way or not (

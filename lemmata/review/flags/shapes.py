@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ...core import Term
+from ...core.recall import asked
 from ...core.types import Declaration, Tensor
+from ...elaborate.documents.statements import Statement
 from ...elaborate.documents.steps import Step
 from ...elaborate.documents.usage import inferred, value_of
 from ...elaborate.inference import Environment
@@ -28,10 +30,11 @@ def _stated(environment: Environment, factor: Term) -> Declaration | None:
     return known if known and is_sized and known.origin in ("stated", "prose") else None
 
 
-def _is_reused(reading: Reading, known: Declaration) -> bool:
+@asked
+def _is_reused(statement: Statement, known: Declaration) -> bool:
     """Whether the section, or the theorem that is being proved, also gives the name other sizes."""
-    block = reading.statement.block
-    regions = (block.region, reading.statement.outline.usage.sections[block.section])
+    block = statement.block
+    regions = (block.region, statement.outline.usage.sections[block.section])
     entries = (entry for region in regions if region for entry in region.evidence)
     stated = (e for e in entries if e.origin != "use")
     others = (inferred([entry]).declaration_of(known.name) for entry in stated)
@@ -76,7 +79,9 @@ def misfit(reading: Reading) -> Iterator[Flag]:
             continue
         arrays = [f for f in node.args if isinstance(value_of(environment.type_of(f)), Tensor)]
         stated = [known for factor in arrays if (known := _stated(environment, factor))]
-        if len(stated) < max(len(arrays), 2) or any(_is_reused(reading, k) for k in stated):
+        if len(stated) < max(len(arrays), 2) or any(
+            _is_reused(reading.statement, k) for k in stated
+        ):
             continue
         named = {str(size) for known in stated for size in _sizes(known)}
         if len({size.lower() for size in named}) < len(named):  # k and K may be meant as one

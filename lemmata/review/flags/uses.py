@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Literal
 
 from ...core import BINDERS, Settings, Term
+from ...core.recall import asked
 from ...core.records import record
 from ...elaborate.documents.statements import Statement
 from ...syntax.documents.prose import Sentence
@@ -174,25 +175,29 @@ class Reading:
 
     def around(self, reach: int) -> list[Term]:
         """The other formulas within so many sentences, those of its own display among them."""
-        own = self.statement
-        sentences = {*_sentences(own.spot.sentence, "preceding", reach)}
-        sentences.update(_sentences(own.spot.sentence, "following", reach))
-        texts = [
-            text
-            for sentence in sentences
-            for offset, text in sentence.formulas.items()
-            if (sentence, offset) != (own.spot.sentence, own.spot.offset)
-        ]
-        first = max(own.position - _DISPLAYS_AROUND, 0)
-        for other in own.outline.statements[first : own.position + _DISPLAYS_AROUND]:
-            if not other.is_inline and other.spot.sentence in sentences:
-                sides = (other.left, other.right) if other is not own else ()
-                texts += [side for side in sides if side not in (own.left, own.right)]
-                texts += other.conditions
-        return [parse(text).tree for text in sorted(set(texts)) if text]
+        return [parse(text).tree for text in _texts_around(self.statement, reach) if text]
 
     def is_mentioned(self, letter: str, reach: int) -> bool:
         return any(letter in letters_in(tree) for tree in self.around(reach))
+
+
+@asked
+def _texts_around(own: Statement, reach: int) -> list[str]:
+    sentences = {*_sentences(own.spot.sentence, "preceding", reach)}
+    sentences.update(_sentences(own.spot.sentence, "following", reach))
+    texts = [
+        text
+        for sentence in sentences
+        for offset, text in sentence.formulas.items()
+        if (sentence, offset) != (own.spot.sentence, own.spot.offset)
+    ]
+    first = max(own.position - _DISPLAYS_AROUND, 0)
+    for other in own.outline.statements[first : own.position + _DISPLAYS_AROUND]:
+        if not other.is_inline and other.spot.sentence in sentences:
+            sides = (other.left, other.right) if other is not own else ()
+            texts += [side for side in sides if side not in (own.left, own.right)]
+            texts += other.conditions
+    return sorted(set(texts))
 
 
 def _sentences(sentence: Sentence | None, way: str, count: int) -> Iterator[Sentence]:

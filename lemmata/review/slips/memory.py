@@ -4,27 +4,37 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import accumulate
 
 from ...core import Term
-from ...elaborate.documents.statements import Outline, Statement
-from ..algebra.setting import APPLIED, head_of, section_tree
+from ...core.recall import asked, kept
+from ...elaborate.documents.statements import Block, Outline, Statement
+from ..algebra.setting import APPLIED, head_of, section_tree, sections_of, statements_in
 from .edits import occurrences
 
 _MAX_LENGTH = 4_000
 
 
-class Memory:
-    def __init__(self, outline: Outline) -> None:
-        self.names: Counter[object] = Counter()
-        for statement in outline.statements:
-            for text in _own_sides(statement):
-                nodes = set(occurrences(section_tree(statement, text)))
-                self.names.update({name_form(node) for node in nodes})
+def is_stray(outline: Outline, name: Term) -> bool:
+    """Whether no other formula has this letter with such scripts and arguments."""
+    return _is_rare(outline, name_form(name))
 
-    def is_stray(self, name: Term) -> bool:
-        """Whether no other formula has this letter with such scripts and arguments."""
-        return self.names[name_form(name)] < 2
+
+@asked
+def _is_rare(outline: Outline, form: object) -> bool:
+    counts = accumulate(_names(outline, section)[form] for section in sections_of(outline))
+    return all(count < 2 for count in counts)
+
+
+@kept(lambda outline, section: (outline.title, section and section.titles), size=4096)
+def _names(outline: Outline, section: Block | None) -> Counter[object]:
+    names: Counter[object] = Counter()
+    for statement in statements_in(outline, section):
+        for text in _own_sides(statement):
+            names.update(
+                {name_form(node) for node in set(occurrences(section_tree(statement, text)))}
+            )
+    return names
 
 
 def _own_sides(statement: Statement) -> Iterator[str]:
@@ -38,8 +48,3 @@ def name_form(node: Term) -> object:
     if node.op not in ("sub", *APPLIED) or not head_of(node):
         return node.value if node.op == "sym" else None
     return node.op == "sub", len(node.args), name_form(node.args[0])
-
-
-@lru_cache(maxsize=2)
-def memory_of(outline: Outline) -> Memory:
-    return Memory(outline)

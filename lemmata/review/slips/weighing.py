@@ -12,8 +12,8 @@ from ...elaborate import conventions
 from ...elaborate.documents.statements import Statement
 from ..algebra.premises import EQUALS, Fact, is_name
 from ..algebra.setting import APPLIED, Setting, head_of, is_word
+from . import memory
 from .edits import Edit, occurrences, size
-from .memory import memory_of
 from .repairs import Candidates, Slip, Trial
 from .twins import differences
 
@@ -133,7 +133,7 @@ def _is_stray(setting: Setting, edits: tuple[Edit, Edit]) -> bool:
 
 
 def _is_new(setting: Setting, name: Term) -> bool:
-    return memory_of(setting.statement.outline).is_stray(name)
+    return memory.is_stray(setting.statement.outline, name)
 
 
 def _leads(name: Term, letter: Term) -> bool:

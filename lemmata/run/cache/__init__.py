@@ -1,0 +1,1 @@
+"""Results that are reused by later audits. `core/recall.py` gives the idea."""
