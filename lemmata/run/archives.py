@@ -9,7 +9,6 @@ import posixpath
 import stat
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -26,8 +25,6 @@ _PEEKED_BYTES = 50_000_000
 _FIGURES = (".pdf", ".png", ".jpg", ".jpeg", ".eps", ".ps", ".gif")
 _PACKED = (".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz")
 _OPENERS: dict[bytes, Callable[..., Any]] = {b"BZ": bz2.open, b"\xfd7": lzma.open}
-# A password is a RuntimeError, and a link that leads nowhere a KeyError.
-_DAMAGE = OSError, EOFError, ValueError, KeyError, RuntimeError, zlib.error, lzma.LZMAError
 
 
 @record
@@ -57,7 +54,9 @@ def unpack(archive: Path, folder: Path) -> None:
             left -= _copy(stream, folder / member.name, left) if stream else member.size
             if left < 0:
                 raise UsageError(f"{archive} is refused: it unpacks to over {MAX_MEGABYTES} MB")
-    except (*_DAMAGE, tarfile.TarError, zipfile.BadZipFile) as error:
+    except UsageError:
+        raise
+    except Exception as error:  # each format and each compression has errors of its own
         raise UsageError(f"cannot unpack {archive}: {error}") from error
     finally:
         source.close()
@@ -67,7 +66,7 @@ def contents(stream: IO[bytes], name: str) -> Iterator[tuple[str, bytes]]:
     """The name and bytes of each file, as far as the archive can be read. Figures and large files
     are taken to hold data."""
     left = MAX_MEGABYTES * 1_000_000
-    with suppress(*_DAMAGE, tarfile.TarError, zipfile.BadZipFile):
+    with suppress(Exception):
         for member in islice(_members(stream, name.rpartition(".")[0]), MAX_FILES):
             if (left := left - member.size) < 0:
                 return

@@ -181,6 +181,17 @@ def test_a_damaged_archive_is_a_clear_error(project, name):
     assert "cannot unpack" in project.err
 
 
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_damage_is_a_clear_error_under_every_compression(project, method):
+    with zipfile.ZipFile("a.zip", "w", method) as archive:
+        archive.writestr("a.tex", str(list(range(9000))))
+    with open("a.zip", "r+b") as file:
+        file.seek(50)
+        file.write(b"\xff" * 100)
+    assert project.lemmata("audit", "a.zip") == 2
+    assert "cannot unpack" in project.err
+
+
 def test_a_path_on_another_drive_stays_absolute(monkeypatch, tmp_path):
     def across_drives(path, start):
         raise ValueError("path is on mount 'D:', start on mount 'C:'")
