@@ -7,8 +7,8 @@ from functools import partial
 
 from ..core import Claim, Result, Settings
 from ..core.extras import with_extra
+from ..core.scenario import MODELS
 from ..provers.decide import decide
-from ..provers.scenarios import MODELS
 
 
 def audit_claim(claim: Claim, settings: Settings) -> Result:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Generator
 from pathlib import Path
@@ -11,21 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from .signs import SIGNS, TABLE, shows_sign
+from .tally import Tally
+
 if TYPE_CHECKING:
     from .items import Collection
 
-# A word to look for quickly, and the pattern that confirms it.
-_IMPORT = (
-    b"lemmata",
-    rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:from +|import +(?:[\w. ]+, *)*)lemmata\b(?!\.numerics)",
-)
-_DIRECTIVE = b"udit", rb"(?:%|<!--|\.\.)\s*[Aa]udit\s*:"
-_TABLE = b"lemmata", rb"tool\.lemmata"
-_SIGNS = {".py": _IMPORT} | dict.fromkeys(
-    (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd", ".ipynb", ".rst"), _DIRECTIVE
-)
-CLAIM = "lemmata claim"
-"""The keyword of every test that is a claim."""
 _COLLECTION = pytest.StashKey["Collection"]()
 _HOLDERS = pytest.StashKey[dict[Path, None]]()
 _VISITED = pytest.StashKey[set[Path]]()
@@ -51,48 +41,20 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "lemmata(id): a claim; on a @given test, its id in reports")
-    config.pluginmanager.register(_Tally())
+    config.pluginmanager.register(Tally())
     if config.getoption("lemmata_report"):
         from .recording import Recorder
 
         config.pluginmanager.register(Recorder(config, _collection(config)))
-    elif _shows_sign(config.rootpath / "pyproject.toml", *_TABLE):
+    elif shows_sign(config.rootpath / "pyproject.toml", *TABLE):
         _collection(config)
-
-
-class _Tally:
-    """A run that skipped every claim is not green, unless it was about other tests."""
-
-    def __init__(self) -> None:
-        self.outcomes: set[tuple[bool, bool]] = set()
-        """Whether each test was a claim, and whether it ran."""
-
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.when == "call" or report.skipped:
-            has_run = not report.skipped or hasattr(report, "wasxfail")
-            self.outcomes.add((CLAIM in report.keywords, has_run))
-
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        config = session.config
-        if (
-            session.exitstatus
-            or (True, False) not in self.outcomes
-            or hasattr(config, "workerinput")
-        ):
-            return
-        is_gate = _shows_sign(config.rootpath / "pyproject.toml", *_TABLE) and not (
-            config.getoption("file_or_dir") or config.getoption("keyword")
-        )
-        if not any(has_run and (is_claim or not is_gate) for is_claim, has_run in self.outcomes):
-            session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
-            config.get_terminal_writer().line("\nlemmata: no claim was checked", red=True)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     config = parent.config
     config.stash.setdefault(_VISITED, set()).add(file_path)
-    sign = _SIGNS.get(file_path.suffix.lower())
-    marked = bool(sign and config.getini("lemmata_discover") and _shows_sign(file_path, *sign))
+    sign = SIGNS.get(file_path.suffix.lower())
+    marked = bool(sign and config.getini("lemmata_discover") and shows_sign(file_path, *sign))
     if marked or _COLLECTION in config.stash:
         return _collection(config).collector(file_path, parent, marked)
     return None
@@ -154,14 +116,6 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
         reason = f"{ids[0]} was not checked: a claim belongs at the module's top level"
         failing = pytest.CallInfo.from_call(lambda: pytest.fail(reason, False), "call")
         call.excinfo = failing.excinfo
-
-
-def _shows_sign(file: Path, word: bytes, pattern: bytes) -> bool:
-    try:
-        text = file.read_bytes()
-    except OSError:
-        return False
-    return word in text and re.search(pattern, text) is not None
 
 
 def _collection(config: pytest.Config) -> Collection:

@@ -24,7 +24,7 @@ from ..run.pool import Pool
 from ..run.sources import NOT_MODULES, Source, docstring_sources, find_sources, source_of
 from ..run.strays import is_report, mentions
 from ..syntax.documents.folders import is_aside
-from . import CLAIM
+from .tally import CLAIM
 
 
 @contextmanager

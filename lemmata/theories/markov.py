@@ -172,7 +172,7 @@ ENTRIES = [
         overrides=r"[\^_]\{?\\pi|(\\mid|\|)(\s|\\[,;])*[sS]_",
         declared=r"\bmdp\b|markov decision",
         takes=later("mdp.story.takes"),
-        translate=later("mdp.story.translate"),
+        translate=later("mdp.translation.translate"),
     ),
     Notation("named", "named", _named),
     Notation("tabulated", "tabulated", lambda r, node: node.with_args(r.values(node))),

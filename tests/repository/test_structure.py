@@ -3,6 +3,7 @@
 import ast
 import re
 from functools import cache
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -23,16 +24,15 @@ def modules(folder):
     return {file.relative_to(ROOT): ast.parse(file.read_bytes()) for file in files}
 
 
-def imports(folder):
-    """Each (file, absolute name) that the folder imports, inside functions too."""
-    for file, tree in modules(folder).items():
-        package = ".".join(["lemmata", *file.parent.parts]).replace("lemmata.lemmata", "lemmata")
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Import):
-                yield from ((file, alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                module = resolve_name("." * node.level + (node.module or ""), package)
-                yield from ((file, f"{module}.{alias.name}") for alias in node.names)
+def imported(file, tree):
+    """The absolute names that a module imports, inside functions too."""
+    package = ".".join(["lemmata", *file.parent.parts]).replace("lemmata.lemmata", "lemmata")
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
 def within(name, *packages):
@@ -40,7 +40,9 @@ def within(name, *packages):
 
 
 def forbidden(folder, banned, but=()):
-    found = imports(folder)
+    found = (
+        (file, name) for file, tree in modules(folder).items() for name in imported(file, tree)
+    )
     return [f"{f}: {n}" for f, n in found if within(n, *banned) and not within(n, *but)]
 
 
@@ -54,6 +56,24 @@ def test_a_stage_imports_only_the_stages_above_it(stage):
 def test_the_kernel_leans_on_no_fallible_library(stage):
     fallible = ["sympy", "numpy", "scipy", "mpmath", "hypothesis", "z3"]
     assert forbidden(f"lemmata/{stage}", fallible) == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """An import inside a function counts. One that only the type checker follows does not."""
+    trees = {
+        ".".join(file.with_suffix("").parts).removesuffix(".__init__"): (file, tree)
+        for file, tree in modules("lemmata").items()
+    }
+    graph = {}
+    for name, (file, tree) in trees.items():
+        running = [
+            part
+            for part in tree.body
+            if not (isinstance(part, ast.If) and ast.unparse(part.test) == "TYPE_CHECKING")
+        ]
+        found = imported(file, ast.Module(running, []))
+        graph[name] = {n if n in trees else n.rpartition(".")[0] for n in found} - {name}
+    TopologicalSorter(graph).prepare()  # raises CycleError, which names the modules
 
 
 def test_the_engine_knows_no_paper():

@@ -11,8 +11,6 @@ from ...core.scenario import OutOfScope, Scenario, entries
 from ...elaborate.scenarios import may_concern, scenario_of
 
 DEPENDS = "The verdict depends on how it is read."
-MODELS = "exact models"
-"""The method of its refutations."""
 
 
 def with_scenario(

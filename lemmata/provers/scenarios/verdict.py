@@ -6,12 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from ...core import Claim, Counterexample, Result, Settings
-from ...core.scenario import OutOfScope, Scenario
+from ...core.scenario import MODELS, OutOfScope, Scenario
 from ...kernel import conclude
 from ...kernel.evidence import Oracle
 from ...kernel.gram.certificate import STRATEGIES, GramCertificate, first_values, obligations
 from ...search.scenarios.hunt import FURTHER, Hunt
-from . import MODELS
 from .multipliers import find_multipliers
 from .signs import SignSolver
 from .witness import find_witness

@@ -19,13 +19,14 @@ from .._wording import (
     mapped,
     mentions,
     name_of,
-    product,
     require,
     signature_of,
     swapped,
 )
 from ..analysis import members
 from . import divergences, independence
+from .densities import density, groups, names_of, symbols
+from .factorisations import Factorisations
 from .independence import Independence, Names
 from .parameters import Parameters
 from .sequences import Sequences, stem_of
@@ -54,36 +55,6 @@ def translate(wording: Wording) -> list[Translation]:
     require(not any(tree.has("law", "density") for tree in (wording.goal, *wording.conditions)))
     require(wording.goal.op in (*ORDERED, "propto"))
     return [_Reader(wording).translation()]
-
-
-def groups(call: Term) -> dict[str, list[Term]]:
-    """The arguments before any separator (""), after the bar and after the semicolon."""
-    found: dict[str, list[Term]] = {"": [], "|": [], ";": []}
-    separators = call.value if call.op == "application" else (",",) * len(call.args)
-    current = ""
-    for separator, argument in zip(("", *separators), call.args[1:], strict=False):
-        current = current if separator == "," else separator
-        require(current in found)
-        found[current] += argument.args if argument.op == "tuple" else [argument]
-    return found
-
-
-def density(head: Term, before: Sequence[Term], after: Sequence[Term] = ()) -> Term:
-    if not after:
-        return called(head, *before)
-    separators = (*[","] * (len(before) - 1), "|", *[","] * (len(after) - 1))
-    return Term("application", (head, *before, *after), separators)
-
-
-def _names(parts: Sequence[Term]) -> Names:
-    """A random variable and its value share a name, the small letter."""
-    flat = [a for part in parts for a in (part.args if part.op == "tuple" else (part,))]
-    require(all(map(name_of, flat)))
-    return frozenset(re.sub("^[A-Z]", lambda m: m[0].lower(), name_of(a) or "") for a in flat)
-
-
-def _symbols(names: Names) -> list[Term]:
-    return [sym(name) for name in sorted(names)]
 
 
 class _Reader:
@@ -270,9 +241,9 @@ class _Reader:
                 require(node.args[1:] and node.args[0].op != "given")
                 return self._average(mapped(node.args[0], rule), node.args[1:])
             if node.op == "sym" and node.value in self.random:
-                return _symbols(_names([node]))[0]
+                return symbols(names_of([node]))[0]
             if self._is_entropy(node):
-                found = {key: _names(parts) for key, parts in groups(node).items()}
+                found = {key: names_of(parts) for key, parts in groups(node).items()}
                 return self._entropy(found[""], found[";"], found["|"])
             if node.op == "bars" and (
                 letter := re.fullmatch(r"\\mathcal\{(\w)\}", name_of(node.args[0]) or "")
@@ -289,7 +260,7 @@ class _Reader:
         def joint(names: Names) -> Term:
             if not names:
                 return num(0)
-            return Term("information", (density(self.joint, _symbols(names)),), "entropy")
+            return Term("information", (density(self.joint, symbols(names)),), "entropy")
 
         left = joint(first | given) - joint(given)
         return left - joint(first | second | given) + joint(second | given) if second else left
@@ -339,18 +310,21 @@ class _Reader:
     def _modelled(
         self, goal: Term, conditions: list[Term], functions: set[str | None]
     ) -> Iterator[Case]:
+        factorisations = Factorisations(
+            self.joint, self.is_density, bool(self.entropies) or len(self.stems) == 1
+        )
         known: dict[Term, list[Independence]] = {}
         stated: dict[Term, list[Term]] = {}
         kept: list[Term] = []
         links = [c for c in conditions if c.op == "tends"]
         if links:
             require(all(a.args[1] == b.args[0] for a, b in pairwise(links)))
-            chain = [_names(links[0].args[:1]), *(_names(link.args[1:]) for link in links)]
+            chain = [names_of(links[0].args[:1]), *(names_of(link.args[1:]) for link in links)]
             known[self.joint] = independence.of_chain(chain)
         for condition in conditions:
             if condition.op == "tends" or self._is_harmless(condition, bool(links)):
                 continue
-            if found := self._independences(condition):
+            if found := factorisations.independences(condition):
                 known.setdefault(found[0], []).extend(found[1])
                 stated.setdefault(found[0], []).extend([condition] * (condition.op == "eq"))
             else:
@@ -362,11 +336,11 @@ class _Reader:
                 kept.append(Term("eq", condition.args) if is_law else condition)
         goal, *kept = self._merged([goal, *kept], set(known))
         calls = [n for tree in (goal, *kept) for n in tree.walk() if self.is_density(n)]
-        used = frozenset[str]().union(*(_names(call.args[1:]) for call in calls))
+        used = frozenset[str]().union(*(names_of(call.args[1:]) for call in calls))
         used = used.union(*(names for found in known.values() for i in found for names in i))
         require(len({name.rstrip("'") for name in used}) <= _MOST_VARIABLES)
         for head in {call.args[0] for call in calls}:  # pi(x) beside pi(y) is one function
-            uses = [_names(call.args[1:]) for call in calls if call.args[0] == head]
+            uses = [names_of(call.args[1:]) for call in calls if call.args[0] == head]
             stems = {name.rstrip("'") for use in uses for name in use}
             require(
                 len(stems) < 2
@@ -384,8 +358,9 @@ class _Reader:
         require(len(known) <= 2)
         choices: list[list[Term]] = [[]]
         for head, own in known.items():
-            products = list(self._products(head, own, stated.get(head, [])))
+            products = list(factorisations.products(head, own, stated.get(head, [])))
             choices = [[*chosen, one] for chosen in choices for one in products]
+        self.is_general &= factorisations.is_exact
         goal, *kept = (divergences.tabulated(tree, functions) for tree in (goal, *kept))
         yield from (Case(goal, (*chosen, *kept)) for chosen in choices[:2])
 
@@ -399,74 +374,6 @@ class _Reader:
             and condition.args[1] == num(0)
             and self.is_density(condition.args[0])
         )
-
-    def _independences(self, condition: Term) -> tuple[Term, list[Independence]] | None:
-        subjects, given = list(condition.args), frozenset[str]()
-        if condition.op == "property":
-            if not re.fullmatch(
-                r"(mutually |conditionally )?independent( (given|of) #)?", condition.value
-            ):
-                return None
-            subjects = list(condition.args[0].args)
-            if condition.value.endswith("of #"):
-                subjects = [condition.args[0], condition.args[1]]
-            else:
-                given = _names(condition.args[1:])
-        elif condition.op == "independent":
-            if subjects[-1].op == "given":
-                given, subjects[-1] = _names(subjects[-1].args[1:]), subjects[-1].args[0]
-        else:
-            return self._factorisation(condition)
-        require(subjects[1:] and not any(subject.op == "dots" for subject in subjects))
-        require(self.entropies or len(self.stems) == 1)
-        pairs = ((_names([s]), _names(subjects[:k])) for k, s in enumerate(subjects) if k)
-        return self.joint, [(*pair, given) for pair in pairs]
-
-    def _factorisation(self, condition: Term) -> tuple[Term, list[Independence]] | None:
-        if condition.op != "eq" or not self.is_density(condition.args[0]):
-            return None
-        joint, factors = condition.args[0], _flat(condition.args[1])
-        if not all(self.is_density(f) and f.args[0] == joint.args[0] for f in factors):
-            return None
-        sides = [(_names(groups(f)[""]), _names(groups(f)["|"])) for f in (joint, *factors)]
-        found = independence.of_factors(sides[0][1], sides[1:])
-        is_whole = frozenset().union(*(drawn for drawn, _ in sides[1:])) == sides[0][0]
-        return (joint.args[0], found) if found is not None and is_whole else None
-
-    def _products(
-        self, head: Term, found: list[Independence], stated: list[Term]
-    ) -> Iterator[Term]:
-        """Factorisations that imply the independences. A proof needs one that says no more."""
-        variables = list(
-            dict.fromkeys(n for i in found for names in i[::-1] for n in sorted(names))
-        )
-        if not variables:
-            return iter(stated[:1] or [])
-        if len(stated) == 1 and self._factorisation(stated[0]) == (head, found):
-            return iter([Term("eq", (stated[0].args[0], product(_flat(stated[0].args[1]))))])
-        graphs = independence.densest_graphs(variables, found)
-        exact = list(self._ordered(found))
-        self.is_general &= bool(exact)
-        return (
-            apply(
-                "eq",
-                density(head, [sym(name) for name in graph]),
-                product(density(head, [sym(name)], _symbols(graph[name])) for name in graph),
-            )
-            for graph in exact[:1] or graphs
-        )
-
-    def _ordered(self, found: list[Independence]) -> Iterator[independence.Graph]:
-        """The graph that says just what the independences do, if each adds new variables."""
-        graph: independence.Graph = {}
-        for first, second, given in found:
-            new, old = (second, first) if first & set(graph) else (first, second)
-            if new & set(graph) or not set(graph) <= old | given:
-                return
-            for name in (*sorted(given | old), *sorted(new)):
-                earlier = frozenset(graph)
-                graph.setdefault(name, earlier - old if name in new else earlier)
-        yield graph
 
     def _merged(self, trees: list[Term], constrained: set[Term]) -> list[Term]:
         r"""Beside `p_\theta(x \mid z)` and no `p_\theta(z)`, a prior `p(z)` is that marginal."""
@@ -492,18 +399,12 @@ class _Reader:
         for head in {call.args[0] for call in calls} - defined:
             own = [groups(d) for d in self.declared if d.op in APPLIED and d.args[0] == head]
             if own and all(parts["|"] and parts[""][0].op != "glyph" for parts in own):
-                given = frozenset.intersection(*(_names(parts["|"]) for parts in own))
+                given = frozenset.intersection(*(names_of(parts["|"]) for parts in own))
                 uses = [groups(call)["|"] for call in calls if call.args[0] == head]
-                stems = [{name.rstrip("'") for name in _names(use)} for use in uses]
+                stems = [{name.rstrip("'") for name in names_of(use)} for use in uses]
                 if not all(given <= found or any("_" in g for g in given) for found in stems):
                     self.doubts.append(f"Only a conditional of {name_of(head)} is declared.")
 
 
 def _renamed(tree: Term, bare: Term, full: Term) -> Term:
     return mapped(tree, lambda node: node if node.op == "sub" else full if node == bare else None)
-
-
-def _flat(tree: Term) -> list[Term]:
-    if tree.op == "mul":
-        return [factor for part in tree.args for factor in _flat(part)]
-    return [] if tree == num(1) else [tree]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from ...core import ONE, ZERO, Term, apply, rewrite, sym
+from ...core import ONE, ZERO, Term, apply, sym
 from ...core.latex import to_latex
 from ...core.meanings import Texts
 from ...core.records import record
 from ..gaussian.forms import bare
-from .names import Name, as_call, call, is_policy, label, name_of, stem
+from .names import Name, call, is_policy, label, name_of, stem
 from .process import Process, distribution
 from .tables import Refused, Spaces, Table
 
@@ -38,7 +38,7 @@ _ROLES = {
 }  # fmt: skip
 
 
-def _kind(term: Term) -> str | None:
+def kind_of(term: Term) -> str | None:
     said = " ".join(_FILLERS.sub("", term.value.replace("-", " ")).split())
     said = re.sub(r"(function|operator|measure)s", r"\1", said)
     return next((kind for kind, words in _WORDS.items() if re.fullmatch(words, said)), None)
@@ -46,7 +46,7 @@ def _kind(term: Term) -> str | None:
 
 def takes(term: Term) -> bool:
     if term.op == "property":
-        return bool(_kind(term))
+        return bool(kind_of(term))
     if term.op == "in" and term.args[1].value in (r"\mathcal{S}", r"\mathcal{A}"):
         return stem(label(term.args[0]) or "") == stem(term.args[1].value).lower()
     nodes = list(term.walk())
@@ -56,44 +56,7 @@ def takes(term: Term) -> bool:
     ) or any(n.op == "pow" and is_policy(n.args[1]) for n in nodes)
 
 
-def translate(formulas: Texts, assumed: Texts) -> tuple[Texts, Texts] | None:
-    from .formulas import Translator
-
-    kinds = {_kind(term) for term, _ in assumed if term.op == "property"}
-    has_states = any(_signature(t, {r"\mathcal{S}": "s"}) for t, _ in assumed)
-    if not (kinds & {"mdp", "proposal"} or has_states):
-        return None
-    formulas, assumed = (
-        [(rewrite(t, as_call), s) for t, s in part] for part in (formulas, assumed)
-    )
-    try:
-        story = Story(formulas, assumed)
-        read = Translator(story)
-        claims = [(read.claim(term), text) for term, text in formulas]
-    except Refused as error:
-        return [(Term("refused", (), str(error), term.span), text) for term, text in formulas], []
-    facts = []
-    for term, text in story.rest:
-        try:
-            facts += [(read.condition(part), text) for part in _sides(term)]
-        except Refused as error:
-            about = (sym(name) for name in sorted(term.free))
-            facts.append((Term("refused", tuple(about), str(error), term.span), text))
-    return claims, [*((bare(term), " ") for term in story.facts), *facts]
-
-
-def _sides(term: Term) -> list[Term]:
-    """The two bounds of `r(s, a) \\in [0, 1]`."""
-    if term.op == "forall":
-        return [term.with_args((part, term.args[1])) for part in _sides(term.args[0])]
-    if term.op != "in" or term.args[1].op != "interval" or not call(term.args[0]):
-        return [term]
-    element, (low, high) = term.args[0], term.args[1].args
-    below, above = ("lt" if mark in "()" else "le" for mark in term.args[1].value)
-    return [apply(below, low, element), apply(above, element, high)]
-
-
-def _signature(term: Term, sets: dict[str, str]) -> tuple[Term, str, Term | None] | None:
+def signature_of(term: Term, sets: dict[str, str]) -> tuple[Term, str, Term | None] | None:
     r"""The name, the arguments and the range in `V : S \to R` and `V \in R^{|S|}`."""
     if term.op == "relation" and term.value == ":" and term.args[1].op == "tends":
         domain, image = term.args[1].args
@@ -145,7 +108,7 @@ class Story:
         tuples = {
             t.args[0]: t.args[1] for t, _ in assumed if t.op == "eq" and t.args[1].op == "tuple"
         }
-        declared = [t for t, _ in assumed if t.op == "property" and _kind(t) == "mdp"]
+        declared = [t for t, _ in assumed if t.op == "property" and kind_of(t) == "mdp"]
         self.is_process = bool(declared)
         for subject in (term.args[0].args[0] for term in declared):
             if parts := [label(part) or "" for part in tuples.get(subject, subject).args]:
@@ -225,11 +188,11 @@ class Story:
         return name_of(term, self.is_script)
 
     def _declares(self, term: Term, text: str) -> bool:
-        if term.op == "property" and (kind := _kind(term)):
+        if term.op == "property" and (kind := kind_of(term)):
             for subject in term.args[0].args:
                 self._describe(subject, kind, term)
             return True
-        if found := _signature(term, self.spaces.sets):
+        if found := signature_of(term, self.spaces.sets):
             subject, sorts, image = found
             if image and image.op == "apply" and image.args[0].value == r"\Delta":
                 sorts += self.spaces.sets.get(image.args[1].value, "")
