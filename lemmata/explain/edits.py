@@ -27,6 +27,7 @@ _CONFUSED = (
     ("largest_singular_value", "smallest_singular_value"),
 )  # fmt: skip
 _WRAPPERS = ("log", "exp", "sqrt", "abs", "transpose", "conj", "factorial")
+_INFINITIES = (INFINITY, -INFINITY)
 _NOT_VALUES = frozenset({"true", "false", "and", "or", "not", "in", "set", "range", "interval"})
 
 
@@ -50,7 +51,7 @@ class Site:
         op, position = self.parent.op, self.path[-1]
         if op in (*INDEXED_BINDERS, "integral") and position in (2, 3):
             return "bound"
-        is_side_condition = any(
+        is_side_condition = 4 in self.path and any(
             node.op in INDEXED_BINDERS and k == 4
             for node, k in zip(self.ancestors, self.path, strict=True)
         )
@@ -122,7 +123,7 @@ def sites(statement: Term, written: bool) -> list[Site]:
         is_value = node.op not in _NOT_VALUES and node.op not in (*_REVERSED, "eq", "ne")
         if (
             is_value
-            and node not in (INFINITY, -INFINITY)
+            and (node.free or node not in _INFINITIES)
             and (not written or (node.span and (node.span, node.op) not in seen))
         ):
             seen.add((node.span, node.op))
@@ -134,15 +135,19 @@ def sites(statement: Term, written: bool) -> list[Site]:
     times = Counter((site.node.span, site.node.op) for site in queue)
     found.sort(key=lambda site: -site.path[0])
     return [
-        replace(site, is_repeated=written and times[site.node.span, site.node.op] > 1)
+        replace(site, is_repeated=True)
+        if written and times[site.node.span, site.node.op] > 1
+        else site
         for site in found
     ]
 
 
 def _written_op(term: Term) -> str:
     """The operation as the author sees it: the use of a definition is one closed piece."""
-    is_definition = term.span and term.args and not any(part.span for part in term.args)
-    return "sym" if is_definition else term.op
+    for part in term.args:
+        if part.span:
+            return term.op
+    return "sym" if term.span and term.args else term.op
 
 
 def negated(term: Term) -> Term:
@@ -158,13 +163,11 @@ def negated(term: Term) -> Term:
 def literal(term: Term) -> Fraction | None:
     """The value of a number written with signs and one fraction bar at most."""
     if term.op == "num":
-        return Fraction(term.value)
-    parts = (
-        [p for p in map(literal, term.args) if p is not None]
-        if _written_op(term) in ("neg", "div")
-        else []
-    )
-    if _written_op(term) == "neg" and parts:
+        return term.value  # type: ignore[no-any-return]
+    if term.op not in ("neg", "div") or term.free or _written_op(term) == "sym":
+        return None
+    parts = [p for p in map(literal, term.args) if p is not None]
+    if term.op == "neg" and parts:
         return -parts[0]
     return parts[0] / parts[1] if len(parts) == 2 and parts[1] else None
 

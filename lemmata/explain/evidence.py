@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 
@@ -12,7 +12,10 @@ from ..kernel.certify import Outcome
 from ..kernel.instance import NeedsInteger
 from ..kernel.matrices import ShapeError, scalar
 from ..kernel.numbers import NoValue, Unsupported
+from ..kernel.problem import Problem
 from ..search.hunt import Search
+from ..search.models.recall import recalled_values
+from ..search.models.values import Style
 from ..search.probe import Probe
 from .edits import Edit
 from .screen import Sample
@@ -42,6 +45,7 @@ class Evidence:
         self.holds_in_part = bool(self.holding)
         self._probes = probes
         self._is_wide = False
+        self._lowered: dict[tuple[Problem, Term], Term] = {}
         self._allowance = SCREEN_WORK * (8 if probes and probes[0].is_analytic else 1)
 
     def _gather(self, failures: int, budget: int) -> None:
@@ -144,18 +148,37 @@ class Evidence:
         self._widen()
         kept = {}
         for condition in conditions if self.holding else ():
-            if all(_meets(sample, condition) is False for sample in self.failing):
-                kept[condition] = sum(bool(_meets(sample, condition)) for sample in self.holding)
-        yield from sorted((c for c in kept if kept[c] >= 2), key=lambda c: -kept[c])
+            if all(self._meets(sample, condition) is False for sample in self.failing):
+                kept[condition] = sum(
+                    bool(self._meets(sample, condition)) for sample in self.holding
+                )
+        seen = len(self.failing)
+        for condition in sorted((c for c in kept if kept[c] >= 2), key=lambda c: -kept[c]):
+            if all(self._meets(sample, condition) is False for sample in self.failing[seen:]):
+                yield condition
+
+    def learn(self, at: Mapping[str, str]) -> None:
+        """Add a failure that a full search found, so that no further repair overlooks it."""
+        for probe in self._probes[:1]:
+            problem = probe.problem
+            point = probe.sampler.draw(Style.SPECIAL, recalled_values(problem, at))
+            with suppress(Unsupported):
+                if (
+                    point
+                    and not problem.shape_error
+                    and probe.judge(point).outcome is Outcome.FAILS
+                ):
+                    self.failing.append(Sample(probe, point))
+
+    def _meets(self, sample: Sample, condition: Term) -> bool | None:
+        problem = sample.problem
+        try:
+            if (key := (problem, condition)) not in self._lowered:
+                self._lowered[key] = problem.resolve(scalar(problem.grounder.lower(condition)))
+            return bool(problem.value(self._lowered[key], sample.world.values))
+        except (NoValue, Unsupported, ShapeError, NeedsInteger):
+            return None
 
 
 def _narrowing(term: Term) -> set[str]:
     return {node.op for node in term.walk() if node.op in _NARROWING and node.args[-1].free}
-
-
-def _meets(sample: Sample, condition: Term) -> bool | None:
-    problem = sample.problem
-    with suppress(NoValue, Unsupported, ShapeError, NeedsInteger):
-        lowered = problem.resolve(scalar(problem.grounder.lower(condition)))
-        return bool(problem.value(lowered, sample.world.values))
-    return None

@@ -25,6 +25,7 @@ from .splice import changed_spans, quotations, spliced
 
 _MAX_DECISIONS = 8
 _MAX_ASYMPTOTIC_EDITS = 80
+_MAX_SCALAR = 3
 _MAX_STRUCTURAL = 10
 _MAX_ADDED = 16
 """New nodes in an edit that is still small."""
@@ -65,6 +66,8 @@ class _Repairs:
             yield from self._asymptotic()
             return
         evidence = Evidence(self.claim, self.context, self.settings.seed)
+        if not evidence.failing:
+            evidence.learn(self.settings.replay.get(self.claim.header.id, {}))
         groups = [self.sites]
         if self.claim.text is None:  # in Python the left is as a rule derived, the right printed
             groups = [[site for site in self.sites if site.path[0] == side] for side in (1, 0)]
@@ -125,12 +128,12 @@ class _Repairs:
                     yield from self._check_edit(edit)
 
     def _assumed(self, evidence: Evidence) -> Iterator[Fix]:
-        for condition in islice(evidence.separating(scalar_conditions(self.context)), 2):
-            yield from self._check_assumption(condition)
+        for condition in islice(evidence.separating(scalar_conditions(self.context)), _MAX_SCALAR):
+            yield from self._check_assumption(condition, evidence)
         for condition in islice(
             dict.fromkeys(structural_conditions(self.context)), _MAX_STRUCTURAL
         ):
-            yield from self._check_assumption(condition)
+            yield from self._check_assumption(condition, None)
 
     def _asymptotic(self) -> Iterator[Fix]:
         from ..provers.asymptotics import plausible
@@ -189,7 +192,7 @@ class _Repairs:
                 return edited
         return None
 
-    def _check_assumption(self, condition: Term) -> Iterator[Fix]:
+    def _check_assumption(self, condition: Term, evidence: Evidence | None) -> Iterator[Fix]:
         narrowed = replace(self.claim, assumptions=(*self.claim.assumptions, condition))
         if condition in self.claim.assumptions or self.decisions >= 2 * _MAX_DECISIONS:
             return
@@ -198,6 +201,8 @@ class _Repairs:
             return
         self.decisions += 1
         result = decide(narrowed, self.settings)
+        if evidence and result.counterexample:
+            evidence.learn(result.counterexample.at)
         if _holds_widely(narrowed, result):
             text = to_latex(condition)
             yield Fix(f"assume ${text}$", result.statement, result.verdict, (text,), "assumption")

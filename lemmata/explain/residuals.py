@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 
 from flint import arb
 
@@ -179,7 +180,7 @@ class Residuals:
     def _recognise(self, values: list[complex]) -> Iterator[tuple[Term, Fraction]]:
         if not all(values) or not all(map(cmath.isfinite, values)):
             return
-        for make, first in self._bank.get(_signature(values), ())[:400]:
+        for make, first in islice(self._bank.like(values), 400):
             for unit, value in _UNITS[: 4 if len(values) > 1 else 1]:
                 size = _fraction(values[0] / first / value)
                 if size and abs(size.numerator * size.denominator) < (
@@ -189,8 +190,7 @@ class Residuals:
                     return
 
     @cached_property
-    def _bank(self) -> dict[object, list[tuple[Callable[[], Term], complex]]]:
-        """Small expressions, filed under the ratio of their values at the two samples."""
+    def _bank(self) -> _Bank:
         statement = self.samples[0].statement
         inner = [n for n in statement.walk() if n.op not in ("neg", "num") and n is not statement]
         usable = [n for n in inner if n.free <= statement.free and not n.has("diff", "integral")]
@@ -205,22 +205,42 @@ class Residuals:
             rows = ((t, [complex(s.world.value(t)) for s in self.samples]) for t in terms)
             return [(t, v) for t, v in rows if all(1e-100 < abs(x) < 1e100 for x in v)]
 
-        bank: dict[object, list[tuple[Callable[[], Term], complex]]] = {}
+        return _Bank(valued(pieces))
 
-        def file(make: Callable[[], Term], values: list[complex]) -> None:
-            bank.setdefault(_signature(values), []).append((make, values[0]))
 
-        rows = valued(pieces)
-        for term, values in rows:
-            file(lambda t=term: t, values)  # type: ignore[misc]
-            file(lambda t=term: 1 / t, [1 / v for v in values])  # type: ignore[misc]
-        for other, factors in rows[: 14 if len(rows) < 80 else 6]:
-            for term, values in rows:
-                both = list(zip(values, factors, strict=True))
-                file(lambda t=term, o=other: times(o, t), [v * f for v, f in both])  # type: ignore[misc]
-                file(lambda t=term, o=other: t / o, [v / f for v, f in both])  # type: ignore[misc]
-                file(lambda t=term, o=other: o / t, [f / v for v, f in both])  # type: ignore[misc]
-        return bank
+class _Bank:
+    """Small expressions, their reciprocals, and products and quotients of two of them.
+
+    Each is filed under the logarithm of the ratio of its values at the two samples. That of a
+    product is a sum, so nothing else is worked out until an expression is asked for.
+    """
+
+    def __init__(self, rows: list[tuple[Term, list[complex]]]) -> None:
+        self._rows = rows
+        own = [_signature(values) for _, values in rows]
+        self._keys = [round(key) for a in own for key in (a, -a)]
+        others = own[: 14 if len(rows) < 80 else 6]
+        self._keys += [round(key) for b in others for a in own for key in (a + b, a - b, b - a)]
+        self._filed = set(self._keys)
+
+    def like(self, values: list[complex]) -> Iterator[tuple[Callable[[], Term], complex]]:
+        """Those that may be proportional to these values, each with its own first value."""
+        signature = _signature(values)
+        if math.isfinite(signature) and (key := round(signature)) in self._filed:
+            yield from (self._entry(k) for k, own in enumerate(self._keys) if own == key)
+
+    def _entry(self, position: int) -> tuple[Callable[[], Term], complex]:
+        count = len(self._rows)
+        if position < 2 * count:
+            term, (v, *_) = self._rows[position // 2]
+            return (lambda: 1 / term, 1 / v) if position % 2 else (lambda: term, v)
+        pair, way = divmod(position - 2 * count, 3)
+        (other, (f, *_)), (term, (v, *_)) = (self._rows[k] for k in divmod(pair, count))
+        return (
+            (lambda: times(other, term), v * f),
+            (lambda: term / other, v / f),
+            (lambda: other / term, f / v),
+        )[way]
 
 
 def _relatives(piece: Term, letters: list[Term]) -> Iterator[Term]:
@@ -247,10 +267,10 @@ def _relatives(piece: Term, letters: list[Term]) -> Iterator[Term]:
         yield piece.with_args((piece.args[0], shifted(piece.args[1], 1)))
 
 
-def _signature(values: list[complex]) -> object:
-    ratio = values[0] / values[-1]
-    size = abs(ratio)
-    return round(math.log(size), 7) if 0 < size < math.inf else None
+def _signature(values: list[complex]) -> float:
+    """In units of the accuracy to which two must agree."""
+    size = abs(values[0] / values[-1])
+    return 1e7 * math.log(size) if size > 0 else math.inf
 
 
 def _without_coefficient(term: Term) -> Term:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from flint import acb, arb, fmpq
@@ -26,6 +26,7 @@ PRECISION = 96
 NAN = arb("nan")
 _STEP = fmpq(1, 2**30)
 _TOLERANCE = arb(2) ** -32
+_NEGLIGIBLE = _TOLERANCE**2
 _TROUBLE = (NoValue, Unsupported, ShapeError, NeedsInteger, ZeroDivisionError, ValueError)
 _SIMPLE = ("exp", "log", "sqrt", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh")
 _QUICK: dict[str, Callable[..., Value]] = {
@@ -54,6 +55,7 @@ class World:
         self.sample, self.values = sample, values
         self._known: dict[int, tuple[Term, Value]] = {}
         self._ground: dict[int, tuple[Term, Value]] = {}
+        self._climbs: dict[tuple[int, tuple[int, ...]], tuple[Climb, ...]] = {}
         self._shifted: dict[str, tuple[World, World]] = {}
 
     def value(self, term: Term) -> Value:
@@ -114,7 +116,7 @@ class World:
 
     def climb(self, ancestors: tuple[Term, ...], path: tuple[int, ...]) -> Climb:
         """The value of the first ancestor, as a function of the value at the end of the path."""
-        steps = [self._step(node, k) for node, k in zip(ancestors, path, strict=True)][::-1]
+        steps = self._steps(ancestors, path)
 
         def climb(value: Value) -> Value:
             for step in steps:
@@ -123,6 +125,16 @@ class World:
 
         return climb
 
+    def _steps(self, ancestors: tuple[Term, ...], path: tuple[int, ...]) -> tuple[Climb, ...]:
+        """Innermost first. Sites share all the steps above their common ancestor."""
+        if not path:
+            return ()
+        key = id(ancestors[0]), path
+        if key not in self._climbs:
+            step = self._step(ancestors[-1], path[-1])
+            self._climbs[key] = (step, *self._steps(ancestors[:-1], path[:-1]))
+        return self._climbs[key]
+
     def _step(self, node: Term, position: int) -> Climb:
         rule = self.sample.rule(node)
         before = [self.value(a) for a in node.args[:position]]
@@ -130,7 +142,7 @@ class World:
         if node.op in ("add", "mul") and (before or after):
             rest = rule(*before, *after)
             return rest.__add__ if node.op == "add" else rest.__mul__  # type: ignore[no-any-return]
-        return lambda value: rule(*before, value, *after)
+        return (lambda value: rule(*before, value, *after)) if after else partial(rule, *before)
 
 
 class Sample:
@@ -142,7 +154,6 @@ class Sample:
         self.lift: Callable[[Value], Value] = acb if problem.context.is_complex else ball
         self.work = 0
         self._is_analytic = not problem.context.laws or probe.is_analytic
-        self._plain: dict[int, tuple[Term, bool]] = {}
         self._rules: dict[Any, Callable[..., Value]] = {}
         self._probes: dict[tuple[int, ...], Callable[[Callable[[World], Value]], Value]] = {}
         context = problem.context
@@ -153,19 +164,16 @@ class Sample:
 
     def is_plain(self, term: Term) -> bool:
         """Whether the node is a scalar operation on scalars, which needs no grounding."""
-        if id(term) not in self._plain:
-            if term.op == "sym":
-                plain = term.value not in self._special
-            elif term.op == "diff":
-                variable = term.args[1]
-                plain = variable.op == "sym" and self.is_plain(variable)
-                plain = plain and not term.args[0].has("diff", "integral", "sum")
-            else:
-                plain = (
-                    term.op in _QUICK or term.op in OPERATIONS or term.op in ("const", "max", "min")
-                )
-            self._plain[id(term)] = term, plain and term.free.isdisjoint(self._arrays)
-        return self._plain[id(term)][1]
+        op = term.op
+        if self._arrays and not term.free.isdisjoint(self._arrays):
+            return False
+        if op == "sym":
+            return term.value not in self._special
+        if op == "diff":
+            body, variable = term.args
+            is_of_symbol = variable.op == "sym" and self.is_plain(variable)
+            return is_of_symbol and not body.has("diff", "integral", "sum")
+        return op in _QUICK or op in ("pow", "const", "max", "min") or op in OPERATIONS
 
     def rule(self, term: Term) -> Callable[..., Value]:
         if term.op in _QUICK:
@@ -215,14 +223,15 @@ class Sample:
 
     def is_quick(self, site: Site) -> bool:
         """Whether the site's value alone decides its side's value."""
-        chain = site.ancestors[1:]
-        return all(map(self.is_plain, chain)) and not site.is_repeated
+        if site.is_repeated:
+            return False
+        return site.path in self._probes or all(map(self.is_plain, site.ancestors[1:]))
 
     def side(self, site: Site, new: Term) -> Value:
         """The value of the site's side, with `new` in its place."""
         self.work += 8 + len(site.path)
         if self.is_quick(site):
-            return self.varied(site)(lambda world: world.value(new))
+            return self.varied(site)(operator.methodcaller("value", new))
         return self.world.value(replaced(self.statement, site, new).args[site.path[0]])
 
     def other_side(self, site: Site, new: Term | None = None) -> Value:
@@ -254,7 +263,7 @@ class Sample:
         if not difference.is_finite():
             return None
         size = abs(left) + abs(right)
-        if abs(difference) <= _TOLERANCE * size or abs(difference) < _TOLERANCE**2:
+        if (gap := abs(difference)) <= _TOLERANCE * size or gap < _NEGLIGIBLE:
             return relation != "ne" if relation not in ("lt", "gt") else None
         if difference.contains(0):
             return None

@@ -49,8 +49,9 @@ def _divide(top: Value, bottom: Value) -> Value:
 
 
 def _guard(value: Value, *conditions: Value) -> Value:
-    if any(condition is False for condition in conditions):
-        raise Undefined
+    for condition in conditions:
+        if condition is False:
+            raise Undefined
     return value
 
 
@@ -101,6 +102,7 @@ class Arithmetic:
         """Set by a subclass whenever it returns a value that is not a true enclosure."""
         self._continuing = False
         """Arb's integrator is asking for the analytic continuation on a complex box."""
+        self._rules: dict[tuple[str, Any, bool], Callable[..., Value]] = {}
 
     def number(self, value: Fraction | int) -> Value:
         return numbers.rational(value)
@@ -115,6 +117,12 @@ class Arithmetic:
     def rule(self, op: str, value: Any, over_complexes: bool) -> Callable[..., Value]:
         if op in _PLAIN:
             return _PLAIN[op]
+        key = op, value, over_complexes
+        if key not in self._rules:
+            self._rules[key] = self._new_rule(*key)
+        return self._rules[key]
+
+    def _new_rule(self, op: str, value: Any, over_complexes: bool) -> Callable[..., Value]:
         if op == "power":
             return lambda x: numbers.integer_power(x, value)
         if op == "const" and value in _CONSTANTS:

@@ -57,16 +57,16 @@ def judge(problem: Problem, point: Point, precision: int = PRECISION) -> Judgeme
             troubles.append(None)
         except NoValue as trouble:
             sides.append([])
-            troubles.append(trouble)
+            troubles.append(trouble.with_traceback(None))  # which would keep every frame alive
     left, right = sides
-    undefined = [isinstance(trouble, Undefined) for trouble in troubles]
     if not any(troubles):
         outer, ctx.prec = ctx.prec, precision
         try:
-            outcome = compare(problem, left, right)
+            return Judgement(compare(problem, left, right), left, right, precision)
         finally:
             ctx.prec = outer
-    elif not any(undefined):
+    undefined = [isinstance(trouble, Undefined) for trouble in troubles]
+    if not any(undefined):
         outcome = Outcome.UNRESOLVED
     elif all(troubles):
         outcome = Outcome.UNDEFINED
@@ -76,6 +76,8 @@ def judge(problem: Problem, point: Point, precision: int = PRECISION) -> Judgeme
 
 
 def compare(problem: Problem, left: list[Value], right: list[Value]) -> Outcome:
+    if len(left) == 1 == len(right):
+        return _compare_entry(problem, left[0], right[0])
     outcomes = {_compare_entry(problem, a, b) for a, b in zip(left, right, strict=True)}
     order = [Outcome.UNDEFINED, Outcome.FAILS, Outcome.UNRESOLVED, Outcome.HOLDS]
     if problem.relation == "ne":  # two arrays differ if any entry does

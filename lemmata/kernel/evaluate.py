@@ -7,6 +7,7 @@ Besides the scalar operations of the vocabulary, a ground term may hold `guard` 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from flint import ctx
@@ -18,7 +19,8 @@ from .arithmetic import Arithmetic, Body
 from .numbers import NoValue, Undefined, Unknown, Unsupported, Value
 
 Point = Mapping[str, Value]
-Step = tuple[int, Callable[..., Value], tuple[int, ...]]
+Step = tuple[int, Callable[..., Value], Any, int | None]
+"""The output, the rule, and two inputs; or one and None; or a tuple of any others and None."""
 
 PRECISION = 128
 MAX_TERMS = 200_000
@@ -48,7 +50,8 @@ class Program:
         self._arithmetic = arithmetic or Arithmetic()
         self._registers: list[Value] = []
         self._complex: set[int] = set()
-        self._growth: dict[int, int] = {}
+        self._growth: list[int] = []
+        """For each register: how many times longer than the inputs its fraction may be."""
         self._inputs: dict[str, int] = {}
         self._numbers: dict[Term, int] = {}
         self._terms = list(terms)  # keeps alive the nodes whose ids are remembered
@@ -71,6 +74,7 @@ class Program:
 
     def _register(self, value: Value = None, is_complex: bool = False) -> int:
         self._registers.append(value)
+        self._growth.append(1)
         if is_complex:
             self._complex.add(len(self._registers) - 1)
         return len(self._registers) - 1
@@ -93,13 +97,13 @@ class _Block:
 
     def run(self) -> None:
         registers = self.program._registers
-        for output, rule, inputs in self.steps:
-            if len(inputs) == 2:
-                registers[output] = rule(registers[inputs[0]], registers[inputs[1]])
-            elif len(inputs) == 1:
-                registers[output] = rule(registers[inputs[0]])
+        for output, rule, first, second in self.steps:
+            if second is not None:
+                registers[output] = rule(registers[first], registers[second])
+            elif type(first) is int:
+                registers[output] = rule(registers[first])
             else:
-                registers[output] = rule(*[registers[k] for k in inputs])
+                registers[output] = rule(*map(registers.__getitem__, first))
 
     def compile(self, term: Term) -> int:
         register = self.by_node.get(id(term))
@@ -149,25 +153,25 @@ class _Block:
         for scope in self.by_content:
             if key in scope:
                 return scope[key]
-        is_complex = self._is_complex(inputs) or (op == "const" and value == "i")
-        is_complex = is_complex or (op in FUNCTIONS and FUNCTIONS[op].is_complex)
-        rule = self.program._arithmetic.rule(op, value, is_complex)
+        program, (is_complex, cost) = self.program, _traits(op)
+        is_complex = is_complex or self._is_complex(inputs) or (op == "const" and value == "i")
+        rule = program._arithmetic.rule(op, value, is_complex)
         output = self._emit(rule, inputs, is_complex and op not in _REAL_VALUED)
-        if op in MATRIX_OPERATIONS:
-            self.program.size += MATRIX_OPERATIONS[op].cost * len(inputs)
-        growth = self.program._growth
-        growth[output] = sum([growth.get(k, 1) for k in inputs])
-        if growth[output] > _MAX_GROWTH:  # along a recurrence, fractions double in length each step
-            output = self._emit(
-                self.program._arithmetic.compact, (output,), output in self.program._complex
-            )
-            growth[output] = _MAX_GROWTH // 4
+        program.size += cost * len(inputs)
+        growth = sum(map(program._growth.__getitem__, inputs))
+        if growth > _MAX_GROWTH:  # along a recurrence, fractions double in length each step
+            output = self._emit(program._arithmetic.compact, (output,), output in program._complex)
+            growth = _MAX_GROWTH // 4
+        program._growth[output] = growth
         self.by_content[0][key] = output
         return output
 
     def _emit(self, rule: Callable[..., Value], inputs: tuple[int, ...], is_complex: bool) -> int:
         output = self.program._register(None, is_complex)
-        self.steps.append((output, rule, inputs))
+        first, second = (
+            inputs if len(inputs) == 2 else (inputs[0] if len(inputs) == 1 else inputs, None)
+        )
+        self.steps.append((output, rule, first, second))
         self.program.size += 1
         return output
 
@@ -247,6 +251,13 @@ class _Block:
             return _fold(arithmetic, term.op, at, arithmetic.integer(low), arithmetic.integer(high))
 
         return self._emit(rule, finite, is_complex)
+
+
+@cache
+def _traits(op: str) -> tuple[bool, int]:
+    """Whether its value is complex at real arguments, and its cost for each argument."""
+    is_complex = op in FUNCTIONS and FUNCTIONS[op].is_complex
+    return is_complex, MATRIX_OPERATIONS[op].cost if op in MATRIX_OPERATIONS else 0
 
 
 def _features(body: Term, variable: str, is_series: bool) -> tuple[list[Term], list[Term]]:

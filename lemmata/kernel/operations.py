@@ -41,9 +41,9 @@ def evaluate(name: str, arguments: Sequence[Value], over_complexes: bool) -> Val
     if function.domain is not always and not function.domain(*arguments):
         raise Undefined
     if interval and not interval.is_closed:
-        ends = (end for end in (interval.low, interval.high) if end is not None)
-        if any(is_zero(arguments[0] - end) for end in ends):
-            raise Undefined
+        for end in (interval.low, interval.high):
+            if end is not None and is_zero(arguments[0] - end):
+                raise Undefined
     is_real = acb not in map(type, arguments)
     if is_real and (interval or function.real_domain is not always):
         try:

@@ -34,7 +34,7 @@ def main() -> None:
     if hasattr(os, "register_at_fork"):  # a fork that kept the pipe would hide our death
         os.register_at_fork(after_in_child=lambda: os.dup2(nowhere, answers.fileno()))
     faulthandler.enable()
-    gc.set_threshold(50_000, 20)  # most jobs end before their first collection
+    gc.set_threshold(200_000, 20)  # most jobs end before their first collection
     options, lifeline = pickle.load(requests)
     _die_with_parent(lifeline)
     own_id = os.getpid()

@@ -76,7 +76,10 @@ class Probe:
         """Whether an equation could hold on a region, or at many points, and yet fail elsewhere."""
         if self.problem.variables and self.problem.integers.issuperset(self.problem.variables):
             return bool(self.sampler.unsure) or not self.ops.isdisjoint(PIECEWISE)
-        return not self.problem.complexes and self.problem.context.statement.has(*PIECEWISE)
+        if self.problem.complexes:  # branch cuts part the plane into regions
+            cut = (op in FUNCTIONS and FUNCTIONS[op].has_branch_cut for op in self.ops)
+            return any(cut) or self.has_real_power
+        return self.problem.context.statement.has(*PIECEWISE)
 
     @property
     def work(self) -> int:

@@ -86,6 +86,13 @@ def test_an_earlier_counterexample_is_tried_first(search):
     assert search(*texts, replay={"claim": {"n": "765432"}}).verdict == "refuted"
 
 
+@pytest.mark.parametrize("shown", ["i", "-(3/8)i", "-5/4 + 7i", "2 - i"])
+def test_a_complex_counterexample_is_tried_first(search, shown, monkeypatch):
+    monkeypatch.setattr("lemmata.search.refutation.shrink", lambda _, point, __: point)
+    result = search("z = 0", r"z \in \mathbb{C}", replay={"claim": {"z": shown}})
+    assert result.counterexample.at == {"z": shown}
+
+
 def test_the_same_seed_gives_the_same_result(search):
     texts = r"\sum_{i=1}^n p_i^2 \le \frac12", "p_i > 0", r"\sum_{i=1}^n p_i = 1", "n > 2"
     assert search(*texts, seed=5) == search(*texts, seed=5)

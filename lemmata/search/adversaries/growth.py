@@ -10,11 +10,12 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from flint import fmpq
+from flint import ctx, fmpq
 
 from ...kernel.certify import Judgement, Outcome
+from ...kernel.evaluate import PRECISION
 from ...kernel.instance import Instance
-from ...kernel.numbers import Unsupported, Value
+from ...kernel.numbers import Unsupported, Value, ball
 from ...kernel.problem import Point
 from ..probe import Probe
 from . import trends
@@ -119,11 +120,29 @@ def leap(probe_at: Callable[[int], Probe | None], first: Probe) -> Iterator[Find
         size = max(probe.problem.instance.integers.values(), default=1)
         choices = (_values(probe, recipe, max(size, 1)) for recipe in _FOR_LEAPS)
         for values in {repr(values): values for values in choices}.values():
-            point, found = _judged(probe, values)
-            if point and found and found.outcome is Outcome.FAILS:
+            point = _point(probe, values)
+            if point and _may_fail(probe, point, first.valid[0][1].is_exact):
                 yield Candidate(probe, point)
         if not (probe.problem.variables or is_nested or has_entries) and size >= _LEAPS[0]:
             yield from _far_trend([*(probe_at(size // k) for k in (8, 4, 2)), probe])
+
+
+def _may_fail(probe: Probe, point: Point, has_exact_sides: bool) -> bool:
+    """Over a long sum fractions grow to thousands of digits, so balls are tried first.
+
+    Fractions settle more only at a jump, after cancellation, or if the sides are fractions.
+    """
+    whole = probe.problem.integers
+    with suppress(Unsupported), ctx.workprec(PRECISION):
+        balls = {name: x if name in whole else ball(x) for name, x in point.values.items()}
+        found = probe.judge(Point(balls))
+        gaps = (ball(a - b) for a, b in zip(found.left, found.right, strict=False))
+        ties = [gap for gap in gaps if gap.contains(0)]
+        is_unsure = found.trouble or any(has_exact_sides or tie.rad() > 2**-60 for tie in ties)
+        if is_unsure and balls.keys() - whole:
+            found = probe.judge(point)
+        return found.outcome is Outcome.FAILS
+    return False
 
 
 def _far_trend(probes: list[Probe | None]) -> Iterator[Finding]:
@@ -153,10 +172,14 @@ def _values(probe: Probe, recipe: int, size: int) -> dict[str, Value]:
     return values
 
 
+def _point(probe: Probe, values: dict[str, Value]) -> Point | None:
+    with suppress(Unsupported):
+        return probe.sampler.complete(probe.sampler.equations.scaled(probe.sampler.clipped(values)))
+    return None
+
+
 def _judged(probe: Probe, values: dict[str, Value]) -> tuple[Point | None, Judgement | None]:
     with suppress(Unsupported):
-        if point := probe.sampler.complete(
-            probe.sampler.equations.scaled(probe.sampler.clipped(values))
-        ):
+        if point := _point(probe, values):
             return point, probe.judge(point)
     return None, None

@@ -42,7 +42,9 @@ def findings(header: Header, probes: list[Probe], pose: Opener) -> Iterator[Find
     yield from sweeps.beyond_the_range(first)
     is_equation = first.problem.context.statement.op in ("eq", "approx")
     targets = [p for p in working if not p.is_analytic and (not is_equation or p.is_piecewise)]
-    if targets:
+    if is_equation and first.problem.complexes:  # its branch cuts are alike at every size
+        yield from _evolved(header, targets[:1])
+    elif targets:
         usual, later = targets[: _FIRST_INSTANCES + 1], targets[_FIRST_INSTANCES + 1 :]
         tunable = [probe for probe in later if probe.problem.instance.is_tunable]
         # Where no variables come with the size, the longest sum is as easy as the first.

@@ -9,7 +9,7 @@ from random import Random
 from flint import acb, arb, fmpq
 
 from ...core import Term
-from ...kernel.numbers import NoValue, Value
+from ...kernel.numbers import NoValue, Value, is_exact_integer
 from ...kernel.problem import Point, Problem
 from .bounds import Bounds
 from .equations import Equations
@@ -75,7 +75,7 @@ class Sampler:
             self.work += 1
             point = Point(dict(values))
             solved = self.equations.solve(point)
-            broken = next((c for c in self.unsure if not self.problem.meets(c, point)), None)
+            broken = self._first_broken(point)
             if solved and broken is None:
                 return point if self._within_bounds(point) else None
             if style and broken is not None and broken.free:
@@ -89,12 +89,21 @@ class Sampler:
                 values[name] = bounds.interval(self.problem, values).clip(values[name])
         return values
 
+    def _first_broken(self, point: Point) -> Term | None:
+        for condition in self.unsure:
+            if not self.problem.meets(condition, point):
+                return condition
+        return None
+
     def _within_bounds(self, point: Point) -> bool:
-        values, problem = point.values, self.problem
-        return all(
-            name in problem.complexes or (type(values[name]) is not acb and values[name] in b.fixed)
-            for name, b in self.bounds.items()
-        ) and all(type(values[name]) is fmpq and values[name].q == 1 for name in problem.integers)
+        problem = self.problem
+        for name, bounds in self.bounds.items():
+            x = point.values[name]
+            if name not in problem.complexes and (type(x) is acb or x not in bounds.fixed):
+                return False
+            if name in problem.integers and not is_exact_integer(x):
+                return False
+        return True
 
     def _value(self, bounds: Bounds, style: Style, values: dict[str, Value], tie: Value) -> Value:
         name, numbers = bounds.name, self.numbers

@@ -6,13 +6,15 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from flint import fmpq
+from flint import acb, fmpq
 
 from ...kernel.instance import Instance
 from ...kernel.numbers import Value
 from ...kernel.problem import Problem
 
-_RATIONAL = re.compile(r"-?\d{1,2000}(/[1-9]\d{0,2000})?")
+_FRACTION = r"\d{1,2000}(/[1-9]\d{0,2000})?"
+_RATIONAL = re.compile(f"-?{_FRACTION}")
+_COMPLEX = re.compile(rf"((?P<real>-?{_FRACTION}) )?(?P<sign>[-+]?) ?\(?(?P<size>{_FRACTION})?\)?i")
 _SIZE = re.compile(r"-?\d{1,3}")
 
 
@@ -22,7 +24,7 @@ def recalled_instance(instance: Instance, at: Mapping[str, str]) -> Instance:
 
 
 def recalled_values(problem: Problem, at: Mapping[str, str]) -> dict[str, Value]:
-    """The rational coordinates; the sampler draws the others afresh."""
+    """The coordinates with rational parts; the sampler draws the others afresh."""
     values = {}
     for name in problem.variables:
         base, place = problem.grounder.entries.get(name, (name, ()))
@@ -34,4 +36,7 @@ def recalled_values(problem: Problem, at: Mapping[str, str]) -> dict[str, Value]
                 text = rows[row - 1][column - 1]
         if text is not None and _RATIONAL.fullmatch(text):
             values[name] = fmpq(text)
+        elif text and name in problem.complexes and (parts := _COMPLEX.fullmatch(text)):
+            real, imaginary = fmpq(parts["real"] or 0), fmpq(parts["size"] or 1)
+            values[name] = acb(real, -imaginary if parts["sign"] == "-" else imaginary)
     return values

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from functools import cache
 
@@ -66,13 +67,16 @@ def _tail(f: Function, start: Value, period: Value, panels: int) -> tuple[Value,
         raise Diverges
     width = period / panels
     first = max(_FIRST_CUT * period, 3 * start)
-    samples: list[tuple[Value, Value]] = []
+    samples: list[tuple[float, Value]] = []
     estimates: list[Value] = []
     for level in range(_CUTS):
         cut = first * 2**level
         while (left := start + width * len(samples) / _NODES) < cut * fmpq(5, 3):
-            samples += [(left + width * x, f(left + width * x) * w * width) for x, w in _rule()]
-        row = [sum(y * (arb(x / cut - 1) * 9).erfc() / 2 if 3 * x > cut else y for x, y in samples)]
+            nodes = ((left + width * x, w * width) for x, w in _rule())
+            samples += [(float(arb(x)), f(x) * weight) for x, weight in nodes]
+        # Floats are ample for the cut-off, since the result is wanted to 34 bits.
+        centre = float(cut)
+        row = [sum(y * (math.erfc(9 * (x / centre - 1)) / 2) for x, y in samples)]
         for k, earlier in enumerate(estimates, 1):
             row.append((row[-1] * 2**k - earlier) / (2**k - 1))
         mass = sum(abs(y) for _, y in samples)
