@@ -128,7 +128,7 @@ def integer_power(x: Value, n: int) -> Value:
         return x * x
     if n.bit_length() > 256:
         raise Unknown
-    if n > 4 and not x.contains(0) and (result := x**n).is_finite():
+    if 4 < n < 2**32 and not x.contains(0) and (result := x**n).is_finite():
         return result
     # Arb's own power is nan for a ball that contains zero.
     result = x
