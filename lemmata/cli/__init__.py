@@ -1,12 +1,14 @@
-"""The command line. Parsing imports nothing heavy; `commands` does the work."""
+"""The command line. Parsing imports nothing heavy; each command has a module of its name."""
 
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 _INTERRUPTED = 130
 _EXIT_CODES = (
@@ -16,10 +18,18 @@ _EXIT_CODES = (
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    if argv is not None:
+        return _run(list(argv))
+    # The process is ours. It makes next to no cycles, and need not look for any as it exits.
+    gc.set_threshold(200_000)
+    status = _run(sys.argv[1:])
+    gc.freeze()
+    return status
+
+
+def _run(words: list[str]) -> int:
     arguments = _parse(words)
     from ..core import UsageError
-    from . import commands
     from .output import describe
 
     for stream in (sys.stdout, sys.stderr):
@@ -27,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        status: int = getattr(commands, arguments.command)(arguments)
+        status: int = import_module(f".{arguments.command}", __name__).run(arguments)
         return status
     except UsageError as error:
         print(describe(error), file=sys.stderr)

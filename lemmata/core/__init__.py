@@ -1,5 +1,8 @@
 """The data that travels through the engine: terms, claims and results."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .claim import (
     Check,
     Claim,
@@ -44,7 +47,17 @@ from .tree import (
     substitute,
     sym,
 )
-from .vocabulary import FUNCTIONS, LAWS, MATRIX_OPERATIONS, RELATIONS
+
+if TYPE_CHECKING:
+    from .vocabulary import FUNCTIONS, LAWS, MATRIX_OPERATIONS, RELATIONS
+else:
+
+    def __getattr__(name):
+        """The tables are loaded on first use, since a process that only runs workers needs none."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(".vocabulary", __name__), name)
+
 
 __all__ = [
     "BINDERS",

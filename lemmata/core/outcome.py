@@ -5,6 +5,9 @@ from __future__ import annotations
 from .result import Result
 
 HOLDS = frozenset({"proved", "tested"})
+MODELS = "exact models"
+"""The method by which a scenario is refuted."""
+DEPENDS = "The verdict depends on how it is read."
 
 
 def is_finding(result: Result) -> bool:

@@ -29,8 +29,6 @@ from .tree import ONE, Term, apply, base_name, num, substitute, sym
 POINT = sym("#")
 """The argument in the body of a function."""
 WHOLE = Term("whole")
-MODELS = "exact models"
-"""The method by which a scenario is refuted."""
 UNIQUE = "unique"
 STATIONARY = "stationary"
 """As the value of argmin: any point at which the gradient vanishes."""

@@ -7,7 +7,7 @@ from functools import partial
 
 from ..core import Claim, Result, Settings
 from ..core.extras import with_extra
-from ..core.scenario import MODELS
+from ..core.outcome import MODELS
 from ..provers.decide import decide
 
 

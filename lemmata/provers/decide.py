@@ -10,7 +10,7 @@ from typing import Any
 from ..core import Claim, Result, Settings
 from ..core.context import Context
 from ..core.latex import to_latex
-from ..core.outcome import HOLDS
+from ..core.outcome import DEPENDS, HOLDS
 from ..elaborate.sequents import Closing, Reading, closed, objections, readings_of, reservations
 from ..kernel.certify import Outcome
 from ..kernel.numbers import Unsupported
@@ -19,7 +19,6 @@ from ..search.hunt import MIN_POINTS, Search
 from ..search.reach import out_of_reach
 from . import divergence, eventually
 from .guesses import with_guesses
-from .scenarios import DEPENDS, with_scenario
 
 
 def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result:
@@ -29,6 +28,10 @@ def decide(claim: Claim, settings: Settings, has_points: bool = False) -> Result
 
         return decide_translated(claim, partial(decide, settings=settings))
     usual = partial(with_guesses, claim, lambda own: _in_every_part(own, settings, has_points))
+    if claim.posed is None:
+        return usual()
+    from .scenarios import with_scenario
+
     return with_scenario(claim, settings, usual, has_points)
 
 

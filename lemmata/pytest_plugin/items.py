@@ -21,7 +21,8 @@ from ..run.audit import Roll, load_tasks, run_tasks, without_woken
 from ..run.config import options_from, read_config, with_arguments
 from ..run.jobs import Task
 from ..run.pool import Pool
-from ..run.sources import NOT_MODULES, Source, docstring_sources, find_sources, source_of
+from ..run.source import Source
+from ..run.sources import NOT_MODULES, docstring_sources, find_sources, source_of
 from ..run.strays import is_report, mentions
 from ..syntax.documents.folders import is_aside
 from .tally import CLAIM

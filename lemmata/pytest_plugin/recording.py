@@ -20,7 +20,7 @@ from ..kernel.evidence import Oracle
 from ..report.formats import file_names, write_reports
 from ..report.record import Report
 from ..run.outputs import require_replaceable
-from ..run.sources import relative
+from ..run.source import relative
 from .items import ClaimItem, Collection
 
 _METHOD = "Hypothesis property"

@@ -10,7 +10,7 @@ from typing import Any
 from ..core import Header, Result, UsageError
 from ..core.outcome import counts_as_checked, is_finding
 from .jobs import Executor, Failure, Job, Site, Task
-from .sources import Source
+from .source import Source
 
 Progress = Callable[[int, int, str], None]
 """Is told the jobs done, their total, and the file that was last worked on."""

@@ -15,7 +15,7 @@ from ..core.records import record
 from .audit import audit
 from .jobs import Executor
 from .regressions import FIRST_RELEASE, Follows, bare, judge, recorded
-from .sources import Source, relative
+from .source import Source, relative
 
 Steps = Callable[[str], Sequence[Result]]
 """The results of the chain with this id."""

@@ -7,14 +7,13 @@ import pickle
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from ..core import Check, Claim, Header, Result, Settings
 from ..core.records import record
 from .jobs import AWAITS, Options, Task
-from .sources import Source, relative
+from .source import Source, relative
 
 Item = Claim | Check | Result
 
@@ -59,6 +58,8 @@ def load(source: Source, options: Options) -> Loaded:
     if source.kind in ("formula", "docstrings"):
         items = _formula(source) if source.kind == "formula" else _docstrings(source)
         return Loaded(source, items, [""] * len(items), "")
+    from hashlib import sha256
+
     path = Path(source.name)
     if source.kind == "python":
         pairs = _module(path, options.folder)

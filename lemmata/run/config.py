@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ..core import Result, Settings, UsageError
 from .jobs import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Options
-from .sources import relative
+from .source import relative
 
 _KEYS: dict[str, tuple[type, ...]] = {
     "paths": (list,),
@@ -39,6 +38,8 @@ def read_config(start: Path) -> dict[str, Any]:
     file = next(filter(os.path.isfile, candidates), None)
     if file is None:
         return {}
+    import tomllib
+
     name = relative(file)
     try:
         table = tomllib.loads(file.read_text("utf-8-sig")).get("tool", {}).get("lemmata", {})

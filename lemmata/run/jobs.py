@@ -9,7 +9,7 @@ from typing import Any, Literal, Protocol
 
 from ..core import Header, Kind, Result, Settings
 from ..core.records import record
-from .sources import Source
+from .source import Source
 
 DEFAULT_SECONDS = 60.0
 DEFAULT_MEGABYTES = 4096

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from ..core import UsageError
-from .sources import Source
+from .source import Source
 from .strays import is_report
 
 

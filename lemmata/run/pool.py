@@ -19,7 +19,7 @@ from typing import Any
 
 from .jobs import SEEKING_FIX, Failure, Job, Options
 from .process import ENDED, Process
-from .sources import Source
+from .source import Source
 
 _TICK = 0.05
 _SUSPENDED_SECONDS = 1

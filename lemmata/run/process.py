@@ -18,7 +18,11 @@ from .jobs import Options
 ENDED = object()
 """Delivered in place of an answer when the process is gone."""
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from lemmata.run.worker import main; main()"
+_START = (
+    "import gc, sys; sys.path[:] = sys.argv[1:]; "
+    "gc.set_threshold(200_000, 20); "  # the imports, and most jobs, end before a collection
+    "from lemmata.run.worker import main; main()"
+)
 # One worker already fills a core, and the order of a threaded sum changes its last digits.
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS",

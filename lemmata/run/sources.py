@@ -6,16 +6,15 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import chdir
-from dataclasses import field, replace
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
-from typing import Literal
 
 from ..core import Expected, Header, Result, UsageError
-from ..core.records import record
 from .modules import claim_modules
+from .source import Source, relative
 from .strays import is_report, mentions
 
 CASEBOOK = ("lemmata.derivations", "lemmata.properties")
@@ -35,29 +34,6 @@ _REASONS = {
     "docstring": _NOT_IMPORTED,
 }
 _MOST_LISTED = 10_000
-
-
-@record
-class Source:
-    kind: Literal["python", "document", "formula", "docstrings", "unread"]
-    name: str
-    """A path relative to the working folder, a formula's LaTeX, or a module's name."""
-    family: str = ""
-    """Sources that import each other share a family, and one worker loads them if it can."""
-    assume: tuple[str, ...] = ()
-    """A formula's assumptions."""
-    unpacked_in: str | None = None
-    """For a file of an archive: the folder that stands in for the working folder."""
-    result: Result | None = field(default=None, hash=False)
-    """Why it is unread."""
-
-
-def relative(path: str | Path, start: str = ".") -> str:
-    try:
-        path = os.path.relpath(path, start)
-    except ValueError:  # on Windows, no path leads to another drive
-        path = os.path.abspath(path)
-    return path.replace(os.sep, "/")
 
 
 @cache

@@ -8,7 +8,6 @@ import os
 import pickle
 import random
 import sys
-import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
@@ -19,7 +18,7 @@ from ..core import Check, Claim, Result, Settings, UsageError, extras
 from ..core.recall import unrepeatable
 from .collect import Loaded, load, placed
 from .jobs import SEEKING_FIX, Failure, Job, Options
-from .sources import Source, relative
+from .source import Source, relative
 
 if TYPE_CHECKING:
     from .cache.checks import Cache
@@ -34,7 +33,6 @@ def main() -> None:
     if hasattr(os, "register_at_fork"):  # a fork that kept the pipe would hide our death
         os.register_at_fork(after_in_child=lambda: os.dup2(nowhere, answers.fileno()))
     faulthandler.enable()
-    gc.set_threshold(200_000, 20)  # most jobs end before their first collection
     options, lifeline = pickle.load(requests)
     _die_with_parent(lifeline)
     own_id = os.getpid()
@@ -49,10 +47,15 @@ def main() -> None:
     while requests.peek(1):
         for job in pickle.load(requests):
             send(session.answer(job))
-            # Between jobs little is alive, and what the job left is still in the processor's cache.
-            gc.collect(0)
-            if job.task is None:
-                gc.freeze()  # a loaded source stays, so no later collection need look at it
+            _tidy_after(job)
+
+
+def _tidy_after(job: Job) -> None:
+    """Between jobs little is alive, and what a job left is still in the processor's cache."""
+    if job.source.kind != "formula":  # there, all is over in a moment
+        gc.collect(0)
+    if job.task is None:
+        gc.freeze()  # a loaded source stays, so no later collection need look at it
 
 
 def _die_with_parent(lifeline: int | None) -> None:
@@ -172,6 +175,8 @@ def _failure(job: Job, error: BaseException) -> Failure:
         return Failure("open", "it ran out of memory")
     if isinstance(error, UsageError) and job.source.kind != "python" and job.task is None:
         return Failure("refused", str(error))
+    import traceback
+
     from ..crosschecks.reach import is_users
 
     frames = [(f.filename, f.lineno or 0) for f in traceback.extract_tb(error.__traceback__)]

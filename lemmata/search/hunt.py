@@ -23,13 +23,8 @@ from ..kernel.ground import TooLarge
 from ..kernel.instance import Instance
 from ..kernel.numbers import NoValue, Unsupported, ball
 from ..kernel.problem import Inadmissible, Point
-from . import slack
-from .adversaries import plan
-from .adversaries.findings import Candidate, Doubt
 from .gaps import gap_at, is_region
-from .models.extremes import with_extreme_functions, with_extreme_laws
 from .models.instances import LEVELS, LONG_LEVELS, instances, pose
-from .models.recall import recalled_instance, recalled_values
 from .models.values import Style
 from .numerical.estimates import Estimates
 from .probe import Probe
@@ -89,6 +84,8 @@ class Search:
 
     def recall(self, at: Mapping[str, str]) -> Result | None:
         """Try an earlier counterexample."""
+        from .models.recall import recalled_instance, recalled_values
+
         for instance in islice(instances(self.context, Random(0)), 1):
             probe = self._open(recalled_instance(instance, at))
             point = probe and probe.sampler.draw(Style.SPECIAL, recalled_values(probe.problem, at))
@@ -147,6 +144,8 @@ class Search:
             if result := self._examine(probe, budget, 10**6, wanted) or self._magnify(probe):
                 return result
             if inequality:
+                from . import slack
+
                 for point, judgement in slack.minimise(
                     probe, budget // (1 if probe.is_analytic else 3)
                 ):
@@ -166,6 +165,9 @@ class Search:
         return self._attack()
 
     def _attack(self) -> Result | None:
+        from .adversaries import plan  # few claims get this far
+        from .adversaries.findings import Candidate, Doubt
+
         for probe in self._extreme_probes():
             if result := self._examine(probe, self.point_work // 12, 30):
                 return result
@@ -181,6 +183,8 @@ class Search:
         return None
 
     def _extreme_probes(self) -> Iterator[Probe]:
+        from .models.extremes import with_extreme_functions, with_extreme_laws
+
         working = [probe.problem.instance for probe in self.probes if probe.valid]
         if not working:
             return

@@ -12,7 +12,7 @@ import pytest
 
 from lemmata.cli import output
 from lemmata.run import archives
-from lemmata.run.sources import relative
+from lemmata.run.source import relative
 
 TRUE = "<!-- audit: claim -->\n$$ x + x = 2 x $$\n"
 MARKS = "open('ran', 'w')\n"

@@ -8,7 +8,6 @@ from dataclasses import replace
 from ...core import Claim, Result, Term, sym
 from ...core.claim import Posed
 from ...core.latex import to_latex
-from ...core.scenario import OutOfScope
 from ...syntax.formulas.errors import Unreadable
 from ...syntax.formulas.tokens import NAME, Token, tokenize
 from ..scenarios import may_concern, scenario_of
@@ -44,6 +43,8 @@ def posing(
         return replace(read, posed=replace(posed, read_as=(read.statement, read.assumptions)))
     if not may_concern(whole, *texts):
         return read
+    from ...core.scenario import OutOfScope
+
     if isinstance(scenario := scenario_of(posed), OutOfScope):
         return (
             replace(read, reason=f"It cannot be read: {scenario}.", details={})

@@ -8,9 +8,12 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from ...core.claim import Posed
-from ...core.scenario import OutOfScope, Scenario
+
+if TYPE_CHECKING:
+    from ...core.scenario import OutOfScope, Scenario
 
 _SIGNS = re.compile(
     r"\\(?:nabla|partial|mid|arg|sup|inf|min|max|Pi|Pr|perp|sim|subset|langle|lVert|forall)|∇|\\\|"
@@ -26,6 +29,7 @@ def may_concern(*texts: str) -> bool:
 
 @lru_cache(maxsize=256)
 def scenario_of(posed: Posed) -> Scenario | OutOfScope:
+    from ...core.scenario import OutOfScope
     from .reading import read
 
     try:

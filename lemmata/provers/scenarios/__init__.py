@@ -6,11 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ...core import Claim, Result, Settings
-from ...core.outcome import HOLDS
+from ...core.outcome import DEPENDS, HOLDS
 from ...core.scenario import OutOfScope, Scenario, entries
 from ...elaborate.scenarios import may_concern, scenario_of
-
-DEPENDS = "The verdict depends on how it is read."
 
 
 def with_scenario(
@@ -18,8 +16,7 @@ def with_scenario(
 ) -> Result:
     """`usual` decides the claim as the usual reader has it, without what that cannot read."""
     posed = claim.posed
-    if posed is None:
-        return usual()
+    assert posed
     is_current = posed.read_as == (claim.statement, claim.assumptions)
     is_wanted = (
         posed.is_sole

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from ...core import Claim, Counterexample, Result, Settings
-from ...core.scenario import MODELS, OutOfScope, Scenario
+from ...core.outcome import MODELS
+from ...core.scenario import OutOfScope, Scenario
 from ...kernel import conclude
 from ...kernel.evidence import Oracle
 from ...kernel.gram.certificate import STRATEGIES, GramCertificate, first_values, obligations

@@ -10,7 +10,7 @@ from typing import Any
 from ...core import Claim, Result
 from ..collect import Loaded
 from ..jobs import Options
-from ..sources import Source
+from ..source import Source
 from .context import context_of
 from .keeper import Keeper
 from .store import Store

@@ -25,7 +25,7 @@ CONDITIONS = frozenset({
     "eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not", "implies", "in", "true", "false",
     "succ", "succeq", "approx", "propto", "sim", "tends", "independent", "forall", "function",
 })  # fmt: skip
-_ROUNDED = re.compile(
+_ROUNDED = (
     r"[-+−]?(?P<whole>\d*)(?:\.(?P<decimals>\d+))?"
     r"(?:(?:[eE]|(?:\\times|\\cdot|[×·])10\^)(?P<power>[-+]?\d{1,3}))?(?P<percent>\\%)?"
 )
@@ -208,7 +208,7 @@ def _with_either_sign(p: Grammar) -> list[Term]:
 
 def _places(p: Grammar, typed: str, *, is_closed: bool) -> int | None:
     """The decimal place of the last digit printed; None if this is no rounded number."""
-    match = _ROUNDED.fullmatch(re.sub(r"\s|\\,|[{},]", "", typed))
+    match = re.fullmatch(_ROUNDED, re.sub(r"\s|\\,|[{},]", "", typed))
     if not match or not (match["decimals"] or (is_closed and match["whole"])):
         return None
     places = len(match["decimals"] or "") - int(match["power"] or 0) + 2 * bool(match["percent"])

@@ -1,4 +1,4 @@
-"""What each command does."""
+"""`lemmata audit`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core import Result, UsageError
-from ..core.outcome import counts_as_checked, is_finding, is_unloaded
+from ..core.outcome import counts_as_checked, is_unloaded
 from ..report import json_format, terminal
 from ..report.formats import file_names, write_atomically, write_reports
 from ..report.record import Report
@@ -21,11 +21,12 @@ from ..run.config import options_from, read_config, with_arguments
 from ..run.jobs import Executor, Options
 from ..run.outputs import require_inside, require_replaceable
 from ..run.pool import Pool, all_cores
-from ..run.sources import Source, docstring_sources, find_sources, relative
+from ..run.source import Source, relative
+from ..run.sources import docstring_sources, find_sources
 from .output import show
 
 
-def audit(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> int:
     if not arguments.watch:
         return _audit(arguments)
     if arguments.update_baseline:
@@ -171,33 +172,3 @@ def _tell_github(report: Report) -> None:
                 file.write(render_summary(report))
         except OSError as error:
             raise UsageError(f"cannot write {summary}: {error.strerror}") from error
-
-
-def check(arguments: Namespace) -> int:
-    assume = tuple(assumption.strip() for assumption in arguments.assume)
-    source = Source("formula", arguments.formula.strip(), assume=assume)
-    if not source.name:
-        raise UsageError("the formula is empty")
-    with closing(Pool(options_from(with_arguments({}, vars(arguments))), 1)) as pool:
-        results = running.audit([source], pool)
-    if not results:
-        raise UsageError("there is no relation to check")
-    if arguments.json:
-        show(json_format.render_result(min(results, key=_strength)))
-    else:
-        colour = terminal.wants_colour(sys.stdout)
-        show("\n".join(terminal.render_result(result, colour) for result in results))
-    return running.exit_code(results)
-
-
-def _strength(result: Result) -> tuple[bool, ...]:
-    """A chain is as good as its weakest step."""
-    verdict = result.verdict
-    return verdict != "refuted", not is_finding(result), verdict == "given", verdict == "proved"
-
-
-def init(arguments: Namespace) -> int:
-    from .starter import write_starter
-
-    show(write_starter(Path(arguments.folder)))
-    return 0

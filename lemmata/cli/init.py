@@ -1,13 +1,15 @@
-"""The example that `lemmata init` writes."""
+"""`lemmata init`, and the example that it writes."""
 
 from __future__ import annotations
 
 import os
+from argparse import Namespace
 from pathlib import Path
 
 from ..core import UsageError
 from ..run.config import read_config
-from ..run.sources import relative
+from ..run.source import relative
+from .output import show
 
 _CONFIGURATION = """\
 [tool.lemmata]
@@ -48,7 +50,12 @@ _FILES = {
 }
 
 
-def write_starter(folder: Path) -> str:
+def run(arguments: Namespace) -> int:
+    show(_write_starter(Path(arguments.folder)))
+    return 0
+
+
+def _write_starter(folder: Path) -> str:
     """Write the files that do not exist yet, and say what to do next."""
     lines = [_create(folder / name, text) for name, text in _FILES.items()]
     claims = relative(folder / "claims")
