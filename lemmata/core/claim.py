@@ -44,7 +44,7 @@ class Header:
 
     id: str
     file: str = ""
-    line: int = 0
+    line: int = field(default=0, hash=False)
     expected: Expected = "holds"
     cell: int | None = None
     source: str | None = None

@@ -30,6 +30,10 @@ class Watcher(Protocol):
 
 
 watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+shelf: ContextVar[Callable[[Question, tuple[Any, ...]], Any] | None] = ContextVar(
+    "shelf", default=None
+)
+"""Answers the `stored` functions while a document is read."""
 QUESTIONS: dict[str, Question] = {}
 
 
@@ -49,6 +53,20 @@ def kept(hint: Callable[..., object], size: int) -> Callable[[Callable[P, T]], C
     elsewhere; a poor one costs only time. Without a cache, `size` answers are remembered.
     """
     return lambda compute: _watched(compute, lru_cache(size)(compute), hint)
+
+
+def stored(compute: Callable[P, T]) -> Callable[P, T]:
+    """For a function of texts and tuples of texts alone: the answers that it gives while a document
+    is read are saved for the next reading. It returns plain data, in which no list occurs twice."""
+    question = Question(f"{compute.__module__}:{compute.__qualname__}", compute, None)
+
+    @wraps(compute)
+    def call(*args: P.args, **named: P.kwargs) -> T:
+        fetch = None if named else shelf.get()
+        answer: T = fetch(question, args) if fetch else compute(*args, **named)
+        return answer
+
+    return call
 
 
 def _watched(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import field
 from typing import Literal
 
 from .records import record
@@ -71,7 +72,7 @@ class Declaration:
     """In canonical LaTeX, as the value of a `sym`."""
     type: Type
     origin: Origin
-    place: Place | None = None
+    place: Place | None = field(default=None, hash=False)
     evidence: str = ""
     """The words, the formula or the convention that the type was taken from."""
 

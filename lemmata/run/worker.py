@@ -109,7 +109,9 @@ class _Session:
         settings, task = self.options.settings, job.task
         self._reset(job)
         if task is None:
-            loaded = self.loaded[job.source] = load(job.source, self.options)
+            cache = self._cache if job.source.kind == "document" else None
+            loaded = cache.load(job.source) if cache else load(job.source, self.options)
+            self.loaded[job.source] = loaded
             return loaded.tasks(settings) if job.action == "load" else None
         item: Any
         if task.claim is not None:

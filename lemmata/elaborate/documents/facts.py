@@ -29,7 +29,7 @@ Origin = Literal["comment", "display", "prose"]
 class Fact:
     text: str
     """LaTeX as `assume` takes it."""
-    place: Place
+    place: Place = field(hash=False)
     origin: Origin
     slot: tuple[str, str]
     """A kind and a name. A later fact in the same slot replaces this one."""
@@ -41,7 +41,7 @@ class Fact:
     """Why it may not hold as it stands, and how to settle that."""
     rival: Fact | None = None
     """What holds in its place if it does not."""
-    order: int = 0
+    order: int = field(default=0, hash=False)
     declaration: Declaration | None = None
     """The type that words give a name, as in "a matrix $A$". Such a fact has no text."""
     is_understood: bool = True

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from ...core import Claim, Result
-from ..collect import Loaded
+from ..collect import Loaded, load
 from ..jobs import Options
 from ..source import Source
 from .context import context_of
 from .keeper import Keeper
+from .shelf import reading
 from .store import Store
 
 _STEPS_TO_A_COPY = 12
@@ -21,9 +23,16 @@ _STEPS_TO_A_COPY = 12
 
 class Cache:
     def __init__(self, folder: str, options: Options) -> None:
-        self.keeper = Keeper(Store(Path(folder)), context_of(options))
-        self._settings = options.settings
+        self._store = Store(Path(folder), context_of(options))
+        self.keeper = Keeper(self._store)
+        self._options, self._settings = options, options.settings
         self._chains: dict[Source, dict[int, range]] = {}
+
+    def load(self, source: Source) -> Loaded:
+        """A document."""
+        # An archive is unpacked in a new folder each time.
+        with reading(self._store, os.path.join(self._options.folder, source.name)):
+            return load(source, self._options)
 
     def audited(self, claim: Claim) -> Result:
         def work(claim: Claim) -> Result:

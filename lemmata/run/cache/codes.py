@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -21,6 +22,7 @@ ATOMS = frozenset({type(None), bool, int, float})
 _ENGINE = re.compile(
     r"lemmata\.(?:core|kernel|theories|syntax|elaborate|search|provers|explain|review)(?:\.\w+)*"
 )
+to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Unrecordable(BaseException):
@@ -69,20 +71,20 @@ CHANGEABLE = frozenset({list, set, dict, Counter, defaultdict})
 
 @cache
 def fields_of(kind: Any) -> tuple[str, ...] | None:
-    """Of one of the engine's immutable records or named tuples."""
+    """Of one of the engine's dataclasses or named tuples."""
     if not _ENGINE.fullmatch(kind.__module__):
         return None
     if issubclass(kind, tuple):
         return getattr(kind, "_fields", None)
-    is_frozen = is_dataclass(kind) and getattr(kind, "__setattr__") is not object.__setattr__  # noqa: B009
-    return tuple(field.name for field in fields(kind)) if is_frozen else None
+    return tuple(field.name for field in fields(kind)) if is_dataclass(kind) else None
 
 
 @cache
-def is_part(kind: type) -> bool:
+def is_part(kind: Any) -> bool:
     """Whether its instances are parts of a document: objects with an identity, which may change."""
     is_own = all(_ENGINE.fullmatch(base.__module__) for base in kind.__mro__[:-1])
-    return is_own and kind not in _FORMS and kind is not object and fields_of(kind) is None
+    is_frozen = kind.__setattr__ is not object.__setattr__
+    return is_own and not (is_frozen or kind in _FORMS or kind is object)
 
 
 @cache
@@ -119,6 +121,20 @@ def builder(tag: str) -> Callable[[Sequence[Any]], Any]:
         return made
 
     return build
+
+
+def encoded(value: Any) -> Code:
+    """Of plain data, which is copied whole."""
+    kind: Any = type(value)
+    if kind is str or kind in ATOMS:
+        return value
+    return [tag_of(kind), *map(encoded, taken_apart(value))]
+
+
+def decoded(code: Code) -> Any:
+    if type(code) is not list:
+        return code
+    return builder(code[0])([decoded(part) if type(part) is list else part for part in code[1:]])
 
 
 def engine_module(name: str) -> ModuleType:

@@ -6,12 +6,11 @@ import json
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
-from hashlib import blake2b
 from typing import Any
 
 from ...core.recall import Question, watcher
-from .codes import Unrecordable
-from .ledger import Constants, Ledger, to_json
+from .codes import Unrecordable, to_json
+from .ledger import Constants, Ledger
 from .store import Store
 from .views import View
 
@@ -32,9 +31,8 @@ class _Subject:
 
 
 class Keeper:
-    def __init__(self, store: Store, context: bytes) -> None:
-        """`context` stands for all that a result depends on besides the document."""
-        self._store, self._context = store, context
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._constants: Constants = {}
         self._answers: dict[Hashable, tuple[Any, bool]] = {}
         self._chain = _Subject(())
@@ -71,14 +69,13 @@ class Keeper:
         self._spoilt += 1
 
     def _recall(self, name: str, work: Callable[..., Any], subject: _Subject) -> Any:
-        key = blake2b(self._context + ascii(name).encode(), digest_size=16).digest()
-        for entry in self._store.entries(key):
+        for entry in self._store.entries(name):
             with suppress(Exception, Unrecordable):  # a log that no longer fits may ask anything
                 if (answer := self._replayed(entry, subject)) is not _NOTHING:
                     return answer
         self.computed.append(name)
         try:
-            return self._recorded(key, work, subject)
+            return self._recorded(name, work, subject)
         except (Exception, Unrecordable) as error:  # if the fault is the check's, it comes again
             self.unrecordable.append(f"{name}: {error!r}")
         return work(*subject.arguments)
@@ -98,7 +95,7 @@ class Keeper:
         subject.replayed = ledger, log
         return ledger.decode(json.loads(answer))
 
-    def _recorded(self, key: bytes, work: Callable[..., Any], subject: _Subject) -> Any:
+    def _recorded(self, name: str, work: Callable[..., Any], subject: _Subject) -> Any:
         view, subject.view = subject.view or View(self._ledger(subject), self), None
         before, token = self._spoilt, watcher.set(view)
         try:
@@ -110,6 +107,6 @@ class Keeper:
         view.seal()
         answer = view.ledger.decode(code)
         if self._spoilt == before:
-            self._store.add(key, f"{to_json(view.log)[1:-1]}\n{to_json(code)}")
+            self._store.add(name, f"{to_json(view.log)[1:-1]}\n{to_json(code)}")
             subject.view = view
         return answer

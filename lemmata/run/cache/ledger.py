@@ -30,6 +30,7 @@ from .codes import (
     is_part,
     tag_of,
     taken_apart,
+    to_json,
 )
 
 Read = list[Any]
@@ -49,7 +50,6 @@ _PLACE = re.compile(
     r"([1-9][0-9]{0,8})(?!\d)"
 )
 _ESCAPED_MARK = json.dumps(MARK)[1:-1]
-to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Constant(list[Any]):

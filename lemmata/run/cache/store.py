@@ -33,24 +33,26 @@ _LOCKED_OUT = (
 
 
 class Store:
-    def __init__(self, folder: Path, max_bytes: int = MAX_BYTES) -> None:
-        self._folder, self._max_bytes = folder, max_bytes
+    def __init__(self, folder: Path, context: bytes, max_bytes: int = MAX_BYTES) -> None:
+        """Only entries of the same `context` are found."""
+        self._folder, self._context, self._max_bytes = folder, context, max_bytes
         self._connection: sqlite3.Connection | None = None
         self._failures = 0
 
-    def entries(self, key: bytes) -> Iterator[str]:
+    def entries(self, name: str) -> Iterator[str]:
         """The newest first, without those that are damaged."""
+        key = _digest(self._context, ascii(name).encode())
         query = "SELECT checksum, used, entry FROM entries WHERE key = ? ORDER BY used DESC"
         for checksum, used, entry in self._execute(query, key):
-            if type(entry) is bytes and type(used) is float and checksum == _checksum(key, entry):
+            if type(entry) is bytes and type(used) is float and checksum == _digest(key, entry):
                 if used < time.time() - _DAY:
                     renewal = "UPDATE entries SET used = ? WHERE key = ? AND checksum = ?"
                     self._execute(renewal, time.time(), key, checksum)
                 yield zlib.decompress(entry).decode()
 
-    def add(self, key: bytes, text: str) -> None:
-        entry = zlib.compress(text.encode(), 1)
-        row = (key, _checksum(key, entry), time.time(), entry)
+    def add(self, name: str, text: str) -> None:
+        key, entry = _digest(self._context, ascii(name).encode()), zlib.compress(text.encode(), 1)
+        row = (key, _digest(key, entry), time.time(), entry)
         self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", *row)
         self._delete("WHERE key = ? ORDER BY used DESC LIMIT -1 OFFSET ?", key, _VARIANTS)
         size = "SELECT (page_count - freelist_count) * page_size"
@@ -82,13 +84,12 @@ class Store:
             self._failures += 1
             self.close()
             is_locked_out = getattr(error, "sqlite_errorcode", 0) % 256 in _LOCKED_OUT
-            for ending in (
-                () if is_locked_out or isinstance(error, OSError) else ("", "-wal", "-shm")
-            ):
+            is_damaged = not (is_locked_out or isinstance(error, OSError))
+            for ending in ("", "-wal", "-shm") if is_damaged else ():
                 with suppress(OSError):
                     (self._folder / f"{_FILE}{ending}").unlink()
             return []
 
 
-def _checksum(key: bytes, entry: bytes) -> bytes:
-    return blake2b(entry, key=key, digest_size=16).digest()
+def _digest(key: bytes, data: bytes) -> bytes:
+    return blake2b(data, key=key, digest_size=16).digest()

@@ -12,8 +12,18 @@ from functools import cache
 from typing import Any
 
 from ...core.recall import Question, watcher
-from .codes import ATOMS, CHANGEABLE, Code, Unrecordable, builder, tag_of, taken_apart
-from .ledger import MARK, Constant, Ledger, Read, to_json
+from .codes import (
+    ATOMS,
+    CHANGEABLE,
+    Code,
+    Unrecordable,
+    builder,
+    is_part,
+    tag_of,
+    taken_apart,
+    to_json,
+)
+from .ledger import MARK, Constant, Ledger, Read
 
 
 class View:
@@ -81,6 +91,8 @@ class View:
             return ["counter" if kind is Hidden else "#", number]
         if kind is Hidden or issubclass(kind, _Copy):
             raise Unrecordable("a part of an earlier copy was kept")
+        if is_part(kind):
+            raise Unrecordable(f"a new {kind.__name__} was handed over")
         return [tag_of(kind), *map(self.encode, taken_apart(value))]
 
     def _is_unchanged(self, number: int, members: list[Any]) -> bool:
@@ -177,10 +189,9 @@ class Hidden:
         return self._equals(other)
 
     def __hash__(self) -> int:
-        """Lines and orders are hashed all the time, as fields of headers and facts. That is not
-        logged: whatever the hash finds is then compared, which is."""
-        scale, value = self.view.ledger.met[self.number]
-        return hash(value if scale.startswith(("line", "order")) else int(self))
+        """It may be sought among plain numbers, so this reads its value. The records that are
+        often hashed leave their counters out."""
+        return hash(int(self))
 
     def __repr__(self) -> str:
         if watcher.get() is not self.view:
