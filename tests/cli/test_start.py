@@ -45,7 +45,7 @@ def ours(modules):
         ("(a+b)^2 = a^2 + 2ab + b^2", "proved", 205, ["mpmath", "lemmata.search.adversaries"]),
         ("(a+b)^2 = a^2 + ab + b^2", "refuted", 215, ["lemmata.search.adversaries"]),
         (
-            r"\arctan x + \arctan 2x = \arg((1 + ix)(1 + 2ix))",
+            r"2 \arctan \frac{x}{1 + x^2} = \arctan \frac{2x + 2x^3}{1 + x^2 + x^4}",
             "tested",
             225,
             ["mpmath", "lemmata.explain.fixes"],
