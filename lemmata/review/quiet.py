@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from ..core import Result
+from ..core.recall import asked
 from ..elaborate.documents import cues
 from ..elaborate.documents.steps import Step
 from ..syntax.documents.prose import Sentence
@@ -95,6 +96,7 @@ def _words_before(sentence: Sentence, lead: str) -> str:
     return lead
 
 
+@asked
 def _paragraph(sentence: Sentence) -> str:
     """The sentences before it in its paragraph that set how to compute, with their formulas."""
     found, earlier = [], sentence

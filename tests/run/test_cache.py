@@ -101,7 +101,7 @@ def test_random_edits_never_leave_a_stale_result(paper, own_cache, seed):
     ("file", "old", "new", "most"),
     [
         ("main.tex", r"\section{Squares}", "% a remark\n\n\\section{Squares}", 0),
-        ("more.tex", "Hence", "\nHence", 0),
+        ("more.tex", r"\section{Cases}", "\\section{Cases}\\label{%\n}", 0),
         ("main.tex", "For the last time", "Once more", 1),
         ("main.tex", "- 2 p q", "+ 2 p q", 1),
         # Every later line, statement, fact, paragraph and section gets another number.
