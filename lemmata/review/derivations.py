@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from ..core import Fix, Result
+from ..core import Result
 from ..core.outcome import HOLDS
 from ..core.recall import kept
 from ..elaborate.documents.statements import Statement
@@ -20,12 +20,13 @@ from .algebra.premises import EQUALS, is_name, letters_in
 from .algebra.setting import Setting
 from .inspection import Inspection, inspect
 from .residues import residue
-from .slips import weighing
+from .slips import blame
+from .slips.blame import Blame
 from .slips.repairs import Slip
+from .slips.search import examine
 
 _MAX_LENGTH = 4_000
 _MAX_BARRED = 3
-_FIXES_SHOWN = 3
 Judge = Callable[[Step], Result]
 
 
@@ -83,7 +84,7 @@ def _setting(statement: Statement) -> Setting:
 
 @lru_cache(maxsize=16)
 def _trusting(statement: Statement) -> Inspection:
-    return inspect(_setting(statement), lambda other: False)
+    return examine(_setting(statement), lambda other: False)
 
 
 @kept(lambda statement: (statement.block.hint, statement.text), size=4096)
@@ -100,12 +101,12 @@ def _is_flagged(statement: Statement) -> bool:
 
 @lru_cache(maxsize=16)
 def inspection_of(statement: Statement, doubted: frozenset[Statement] = frozenset()) -> Inspection:
-    found = inspect(_setting(statement), doubted.__contains__) if doubted else _trusting(statement)
+    found = examine(_setting(statement), doubted.__contains__) if doubted else _trusting(statement)
     flagged = frozenset(filter(_is_flagged, found.premises))
     if not flagged:
         return found
     if len(doubted) >= _MAX_BARRED:
-        return inspect(_setting(statement), None)
+        return examine(_setting(statement), None)
     without = inspection_of(statement, doubted | flagged)
     return replace(without, slips=[]) if found.for_numbers else without  # it carries a slip on
 
@@ -116,22 +117,12 @@ def _beside(statement: Statement, offset: int) -> Statement | None:
     return other if other and is_inspected(other) else None
 
 
-def _blames_left(inspection: Inspection) -> bool:
-    return bool(inspection.slips) and inspection.slips[0].side == 0
-
-
-def _slip_in_row(statement: Statement) -> tuple[Setting, list[Slip]] | None:
-    """What is wrong with the row that ends this link: by the link itself, or by the next one."""
+def _slip_in_row(statement: Statement) -> Blame | None:
     own = inspection_of(statement)
     if own.proof or own.for_numbers or quiet.excuse(statement.step):
         return None
-    if own.slips and own.slips[0].side == 1:
-        return own.setting, own.slips
-    if (below := _beside(statement, 1)) and _blames_left(later := inspection_of(below)):
-        slip = later.slips[0]
-        if weighing.confirmation(later.setting, 0, slip.edit) >= 3:
-            return later.setting, [slip]
-    return None
+    below = _beside(statement, 1)
+    return blame.of_later_row(own, inspection_of(below) if below else None)
 
 
 def review(step: Step, numerically: Judge) -> Result:
@@ -158,9 +149,10 @@ def review(step: Step, numerically: Judge) -> Result:
         return result
     if found.for_numbers and (result.verdict != "suspect" or found.for_numbers.facts or earlier):
         return _open(step, result, found, _FOR_NUMBERS)
-    slips = None if found.for_numbers else _blamed(statement, found, is_corrected=bool(earlier))
+    # A slip that is carried on, or taken back, has its flag already.
+    slips = None if found.for_numbers or earlier else _blamed(statement, found)
     if slips and not quiet.excuse(step):
-        return _flagged(step, result, *slips)
+        return blame.flagged(step, result, *slips)
     if result.verdict == "suspect" and not earlier:
         return result
     return _open(step, result, found, None)
@@ -187,7 +179,7 @@ _FOR_NUMBERS = (
 
 
 def _after_correction(statement: Statement, setting: Setting, slips: list[Slip]) -> Inspection:
-    left = findings.corrected(setting, slips[0])[0]
+    left = slips[0].corrected(setting)[0]
     return inspect(Setting(statement, sides=(left, statement.right)), _is_flagged_near(statement))
 
 
@@ -196,50 +188,10 @@ def _is_flagged_near(statement: Statement) -> Callable[[Statement], bool]:
     return lambda other: other not in used and other.role == "step" and _is_flagged(other)
 
 
-def _blamed(
-    statement: Statement, found: Inspection, *, is_corrected: bool
-) -> tuple[Setting, list[Slip]] | None:
-    if is_corrected:  # a slip that is carried on, or taken back, has its flag
-        return None
-    if row := _slip_in_row(statement):
-        return row
+def _blamed(statement: Statement, found: Inspection) -> Blame | None:
     above = _beside(statement, -1)
-    is_settled = above is not None and inspection_of(above).proof is not None
-    slips = [slip for slip in found.slips if slip.side or not is_settled]
-    return (found.setting, slips) if slips else None
-
-
-def _flagged(step: Step, numeric: Result, setting: Setting, slips: list[Slip]) -> Result:
-    """The numeric search adds its counterexample, if it could read the step."""
-    fixes: dict[str, Fix] = {}
-    for slip in slips[:_FIXES_SHOWN]:
-        is_own = setting.statement is step.statement
-        is_spreading = slip.side != slips[0].side and slips[0].twin is not None
-        if slip.evidence == slips[0].evidence and not is_spreading:
-            fix = findings.fix(step, setting, slip, slip.side if is_own else 1)
-            fixes.setdefault(
-                fix.statement, _checked(step, setting, slip, fix) if not fixes else fix
-            )
-    result = findings.suspect(step, setting, slips[0], tuple(fixes.values()))
-    if numeric.verdict == "suspect":
-        ours, theirs = (
-            ["".join(f.statement.split()) for f in r.fixes[:1]] for r in (result, numeric)
-        )
-        return numeric if ours == theirs else replace(numeric, fixes=result.fixes)
-    kept = {key: numeric.details[key] for key in ("fails at", "lint") if key in numeric.details}
-    return replace(result, details=result.details | kept)
-
-
-def _checked(step: Step, setting: Setting, slip: Slip, fix: Fix) -> Fix:
-    """A fix is `proved` if the text that it offers, read afresh, is."""
-    if slip.evidence != "follows" or setting.statement is not step.statement:
-        return fix
-    sides = list(setting.sides)
-    sides[slip.side] = findings.corrected(setting, slip)[0]
-    used = {link for fact in slip.facts for link in fact.links}
-    fresh = Setting(step.statement, sides=(sides[0], sides[1]))
-    found = inspect(fresh, (lambda other: other not in used) if used else None)
-    return replace(fix, verdict=findings.proved(step, found).verdict) if found.proof else fix
+    earlier = inspection_of(above) if above else None
+    return _slip_in_row(statement) or blame.of_either_row(found, earlier)
 
 
 def _open(step: Step, numeric: Result, found: Inspection, reason: str | None) -> Result:

@@ -91,6 +91,8 @@ def other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
         return "It fails for numbers; if it has a cross product, declare the vectors."
     if re.search(r"\\sum(?:\\limits)?_\{ *[a-z] *[+-] *\w+ *=", step.text):
         return "Its sum may have a shifted index."
+    if _only_reverses_a_product(claim.statement):
+        return "It may say that the factors anticommute."
     if _COEFFICIENT.search(step.text):
         return "Its square brackets may take a coefficient."
     if _is_rounded_to_whole(claim, settings):
@@ -127,6 +129,12 @@ def other_reading(step: Step, claim: Claim, settings: Settings) -> str | None:
         ):
             return "It fails only where a sum is empty."
     return None
+
+
+def _only_reverses_a_product(statement: Term) -> bool:
+    """`i j = -j i`."""
+    left, right = statement.args[:2]
+    return left.op == "mul" and right == -left.with_args(left.args[::-1])
 
 
 def _usually_positive(claim: Claim, settings: Settings) -> list[str]:

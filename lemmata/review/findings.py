@@ -9,7 +9,7 @@ from ..elaborate.documents.statements import Statement
 from ..elaborate.documents.steps import Step
 from ..kernel import conclude
 from ..kernel.free.proofs import FreeBound, FreeProof
-from ..syntax.formulas.printer import joined, print_tree
+from ..syntax.formulas.printer import print_tree
 from .algebra.models import Model
 from .algebra.setting import Setting
 from .bounds import AT_MOST, Bound
@@ -110,20 +110,9 @@ def _is_whole(exponent: Term) -> bool:
     return exponent.op == "num" and exponent.value.denominator == 1
 
 
-def corrected(setting: Setting, slip: Slip) -> tuple[str, tuple[int, int], str]:
-    """The text of the side after the edit, the characters that go, and those that come."""
-    text, tree = setting.sides[slip.side], (setting.left, setting.right)[slip.side]
-    start, end, new = slip.edit.splice(tree, text) or (
-        0,
-        len(text),
-        print_tree(slip.edit.applied(tree)),
-    )
-    return joined((text[:start], new, text[end:])), (start, end), new
-
-
 def fix(step: Step, setting: Setting, slip: Slip, side: int) -> Fix:
     """`side` is the side of the step that the edited row stands on."""
-    text, (start, end), new = corrected(setting, slip)
+    text, (start, end), new = slip.corrected(setting)
     sides = [step.left, step.right]
     old, offset = sides[side][start:end].strip(), side * (len(step.text) - len(step.right))
     grown = len(text) - len(sides[side])
@@ -168,7 +157,7 @@ def suspect(step: Step, setting: Setting, slip: Slip, fixes: tuple[Fix, ...]) ->
         given = f", given {' and '.join(str(link.place) for link in links)}" if links else ""
         reason = f"It does not follow as written, but does after one small edit{given}."
         reason = f"{places}. {reason}" if places else reason
-    elif slip.evidence == "neighbours":
+    elif slip.is_confirmed and places and setting.statement is step.statement:
         reason = f"{places}, and so has the row on its other side."
     else:
         places = (

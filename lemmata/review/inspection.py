@@ -16,10 +16,9 @@ from .algebra.premises import EQUALS, Fact, equations
 from .algebra.search import Search, State
 from .algebra.setting import Setting
 from .bounds import Bound, bound
-from .slips import weighing
-from .slips.repairs import Candidates, Slip, Trial
+from .slips.repairs import Slip
 
-_TO_COMPARE, _TO_SEARCH, _TO_REPAIR = 25_000, 10_000, 14_000
+_TO_COMPARE, _TO_SEARCH = 25_000, 10_000
 """Units of work. A step that spends them all takes about half a second."""
 _DOUBTS_TRIED = 3
 Attempt = tuple[Search, list[State]]
@@ -32,8 +31,10 @@ class Inspection:
     for_numbers: State | None = None
     """The step holds if arrays are numbers, letters are positive and nothing is random."""
     bound: Bound | None = None
+    attempts: list[Attempt] = field(default_factory=list)
+    """The readings in which an equation did not follow, with the states that were reached."""
     slips: list[Slip] = field(default_factory=list)
-    """The likeliest first."""
+    """The likeliest first. `slips.search.examine` fills them in."""
 
     @property
     def premises(self) -> list[Statement]:
@@ -49,9 +50,6 @@ def inspect(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> 
     found = Inspection(setting)
     if setting.statement.sign not in EQUALS:
         found.bound = bound(setting, is_barred)
-        if not found.bound:
-            twins = weighing.twins(setting, Candidates(setting), None)
-            found.slips = weighing.best(setting, list(twins))
         return found
     facts = cache(lambda: equations(setting, is_barred) if is_barred else [])
     attempts: list[Attempt] = []
@@ -64,7 +62,7 @@ def inspect(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> 
             setting = other
             break
     if not lax:
-        found.slips = _slips(setting, attempts)
+        found.attempts = attempts
         return found
     found.for_numbers, used = lax[1], list(lax[1].facts)
     if not (any(map(_makes_a_factor, setting.flipped)) or is_misread(setting)):
@@ -123,29 +121,3 @@ def _closed(
                 return search.model, states[0]
             attempts.append((search, states))
     return None
-
-
-def _slips(setting: Setting, attempts: list[Attempt]) -> list[Slip]:
-    candidates = Candidates(setting)
-    if not attempts:
-        return []
-    budget = attempts[0][0].algebra.budget
-    budget.left = _TO_REPAIR
-    found: list[Slip] = []
-    for search, states in attempts[:2]:
-        start = next(state for state in states if not state.rewrites)
-        for state in dict.fromkeys((start, *states[:2])):
-            with suppress(GiveUp):
-                found += Trial(search, state, candidates).repairs()
-            if slips := weighing.best(setting, found):
-                return slips
-    if len(setting.statement.chain) == 1:
-        return []
-    search, states = attempts[0]
-    start = next(state for state in states if not state.rewrites)
-    budget.left = _TO_REPAIR // 2
-    with suppress(GiveUp):
-        plain = Trial(search, start, candidates)
-        found += weighing.twins(setting, candidates, plain)
-        found += plain.cancellations()
-    return weighing.best(setting, found)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..core import Result
 from ..core.recall import asked
 from ..elaborate.documents import cues
+from ..elaborate.documents.statements import Outline
 from ..elaborate.documents.steps import Step
 from ..syntax.documents.prose import Sentence
 
@@ -41,6 +42,7 @@ _VARYING = re.compile(
     r"|whereas|while|contrast|replac|correct|example|(?:new|now|if|when|or|but)\b)",
     re.IGNORECASE,
 )
+_SKEW = re.compile(r"skew|anti-?symm|cross.product|angular velocit|symplectic|Lie algebra", re.I)
 _REARRANGING = re.compile(r"\b(?:rearrang|solving|dividing|multiplying|collecting)|移项", re.I)
 _COMPUTING = re.compile(r"\b(?:work|compute|calculate|arithmetic)\w* (?:is )?(?:in|over|mod)", re.I)
 
@@ -53,6 +55,14 @@ def is_variant(lead: str) -> bool:
 def is_rearranging(lead: str) -> bool:
     """Without these words, a relation that lacks a letter of the last may be another result."""
     return _REARRANGING.search(lead) is not None
+
+
+@asked
+def knows_skew(outline: Outline) -> bool:
+    """Whether the document speaks of matrices that a transpose turns into their negatives."""
+    own = (statement.spot.sentence for statement in outline.statements)
+    near = (s for sentence in own for s in (sentence.preceding, sentence, sentence.following))
+    return any(sentence and _SKEW.search(sentence.text) for sentence in near)
 
 
 def is_deliberate(step: Step) -> bool:

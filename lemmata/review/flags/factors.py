@@ -13,7 +13,7 @@ from ...kernel.free.ring import Polynomial, as_number
 from ...syntax.formulas.printer import print_tree
 from ..algebra.setting import Setting
 from ..slips.edits import occurrences, size
-from ..slips.weighing import rows_beside
+from ..slips.rows import rows_beside
 from .flag import Flag
 from .pairs import Pair
 from .swaps import factor_edits

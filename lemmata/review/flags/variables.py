@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...core import Term
+from ...core import RELATIONS, Term
 from ...elaborate import conventions
 from ...syntax.formulas.nodes import MOMENTS, free_symbols
 from ...syntax.formulas.printer import print_tree
@@ -35,11 +35,20 @@ def _idle_variable(binder: Term) -> str | None:
     if binder.op in (*MOMENTS, "subs", "builder") or len(variables) != 1 or body.has(*VAGUE):
         return None
     (variable,) = variables
+    if binder.op == "ranged" and not _is_plainly_bound(binder, variable):
+        return None
     is_lower_limit = binder.op in _SUMS and binder.args[2].op == "unknown" != binder.args[3].op
     if is_lower_limit and variable not in conventions.RUNNING:  # as in \sum_m^n
         return None
     letters = {letter for name in letters_in(body) for letter in conventions.plain_letters(name)}
     return None if conventions.plain_letters(variable)[0] in letters else variable
+
+
+def _is_plainly_bound(binder: Term, variable: str) -> bool:
+    """Under an operator, d(a, b) = r is a condition on a or b, and no range of d."""
+    below = (node for part in binder.args[2].args for node in part.walk())
+    relations = (node for node in below if node.op in RELATIONS)
+    return not any(n.args[0].op in APPLIED and letter_of(n.args[0]) == variable for n in relations)
 
 
 def _stray_indices(reading: Reading, binder: Term, inside: list[Use]) -> list[Use]:

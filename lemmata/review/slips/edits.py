@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
 
@@ -13,6 +12,7 @@ from ...core.records import record
 from ...elaborate import conventions
 from ...syntax.formulas.cursor import is_enclosed
 from ...syntax.formulas.printer import print_tree
+from ..algebra.models import is_vague
 from ..algebra.setting import APPLIED, head_of
 
 EditKind = Literal["sign", "number", "power", "index", "symbol", "factor", "transpose"]
@@ -147,19 +147,6 @@ def _family(letter: str) -> str:
     return re.sub("[A-Z](?=}|$)", "A", re.sub("(?<![a-z])[a-z](?=}|$)", "a", plain))
 
 
-def offset_of(node: Term) -> tuple[Term, Fraction] | None:
-    """The t and the 1 of an index t + 1."""
-    first, *rest = node.args if node.op == "add" else (node,)
-    if first.op != "sym" or first.value not in conventions.ITERATION or rest[1:]:
-        return None
-    last = (rest[0].args[0] if rest[0].op == "neg" else rest[0]) if rest else num(0)
-    return (
-        (first, last.value * (-1 if rest and rest[0].op == "neg" else 1))
-        if last.op == "num"
-        else None
-    )
-
-
 def _sites(
     tree: Term, path: Path = (), parent: Term | None = None, is_index: bool = False
 ) -> Iterator[tuple[Path, Term, Term | None, bool]]:
@@ -222,6 +209,8 @@ def _shifted(node: Term) -> list[Term]:
 
 def _of_value(node: Term, outer: str, is_above: bool) -> Iterator[tuple[EditKind, Term]]:
     is_term = outer in ("", "add", "neg") and node.op != "neg"
+    if is_vague(node.args[0] if node.op == "neg" else node):
+        return
     if node.op == "neg":
         yield "sign", node.args[0]
     elif outer in ("", "add", *_TAKES_A_SIGN) and (outer != "pow" or is_above) and outer != "div":

@@ -1,0 +1,211 @@
+"""Whether there is enough evidence that an edit undoes a slip.
+
+A step that we cannot follow mostly rests on a fact that we do not know, and now and then that fact
+is one edit away from an identity, as p(z | x, y) = p(z | x) is. So a flag needs evidence that such
+a coincidence is unlikely. The freer the edit and the smaller the step, the more it needs.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+
+from ...core import FUNCTIONS, Term
+from ...elaborate import conventions
+from ...elaborate.documents.statements import Statement
+from ...syntax.formulas.trees import parse
+from .. import quiet
+from ..algebra.premises import Fact, is_name
+from ..algebra.setting import APPLIED, Setting, head_of, is_word
+from . import memory
+from .edits import Edit, size
+from .repairs import Slip
+from .rows import Rows
+
+_LEAST_SIZE = {"sign": 10, "number": 10, "index": 16, "power": 16, "factor": 16, "symbol": 22}
+"""The nodes of a step which one edit of each kind does not repair by chance."""
+_LEAST_SUPPORT = {"sign": 1, "number": 3, "power": 3, "symbol": 3, "index": 3}
+"""The names that must agree round a conflict."""
+_NEAR, _BESIDE = 16, 5
+"""How many statements back a display, and a remark in passing, are taken to be meant."""
+_MAX_PREMISES = 4
+_LONG = 60
+"""The nodes of a row so long that its author may have copied it by mistake."""
+_LASTING = ("definition", "update", "where")
+_ELEMENTARY = ("exp", "log", "sqrt", "abs", "root")
+_NAMES = ("sub", *APPLIED)
+
+
+def shown(rows: Rows, slips: list[Slip], is_proved: Callable[[Slip], bool]) -> Iterator[Slip]:
+    """`is_proved` says whether the edited step holds in general, and not only for numbers."""
+    if any(_leaves_nothing(rows, slip) for slip in slips):
+        slips = [slip for slip in slips if slip.is_confirmed]
+    return (slip for slip in slips if _is_shown(rows, slip, is_proved))
+
+
+def _is_shown(rows: Rows, slip: Slip, is_proved: Callable[[Slip], bool]) -> bool:
+    edit = slip.edit
+    around = [old for old, _ in edit.ancestors(rows.sides[slip.side])]
+    if _is_label(edit, around):
+        return False
+    if slip.evidence == "carried":
+        return _is_carried(rows, slip, around) and not _may_turn_sign(rows, edit)
+    if not _has_firm_premises(rows.setting.statement, slip.facts) and not slip.is_confirmed:
+        return False
+    if not _is_derivation(rows.setting, slip, around):
+        return False
+    left, right = rows.sides
+    is_expansion = not slip.facts and left.free == right.free and "add" in (left.op, right.op)
+    if ((_is_small(rows, edit) and not is_expansion) or _is_free(rows, slip, around)) and not (
+        (slip.is_confirmed and edit.kind != "sign") or _is_carried(rows, slip, around)
+    ):
+        return False
+    return not (_may_turn_sign(rows, edit) or _is_invented(slip)) or is_proved(slip)
+
+
+def _is_small(rows: Rows, edit: Edit) -> bool:
+    return sum(map(size, rows.sides)) < _LEAST_SIZE[edit.kind]
+
+
+def _is_carried(rows: Rows, slip: Slip, around: list[Term]) -> bool:
+    """Whether the edit restores a part that the step carries along, and nothing makes up for."""
+    edit, conflicts = slip.edit, rows.resolved(slip.side, slip.edit)
+    if rows.is_flanked(slip.side, edit):
+        return edit.kind != "symbol" or not (_is_argument(edit, around) or _is_variant(edit))
+    if _is_small(rows, edit):
+        return False
+    name = rows.name_restored(edit) if slip.side else None
+    if name and not _is_variant(edit) and _is_stray(rows.setting.statement, name):
+        return True
+    conflicts = [c for c in conflicts if c.support >= _LEAST_SUPPORT[c.kind]]
+    if not conflicts:
+        return False
+    is_firm = any(conflict.is_firm for conflict in conflicts)
+    if edit.kind == "symbol":
+        is_mixed = all({edit.old.value, edit.new.value} <= side.free for side in rows.sides)
+        return is_firm + slip.is_confirmed + is_mixed >= 2 and not _is_argument(edit, around)
+    if edit.kind == "index":
+        return slip.is_confirmed and not rows.match.lost
+    is_ample = any(conflict.support >= _LEAST_SUPPORT["number"] for conflict in conflicts)
+    return is_firm or (slip.is_confirmed and edit.kind == "sign" and is_ample)
+
+
+def _has_firm_premises(statement: Statement, facts: tuple[Fact, ...]) -> bool:
+    """An equation from another example or case may not hold here, whatever its letters."""
+
+    def is_firm(link: Statement) -> bool:
+        is_passing = link.is_inline and link.role not in ("assumption", "hypothesis")
+        reach = _BESIDE if is_passing else _NEAR
+        is_near = link.position < statement.position <= link.position + reach
+        return link.role in _LASTING or link.chain is statement.chain or is_near
+
+    firm = (fact.is_cited or all(map(is_firm, fact.links)) for fact in facts)
+    return len(set(facts)) <= _MAX_PREMISES and all(firm)
+
+
+def _is_derivation(setting: Setting, slip: Slip, around: list[Term]) -> bool:
+    """An equation that stands alone is often a constraint, unless it expands a sum or cites."""
+    statement, sides = setting.statement, (setting.left, setting.right)
+    if statement.chain[1:] or (slip.facts and statement.cites):
+        return True
+    has_lone_side = any(is_name(side) or side.op == "num" for side in sides)
+    is_in_name = slip.edit.kind == "symbol" or any(node.op in _NAMES for node in around[1:])
+    is_expansion = any(side.has("add") for side in sides) and slip.edit.kind != "index"
+    return is_expansion and not (statement.reason or has_lone_side or is_in_name)
+
+
+def _is_free(rows: Rows, slip: Slip, around: list[Term]) -> bool:
+    """Whether the edit could make a fact that is unknown to us look like an identity."""
+    edit = slip.edit
+    if edit.kind == "symbol":  # the paper may have said that the one is the other
+        named = takewhile(
+            lambda pair: head_of(pair[1]) == edit.new.value, edit.ancestors(around[-1])
+        )
+        names = [new for _, new in named if new.op in _NAMES]
+        is_new = bool(names) and not any(names[0] in side.walk() for side in rows.sides)
+        return bool(slip.facts) or is_new or _is_variant(edit) or _is_argument(edit, around)
+    if edit.kind == "index" and len(set(_names_in(rows.sides[0]))) == 1:
+        return True  # a recurrence, or a quantity that is conserved
+    if slip.facts and any("function or a factor" in doubt for doubt in rows.setting.doubts):
+        return True  # a letter that we read as a factor may be an operator
+    if edit.old.op == "num" and around[1:] and around[1].op in _NAMES:
+        return True  # p(0) and p(1) are two quantities
+    is_range = edit.kind == "index" and around[1].op in ("sum", "prod")
+    is_in_function = any(n.op in FUNCTIONS and n.op not in _ELEMENTARY for n in around[1:])
+    return is_in_function or (is_range and bool(slip.facts))  # it may be even, odd or periodic
+
+
+def _names_in(tree: Term) -> Iterator[Term]:
+    if tree.op in ("sym", *_NAMES):
+        yield tree
+    else:
+        yield from (name for part in tree.args for name in _names_in(part))
+
+
+def _is_variant(edit: Edit) -> bool:
+    """Two letters that differ in an accent, as an event and its complement do."""
+    return conventions.undecorated(edit.old.value) == conventions.undecorated(edit.new.value)
+
+
+def _is_argument(edit: Edit, around: list[Term]) -> bool:
+    """A variable of a density or an entropy, which independence may drop or exchange."""
+    holder = next((node for node in around[1:] if node.op != "sub"), None)
+    is_held = holder is not None and holder.op in (*APPLIED, "given", "probability")
+    is_head = holder is not None and head_of(holder) == edit.old.value
+    return is_held and not is_head and edit.old.value not in conventions.GREEK
+
+
+def _is_label(edit: Edit, around: list[Term]) -> bool:
+    return bool(around[1:]) and around[1].op == "sub" and edit.path[-1] > 0 and is_word(around[1])
+
+
+def _is_stray(statement: Statement, name: Term) -> bool:
+    """Whether no other formula has the name, and the words round the step lack its letter."""
+    sentences = filter(None, (statement.spot.sentence, statement.spot.sequel))
+    texts = (text for sentence in sentences for text in sentence.formulas.values())
+    is_explained = not statement.is_inline and any(
+        head_of(name) in parse(t).tree.free for t in texts
+    )
+    return not is_explained and memory.is_stray(statement.outline, name)
+
+
+def _leaves_nothing(rows: Rows, slip: Slip) -> bool:
+    """Nobody writes a step that changes nothing, so there the difference is meant."""
+    a, b = rows.edited(slip.side, slip.edit)
+    is_same = Counter(a.args) == Counter(b.args) if a.op == b.op == "add" else a == b
+    return is_same and size(a) < _LONG
+
+
+def _is_invented(slip: Slip) -> bool:
+    """A power or a factor for a lone name, which the other side does not show."""
+    edit = slip.edit
+    is_added = edit.kind in ("power", "factor") and size(edit.new) > size(edit.old)
+    return is_added and is_name(edit.old) and not (slip.twin or slip.is_confirmed)
+
+
+def _may_turn_sign(rows: Rows, edit: Edit) -> bool:
+    """Whether the step transposes a matrix or drops bars in the part whose sign is edited.
+
+    For positive numbers neither changes anything, but a matrix may be skew and a number negative.
+    """
+    if edit.kind != "sign":
+        return False
+    left, right = (set(_transposed(rows.setting, side)) for side in rows.sides)
+    bars = [{node for node in side.walk() if node.op == "bars"} for side in rows.sides]
+    is_unbarred = len(bars[0]) != len(bars[1]) and any(
+        edit.old.free <= node.free or not edit.path for node in bars[0] ^ bars[1]
+    )
+    is_transposed = not (left ^ right).isdisjoint(edit.old.free)
+    return is_unbarred or (is_transposed and quiet.knows_skew(rows.setting.statement.outline))
+
+
+def _transposed(setting: Setting, tree: Term, is_turned: bool = False) -> Iterator[str]:
+    """The letters that stand under a transpose and may be matrices."""
+    is_turned ^= tree.op == "transpose" or (tree.op == "marked" and tree.value in ("T", r"\top"))
+    if tree.op in ("sym", *_NAMES) and (letter := head_of(tree)):
+        yield from [letter] if is_turned and setting.shape(tree) not in ("vector", "row") else ()
+    else:
+        yield from (
+            letter for part in tree.args for letter in _transposed(setting, part, is_turned)
+        )
