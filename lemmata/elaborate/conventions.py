@@ -119,6 +119,27 @@ RANDOM = Convention(
     "under an expectation, a Latin capital is random", r"[A-Z]|\\[a-z]+\{[A-Z]\}", True)
 LAW = Convention("with arguments, this letter is a density", r"[pqPQf]|\\pi|\\rho", True)
 
+# What may go without a declaration.
+_NUMBERED = r"(?:_\{\d+\})?"
+ANY_NUMBER = Convention(
+    "in algebra, this letter is any number", rf"\{{?[a-ckmnstuvx-z]\}}?{_NUMBERED}")
+ANY_MAP = Convention("of one argument, this letter is any function", "[fgixy]")
+PLANE = Convention("these letters are the variables of school algebra", "[xy]")
+UNKNOWN = Convention("alone in a formula, this letter is its variable", "[txyz]")
+QUANTITY = Convention(
+    "a small letter with no accent or font is a number", rf"\{{?(?:[a-z]|\\[a-z]+)\}}?{_NUMBERED}")
+INCREMENT = Convention("before a letter, this may be part of its name", r"\\[dD]elta")
+LONG_NAME = Convention(
+    "typed as one word, these letters may be one name",
+    r"(?=.*[A-Z])[A-Za-z]+|(?:d|\\[dD]elta).+|[tf][pn]|(?=.*[aeiou])(?![abc]+[a-z]?$)[a-z]{3,}")
+SET = Convention("this letter may be a set", r"[A-DSUVW]|\\mathcal\{[A-Z]\}|\\Omega", True)
+NONCOMMUTING = Convention(
+    "this may be an operator", r"\\(?:hat|math[a-z]+|[a-z]+line)\{.*|.*_\{[xyz+-]\}|.*\^\{[+-]\}")
+UNCHANGING = Convention(
+    "under a sum or an integral, this is a constant", r"[a-dkmnA-DKLMN]|\\(?!ell)[a-z]+", True)
+ESTIMATE = Convention("this depends on the size of a sample", r"\\(?:hat|bar|tilde)\{.*|[SU-Z]")
+COMPLEX = Convention("this letter may be complex", "[zw]|" + _greek("psi Psi zeta"), True)
+
 # Names that may stand for one particular thing, so that no arbitrary one refutes a claim.
 DERIVED = Convention(
     "this may be a mean, a unit vector, a derivative or a part of the plain symbol",

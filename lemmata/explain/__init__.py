@@ -7,15 +7,16 @@ from functools import partial
 
 from ..core import Claim, Result, Settings
 from ..core.extras import with_extra
-from ..core.outcome import MODELS
+from ..core.outcome import HOLDS, MODELS
 from ..provers.decide import decide
+from .caution import if_it_holds_warily, if_it_is_a_slip
 
 
 def audit_claim(claim: Claim, settings: Settings) -> Result:
     """The verdict, with the likeliest repair if it is `refuted`."""
     result = decide(claim, settings)
     if result.verdict != "refuted":
-        return result
+        return if_it_holds_warily(claim, result, settings) if result.verdict in HOLDS else result
     if result.method == MODELS:
         from . import scenario_fixes
 
@@ -27,5 +28,5 @@ def audit_claim(claim: Claim, settings: Settings) -> Result:
         return with_extra(result, lambda: replace(result, fixes=repairs(claim, settings)))
     from .fixes import find_fixes
 
-    example = result.counterexample
-    return with_extra(result, lambda: replace(result, fixes=find_fixes(claim, settings, example)))
+    fixes = partial(find_fixes, claim, settings, result.counterexample)
+    return if_it_is_a_slip(claim, result, settings, fixes)

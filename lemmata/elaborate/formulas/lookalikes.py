@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from ...core import ONE, PI, Term, sym
+from ...core import ONE, Term, sym
 from ...core.context import base_name
 from ...syntax.formulas.cursor import group_end
 from ...syntax.formulas.errors import Unreadable
@@ -17,13 +17,6 @@ from .. import conventions
 
 _ONE_SIDED = re.compile(r"\\to[^{}=]*[-+]0\}")
 _RELATIVE_CHANGE = re.compile(r"\\frac\{(d|\\delta)(\\?[A-Za-z]+)\}\{?\2")
-_TELLING_PAIRS = {
-    r"(?<![A-Z])([TF])([PN])(?![A-Z_^])": "may be one name, such as true positives",
-    r"\|([A-Z])([A-Z])\|": "may be a segment",
-    r"(\\hat\{[xqp]\})(\\hat\{[xqp]\})": "may be a product of operators",
-    r"(\\gamma)\^(\\(?:mu|nu))": "may be a Dirac matrix",
-}
-"""One such pair may be a product. Two different ones in a formula are the custom of a field."""
 
 
 def operator_letters(text: str) -> list[str]:
@@ -69,11 +62,6 @@ def _lookalikes(
 ) -> Iterator[tuple[str, str]]:
     for name in _operators([token.text for token in tokens]):
         yield name, rf"{name} may be an operator here (for a factor, write {name} \cdot)"
-    typed = "".join(token.text for token in tokens)
-    for pattern, doubt in _TELLING_PAIRS.items():
-        pairs = {match[0]: match[1] for match in re.finditer(pattern, typed)}
-        for pair, name in pairs.items() if len(pairs) > 1 else ():
-            yield name, f"{pair} {doubt}; declare {name}"
     applied = [
         token.text
         for k, token in enumerate(tokens[:-1] if known.applied else ())
@@ -84,13 +72,6 @@ def _lookalikes(
         for name in applied if node.op == "mul" else ():
             if sym(name) in node.args[:-1] and name in conventions.ANY_OWN_FUNCTION:
                 yield name, rf"{name} may be a function here (for a factor, write {name} \cdot)"
-        if node.op == "pow" and node.args[1].op in ("sym", "mul"):
-            for name in conventions.SPACETIME.among(node.args[1].free):
-                if any(re.search(rf"_\{{.*{re.escape(name)}", k) for k in statement.free):
-                    yield name, f"{name} may be the index of a tensor; write the sums out"
-        is_value = node.op == "pow" and node.args[0].value in conventions.VALUE_FUNCTION
-        if is_value and node.args[1] == PI:
-            yield node.args[0].value, r"this \pi may be a policy; write it as a subscript"
     for name in sorted(statement.free) if known.primes_transpose else ():
         if name in conventions.CAPITAL and f"{name}'" in statement.free:
             yield name, f"{name}' may be a transpose; give the shape of {name}"

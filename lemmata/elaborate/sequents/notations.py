@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from ...core.context import Context
 from ...core.types import Tensor, is_row, outcome_of
 
 Rule = Callable[[Context, Term], Term]
+_CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 
 
 def _dimensions(context: Context, term: Term) -> tuple[Term | None, ...]:
@@ -66,6 +68,14 @@ def _entrywise_norm(context: Context, node: Term) -> Term:
     return apply(op, apply(op, apply("abs", entry), column, ONE, sizes[1]), row, ONE, sizes[0])
 
 
+def _in_base(base: int, context: Context, node: Term) -> Term:
+    return node / apply("log", base) if node.op == "log" else node
+
+
+def _in_degrees(context: Context, node: Term) -> Term:
+    return node.with_args((node.args[0] * PI / 180,)) if node.op in _CIRCULAR else node
+
+
 _RIVALS: tuple[tuple[str, Rule, str], ...] = (
     ("acot", _continuous_arccot, "arccot has two conventions; write it with arctan."),
     (
@@ -96,7 +106,30 @@ def rivals(claim: Claim, context: Context) -> Iterator[tuple[Claim, str]]:
 
 def rarer_rivals(claim: Claim, context: Context) -> Iterator[tuple[Claim, str]]:
     """The claim under each other meaning of a notation that the manual fixes."""
-    return _rewritten(claim, context, _RARER_RIVALS)
+    yield from _rewritten(claim, context, _RARER_RIVALS)
+    statement = claim.statement
+    if claim.text and statement.has("log") and not statement.has("exp", "diff", "integral"):
+        for base in () if r"\ln" in claim.text else _bases_shown(statement):
+            doubt = rf"It holds for logarithms to base {base}; write \log_{{{base}}}."
+            yield from _rewritten(claim, context, (("log", partial(_in_base, base), doubt),))
+    angles = (node.args[0] for node in statement.walk() if node.op in _CIRCULAR)
+    parts = (part for angle in angles for part in (angle.args if angle.op == "add" else (angle,)))
+    if claim.text and any(part.op == "num" and part.value >= 15 for part in parts):
+        doubt = r"It holds for angles in degrees; write ^\circ."
+        yield from _rewritten(claim, context, ((" ".join(_CIRCULAR), _in_degrees, doubt),))
+
+
+def _bases_shown(statement: Term) -> list[int]:
+    """2 or 10, if a power of it stands in a logarithm, or it is raised to one. An entropy that is
+    compared with a number may be in bits."""
+    numbers: set[int] = set()
+    for node in statement.walk():
+        if node.op == "log" or (node.op == "pow" and node.args[1].has("log")):
+            inside = (n.value for n in node.args[0].walk() if n.op == "num")
+            numbers.update(k for number in inside for k in number.as_integer_ratio())
+    if statement.has("sum") and any(side.op == "num" for side in statement.args):
+        numbers.add(2)
+    return [b for b in (2, 10) if any(k > 1 and b ** round(math.log(k, b)) == k for k in numbers)]
 
 
 def _rewritten(

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from lemmata.core import Claim, Settings
+from lemmata.explain import audit_claim
 from lemmata.provers.decide import decide
 
 TABLES = [Path(__file__).with_name(name) for name in ("verdicts.txt", "typed.txt")]
@@ -16,5 +17,6 @@ VERDICTS = {"T": ("proved", "tested"), "P": ("proved",), "F": ("refuted",), "O":
 @pytest.mark.parametrize("row", ROWS)
 def test_verdict(read, row):
     (claim,) = read(row[2:])
-    result = decide(claim, Settings()) if isinstance(claim, Claim) else claim
+    judge = audit_claim if row[0] == "O" else decide  # a search for a fix is slow
+    result = judge(claim, Settings()) if isinstance(claim, Claim) else claim
     assert result.verdict in VERDICTS[row[0]], result
