@@ -254,7 +254,8 @@ def constant_edits(site: Site) -> Iterator[Edit]:
     elif site.role != "value":
         news = [shifted(node, 1), shifted(node, -1)]
     for new in news:
-        if site.role == "exponent" and new == ONE:
+        is_divisor = site.parent.op == "div" and site.path[-1] == 1
+        if (site.role == "exponent" or is_divisor) and new == ONE:
             whole = Site(site.parent, site.path[:-1], site.ancestors[:-1], site.is_repeated)
             yield Edit(whole, site.parent.args[0])
         elif site.parent.op == "mul" and new == ONE:

@@ -76,8 +76,25 @@ def judge_unmarked(step: Step, claim: Claim, settings: Settings) -> Result:
     if premise := _spared_by(step, claim, settings):
         return _as("open", result, f"It is no identity, but may follow from {premise}.")
     if is_closed and not fix:
-        return replace(result, verdict="suspect", fixes=find_fixes(claim, settings))
+        fixes = find_fixes(claim, settings) or _value_fix(step, result)
+        return replace(result, verdict="suspect", fixes=fixes)
     return replace(result, verdict="suspect", fixes=(fix,) if fix else ())
+
+
+def _value_fix(step: Step, result: Result) -> tuple[Fix, ...]:
+    """The left side's value, to as many decimals as the number on the right has."""
+    printed = re.fullmatch(r"-?\d+(?:\.(\d+))?", step.right.strip())
+    example = result.counterexample
+    value = example and re.fullmatch(r"(-?\d+(?:\.\d+)?)(?:\.\.\.)?", example.lhs)
+    if not (printed and value):
+        return ()
+    new = f"{float(value[1]):.{len(printed[1] or '')}f}"
+    start = len(step.text) - len(printed[0])
+    statement = step.text[:start] + new
+    spans = (start, len(step.text)), (start, len(statement))
+    return (
+        Fix(f"write {new} for {printed[0]}", statement, "open", span=spans[0], new_span=spans[1]),
+    )
 
 
 def _near_miss(step: Step, claim: Claim, settings: Settings) -> str | None:

@@ -59,6 +59,10 @@ def _is_inherited(flag: Flag) -> bool:
     return is_left and statement.chain[0] is not statement
 
 
+def _in_words(old: str, new: str) -> str:
+    return f"write {new} for {old}" if old and new else f"drop {old}" if old else f"add {new}"
+
+
 def _reported(step: Step, result: Result, flag: Flag) -> Result:
     text, details = flag.statement.text, {"slip": flag.rule}
     if flag.other:
@@ -69,10 +73,7 @@ def _reported(step: Step, result: Result, flag: Flag) -> Result:
     fixed = changed(text, flag.changes)
     start = min(span[0] for span, _ in flag.changes)
     end = max(span[1] for span, _ in flag.changes)
-    edits = (
-        f"write {new} for {text[a:b].strip()}" if new else f"drop {text[a:b].strip()}"
-        for (a, b), new in flag.changes
-    )
+    edits = (_in_words(text[a:b].strip(), new.strip()) for (a, b), new in flag.changes)
     fix = Fix(
         ", and ".join(dict.fromkeys(edits)),
         fixed,

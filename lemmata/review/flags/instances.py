@@ -14,7 +14,7 @@ from ...kernel.free.ring import minus
 from ...syntax.formulas.printer import print_tree
 from ..algebra.premises import EQUALS
 from ..algebra.setting import APPLIED, Setting, neighbours
-from .flag import Flag
+from .flag import Change, Flag
 from .pairs import Pair
 from .uses import Reading, letters_in
 
@@ -93,8 +93,8 @@ def _letters(tree: Term) -> set[str]:
     return {conventions.plain_letters(name)[0] for name in letters_in(tree)}
 
 
-def _lost_term(pair: Pair, expected: Term) -> str | None:
-    """The derivative of one term of the formula, if that is all that is missing."""
+def _lost_term(pair: Pair, expected: Term) -> Term | None:
+    """The one term of the formula whose derivative is all that is missing."""
     gap = minus(pair.form(expected), pair.form(pair.new[1]))
     if expected.op != "diff" or expected.args[0].op != "add":
         return None
@@ -106,7 +106,18 @@ def _lost_term(pair: Pair, expected: Term) -> str | None:
             minus(gap, pair.form(expected.with_args((t, expected.args[1]))))
         )
     )
-    return next(map(print_tree, lost), None)
+    return next(lost, None)
+
+
+def _with_slope(later: Statement, term: Term, variable: Term) -> tuple[Change, ...]:
+    """The derivative of a term that is a multiple of the variable, added to the right side."""
+    sign, body = ("-", term.args[0]) if term.op == "neg" else ("+", term)
+    factors = body.args if body.op == "mul" else (body,)
+    rest = tuple(factor for factor in factors if factor != variable)
+    if len(rest) != len(factors) - 1 or any(variable in factor.walk() for factor in rest):
+        return ()
+    end = len(later.text)
+    return (((end, end), f" {sign} {print_tree(Term('mul', rest)) if rest else 1}"),)
 
 
 def instance(reading: Reading) -> Iterator[Flag]:
@@ -136,8 +147,9 @@ def instance(reading: Reading) -> Iterator[Flag]:
                 yield pair.flag("definition", f"{said}, but one edit makes it so.", side, edit)
                 return
         if lost := _lost_term(pair, expected):
-            reason = f"{said}: the derivative of its term {lost} is missing."
-            yield Flag(later, Term("tuple"), "definition", reason, other=found[0])
+            reason = f"{said}: the derivative of its term {print_tree(lost)} is missing."
+            changes = _with_slope(later, lost, expected.args[1])
+            yield Flag(later, Term("tuple"), "definition", reason, changes, found[0])
 
 
 RULES = (instance,)

@@ -97,6 +97,8 @@ class Edit:
         is_prefixed = new.op == "mul" and new.args[1:] == (old.args if old.op == "mul" else (old,))
         if self.kind == "factor" and is_term and is_prefixed:
             return f"{print_tree(new.args[0])} {typed}"
+        if self.kind == "sign" and parent is None and old.op == "add":
+            return _with_signs_turned(old, typed)
         if self.kind == "sign" and is_term and old.op != "add":
             return f"-{typed}"
         if self.kind == "power" and old.op == "pow" and new == old.args[0]:
@@ -117,6 +119,17 @@ class Edit:
             if self.kind == "index" and is_alone and new.op != "pow" and "\\" not in typed
             else None
         )
+
+
+def _with_signs_turned(total: Term, typed: str) -> str | None:
+    """A sum as it is typed, with the other sign before each term."""
+    bodies = [term.args[0] if term.op == "neg" else term for term in total.args]
+    if not total.span or not all(body.span for body in bodies):
+        return None
+    spans = [[end - total.span[0] for end in body.span or ()] for body in bodies]
+    signs = ["+" if term.op == "neg" else "-" for term in total.args]
+    terms = [f"{sign} {typed[a:b]}" for sign, (a, b) in zip(signs, spans, strict=True)]
+    return " ".join(terms).removeprefix("+ ")
 
 
 def _is_bracketed(node: Term) -> bool:
