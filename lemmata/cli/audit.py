@@ -63,6 +63,9 @@ def _audit(arguments: Namespace) -> int:
 
             return os.path.realpath(stack.enter_context(TemporaryDirectory(prefix="lemmata-")))
 
+        pool = stack.enter_context(closing(Pool(Options(), config.get("jobs") or all_cores())))
+        if not (arguments.scheduler or casebook) and any(p[-3:] != ".py" for p in paths):
+            pool.expect_documents()
         may_run = whole_project or arguments.run_code
         unpack_in = None if arguments.scheduler else scratch
         sources = find_sources(paths, casebook, may_run, unpack_in, modules)
@@ -72,9 +75,13 @@ def _audit(arguments: Namespace) -> int:
         out = _out(config, arguments, sources)
         earlier = _baseline(config, out, arguments.update_baseline)
         options = options_from(config, arguments.run_code, earlier or ())
-        if not (arguments.no_cache or arguments.scheduler):
-            options = replace(options, cache=_cache_folder())
-        executor = stack.enter_context(closing(_executor(options, config, arguments.scheduler)))
+        executor: Executor = pool
+        if arguments.scheduler:
+            from ..run.cluster import Cluster
+
+            executor = stack.enter_context(closing(Cluster(options, arguments.scheduler)))
+        else:
+            pool.configure(replace(options, cache=None if arguments.no_cache else _cache_folder()))
         with closing(terminal.Progress(sys.stderr)) as progress:
             results = running.audit(sources, executor, arguments.only, progress.update)
         if earlier is not None:
@@ -113,17 +120,11 @@ def _out(config: dict[str, Any], arguments: Namespace, sources: list[Source]) ->
 
 
 def _cache_folder() -> str:
+    if chosen := os.environ.get("LEMMATA_CACHE"):
+        return os.path.abspath(chosen)
     from platformdirs import user_cache_dir
 
-    return os.path.abspath(os.environ.get("LEMMATA_CACHE") or user_cache_dir("lemmata", False))
-
-
-def _executor(options: Options, config: dict[str, Any], scheduler: str | None) -> Executor:
-    if scheduler is None:
-        return Pool(options, config.get("jobs") or all_cores())
-    from ..run.cluster import Cluster
-
-    return Cluster(options, scheduler)
+    return user_cache_dir("lemmata", appauthor=False)
 
 
 def _baseline(config: dict[str, Any], out: Path, update: bool) -> list[Result] | None:

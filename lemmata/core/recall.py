@@ -57,7 +57,7 @@ def kept(hint: Callable[..., object], size: int) -> Callable[[Callable[P, T]], C
 
 def stored(compute: Callable[P, T]) -> Callable[P, T]:
     """For a function of texts and tuples of texts alone: the answers that it gives while a document
-    is read are saved for the next reading. It returns plain data, in which no list occurs twice."""
+    is read are saved for the next reading. It returns plain data."""
     question = Question(f"{compute.__module__}:{compute.__qualname__}", compute, None)
 
     @wraps(compute)

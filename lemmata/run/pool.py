@@ -72,6 +72,18 @@ class Pool:
         self._load_seconds: dict[Hashable, float] = {}
         self._interrupted = False
 
+    def expect_documents(self) -> None:
+        """Start a worker now, so that its imports overlap with the search for the sources."""
+        self._workers.append(_Worker(self._options, self._events))
+        for module in ("lemmata.review.documents", "lemmata.run.cache.checks"):
+            self._workers[-1].process.send(module)
+
+    def configure(self, options: Options) -> None:
+        """Before the first job."""
+        self._options = options
+        for worker in self._workers:
+            worker.process.send(options)
+
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]:
         if any(worker.sent for worker in self._workers):
             self.close()  # they are still at jobs that nobody waits for

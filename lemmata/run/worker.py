@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -45,9 +46,15 @@ def main() -> None:
 
     session = _Session(options, send)
     while requests.peek(1):
-        for job in pickle.load(requests):
-            send(session.answer(job))
-            _tidy_after(job)
+        match pickle.load(requests):
+            case Options() as options:
+                session = _Session(options, send)
+            case str(module):
+                import_module(module)
+            case jobs:
+                for job in jobs:
+                    send(session.answer(job))
+                    _tidy_after(job)
 
 
 def _tidy_after(job: Job) -> None:

@@ -9,22 +9,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from ...core import Claim, Place, Result, Term
-from ...core.recall import asked, kept
+from ...core import Claim, Expected, Header, Place, Result, Term
+from ...core.recall import asked, kept, stored
 from ...core.records import record
 from ...core.types import Declaration, Family, Function
 from ...syntax.documents import shapes
+from ...syntax.documents.prose import Spot
 from ...syntax.formulas.trees import parse
 from .. import conventions
 from ..inference import Environment
 from ..inference.names import label_of
 from . import declaring, densities
 from .conditions import said
-from .facts import Fact, is_understood
-from .statements import Block, Statement
+from .facts import Fact, assumed_in, is_understood
+from .statements import Block, Outline, Statement
 from .steps import Step
 from .usage import inferred, rank
 
+Texts = tuple[str, ...]
 _ROUNDS = 3
 _STEPS_IN_BLOCK = 40
 """A longer section gets several blocks, so that the work for one step stays bounded."""
@@ -70,8 +72,28 @@ def advice(step: Step) -> list[str]:
 
 def is_readable_alone(step: Step) -> bool:
     """Whether what stops it is a missing declaration or a fact, and not its own notation."""
-    claim = replace(step, facts=()).claim()
-    return isinstance(claim, Claim) or bool(claim.details.get("assume") or _density_names(step))
+    return _lacks_only_facts(replace(step, facts=())) or bool(_density_names(step))
+
+
+def is_readable_definition(step: Step) -> bool:
+    """The same while the document is read, when nothing is known yet of its use of letters."""
+    own = (step.left, step.right, step.conditions, step.cases, step.header.expected)
+    return _is_readable(*own) or bool(_density_names(step))
+
+
+@stored
+def _is_readable(
+    left: str, right: str, conditions: Texts, cases: Texts, expected: Expected
+) -> bool:
+    outline, header = Outline(), Header("", expected=expected)
+    alone = Statement(left, "=", right, Place("", 0), "definition", outline.root, outline, Spot())
+    step = Step(header, left, "=", right, (), conditions, cases=cases, statement=alone)
+    return _lacks_only_facts(step)
+
+
+def _lacks_only_facts(step: Step) -> bool:
+    claim = step.claim()
+    return isinstance(claim, Claim) or bool(claim.details.get("assume"))
 
 
 @lru_cache(maxsize=8)
@@ -177,7 +199,11 @@ def _density_names(step: Step) -> list[str]:
     """The letters that are used as only a density is: with a bar, or to average over."""
     if any(fact.slot[0] == "densities" for fact in step.facts):
         return []
-    texts = (step.stating(step.text), *(fact.text for fact in step.facts if fact.is_assumed))
+    return _densities_in((step.stating(step.text), *assumed_in(step.facts)))
+
+
+@stored
+def _densities_in(texts: Texts) -> list[str]:
     nodes = [node for text in texts for node in parse(text).tree.walk()]
     is_averaged = any(node.op in ("integral", "sum", "ranged", "expect") for node in nodes)
     sure = {name for node in nodes for name in _surely_densities(node)}

@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 
 from ...core import Term
+from ...core.recall import stored
 from ...syntax.documents.prose import Sentence, Spot
 from ...syntax.formulas.trees import parse, parse_conditions
 from .. import conventions
@@ -33,8 +34,7 @@ def closed_before(sentence: Sentence) -> dict[Sentence, bool]:
     for _ in range(_SENTENCES_BACK):
         if earlier is None:
             break
-        is_numbered, turns = cues.numbers_case(earlier.text), cues.turns_to_other_case(earlier.text)
-        opens = is_numbered or turns or cues.branches(earlier.text)
+        is_numbered, turns, opens = _as_a_case(earlier.text)
         waiting += [earlier] * has_end
         if has_end and (is_numbered or (opens and not turns)):
             own = (s for s in waiting if is_numbered or s.paragraph == earlier.paragraph)
@@ -45,6 +45,13 @@ def closed_before(sentence: Sentence) -> dict[Sentence, bool]:
             has_end, is_explicit = True, is_explicit or turns
         earlier = earlier.preceding
     return closed
+
+
+@lru_cache(maxsize=4096)
+def _as_a_case(sentence: str) -> tuple[bool, bool, bool]:
+    """Whether it numbers a case, turns to another, and opens one in any way."""
+    is_numbered, turns = cues.numbers_case(sentence), cues.turns_to_other_case(sentence)
+    return is_numbered, turns, is_numbered or turns or cues.branches(sentence)
 
 
 def _said_beside(spot: Spot) -> list[tuple[str, str, str]]:
@@ -80,6 +87,11 @@ def restrictions(spot: Spot, conditions: tuple[str, ...]) -> dict[str, frozenset
         for offset, formula in own.formulas.items()
         if (own, offset) != (spot.sentence, spot.offset) and _CONDITION.search(own.text[:offset])
     ]
+    return _restricted_by(tuple(texts)) if texts else {}
+
+
+@stored
+def _restricted_by(texts: tuple[str, ...]) -> dict[str, frozenset[Term]]:
     found: dict[str, frozenset[Term]] = {}
     for condition in (c for text in texts for c in parse_conditions(text)):
         core = condition.args[0] if condition.op == "not" else condition

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ...core import Term
+from ...core.recall import stored
 from ...syntax.formulas.trees import parse, parse_conditions
 from ..inference.names import label_of
 
@@ -33,16 +34,19 @@ def head_of(tree: Term) -> str | None:
     return name_of(tree.args[0] if tree.op in ("apply", "application") else tree)
 
 
+@stored
 def named(text: str) -> str | None:
     return head_of(parse(text).tree)
 
 
+@stored
 def each_said(text: str) -> list[Said | None]:
     """For each condition of a list; None for one that is of no such kind."""
     return list(map(_said, parse_conditions(text)))
 
 
 @lru_cache(maxsize=4096)
+@stored
 def said(text: str) -> Said | None:
     r"""What `x, y \in S` or `0 < p < 1` says as a whole."""
     parts = each_said(text)

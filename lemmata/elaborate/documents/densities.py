@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...core import RELATIONS, Claim, Header, Term, apply
+from ...core.recall import stored
 from ...core.translation import Densities, Plain
 from ...syntax.documents import shapes
 from ...syntax.formulas.errors import guarded
@@ -48,21 +49,30 @@ def keys(name: str) -> frozenset[str]:
 
 
 def has_density(text: str, facts: Sequence[Fact]) -> bool:
-    names = _names(facts)
+    return bool(named := declarations(facts)) and _has_density(text, named)
+
+
+@stored
+def _has_density(text: str, declared: tuple[str, ...]) -> bool:
+    names = _names(declared)
     return bool(names) and _conditions(text, names, _letters(names, text)).has_density
 
 
-def assumed(scope: Scope, text: str, facts: Sequence[Fact]) -> Scope:
+def declarations(facts: Sequence[Fact]) -> tuple[str, ...]:
+    return tuple(fact.text for fact in facts if fact.slot[0] == "densities")
+
+
+def assumed(scope: Scope, text: str, declared: tuple[str, ...]) -> Scope:
     """The scope with a further assumption, which may hold densities. Raises `Unreadable`."""
-    if not has_density(text, facts):
+    if not _has_density(text, declared):
         return scope.assume(text)
-    notation = _conditions(text, _names(facts), _letters(_names(facts), text))
+    notation = _conditions(text, _names(declared), _letters(_names(declared), text))
     return _with(scope, notation, notation.variables)
 
 
-def _names(facts: Sequence[Fact]) -> list[str]:
+def _names(declared: tuple[str, ...]) -> list[str]:
     """A declaration may show a density's variables, as in `q(z | x)`."""
-    trees = (parse(f.text, letters_for("pq")).tree for f in facts if f.slot[0] == "densities")
+    trees = (parse(text, letters_for("pq")).tree for text in declared)
     heads = (tree.args[0] if tree.op in ("apply", "application") else tree for tree in trees)
     return [label_of(head) or r"\pi" for head in heads if label_of(head) or head.value == "pi"]
 
@@ -86,7 +96,7 @@ def read_claim(
     text: str, facts: Sequence[Fact], local: Sequence[str], nearby: Sequence[str], header: Header
 ) -> Claim | None:
     """The claim over tables, or None if it has no density. `nearby` shows how each one is used."""
-    names = _names(facts)
+    names = _names(declarations(facts))
     usable = [*(fact.text for fact in facts if fact.is_assumed), *local]
     defined = (t.partition("(")[0].strip() for t in usable if re.match(r"[^=]*\([^=]*:=", t))
     letters = _letters([*names, *filter(None, map(named, defined))], text)

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 
 from ...core import Term
+from ...core.recall import stored
 from ...core.records import record
 from ...core.types import Family, Function, Random, Scalar, Tensor, Type, Undetermined
 from ...syntax.documents.prose import INLINE, Spot
@@ -260,6 +261,7 @@ def memberships(formula: str, spot: Spot) -> Iterator[str]:
         yield f"{formula} : {space}" if match["maps"] else rf"{formula} \in {space}"
 
 
+@stored
 def subjects_of(formula: str) -> tuple[Subject, ...]:
     r"""The names of `P, Q`, `x_1, \dots, x_n`, `A \in \mathbb{R}^{n \times n}` or `y = Ax`."""
     tree = parse(formula).tree

@@ -9,13 +9,16 @@ from itertools import pairwise
 from typing import Any
 
 from ...core import Header, Result
+from ...core.recall import stored
 from ...syntax.documents import lint, shapes
 from ...syntax.documents.chains import Chain
 from ...syntax.documents.layout import Layout
 from ...syntax.documents.marks import Relation
 from ...syntax.documents.pieces import Directive, Display, Inline
+from ...syntax.formulas.nodes import bound_names, free_symbols
+from ...syntax.formulas.trees import parse
 from . import cues, densities, learning
-from .advice import is_readable_alone
+from .advice import is_readable_definition
 from .arrows import antecedents_of, earlier_lines, feeds_implication, relations_of
 from .cases import leaves_domain, restrictions, singled_out
 from .facts import Fact, Knowledge
@@ -274,14 +277,15 @@ class DisplayReader:
     def _definition(self, relation: Relation, step: Step, fact: Fact | None) -> Result:
         if step.statement.role == "step" and not (fact and fact.doubt):
             step.statement.role = "definition"
-        claim = step.claim(f"{step.left} = {step.right}") if "\\sum" in step.text else None
+        text = f"{step.left} = {step.right}"
+        claim = step.claim(text) if "\\sum" in text and _frees_a_bound_letter(text) else None
         remarks = lint.remarks((step.left, step.right), claim)
         details: dict[str, Any] = {"lint": remarks} if remarks else {}
         if fact and not fact.fault:
             return self._given(relation, step.text, "It is a definition.", **details)
         cause = f": {fact.fault.partition(': ')[2] or fact.fault}" if fact and fact.fault else "."
         reason = f"It is a definition that later steps cannot use{cause}"
-        if not is_readable_alone(replace(step, sign="=")):
+        if not is_readable_definition(replace(step, sign="=")):
             details["unread"] = True
         return self._given(relation, step.text, reason, **details)
 
@@ -393,6 +397,13 @@ class DisplayReader:
 def skipped(header: Header, statement: str, skip: Directive) -> Result:
     reason = f"skipped: {skip.argument}" if skip.argument else "skipped"
     return Result(header, "open", statement=statement, reason=reason, details={"skipped": True})
+
+
+@stored
+def _frees_a_bound_letter(text: str) -> bool:
+    """Whether a letter may be used outside its sum. To be sure, the formula must be read."""
+    tree = parse(text).tree
+    return any(not free_symbols(tree).isdisjoint(bound_names(node)) for node in tree.walk())
 
 
 def _header_of(item: Entry) -> Header:

@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Literal
 
 from ...core import Place, Term, UsageError
+from ...core.recall import stored
 from ...core.records import record
 from ...core.types import Declaration
 from ...syntax.documents.shapes import keys
@@ -234,15 +235,20 @@ def _used_keys(fact: Fact) -> frozenset[str]:
 
 
 def scope_of(facts: Iterable[Fact], shapes: Iterable[str] = ()) -> Scope:
-    return _scope((*shapes, *(fact.text for fact in facts if fact.is_assumed)))
+    return scope_under((*shapes, *assumed_in(facts)))
+
+
+def assumed_in(facts: Iterable[Fact]) -> tuple[str, ...]:
+    return tuple(fact.text for fact in facts if fact.is_assumed)
 
 
 @lru_cache(maxsize=2048)
-def _scope(texts: tuple[str, ...]) -> Scope:
-    return _scope(texts[:-1]).assume(texts[-1]) if texts else Scope()
+def scope_under(texts: tuple[str, ...]) -> Scope:
+    return scope_under(texts[:-1]).assume(texts[-1]) if texts else Scope()
 
 
 @lru_cache(maxsize=2048)
+@stored
 def is_understood(assumption: str) -> bool:
     """Of what prose says. A word as loose as "bounded" is not left for a scenario to read."""
     try:
@@ -252,6 +258,7 @@ def is_understood(assumption: str) -> bool:
 
 
 @lru_cache(maxsize=2048)
+@stored
 def is_aside(assumption: str) -> bool:
     """Whether only a scenario can read it."""
     try:

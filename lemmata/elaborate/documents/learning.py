@@ -8,13 +8,23 @@ from dataclasses import replace
 from typing import Literal
 
 from ...core import FUNCTIONS, Place, Term, UsageError
+from ...core.recall import stored
 from ...core.types import Declaration
 from ...syntax.documents import shapes
 from .. import translations
 from ..formulas import Scope, read_term
 from . import densities
 from .conditions import Said, each_said, named, said
-from .facts import EVERY_STEP, Fact, Knowledge, Origin, is_aside, is_understood, scope_of
+from .facts import (
+    EVERY_STEP,
+    Fact,
+    Knowledge,
+    Origin,
+    assumed_in,
+    is_aside,
+    is_understood,
+    scope_under,
+)
 from .usage import Shown, inferred, rank
 
 Strength = Literal["stated", "given", "named", "plain", "case"]
@@ -279,16 +289,26 @@ def _slot(name: str) -> tuple[str, str]:
 
 
 def _fault(knowledge: Knowledge, text: str) -> str | None:
+    return _fault_among(text, densities.declarations(knowledge.about(text)))
+
+
+@stored
+def _fault_among(text: str, declared: tuple[str, ...]) -> str | None:
     try:
-        densities.assumed(Scope(), text, knowledge.about(text))
+        densities.assumed(Scope(), text, declared)
     except UsageError as error:
         return None if translations.can_assume(text) else str(error)
     return None
 
 
 def _term(text: str, facts: Iterable[Fact] = ()) -> Term | str:
+    return _term_under(text, assumed_in(facts))
+
+
+@stored
+def _term_under(text: str, assumptions: tuple[str, ...]) -> Term | str:
     try:
-        return read_term(text, scope_of(facts))
+        return read_term(text, scope_under(assumptions))
     except UsageError:
         return ""
 

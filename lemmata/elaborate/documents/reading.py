@@ -13,10 +13,10 @@ from pathlib import Path
 from ...core import Expected, Header, Place, Result, UsageError
 from ...core.records import record
 from ...syntax.documents import shapes
-from ...syntax.documents.chains import Chain, split
+from ...syntax.documents.chains import Chain, chains_of
 from ...syntax.documents.directives import ASSERTING
 from ...syntax.documents.folders import pieces_of
-from ...syntax.documents.layout import Layout, lay_out
+from ...syntax.documents.layout import Layout
 from ...syntax.documents.pieces import (
     Closing,
     Directive,
@@ -244,8 +244,7 @@ class _Walk:
             if not shapes.is_list_of_names(inline.text) or "^" in inline.text:
                 self.outline.show(Shown(inline.text, inline.place))
             return []
-        layout = lay_out(inline.text)
-        chains = split(layout)
+        chains, layout = chains_of(inline.text)
         is_claimed = self.marks.expected and not cues.explains_display(inline.spot.before)
         related = [chain for chain in chains if chain.relations or is_claimed]
         statements = self._statements(inline, related, layout, [])
@@ -298,7 +297,7 @@ class _Walk:
         place = display.place
         if fault := _past_a_limit(display.text):
             display = replace(display, text="", fault=fault)
-        layout = lay_out(display.text, display.environment)
+        chains, layout = chains_of(display.text, display.environment)
         expected = marks.expected
         name = self._id(
             marks.id or display.label or layout.label, display.identity or display.text, place
@@ -306,7 +305,7 @@ class _Walk:
         header = self._header(name, place, expected)
         if expected == "refuted":
             header = replace(header, refutes="erratum")
-        chains = [] if display.fault else split(layout)
+        chains = [] if display.fault else chains
         if "skip" in marks.whole or not chains:
             self._list([])
             statement = r", \quad ".join(chain.text for chain in chains)
@@ -318,7 +317,7 @@ class _Walk:
         goes_on = not chains[0].sides[0] or chains[0].arrow
         follows_inline = display.spot.before.rstrip(" \n,:").endswith("$")
         if goes_on and follows_inline and not _past_a_limit(self.last_inline):
-            self.last = next(reversed(split(lay_out(self.last_inline))), None)
+            self.last = next(reversed(chains_of(self.last_inline)[0]), None)
             self.linked = []
         is_continued = not chains[0].sides[0] and self.last is not None
         if self.last and is_continued:

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -183,13 +184,14 @@ class Statement:
         theorems = [block.proves for block in lineage if block.proves]
         own = [block.index for block in (*lineage, *theorems) if block.kind in _ENCLOSED]
 
-        def nearest(indexes: list[_Index]) -> list[Statement]:
+        def nearest(indexes: list[_Index]) -> Iterator[Statement]:
             found = {s for index in indexes for s in index.before(self.position, wanted, limit)}
-            return sorted(filter(self._may_use, found), key=_POSITION, reverse=True)
+            return filter(self._may_use, sorted(found, key=_POSITION, reverse=True))
 
-        near = nearest([*own, self.outline.general])
-        lasting = nearest([*own[len(own) - len(theorems) :], self.outline.lasting])[: limit // 2]
-        kept = {*lasting, *[s for s in near if s not in lasting][: limit - len(lasting)]}
+        far = nearest([*own[len(own) - len(theorems) :], self.outline.lasting])
+        lasting = set(islice(far, limit // 2))
+        near = (s for s in nearest([*own, self.outline.general]) if s not in lasting)
+        kept = {*lasting, *islice(near, limit - len(lasting))}
         rest = sorted(kept, key=_POSITION, reverse=True)
         return list(dict.fromkeys((*self.cited(), *self.explanations, *rest)))
 
@@ -217,8 +219,9 @@ class Statement:
     def is_past(self, other: Statement) -> bool:
         """Whether the other belongs to a case that is over. A name that it defines may live on."""
         is_explicit = closed_before(self.spot.sentence).get(other.spot.sentence)
-        is_named = other.sign == ":=" or cues.names(other.before)
-        return is_explicit or (is_explicit is not None and not is_named)
+        if is_explicit is None:
+            return False
+        return is_explicit or not (other.sign == ":=" or cues.names(other.before))
 
     def _would_beg(self, other: Statement) -> bool:
         """Whether the other is itself, or the conclusion that it stands in the proof of."""

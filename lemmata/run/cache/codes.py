@@ -123,18 +123,24 @@ def builder(tag: str) -> Callable[[Sequence[Any]], Any]:
     return build
 
 
-def encoded(value: Any) -> Code:
-    """Of plain data, which is copied whole."""
+def encoded(value: Any, seen: dict[int, int]) -> Code:
+    """Of plain data, which is copied whole. What occurs twice is one object in the copy too."""
     kind: Any = type(value)
     if kind is str or kind in ATOMS:
         return value
-    return [tag_of(kind), *map(encoded, taken_apart(value))]
+    if id(value) in seen:
+        return ["#", seen[id(value)]]
+    code = [tag_of(kind), *(encoded(part, seen) for part in taken_apart(value))]
+    seen[id(value)] = len(seen)
+    return code
 
 
-def decoded(code: Code) -> Any:
-    if type(code) is not list:
-        return code
-    return builder(code[0])([decoded(part) if type(part) is list else part for part in code[1:]])
+def decoded(code: list[Code], seen: list[Any]) -> Any:
+    if code[0] == "#":
+        return seen[code[1]]
+    parts = [decoded(part, seen) if type(part) is list else part for part in code[1:]]
+    seen.append(value := builder(code[0])(parts))
+    return value
 
 
 def engine_module(name: str) -> ModuleType:

@@ -59,8 +59,8 @@ class _Shelf:
         if code is _MISSING:
             answer = question.compute(*args)
             with suppress(Unrecordable, RecursionError):
-                self.used[name][key] = self._earlier[name][key] = encoded(answer)
+                self.used[name][key] = self._earlier[name][key] = encoded(answer, {})
                 self.new += 1
             return answer
         self.used[name][key] = code
-        return decoded(code) if type(code) is list else code
+        return decoded(code, []) if type(code) is list else code

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from ...core.recall import stored
 from ...core.records import record
-from .layout import Layout, as_tokens
+from .layout import Layout, as_tokens, lay_out
 from .marks import OPERATORS, Mark, Relation, announces, is_space, marked
 from .shapes import is_comparison, is_condition, is_list_of_names, outside_brackets
 from .stream import Token, joined
@@ -82,6 +83,13 @@ class _Run:
             for item in self.items
         )
         return joined(token for tokens in spelled for token in tokens)
+
+
+@stored
+def chains_of(text: str, environment: str = "") -> tuple[list[Chain], Layout]:
+    """With the layout's labels, remarks and rows, but not its tokens."""
+    layout = lay_out(text, environment)
+    return split(layout), replace(layout, tokens=[], outermost=[], closing={})
 
 
 def split(layout: Layout) -> list[Chain]:

@@ -13,8 +13,9 @@ INLINE, DISPLAY = "$", "§"
 _ABBREVIATIONS = ("i.e", "e.g", "i.i.d", "w.r.t", "s.t", "a.s", "r.v", "cf", "eq", "eqs", "eqn")
 _ABBREVIATIONS_OF_PARTS = ("resp", "thm", "lem", "prop", "sec", "fig", "def", "et al")
 _SENTENCE_END = re.compile(
-    "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS + _ABBREVIATIONS_OF_PARTS)
-    + r"\.(?=\s)|[!?;](?=\s)|[。！？；]",
+    r"\."
+    + "".join(rf"(?<!\b{re.escape(word)}\.)" for word in _ABBREVIATIONS + _ABBREVIATIONS_OF_PARTS)
+    + r"(?=\s)|[!?;](?=\s)|[。！？；]",
     re.IGNORECASE,
 )
 _NEW_PARAGRAPH = re.compile(r"(?:§\s*?|\s*?)\n[ \t]*\n\s*(?=[^a-z\s])")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from copy import copy
+from functools import partial
 from typing import NamedTuple
 
 from ...core import Place
@@ -19,6 +20,9 @@ class Token(NamedTuple):
     line: int
     depth: int = 0
     """How many macro expansions made it."""
+
+
+_new_token = partial(tuple.__new__, Token)
 
 
 def names(text: str) -> frozenset[str]:
@@ -82,9 +86,13 @@ class Stream:
     def next(self) -> Token | None:
         if self._waiting:
             return self._waiting.pop()
-        line = self._line
-        text = self.match(self._pattern)
-        return Token(text, line) if text else None
+        # As `match` does, but this is called for nearly every character of a formula.
+        if not (match := self._pattern.match(self._text, self._position)):
+            return None
+        text, line, self._position = match[0], self._line, match.end()
+        if "\n" in text:
+            self._line += text.count("\n")
+        return _new_token((text, line, 0))
 
     def push(self, tokens: list[Token]) -> None:
         self._waiting += reversed(tokens)
