@@ -1,81 +1,126 @@
-"""The words round a step may change a notation, or suppose what the step was not checked with."""
+"""A verdict in a document stands only as far as the text round the step was understood."""
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from ..core import Claim, Result, Settings
 from ..core.outcome import HOLDS
-from ..elaborate.documents import cues, customs
+from ..elaborate.documents import generality, standing
+from ..elaborate.documents.facts import NOTHING_ELSE, Fact
+from ..elaborate.documents.notation import stipulation_for
 from ..elaborate.documents.statements import Statement
 from ..elaborate.documents.steps import Step
+from ..elaborate.documents.unread import remark_beside, unread_beside
 from ..provers.decide import decide
 from ..syntax.documents import shapes
-
-_HYPOTHESES_TRIED = 4
-_CONDITION = re.compile(r"[=<>]|\\(?:[lg]eq?|neq?|in|to|ll|gg)(?![a-z])")
-_QUALIFICATION = re.compile(
-    r"\b(?:positive|negative|even|odd|small|large|mod|case|cancels to)\b"
-    r"|^(?:\\\w+)?\{?\+? ?(?:c|C|const)\.?\}?$"
-)
-_LEADING_WORDS = re.compile(r"\\because|\\text\{\W*(?:(?:since|because|using|as)\W*)?\}|\$")
+from .robustness import is_plain_slip
 
 
 def despite_the_prose(step: Step, result: Result, settings: Settings) -> Result:
-    """The result, or `open` if those words may overturn it."""
+    """The result, or `open` if words that were not understood may overturn it."""
     holds = result.verdict in HOLDS
     if not holds and result.verdict not in ("refuted", "suspect"):
         return result
-    if doubt := customs.doubt_of(step.statement, holds=holds):
-        return step.result("open", doubt)
-    kinds = (fact for fact in step.facts if holds and fact.slot[0] == "kind" and fact.doubt)
+    is_known_to_fail = step.header.expected == "refuted" and not holds
+    if is_known_to_fail:
+        return result
+    if not step.is_closed and (passage := stipulation_for(step.statement, holds=holds)):
+        return _open(step, result, f"{passage} may give its notation another meaning.")
+    if holds:
+        return _as_proof(step, result, settings)
+    return _as_refutation(step, result) if result.verdict == "refuted" else result
+
+
+def _as_proof(step: Step, result: Result, settings: Settings) -> Result:
+    kinds = (fact for fact in step.facts if fact.slot[0] == "kind" and fact.doubt)
     if other := next(
         (f for f in kinds if rf"{f.slot[1]} \in \mathbb{{R}}" in result.assumptions), None
     ):
         return step.result("open", other.doubt)
-    if result.verdict != "refuted":
+    if not step.is_closed and (doubt := generality.doubt_of(step, result.assumptions)):
+        return _open(step, result, doubt.reason, doubt.assume)
+    for premise in result.rests_on:
+        if why := standing.doubt_of_premise(premise, step.statement):
+            return _resting(step, result, f"${premise.statement}$ ({premise.place})", why)
+    doubted = _doubted_facts(step, result)
+    if not doubted:
         return result
-    if unread := step.unread_property():
-        reason = f"The text at {unread.place} says that ${unread.text}$; assume that as a formula."
-        return step.result("open", reason)
+    claim = replace(step, facts=tuple(f for f in step.facts if f not in doubted)).claim()
+    is_retried = isinstance(claim, Claim) and not result.rests_on
+    if isinstance(claim, Claim) and is_retried:
+        brief = settings if step.header.expected else replace(settings, effort=0)
+        if (alone := decide(claim, brief)).verdict in HOLDS:
+            return alone
+    fact, why = next(iter(doubted.items()))
+    return _resting(step, result, f"${fact.text.strip()}$ ({fact.place})", why, fact.text.strip())
+
+
+def _as_refutation(step: Step, result: Result) -> Result:
     if _may_be_premise(step.statement):
         return step.result("open", "It may be a premise of the arrow below; put them in one row.")
-    remark = step.statement.reason or ""
-    texts = [other.text for other in _supposed(step)]
-    if step.antecedents:
-        texts += [other.text for other in step.statement.display if _may_be_premise(other)]
-    if _CONDITION.search(remark):
-        texts.append(_LEADING_WORDS.sub("", remark).strip(" []"))
-    claim = replace(step, conditions=(*step.conditions, *texts)).claim() if texts else None
-    if isinstance(claim, Claim) and decide(claim, settings).verdict in HOLDS:
-        reason = "It holds under what the text supposes beside it; assume that."
-        return step.result("open", reason, assume=texts)
-    is_unread = _CONDITION.search(remark) and (r"\to" in remark or not isinstance(claim, Claim))
-    if is_unread or _QUALIFICATION.search(remark):
-        return step.result("open", "The remark beside it may restrict it; assume what it says.")
-    return result
+    if step.antecedents and any(map(_may_be_premise, step.statement.display)):
+        return step.result("open", "A row above may be a premise of it; put them in one row.")
+    for fact, why in _doubted_facts(step, result).items():
+        reason = f"It fails under ${fact.text.strip()}$ ({fact.place}), but {why}."
+        return _open(step, result, reason)
+    if step.is_closed:
+        return result
+    unread = remark_beside(step.statement) or _sibling(step)
+    if not unread and (generality.has_unknown_symbol(step) or not is_plain_slip(step, result)):
+        unread = unread_beside(step)
+    if not unread:
+        return result
+    return _open(step, result, f"It fails as read, but {unread} was not used and may restrict it.")
+
+
+def _doubted_facts(step: Step, result: Result) -> dict[Fact, str]:
+    """Those of the text that the verdict may rest on, and that may not hold here."""
+    listed = frozenset().union(*map(shapes.keys, result.assumptions))
+    return {
+        fact: why
+        for fact in step.facts
+        if fact.spot and fact.is_assumed and fact.subjects & listed
+        if fact.slot[0] in ("definition", "bound", "law")
+        if (why := standing.doubt_of_fact(fact, step.statement))
+    }
+
+
+def _resting(step: Step, result: Result, premise: str, why: str, assume: str = "") -> Result:
+    reason = f"It follows from {premise}, but {why}; if that holds here, mark it `given`."
+    return _open(step, result, reason, assume or None)
+
+
+def _open(step: Step, result: Result, reason: str, assume: str | None = NOTHING_ELSE) -> Result:
+    """It keeps the point at which it fails, and the edit that would mend it."""
+    details = {key: value for key, value in result.details.items() if key == "lint"}
+    if example := result.counterexample:
+        point = ", ".join(f"{name} = {value}" for name, value in example.at.items())
+        details["fails at"] = f"{point}: {example.lhs} against {example.rhs}".lstrip(": ")
+    if assume:
+        details["paste"] = [step.comment.format(f"assume here {assume}")]
+    kept = step.result("open", reason[0].upper() + reason[1:], **details)
+    return replace(kept, fixes=result.fixes, understood=result.understood)
+
+
+def _sibling(step: Step) -> str | None:
+    """A relation of the same display that has the looks of a condition, as in `..., a = 0`."""
+    statement = step.statement
+    known = {shapes.compact(text) for text in (*step.conditions, *step.antecedents)}
+    for other in () if step.antecedents else statement.display:
+        is_other = other.chain is not statement.chain and shapes.compact(other.text) not in known
+        is_condition = other.role != "definition" and not other.antecedents and _is_lopsided(other)
+        if is_other and is_condition and other.symbols & statement.symbols:
+            return f"${other.text}$ (at {other.place})"
+    return None
 
 
 def _may_be_premise(statement: Statement) -> bool:
     """A row of a system before an arrow: it has no look of an identity."""
     later = statement.display[statement.display.index(statement) :]
-    is_lopsided = shapes.keys(statement.left) != shapes.keys(statement.right)
     is_plain = statement.role != "hypothesis" and not (statement.antecedents or statement.chain[1:])
-    return is_plain and is_lopsided and any(other.antecedents for other in later)
+    return is_plain and _is_lopsided(statement) and any(other.antecedents for other in later)
 
 
-def _supposed(step: Step) -> list[Statement]:
-    """The hypotheses near it that are about its own symbols, and that no fact stands for."""
-    statement, taken = step.statement, {shapes.compact(f.text) for f in step.facts if f.is_assumed}
-    return [
-        other
-        for other in statement.in_scope()
-        if other.role in ("assumption", "hypothesis", "case")
-        or (other.is_inline and other.spot.sentence is statement.spot.sentence)
-        if other in statement.explanations or not cues.explains_display(other.before)
-        if shapes.compact(other.text) not in taken
-        if other.symbols and other.symbols <= statement.symbols and not other.antecedents
-        if other.display is not statement.display and other.right
-        if other.block.section == statement.block.section
-    ][:_HYPOTHESES_TRIED]
+def _is_lopsided(statement: Statement) -> bool:
+    return shapes.keys(statement.left) != shapes.keys(statement.right)

@@ -127,6 +127,9 @@ FOLLOWS = [
 ]
 
 DOES_NOT_FOLLOW = [
+    r"For $x > 0$, \[ a = b \] Also ¶ @claim ¶ \[ |x| = x \]",
+    r"\[ a = b \] for $x > 0$. Also ¶ @claim ¶ \[ |x| = x \]",
+    r"\[ a = b \] for $x > 0$, and so ¶ @claim ¶ \[ |x| = x \]",
     r"\[ Y \mid X = Z \sim N(0, 1) \] ¶ @claim ¶ \[ \mathbb{E}[Z] = 0 \]",
     r"\[ a_n = n^2, \quad n \ge 2 \] ¶ @claim ¶ \[ a_1 = 1 \]",
     r"@given ¶ \[ x_k > 0 \quad \text{for some } k \] ¶ @claim ¶ \[ x_j > 0 \]",
@@ -230,9 +233,6 @@ DOES_NOT_FOLLOW = [
 IS_FALSE = [
     r"@claim ¶ \[ x^2 \ge 0, \quad x > 0 \] ¶ @claim ¶ \[ x > 0 \]",
     r"@assume p density ¶ @claim ¶ \[ p(\theta | D) \propto p(D | \theta) \]",
-    r"For $x > 0$, \[ a = b \] Also ¶ @claim ¶ \[ |x| = x \]",
-    r"\[ a = b \] for $x > 0$. Also ¶ @claim ¶ \[ |x| = x \]",
-    r"\[ a = b \] for $x > 0$, and so ¶ @claim ¶ \[ |x| = x \]",
     r"\[ f(x) = \log x, \quad x > 0 \] ¶ @claim ¶ \[ f'(x) = 2/x \]",
     r"\[ f(x) = \log x, \quad x > 0 \] \[ f'(x) = 2/x \]",
     (

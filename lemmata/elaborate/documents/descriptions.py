@@ -140,7 +140,6 @@ _RESTRICTIVE = re.compile(
     r"|ortho(?:gonal|normal)|stochastic|monotone|(?:in|de)creasing|uncorrelated|unbiased|zero-mean"
     r"|centered|bounded|normali[sz]ed|prime|a variance|acute|obtuse|binary"
 )
-"""Nothing is refuted beside one of these, unless `assume` has a meaning for it."""
 
 
 @record
@@ -349,10 +348,6 @@ def _words(described: str) -> list[tuple[int, str]]:
         if word not in _FILLERS:
             found.append((match.start(), word))
     return found
-
-
-def is_restrictive(text: str) -> bool:
-    return _RESTRICTIVE.search(text) is not None
 
 
 def _is_property(word: str) -> bool:

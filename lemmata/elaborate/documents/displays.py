@@ -21,7 +21,7 @@ from . import cues, densities, learning
 from .advice import is_readable_definition
 from .arrows import antecedents_of, earlier_lines, feeds_implication, relations_of
 from .cases import leaves_domain, restrictions, singled_out
-from .facts import Fact, Knowledge
+from .facts import NOTHING_ELSE, Fact, Knowledge
 from .roles import DECLARING, EQUALS
 from .statements import Statement
 from .steps import Implementation, Stated, Step
@@ -318,7 +318,8 @@ class DisplayReader:
         """Its conditions, without a bare "for all x", which is what a claim means anyway."""
         texts = (condition.text for condition in chain.conditions)
         written = (t for t in texts if "\\text" in t or not shapes.is_list_of_names(t))
-        return (*written, *(d.argument for d in self._marks("assume", statement)))
+        assumed = (d.argument for d in self._marks("assume", statement))
+        return (*written, *(text for text in assumed if text != NOTHING_ELSE))
 
     def _marks(self, name: str, statement: Statement | None) -> list[Directive]:
         return [
@@ -370,6 +371,8 @@ class DisplayReader:
             earlier=earlier,
             cases=tuple(c.text for c in chain.conditions if c.is_case),
             comment=self.comment,
+            is_closed=self.knowledge.get((NOTHING_ELSE, "")) is not None
+            or any(mark.argument == NOTHING_ELSE for mark in self._marks("assume", statement)),
             statement=statement,
         )
 

@@ -13,6 +13,7 @@ from ...core import Place, Term, UsageError
 from ...core.recall import stored
 from ...core.records import record
 from ...core.types import Declaration
+from ...syntax.documents.prose import Spot
 from ...syntax.documents.shapes import keys
 from ..formulas import Scope
 from ..scenarios import names_a_class
@@ -22,6 +23,9 @@ MAX_FACTS = 300
 
 EVERY_STEP = ""
 """The subject of a limit, which bears on every remainder, even on one without its variable."""
+
+NOTHING_ELSE = "nothing else"
+"""After `assume`: the words that were not understood have no bearing on the steps."""
 
 Origin = Literal["comment", "display", "prose"]
 
@@ -51,6 +55,8 @@ class Fact:
 
     domain: tuple[tuple[str, frozenset[Term]], ...] = ()
     """The conditions on the arguments and indices of a definition, by letter."""
+    spot: Spot | None = field(default=None, compare=False, repr=False)
+    """Where the text says it, unless a directive does."""
 
     @property
     def is_assumed(self) -> bool:
@@ -83,6 +89,8 @@ class Knowledge:
         self._statement: list[Fact] = []
         self._is_in_statement = False
         self._log: list[Fact] = []
+        self.spot: Spot | None = None
+        """That of the formula that is being read."""
         self.equations: list[str] = []
         """Unmarked equations in scope. They can only spare a later step from being suspect."""
         self.cases: list[str] = []
@@ -135,7 +143,8 @@ class Knowledge:
         return [fact for key in sorted(subjects) for fact in self._by_key.get(key, {}).values()]
 
     def learn(self, fact: Fact) -> None:
-        fact, earlier = replace(fact, order=self.learnt + 1), self.get(fact.slot)
+        spot = fact.spot or (None if fact.origin == "comment" or fact.order else self.spot)
+        fact, earlier = replace(fact, order=self.learnt + 1, spot=spot), self.get(fact.slot)
         self._log.append(fact)
         self._frames[-1].replaced.append((fact, earlier))
         self._swap(earlier, fact)

@@ -17,6 +17,7 @@ from . import densities
 from .conditions import Said, each_said, named, said
 from .facts import (
     EVERY_STEP,
+    NOTHING_ELSE,
     Fact,
     Knowledge,
     Origin,
@@ -39,6 +40,10 @@ def assume(
     knowledge: Knowledge, text: str, place: Place, conditions: tuple[str, ...] = ()
 ) -> str | None:
     """Record what the author states outright. Returns why it cannot be read, if it cannot."""
+    if text == NOTHING_ELSE:
+        slot, subjects = (NOTHING_ELSE, ""), frozenset({EVERY_STEP})
+        knowledge.learn(Fact("", place, "comment", slot, subjects, is_understood=False))
+        return None
     names, text = densities.declared(text)
     for name in names:
         slot = ("densities", shapes.compact(name))

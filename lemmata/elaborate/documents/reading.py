@@ -66,9 +66,8 @@ def read_document(path: Path) -> Document:
     is_tex = path.suffix.lower() in (".tex", ".ltx")
     walk = _Walk("% audit: {}" if is_tex else "<!-- audit: {} -->")
     walk.is_gate = any(isinstance(p, Directive) and p.name in ASSERTING for p in pieces)
-    walk.outline.root.title = next(
-        (p.text for p in pieces if isinstance(p, Title) and p.text), path.name
-    )
+    title = next((p.text for p in pieces if isinstance(p, Title) and p.text), None)
+    walk.outline.root.title, walk.outline.is_untitled = title or path.name, not title
     items: list[Item] = []
     for position, piece in _explanations_first(pieces, walk.is_gate):
         found = walk.take(piece)
@@ -122,6 +121,11 @@ class _Walk:
 
     def take(self, piece: Piece) -> list[Item]:
         if isinstance(piece, Display | Inline):
+            self.outline.situated.setdefault(
+                piece.spot.sentence, (self.outline.current, piece.place)
+            )
+            is_given = isinstance(piece, Display) and "given" in self.marks.whole
+            self.knowledge.spot = None if is_given else piece.spot
             self.prose.advance(piece.spot, piece.place)
         if isinstance(piece, Display):
             if piece.joins_previous and not self.marks.whole:
@@ -262,6 +266,7 @@ class _Walk:
         else:
             self._list(listed)
         asserted = {id(side.step.statement) for side in sides}
+        self.outline.unasserted += listed
         return [
             InlineStep(replace(step, header=replace(step.header, id=f"{name}/{number}")))
             for number, step in enumerate(steps, 1)
@@ -350,7 +355,8 @@ class _Walk:
             self.prose.note_definitions(display.spot, self.knowledge.since(known), conditions)
         listed = statements[id(chains[0])][0].display
         for relation in listed:
-            relation.explanations = self.unlisted
+            relation.explanations, relation.is_given = self.unlisted, "given" in marks.whole
+        self.outline.unasserted += [] if expected or self.blankets else listed
         self._list(listed)
         items = list(map(self._under_blanket, items)) if is_covered else items
         if expected or is_covered:

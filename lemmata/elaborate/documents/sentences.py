@@ -14,7 +14,7 @@ from ...syntax.documents.pieces import Display, Inline
 from ...syntax.documents.prose import Sentence, Spot
 from ...syntax.formulas.trees import parse
 from .. import conventions
-from . import cues, customs, learning
+from . import cues, learning
 from .cases import closed_before, restrictions
 from .dependence import dependences
 from .descriptions import (
@@ -55,7 +55,6 @@ class ProseReader:
         while sentence:
             if self._supposed:
                 self._heed(sentence)
-            self.outline.customs += customs.announced(sentence, self.outline.current, place)
             for letter in ascii_uppercase if capitals_are_matrices(sentence.text) else ():
                 if letter not in conventions.COEFFICIENT:
                     self._beware(letter, Declaration(letter, _MATRIX, "default", place))

@@ -14,7 +14,7 @@ from typing import Any, Literal
 from ...core import Place, Term
 from ...core.recall import asked
 from ...syntax.documents.pieces import BlockKind
-from ...syntax.documents.prose import Spot
+from ...syntax.documents.prose import Sentence, Spot
 from ...syntax.documents.shapes import keys
 from ...syntax.documents.spelling import Spelling
 from ...syntax.formulas.trees import parse
@@ -39,7 +39,7 @@ Role = Literal[
 ]
 _LASTING: tuple[Role, ...] = ("definition", "update", "where", "declaration", "assumption")
 _PASSING: tuple[Role, ...] = ("claimed", "case", "value", "example")
-_ENCLOSED: tuple[BlockKind, ...] = ("theorem", "proof", "example", "exercise")
+ENCLOSED: tuple[BlockKind, ...] = ("theorem", "proof", "example", "exercise")
 """What is said in these blocks holds only there."""
 _POSITION = attrgetter("position")
 
@@ -140,6 +140,8 @@ class Statement:
     """All those of its display or inline formula."""
     explanations: list[Statement] = field(default_factory=list, repr=False)
     """The inline relations of the "where ..." that follows its display."""
+    is_given: bool = False
+    """A directive makes it a premise."""
     step: Any = field(default=None, repr=False)
     """Its `Step`, with the facts in force. An inline relation not worth checking has none."""
 
@@ -182,7 +184,7 @@ class Statement:
         wanted = self.symbols if symbols is None else frozenset().union(*map(keys, symbols))
         lineage = self.block.lineage
         theorems = [block.proves for block in lineage if block.proves]
-        own = [block.index for block in (*lineage, *theorems) if block.kind in _ENCLOSED]
+        own = [block.index for block in (*lineage, *theorems) if block.kind in ENCLOSED]
 
         def nearest(indexes: list[_Index]) -> Iterator[Statement]:
             found = {s for index in indexes for s in index.before(self.position, wanted, limit)}
@@ -244,8 +246,11 @@ class Outline:
         self._last_theorem: Block | None = None
         self.renewals: dict[str, list[int]] = defaultdict(list)
         """For each name, the positions from which it stands for something new."""
-        self.customs: list[Any] = []
-        """What the prose has announced, as `customs.Announcement`."""
+        self.situated: dict[Sentence, tuple[Block, Place]] = {}
+        """The sentences that have a formula or lead to one."""
+        self.unasserted: list[Statement] = []
+        """Those that no directive checks, so that they may be constraints."""
+        self.is_untitled = False
         self.usage = Usage()
         self.usage.sections.append(Region())
 
@@ -273,7 +278,7 @@ class Outline:
     def open(self, kind: BlockKind, title: str, cites: tuple[str, ...]) -> None:
         outer, last = self.current, self._last_theorem
         self.current = Block(kind, title, outer, cites=cites, section=outer.section)
-        self.current.region = outer.region or (Region() if kind in _ENCLOSED else None)
+        self.current.region = outer.region or (Region() if kind in ENCLOSED else None)
         if kind == "proof":
             follows = last if last and last.parent is outer and not last.proofs else None
             encloses = outer if outer.kind in ("theorem", "exercise") else None
@@ -304,7 +309,7 @@ class Outline:
         statement.block.statements.append(statement)
         for label in statement.labels:
             self._labelled[label].append(statement)
-        enclosure = statement.block.within(*_ENCLOSED)
+        enclosure = statement.block.within(*ENCLOSED)
         if enclosure:
             enclosure.index.add(statement)
         if not enclosure or statement.role == "conclusion":

@@ -16,7 +16,6 @@ from .. import conventions, translations
 from ..formulas import Unreadable, read_claims, read_together
 from ..inference import Environment
 from . import densities
-from .descriptions import is_restrictive
 from .facts import EVERY_STEP, Fact, scope_of
 from .shaping import Shaping
 from .statements import Outline, Statement
@@ -51,6 +50,8 @@ class Step:
     """The conditions that follow "if", whose `x_i` is one entry and not all."""
     comment: str = "{}"
     """How a directive is written in its document."""
+    is_closed: bool = False
+    """The author assumes nothing else, so words that were not understood do not count."""
     statement: Statement = field(kw_only=True, compare=False, repr=False)
     """Its place in the document's argument, with the other statements that it may use."""
 
@@ -67,11 +68,6 @@ class Step:
     def properties(self) -> list[Fact]:
         r"""What the prose says of its names in words, as in `f \text{ is } L \text{-smooth}`."""
         return [fact for fact in self.facts if fact.slot[0] == "bound" and ":" in fact.slot[1]]
-
-    def unread_property(self) -> Fact | None:
-        """One that has no meaning here, and that a counterexample may well lack."""
-        own = (fact for fact in self.properties if fact.subjects & keys(self.text))
-        return next((f for f in own if not f.is_understood and is_restrictive(f.text)), None)
 
     def shaping(self, facts: Sequence[Fact], *texts: str) -> Shaping:
         return _shaping(self.statement, tuple(facts), (*self.conditions, *self.antecedents, *texts))

@@ -11,7 +11,8 @@ from ...core import Term
 from ...core.recall import asked
 from ...elaborate import conventions
 from ...elaborate.documents import cues
-from ...elaborate.documents.cases import clash, restrictions, singled_out
+from ...elaborate.documents.cases import clash, restrictions
+from ...elaborate.documents.standing import particular_in
 from ...elaborate.documents.statements import Statement
 from ...syntax.formulas.nodes import free_symbols
 from .models import is_vague
@@ -69,9 +70,10 @@ class Fact:
                 ]
                 break
         first = self.links[0]
-        if cues.pins(first.before) and first.sign != ":=" and first.role != "update":
+        single = particular_in(first)
+        if single is None and first.sign != ":=" and first.role != "update":
             return []
-        particular = singled_out(first.spot) | restrictions(first.spot, first.conditions).keys()
+        particular = (single or set()) | restrictions(first.spot, first.conditions).keys()
         return [letter for letter in dict.fromkeys(found) if letter.value not in particular]
 
 

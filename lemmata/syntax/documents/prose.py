@@ -36,6 +36,7 @@ class Sentence:
     text: str = ""
     paragraph: int = 0
     is_question: bool = False
+    is_heading: bool = False
     formulas: dict[int, str] = field(default_factory=dict)
     """Its inline formulas, by their offset in the text."""
     cites: list[str] = field(default_factory=list)
@@ -98,6 +99,12 @@ class Prose:
             opening, self.sentence.paragraph, preceding=self.sentence
         )
         self.sentence = self.sentence.following
+
+    def heading(self, title: str) -> None:
+        """One that starts no section, as that of a paragraph."""
+        self.end_sentence()
+        self.sentence.text, self.sentence.is_heading = title.replace(INLINE, " "), True
+        self.end_sentence()
 
     def cite(self, labels: list[str]) -> None:
         self.sentence.cites += labels

@@ -217,8 +217,9 @@ class TexReader:
         elif name == _END_OF_ASIDE:
             self._prose.asides -= 1
         elif name == "\\paragraph" and stream.peek() == "{":
-            self.pieces += self._headed.next(self._title(stream.argument())[0])
-            self._prose.end_sentence()
+            title = self._title(stream.argument())[0]
+            self.pieces += self._headed.next(title)
+            self._prose.heading(title)
         elif self._expands(token, stream, name):
             pass
         elif name == "$" and stream.takes("$"):

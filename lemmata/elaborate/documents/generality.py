@@ -1,0 +1,151 @@
+"""What a proof may not take for granted of a symbol that the text speaks of in words that were not
+understood: that it is a real number, that it commutes, that it is constant, that it is positive.
+
+Only what is known lifts such a doubt: a declaration, a noun for numbers, or a use that only a
+number has. So a new wording makes a step `open`; it never lets a false one be proved.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+from ...core import Term
+from ...core.recall import asked
+from ...syntax.documents import shapes
+from ...syntax.formulas.trees import parse
+from .. import conventions
+from . import reliance
+from .mentions import Mention, mentions_of
+from .notation import hint_of_algebra
+from .passages import text_of
+from .statements import Outline, Statement
+from .steps import Step
+from .usage import rank
+
+_REACH = 6
+"""How many sentences back a passing remark may make a symbol vary."""
+
+
+class Doubt(NamedTuple):
+    reason: str
+    assume: str
+    """What settles it, if the symbol is as plain as it was taken to be."""
+
+
+@asked
+def doubt_of(step: Step, assumptions: tuple[str, ...]) -> Doubt | None:
+    """Why a proof that takes the step's symbols for plain, fixed numbers may not apply."""
+    return next(_doubts(step, assumptions), None)
+
+
+@asked
+def has_unknown_symbol(step: Step) -> bool:
+    """Whether the text calls one of them something whose laws are not known."""
+    return any(found[0].is_foreign for found in _spoken_of(step, typed=False).values())
+
+
+def _doubts(step: Step, assumptions: tuple[str, ...]) -> Iterator[Doubt]:
+    tree = parse(step.text).tree
+    untyped = _spoken_of(step, typed=False)
+    for name, (mention, *_) in untyped.items():
+        is_foreign = mention.is_sort and reliance.is_algebra(tree)
+        if is_foreign or (not mention.is_real and reliance.needs_real(tree, name)):
+            yield _after(mention.passage.shown, f"what ${name}$ is", rf"{name} \in \mathbb{{R}}")
+    yield from _of_order(step, tree, untyped)
+    own = text_of(step.statement.outline).of(step.statement.spot)
+    defined = {fact.slot[1] for fact in step.facts if fact.slot[0] == "definition"}
+    bounded = {key for fact in step.facts if fact.slot[0] == "bound" for key in fact.subjects}
+    for name, every in _spoken_of(step, typed=True).items():
+        near = [m for m in every if m.acts or (own and _is_near(m, own.number))]
+        for variable in () if name in defined else reliance.taken_as_constant(tree, name):
+            for mention in (m for m in near if m.may_move(variable)):
+                what = f"that ${name}$ is constant"
+                yield _after(mention.passage.shown, what, rf"{name} \text{{ is constant}}")
+        if f"{name} > 0" in assumptions and name not in bounded and name not in conventions.WHOLE:
+            for mention in (m for m in near if m.may_move(None)):
+                yield _after(mention.passage.shown, f"that ${name}$ is positive", f"{name} > 0")
+
+
+def _of_order(step: Step, tree: Term, untyped: dict[str, list[Mention]]) -> Iterator[Doubt]:
+    """Two symbols commute if either is a number. One that the text leaves alone is taken for one,
+    unless a sentence near it speaks of things that may not commute."""
+    statement = step.statement
+    hint = hint_of_algebra(statement)
+    doubted = {}
+    own = text_of(statement.outline).of(statement.spot)
+    for name in sorted(reliance.values(tree) - _settled(step, typed=False)):
+        mention = untyped[name][0] if name in untyped else None
+        is_shown = name in _numbers(statement.outline, statement.block.section)
+        if mention and mention.is_sort:
+            doubted[name] = mention.passage.shown
+        elif is_shown or name in conventions.BOLD or (mention and mention.is_known):
+            continue
+        elif mention and (mention.is_foreign or (own and _is_near(mention, own.number))):
+            doubted[name] = mention.passage.shown
+        elif hint and not (name in conventions.COEFFICIENT and name in conventions.GREEK):
+            doubted[name] = hint
+    for first, second in combinations(doubted, 2):
+        if reliance.is_reordered(tree, first, second) and not _has_shape(step, first, second):
+            what = f"that ${first}$ and ${second}$ commute"
+            yield _after(doubted[first], what, rf"{first}, {second} \in \mathbb{{R}}")
+
+
+def _has_shape(step: Step, *names: str) -> bool:
+    """Whether use shows one to be an array, whose order the provers keep anyway."""
+    types = step.types().declarations()
+    return any(known.name in names and rank(known.type) for known in types)
+
+
+def _after(words: str, what: str, assume: str) -> Doubt:
+    return Doubt(f"After {words}, it is not known {what}.", assume)
+
+
+def _is_near(mention: Mention, here: int) -> bool:
+    return -_REACH <= mention.passage.number - here <= _REACH // 2
+
+
+def _settled(step: Step, *, typed: bool) -> set[str]:
+    """The names that a comment or a condition is about; unless `typed`, also those with a type."""
+    stated = frozenset().union(*(f.subjects for f in step.facts if f.origin == "comment"))
+    stated = stated.union(*map(shapes.keys, step.conditions))
+    tree = parse(step.text).tree
+    names = {name for name in reliance.values(tree) if shapes.main_key(name) <= stated}
+    for fact in () if typed else step.facts:
+        is_described = fact.declaration is not None and fact.declaration.origin == "prose"
+        if not fact.doubt and (fact.slot[0] in ("declaration", "law") or is_described):
+            names.update(name.removesuffix("_") for name in fact.slot[1].split(","))
+    return names | reliance.bound_in(tree)
+
+
+def _spoken_of(step: Step, *, typed: bool) -> dict[str, list[Mention]]:
+    """With `typed`, also the names that have a type. An adjective such as "dual" or "fuzzy" undoes
+    the type that its noun gives."""
+    names = reliance.values(parse(step.text).tree) - _settled(step, typed=True)
+    found = {name: _mentions(step.statement, name) for name in sorted(names)}
+    settled = _settled(step, typed=typed)
+    return {n: m for n, m in found.items() if m and (n not in settled or m[0].is_modified)}
+
+
+def _mentions(statement: Statement, name: str) -> list[Mention]:
+    """Those in its section, and the last before that gives it a noun. The nearest with a noun comes
+    first."""
+    text = text_of(statement.outline)
+    here = own.number + 1 if (own := text.of(statement.spot)) else 0
+    found = [m for m in mentions_of(text).get(name, ()) if m.passage.reaches(statement.block)]
+    near = [m for m in found if m.passage.block.section == statement.block.section]
+    later = [m for m in near if m.passage.number > here]
+    near = [m for m in reversed(near) if m.passage.number <= here] + later
+    last = next((m for m in reversed(found) if m.passage.number <= here and m.noun), None)
+    is_kept = last and (last.passage.block in statement.block.lineage or last.is_sort or last.acts)
+    far = [last] if last and is_kept and last not in near else []
+    return sorted([*near, *far], key=lambda m: not m.noun)
+
+
+@lru_cache(maxsize=8)
+def _numbers(outline: Outline, section: int) -> frozenset[str]:
+    """The names that a formula of the section uses as only a number is used."""
+    trees = (s.tree for s in outline.statements if s.block.section == section)
+    return frozenset().union(*map(reliance.used_as_numbers, trees))

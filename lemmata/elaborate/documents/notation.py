@@ -1,0 +1,247 @@
+"""Sentences that stipulate what a sign means: "all logarithms are to base 2".
+
+A sentence is found by what it is about, whatever it says of that. It is harmless only if all that
+it says is the usual meaning.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from ...core import Term
+from ...core.recall import asked
+from ...syntax.documents import shapes
+from ...syntax.formulas.trees import parse
+from .passages import Passage, Text, text_of
+from .statements import Statement
+from .vocabulary import unread_words, words, words_of
+
+
+class Topic(NamedTuple):
+    """All but `usual` are regular expressions."""
+
+    nouns: str
+    """A sentence with one of these as its subject speaks of the topic."""
+    signs: str
+    """A step without this is not affected. A formula that is only this speaks of the topic."""
+    hazard: str = ""
+    """A step without this holds in any meaning if it does in the usual one."""
+    usual: str = ""
+    """The words for the usual meaning."""
+    elsewhere: str = "(?!)"
+    """These speak of the topic wherever they stand in a sentence."""
+
+
+_ANALYSIS = r"\\partial|\\nabla|\\frac\{d|\\int|\\[lg]eq?\b|[<>]"
+_ARITHMETIC = Topic(
+    r"arithmetic|addition|subtraction|multiplication|division|juxtaposition|operations?|products"
+    r"|sums|powers|computations|calculations|variables|symbols|letters"
+    r"|quantities|scalars|numbers|everything|plus|minus",
+    "",
+    usual="real reals scalar scalars positive nonnegative exact integer integers finite random",
+    elsewhere=r"(?:\bwe (?:\w+ ){0,2}|^\W*)(?:work|compute|calculate|working|computing) "
+    r"(?:\w+ly |here |now )?(?:in|over|inside|mod|modulo) (?!this|\(|\$|(?:\S+ ){0,3}(?:setting"
+    r"|framework|regime|section|case|coordinates|closed form|latent))"
+    r"|\b(?:in|over|be|is|of(?= a)) (?:an?|the) (?:[\w*-]+ ){0,2}(?:(?:semi)?ring"
+    r"|(?<!linear )algebra)\b"
+    r"|\b(?:equalit(?:y|ies)|equations|equals signs?) (?:\w+ )?(?:understood|meant|read|mod|up to)"
+    r"|\bcharacteristic (?:\d|two|three|\$)|\b(?:finite|galois|binary) field"
+    r"|\bfield (?:with|of) \S+ elements|\A[^$]*\b(?:(?:non|anti)-?commut|not commute)[^$]*\Z",
+)
+_TOPICS = (
+    Topic(
+        r"log(?:arithm)?s?|entrop(?:y|ies)|information",
+        r"\\log(?![_a-z])",
+        rf"\be\b|\\exp|\\ln|{_ANALYSIS}",
+        "natural nats base e",
+        r"\bin bits\b|\bbase[ -](?:2|two|10|ten)\b|\b(?:binary|decimal|common) log",
+    ),
+    Topic(
+        r"angles?|(?:trigonometric )?arguments|sines?|trigonometric functions",
+        r"\\(?:sin|cos|tan)(?![a-z])(?!.*\\circ)",
+        rf"\\pi|{_ANALYSIS}",
+        "radians measured",
+        r"\bin (?:degrees|turns|grad\w*s)\b(?! of)",
+    ),
+    Topic(
+        r"norms?|distances|lengths",
+        r"\\\||\\[lr]?Vert",
+        r"(?=.*(?:\\\||Vert)\^\{?2)(?:.*(?:\\langle|\\top)|.*\^\{?2\}?\s*[-+].*\^\{?2)",
+        "euclidean frobenius spectral operator induced vector vectors matrix matrices 2 l2",
+        r"\b(?:any|an arbitrary|a general|some|be a) norm\b|\b(?:banach|normed) space",
+    ),
+    Topic(
+        r"(?:inner|scalar|dot) products?|brackets|pairings?",
+        r"\\langle",
+        usual="euclidean inner scalar dot frobenius real vectors",
+        elsewhere=r"\bcomplex (?:[\w-]+ ){0,2}space|\b(?:hermitian|symplectic) (?:inner|form)",
+    ),
+    Topic(
+        r"crosses",
+        r"\A(?!.*\\(?:mathbf|boldsymbol|vec|bm)\b).*[A-Za-z}]\s*\\times\s*[A-Za-z]",
+        elsewhere=r"\b(?:cross|(?<!matrix.)vector|cartesian) product",
+    ),
+    Topic(
+        r"stars?|asterisks?",
+        r"(?<![\^{_])(?<!name)(?:\*|\\ast|\\star)(?![}])",
+        elsewhere=r"convolution\b",
+    ),
+    Topic(r"primes|dash(?:es)?", "'", usual="derivative derivatives differentiation transpose"),
+    Topic(r"superscripts?|exponents", r"\^"),
+    Topic(r"bars|vertical lines", r"(?<!\\)\||\\lvert", usual="absolute value values modulus"),
+    _ARITHMETIC,
+)
+_STIPULATING = words(
+    """is are be denote denotes denoted mean means stand stands for all always taken understood
+    throughout in on unless otherwise stated specified assumed paper work convention every each"""
+)
+_PLACED = r"(?:\s+(?:here|below|in (?:this|the|what) \w+|that follow))?"
+_SUBJECT_START = (
+    r"(?:^\W*(?:[\w ]{0,30}, )?(?:here |throughout |below )?|\b(?:assume|convention)\w* that "
+    r"|, and )"
+)
+_MEANING = r"(?:denotes?|means?|stands? for|represents?|indicates?|signif(?:y|ies)|refers? to)"
+_HINT_REACH = 8
+_ALGEBRAIC = re.compile(
+    r"\b(?:letters?|symbols?|capitals|commut\w+|non-?(?:commut|abelian)\w*|anti-?commut\w+|rings?"
+    r"|algebras|(?:operator|lie|matrix|clifford|free|weyl|group) algebra|groups?|monoids?|operators"
+    r"|quantum|\w+nions|matrices|observables|generators|composition|concatenation|juxtaposition)\b"
+)
+_SIGN_OPERATIONS = ("add", "mul", "pow", "div", "neg", "bars", "marked", "factorial", "sqrt")
+
+
+class Stipulation(NamedTuple):
+    passage: Passage
+    topic: Topic | str
+    """Or the operation of the syntax tree that it explains."""
+    is_everywhere: bool
+
+
+@asked
+def stipulation_for(statement: Statement, *, holds: bool) -> str | None:
+    """One that may overturn the finding that the statement holds, or that it fails."""
+    text = text_of(statement.outline)
+    lineage = {b for block in statement.block.lineage for b in (block, block.proves)}
+    for passage, topic, is_everywhere in _stipulations(text):
+        if not (passage.block in lineage or (is_everywhere and passage.reaches(statement.block))):
+            continue
+        if isinstance(topic, str):
+            applies = statement.tree.has(topic)
+        else:
+            patterns = (topic.signs, topic.hazard if holds else "")
+            applies = all(re.search(pattern, statement.text, re.DOTALL) for pattern in patterns)
+        if applies:
+            return passage.shown
+    return None
+
+
+def hint_of_algebra(statement: Statement) -> str | None:
+    """A heading round it, or a sentence, that speaks of all letters or of things that may not
+    commute, and names no symbol of its own."""
+    for title in (*statement.block.titles, statement.outline.title):
+        if _ALGEBRAIC.search(title.lower()):
+            return f'the heading "{title}"'
+    text = text_of(statement.outline)
+    here = own.number if (own := text.of(statement.spot)) else 0
+    for passage in _hints(text):
+        is_near = abs(passage.number - here) <= _HINT_REACH
+        if is_near or re.search(r"(?i)\b(?:letters|symbols|throughout)\b", passage.sentence.text):
+            return passage.shown
+    return None
+
+
+@lru_cache(maxsize=2)
+def _hints(text: Text) -> list[Passage]:
+    return [
+        passage
+        for passage in text.worded
+        if _ALGEBRAIC.search(passage.sentence.text.lower())
+        if not any(map(shapes.is_list_of_names, passage.sentence.formulas.values()))
+    ]
+
+
+@lru_cache(maxsize=2)
+def _stipulations(text: Text) -> list[Stipulation]:
+    found = []
+    for passage in text.worded:
+        plain = " ".join(re.sub(r"[*_]", "", passage.sentence.text.lower()).split())
+        titles = " ".join(passage.block.titles).lower()
+        marker = re.search(
+            r"^\W*all\b|\b(?:throughout|always|conventions?|paper|unless|notations?|preliminaries"
+            r"|henceforth|from now|everywhere|sequel|what follows)\b",
+            f"{plain} {titles}",
+        )
+        topics = (*_in_words(plain), *_by_sign(passage)) if unread_words(plain) else ()
+        is_everywhere = marker or not passage.sentence.formulas
+        found += [Stipulation(passage, topic, bool(is_everywhere)) for topic in topics]
+    return found
+
+
+_SUBJECTS = [
+    re.compile(
+        rf"{_SUBJECT_START}(?:all |every |our )?(?:of )?(?:the )?(?:{topic.nouns}){_PLACED}"
+        r"(?: of \w+)? (?!(?:of|in|and|or|with|by|for|that|over|like|such|as|to|\w+(?:ed"
+        r"|ing))\b)[a-z]"
+        rf"|\bwe (?:measure|take|use|read|interpret) (?:all |the )?(?:[\w-]+ )?(?:{topic.nouns})\b"
+        rf"(?: (?:in|to|as|with)\b|\W*$)"
+    )
+    for topic in _TOPICS
+]
+
+
+def _in_words(plain: str) -> Iterator[Topic]:
+    for topic, subject in zip(_TOPICS, _SUBJECTS, strict=True):
+        is_unusual = (match := subject.search(plain)) and not _is_usual(
+            plain[match.start() :], topic
+        )
+        if is_unusual or re.search(topic.elsewhere, plain):
+            yield topic
+
+
+def _by_sign(passage: Passage) -> Iterator[Topic | str]:
+    r"""From "$\|\cdot\|$ is ...", "write $ab$ for ..." and the like."""
+    for formula, spot in passage.spots:
+        before, after = spot.before.lower(), spot.after.lower()
+        is_explained = re.match(rf"\s*(?:\w+ )?(?:{_MEANING}|to (?:denote|mean))", after) or (
+            re.search(r"\b(?:writes?|by)\s*$", before) and re.match(r"\s*(?:for|we)\b", after)
+        )
+        is_said = is_explained or re.match(r"\s*(?:is|be|are)\b", after)
+        is_sign = len(formula) < 40 and is_said and _is_sign(formula)
+        if not (is_explained or is_sign):
+            continue
+        topic = next((t for t in _TOPICS[:-1] if re.search(t.signs, formula)), None)
+        if topic and topic.signs == r"\^" and not re.search(r"\^\{?\d", formula):
+            continue  # a mark of its own, which is no power anyway
+        if is_sign and topic and not _is_usual(f"{' '.join(before.split()[-2:])} {after}", topic):
+            yield topic
+        elif is_sign and not topic and formula.strip() in ("+", "-", "=", "/", r"\cdot", r"\times"):
+            yield _ARITHMETIC
+        elif not is_sign and "term" not in before[-8:] and _is_pattern(tree := parse(formula).tree):
+            yield from () if topic and _is_usual(after, topic) else (topic or tree.op,)
+
+
+def _is_sign(formula: str) -> bool:
+    return not re.search(
+        r"[A-Za-z\d]",
+        re.sub(
+            r"\\(?:cdot|times|ast|star|[lr]angle|[lr]?[vV]ert|log|sin|cos|left|right)", "", formula
+        ),
+    )
+
+
+def _is_pattern(tree: Term) -> bool:
+    """An operation on bare letters, as `ab`, `x^2` and `|S|` are."""
+    is_plain = all(part.op in ("sym", "num") for part in tree.args) and len(tree.args) < 3
+    is_iterate = tree.op == "pow" and tree.args[1].op != "num"
+    return is_plain and tree.op in (*_SIGN_OPERATIONS, "norm", "inner", "log") and not is_iterate
+
+
+def _is_usual(said: str, topic: Topic) -> bool:
+    known = _STIPULATING | words(topic.usual) | {*words_of(topic.nouns.replace("s?", "s"))}
+    return all(
+        word in known or re.fullmatch(topic.nouns, word)
+        for word in unread_words(re.split(r"[,;(]|\band\b", said.lstrip(",: "))[0])
+    )

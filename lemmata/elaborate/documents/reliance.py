@@ -1,0 +1,102 @@
+"""Which laws a step may rely on for one of its symbols, read off its syntax tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from ...core import Term
+from ...syntax.formulas.nodes import MOMENTS
+from .. import conventions
+
+_ORDERS = ("le", "lt", "ge", "gt")
+_BINDERS = ("sum", "prod", "integral", "limit", "diff", "bigmax", "bigmin")
+_INDEXED = ("sub", "index", "apply", "application")
+_ALGEBRA = {"eq", *_ORDERS, "add", "neg", "mul", "div", "pow", "num", "sym", "sub"}
+
+
+def names_in(tree: Term) -> set[str]:
+    """Its symbols, bound or free, with the names of functions."""
+    return {node.value for node in tree.walk() if node.op == "sym"}
+
+
+def values(tree: Term) -> set[str]:
+    """The names that it is computed from, without indices and the arguments of functions."""
+    if tree.op == "sym":
+        return {tree.value}
+    return set().union(*map(values, tree.args[:1] if tree.op in _INDEXED else tree.args))
+
+
+def bound_in(tree: Term) -> set[str]:
+    binders = (node for node in tree.walk() if node.op in (*_BINDERS, "ranged"))
+    return {name for node in binders if node.op != "diff" for name in names_in(node.args[1])}
+
+
+def is_algebra(tree: Term) -> bool:
+    """Whether it makes sense for things other than numbers."""
+    return tree.ops <= _ALGEBRA
+
+
+def used_as_numbers(tree: Term) -> set[str]:
+    """Those in a denominator, a bound, an index or a limit, or under a root or a logarithm."""
+    parts: list[Term] = []
+    for node in tree.walk():
+        if node.op in ("div", "sub", *_BINDERS):
+            parts += node.args[1:]
+        elif node.op in (*_ORDERS, "sqrt", "log", "max", "min"):
+            parts += node.args
+    return set().union(*map(_factors, parts))
+
+
+def _factors(tree: Term) -> set[str]:
+    if tree.op in ("add", "neg", "mul", "div", "tuple", "sum"):
+        return set().union(*map(_factors, tree.args))
+    if tree.op in ("pow", *_INDEXED):
+        return _factors(tree.args[0])
+    return {tree.value} if tree.op == "sym" else set()
+
+
+def is_reordered(tree: Term, first: str, second: str) -> bool:
+    """Whether the two are multiplied in both orders, or meet in a function that may do so."""
+    orders = set()
+    for node in tree.walk():
+        parts = [values(part) & {first, second} for part in node.args]
+        if node.op == "mul":
+            orders |= {(a, b) for x, y in combinations(parts, 2) for a in x for b in y if a != b}
+        elif node.op == "pow" and node.args[0].op == "sym" and node.args[0].value != "e":
+            continue  # it may be an iterate
+        elif node.op in ("pow", "div", "sqrt", "exp", "log") and len(set().union(*parts)) == 2:
+            return True
+    return len(orders) == 2
+
+
+def needs_real(tree: Term, name: str) -> bool:
+    """|z|^2 is z^2 only for a real number."""
+    inside = [node for node in tree.walk() if node.op in ("bars", "conj", "re", "im")]
+    is_inside = any(name in values(node) for node in inside)
+    return tree.op == "eq" and is_inside and _stands_outside(tree, name, inside)
+
+
+def taken_as_constant(tree: Term, name: str) -> Iterator[str | None]:
+    """The variable of each operator that the bare name leaves; None for an expectation."""
+    is_on_both_sides = all(name in names_in(side) for side in tree.args)
+    for node in tree.walk():
+        if node.op not in (*_BINDERS, "ranged", *MOMENTS):
+            continue
+        alike = [other for other in tree.walk() if other.op == node.op]
+        leaves = _stands_outside(tree, name, alike) or not is_on_both_sides
+        if not leaves or not _stands_outside(node.args[0], name, []):
+            continue
+        if node.op in MOMENTS:
+            is_averaged = name in conventions.OUTCOME or values(node.args[0]) == {name}
+            yield from () if is_averaged else (None,)
+        elif not any(name in names_in(part) for part in node.args[1:]):
+            yield from sorted(names_in(node.args[1])) or (None,)
+
+
+def _stands_outside(tree: Term, name: str, nodes: list[Term]) -> bool:
+    """Whether the bare name is in the tree, other than within these nodes."""
+    if tree in nodes or tree.op in _INDEXED:
+        return False
+    parts = (tree.args[0], *tree.args[2:]) if tree.op in _BINDERS else tree.args
+    return tree.value == name or any(_stands_outside(part, name, nodes) for part in parts)

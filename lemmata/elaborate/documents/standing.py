@@ -1,0 +1,297 @@
+"""Whether a formula of the text may serve as a premise at another place.
+
+| how the text puts it forward              | it holds                                       |
+|---|---|
+| denied, asked, quoted, as one of two      | nowhere                                        |
+| with words that were not understood       | while the argument runs on from it             |
+| plainly, after words that open a setting  | until the text may turn to another             |
+| plainly                                   | in its section, until its name is used afresh  |
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from ...core import Premise
+from ...core.recall import asked
+from ...syntax.documents import shapes
+from ...syntax.documents.prose import DISPLAY, Spot
+from ...syntax.formulas.trees import parse
+from . import constructions as grammar
+from .facts import Fact
+from .passages import Passage, Text, text_of
+from .roles import EQUALS
+from .statements import Block, Statement
+from .vocabulary import unread_words, words, words_of
+
+_SETTING_REACH = 12
+"""How many sentences before a premise may open its setting."""
+_SETUP = words(
+    """notation notations preliminaries background setup setting definitions introduction problem
+    formulation assumptions conventions model method methods algorithm framework results"""
+)
+_SEQUEL = words("proof proofs appendix analysis derivation derivations details convergence")
+_FOR_ALL = re.compile(r"(?i)\b(?:all|any|every|each|arbitrary)\b[\w\s-]{0,25}(?:\$\W*(?:and )?)*$")
+_SINGLING = re.compile(
+    r"(?i)\b(?:let|exists?|there is|some|choose|pick|as|at|for|since|if|when"
+    r"|suppose)\b[\w\s-]{0,30}\0"
+    r"|\0 (?:be|is|denotes?)\b"
+)
+_AFRESH = re.compile(
+    r"\b(?:let(?:ting)?|any|every|each|arbitrary|picks?|chooses?|takes?|treats?|new|another|with"
+    r"|has|redefine\w*|reuse\w*)\b(?:(?!\b(?:of|to)\b)[\w\s-]){0,20}$"
+)
+
+
+class _Premise(NamedTuple):
+    spot: Spot
+    name: str
+    """What it defines or bounds, or else its left side."""
+    kind: Literal["naming", "value", "bound", "relation"]
+    """`:=` or "define"; another formula for a name; a bound or a property; anything else."""
+    is_cited: bool
+
+
+@asked
+def doubt_of_premise(premise: Premise, step: Statement) -> str | None:
+    stated = (s for s in step.outline.statements if s.place == premise.place)
+    source = next((s for s in stated if s.text == premise.statement), None)
+    return doubt_of_statement(source, step) if source else None
+
+
+@asked
+def doubt_of_statement(premise: Statement, step: Statement) -> str | None:
+    """Why it may not hold at the step."""
+    if premise.is_given or premise.chain is step.chain:
+        return None
+    first = premise.chain[0]
+    is_value = first.sign in EQUALS and shapes.is_lone(first.left)
+    is_naming = first.sign == ":=" or (is_value and _has_naming_verb(first.spot))
+    kind: Any = "naming" if is_naming else "value" if is_value else "relation"
+    return _doubt(_Premise(first.spot, first.left, kind, premise in step.cited()), step)
+
+
+@asked
+def doubt_of_fact(fact: Fact, step: Statement) -> str | None:
+    if not fact.spot:
+        return None
+    is_cited = any(other.spot == fact.spot for other in step.cited())
+    is_naming = fact.slot[0] == "law" or _has_naming_verb(fact.spot)
+    kind: Any = "bound" if fact.slot[0] == "bound" else "naming" if is_naming else "value"
+    return _doubt(_Premise(fact.spot, fact.slot[1].partition(":")[0], kind, is_cited), step)
+
+
+@asked
+def particular_in(premise: Statement) -> frozenset[str] | None:
+    """The letters that may be one value in it, and not any; None if all of them may be."""
+    if grammar.force_of(premise.spot) == "qualified" and unread_words(_without_bounds(premise)):
+        return None
+    text = text_of(premise.outline)
+    own = text.of(premise.spot)
+    near = text.passages[max(own.number - 1, 0) : own.number + 1] if own else []
+    return frozenset(
+        name
+        for passage in near
+        for formula, spot in (passage.spots if passage.unread else ())
+        if not _FOR_ALL.search(spot.before) and _SINGLING.search(f"{spot.before}\0{spot.after}")
+        for name in _subject(formula)
+    )
+
+
+def _without_bounds(premise: Statement) -> str:
+    return grammar.lead_of(premise.spot).partition(",")[0]
+
+
+def _subject(formula: str) -> list[str]:
+    tree = parse(formula).tree
+    is_member = tree.op == "in" or (tree.op in ("eq", "define") and "arg" in formula)
+    subject = tree.args[0] if is_member else tree
+    return [subject.value] if subject.op == "sym" else []
+
+
+def _has_naming_verb(spot: Spot) -> bool:
+    return re.search(r"(?i)\b(?:define|denote|where)|定义|其中|记", spot.before) is not None
+
+
+def _doubt(premise: _Premise, step: Statement) -> str | None:
+    text = text_of(step.outline)
+    source, target = text.of(premise.spot), text.of(step.spot)
+    if premise.spot == step.spot or not (source and target):
+        return None
+    force = grammar.force_of(premise.spot)
+    if force == "withheld":
+        return "the text does not put it forward as true"
+    after = text.passages[source.number + 1 : source.number + 2 + bool(premise.spot.sequel)]
+    if back := next((p for p in after if _retracts(p, target)), None):
+        return f"{back.shown} may take it back"
+    if premise.is_cited or _is_hypothesis(source.block, step.block):
+        return None
+    if not _reaches(source.block, step.block, premise):
+        return "it belongs to another part of the document"
+    if source.number > target.number:
+        is_explaining = source.number == target.number + 1 or force in ("asserted", "described")
+        return None if is_explaining else "it is said later, in another setting"
+    passages = text.passages[source.number : target.number + 1]
+    between = list(_between(premise.spot, step.spot, passages))
+    is_loose = force == "reported" or (force == "described" and premise.kind == "relation")
+    if force == "qualified" or (is_loose and premise.kind in ("relation", "bound")):
+        return _while_it_runs_on(source, between, is_strict=premise.kind == "relation")
+    if is_loose and premise.kind != "naming" and not _is_drawn_on(between):
+        return f"{source.shown} may only report it"
+    setting = source if is_loose else _setting_of(source, premise.spot, text)
+    for passage, said in between[1:]:
+        if _ends(passage, said, source, setting, premise):
+            return f"its setting may end at {passage.shown}"
+        if _is_renewed(passage, len(said), premise.name):
+            return f"{passage.shown} may use its name afresh"
+    if setting and source.block.section != step.block.section and _is_a_case(setting):
+        return f"it may hold only in the setting of {setting.shown}"
+    return None
+
+
+def _is_drawn_on(between: list[tuple[Passage, str]]) -> bool:
+    """Whether the step is in its sentence, or words such as "hence" lead from it to the step."""
+    last = between[-1][1]
+    is_same = len(between) == 1 or (len(between) == 2 and _trails(last) and not unread_words(last))
+    return is_same or any(grammar.infers(said) for _, said in between)
+
+
+def _is_a_case(setting: Passage) -> bool:
+    return not setting.sentence.formulas or grammar.opens(setting.sentence) == "condition"
+
+
+def _retracts(passage: Passage, target: Passage) -> bool:
+    return passage.number <= target.number and grammar.retracts(passage.sentence.text)
+
+
+def _is_hypothesis(source: Block, target: Block) -> bool:
+    """Of the theorem that the step is in or proves, or of the whole document."""
+    is_own = source.kind == "theorem" and any(source in (b, b.proves) for b in target.lineage)
+    return is_own or source.kind == "assumption"
+
+
+def _reaches(source: Block, target: Block, premise: _Premise) -> bool:
+    """An example, a remark and a proof keep what they say; so does a section on another matter."""
+    lineage = [b for block in target.lineage for b in (block, *_lineage(block.proves))]
+    if (own := source.within("example", "exercise", "remark")) and own not in lineage:
+        return False
+    if (own := source.within("proof")) and own not in lineage and not target.within("proof"):
+        return False
+    section = source.within("section")
+    if premise.kind == "bound" and section and section.parent and unread_words(section.title):
+        below = lineage[: lineage.index(section)] if section in lineage else []
+        if any(b.kind == "section" and not b.proves and unread_words(b.title) for b in below):
+            return False
+    if section is None or section in lineage:
+        return True
+    if source.within("proof"):
+        return False
+    ours = {word for block in target.lineage for word in words_of(block.title)}
+    theirs = {word for block in source.lineage[:-1] for word in words_of(block.title)}
+    is_argument = target.within("theorem", "proof") or ours & _SEQUEL
+    return bool(is_argument or theirs & _SETUP or source.kind in ("definition", "algorithm"))
+
+
+def _lineage(block: Block | None) -> list[Block]:
+    return block.lineage if block else []
+
+
+def _between(start: Spot, end: Spot, passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
+    """Each with those of its words that stand between the two formulas."""
+    for passage in passages:
+        sentence = passage.sentence
+        first = start.offset + 1 if sentence is start.sentence else 0
+        yield passage, sentence.text[first : end.offset if sentence is end.sentence else None]
+
+
+def _while_it_runs_on(
+    source: Passage, between: list[tuple[Passage, str]], *, is_strict: bool
+) -> str | None:
+    for passage, said in between:
+        is_own = passage is source or (passage.number == source.number + 1 and _trails(said))
+        is_elsewhere = not is_own and (
+            passage.block is not source.block
+            or (passage.sentence.paragraph != source.sentence.paragraph and unread_words(said))
+            or grammar.opens(passage.sentence, len(said))
+            or _is_remark(passage, said)
+            or (is_strict and not passage.sentence.formulas and not grammar.runs_on(said))
+        )
+        if is_elsewhere or grammar.contrasts(said, faintly=True):
+            return f"it is said with a reservation, and {passage.shown} may leave its setting"
+    if _is_drawn_on(between):
+        return None
+    return f"{source.shown} says it with a reservation that was not understood"
+
+
+def _trails(said: str) -> bool:
+    return re.match(r"§[\s,]*[a-z]", said) is not None
+
+
+def _setting_of(source: Passage, premise: Spot, text: Text) -> Passage | None:
+    """The last sentence up to it that may open a setting, in its paragraph or as a heading."""
+    for passage in reversed(
+        text.passages[max(source.number - _SETTING_REACH, 0) : source.number + 1]
+    ):
+        sentence = passage.sentence
+        if passage.block.section != source.block.section and sentence.formulas:
+            break
+        is_near = sentence.paragraph == source.sentence.paragraph or sentence.is_heading
+        is_near |= not sentence.formulas and sentence.paragraph + 1 == source.sentence.paragraph
+        end = premise.offset if passage is source else None
+        if is_near and grammar.opens(sentence, end) and not passage.is_consumed:
+            return passage
+    return None
+
+
+def _ends(
+    passage: Passage, said: str, source: Passage, setting: Passage | None, premise: _Premise
+) -> bool:
+    if not unread_words(said) and not passage.sentence.is_heading:
+        return False
+    if premise.kind in ("bound", "relation") and grammar.speaks_of_premises(said):
+        return True
+    if (
+        premise.kind == "relation"
+        and _is_remark(passage, said)
+        and passage.number < source.number + 3
+    ):
+        return True
+    if not setting:
+        is_general = {"general", "generally", "instead", "otherwise", "longer"} & {*words_of(said)}
+        return bool(is_general) and passage.sentence.paragraph <= source.sentence.paragraph + 1
+    ours, theirs = grammar.opens(setting.sentence), grammar.opens(passage.sentence, len(said))
+    if theirs == "heading" or grammar.contrasts(said):
+        return True
+    if (
+        premise.kind == "naming"
+        and ours != "heading"
+        and setting.sentence.formulas
+        and setting is not source
+    ):
+        return False  # a name outlives the step of the argument that it was made for
+    if ours == "condition":
+        is_alike = passage.keys & setting.keys or not (passage.keys and setting.keys)
+        return theirs == ours and bool(is_alike)
+    is_narrative = not setting.sentence.formulas or setting is source
+    return theirs == "setting" or (is_narrative and _is_remark(passage, said))
+
+
+def _is_remark(passage: Passage, said: str) -> bool:
+    """A sentence without a formula that neither explains the last one nor leads to the next."""
+    following = passage.sentence.following
+    is_lead = following and following.text.startswith(DISPLAY)
+    if passage.sentence.formulas or is_lead or not unread_words(said):
+        return False
+    return not (grammar.comments(said) or grammar.runs_on(said))
+
+
+def _is_renewed(passage: Passage, end: int, name: str) -> bool:
+    """Words that were not understood introduce the bare name, or say what it now is."""
+    bare = shapes.compact((shapes.head(name) or (name,))[0])
+    return bool(passage.unread) and any(
+        _AFRESH.search(spot.before.lower()) or re.match(r"\s*(?:is |will )?now\b", spot.after)
+        for formula, spot in passage.spots
+        if spot.offset < end and bare in shapes.listed(shapes.compact(formula))
+    )
