@@ -10,7 +10,7 @@ from ..elaborate.documents.steps import Step
 from ..kernel import conclude
 from ..kernel.free.proofs import FreeBound, FreeProof
 from ..syntax.formulas.printer import print_tree
-from .algebra.models import Model
+from .algebra.models import Model, assumed_by
 from .algebra.setting import Setting
 from .bounds import AT_MOST, Bound
 from .inspection import Inspection
@@ -79,7 +79,7 @@ def bounded(step: Step, bound: Bound) -> Result:
 def _assumed(model: Model, *, has_signs: bool = False) -> tuple[str, ...]:
     """What the reading took for granted, so that a reader can object to it."""
     sides = Term("tuple", (model.left, model.right))
-    found = [rf"{print_tree(part)} > 0" for part in model.assumed]
+    found = list(assumed_by(model))
     needs_signs = (
         has_signs
         or sides.has("abs", "norm", "positive", "max")
@@ -99,10 +99,6 @@ def _assumed(model: Model, *, has_signs: bool = False) -> tuple[str, ...]:
                 if leaf.op == "name" and not leaf.value.traits.is_integer
                 if (node.value, leaf.value.base) in model.steady
             ]
-    if model.customs.bayes:
-        found.append(r"\text{densities of one name belong to one joint law}")
-    if model.customs.shifts:
-        found.append(r"\text{no sum runs backwards}")
     return tuple(dict.fromkeys(found))
 
 

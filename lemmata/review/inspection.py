@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from ..elaborate.documents.statements import Statement
@@ -64,12 +64,15 @@ def inspect(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> 
     if not lax:
         found.attempts = attempts
         return found
-    found.for_numbers, used = lax[1], list(lax[1].facts)
+    found.for_numbers, used = lax[1], dict.fromkeys(lax[1].facts)
     if not (any(map(_makes_a_factor, setting.flipped)) or is_misread(setting)):
         strict = readings(setting, is_lax=False)
         strict = [c for c in strict if not (c.bayes and has_no_joint_law(setting))]
         strict = [c for c in strict if not (c.shifts and may_telescope_for_ever(setting))]
-        found.proof = _closed(setting, strict, lambda: [*dict.fromkeys((*used, *facts()))], [])
+        first = [replace(fact, is_cited=True) for fact in used]
+        found.proof = _closed(
+            setting, strict, lambda: first + [f for f in facts() if f not in used], []
+        )
     if found.proof and _is_vacuous(setting, found.proof[0]):
         found.proof = found.for_numbers = None
     return found
@@ -116,7 +119,7 @@ def _closed(
         search.facts = facts()
         budget.left = max(budget.left, _TO_SEARCH // 6)
         with suppress(GiveUp):
-            states = search.states(search.model.left, search.model.right, 4 if rank else 16)
+            states = search.states(search.model.left, search.model.right, 6 if rank else 24)
             if states[0].is_closed:
                 return search.model, states[0]
             attempts.append((search, states))

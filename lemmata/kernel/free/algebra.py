@@ -3,31 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import permutations
 
 from ...core import Term
 from .binders import Range, opened
-from .language import IDENTITY, Budget, Steady
-from .operators import Operators
-from .ring import ONE, Atom, Monomial, Polynomial, constant, is_scalar, minus, total
+from .gaussians import Gaussians
+from .language import IDENTITY, Budget, Name, Steady, Traits
+from .ring import ONE, Atom, Monomial, Polynomial, constant, is_scalar, minus, scaled, total
+
+_ANY_ARRAY = Traits("unknown")
 
 
-class Algebra(Operators):
+class Algebra(Gaussians):
     def __init__(self, steady: frozenset[Steady], *, shifts: bool, budget: Budget) -> None:
         super().__init__(budget, shifts, steady)
         self._forms: dict[Term, Polynomial] = {}
         self._parts: dict[Term, frozenset[Term]] = {}
+        self._domain: tuple[Term, ...] = ()
         self.normal(IDENTITY)  # the first atom
 
     def learn_domain(self, *terms: Term) -> None:
-        """Notes what must be positive for these terms to be defined."""
+        """Notes what must be positive, or not 0, for these terms to be defined."""
         for node in Term("tuple", terms).walk():
             is_root = node.op == "pow" and node.args[1].op == "num"
             is_root = is_root and node.args[1].value.denominator % 2 == 0
             if (is_root or node.op == "log") and (p := self.normal(node.args[0])) and is_scalar(p):
                 self._nonnegative_factors(p)
+        self._domain += terms
         if self.radicands:
             self._forms.clear()
             self._sums.clear()
+
+    def is_nonzero(self, p: Polynomial) -> bool:
+        """Whether each factor is positive, or divides a term whose domain has been learnt."""
+        divisors = {a for t in self._domain for m in self.normal(t) for a, e in m[0] if e < 0}
+        return bool(p) and all(
+            e < 0 or a in divisors or self.atoms[a].is_positive for a, e in self.split(p)[1]
+        )
 
     def normal(self, term: Term) -> Polynomial:
         form = self._forms.get(term)
@@ -66,6 +78,12 @@ class Algebra(Operators):
             return self.inner(*parts)
         if op == "norm":
             return self.norm(parts[0], term.value)
+        if op == "normal":
+            return self.density(*parts)
+        if op == "divide":
+            bottom = Term("name", (self.argument(parts[1]),), Name("", "under a bar", _ANY_ARRAY))
+            below = self.raised(parts[1], -1) if is_scalar(parts[1]) else self.normal(bottom)
+            return self.times(parts[0], below)
         if op == "multilinear":
             return self.multilinear(term.value, parts)
         return self._leaf(self._with_normal_arguments(term))
@@ -76,7 +94,8 @@ class Algebra(Operators):
     def _leaf(self, term: Term) -> Polynomial:
         if term.op == "name":
             traits = term.value.traits
-            return self.single(Atom(term, traits.shape, is_positive=traits.is_positive))
+            is_positive = traits.is_positive and not term.value.order
+            return self.single(Atom(term, traits.shape, is_positive=is_positive))
         if term.op == "joint":
             term = term.with_args((term.args[0], *self.ordered(list(term.args[1:]))))
             return self.single(Atom(term, is_positive=True)) if term.args[1:] else ONE
@@ -100,6 +119,10 @@ class Algebra(Operators):
         if len(p) < 2 or (self.may_vanish(p) and not self.cleared(p)[0]):
             return len(p) != 1
         atoms = {atom for powers, word in p for atom in (*(a for a, _ in powers), *word)}
+        if len(p) == 2 and any(self.atoms[atom].term.op == "normal" for atom in atoms):
+            for (one, c), (other, d) in permutations(p.items()):
+                if any(scaled(form, c) == {other: -d} for form in self.merged(one)):
+                    return True
         has_fraction = any(
             node.op == "pow" and node.args[0].op == "add"
             for atom in atoms

@@ -143,7 +143,7 @@ class Arrays(Scalars):
         for (powers, word), c in p.items():
             for k, letter in enumerate(word):
                 term = self.atoms[letter].term
-                if term.op != "pow" or term.args[0].op != "add":
+                if term.op != "pow" or term.args[0].op not in ("add", "mul"):
                     continue
                 exponent, base = as_number(self.normal(term.args[1])), self.normal(term.args[0])
                 lead = _leading(base)
@@ -165,6 +165,11 @@ class Arrays(Scalars):
                 new = self.product((number, middle, self.letters(after)))
                 return total((minus(p, {(powers, word): c}), new))
         return p
+
+    def reduced(self, p: Polynomial) -> Polynomial:
+        while not is_scalar(p) and (shorter := self.cancelled(p)) is not p:
+            p = shorter
+        return super().reduced(p)
 
     def transpose(self, p: Polynomial) -> Polynomial:
         return self.each_word(p, lambda word: self.product(map(self._transposed, word[::-1])))
@@ -204,6 +209,9 @@ class Arrays(Scalars):
         """The trace of a word that no turn shortens, as the least of its turns and mirrors."""
         if (summed := self.through_sums(word, self.trace)) is not None:
             return summed
+        whole: Polynomial = {((), word): 1}
+        if word[2:] and (shorter := self.cancelled(whole)) is not whole:
+            return self.trace(shorter)
         words = [word]
         mirror = [self._transposed(letter) for letter in word[::-1]]
         if all(list(p.values()) == [1] and not min(p)[0] and not min(p)[1][1:] for p in mirror):

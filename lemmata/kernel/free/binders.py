@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from fractions import Fraction
 from itertools import count, permutations
 from typing import NamedTuple
@@ -41,6 +40,10 @@ class Range(NamedTuple):
     def free(self) -> frozenset[str]:
         return self.low.free | self.high.free | self.condition.free
 
+    @property
+    def variable(self) -> Term:
+        return Term("variable", (sym(self.name),), INDEX)
+
 
 def is_sum(term: Term) -> bool:
     return term.op == "bind" and term.value == "sum"
@@ -62,6 +65,10 @@ class Binders(Arrays):
         self._sums: dict[tuple[Range, Monomial], Polynomial] = {}
 
     def is_steady(self, atom: int, operator: str) -> bool:
+        raise NotImplementedError
+
+    def evaluated(self, kind: str, over: Range, monomial: Monomial) -> Polynomial | None:
+        """An integral or a limit in closed form, if it has one."""
         raise NotImplementedError
 
     def free_in(self, monomial: Monomial) -> frozenset[str]:
@@ -174,20 +181,8 @@ class Binders(Arrays):
                 return self.normal(Term("bind", (self.term(p), sym(over.name), *over[1:]), kind))
 
             return self.under_sums(monomial, integral, over.free | {over.name}) or {}
-        powers, word = monomial
-        is_power = all(self.atoms[a].term.op == "variable" for a, e in powers)
-        is_power &= not word and not powers[1:] and self.free_in(monomial) <= {over.name}
-        is_power &= not powers or bool(self.free_in(monomial))
-        if kind == "int" and is_power and ABSENT not in over[1:3] and over.condition == ABSENT:
-            degree = constant(1 + sum(e for _, e in powers))
-            ends = [self.normal(end) for end in (over.high, over.low)]
-            with suppress(Undefined):
-                if not degree and not any(end.has("infinity") for end in over[1:3]):
-                    return minus(*map(self.log, ends))
-                if not any(end.has("infinity") for end in over[1:3]):
-                    high, low = (self.power(end, degree) for end in ends)
-                    return self.times(minus(high, low), self.raised(degree, -1))
-        return close({monomial: 1})
+        value = self.evaluated(kind, over, monomial)
+        return close({monomial: 1}) if value is None else value
 
     def _closed(self, kind: str, over: Range, p: Polynomial) -> Polynomial:
         body = self.term(p)
@@ -292,6 +287,11 @@ class Binders(Arrays):
                     self.exp(scaled(self.summed(over, self.normal(term.args[0])), exponent))
                 )
                 continue
+            base = term.args[0] if term.op == "pow" else term
+            if over.name not in base.free and self.is_plainly_nonnegative(self.normal(base)):
+                count = scaled(self.summed(over, self.normal(term.args[1])), exponent)
+                parts.append(self.power(self.normal(base), count))
+                continue
             whole = exponent if exponent % 1 == 0 or self.atoms[atom].is_nonnegative else 1
             rest, body, peeled = self._aligned(over, self.of(atom, Fraction(exponent) / whole))
             factors = [self.raised(value, sign) for sign, value in peeled]
@@ -306,7 +306,7 @@ class Binders(Arrays):
         if not self.shifts:
             return over, p, []
         body = self.term(p)
-        index = Term("variable", (sym(over.name),), INDEX)
+        index = over.variable
 
         def at(value: Term) -> Polynomial:
             return self.normal(substitute(body, {over.name: value}))
@@ -317,6 +317,8 @@ class Binders(Arrays):
                 return whole, shifted, [*peeled, (-1, at(over.condition.args[0]))]
             if over.condition != ABSENT or ABSENT in over[1:3] or over.low.has("infinity"):
                 return over, p, []
+            if (turned := self._reversed(over, body)) is not None:
+                return self._aligned(*turned)
             shift = min(self._offsets(body, index), default=0)
             ends = [total((self.normal(end), constant(shift))) for end in over[1:3]]
             first, last = (end.get(UNIT, 0) for end in ends)
@@ -333,6 +335,23 @@ class Binders(Arrays):
             return None if low == high else rest, at(Term("add", (index, num(-shift)))), peeled
         except Undefined:
             return over, p, []
+
+    def _reversed(self, over: Range, body: Term) -> tuple[Range, Polynomial] | None:
+        """A sum in which every name has the index n - k is taken over that index instead."""
+        index = self.normal(over.variable)
+        arguments = (a for node in body.walk() if node.op == "name" for a in node.args)
+        forms = [self.normal(a) for a in arguments if over.name in a.free]
+        mirrors = [self.term(total((form, index))) for form in forms]
+        if not forms or over.high.has("infinity") or any(over.name in m.free for m in mirrors):
+            return None
+        mirror = self.normal(mirrors[0])
+        if not any(map(self.is_integer, (mirror, minus(mirror, self.normal(over.high))))):
+            return None
+        low, high, turned = (
+            self.term(minus(mirror, self.normal(term)))
+            for term in (over.high, over.low, over.variable)
+        )
+        return over._replace(low=low, high=high), self.normal(substitute(body, {over.name: turned}))
 
     def _offsets(self, body: Term, index: Term) -> Iterator[int]:
         """The c of each argument `index + c`."""

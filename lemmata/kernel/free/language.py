@@ -15,6 +15,8 @@
     linear(body, tag, ...)     value: "expect", "int", "sum" or "diff". It binds by name, or by
                                custom. A tag is along(variable, detail, ...) or under(detail, ...).
     joint(family, a, ...)      the joint density of its arguments, in any order
+    normal(a, variance)        the normal density at a distance a from its mean
+    divide(a, b)               a / b if b is a number; otherwise only linear in a
 
 Two terms with one normal form are equal wherever both are defined, provided that no sum runs
 backwards and that sums, integrals, expectations and derivatives may be exchanged.
@@ -47,6 +49,11 @@ class Name(NamedTuple):
     traits: Traits = Traits()
     order: int | None = None
     """For a function of its last argument, how often it is differentiated."""
+
+
+PI = Term("name", (), Name("", r"\pi", Traits(is_positive=True)))
+NABLA = Term("along", (Term("name", (), Name(r"\nabla")),))
+"""The tag of a gradient where every array is a number."""
 
 
 class Steady(NamedTuple):

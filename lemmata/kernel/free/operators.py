@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...core import Term, num
 from .binders import Binders, is_sum
-from .language import Budget, Steady
+from .language import NABLA, Budget, Steady
 from .ring import ONE, UNIT, Atom, Monomial, Polynomial, as_number, is_scalar, minus, scaled, total
 
 Tags = tuple[Term, ...]
@@ -20,6 +20,14 @@ class Operators(Binders):
         self._declared = steady
         self._steady: set[Steady] | None = None
         self._leaves: dict[Term, list[Term]] = {}
+
+    def over_everything(self, tags: Tags, monomial: Monomial) -> Polynomial | None:
+        """An integral in closed form, if it has one."""
+        raise NotImplementedError
+
+    def moment(self, variable: Term, law: Term, monomial: Monomial, kind: str) -> Polynomial | None:
+        """The mean under a law, if it is known."""
+        raise NotImplementedError
 
     def leaves(self, term: Term) -> list[Term]:
         """The names and variables in a term, but for those that an integral in it runs over."""
@@ -137,6 +145,18 @@ class Operators(Binders):
     def _mean(self, kind: str, tags: Tags, monomial: Monomial) -> Polynomial:
         """Two expectations in a row are one, and one over everything absorbs one over a part."""
         atoms = _atoms(monomial)
+        if kind == "expect" and len(tags) == 1 and tags[0].value == "law" and tags[0].args[1:]:
+            value = self.moment(tags[0].args[0], tags[0].args[1], monomial, kind)
+            if value is not None:
+                return value
+        if kind == "expect" and tags and all(t.op == "under" and not t.value for t in tags):
+            averaged = {t.args[0].value.base for t in tags if _is_letter(t.args[0])}
+            names = [self.atoms[atom].term for atom in atoms]
+            if all(
+                name.op == "name" and name.value.base in averaged and "(" not in name.value.form
+                for name in names
+            ):
+                return self._atom(kind, (), monomial)  # nothing else is left to average over
         if kind == "expect" and len(atoms) == 1 and self.of(atoms[0]) == {monomial: 1}:
             term = self.atoms[atoms[0]].term
             kinds = {tag.value for tag in (*tags, *term.args[1:])}
@@ -175,7 +195,8 @@ class Operators(Binders):
                 if is_whole and not self.mentions(around, tag.args[0]):
                     body = self.times(rest, self.normal(term.with_args(kept)))
                     return self.operated("int", others, body) if others else body
-        return self._atom("int", tags, monomial)
+        value = self.over_everything(tags, monomial)
+        return self._atom("int", tags, monomial) if value is None else value
 
     def _derivative(self, tags: Tags, monomial: Monomial) -> Polynomial:
         powers, word = monomial
@@ -216,9 +237,13 @@ class Operators(Binders):
         if term.op == "name" and term.value.order is not None and is_plain:
             moving = [a for a in term.args if any(self.mentions(a, v) for v in variables)]
             if moving == [term.args[-1]] and is_scalar(self.normal(moving[0])):
-                traits = term.value.traits._replace(is_positive=False)
-                derived = term.value._replace(order=term.value.order + 1, traits=traits)
+                derived = term.value._replace(order=term.value.order + 1)
                 return self.times(self.normal(Term("name", term.args, derived)), of(moving[0]))
+        is_call = term.op == "name" and term.value.order == 0 and atom.shape == "scalar"
+        if is_call and tags in ((), (NABLA,)) and [a.op for a in term.args] == ["name"]:
+            traits = term.value.traits._replace(shape="scalar" if tags else "vector")
+            derived = term.value._replace(order=1, traits=traits)
+            return self.normal(Term("name", term.args, derived))
         if term.op == "entrywise":
             return self._unknown_derivative(tags, min(self.of(position)), is_plain)
         if term.op == "transpose" and is_plain:
@@ -266,6 +291,10 @@ class Operators(Binders):
             like = self.shape_of(self.normal(tags[0].args[0])) if tags else "vector"
             shape = like if is_scalar(p) else "matrix" if like == shape == "vector" else "unknown"
         return self.single(Atom(Term("linear", (self.term(p), *tags), "diff"), shape))
+
+
+def _is_letter(term: Term) -> bool:
+    return term.op == "name" and not term.args
 
 
 def _atoms(monomial: Monomial) -> list[int]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...core import Term, num, substitute
 from .algebra import Algebra
 from .language import GiveUp
-from .ring import Monomial, Polynomial, constant, scaled, total
+from .ring import Monomial, Polynomial, constant, minus, scaled, total
 
 
 class Rewrite(NamedTuple):
@@ -80,6 +80,13 @@ def _solved(algebra: Algebra, zero: Polynomial, old: Polynomial) -> tuple[Monomi
     """The monomial `old`, and what it equals."""
     if list(old.values()) == [1] and any(min(old)):
         powers, word = min(old)
+        with_old = {m: c for m, c in zero.items() if m[1] == word and set(powers) <= set(m[0])}
+        if len(with_old) > 1:
+            factor: Polynomial = {
+                (tuple([x for x in m[0] if x not in powers]), ()): c for m, c in with_old.items()
+            }
+            if algebra.is_nonzero(factor):
+                return min(old), algebra.times(algebra.raised(factor, -1), minus(with_old, zero))
         for monomial, c in zero.items():
             others = tuple([item for item in monomial[0] if item not in powers])
             is_nonzero = all(e < 0 or algebra.atoms[a].is_positive for a, e in others)
@@ -106,4 +113,4 @@ def _is_bound(algebra: Algebra, rewrite: Rewrite, tag: Term, operator: Term) -> 
     if tag.args[0] == rewrite.old:
         return True
     is_about_point = operator.value != "expect" and algebra.mentions(rewrite.old, tag.args[0])
-    return is_about_point and tag.args[0] in algebra.leaves(rewrite.premise)
+    return is_about_point and algebra.mentions(rewrite.premise, tag.args[0])

@@ -10,7 +10,7 @@ from ...elaborate import conventions
 from ...elaborate.documents.dependence import MOMENTS, hidden_in
 from ...elaborate.formulas.lookalikes import operator_letters
 from ...syntax.formulas.nodes import free_symbols
-from .setting import APPLIED, Setting
+from .setting import APPLIED, Setting, head_of
 
 _BINDERS = ("sum", "prod", "bigmax", "bigmin", "integral", "limit", "diff")
 _NAME_LENGTH = 30
@@ -108,6 +108,13 @@ def hidden_variables(setting: Setting) -> dict[str, list[str]]:
         for own in sources.values():
             own.update(*(sources.get(name, ()) for name in own - variables))
     found = {name: sorted(own & variables) for name, own in sources.items()}
+    variables |= {  # what a density is of stands for any value, whatever the text draws it from
+        part.value
+        for node in setting.nodes
+        if node.op in APPLIED and head_of(node) in conventions.DENSITY
+        for part in node.args[1].args[:1] * (node.args[1].op == "eq") or node.args[1:2]
+        if part.op == "sym"
+    }
     return {name: own for name, own in found.items() if own and name not in variables}
 
 

@@ -9,7 +9,7 @@ from ...core import ONE, Term, num, sym
 from ...core.records import record
 from ...elaborate import conventions
 from ...kernel.free.binders import INDEX
-from ...kernel.free.language import ABSENT, IDENTITY, INFINITY, Name, Shape, Traits
+from ...kernel.free.language import ABSENT, IDENTITY, INFINITY, PI, Name, Shape, Traits
 from .hazards import hidden_variables
 from .setting import APPLIED, Setting, head_of
 
@@ -38,6 +38,14 @@ class Customs:
     """The normal density is written out."""
     roots: bool = False
     """Each factor under a root is positive."""
+    priors: bool = False
+    """A density that leaves out a condition which all the others have does not depend on it."""
+    scales: bool = False
+    """The variable of an integral is scaled, so that its limits have no positive factor."""
+    entries: bool = False
+    """Products of arrays are written out as sums over their entries."""
+    covariances: bool = False
+    """A matrix that is named as a covariance is, or that has a root, is symmetric."""
     is_lax: bool = False
     """Every array is 1 by 1 and every letter positive. This finds slips, and proves nothing."""
     dropped: tuple[str, ...] = ()
@@ -77,6 +85,8 @@ class Lowering:
     def __init__(self, setting: Setting, customs: Customs) -> None:
         self.setting, self.customs = setting, customs
         self._done: dict[tuple[Term, Bound], Term] = {}
+        self.numbers: set[Term] = set()
+        """The trees that were made as entries of arrays."""
         self._hidden = {} if customs.is_lax else hidden_variables(setting)
 
     def __call__(self, tree: Term, bound: Bound = ()) -> Term:
@@ -91,7 +101,8 @@ class Lowering:
         return tuple([self(part, bound) for part in tree.args])
 
     def shape(self, tree: Term) -> Shape:
-        return "scalar" if self.customs.is_lax else self.setting.shape(tree)
+        is_flat = self.customs.is_lax or tree in self.numbers
+        return "scalar" if is_flat else self.setting.shape(tree)
 
     def arbitrary(self, tree: Term, bound: Bound, traits: Traits | None = None) -> Term:
         if self.customs.is_lax:
@@ -180,13 +191,18 @@ class Lowering:
         traits = _POSITIVE if self.customs.is_lax else self.setting.traits(letter, form, typed)
         if self.customs.is_lax and not form and letter in conventions.INTEGER:
             traits = Traits("scalar", True, True)
+        if tree in self.numbers:
+            traits = traits._replace(shape="scalar")
+        if self.customs.covariances and traits.shape in ("matrix", "unknown"):
+            is_covariance = self.setting.is_covariance(tree)
+            traits = traits._replace(is_symmetric=traits.is_symmetric or is_covariance)
         order = tree.value[0] if tree.op == "apply" and len(tree.args) == 2 else None
-        if order:
-            traits = traits._replace(is_positive=False)
         if letter in variables:
             own = Term("variable", (sym(letter),), variables[letter])
             return Term("name", (own, *arguments), Name("", form, traits, order))
-        if hidden := [sym(k) for k in self._hidden.get(letter, ()) if k not in tree.free]:
+        is_entry = tree.op == "sub" and tree in self.numbers
+        hidden = [sym(k) for k in self._hidden.get(letter, ()) if k not in tree.free]
+        if hidden and not is_entry:
             arguments, form = [*arguments, *(self(k, bound) for k in hidden)], f"{form}_hidden"
         return Term("name", tuple(arguments), Name(letter, form, traits, order))
 
@@ -219,7 +235,7 @@ def _symbol(low: Lowering, tree: Term, bound: Bound) -> Term | None:
         return Term("linear", (moving, Term("along", (low(sym("t"), bound),))), "diff")
     is_pi = tree.op == "sym" and letter == r"\pi" and letter not in dict(bound)
     if is_pi and low.shape(tree) == "scalar":
-        return Term("name", (), Name("", letter, _POSITIVE))
+        return PI
     return low.name(tree, bound)
 
 
@@ -253,6 +269,9 @@ def _minimum(low: Lowering, tree: Term, bound: Bound) -> Term:
 @rule("mul")
 def _product(low: Lowering, tree: Term, bound: Bound) -> Term:
     """A dot or a cross between two vectors is a product of its own, which does not associate."""
+    for k, (head, listed) in enumerate(zip(tree.args, tree.args[1:], strict=False)):
+        if listed.op == "tuple" and not tree.value and (call := low.setting.call_of(head, listed)):
+            return low(tree.with_args((*tree.args[:k], call, *tree.args[k + 2 :])), bound)
     factors = low.each(tree, bound)
     for position, sign in tree.value or ():
         if low.customs.is_lax:
@@ -311,7 +330,8 @@ def _pair(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     )
     if tree.value != ("(", ")") or len(tree.args) != 2 or not (is_summed and tree.span):
         return None
-    if not low.customs.is_lax and {low.shape(part) for part in tree.args} != {"vector"}:
+    shapes = {low.shape(part) for part in tree.args}
+    if not low.customs.is_lax and ("vector" not in shapes or shapes & {"matrix", "row"}):
         return None
     parts = low.each(tree, bound)
     return product(*parts) if low.customs.is_lax else Term("inner", parts)
@@ -335,7 +355,7 @@ def _other_product(low: Lowering, tree: Term, bound: Bound) -> Term | None:
 def _quotient(low: Lowering, tree: Term, bound: Bound) -> Term:
     top, bottom = low.each(tree, bound)
     if low.shape(tree.args[1]) != "scalar":
-        return product(top, Term("name", (bottom,), Name("", "under a bar")))
+        return Term("divide", (top, bottom))
     return product(top, inverse(bottom))
 
 
@@ -378,11 +398,21 @@ def _of_arrays(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     return Term(tree.op, parts) if is_known and not low.setting.is_complex else None
 
 
+@rule("det", "logdet")
+def _determinant(low: Lowering, tree: Term, bound: Bound) -> Term:
+    matrix, sign = low(tree.args[0], bound), 1
+    while matrix.op == "transpose" or (matrix.op == "pow" and matrix.args[1] == negated(ONE)):
+        matrix, sign = matrix.args[0], sign if matrix.op == "transpose" else -sign
+    size = Term("name", (matrix,), Name("", "det", _POSITIVE if low.customs.is_lax else _NUMBER))
+    size = size if sign > 0 else inverse(size)
+    return size if tree.op == "det" else Term("log", (size,))
+
+
 @rule("norm", "named_norm", "bars", "abs")
 def _size(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     inside, shape = low(tree.args[0], bound), low.shape(tree.args[0])
     is_bars = tree.op in ("bars", "abs")
-    if low.setting.is_complex or (is_bars and head_of(tree.args[0]) in conventions.CAPITAL):
+    if low.setting.is_complex or (is_bars and low.setting.may_be_set_or_matrix(tree.args[0])):
         return None
     if low.customs.is_lax:
         size = Term("abs", (inside,))

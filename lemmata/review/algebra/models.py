@@ -10,7 +10,9 @@ from ...core import Term, num
 from ...elaborate import conventions
 from ...kernel.free.algebra import Algebra
 from ...kernel.free.language import Budget, Steady
-from . import operators
+from ...syntax.formulas.printer import print_tree
+from . import probability
+from .entries import Entries, shows_entries
 from .hazards import not_given, random_by_dependence
 from .lowering import Customs, Lowering
 from .setting import APPLIED, Setting, head_of
@@ -51,12 +53,19 @@ class Model:
         self.algebra.learn_domain(*roots, self.left, self.right)
 
     def lowered(self, tree: Term) -> Term:
+        if self.customs.entries:
+            entries = Entries(self.setting)
+            tree = entries.written_out(tree)
+            self.lowering.numbers |= entries.numbers
         return self.lowering(numbered(tree))
 
     @cached_property
     def steady(self) -> frozenset[Steady]:
         """What the chain writes outside an operator is taken to be constant under it."""
-        rows = Term("tuple", tuple([self.lowered(row) for row in self.setting.rows]))
+        written = (
+            (self.setting.left, self.setting.right) if self.customs.entries else self.setting.rows
+        )
+        rows = Term("tuple", tuple(map(self.lowered, written)))
         kinds = {node.value for node in rows.walk() if node.op in ("linear", "bind")}
         is_total = all(
             n.op != "linear" or not n.args[1:] or n.value != "expect" for n in rows.walk()
@@ -72,6 +81,24 @@ class Model:
             if kind != "expect"
             or (what if isinstance(what, str) else what.value.base) not in random
         )
+
+
+def assumed_by(model: Model) -> Iterator[str]:
+    """What its customs take for granted, in LaTeX."""
+    customs, setting = model.customs, model.setting
+    yield from (rf"{print_tree(part)} > 0" for part in model.assumed)
+    if customs.bayes:
+        yield r"\text{densities of one name belong to one joint law}"
+    if customs.shifts:
+        yield r"\text{no sum runs backwards}"
+    if customs.entries:
+        yield r"\text{subscripts pick entries, and the sums run over all of them}"
+    for prior, conditions in probability.left_out(setting).items() if customs.priors else ():
+        listed = ", ".join(map(print_tree, conditions))
+        yield rf"{print_tree(prior)} \text{{ does not depend on }} {listed}"
+    for node in setting.nodes if customs.covariances else ():
+        if node.op in ("sym", "sub") and setting.is_covariance(node):
+            yield rf"{print_tree(node)} \text{{ is symmetric}}"
 
 
 def _radicands(setting: Setting) -> Iterator[Term]:
@@ -184,18 +211,30 @@ def readings(setting: Setting, *, is_lax: bool) -> list[Customs]:
         found.append(replace(plain, shifts=True))
     if (
         both.has("probability")
-        or any(map(operators.density_parts, nodes))
+        or any(map(probability.density_parts, nodes))
         or (both.has("given") and both.has("indicator"))
     ):
         found.append(replace(plain, bayes=True, dropped=()))
         if ranges:
             found.append(replace(plain, bayes=True, shifts=True, dropped=()))
     if is_lax and found[-1].bayes:
-        given = {g for node in nodes if (parts := operators.density_parts(node)) for g in parts[1]}
-        if given - operators.drawn(setting):
+        given = {
+            g for node in nodes if (parts := probability.density_parts(node)) for g in parts[1]
+        }
+        if given - probability.drawn(setting):
             found.append(replace(plain, bayes=True, dropped=("parameters",)))
+    if found[-1].bayes and probability.left_out(setting):
+        found.append(replace(plain, bayes=True, priors=True, dropped=()))
+    if len(limits) == 2:
+        found.append(replace(plain, scales=True))
+    if shows_entries(setting):
+        found.append(replace(plain, entries=True))
+    if not is_lax and any(
+        setting.is_covariance(n) for n in setting.nodes if n.op in ("sym", "sub")
+    ):
+        found.append(replace(plain, covariances=True))
     if both.has("density") or any(
-        head_of(node) in operators.GAUSSIAN for node in nodes if node.op in APPLIED
+        head_of(node) in probability.GAUSSIAN for node in nodes if node.op in APPLIED
     ):
         found += [replace(plain, gaussians=True)] if both.has("exp", "log", "sqrt") else []
     if (not is_lax and both.has("sqrt")) or (any(map(_is_general_power, nodes)) and not is_lax):

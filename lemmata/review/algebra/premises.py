@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
-from ...core import Term
+from ...core import ONE, ZERO, Term
 from ...core.recall import asked
 from ...elaborate import conventions
 from ...elaborate.documents import cues
@@ -18,6 +19,10 @@ from ...syntax.formulas.nodes import free_symbols
 from .models import is_vague
 from .setting import APPLIED, Setting, head_of, neighbours
 
+_IN_BRACKETS = re.compile(r"\(((?:[^()]|\([^()]*\))*=(?:[^()]|\([^()]*\))*)\)\W*$")
+_IN_DOLLARS = re.compile(r"\$([^$]*)\$")
+_BECAUSE = re.compile(r"(?i)\b(?:since|because|us(?:e[sd]?|ing)|the fact that|follows from)\b")
+_REASONS_READ = 6
 _MAX_NODES = 250
 _SAID_AFTER = 10
 _VALUE_REACH = 12
@@ -35,6 +40,8 @@ class Fact:
     is_cited: bool = False
     is_derived: bool = False
     """The right side is still to be differentiated."""
+    start: int | None = None
+    """It is a recurrence, still to be solved from this index on."""
 
     @cached_property
     def own_letters(self) -> frozenset[str]:
@@ -86,8 +93,11 @@ def equations(setting: Setting, is_barred: Callable[[Statement], bool]) -> list[
     statement = setting.statement
     cited = statement.cited()
     found: dict[tuple[str, str], Fact] = {}
+    remarks = list(_remarks(setting))
     later = [s for s in statement.display if s.position > statement.position and s.chain[0] is s]
-    for other in dict.fromkeys((*setting.scope, *later, *_definitions(setting))):
+    for other in dict.fromkeys(
+        (*setting.scope, *later, *remarks, *_reasons(statement), *_definitions(setting))
+    ):
         if (
             other is statement
             or other.sign not in EQUALS
@@ -109,10 +119,16 @@ def equations(setting: Setting, is_barred: Callable[[Statement], bool]) -> list[
                 start -= 1
             while other.chain[end:] and other.chain[end].sign in EQUALS:
                 end += 1
-            runs.append(other.chain[start:end])
+            runs += [other.chain[start:end], other.chain[position:end]]
         for run in runs:
             texts = (run[0].left, run[-1].right)
-            if texts not in found and all(texts) and not any(map(is_barred, run)):
+            if any(s.role == "step" and s.text == statement.text for s in run):
+                continue  # to say it twice proves nothing
+            if (
+                texts not in found
+                and all(texts)
+                and (other in remarks or not any(map(is_barred, run)))
+            ):
                 both = Term("tuple", tuple(map(setting.tree, texts)))
                 nodes = list(islice(both.walk(), _MAX_NODES))
                 if len(nodes) < _MAX_NODES and not any(map(is_vague, nodes)):
@@ -124,7 +140,43 @@ def equations(setting: Setting, is_barred: Callable[[Statement], bool]) -> list[
         is_formula = fact.left.op == "apply" and fact.left.value == (0,)
         if is_formula and head_of(fact.left) in sloped and fact.left.args[1] in fact.general:
             facts.append(replace(fact, left=Term("gradient", (fact.left,), 1), is_derived=True))
+    for fact in facts[:] if both.has("sum") else ():
+        is_recurrence = head_of(fact.left) in letters_in(fact.right) and is_name(fact.left)
+        if is_recurrence and fact.general and (first := _start(both, fact.left)) is not None:
+            facts.insert(0, replace(fact, start=first))
     return facts
+
+
+def _start(sides: Term, member: Term) -> int | None:
+    """The 0 of an x_0 or an x(0) in the step."""
+    first = (node for node in sides.walk() if node.args[:-1] == member.args[:-1] and node.args[1:])
+    return next((int(n.args[-1].value) for n in first if n.args[-1] in (ZERO, ONE)), None)
+
+
+@asked
+def _reasons(statement: Statement) -> list[Statement]:
+    """The equations that the words after its display give as its reason."""
+    end = statement.display[-1].position
+    after = statement.outline.statements[end + 1 : end + 1 + _REASONS_READ]
+    return [
+        other
+        for other in takewhile(lambda s: s.is_inline and s.block is statement.block, after)
+        if other.role not in ("case", "claimed", "example") and _BECAUSE.search(other.before)
+    ]
+
+
+def _remarks(setting: Setting) -> Iterator[Statement]:
+    """The equations that the author gives as the reason beside the row."""
+    statement = setting.statement
+    texts = _IN_BRACKETS.findall(setting.sides[1]) + _IN_DOLLARS.findall(statement.reason or "")
+    for text in (text.strip("() ") for text in (*texts, statement.reason or "")):
+        left, sign, right = map(str.strip, text.partition("="))
+        tree = setting.tree(text) if sign and "$" not in text else ZERO
+        is_formula = tree.op == "eq" and not tree.has("words", "phrase")
+        if is_formula and tree.args != (setting.left, setting.right):
+            remark = replace(statement, left=left, sign=sign, right=right, step=None)
+            remark.role, remark.chain = "mention", [remark]
+            yield remark
 
 
 def _is_out_of_reach(setting: Setting, other: Statement) -> bool:
@@ -135,8 +187,6 @@ def _is_out_of_reach(setting: Setting, other: Statement) -> bool:
         return True
     if other.role == "hypothesis" and other.block.kind != "theorem":  # it stands before an arrow
         return other.display is not statement.display
-    if other.role == "step" and (other.left, other.right) == (statement.left, statement.right):
-        return True  # to say it twice proves nothing
     if other.role in ("assumption", "hypothesis"):
         return False
     is_far = abs(statement.position - other.position) > _VALUE_REACH
@@ -183,6 +233,10 @@ def _meant_as_definitions(statement: Statement) -> list[Statement]:
         other
         for other in sorted(near, key=lambda s: abs(s.position - statement.position))[:_LOOKED_BACK]
         if other.role in ("definition", "where", "update")
+        or (
+            other.role == "hypothesis"
+            and any(b.proves is other.block for b in statement.block.lineage)
+        )
         or (other.role == "mention" and other.position < statement.position + 4)
         if other.sign in EQUALS and other.chain is not statement.chain
     ]
@@ -191,13 +245,19 @@ def _meant_as_definitions(statement: Statement) -> list[Statement]:
 def _definitions(setting: Setting) -> Iterator[Statement]:
     """For each letter that only one side has, the nearest that the section says it is. A paper
     may say so in an earlier proof, or in the sentence after the step."""
-    wanted = set(letters_in(setting.left) ^ letters_in(setting.right))
-    for other in _meant_as_definitions(setting.statement) if wanted else ():
-        if wanted and len(other.left) < 60:
-            tree = setting.tree(other.left)
-            if is_name(tree) and head_of(tree) in wanted:
+    ours, theirs = letters_in(setting.left), letters_in(setting.right)
+    wanted, seen = set(ours ^ theirs), ours | theirs
+    meant = _meant_as_definitions(setting.statement) if wanted else []
+    told = (other for other in setting.scope if other.role != "step" and other.sign in EQUALS)
+    named = [s for s in (*meant, *told) if len(s.left) < 60 and s.right] if wanted else []
+    for _ in range(2):  # a definition may need one of its own
+        needed: frozenset[str] = frozenset()
+        for other in named:
+            if wanted and is_name(tree := setting.tree(other.left)) and head_of(tree) in wanted:
                 wanted -= {head_of(tree) or ""}
+                needed |= letters_in(setting.tree(other.right))
                 yield other
+        wanted, seen = set(needed - seen), seen | needed
 
 
 def is_name(tree: Term) -> bool:

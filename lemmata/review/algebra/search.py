@@ -4,23 +4,27 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count, islice, product
 
-from ...core import Term, num, sym
+from ...core import Term, num, substitute, sym
 from ...kernel.free.algebra import Algebra
-from ...kernel.free.language import GiveUp, Steady
+from ...kernel.free.consequences import slope, solution
+from ...kernel.free.language import GiveUp
 from ...kernel.free.rewriting import Rewrite, instance, rewriter
 from ...kernel.free.ring import Monomial, Polynomial, minus
 from .models import Model
 from .premises import Fact, is_name, letters_in
 from .setting import head_of
 
-_MAX_REWRITES = 16
-_FACTS_TRIED = 5
+_MAX_REWRITES = 24
+_FACTS_TRIED = 8
 _MAX_DEPTH = 5
 _MAX_INSTANCES = 6
 Values = tuple[tuple[str, Term], ...]
+Move = tuple[Fact, tuple[Rewrite, ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +46,7 @@ class Search:
         self.model, self.algebra, self.facts = model, model.algebra, facts
         self._premises: dict[Fact, Term] = {}
         self._rewriters: dict[Rewrite, Callable[[Polynomial], Polynomial]] = {}
-        self._instances: dict[tuple[Term, Values], Polynomial] = {}
+        self._instances: dict[tuple[Term, Values], tuple[Term, Polynomial]] = {}
 
     def premise(self, fact: Fact) -> Term:
         if fact not in self._premises:
@@ -52,17 +56,13 @@ class Search:
             bound = tuple(map(low.variable, fact.general))
             left, right = low(fact.left, bound), low(fact.right, bound)
             if fact.left.op == "gradient" and fact.is_derived:
-                right = self._slope(right, left.args[-1])
-            self._premises[fact] = Term("eq", (left, right))
+                right = slope(right, left.args[-1], self.algebra.budget)
+            premise = Term("eq", (left, right))
+            if fact.start is not None:
+                with suppress(GiveUp):
+                    premise = solution(self.algebra, premise, fact.start)
+            self._premises[fact] = premise
         return self._premises[fact]
-
-    def _slope(self, formula: Term, variable: Term) -> Term:
-        """The derivative of a formula in which nothing but the variable moves."""
-        steady = frozenset(Steady("diff", n.value.base) for n in formula.walk() if n.op == "name")
-        algebra = Algebra(steady, shifts=False, budget=self.algebra.budget)
-        return algebra.term(
-            algebra.normal(Term("linear", (formula, Term("along", (variable,))), "diff"))
-        )
 
     def rewritten(self, p: Polynomial, rewrites: tuple[Rewrite, ...]) -> Polynomial:
         for rewrite in rewrites:
@@ -129,7 +129,9 @@ class Search:
                     if new.is_closed:
                         break
                     is_promising = (
-                        new.cost < state.cost or len(new.facts) == 1 or new.cost < start.cost
+                        new.cost[:3] <= state.cost[:3]
+                        or len(new.facts) == 1
+                        or new.cost < start.cost
                     )
                     if len(new.facts) < _MAX_DEPTH and is_promising:
                         heapq.heappush(waiting, (new.cost, next(order), new))
@@ -140,51 +142,79 @@ class Search:
             pass
         return sorted(found, key=lambda state: state.cost)
 
-    def _moves(self, state: State) -> Iterator[tuple[Fact, tuple[Rewrite, ...]]]:
+    def _moves(self, state: State) -> Iterator[Move]:
+        """To put in what a name stands for comes before solving an equation for something else."""
         algebra = self.algebra
         both = Term("tuple", (algebra.term(state.left), algebra.term(state.right)))
-        present = algebra.parts(both)
         names = [leaf for leaf in algebra.leaves(both) if leaf.op == "name"]
-        letters = {name.value.base for name in names}
+        others: list[Move] = []
+        for fact in self._apt(state, {name.value.base for name in names}):
+            premise = self.premise(fact)
+            unfolded: list[Rewrite] = []
+            solved: list[Rewrite] = []
+            for values in islice(self.values(premise, names, state.lonely), _MAX_INSTANCES):
+                try:
+                    subject, olds = self._replaceable(premise, values, both, state.lonely)
+                except GiveUp:
+                    algebra.spend(0)
+                    continue
+                for old in olds:
+                    (unfolded if old == subject else solved).append(Rewrite(premise, values, old))
+            unfolded.sort(key=lambda rewrite: state.lonely.isdisjoint(algebra.leaves(rewrite.old)))
+            head = head_of(fact.left)
+            if unfolded[1:] and head and head not in letters_in(fact.right):
+                yield fact, tuple(unfolded)
+            yield from ((fact, (rewrite,)) for rewrite in unfolded[:2])
+            others += [(fact, (rewrite,)) for rewrite in solved[:3]]
+        yield from others
+
+    def _apt(self, state: State, letters: set[str]) -> list[Fact]:
+        """Those that bring in few new letters, the likeliest first."""
         lonely = {name.value.base for name in state.lonely}
         ranked = []
         for k, fact in enumerate(self.facts):
             own = fact.own_letters
-            foreign = own - letters
+            foreign = own - letters - self._notation
             subject = fact.left.args[0] if fact.left.op == "gradient" else fact.left
             is_needed = head_of(subject) in lonely and is_name(subject)
             is_apt = len(foreign) <= (4 if is_needed else 1 if fact.is_cited else 0)
             if is_apt and (own & lonely or (own and not foreign)) and state.facts.count(fact) < 3:
-                ranked.append((len(foreign) - len(own & lonely) - fact.is_cited, k))
-        for _, k in sorted(ranked)[:_FACTS_TRIED]:
-            fact = self.facts[k]
-            premise = self.premise(fact)
-            moves: dict[int, list[Rewrite]] = {}
-            for values in islice(self.values(premise, names, state.lonely), _MAX_INSTANCES):
-                if (premise, values) not in self._instances:
-                    try:
-                        self._instances[premise, values] = instance(algebra, premise, values)
-                    except GiveUp:
-                        algebra.spend(0)
-                        continue
-                zero = self._instances[premise, values]
-                olds = [old for m in zero for old in self._olds(m, present)]
-                if len(zero) == 1 and not self.model.customs.is_lax:
-                    # To make a name vanish from both sides would prove anything about it.
-                    olds = [
-                        old
-                        for old in olds
-                        if not all(_has(algebra, side, old) for side in both.args)
-                    ]
-                is_new = [bool(state.lonely & set(algebra.leaves(old))) for old in olds]
-                olds = [old for old, new in zip(olds, is_new, strict=True) if new] or olds
-                for position, old in enumerate(olds[:2]):
-                    moves.setdefault(position, []).append(Rewrite(premise, values, old))
-            for rewrites in moves.values():
-                head = head_of(fact.left)
-                if rewrites[1:] and head and head not in letters_in(fact.right):
-                    yield fact, tuple(rewrites)
-                yield from ((fact, (rewrite,)) for rewrite in rewrites[:3])
+                ranked.append((len(foreign) - len(own & lonely) - fact.is_cited - is_needed, k))
+        return [self.facts[k] for _, k in sorted(ranked)[:_FACTS_TRIED]]
+
+    def _replaceable(
+        self, premise: Term, values: Values, sides: Term, lonely: frozenset[Term]
+    ) -> tuple[Term, list[Term]]:
+        """The left side of an instance, and the parts of the step that it can be solved for."""
+        algebra, present = self.algebra, self.algebra.parts(sides)
+        if (premise, values) not in self._instances:
+            left = algebra.normal(substitute(premise.args[0], dict(values)))
+            self._instances[premise, values] = (
+                algebra.term(left),
+                instance(algebra, premise, values),
+            )
+        subject, zero = self._instances[premise, values]
+        olds = list(dict.fromkeys(old for m in zero for old in self._olds(m, present)))
+        if len(zero) == 1 and not self.model.customs.is_lax:
+            # To make a name vanish from both sides would prove anything about it.
+            olds = [old for old in olds if not all(_has(algebra, s, old) for s in sides.args)]
+        atoms = {algebra.atoms[a].term for m in zero for a in (*(a for a, _ in m[0]), *m[1])}
+        if subject in olds or (subject.op == "name" and len(atoms - present) > 1):
+            is_alone = subject in lonely or atoms - present
+            rest = [] if is_alone else [old for old in olds if lonely & set(algebra.leaves(old))]
+            return subject, [old for old in olds if old == subject or old in rest[:1]]
+        # To solve f(t) = t + 1 for t would only make more of it.
+        inside = {part for atom in atoms for argument in atom.args for part in argument.walk()}
+        olds = [old for old in olds if old not in inside and algebra.leaves(old)]
+        return subject, ([old for old in olds if lonely & set(algebra.leaves(old))] or olds)[:2]
+
+    @cached_property
+    def _notation(self) -> frozenset[str]:
+        r"""The letters of the step that are no names, as the p of a density or `\dot{w}`."""
+        model = self.model
+        sides = Term("tuple", (model.left, model.right))
+        written = letters_in(model.setting.left) | letters_in(model.setting.right)
+        return written - {node.value.base for node in sides.walk() if node.op == "name"}
 
     def _olds(self, monomial: Monomial, present: frozenset[Term]) -> Iterator[Term]:
         """The parts of a term that it can be solved for, if the step has them."""
@@ -212,11 +242,14 @@ class Search:
             n for n in premise.walk() if n.op == "name" and n.value.base and n.free & premise.free
         ]
         partial: list[dict[str, Term]] = []
-        for name in sorted(names, key=lambda name: name not in lonely):
-            for pattern in patterns:
+        subject = premise.args[0] if premise.args[0] in patterns else None
+        for some in ([subject], patterns) if subject else (patterns,):
+            for name, pattern in product(sorted(names, key=lambda n: n not in lonely), some):
                 values: dict[str, Term] = {}
                 if self._matches(pattern, name, values) and values not in partial:
                     partial.append(values)
+            if partial and not (subject and subject.value.base in _bases(premise.args[1])):
+                break  # a formula for a name is wanted where the step has that name
         seen = set()
         for values in partial:
             missing = [v for v in variables if v not in values]
@@ -251,6 +284,10 @@ class Search:
         return all(
             self._matches(a, b, values) for a, b in zip(pattern.args, target.args, strict=True)
         )
+
+
+def _bases(term: Term) -> set[str]:
+    return {node.value.base for node in term.walk() if node.op == "name"}
 
 
 def _has(algebra: Algebra, side: Term, old: Term) -> bool:

@@ -15,12 +15,14 @@ from ...elaborate.documents.statements import Block, Outline, Statement
 from ...elaborate.inference import Environment
 from ...kernel.free.language import Shape, Traits
 from ...syntax.formulas.reading import Letters
+from ...syntax.formulas.tokens import word_of
 from ...syntax.formulas.trees import Parsed, parse, parse_conditions, survey
 
 APPLIED = ("apply", "application")
 _ARRAY_NOTATION = ("inner", "trace", "det", "hadamard", "kron", "matrix", "gradient", "norm")
 _REMARKS = (*RELATIONS, "phrase", "relation", "in", "sim", "dots")
 _ENDS_WITH_BODY = ("sum", "prod", "bigmax", "bigmin", "ranged", "neg", "log", "expect")
+_MARKS = (r"\vdots", r"\checkmark", r"\square", r"\blacksquare", r"\Box")
 _ROWS_AROUND = 2
 _NEGATIVE = re.compile(r"^[^-{(]*[^-{(1\s]\s*-|^(?:\\\{|[\[(])?\s*(?:-|\\pm)")
 """A difference other than 1 - x, or a value or a set that starts below 0."""
@@ -81,7 +83,8 @@ def _without_remark(tree: Term) -> Term:
     r"""A row may end in "(by symmetry)" or "(E[x] = 0)", which is no factor."""
     if tree.op == "mul":
         last = tree.args[-1]
-        if last.op in _REMARKS or (last.op == "words" and " " in last.value.strip()):
+        is_mark = last.op == "glyph" and last.value in _MARKS
+        if last.op in _REMARKS or is_mark or (last.op == "words" and " " in last.value.strip()):
             rest = tree.args[:-1]
             return tree.with_args(rest) if rest[1:] else rest[0]
     if tree.op not in ("add", "mul", *_ENDS_WITH_BODY):
@@ -113,7 +116,7 @@ class Setting:
         self.texts = [text for text in texts if text]
         section = statement.block.within("section")
         self._letters = _letters(statement.outline, section)
-        both = self._letters.applied & self._letters.values
+        both = frozenset(k for k in self._letters.applied & self._letters.values if not word_of(k))
         self._functions = both - survey(*self.texts).values if both else both
         self.left, self.right = map(self.tree, self.sides)
         self.rows = [self.tree(text) for text in self.texts]
@@ -188,7 +191,8 @@ class Setting:
             return "row" if is_row(kind) else "vector" if rank == 1 else "matrix"
         letter = head_of(tree)
         if isinstance(kind, Scalar):
-            is_bold = tree.op == "sym" and letter in conventions.BOLD
+            is_member = tree.op == "sub" and not tree.args[2:] and self._runs(tree.args[1])
+            is_bold = (tree.op == "sym" or is_member) and letter in conventions.BOLD
             return "unknown" if is_bold or self._may_be_matrix(tree) else "scalar"
         is_operand = any(n.op in _ARRAY_NOTATION and tree in n.args for n in self.nodes)
         is_usual = letter in conventions.COEFFICIENT and letter not in conventions.BOLD
@@ -199,6 +203,11 @@ class Setting:
             and letter not in conventions.BOLD
         )
         return "scalar" if not self.has_arrays or (is_usual and not is_operand) else "unknown"
+
+    @staticmethod
+    def _runs(subscript: Term) -> bool:
+        """A bold x_{n+1} or x_t is a member of a sequence, where x_i may be an entry."""
+        return subscript.op == "add" or subscript.value in ("n", "t")
 
     @cached_property
     def _has_matrices(self) -> bool:
@@ -259,6 +268,36 @@ class Setting:
         binders = (node for node in self.nodes if node.op in ("integral", "ranged"))
         drawn = (node.args[0] for node in self.nodes if node.op == "sim")
         return {name for part in (*(n.args[1] for n in binders), *drawn) for name in part.free}
+
+    def call_of(self, head: Term, listed: Term) -> Term | None:
+        """`T [x, y]` is no product, if the chain applies T to as many arguments elsewhere."""
+        calls = (n for n in self.nodes if n.op == "apply" and n.args[0] == head)
+        found = (n for n in calls if len(n.args) == len(listed.args) + 1 and not any(n.value))
+        return next((n.with_args((head, *listed.args)) for n in found), None)
+
+    def is_covariance(self, name: Term) -> bool:
+        r"""\Sigma and \Sigma_t are; \Sigma_{12} and \Sigma_{xy} are blocks that need not be."""
+        roots = (
+            node.args[0]
+            for node in self.nodes
+            if node.op == "sqrt" or (node.op == "pow" and node.args[1].has("div"))
+        )
+        below = name.args[1:] if name.op == "sub" else ()
+        is_block = any(n.op == "sub" and n.args[0] == name for n in self.nodes)
+        is_plain = (name.op == "sym" and not is_block) or (
+            len(below) == 1 and below[0].value in conventions.TIME
+        )
+        is_named = head_of(name) in conventions.DETERMINED and "_" not in str(head_of(name))
+        return (is_plain and is_named) or name in roots
+
+    def may_be_set_or_matrix(self, tree: Term) -> bool:
+        """A capital between bars, unless it is a random number under an expectation."""
+        letter = head_of(tree)
+        if letter not in conventions.CAPITAL:
+            return False
+        is_averaged = any(n.op == "expect" and tree in n.args[0].walk() for n in self.nodes)
+        is_outcome = str(letter)[0] in "XYZ" and is_averaged
+        return not is_outcome or self.shape(tree) != "scalar"
 
     def is_iterated(self, mark: str) -> bool:
         """Whether x^T or x^t is an iterate: the chain has x^{t+1}, or another sign to transpose."""

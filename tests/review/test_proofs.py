@@ -1,0 +1,63 @@
+"""Steps that need more than rearranging: each is proved, and is not after one small change."""
+
+import pytest
+
+from lemmata.elaborate.documents.reading import read_document
+from lemmata.review import findings
+from lemmata.review.algebra.setting import Setting
+from lemmata.review.inspection import inspect
+
+DESIGN = r"\mathbb{E}_{p(\theta) p(y | \theta, \xi)}"
+MATRIX = r"Let $A \in \mathbb{R}^{n \times n}$ and $v \in \mathbb{R}^n$."
+NORMAL = r"\mathcal{N}"
+
+# The text before the display, the step with its sign between two bars, and the change.
+STEPS = [
+    ("", r"\int_x^\infty e^{-t^2/\sigma^2} dt |=| \sigma \int_{x/\sigma}^\infty e^{-t^2} dt",
+     r"\sigma \int", r"\int"),
+    ("", r"1 + \int_{-\infty}^\infty e^{-(x - m)^2/2} dx |=| 1 + \sqrt{2 \pi}", r"2 \pi", r"\pi"),
+    ("", r"1 + \int_0^T w'(t) dt |=| 1 + w(T) - w(0)", "- w", "+ w"),
+    ("", rf"2 \int {NORMAL}(u; x, a) {NORMAL}(s; u, b) du |=| 2 {NORMAL}(s; x, a + b)",
+     "a + b", "a"),
+    ("", r"\sup_{\|w\|_1 \le B} \langle w, x + y \rangle |=| B \|x + y\|_\infty", r"\infty", "1"),
+    ("", r"\sum_{j=1}^N p(j) \log p(j) - \sum_{j=1}^N p(j) \log q(j) |=| \mathrm{KL}(p \| q)",
+     r"p \| q", r"q \| p"),
+    ("", r"1 - \sum_c p(y = c | x) \log p(y = c | x) |=| 1 + H[p(y | x)]", "+ H", "- H"),
+    ("", rf"{DESIGN} [\log p(y | \xi)] |=| \mathbb{{E}}_{{p(y | \xi)}} [\log p(y | \xi)]",
+     r"_{p(y | \xi)}", "_{p(y)}"),
+    ("", r"p(\theta | \xi) p(y | \theta, \xi) |=| p(\theta, y | \xi)", r"\theta | \xi", r"\theta"),
+    (MATRIX, r"1 + v^\top A v |=| 1 + \sum_{i,j=1}^n v_i v_j A_{ij}", "v_j A", "v_i A"),
+    (MATRIX, r"(A^\top A)^{-1} A^\top A v + v |=| 2 v", r"(A^\top A)", r"(A A^\top)"),
+    (MATRIX, r"1 + \log \det(A^\top) |=| 1 + \log \det A", r"A^\top", "A^{-1}"),
+    (r"Let $x_{t+1} = \rho x_t + u_t$.",
+     r"x_T - 1 |=| \rho^T x_0 + \sum_{k=0}^{T-1} \rho^k u_{T-1-k} - 1", "T-1-k", "T-k"),
+    (r"Let $y_{n+1} = y_n + h y_{n+1}$.", r"2 y_{n+1} |=| \frac{2}{1 - h} y_n", "1 - h", "1 + h"),
+    (r"Define $\ell(t) = e^{-t}$. Define $L(w) = \ell(w x)$.", r"\log L(w) |=| 0 - w x",
+     "0 -", "0 +"),
+    (MATRIX, r"v^\top A^\top A v |=| v^\top v && \text{($A^\top A = I$)}",
+     r"$A^\top A", r"$A A"),
+    (r"Let $g = \nabla_\theta f(\theta^0)$, where $f(\theta^0) = 0$.",
+     r"\langle g, v \rangle |=| \langle \nabla_\theta f(\theta^0), v \rangle", ", v", ", 2 v"),
+]  # fmt: skip
+
+
+def verdict(tmp_path, before, step):
+    left, sign, right = step.partition(" |=| ")
+    if not sign:
+        left, sign, right = step.partition(r" |\le| ")
+    text = (
+        f"{before}\n\\begin{{align}} S &= {left} \\\\\n &{sign.strip(' |')} {right} \\end{{align}}"
+    )
+    (tmp_path / "a.tex").write_text(text)
+    statements = read_document(tmp_path / "a.tex").outline.statements
+    statement = next(s for s in statements if s.place.line == 3 and not s.is_inline)
+    found = inspect(Setting(statement), lambda other: False)
+    if found.bound:
+        return findings.bounded(statement.step, found.bound).verdict
+    return findings.proved(statement.step, found).verdict if found.proof else "open"
+
+
+@pytest.mark.parametrize(("before", "step", "old", "new"), STEPS)
+def test_a_step_is_proved_and_its_near_miss_is_not(tmp_path, before, step, old, new):
+    assert verdict(tmp_path, before, step) == "proved"
+    assert verdict(tmp_path, before, step.replace(old, new, 1)) != "proved"
