@@ -237,7 +237,7 @@ def test_a_sum_runs_over_the_declared_range(audit, declaration):
 
 
 def test_declarations_are_picked_up_or_asked_for(audit):
-    display = r"\[ \det(A^\top) = \det(A) \]"
+    display = r"\[ \det(A^2) = \det(A)^2 \]"
     assert verdicts(audit(display)) == "holds"
     (found,) = audit(r"Take $A \in \mathbb{R}^{n \times n}$.", display)
     assert found.verdict == "proved" and "a.tex:1" in found.details["taken from the text"][0]
