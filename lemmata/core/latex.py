@@ -62,8 +62,9 @@ def script(text: str) -> str:
 
 
 def _decimal(value: Fraction, places: int) -> str:
-    digits = str(int(abs(value) * 10**places)).rjust(places + 1, "0")
-    return "-" * (value < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
+    top, bottom = value.as_integer_ratio()
+    digits = str(abs(top) * 10**places // bottom).rjust(places + 1, "0")
+    return "-" * (top < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
 
 
 def _places(value: Fraction) -> int | None:

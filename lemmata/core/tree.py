@@ -107,7 +107,9 @@ class Term:
     @property
     def ops(self) -> frozenset[str]:
         """The operations that occur in the term."""
-        if self._ops is None:
+        if self._ops is None and self.op == "and":  # its parts have mostly been asked already
+            self._ops = frozenset((self.op,)).union(*[part.ops for part in self.args])
+        elif self._ops is None:
             self._ops = frozenset([node.op for node in self.walk()])
         return self._ops
 

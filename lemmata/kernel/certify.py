@@ -33,6 +33,8 @@ class Outcome(Enum):
     RIGHT_UNDEFINED = auto()
     UNDEFINED = auto()
 
+    __hash__ = object.__hash__  # an enum's own is written in Python, and every point is counted
+
 
 @record
 class Judgement:

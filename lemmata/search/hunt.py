@@ -39,6 +39,8 @@ TOTAL_WORK = 2_000_000
 MIN_POINTS = 6
 _LARGE_GROUND_WORK = 20_000
 _AMPLE_SIZE = 4
+_AMPLE_POINTS = (60, 8)
+"""For an equation without branches: at its only instance, and at each of many."""
 _GLANCE_INSTANCES = 3
 _MAX_CONFIRMATIONS = 5
 _PARTIAL = {"integral", "sum", "cases", "guard", "inverse"}
@@ -141,7 +143,8 @@ class Search:
                 if result := self._examine(probe, budget, 2):
                     return result
                 continue
-            if result := self._examine(probe, budget, 10**6, wanted) or self._magnify(probe):
+            most = _AMPLE_POINTS[many] if probe.is_meromorphic else 10**6
+            if result := self._examine(probe, budget, most, wanted) or self._magnify(probe):
                 return result
             if inequality:
                 from . import slack

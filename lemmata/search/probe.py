@@ -9,6 +9,8 @@ from random import Random
 from flint import fmpq
 
 from ..core import FUNCTIONS, Term
+from ..core.caching import cached_property
+from ..core.entries import always
 from ..kernel.certify import Judgement, Outcome, judge
 from ..kernel.evaluate import PRECISION
 from ..kernel.numbers import Value, ball
@@ -20,6 +22,8 @@ _STYLES = (*GENERIC, Style.SPECIAL, Style.TIED, Style.EXTREME, Style.SPECIAL, St
 _MAX_GRID = 400
 HIGH_PRECISION = 3072
 _SWEEP = 41
+_RATIONAL = frozenset({"num", "sym", "const", "add", "neg", "mul", "div", "pow"})
+_OPEN = ("ne", "lt", "gt", "le", "ge")
 
 
 class Probe:
@@ -54,10 +58,13 @@ class Probe:
     def highest_precision(self) -> int:
         return 512 if self.is_slow else HIGH_PRECISION * (4 if self.size < 12 else 1)
 
-    @property
+    @cached_property
+    def _sides(self) -> Term:
+        return Term("add", (*self.problem.left.entries, *self.problem.right.entries))
+
+    @cached_property
     def has_real_power(self) -> bool:
-        sides = Term("add", (*self.problem.left.entries, *self.problem.right.entries))
-        exponents = (node.args[1] for node in sides.walk() if node.op == "pow")
+        exponents = (node.args[1] for node in self._sides.walk() if node.op == "pow")
         return any(e.op != "num" or e.value.denominator > 1 for e in exponents)
 
     @property
@@ -80,6 +87,16 @@ class Probe:
             cut = (op in FUNCTIONS and FUNCTIONS[op].has_branch_cut for op in self.ops)
             return any(cut) or self.has_real_power
         return self.problem.context.statement.has(*PIECEWISE)
+
+    @property
+    def is_meromorphic(self) -> bool:
+        """Then an equation that holds at some generic points holds at all, and more add little."""
+        problem = self.problem
+        if problem.relation != "eq" or problem.integers or self.has_real_power:
+            return False
+        named = self._sides.ops - _RATIONAL
+        is_smooth = all(op in FUNCTIONS and FUNCTIONS[op].holomorphic is always for op in named)
+        return is_smooth and all(condition.op in _OPEN for condition in self.sampler.unsure)
 
     @property
     def work(self) -> int:

@@ -83,18 +83,22 @@ def _cost(x: Value) -> float:
     return float(abs(x.p).bit_length() + 2 * (x.q.bit_length() - 1) + 0.25 * (x < 0))
 
 
+_SHORTEST = [(x, _cost(x)) for x in (*SPECIAL, fmpq(3), fmpq(-3))]
+
+
 def _complexity(point: Point) -> float:
     return sum(map(_cost, point.values.values()))
 
 
 def _simpler(x: Value) -> Iterator[Value]:
-    candidates = [*SPECIAL, fmpq(3), fmpq(-3)]
+    cost = _cost(x)
+    candidates = [c for c, own in _SHORTEST if own < cost]
     if type(x) is acb:
         real, imaginary = (part.mid().fmpq() for part in (x.real, x.imag))
         candidates += [acb(0, 1), acb(0, -1), acb(1, 1), acb(-1, 1), real, acb(0, imaginary)]
         candidates.append(acb(real.round(), imaginary.round()))
-    elif type(x) is fmpq:
+    elif type(x) is fmpq and cost > 2.5:  # nothing but those is shorter than 3
         fraction = Fraction(int(x.p), int(x.q))
         candidates += [rational(fraction.limit_denominator(d)) for d in (1, 4, 10, 100, 10**4)]
         candidates += [fmpq(k) for k in (*range(4, 13), 20, 100, 1000, 10**4, 10**5) if k < x]
-    yield from sorted((c for c in candidates if _cost(c) < _cost(x)), key=_cost)
+    yield from sorted((c for c in candidates if _cost(c) < cost), key=_cost)

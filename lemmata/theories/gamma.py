@@ -52,6 +52,8 @@ _gamma, _psi = partial(apply, "gamma"), partial(apply, "digamma")
 def _exact_rising(x: Value, n: Value) -> Value | None:
     if not is_exact_integer(n) or not 0 <= n <= MAX_EXACT_FACTORS:
         return None
+    if type(x) is not fmpq:
+        return x.rising(int(n.p))
     product = fmpq(1)
     for k in range(int(n.p)):
         product = product * (x + k)

@@ -45,7 +45,8 @@ class Shaping:
         wanted = [key for key, known in keyed(alone) if known.origin == "use"]
         found = self._statement.outline.usage.about(wanted, block.region, block.section)
         found = [replace(known, type=without_sizes(known.type)) for known in found]
-        while found and (
+        own = {known.name: known.type for _, known in keyed(alone)}
+        while any(known.type != own.get(known.name) for known in found) and (
             clashes := inferred([*found, *self._own]).conflicts[len(alone.conflicts) :]
         ):
             names = {known.name for clash in clashes for known in (clash.first, clash.second)}

@@ -13,7 +13,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import cache, lru_cache, reduce
 from itertools import compress, count
 from typing import Any
 
@@ -193,7 +193,7 @@ class Form:
         for atom in self.atoms:
             if atom.op == "radical" and content[atom.position] > 0:
                 scale *= atom.form.top ** (-content[atom.position] % atom.value)
-        return self.ring.make(self.bottom * scale, self.top * scale)
+        return self.ring.make(self.bottom * scale, self.top * scale, scale)
 
     def __bool__(self) -> bool:
         return not self.top.is_zero()
@@ -219,7 +219,7 @@ class Form:
         shared, times = self.bottom.gcd(other.bottom), self.ring.times
         mine, theirs = self.bottom / shared, other.bottom / shared
         top = times(self.top, theirs) + times(other.top, mine)
-        return self.ring.make(top, times(self.bottom, theirs))
+        return self.ring.make(top, times(self.bottom, theirs), shared)
 
     def __mul__(self, operand: Operand) -> Form:
         ring = self.ring
@@ -263,7 +263,7 @@ class Ring:
         self.work = work
         self.room = room
         """The most atoms. Every operation takes time in proportion."""
-        self._polynomials = fmpq_mpoly_ctx.get(("g", room), "lex")
+        self._polynomials = _polynomials(room)
         self.unit = self._polynomials.constant(1)
         self.atoms: list[Atom] = []
         self.rules: dict[int, tuple[int, Form]] = {}
@@ -313,7 +313,9 @@ class Ring:
         self.spend(len(left) * len(right) * (1 + bits // 256) // TERMS_PER_STEP)
         return left * right
 
-    def make(self, top: Polynomial, bottom: Polynomial) -> Form:
+    def make(self, top: Polynomial, bottom: Polynomial, common: Polynomial = None) -> Form:
+        """`common` is a multiple of every factor that the two share, if a small one is known."""
+        unreduced = top
         top, bottom = self._reduce(top, bottom)
         if bottom.is_zero():
             raise Singular
@@ -324,7 +326,9 @@ class Ring:
         if bottom.total_degree() > MAX_DEGREE:
             raise GiveUp
         self.spend(1 + len(top) * len(bottom) // TERMS_PER_STEP)
-        shared = top.gcd(bottom) * bottom.leading_coefficient()
+        if common is None or top is not unreduced or top.is_zero():
+            common = bottom
+        shared = (common if common.is_one() else top.gcd(common)) * bottom.leading_coefficient()
         if shared.is_one():
             return Form(self, top, bottom)
         return Form(self, top / shared, bottom / shared)
@@ -447,11 +451,16 @@ class Ring:
         return _fraction(constant), powers
 
 
+@cache
+def _polynomials(atoms: int) -> Any:
+    return fmpq_mpoly_ctx.get(("g", atoms), "lex")
+
+
 def _irreducible_factors(whole: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
     """FLINT's time grows faster than the number of atoms, used or not, so it sees the used ones."""
     ring = whole.context()
     used = list(compress(count(), whole.degrees()))
-    small = fmpq_mpoly_ctx.get(("g", len(used)), "lex")
+    small = _polynomials(len(used))
     constant, factors = whole.project_to_context(small, dict(zip(used, count()))).factor()
     return constant, [(f.project_to_context(ring, dict(enumerate(used))), k) for f, k in factors]
 
@@ -472,4 +481,7 @@ def summands(form: Form) -> Iterator[tuple[Fraction, Form]]:
 
 
 def _fraction(value: Any) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
+    return _ratio(int(value.p), int(value.q))
+
+
+_ratio = lru_cache(maxsize=256)(Fraction)

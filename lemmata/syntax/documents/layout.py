@@ -141,6 +141,8 @@ def _strip(stream: Stream, layout: Layout) -> None:
         name = token.text
         if name in _SPELLINGS:
             stream.push([token._replace(text=_SPELLINGS[name])])
+        elif name[0] not in "\\%)]}":
+            tokens.append(token)
         elif name in (")", "]") and tokens and tokens[-1].text == "{" and stream.accept("}"):
             tokens[-1] = token  # converters write `(a{)}^2`
         elif name == "}" and joined(tokens[-3:]).replace(" ", "").endswith(("_{", "^{")):

@@ -57,16 +57,16 @@ def letters_of(tokens: Sequence[Token]) -> Letters:
         elif not (key == r"\Delta" and following and following.kind == NAME):
             values.add(key + primes)
     functions = {key for key, name in primed if key not in values and name not in values}
-    outcomes = frozenset(name for k in range(len(tokens)) for name in _outcomes(tokens, k))
-    has_primes = any(token.text == "'" for token in tokens)
+    texts = [token.text for token in tokens]
+    sums = [k for k, text in enumerate(texts) if text == r"\sum"]
     return Letters(
         values=frozenset(values),
         primed=frozenset(functions | laws),
-        outcomes=outcomes,
-        iterates=frozenset(_iterates(tokens)),
+        outcomes=frozenset(name for k in sums for name in _outcomes(tokens, k)),
+        iterates=frozenset(_iterates(texts) if r"\in" in texts else ()),
         applied=frozenset(applied),
         indexed_above=frozenset(indexed_above),
-        primes_transpose=has_primes and bool(_GRAM.search("".join(t.text for t in tokens))),
+        primes_transpose="'" in texts and bool(_GRAM.search("".join(texts))),
     )
 
 
@@ -91,8 +91,7 @@ def is_one_name(tokens: Sequence[Token]) -> bool:
     return end == len(tokens)
 
 
-def _iterates(tokens: Sequence[Token]) -> Iterator[str]:
-    texts = [token.text for token in tokens]
+def _iterates(texts: list[str]) -> Iterator[str]:
     for end in (k for k, text in enumerate(texts) if text == r"\in"):
         if texts[end + 1 : end + 3] not in ([r"\mathbb{R}", "^"], [r"\mathbb{C}", "^"]):
             continue
@@ -108,7 +107,7 @@ def _ends_law(following: Token | None) -> bool:
 
 def _outcomes(tokens: Sequence[Token], k: int) -> list[str]:
     r"""The letters of `\sum_x`, `\sum_{x, y}` and `\sum_{x \in \mathcal{X}}`."""
-    if tokens[k].text != r"\sum" or [t.text for t in tokens[k + 1 : k + 2]] != ["_"]:
+    if [t.text for t in tokens[k + 1 : k + 2]] != ["_"]:
         return []
     end = group_end(tokens, k + 2) or k
     below = [t for t in tokens[k + 2 : end] if t.text not in ("{", "}", ",", "'")]

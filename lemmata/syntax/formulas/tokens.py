@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from ..names import LETTERS
@@ -40,6 +40,12 @@ _ROUND_FRACTION = re.compile(r"\s*(\{\(\}\s*\{\)\}|\(\))\s*\{0[0. ]*pt\}\s*\{\d?
 
 
 def tokenize(text: str) -> list[Token]:
+    return list(_tokens(text))
+
+
+@lru_cache(maxsize=64)
+def _tokens(text: str) -> list[Token]:
+    """One step is read for its types, as a claim, and for its conditions, in quick succession."""
     if len(text) > MAX_CHARACTERS:
         raise Unreadable(f"the formula is longer than {MAX_CHARACTERS:,} characters")
     pieces, depth = lexemes(text), 0
