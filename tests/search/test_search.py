@@ -17,7 +17,9 @@ VERDICTS = {"T": "tested", "F": "refuted", "O": "open"}
 def search(read, monkeypatch):
     monkeypatch.setattr(deciding, "_prove", lambda *_: None)
     monkeypatch.setattr(deciding, "_prove_with_tools", lambda *_: None)
-    monkeypatch.setattr(deciding, "with_scenario", lambda claim, settings, usual, _: usual())
+    monkeypatch.setattr(
+        "lemmata.provers.scenarios.with_scenario", lambda claim, settings, usual, _: usual()
+    )
     return lambda *texts, **settings: deciding.decide(read(*texts), Settings(**settings))
 
 
