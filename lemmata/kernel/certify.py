@@ -17,6 +17,7 @@ from .evidence import Witness
 from .exact import ExactPoint
 from .numbers import NoValue, Undefined, Value, ball, is_nonnegative, rational, real
 from .problem import Point, Problem
+from .relevance import irrelevant
 from .verdicts import conclude
 
 _RATIONAL_OPS = frozenset({"num", "neg"})
@@ -182,7 +183,7 @@ def refute_by_agreement(
 def _example(problem: Problem, point: Point, judgement: Judgement) -> Counterexample:
     left, right = judgement.left, judgement.right
     return Counterexample(
-        show_point(problem, point),
+        show_point(problem, point, irrelevant(problem)),
         show_side(left, right, problem.left, judgement.precision),
         show_side(right, left, problem.left, judgement.precision),
     )

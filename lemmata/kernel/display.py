@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from flint import acb, arb, ctx, fmpq
 
 from ..core import Term, rewrite, substitute, sym
+from ..core.context import base_name
 from ..core.latex import to_latex
 from .couplings import TILT
 from .instance import COLUMN, ROW, argument
@@ -77,7 +78,7 @@ def _array(texts: Sequence[str], columns: int) -> str:
     return _array([_array(texts[k : k + columns], 1) for k in range(0, len(texts), columns)], 1)
 
 
-def show_point(problem: Problem, point: Point) -> dict[str, str]:
+def show_point(problem: Problem, point: Point, omitted: Collection[str] = ()) -> dict[str, str]:
     """The point in the claim's own symbols; an array is shown whole if every entry is in use."""
     values = {name: fmpq(k) for name, k in problem.grounder.fixed.items()} | point.values
     for name, term in problem.solved.items():
@@ -85,6 +86,8 @@ def show_point(problem: Problem, point: Point) -> dict[str, str]:
             values[name] = problem.value(term, point.values)
     groups: dict[str, dict[tuple[int, ...], str]] = {}
     for name, value in values.items():
+        if name in omitted:
+            continue
         base, subscripts = problem.grounder.entries.get(name, (name, ()))
         groups.setdefault(base, {})[subscripts] = show_exactly(value)
     shown: dict[str, str] = {}
@@ -167,4 +170,8 @@ def _show_dependence(problem: Problem) -> dict[str, str]:
         for source in sources
         if len(source.variables) > 1
     ]
-    return {"dependence": "; ".join(dict.fromkeys(tied)) or "none"}
+    drawn = {base_name(variable) for variable in problem.context.laws}
+    is_assumed = any(drawn <= set(map(base_name, group)) for group in problem.context.independent)
+    return (
+        {} if is_assumed and not tied else {"dependence": "; ".join(dict.fromkeys(tied)) or "none"}
+    )

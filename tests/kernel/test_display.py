@@ -1,15 +1,20 @@
 """A counterexample is shown as the point and the values that were checked."""
 
+import re
+from fractions import Fraction
+
 import pytest
 from flint import acb, arb, fmpq
 
-from lemmata.core import Header
+from lemmata.core import Header, Settings
+from lemmata.elaborate.asserted import asserted_claims
 from lemmata.elaborate.sequents import context_of
 from lemmata.kernel.certify import refute
 from lemmata.kernel.couplings import Coupling
 from lemmata.kernel.display import show_value
 from lemmata.kernel.instance import Instance, argument
 from lemmata.kernel.problem import Point, Problem
+from lemmata.provers.decide import decide
 
 
 @pytest.mark.parametrize(
@@ -100,3 +105,42 @@ def test_the_dependence_of_two_variables_is_part_of_the_point(example, dependenc
     laws = r"X \sim \mathrm{Exp}(1)", r"Y \sim \mathrm{Exp}(1)"
     shown = example(r"\mathbb{E}[X Y] = 0", *laws, coupling=Coupling(dependence=dependence))
     assert shown.at == {"dependence": text}
+
+
+@pytest.mark.parametrize(
+    ("claim", "assumptions", "shown"),
+    [
+        ("(x + 1)^2 = x^2 + 1", ["k > x", "m > k"], {"x"}),
+        ("(x + 1)^2 = x^2 + 1", ["0 < k", "k < x"], {"x", "k"}),  # k shows that x is allowed
+        ("(x + 1)^2 = x^2 + 1", ["u = x + 1"], {"x"}),
+        ("a_5 + a_2 = 2 a_5", [r"a_i > 0 \text{ for all } i"], {"a_{2}", "a_{5}"}),
+        ("v_1 = 2 v_1", [r"v \in \mathbb{R}^3", r"\|v\| \le 1"], {"v"}),
+        (r"\lim_{n \to \infty} \frac{c n}{n + 1} = 0", ["n > c"], {"c"}),
+        (
+            r"\mathbb{E}[X Y] = 2",
+            [r"X \sim \mathrm{Exp}(1)", r"Y \sim \mathrm{Exp}(1)", r"X, Y \text{ independent}"],
+            set(),
+        ),
+    ],
+)
+def test_what_is_irrelevant_is_left_out(read, claim, assumptions, shown):
+    assert set(decide(read(claim, *assumptions), Settings()).counterexample.at) == shown
+
+
+def test_outcomes_that_nothing_tells_apart_are_one():
+    claim = r"\mathbb{E}[X \mid \mathcal{G}] = \mathbb{E}[X]"
+    assumed = (r"X \text{ is random}", r"\mathcal{G} \text{ is a sigma-algebra}")
+    for seed in range(6):
+        (read,) = asserted_claims(claim, assumed, Header("claim"))
+        at = decide(read, Settings(seed)).counterexample.at
+        chances, cells, values = (
+            re.findall(r"[-\d/.]+", at[name]) for name in ("probabilities", r"\mathcal{G}", "X")
+        )
+        assert len(set(zip(cells, values, strict=True))) == len(chances)
+        assert sum(map(Fraction, chances)) == 1
+        own = cells[int(at["at outcome"]) - 1]
+        rows = [
+            (Fraction(p), Fraction(x), c) for p, x, c in zip(chances, values, cells, strict=True)
+        ]
+        mean = sum(p * x for p, x, c in rows if c == own) / sum(p for p, _, c in rows if c == own)
+        assert mean != sum(p * x for p, x, _ in rows)

@@ -232,7 +232,10 @@ class _Inquiry:
     def _refutation(
         self, sample: Sample, failure: Failure, method: str, trusts: tuple[str, ...]
     ) -> Result:
-        at = show_point(sample.problem, Point(sample.parameters))
+        statement = sample.problem.context.statement
+        # An assumption about the n of a limit gives it a value that the limit never sees.
+        tending = {node.args[1].value for node in statement.walk() if node.op == "limit"}
+        at = show_point(sample.problem, Point(sample.parameters), tending - statement.free)
         at |= {name: to_latex(form) for name, form in sample.forms.items()} | failure.example.at
         example = replace(failure.example, at=at)
         return conclude(

@@ -305,11 +305,11 @@ class Hunt:
                 world = World(self.plan, setting, Batch(genes, 1, None, is_exact=True))
                 world.begin()
                 left, right = np.broadcast_arrays(*(world.value(side, {}) for side in goal.args))
-                shown = _shown(world)
+                shown, numbers = _shown(world, left[0], right[0])
                 world.check()
                 for outcome in range(left.shape[1]):
                     if _fails(goal.op, left[0, outcome], right[0, outcome]):
-                        shown |= {"at outcome": str(outcome + 1)} if left.shape[1] > 1 else {}
+                        shown |= {"at outcome": str(numbers[outcome])} if left.shape[1] > 1 else {}
                         return Counterexample(
                             shown, _text(left[0, outcome]), _text(right[0, outcome])
                         )
@@ -339,22 +339,30 @@ def _label(name: str, at: tuple[int, ...]) -> str:
     return f"{name}{{{','.join(map(str, at))}}}" if at else name
 
 
-def _shown(world: World) -> dict[str, str]:
+def _shown(world: World, *sides: Array) -> tuple[dict[str, str], list[int]]:
+    """With the number of each outcome: those that nothing tells apart are shown as one."""
+    cells = {name: field[0].argmax(axis=-1) + 1 for name, field in world.fields.items()}
+    columns = [*cells.values(), *(values[0] for values in world.entries.values()), *sides]
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for outcome in range(world.space.size):
+        key = tuple(_text(np.array(column[outcome])) for column in columns if len(column) > 1)
+        groups.setdefault(key, []).append(outcome)
+    firsts = [group[0] for group in groups.values()]
     shown = {name: str(k) for name, k in world.setting.integers.items()}
     for (name, at), curve in world.functions.items():
         shown[f"{_label(name, at)}(u)"] = describe(curve, world.knots(world.width(name)))
     for name, (low, high) in world.regions.items():
         shown[name] = f"the box from {_text(low[0, 0])} to {_text(high[0, 0])}"
-    if world.space.size > 1:
-        shown["probabilities"] = _text(world.space.weights[0, :, 0])
-    for name, cells in world.fields.items():
-        shown[name] = f"cells {(cells[0].argmax(axis=-1) + 1).tolist()}"
+    if firsts[1:]:
+        chances = [world.space.weights[0, group, 0].sum(axis=0) for group in groups.values()]
+        shown["probabilities"] = _text(np.array(chances))
+    for name, numbered in cells.items():
+        shown[name] = f"cells {numbered[firsts].tolist()}"
     for name, at in sorted(world.entries):
         values = world.entries[name, at][0]
         if (name, at) in world.drawn or not at:
-            shown[_label(name, at)] = (
-                _text(values[0])
-                if len(values) == 1
-                else f"[{', '.join(map(_text, values))}] by outcome"
-            )
-    return shown
+            texts = [_text(values[outcome % len(values)]) for outcome in firsts]
+            is_sure = len(set(texts)) == 1
+            shown[_label(name, at)] = texts[0] if is_sure else f"[{', '.join(texts)}] by outcome"
+    numbers = {outcome: k for k, group in enumerate(groups.values(), 1) for outcome in group}
+    return shown, [numbers[outcome] for outcome in range(world.space.size)]
