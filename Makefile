@@ -7,7 +7,7 @@ OLDEST := .venv-oldest
 .PHONY: audit test lint oldest
 
 audit: $(READY)
-	$(BIN)/lemmata audit
+	$(BIN)/lemmata audit --no-cache
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto --dist loadfile
@@ -25,7 +25,7 @@ oldest:
 		$$($(PYTHON) .ci/oldest.py) pytest==7.0.0 pluggy==1.0.0 pytest-xdist==3.0.2
 	$(OLDEST)/bin/pytest -q tests/pytest_plugin tests/crosschecks/test_properties.py \
 		-k 'plugin or modules_that_are_loaded'
-	cd $(OLDEST) && bin/lemmata audit --casebook --out reports
+	cd $(OLDEST) && bin/lemmata audit --casebook --no-cache --out reports
 
 $(READY): pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -45,7 +45,7 @@ def time_lemmata(rows: list[Row]) -> tuple[float, Counter[str]]:
     ]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "claims.md").write_text("\n".join(sections), encoding="utf-8")
-        call = [sys.executable, "-m", "lemmata", "audit", "claims.md", "--jobs", "1"]
+        call = [sys.executable, "-m", "lemmata", "audit", "claims.md", "-j1", "--no-cache"]
         start = time.perf_counter()
         subprocess.run(call, cwd=folder, stdout=subprocess.DEVNULL, check=False)
         seconds = time.perf_counter() - start

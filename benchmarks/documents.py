@@ -51,11 +51,11 @@ def measure(steps: int) -> str:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "paper.tex").write_text(paper(steps), encoding="utf-8")
         start = time.perf_counter()
-        command = [sys.executable, "-m", "lemmata", "audit", "paper.tex", "--out", "out"]
+        command = [sys.executable, "-m", "lemmata", "audit", "paper.tex", "--no-cache"]
         process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
         _, _, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
-        report = json.loads(Path(folder, "out", "report.json").read_bytes())
+        report = json.loads(Path(folder, "audit_reports", "report.json").read_bytes())
     seeded = -(-steps // (STEPS_PER_SECTION * SECTIONS_PER_SLIP))
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     cells = (

@@ -56,7 +56,8 @@ def growth(folder: Path) -> None:
     print("\n| claims | jobs | seconds | ms a claim | peak MB |\n|---|---|---|---|---|")
     for claims, jobs in ((1000, 1), (1000, 2), (10_000, 2)):
         (folder / "claims.md").write_text(document(claims))
-        seconds, peak = measure([*LEMMATA, "audit", "claims.md", "--jobs", str(jobs)], folder)
+        call = [*LEMMATA, "audit", "claims.md", "--no-cache", "--jobs", str(jobs)]
+        seconds, peak = measure(call, folder)
         assert json.loads((folder / "audit_reports/report.json").read_text())["checked"] == claims
         print(f"| {claims} | {jobs} | {seconds:.1f} | {1000 * seconds / claims:.2f} | {peak:.0f} |")
 
