@@ -213,6 +213,11 @@ def _prove_with_tools(claim: Claim, context: Context, settings: Settings) -> Res
 def _doubt(search: Search, is_proved: bool) -> str | None:
     """Why a claim with no counterexample must not pass."""
     outcomes, tried = search.outcomes, search.outcomes.total()
+    if search.unconfirmed and any(c.op == "forall" for c in search.context.conditions):
+        return (
+            "It seems to fail, but no counterexample could be confirmed that meets the "
+            "assumptions at every index."
+        )
     if search.unconfirmed:
         return "It seems to fail, but a second method could not confirm any counterexample."
     if is_proved and (search.points or outcomes[Outcome.UNRESOLVED] or _is_satisfiable(search)):

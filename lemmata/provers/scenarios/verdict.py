@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
 
 from ...core import Claim, Counterexample, Result, Settings
 from ...core.outcome import MODELS
@@ -11,14 +10,17 @@ from ...core.scenario import OutOfScope, Scenario
 from ...kernel import conclude
 from ...kernel.evidence import Oracle
 from ...kernel.gram.certificate import STRATEGIES, GramCertificate, first_values, obligations
-from ...search.scenarios.hunt import FURTHER, Hunt
+from ...search.scenarios.hunt import Hunt
+from ...search.scenarios.tails import stronger_scenarios
 from .multipliers import find_multipliers
 from .signs import SignSolver
 from .witness import find_witness
 
 
 def decide(claim: Claim, scenario: Scenario, settings: Settings) -> Result:
-    return _described(scenario, _verdict(claim, scenario, Hunt(scenario, settings.seed)))
+    return _described(
+        scenario, _verdict(claim, scenario, Hunt(scenario, settings.seed), settings.seed)
+    )
 
 
 def proved_at_a_glance(claim: Claim, scenario: Scenario, settings: Settings) -> Result | None:
@@ -36,11 +38,14 @@ def _described(scenario: Scenario, result: Result) -> Result:
     return replace(result, statement=scenario.posed.shown, assumptions=shown, inferred=inferred)
 
 
-def _verdict(claim: Claim, scenario: Scenario, hunt: Hunt) -> Result:
+def _verdict(claim: Claim, scenario: Scenario, hunt: Hunt, seed: int) -> Result:
     example = hunt.glance()
     proof = None if example else prove(claim, scenario)
     if not example and not (proof and hunt.models):
         example = hunt.finish()
+    if not (example or proof) and hunt.has_fleeting_failure:
+        examples = (Hunt(stronger, seed).finish() for stronger in stronger_scenarios(scenario))
+        example = next(filter(None, examples), None)
     if example:
         return _refuted(claim, hunt, example)
     if not proof and (example := find_witness(scenario)):
@@ -55,12 +60,7 @@ def _verdict(claim: Claim, scenario: Scenario, hunt: Hunt) -> Result:
 def _refuted(claim: Claim, hunt: Hunt, example: Counterexample) -> Result:
     if hunt.scenario.doubt:
         return Result(claim.header, "open", reason=hunt.scenario.doubt)
-    details: dict[str, Any] = {}
-    if hunt.is_cut_short:
-        details["assumptions checked"] = (
-            f"through {FURTHER} steps after the last that the claim names"
-        )
-    return conclude(claim, Oracle("models", MODELS, example), points=hunt.models, details=details)
+    return conclude(claim, Oracle("models", MODELS, example), points=hunt.models)
 
 
 def prove(claim: Claim, scenario: Scenario) -> Result | None:

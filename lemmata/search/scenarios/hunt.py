@@ -17,12 +17,13 @@ from .curves import describe
 from .outcomes import NewCoin
 from .plan import Plan
 from .reals import Undecided
+from .tails import Tail
 from .unknowns import Setting
 from .world import World
 
 MIN_MODELS = 200
 FURTHER = 8
-"""Steps beyond the claim's last index through which a counterexample meets the assumptions."""
+"""Steps beyond the claim's last index in which a counterexample's sequences may come to rest."""
 _FAILS = 1e-6
 _CLEARLY_FAILS = 1e-3
 _SETTINGS = (
@@ -65,8 +66,9 @@ class Hunt:
         self.dimensions: set[int] = set()
         self.obstacle: str | None = None
         self.is_unconfirmed = False
-        self.is_cut_short = False
-        """The counterexample meets assumptions about all indices only for some steps."""
+        self.has_fleeting_failure = False
+        """A model fails, but is not known to meet the assumptions at every later step."""
+        self._tail: Tail | None = None
         self._waiting = self._settings()
 
     def glance(self) -> Counterexample | None:
@@ -101,6 +103,8 @@ class Hunt:
         """Why passing the models is no test."""
         if self.is_unconfirmed:
             return "It seems to fail, but no counterexample could be confirmed exactly."
+        if self.has_fleeting_failure:
+            return "It fails in models that are not known to meet the assumptions at every step."
         if self.models < MIN_MODELS and self.obstacle:
             return f"It cannot be evaluated: {self.obstacle}."
         if self.models < MIN_MODELS:
@@ -264,19 +268,16 @@ class Hunt:
     def _confirmed(self, k: int) -> Counterexample | None:
         brood = self.broods[k]
         setting, batch = brood.world.setting, brood.world.batch
-        if self.plan.is_recursive:
-            is_bounded = any(rule.letters for rule in self.plan.checks)
-            self.is_cut_short = is_bounded and bool(brood.world.functions)
+        tail = self._tail = self._tail or Tail(self.plan)
+        if self.plan.is_recursive or not tail.is_known:
             try:
-                brood = self._evaluated(replace(setting, further=FURTHER), batch.genes, batch.size)
+                further = replace(setting, further=FURTHER, resting=tail.resting())
+                brood = self._evaluated(further, batch.genes, batch.size)
                 for _ in range(6):
                     brood = brood if np.any(brood.excess > _FAILS) else self._bred(brood)
             except OutOfScope:  # identically distributed entries go on as they began
-                if self.plan.watched or any(
-                    r.letters and not r.term.has("expect") and r.term.has("call", "norm")
-                    for r in self.plan.checks
-                ):
-                    self.is_unconfirmed = True
+                if tail.is_at_risk:
+                    self.has_fleeting_failure = True
                     return None
         setting, batch = brood.world.setting, brood.world.batch
         plain = self._evaluated(
@@ -292,10 +293,10 @@ class Hunt:
                 genes = {key: gene[row : row + 1] for key, gene in own.world.batch.genes.items()}
                 if found := self._exactly(setting, genes):
                     return found
-        # Later assumptions may exclude the failures; the demand that sequences rest is none.
-        is_explained = bool(brood.world.functions) and np.count_nonzero(brood.excess <= _FAILS) > 20
-        suspect = brood if is_explained else self.broods[k]
-        self.is_unconfirmed |= bool(np.any(suspect.excess > _CLEARLY_FAILS))
+        if np.any(brood.excess > _CLEARLY_FAILS):
+            self.is_unconfirmed = True
+        else:  # later assumptions may exclude the failures, or only the demand to come to rest
+            self.has_fleeting_failure |= bool(np.any(self.broods[k].excess > _CLEARLY_FAILS))
         return None
 
     def _exactly(self, setting: Setting, genes: Genes) -> Counterexample | None:

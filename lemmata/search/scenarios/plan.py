@@ -16,7 +16,6 @@ from ...core.scenario import (
     Rule,
     Scenario,
     at,
-    depends_on,
     entries,
     gradient,
     offset,
@@ -75,18 +74,6 @@ class Plan:
             for rule in self.scenario.rules
             if len(rule.letters) == 1
         )
-
-    @property
-    def watched(self) -> set[str]:
-        """The sequences that a recursion moves, and that a further assumption has to hold of."""
-        bounds = [*(b for own in self.bounds.values() for b in own), *self.means.values()]
-        steps = [b for b in bounds if base_name(b.head) in b.other.free]
-        definitions = self.scenario.definitions
-        moved = {str(base_name(b.head)) for b in steps}
-        moved |= {name for name in self.definitions if name in depends_on(definitions, name)}
-        rules = [r.term for r in self.checks if r.letters and all(r is not b.rule for b in steps)]
-        names = {name for term in rules for name in term.free}
-        return (names | depends_on(definitions, *names)) & moved
 
     def _slopes(self) -> Iterator[Rule]:
         for trait in self.scenario.traits:

@@ -22,6 +22,8 @@ from .plan import Bound, Plan
 Values = Mapping[str, Any]
 """The integers that bound letters stand for."""
 At = tuple[int, ...]
+AT_REST = 4
+"""How many equal entries show that a recursion, which looks back less far, has stopped."""
 _NEAR = 1 / 256
 """How close a draw comes to the end of an open interval, as a share of its length."""
 _COMPARISONS = {"eq": int.__eq__, "ne": int.__ne__, "le": int.__le__, "lt": int.__lt__}
@@ -42,6 +44,8 @@ class Setting:
     """The lowest and the highest subscript that the claim uses, by name and position."""
     further: int = 0
     """For how many steps beyond those the assumptions are checked."""
+    resting: frozenset[str] = frozenset()
+    """The sequences that must have come to rest by then."""
     is_surveying: bool = True
     """The claim is being evaluated for the first time, to find `reach`."""
     has_all_coins: bool = False
@@ -159,13 +163,14 @@ class Unknowns(ABC):
         floors = (b for b in self.plan.bounds.get(name, ()) if b.side > 0 and not b.other.free)
         return next((self.value(b.other, {}) for b in floors if b.rule.term.op == "le"), None)
 
-    def require_rest(self, names: set[str]) -> None:
+    def require_rest(self, names: frozenset[str]) -> None:
         """That these sequences have stopped, so that what holds of them now holds for ever."""
         for name in sorted(names):
-            *_, before, last = sorted(at for own, at in self.entries if own == name) or [(), ()]
-            if not last:
+            places = sorted(at for own, at in self.entries if own == name)
+            if len(places) < AT_REST or len(places[0]) != 1:
                 raise OutOfScope("it is not known how a sequence goes on")
-            self.batch.require_equal(self.entries[name, before], self.entries[name, last])
+            for at in places[-AT_REST:-1]:
+                self.batch.require_equal(self.entries[name, at], self.entries[name, places[-1]])
 
     def _model_of(self, name: str, at: At) -> tuple[str, At]:
         """The one variable that is drawn, among those that share its law."""

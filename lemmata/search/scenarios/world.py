@@ -274,8 +274,7 @@ class World(Unknowns):
         for rule in self.plan.checks:
             for values in self.instances(rule, {}):
                 self._require(rule.term, values)
-        if self.setting.further > 1 and not self.functions:
-            self.require_rest(self.plan.watched)
+        self.require_rest(self.setting.resting)
         for trait in self.scenario.traits:
             if trait.kind != "lipschitz":
                 for values in self.instances(Rule(trait.body, trait.letters), {}):
