@@ -229,6 +229,8 @@ class ClaimItem(pytest.Item):
             pytest.fail("\n".join(map(render_result, findings)), pytrace=False)
         if any(result.details.get("known") for result in results):
             pytest.xfail("a finding that the baseline has")
+        if not results:
+            raise pytest.skip.Exception("a condition or a remark", _use_item_location=True)
         if not any(map(counts_as_checked, results)):
             first = results[0]
             why: str = "trivial" if first.trivial else first.verdict

@@ -84,7 +84,8 @@ class _InlineCheck:
 
 @record
 class _SideCheck:
-    """It is never `refuted`: the author may have meant it as a premise."""
+    """It is never `refuted`: the author may have meant it as a premise. A condition, or an
+    undecided remark in a sentence, has no result."""
 
     relation: SideRelation
     kind: Kind = "formula"
@@ -95,15 +96,14 @@ class _SideCheck:
 
     def run(self, settings: Settings) -> Sequence[Result]:
         relation, step = self.relation, self.relation.step
-        unasserted = replace(step, header=replace(step.header, expected=None))
         if any(is_finding(judge(other, settings)) for other in relation.needed_by):
-            return [unasserted.result("given", "It is a condition.")]
+            return []
         result = judge(step, settings)
         if result.verdict in HOLDS:
             return [result]
         if result.verdict != "refuted":
             reason = f"{relation.why} {result.reason or ''}".strip()
-            return [(unasserted if relation.may_be_open else step).result("open", reason)]
+            return [] if relation.may_be_open else [step.result("open", reason)]
         point = result.counterexample.at if result.counterexample else {}
         where = ", ".join(f"{name} = {value}" for name, value in point.items())
         return [step.result("open", f"It fails{where and ' at '}{where}. {relation.why}")]

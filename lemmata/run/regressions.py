@@ -85,11 +85,15 @@ def _is_same_statement(new: Result, old: Result) -> bool:
 def _is_same_finding(new: Result, old: Result) -> bool:
     """A claim or a function that was edited and still fails has a new slip, for all we know."""
     better = new.verdict in HOLDS and old.verdict != "proved"
+    # A counterexample is still shown where it is in doubt whether the author meant an identity.
+    fails = {r.verdict for r in (new, old)} <= {"refuted", "open"} and all(
+        r.counterexample for r in (new, old)
+    )
     return (
         is_finding(old)
         and new.verdict != "error"
         and not is_unloaded(new)
-        and (new.verdict == old.verdict or better)
+        and (new.verdict == old.verdict or better or fails)
         and _is_same_statement(new, old)
         and _definitions(new) == _definitions(old)
         and (better or _fails_alike(new, old))

@@ -145,6 +145,8 @@ class _Session:
         else:
             results = _run(item, settings) if job.source.kind == "python" else item.run(settings)
         os.chdir(job.source.unpacked_in or self.options.folder)
+        if not results and job.source.kind == "document":  # as a condition in an asserted display
+            return []
         return [placed(result) for result in results] or Failure("open", "it gave no result")
 
     def _reset(self, job: Job) -> None:

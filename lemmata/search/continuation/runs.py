@@ -39,15 +39,20 @@ def goes_on(problem: Problem, point: Point, rules: list[Rule]) -> bool:
         return False
     if any(track.base in system.limits for track in system.recurrences):
         return False
-    proofs = 0
+    unproved: list[Way] = []
     for way in islice(_ways(system), _MOST_WAYS):
+        if (
+            later := {t: step for t, step in way.items() if t not in system.recurrences}
+        ) in unproved:
+            continue
         try:
             run = _Run(problem, system, point.values | solved, way)
             for steps in _CHECKPOINTS:
                 run.advance(steps)
                 if run.never_fails():
                     return True
-            if (proofs := proofs + 1) == _MOST_PROOFS:
+            unproved.append(later)
+            if len(unproved) == _MOST_PROOFS:
                 break
         except (_Fails, NoValue, Unsupported):
             continue
