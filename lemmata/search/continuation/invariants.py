@@ -88,9 +88,9 @@ def _boxes(system: System, values: dict[str, Value]) -> Iterator[Term]:
             yield from (apply(op, sym(names[0]), sym(names[1])) for op in ("le", "ge"))
     for base in sorted({track.base for track in system.tracks}):
         names = [track.ago(1) for track in system.tracks if track.base == base]
-        size = sum(max(map(abs, _enclosure(values[name]))) ** 2 for name in names)
+        square = sum(max(map(abs, _enclosure(values[name]))) ** 2 for name in names)
         if names[1:]:
-            yield apply("le", build.add(sym(name) ** 2 for name in names), num(size))
+            yield apply("le", build.add(sym(name) ** 2 for name in names), num(square))
 
 
 def _enclosure(x: Value) -> tuple[Fraction, Fraction]:
