@@ -7,6 +7,9 @@ from .result import Result
 HOLDS = frozenset({"proved", "tested"})
 MODELS = "exact models"
 """The method by which a scenario is refuted."""
+UNENDING = (
+    "It seems to fail, but no counterexample is known to meet the assumptions at every index."
+)
 DEPENDS = "The verdict depends on how it is read."
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from ..core import Claim, Result, Settings
 from ..core.context import Context
 from ..core.latex import to_latex
-from ..core.outcome import DEPENDS, HOLDS
+from ..core.outcome import DEPENDS, HOLDS, UNENDING
 from ..elaborate.sequents import Closing, Reading, closed, objections, readings_of, reservations
 from ..kernel.certify import Outcome
 from ..kernel.numbers import Unsupported
@@ -214,10 +214,7 @@ def _doubt(search: Search, is_proved: bool) -> str | None:
     """Why a claim with no counterexample must not pass."""
     outcomes, tried = search.outcomes, search.outcomes.total()
     if search.unconfirmed and any(c.op == "forall" for c in search.context.conditions):
-        return (
-            "It seems to fail, but no counterexample could be confirmed that meets the "
-            "assumptions at every index."
-        )
+        return UNENDING
     if search.unconfirmed:
         return "It seems to fail, but a second method could not confirm any counterexample."
     if is_proved and (search.points or outcomes[Outcome.UNRESOLVED] or _is_satisfiable(search)):

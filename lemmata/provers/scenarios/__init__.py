@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ...core import Claim, Result, Settings
-from ...core.outcome import DEPENDS, HOLDS
+from ...core.outcome import DEPENDS, HOLDS, UNENDING
 from ...core.scenario import OutOfScope, Scenario, entries
 from ...elaborate.scenarios import may_concern, scenario_of
 
@@ -99,5 +99,7 @@ def _may_help(scenario: Scenario, usual: Result, claim: Claim) -> bool:
     """Not if the usual verdict is open because the claim has several readings."""
     if claim.ambiguity or usual.details.get("assume") or (usual.reason or "").startswith(DEPENDS):
         return False
+    if usual.reason == UNENDING and not scenario.is_particular:
+        return False  # plain sequences are followed further by the usual search
     is_recursive = any(len(set(entries(r.term))) > 2 and r.letters for r in scenario.rules)
     return scenario.is_particular or is_recursive or bool(scenario.sources and scenario.rules)

@@ -34,9 +34,13 @@ class Tail:
         """The sequences that a recursion moves."""
         self.moved |= {name for name in plan.definitions if name in depends_on(definitions, name)}
         checks = [rule for rule in plan.checks if rule.letters]
-        free = (b for b in bounds if b.head.args and not b.is_square and self._is_own(b, checks))
+        free = (b for b in bounds if b.head.args and self._is_own(b, checks))
         # One bound on the next entry can always be met. A second may contradict it.
-        drawing = {base_name(b.head): b.rule for b in (*free, *steps, *plan.means.values())}
+        drawing = {
+            base_name(b.head): b.rule
+            for b in (*free, *steps, *plan.means.values())
+            if not b.is_square
+        }
         stated = {rule.term for rule in scenario.rules}
         binding = [r for r in checks if all(r is not other for other in drawing.values())]
         self.rules = [

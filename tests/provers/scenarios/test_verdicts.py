@@ -65,6 +65,7 @@ def test_steps_of_research_appendices():
         r"a_1 = 0 ;; a_{k+1} = 2 a_k ;; |a_k| \le 1",
         r"c \le 0 ;; x_{k+1} = x_k + \max(0, k - 50) c ;; x_k \le 1000",
         rf"c \le 0 ;; {SMOOTH} ;; {STEP} ;; \eta = 1/L ;; f(x_t) \ge 0 ;; |\nabla f(x_t)| \ge c",
+        r"c \le 0 ;; x_{k+1}^2 = x_k^2 - c",
         # Nothing says of which function it is the minimiser.
         r"f(x^*) + g(x^*) \le f(x) + g(x) ;; f, g \text{ are } L\text{-smooth}",
     ],
