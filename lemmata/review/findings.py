@@ -14,9 +14,12 @@ from .algebra.models import Model, assumed_by
 from .algebra.setting import Setting
 from .bounds import AT_MOST, Bound
 from .inspection import Inspection
+from .slips.edits import size
 from .slips.repairs import Slip
 
 _TO_CHECK = 20_000
+_QUOTED = 6
+"""The nodes round a slip that are enough to find it by."""
 _OPERATORS = {
     "expect": "is not random",
     "diff": "is constant under the derivative",
@@ -140,14 +143,11 @@ def suspect(step: Step, setting: Setting, slip: Slip, fixes: tuple[Fix, ...]) ->
     else:
         there += " side"
     around = slip.edit.ancestors((setting.left, setting.right)[slip.side])
-    old = next((old for old, new in around if new == slip.twin), None)
-    places = (
-        old
-        and slip.twin
-        and (
-            f"The {here} side has ${print_tree(old)}$ "
-            f"where the {there} has ${print_tree(slip.twin)}$"
-        )
+    least = min(size(slip.twin), _QUOTED) if slip.twin else None
+    parts = next((pair for pair in around if least and size(pair[1]) >= least), None)
+    places = parts and (
+        f"The {here} side has ${print_tree(parts[0])}$ "
+        f"where the {there} has ${print_tree(parts[1])}$"
     )
     if slip.evidence == "follows":
         given = f", given {' and '.join(str(link.place) for link in links)}" if links else ""

@@ -43,6 +43,7 @@ _VARYING = re.compile(
     re.IGNORECASE,
 )
 _SKEW = re.compile(r"skew|anti-?symm|cross.product|angular velocit|symplectic|Lie algebra", re.I)
+_RECALLING = re.compile(r"\b(?:recall|remember|restat|repeat|as before|once more)|回顾", re.I)
 _REARRANGING = re.compile(r"\b(?:rearrang|solving|dividing|multiplying|collecting)|移项", re.I)
 _COMPUTING = re.compile(r"\b(?:work|compute|calculate|arithmetic)\w* (?:is )?(?:in|over|mod)", re.I)
 
@@ -50,6 +51,10 @@ _COMPUTING = re.compile(r"\b(?:work|compute|calculate|arithmetic)\w* (?:is )?(?:
 def is_variant(lead: str) -> bool:
     """Whether a formula after these words may differ on purpose from an earlier one."""
     return _VARYING.search(lead) is not None
+
+
+def is_recalling(lead: str) -> bool:
+    return _RECALLING.search(lead) is not None
 
 
 def is_rearranging(lead: str) -> bool:

@@ -27,8 +27,6 @@ _FAMILIES = (
     rearranging,
 )  # fmt: skip
 """The first flag is reported, so those that name the slip most plainly come first."""
-_WARNINGS = ("rearrangement",)
-"""These fail no gate: a relation that is nearly the one before is too often another result."""
 _RULES = [rule for family in _FAMILIES for rule in family.RULES]
 
 
@@ -44,7 +42,7 @@ def flagged(step: Step, result: Result, settings: Settings) -> Result:
     if not flag or quiet.is_deliberate(step):
         return result
     suspect = _reported(step, result, flag)
-    if flag.rule not in _WARNINGS:
+    if not flag.is_warning:
         return suspect
     remarks = [*result.details.get("lint", ()), flag.reason]
     return replace(

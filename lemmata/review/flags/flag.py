@@ -24,6 +24,8 @@ class Flag:
     """Together they are the fix, if there is one."""
     other: Statement | None = None
     """The statement that it disagrees with."""
+    is_warning: bool = False
+    """It fails no gate, since the text may well mean what it says."""
 
 
 def renaming(nodes: Iterable[Term], new: str) -> tuple[Change, ...]:

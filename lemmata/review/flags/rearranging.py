@@ -78,7 +78,8 @@ def _compared(pair: Pair) -> Flag | bool:
                 f"It is no rearrangement of {text_of(pair.earlier)} ({pair.earlier[-1].place}),"
                 " but one edit makes it one."
             )
-            return pair.flag("rearrangement", reason, side, edit)
+            # A relation that is nearly the one before is too often another result.
+            return replace(pair.flag("rearrangement", reason, side, edit), is_warning=True)
     return False
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from ...core import Term
@@ -81,7 +82,13 @@ def _compared(pair: Pair, way: int, *, is_proof: bool) -> Flag | bool:
     reason = (
         f"It differs in one place from {said} {text_of(pair.earlier)} ({pair.earlier[-1].place})."
     )
-    return pair.flag("proof's last line" if is_proof else "restatement", reason, 1, edit)
+    flag = pair.flag("proof's last line" if is_proof else "restatement", reason, 1, edit)
+    return replace(flag, is_warning=not (is_proof or _is_recalled(pair.earlier, pair.later)))
+
+
+def _is_recalled(earlier: Run, later: Run) -> bool:
+    """Unless the text says that it repeats a formula, the later may be that of another case."""
+    return quiet.is_recalling(later[0].before) or not set(later[0].cited()).isdisjoint(earlier)
 
 
 def restated(reading: Reading) -> Iterator[Flag]:

@@ -65,7 +65,16 @@ def _stray_indices(reading: Reading, binder: Term, inside: list[Use]) -> list[Us
         is_confined = all(idle.intersection(map(id, use.binders)) for use in free)
         return is_confined and name not in reading.beside
 
-    indices = [u for u in inside if u.role == "index" and u.name in conventions.SUBSCRIPT]
+    # An s or an r is as often a label, unless some operator runs over it.
+    running = {name for other in reading.binders for name in variables_of(other)}
+    nodes = (node for node in reading.tree.walk() if node.op == "prefix")
+    measured = {letter_of(node.args[0]) for node in nodes}
+    indices = [
+        use
+        for use in inside
+        if use.role == "index" and use.name in conventions.SUBSCRIPT and use.name not in measured
+        if use.name in running or use.name in conventions.RUNNING or use.name in conventions.INDEX
+    ]
     # Outside a subscript, i may be the imaginary unit.
     counters = (
         u

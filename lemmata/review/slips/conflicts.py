@@ -114,7 +114,7 @@ def _argument(holder: Factor, a: Sketch, b: Sketch) -> Match:
     if a != b and holder.kind == "name" and varying[0] == varying[1]:
         shifted = [Conflict("index", 1, is_firm=False)] if varying[0] else []
         return Match(agreed=_weight_of(varying[0]), lost=not shifted, conflicts=shifted)
-    found = _sums(a, b, 1.0)
+    found = compare(a, b)
     if holder.kind in ("name", "function"):
         found.weaken(sparing=("symbol", "sign") if len(a) == len(b) > 1 else ("symbol",))
     return found
@@ -235,7 +235,7 @@ def _sums(a: Sketch, b: Sketch, ratio: float | None) -> Match:
         if any(own <= contents(product).keys() for product, _ in loose) or (loose and not ratio):
             part.weaken()  # terms were split or collected
         elif any(own & contents(p).keys() for p, _ in loose) or any(own <= s for s in changed):
-            part.weaken(sparing=("sign",))
+            part.weaken(sparing=("sign",) if part.lost <= part.agreed else ())
         found.absorb(part)
     found.hides_sign = len(parts) == 1 and parts[0].hides_sign
     if parts[1:] and not found.lost:
@@ -256,6 +256,6 @@ def _off_ratio(part: Match, anchor: Match, *, is_crowded: bool) -> list[Conflict
     is_near = not (part.hides_sign or anchor.hides_sign)
     is_off = not math.isclose(abs(quotient), 1, rel_tol=_ROUNDING)
     if quotient < 0 and not (is_off and is_exact):
-        return [Conflict("sign", max(part.agreed, 1), is_exact or (is_near and not is_crowded))]
+        return [Conflict("sign", part.agreed, is_exact or (is_near and not is_crowded))]
     is_off &= is_near and part.agreed >= part.lost
     return [Conflict("number", part.agreed, is_exact and not is_crowded)] if is_off else []

@@ -194,16 +194,16 @@ def edits(tree: Term, letters: list[str]) -> Iterator[Edit]:
                 and (not is_index or is_counter == (letter in conventions.ITERATION))
             ]
         is_argument = place > 0 and outer in (*_SCRIPTED, *APPLIED, "pow", "sum", "prod")
-        if is_argument and _is_count(node):
+        if is_argument and is_count(node):
             found += [("index", new) for new in _shifted(node)]
         if not is_index and not is_head:
             found += _of_value(node, outer, is_above)
-        if node.op == "marked" and node.value in conventions.ITERATION and head_of(node):
+        if node.op == "marked" and node.value == "t" and head_of(node):
             found += [("index", Term("pow", (node.args[0], new))) for new in _shifted(node.args[1])]
         yield from (Edit(kind, path, node, new) for kind, new in found)
 
 
-def _is_count(node: Term) -> bool:
+def is_count(node: Term) -> bool:
     parts = node.args if node.op == "add" else (node,)
     return any(part.op == "sym" and part.value in conventions.ITERATION for part in parts)
 

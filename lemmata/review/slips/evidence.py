@@ -22,11 +22,12 @@ from . import memory
 from .edits import Edit, size
 from .repairs import Slip
 from .rows import Rows
+from .sketches import is_transpose
 
 _LEAST_SIZE = {"sign": 10, "number": 10, "index": 16, "power": 16, "factor": 16, "symbol": 22}
 """The nodes of a step which one edit of each kind does not repair by chance."""
-_LEAST_SUPPORT = {"sign": 1, "number": 3, "power": 3, "symbol": 3, "index": 3}
-"""The names that must agree round a conflict."""
+_AMPLE = 3
+"""The names that must agree round a conflict, unless it is a firm one of signs."""
 _NEAR, _BESIDE = 16, 5
 """How many statements back a display, and a remark in passing, are taken to be meant."""
 _MAX_PREMISES = 4
@@ -51,17 +52,24 @@ def _is_shown(rows: Rows, slip: Slip, is_proved: Callable[[Slip], bool]) -> bool
         return False
     if slip.evidence == "carried":
         return _is_carried(rows, slip, around) and not _may_turn_sign(rows, edit)
-    if not _has_firm_premises(rows.setting.statement, slip.facts) and not slip.is_confirmed:
-        return False
-    if not _is_derivation(rows.setting, slip, around):
-        return False
+    return (
+        _is_derivation(rows.setting, slip, around)
+        and (_has_firm_premises(rows.setting.statement, slip.facts) or slip.is_confirmed)
+        and (not _may_be_chance(rows, slip, around) or _has_witness(rows, slip, around))
+        and (not (_may_turn_sign(rows, edit) or _is_invented(slip)) or is_proved(slip))
+    )
+
+
+def _may_be_chance(rows: Rows, slip: Slip, around: list[Term]) -> bool:
+    """A sum in the letters of the other side is an expansion, however small."""
     left, right = rows.sides
     is_expansion = not slip.facts and left.free == right.free and "add" in (left.op, right.op)
-    if ((_is_small(rows, edit) and not is_expansion) or _is_free(rows, slip, around)) and not (
-        (slip.is_confirmed and edit.kind != "sign") or _is_carried(rows, slip, around)
-    ):
-        return False
-    return not (_may_turn_sign(rows, edit) or _is_invented(slip)) or is_proved(slip)
+    return (_is_small(rows, slip.edit) and not is_expansion) or _is_free(rows, slip, around)
+
+
+def _has_witness(rows: Rows, slip: Slip, around: list[Term]) -> bool:
+    """A sign may go and come back for one reason, so there the row beyond is not enough."""
+    return (slip.is_confirmed and slip.edit.kind != "sign") or _is_carried(rows, slip, around)
 
 
 def _is_small(rows: Rows, edit: Edit) -> bool:
@@ -70,25 +78,34 @@ def _is_small(rows: Rows, edit: Edit) -> bool:
 
 def _is_carried(rows: Rows, slip: Slip, around: list[Term]) -> bool:
     """Whether the edit restores a part that the step carries along, and nothing makes up for."""
-    edit, conflicts = slip.edit, rows.resolved(slip.side, slip.edit)
+    edit = slip.edit
     if rows.is_flanked(slip.side, edit):
         return edit.kind != "symbol" or not (_is_argument(edit, around) or _is_variant(edit))
-    if _is_small(rows, edit):
+    return not _is_small(rows, edit) and (
+        _is_miscopied(rows, slip) or _ends_conflict(rows, slip, around)
+    )
+
+
+def _is_miscopied(rows: Rows, slip: Slip) -> bool:
+    """A bracket with another sign, or a name that is written only here for one that is in use."""
+    pair, statement = rows.miscopied(slip.side, slip.edit), rows.setting.statement
+    if pair is None or slip.edit.kind == "sign":
+        return pair is not None
+    if slip.side == 0 or _is_variant(slip.edit) or _is_explained(statement, pair[0]):
         return False
-    name = rows.name_restored(edit) if slip.side else None
-    if name and not _is_variant(edit) and _is_stray(rows.setting.statement, name):
-        return True
-    conflicts = [c for c in conflicts if c.support >= _LEAST_SUPPORT[c.kind]]
-    if not conflicts:
-        return False
-    is_firm = any(conflict.is_firm for conflict in conflicts)
-    if edit.kind == "symbol":
+    return [memory.is_stray(statement.outline, name) for name in pair] == [True, False]
+
+
+def _ends_conflict(rows: Rows, slip: Slip, around: list[Term]) -> bool:
+    edit, conflicts = slip.edit, rows.resolved(slip.side, slip.edit)
+    is_ample = any(conflict.support >= _AMPLE for conflict in conflicts)
+    is_firm = any(c.is_firm and (c.kind == "sign" or c.support >= _AMPLE) for c in conflicts)
+    if edit.kind == "symbol":  # a letter that gives way to another everywhere is substituted
         is_mixed = all({edit.old.value, edit.new.value} <= side.free for side in rows.sides)
-        return is_firm + slip.is_confirmed + is_mixed >= 2 and not _is_argument(edit, around)
-    if edit.kind == "index":
-        return slip.is_confirmed and not rows.match.lost
-    is_ample = any(conflict.support >= _LEAST_SUPPORT["number"] for conflict in conflicts)
-    return is_firm or (slip.is_confirmed and edit.kind == "sign" and is_ample)
+        witnesses = is_firm + slip.is_confirmed + is_mixed
+        return is_ample and witnesses >= 2 and not _is_argument(edit, around)
+    is_witnessed = edit.kind == "sign" or (edit.kind == "index" and not rows.match.lost)
+    return is_firm or (is_ample and is_witnessed and slip.is_confirmed)
 
 
 def _has_firm_premises(statement: Statement, facts: tuple[Fact, ...]) -> bool:
@@ -160,14 +177,11 @@ def _is_label(edit: Edit, around: list[Term]) -> bool:
     return bool(around[1:]) and around[1].op == "sub" and edit.path[-1] > 0 and is_word(around[1])
 
 
-def _is_stray(statement: Statement, name: Term) -> bool:
-    """Whether no other formula has the name, and the words round the step lack its letter."""
+def _is_explained(statement: Statement, name: Term) -> bool:
+    """Whether the words round a display have the letter of the name."""
     sentences = filter(None, (statement.spot.sentence, statement.spot.sequel))
     texts = (text for sentence in sentences for text in sentence.formulas.values())
-    is_explained = not statement.is_inline and any(
-        head_of(name) in parse(t).tree.free for t in texts
-    )
-    return not is_explained and memory.is_stray(statement.outline, name)
+    return not statement.is_inline and any(head_of(name) in parse(t).tree.free for t in texts)
 
 
 def _leaves_nothing(rows: Rows, slip: Slip) -> bool:
@@ -185,27 +199,15 @@ def _is_invented(slip: Slip) -> bool:
 
 
 def _may_turn_sign(rows: Rows, edit: Edit) -> bool:
-    """Whether the step transposes a matrix or drops bars in the part whose sign is edited.
+    """Whether the step has a transpose or drops bars, and so may turn the sign that is edited.
 
     For positive numbers neither changes anything, but a matrix may be skew and a number negative.
     """
     if edit.kind != "sign":
         return False
-    left, right = (set(_transposed(rows.setting, side)) for side in rows.sides)
     bars = [{node for node in side.walk() if node.op == "bars"} for side in rows.sides]
     is_unbarred = len(bars[0]) != len(bars[1]) and any(
         edit.old.free <= node.free or not edit.path for node in bars[0] ^ bars[1]
     )
-    is_transposed = not (left ^ right).isdisjoint(edit.old.free)
+    is_transposed = any(is_transpose(node) for side in rows.sides for node in side.walk())
     return is_unbarred or (is_transposed and quiet.knows_skew(rows.setting.statement.outline))
-
-
-def _transposed(setting: Setting, tree: Term, is_turned: bool = False) -> Iterator[str]:
-    """The letters that stand under a transpose and may be matrices."""
-    is_turned ^= tree.op == "transpose" or (tree.op == "marked" and tree.value in ("T", r"\top"))
-    if tree.op in ("sym", *_NAMES) and (letter := head_of(tree)):
-        yield from [letter] if is_turned and setting.shape(tree) not in ("vector", "row") else ()
-    else:
-        yield from (
-            letter for part in tree.args for letter in _transposed(setting, part, is_turned)
-        )

@@ -8,7 +8,8 @@ from functools import cached_property
 from ...core import Term
 from ...elaborate import conventions
 from ..algebra.premises import letters_in
-from ..algebra.setting import APPLIED, Setting
+from ..algebra.setting import Setting
+from . import twins
 from .conflicts import Conflict, Match, compare
 from .edits import Edit, edits, occurrences, size
 from .sketches import sketch_of
@@ -117,7 +118,7 @@ class Rows:
         return _resolved(self.match, compare(*map(sketch_of, self.edited(side, edit))))
 
     def restoring(self) -> list[tuple[int, Edit]]:
-        """The edits that remove a conflict, or that restore what the rows on both sides have."""
+        """The edits that remove a conflict, or that restore a part which another row has."""
         kinds = {
             (side, kind)
             for conflict in self.match.conflicts
@@ -126,37 +127,27 @@ class Rows:
             if conflict.is_firm or self._is_at_odds(side, conflict)
         }
         odd = [side for side in (0, 1) if self._lacks_what_flanks_it(side)]
-        every = self.edits if kinds or odd or self.renamed else []
+        every = self.edits if kinds or odd or any(self._twins_by_kind.values()) else []
         apt = [(side, edit) for side, edit in every if (side, edit.kind) in kinds][:_MAX_EDITS]
         flanked = (pair for pair in every if pair[0] in odd and self.is_flanked(*pair))
         resolving = (pair for pair in apt if self.resolved(*pair))
-        renaming = (pair for pair in every if pair[0] and self.name_restored(pair[1]))
-        return list(dict.fromkeys((*flanked, *resolving, *renaming)))
+        copying = (pair for pair in every if self.miscopied(*pair))
+        return list(dict.fromkeys((*flanked, *resolving, *copying)))
 
     @cached_property
-    def renamed(self) -> set[tuple[Term, Term]]:
-        """Pairs of a name that only the right side has and one like it that only the left has."""
-        left, right = (
-            {node for node in side.walk() if node.op in ("sub", *APPLIED)} for side in self.sides
-        )
-        return {(new, old) for new in right - left for old in left - right if _is_like(new, old)}
+    def _twins_by_kind(self) -> dict[str, twins.Twins]:
+        return {"symbol": twins.names(*self.sides), "sign": twins.brackets(*self.sides)}
 
-    def name_restored(self, edit: Edit) -> Term | None:
-        """The name on the right whose letter the edit changes to that of its like on the left."""
-        pairs = edit.ancestors(self.sides[1]) if edit.kind == "symbol" and self.renamed else []
-        return next((pair[0] for pair in reversed(pairs) if pair in self.renamed), None)
+    def miscopied(self, side: int, edit: Edit) -> tuple[Term, Term] | None:
+        """A name or a bracket, and its twin on the other side that the edit makes of it."""
+        known = self._twins_by_kind.get(edit.kind)
+        pairs = reversed(edit.ancestors(self.sides[side])) if known else iter(())
+        return next((p for p in pairs if known and (p if side else p[::-1]) in known), None)
 
     def _is_at_odds(self, side: int, conflict: Conflict) -> bool:
         beyond = self.beyond[side]
         others = compare(sketch_of(self.sides[side]), sketch_of(beyond)).conflicts if beyond else []
         return any(other.kind == conflict.kind for other in others)
-
-
-def _is_like(a: Term, b: Term) -> bool:
-    """Two names with the same scripts and arguments."""
-    while a.args and (a.op, a.args[1:]) == (b.op, b.args[1:]):
-        a, b = a.args[0], b.args[0]
-    return a.op == b.op == "sym"
 
 
 def _resolved(before: Match, after: Match) -> list[Conflict]:

@@ -48,6 +48,10 @@ MAX_TERMS = 16
 _DIGITS, _LARGEST = 9, 1e12
 
 
+def is_transpose(tree: Term) -> bool:
+    return tree.op == "transpose" or (tree.op == "marked" and tree.value in _TRANSPOSES)
+
+
 def _rounded(value: float) -> float:
     return float(f"{max(min(value, _LARGEST), -_LARGEST):.{_DIGITS}g}")
 
@@ -129,10 +133,10 @@ def _marked(body: Sketch, name: str, *details: Term) -> Sketch:
     return _times(body, _single("mark", name, *map(sketch_of, details)))
 
 
-def _size(inside: Sketch, name: str) -> Sketch:
+def _size(inside: Sketch) -> Sketch:
     if len(inside) != 1:
-        return _single("size", name, inside)
-    return scaled(_single("size", name, ((inside[0][0], 1.0),)), abs(inside[0][1]))
+        return _single("size", "", inside)
+    return scaled(_single("size", "", ((inside[0][0], 1.0),)), abs(inside[0][1]))
 
 
 def _name(tree: Term) -> Sketch:
@@ -156,9 +160,7 @@ def sketch_of(tree: Term) -> Sketch:
         return scaled(ONE, float(max(min(tree.value, _LARGEST), -_LARGEST)))
     if op == "identity" or (op in ("sym", "sub") and letter in conventions.IDENTITY):
         return ONE
-    if op in ("group", "trace", "transpose", "hessian") or (
-        op == "marked" and tree.value in _TRANSPOSES
-    ):
+    if op in ("group", "trace", "hessian") or is_transpose(tree):
         return sketch_of(args[0])
     if op in _MARKS:
         return _marked(sketch_of(args[0]), _MARKS[op], *args[1:])
@@ -193,7 +195,7 @@ def _composed(tree: Term, parts: list[Sketch]) -> Sketch:
     if op in ("exp", "log") and len(parts) == 1:
         return (_exp if op == "exp" else _log)(parts[0])
     if op in ("norm", "named_norm", "bars", "abs"):
-        return _size(parts[0], "" if tree.value in (None, "2", "F") else str(tree.value))
+        return _size(parts[0])
     if op in _EVENTS and len(parts) == 2:
         small, large = parts[:: -1 if op in ("gt", "ge") else 1]
         return _single("event", _EVENTS[op], _total((*large, *scaled(small, -1))))
@@ -210,7 +212,7 @@ def expanded(sketch: Sketch) -> Sketch:
     """With its outer brackets and squares multiplied out, as long as that gives few terms."""
     found: list[tuple[Product, float]] = []
     for product, coefficient in sketch:
-        sums = [(f, e) for f, e in product if (f.kind, e) in _MULTIPLIED_OUT and not f.name]
+        sums = [(f, e) for f, e in product if (f.kind, e) in _MULTIPLIED_OUT]
         terms: Sketch = ((tuple(item for item in product if item not in sums), coefficient),)
         for part in (f.args[0] for f, exponent in sums for _ in range(int(exponent))):
             terms = _total((_joined((*p, *q)), c * d) for p, c in terms for q, d in part)
