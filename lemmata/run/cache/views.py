@@ -49,11 +49,7 @@ class View:
             return self._answers[key]
         if question.hint:
             self.seal()  # so that a replay which has gone astray starts no slow work
-        token = watcher.set(self._document)
-        try:
-            answer = self._fetch(read)
-        finally:
-            watcher.reset(token)
+        answer = self._fetch(read)
         if question.hint or type(answer) not in CHANGEABLE:
             self._answers[key] = answer
         return answer
@@ -69,13 +65,16 @@ class View:
         self.log.append(self.ledger.digest())
 
     def _fetch(self, read: Read) -> Any:
+        token = watcher.set(self._document)
         try:
-            answer = self._decode(self.ledger.answer(read))
+            code = self.ledger.answer(read)
         except (Exception, Unrecordable) as error:  # or the check might act on an unlogged error
             self.is_broken = True
             raise Unrecordable(f"{read[:2]}: {error!r}") from error
+        finally:
+            watcher.reset(token)
         self.log.append(read)
-        return answer
+        return self._decode(code)
 
     def encode(self, value: Any) -> Code:
         kind: Any = type(value)
