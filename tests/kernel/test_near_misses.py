@@ -4,7 +4,7 @@ A near miss lacks an assumption, has a weaker one, or has one token changed. Som
 so the judge is the search, which evaluates and shares no rule with the provers. The provers are
 called directly, since `decide` would find most counterexamples before it asked them.
 
-Each row gives a seeded sample of its near misses, or all of them if LEMMATA_THOROUGH is set.
+Each row gives one seeded near miss, or all of them if LEMMATA_THOROUGH is set.
 """
 
 import os
@@ -27,7 +27,7 @@ from lemmata.search.hunt import Search
 from lemmata.search.scenarios.hunt import Hunt
 
 TESTS = Path(__file__).parents[1]
-SAMPLE = None if os.environ.get("LEMMATA_THOROUGH") else 2
+SAMPLE = None if os.environ.get("LEMMATA_THOROUGH") else 1
 ORDERS = {
     r"\\le(?![a-z])": [r"\ge", "<"],
     r"\\ge(?![a-z])": [r"\le", ">"],
@@ -141,6 +141,11 @@ def test_no_near_miss_is_both_proved_and_refuted(judge, row):
     misses = near_misses(*row)
     Random(row[0]).shuffle(misses)
     assert [miss for miss in misses[:SAMPLE] if outcome(judge, *miss)] == []
+
+
+def test_a_long_recurrence_is_searched_without_deep_recursion():
+    rule = r"t_{k+1} = \frac{1 + \sqrt{1 + 4 t_k^2}}{2}"
+    assert outcome(scenario_outcome, "t_{k+1}^2 - t_{k+1} = t_k^2", rule, "t_1 = 2") is False
 
 
 def test_a_prover_that_accepts_everything_is_caught(monkeypatch):

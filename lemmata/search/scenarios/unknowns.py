@@ -22,6 +22,8 @@ from .plan import Bound, Plan
 Values = Mapping[str, Any]
 """The integers that bound letters stand for."""
 At = tuple[int, ...]
+_DEEP = 6
+"""After going this many steps back, a recurrence is run from its start, to spare the stack."""
 AT_REST = 4
 """How many equal entries show that a recursion, which looks back less far, has stopped."""
 _NEAR = 1 / 256
@@ -138,6 +140,9 @@ class Unknowns(ABC):
             values = self._matched(rule.term.args[0], rule, at)
             is_early = rule.letters and first is not None and at[0] < first
             if values is not None and not is_early and self.allows(rule, values):
+                if first is not None and at and (name, (at[0] + _DEEP, *at[1:])) in self._pending:
+                    for earlier in range(first, at[0]):
+                        self.entry(name, (earlier, *at[1:]))
                 return self.value(rule.term.args[1], values)
         self.drawn.append((name, at))
         if (model := self._model_of(name, at)) != (name, at):
