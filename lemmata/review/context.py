@@ -38,7 +38,9 @@ def _as_proof(step: Step, result: Result, settings: Settings) -> Result:
         (f for f in kinds if rf"{f.slot[1]} \in \mathbb{{R}}" in result.assumptions), None
     ):
         return step.result("open", other.doubt)
-    if not step.is_closed and (doubt := generality.doubt_of(step, result.assumptions)):
+    if not step.is_closed and (
+        doubt := generality.doubt_of(step, result.assumptions, is_unaided=not result.rests_on)
+    ):
         return _open(step, result, doubt.reason, doubt.assume)
     for premise in result.rests_on:
         if why := standing.doubt_of_premise(premise, step.statement):
@@ -67,7 +69,7 @@ def _as_refutation(step: Step, result: Result) -> Result:
     if step.is_closed:
         return result
     unread = remark_beside(step.statement) or _sibling(step)
-    if not unread and (generality.has_unknown_symbol(step) or not is_plain_slip(step, result)):
+    if not unread and (not (is_plain_slip(step, result) and generality.is_only_named(step))):
         unread = unread_beside(step)
     if not unread:
         return result

@@ -28,8 +28,8 @@ _WITHHOLDING = words(
 _SCOPING = words(
     """if when whenever while whereas until unless except provided assuming supposing once near
     under within inside outside during beyond before only sometimes often usually typically
-    eventually locally asymptotically case cases example instance e.g say otherwise else or
-    probability some exists exist induction inductively setting evaluating"""
+    eventually locally asymptotically case cases example instance e.g say otherwise else or whp some
+    exists exist induction inductively setting evaluating"""
 )
 _CONTRASTING = words(
     """instead otherwise else whereas unlike contrast general generally longer remaining opposite
@@ -70,8 +70,10 @@ _ITS_VERBS = (
 _REASON = re.compile(
     rf"{_ADVERBS}(?:by|using|from|since|because|as(?! \$ (?!is|are|has))|due to|thanks to"
     r"|according to (?=(?:the )?(?:lemma|theorem|def|eq|prop|,|$))|owing to|after"
-    r"|in view of|in light of|via|to|in order to|where|with|which|such that|so that|together"
-    r"|(?!according|assuming|supposing|neglecting|ignoring|dropping|keeping|truncating|setting"
+    r"|in view of|in light of|via|to|in order to|where|with(?= \$| th[ie]|\W*$)|which|such that"
+    r"|so that|together"
+    r"|(?!according|letting|assuming|supposing|neglecting|ignoring|dropping|keeping|truncating"
+    r"|setting"
     r"|working"
     r"|lineari[sz]ing|approximating|restricting|speciali[sz]ing|considering|during|following"
     r"|evaluating|discarding|omitting|retaining|pretending|treating)\w+ing)\b"
@@ -126,7 +128,7 @@ def force_of(spot: Spot) -> Force:
         return "withheld"
     if _is_withheld(own) or (_is_withheld(near) and not near.startswith(("be ", "for "))):
         return "withheld"
-    is_scoped = _SCOPING.intersection(words_of(near)) or _NARROWING.match(near)
+    is_scoped = _has_condition(near) or _NARROWING.match(near)
     is_trailed = unread_words(near) and (is_scoped or not _APPOSED.match(near))
     if (is_scoped and is_trailed) or _is_scoped(lead):
         return "qualified"
@@ -140,7 +142,12 @@ def _is_scoped(lead: str) -> bool:
     """It has a word of condition, or starts with a phrase that is neither a reason nor a clause."""
     if _CHINESE.search(lead):
         return bool(_CHINESE_HEDGE.search(lead))
-    return not _SCOPING.isdisjoint(words_of(_IDLE.sub(" ", lead))) or _has_adjunct(lead)
+    return _has_condition(lead) or _has_adjunct(lead)
+
+
+def _has_condition(text: str) -> bool:
+    is_likely = re.search(r"\bwith (?:\w+ )?probability|\bin (?:the limit|distribution|law)", text)
+    return bool(is_likely) or not _SCOPING.isdisjoint(words_of(_IDLE.sub(" ", text)))
 
 
 def _has_adjunct(text: str) -> bool:
@@ -149,7 +156,7 @@ def _has_adjunct(text: str) -> bool:
     is_set_off = (
         "," in text and len(first.split()) < 7 and first.isascii() and not _is_asserting(first)
     )
-    is_fronted = re.match(r"(?:in|on|at|for|near|under|with no|without)\b|\w+ly\b", first)
+    is_fronted = re.match(r"(?:in|on|at|for|near|under|with|without)\b|\w+ly\b", first)
     return bool(unread_words(first) and (is_set_off or is_fronted) and not _REASON.match(first))
 
 
@@ -159,7 +166,10 @@ def _asserts(lead: str) -> bool:
 
 def comments(text: str) -> bool:
     """Whether it goes on about what was just said."""
-    pattern = rf"{_ADVERBS}(?:this|it|these|that|which|where|note|notice|observe)\b|这|其|因此"
+    pattern = (
+        rf"{_ADVERBS}(?:this(?! time| section)|it|these|that|which|where|note|notice|observe"
+        r"|equation|each term)\b|这|其|因此"
+    )
     return re.match(pattern, _plain(text)) is not None
 
 
@@ -191,6 +201,10 @@ def opens(sentence: Sentence, end: int | None = None) -> Opener | None:
     text = _plain(sentence.text[:end])
     if sentence.is_heading or re.match(r"\W*?(?<!\S)[-*] |\W*?\*\*", sentence.text.lstrip("§.")):
         return "heading"
+    if re.match(r"\(?(?:[a-h]|[iv]+)\) ", text):
+        return "heading"
+    if comments(text):
+        return None
     found = set(words_of(text))
     if (
         re.match(

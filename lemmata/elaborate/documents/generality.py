@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from ...core import Term
@@ -18,8 +18,9 @@ from ...syntax.documents import shapes
 from ...syntax.formulas.trees import parse
 from .. import conventions
 from . import reliance
+from .constructions import force_of, runs_on
 from .mentions import Mention, mentions_of
-from .notation import hint_of_algebra
+from .notation import hint_of_algebra, hint_of_dependence
 from .passages import text_of
 from .statements import Outline, Statement
 from .steps import Step
@@ -36,18 +37,32 @@ class Doubt(NamedTuple):
 
 
 @asked
-def doubt_of(step: Step, assumptions: tuple[str, ...]) -> Doubt | None:
+def doubt_of(step: Step, assumptions: tuple[str, ...], *, is_unaided: bool) -> Doubt | None:
     """Why a proof that takes the step's symbols for plain, fixed numbers may not apply."""
-    return next(_doubts(step, assumptions), None)
+    return next(_doubts(step, assumptions, is_unaided), None)
 
 
 @asked
-def has_unknown_symbol(step: Step) -> bool:
-    """Whether the text calls one of them something whose laws are not known."""
-    return any(found[0].is_foreign for found in _spoken_of(step, typed=False).values())
+def is_only_named(step: Step) -> bool:
+    """Whether the text near it does no more than to call its symbols by nouns for numbers."""
+    text = text_of(step.statement.outline)
+    own = text.of(step.statement.spot)
+    spoken = _spoken_of(step, typed=True).values()
+    if any(found[0].is_foreign for found in spoken):
+        return False
+    said = (mention for found in spoken for mention in found if mention.says_more)
+    if not own or any(_is_near(mention, own.number) for mention in said):
+        return not own
+    beside = text.passages[max(own.number - 1, 0) : own.number + 2]
+    return not any(
+        passage.unread and not (passage.sentence.formulas or runs_on(passage.sentence.text))
+        for passage in beside
+        if passage.sentence.paragraph == own.sentence.paragraph
+        and (passage is not own or force_of(step.statement.spot) not in ("asserted", "described"))
+    )
 
 
-def _doubts(step: Step, assumptions: tuple[str, ...]) -> Iterator[Doubt]:
+def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Iterator[Doubt]:
     tree = parse(step.text).tree
     untyped = _spoken_of(step, typed=False)
     for name, (mention, *_) in untyped.items():
@@ -58,12 +73,15 @@ def _doubts(step: Step, assumptions: tuple[str, ...]) -> Iterator[Doubt]:
     own = text_of(step.statement.outline).of(step.statement.spot)
     defined = {fact.slot[1] for fact in step.facts if fact.slot[0] == "definition"}
     bounded = {key for fact in step.facts if fact.slot[0] == "bound" for key in fact.subjects}
-    for name, every in _spoken_of(step, typed=True).items():
-        near = [m for m in every if m.acts or (own and _is_near(m, own.number))]
-        for variable in () if name in defined else reliance.taken_as_constant(tree, name):
-            for mention in (m for m in near if m.may_move(variable)):
-                what = f"that ${name}$ is constant"
-                yield _after(mention.passage.shown, what, rf"{name} \text{{ is constant}}")
+    spoken = _spoken_of(step, typed=True)
+    for name in sorted(reliance.values(tree) - _settled(step, typed=True)):
+        near = [m for m in spoken.get(name, ()) if m.acts or (own and _is_near(m, own.number))]
+        for variable in (
+            () if name in defined else reliance.taken_as_constant(tree, name, is_unaided=is_unaided)
+        ):
+            moving = [m.passage.shown for m in near if m.may_move(variable)]
+            for words in moving or filter(None, [hint_of_dependence(step.statement)]):
+                yield _after(words, f"that ${name}$ is constant", rf"{name} \text{{ is constant}}")
         if f"{name} > 0" in assumptions and name not in bounded and name not in conventions.WHOLE:
             for mention in (m for m in near if m.may_move(None)):
                 yield _after(mention.passage.shown, f"that ${name}$ is positive", f"{name} > 0")
@@ -85,12 +103,17 @@ def _of_order(step: Step, tree: Term, untyped: dict[str, list[Mention]]) -> Iter
             continue
         elif mention and (mention.is_foreign or (own and _is_near(mention, own.number))):
             doubted[name] = mention.passage.shown
-        elif hint and not (name in conventions.COEFFICIENT and name in conventions.GREEK):
+        elif hint and name not in conventions.COEFFICIENT:
             doubted[name] = hint
-    for first, second in combinations(doubted, 2):
-        if reliance.is_reordered(tree, first, second) and not _has_shape(step, first, second):
-            what = f"that ${first}$ and ${second}$ commute"
-            yield _after(doubted[first], what, rf"{first}, {second} \in \mathbb{{R}}")
+    for first, second in combinations_with_replacement(doubted, 2):
+        is_said = first != second or (first in untyped and untyped[first][0].noun)
+        if (
+            is_said
+            and reliance.is_reordered(tree, first, second)
+            and not _has_shape(step, first, second)
+        ):
+            names = f"{first}_i" if first == second else f"{first}, {second}"
+            yield _after(doubted[first], f"that ${names}$ commute", rf"{names} \in \mathbb{{R}}")
 
 
 def _has_shape(step: Step, *names: str) -> bool:

@@ -1,197 +1,225 @@
-"""Where the prose speaks of a bare symbol, and the noun that it calls it by."""
+"""Where the prose speaks of a bare symbol, the noun that it calls it by, and what else it says."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
 
 from ...syntax.documents import shapes
 from ...syntax.documents.prose import Spot
 from ...syntax.formulas.trees import parse
+from . import nouns
+from .constructions import runs_on
 from .descriptions import NOUNS
-from .nouns import ARRAYS, COMPLEX, CONSTANTS, MODIFIERS, QUANTITIES, singular
 from .passages import Passage, Text
 from .vocabulary import INERT, unread_words, words, words_of
 
-_LIST = r"(?:\s*(?:,|,?\s*and)\s*\$)*"
-_FUNCTION_WORDS = words(
-    """a an the any some each every all its their our this these that those two three both of in on
-    at for from to by with over under between into than and or but if when where which whose while
-    as is are be was were been has have had not no so then let we it given such there here since
-    because take fix consider choose pick denote denotes via through per about like also only"""
+Form = Literal["bare", "declared", "member", "group member"]
+"""It stands alone; it has a known set or a law; it is in an unknown set; or in one such as
+SO(3)."""
+
+_MAX_LENGTH = 80
+_KNOWN_SETS = ("reals", "complexes", "integers", "naturals", "interval", "set", "range")
+_DEFINITE = words("the its their our this these that those")
+_ARTICLES = _DEFINITE | words("a an any some each every all two three both")
+_FUNCTION_WORDS = _ARTICLES | words(
+    """of in on at for from to by with over under between into than and or but if when where which
+    whose while as is are be was were been has have had not no so then let we it given such there
+    here since because take fix consider choose pick denote denotes via through per about like also
+    only"""
 )
+_PARTICIPLES = words("satisfying denoted defined drawn acting having")
+_VARYING = words("own local random fresh current varying adaptive instantaneous")
+_HARMLESS_VERBS = words("bound study analyze analyse introduce call need require minimize maximize")
+
+_LIST = r"(?:\s*(?:,|,?\s*and)\s*\$)*"
+_LISTED_BEFORE = re.compile(r"(?:\$\s*(?:,|,?\s*and)\s*)+$")
 _PREDICATE = re.compile(
-    rf"{_LIST}\s*(?:to be|is|are|be|denotes?|represents?|stands? for|ranges? over|(?:for"
-    r"|as)(?= the))"
-    r"\s+(?P<phrase>[^,;:(]*)"
+    rf"{_LIST}\s*(?:(?:(?:to|may|can) be|is|are|be|denotes?|represents?|stands? for|ranges? over"
+    r"|(?:for|as)(?= the))\s|[:&|])\s*(?P<phrase>[^,;:(|]*)"
 )
 _ELLIPSIS = re.compile(r"\s+(?P<phrase>(?:the|an?)\s[^,;:(]*)")
+_MEMBER_OF = re.compile(r"\b(?:elements?|members?) of")
 _CLAUSE_START = re.compile(
-    r"(?:^\W*|[,:] |\b(?:that|where|here|since|because|then|so|thus|hence|but|let|suppose|assume)"
-    r" )(?:(?:each|both|all|every) )?\s*$"
+    r"(?:^\W*|[,:] |\b(?:that|where|here|since|because|then|so|thus|hence|but|let|suppose|assume) )"
+    r"(?:(?:each|both|all|every) )?\s*$"
 )
-_GLOSS = re.compile(rf"{_LIST}\s*[:&|]\s*(?P<phrase>[^,;:(\n|]*)")
-_MEMBER_OF = re.compile(r"\b(?:elements?|members?) of|\b(?:lies?|lives?|values) in|belongs? to")
+_CHINESE_PREDICATE = re.compile(r"[\s和与、,，$]*(?:是|为|表示)(?![^，]*[数量率值点])")
+
+
+class Phrase(NamedTuple):
+    words: list[str]
+    """Up to its noun."""
+    is_definite: bool = False
+    """It names one thing, as "the mass" does, and no kind of thing."""
 
 
 @dataclass(eq=False)
 class Mention:
     passage: Passage
     spot: Spot
-    is_bare: bool
-    """It is not the left side of a relation."""
-    is_in_unknown_set: bool = False
-    is_in_group: bool = False
-    """Of matrices, such as SO(3)."""
+    formula: str
+    form: Form
 
     @cached_property
-    def _phrase(self) -> tuple[list[str], bool]:
-        """The words up to its noun, and whether they name one thing, as "the mass" does."""
-        before, after = self.spot.before.lower(), self.spot.after.lower()
-        predicate = _PREDICATE.match(after) if self.is_bare else None
-        predicate = predicate or (_GLOSS.match(after) if self.is_bare else None)
-        predicate = predicate or (
-            _ELLIPSIS.match(after) if re.search(r"(?:\band|,)\s*$", before) else None
+    def _before(self) -> str:
+        return _LISTED_BEFORE.sub("", " ".join(self.spot.before.lower().split()) + " ")
+
+    @cached_property
+    def _after(self) -> str:
+        return self.spot.after.lower()
+
+    @cached_property
+    def _predicate(self) -> str | None:
+        if self.form != "bare" or re.search(r"\b(?:of|in|on|at|to|by|over) $", self._before):
+            return None
+        is_listed = re.search(r"(?:\band|,)\s*$", self.spot.before)
+        match = _PREDICATE.match(self._after) or (
+            _ELLIPSIS.match(self._after) if is_listed else None
         )
-        if predicate and not re.search(r"\b(?:of|in|on|at|to|by|over)\s*$", before):
-            found = words_of(_MEMBER_OF.split(re.sub(r"\$-?\w*", " ", predicate["phrase"]))[-1])
-            start = next((k for k, word in enumerate(found) if word not in _ARTICLES), len(found))
-            end = next((k for k, w in enumerate(found[start:], start) if _ends_phrase(w)), None)
-            is_noun = start or (found[:end] and found[:end][-1].endswith("s"))
-            if is_noun and found[start:end]:
-                return found[start:end], found[0] in _DEFINITE
-        before = re.sub(r"(?:\$\s*(?:,|,?\s*and)\s*)+$", "", before)
-        found = words_of(re.split(r"[,:;()]|\$(?!-)", before)[-1])
-        start = max((k for k, w in enumerate(found) if w in _FUNCTION_WORDS), default=-1)
-        opener = found[start] if start >= 0 else ""
-        phrase = found[start + 1 :]
-        is_plural = bool(phrase) and phrase[-1] != singular(phrase[-1])
-        if after.startswith("-"):
-            return [], False
-        if phrase and singular(phrase[-1]) in QUANTITIES and opener not in _ARTICLES:
-            return phrase[-1:], True
-        if opener in _ARTICLES or (
-            opener in ("for", "given", "take", "fix", "consider") and is_plural
-        ):
-            return phrase, opener in _DEFINITE
-        return [], False
+        return match["phrase"] if match else None
+
+    @cached_property
+    def _phrase(self) -> Phrase:
+        if self._after.startswith("-"):
+            return Phrase([])  # it is part of an adjective
+        return _predicated(self._predicate or "") or _apposed(self._before)
 
     @cached_property
     def noun(self) -> str | None:
-        word = self._phrase[0][-1] if self._phrase[0] else ""
-        is_other = (word in INERT and word != "set") or word in MODIFIERS
+        word = self._phrase.words[-1] if self._phrase.words else ""
+        is_other = (word in INERT and word != "set") or word in nouns.MODIFIERS
         is_other |= word.endswith(("ed", "ly")) or not (word.isascii() and word.isalpha())
-        return None if is_other else singular(word)
+        return None if is_other else nouns.singular(word)
 
-    @cached_property
+    @property
     def is_modified(self) -> bool:
         """As in "a dual number": an unknown word before the noun makes it another thing."""
-        before = self._phrase[0][:-1]
-        is_unknown = any(w not in MODIFIERS and w not in QUANTITIES and w[1:] for w in before)
-        return (
-            self.noun in ("number", "variable", "scalar", "integer")
-            and is_unknown
-            and not self._phrase[1]
-        )
+        known = nouns.MODIFIERS | nouns.QUANTITIES
+        is_unknown = any(word[1:] and word not in known for word in self._phrase.words[:-1])
+        is_general = self.noun in ("number", "variable", "scalar", "integer")
+        return is_general and is_unknown and not self._phrase.is_definite
 
     @cached_property
     def is_known(self) -> bool:
         """It is called a number or an array, or nothing that was not understood is said of it."""
         if not self.noun:
-            return self.passage.is_consumed and not self.is_in_unknown_set
+            is_idle = self.passage.is_consumed or self._is_operand
+            return is_idle and self.form in ("bare", "declared")
         known = NOUNS.get(self.noun)
-        is_listed = self.noun in QUANTITIES or self.noun in ARRAYS
+        is_listed = self.noun in nouns.QUANTITIES or self.noun in nouns.ARRAYS
         return not self.is_modified and (is_listed or bool(known and not known.is_stand_in))
 
     @property
     def is_real(self) -> bool:
-        is_complex = self.noun in COMPLEX or "complex" in self.passage.sentence.text
+        is_complex = self.noun in nouns.COMPLEX or "complex" in self.passage.sentence.text
         return not is_complex and (self.is_known or not (self.noun or self._is_subject))
 
     @property
     def is_foreign(self) -> bool:
         """It is called something of which no law is known."""
-        return not self.is_known and bool(self.noun or self.is_in_unknown_set or self._is_subject)
+        return not self.is_known and bool(self.noun or "member" in self.form or self._is_subject)
 
     @property
     def is_sort(self) -> bool:
         """As in "let $a$ be an octonion": it says which laws hold for it, and they are unknown."""
-        return self.is_in_group or (bool(self.noun) and not self.is_known and not self._phrase[1])
-
-    @cached_property
-    def _is_subject(self) -> bool:
-        """A verb that was not understood follows it, as in "$a$ and $b$ anticommute"."""
-        following = words_of(re.sub(_LIST, "", self.spot.after, count=1)[:40].partition("$")[0])[:1]
-        if re.search("[\u4e00-\u9fff]", self.spot.after[:20]):
-            return bool(
-                re.match(r"[\s和与、,，$]*(?:是|为|表示)(?![^，]*[数量率值点])", self.spot.after)
-            )
-        lead = re.sub(r"(?:\$\s*(?:,|,?\s*and)\s*)+$", "", self.spot.before.lower())
-        if not (self.noun or _CLAUSE_START.search(lead)):
-            return False
-        is_verb = following and following[0] not in _FUNCTION_WORDS | INERT
-        return self.is_bare and bool(is_verb) and bool(re.match(rf"{_LIST} *\w", self.spot.after))
-
-    def may_move(self, variable: str | None) -> bool:
-        """Whether the sentence may make it depend on the variable, or without one, be random."""
-        after = self.spot.after.lower()
-        if not self.is_bare or self.passage.is_consumed or after.startswith("-"):
-            return False
-        said = re.split(r"(?:,|\band)\s*(?:and\s*)?\$", after)[0]
-        if re.match(rf"{_LIST} (?:is|are|be) (?:\w+ )?(?:constant|fixed|deterministic)", after):
-            return False
-        has_predicate = self._is_subject or _PREDICATE.match(after)
-        if not (self.noun or has_predicate):
-            return self._is_object
-        if variable and shapes.main_key(variable) & self._keys_in(len(said)):
-            return True
-        rest = {w for w in unread_words(said) if w not in _FUNCTION_WORDS and w not in MODIFIERS}
-        words_round = {
-            *self._phrase[0],
-            *words_of(re.split(r"[$,]|\band\b", self.spot.before)[-1])[-5:],
-        }
-        if (has_predicate and not rest <= {*self._phrase[0]}) or words_round & _VARYING:
-            return True
-        return self._is_object or bool(self.noun and self.noun not in _STEADY)
-
-    @property
-    def _is_object(self) -> bool:
-        """Something that was not understood is done to it, as in "we decay $\\eta$"."""
-        named = " ".join(self._phrase[0])
-        lead = " ".join(words_of(self.spot.before)).removesuffix(named).strip()
-        verb = re.search(r"\b(?:we|to|is|are) (?:\w+ly )?(\w+)(?: (?:the|an?|its|our))?$", lead)
-        is_known = not verb or verb[1] in INERT | _FUNCTION_WORDS | _HARMLESS_VERBS
-        return not is_known
+        is_extended = re.search(r"\\infty\s*(?:\]|\\\})", self.formula) or (
+            re.search(r"\b(?:infinite|infinity|nan|undefined)\b", self._predicate or "")
+        )
+        is_unknown = self.noun and not self.is_known and not self._phrase.is_definite
+        return bool(is_unknown or is_extended) or self.form == "group member"
 
     @property
     def acts(self) -> bool:
         """As in "the conductivity $k$ changes"."""
-        return bool(self.noun) and self._is_subject and self._phrase[1]
+        return bool(self.noun) and self._is_subject and self._phrase.is_definite
 
-    def _keys_in(self, length: int) -> frozenset[str]:
-        start = self.spot.offset
+    @cached_property
+    def says_more(self) -> bool:
+        """Whether the sentence says more of it than what it is called."""
+        if self.form != "bare" or self.passage.is_consumed or self._after.startswith("-"):
+            return False
+        if self._predicate is not None and self.noun and _predicated(self._predicate):
+            return False
+        if self._is_subject or self._predicate is not None:
+            return bool(self._unread_after)
+        return self.is_changed or not (self.noun or self._is_operand)
+
+    @property
+    def is_changed(self) -> bool:
+        """Something that was not understood is done to it, as in "we double $s$"."""
+        lead = " ".join(words_of(self._before)).removesuffix(" ".join(self._phrase.words)).strip()
+        verb = re.search(r"\b(?:we|to) (?:\w+ly |then |now )?(\w+)(?: (?:the|an?|its|our))?$", lead)
+        return bool(verb and verb[1] not in INERT | _FUNCTION_WORDS | _HARMLESS_VERBS)
+
+    def may_move(self, variable: str | None) -> bool:
+        """Whether the sentence may make it depend on the variable, or without one, be random."""
+        is_fixed = re.match(r"(?:\w+ ){0,2}(?:constant|fixed|deterministic)", self._predicate or "")
+        if is_fixed or self.form != "bare" or self.passage.is_consumed:
+            return False
+        if self.says_more or not self.noun:
+            return self.says_more
+        near = {*self._phrase.words, *words_of(re.split(r"[$,]|\band\b", self._before)[-1])[-5:]}
+        is_tied = variable and shapes.main_key(variable) & self._keys_after
+        return bool(is_tied or near & _VARYING) or self.noun not in nouns.STEADY
+
+    @property
+    def _own_clause(self) -> str:
+        return re.split(r"(?:,|\band)\s*(?:and\s*)?\$ (?:is|be|the|an?)\b", self._after)[0]
+
+    @property
+    def _unread_after(self) -> set[str]:
+        return {*unread_words(self._own_clause)} - _FUNCTION_WORDS - nouns.MODIFIERS
+
+    @property
+    def _keys_after(self) -> frozenset[str]:
+        own = range(self.spot.offset + 1, self.spot.offset + 1 + len(self._own_clause))
         formulas = self.passage.sentence.formulas.items()
-        return frozenset().union(*(shapes.keys(t) for k, t in formulas if 0 < k - start <= length))
+        return frozenset().union(*(shapes.keys(text) for k, text in formulas if k in own))
+
+    @cached_property
+    def _is_subject(self) -> bool:
+        """A verb that was not understood follows it, as in "$a$ and $b$ anticommute"."""
+        if not self._after[:20].isascii():
+            return _CHINESE_PREDICATE.match(self._after) is not None
+        verb = re.match(rf"{_LIST} *(\w+)", self._after)
+        is_placed = self.form == "bare" and (self.noun or _CLAUSE_START.search(self._before))
+        return bool(is_placed and verb and verb[1] not in _FUNCTION_WORDS | INERT)
+
+    @cached_property
+    def _is_operand(self) -> bool:
+        """It is only named on the way, as in "expanding in $x$ once more, we get"."""
+        if self._is_subject or self._predicate is not None or self.is_changed:
+            return False
+        text = self.passage.sentence.text
+        is_on_the_way = runs_on(text) and not re.search(r"(?i)\bwrite\b|\bshorthand", text)
+        return is_on_the_way or not text.isascii()
 
 
-_VARYING = words("own local random fresh current varying adaptive instantaneous")
-_STEADY = CONSTANTS | words("matrix vector")
-_HARMLESS_VERBS = words("bound study analyze analyse introduce call need require minimize maximize")
-_KNOWN_SETS = ("reals", "complexes", "integers", "naturals", "interval", "set", "range")
-_DEFINITE = words("the its their our this these that those")
-_ARTICLES = _DEFINITE | words("a an any some each every all two three both")
+def _predicated(phrase: str) -> Phrase | None:
+    found = words_of(_MEMBER_OF.split(re.sub(r"\$-?\w*", " ", phrase))[-1])
+    start = next((k for k, word in enumerate(found) if word not in _ARTICLES), len(found))
+    ends = (k for k, w in enumerate(found[start:], start) if w in _FUNCTION_WORDS | _PARTICIPLES)
+    own = found[start : next(ends, None)]
+    is_noun = own and (start or own[-1].endswith("s"))
+    return Phrase(own, found[0] in _DEFINITE) if is_noun else None
 
 
-def _ends_phrase(word: str) -> bool:
-    return word in _FUNCTION_WORDS or word in (
-        "satisfying",
-        "denoted",
-        "defined",
-        "drawn",
-        "acting",
-        "having",
+def _apposed(before: str) -> Phrase:
+    found = words_of(re.split(r"[,:;()]|\$(?!-)", before)[-1])
+    start = max((k for k, word in enumerate(found) if word in _FUNCTION_WORDS), default=-1)
+    opener, own = found[start] if start >= 0 else "", found[start + 1 :]
+    if not own or opener in _ARTICLES:
+        return Phrase(own, opener in _DEFINITE)
+    if nouns.singular(own[-1]) in nouns.QUANTITIES:
+        return Phrase(own[-1:], True)
+    is_plural = own[-1] != nouns.singular(own[-1])
+    return Phrase(
+        own if is_plural and opener in ("for", "given", "take", "fix", "consider") else []
     )
 
 
@@ -201,21 +229,25 @@ def mentions_of(text: Text) -> dict[str, list[Mention]]:
     found: dict[str, list[Mention]] = defaultdict(list)
     for passage in text.worded:
         for formula, spot in passage.spots:
-            if len(formula) > 80 or not (
-                shapes.is_list_of_names(formula) or shapes.declaration(formula)
-            ):
-                continue
-            tree = parse(formula).tree
-            parts = tree.args if tree.op == "tuple" else (tree,)
-            is_structured = parts[-1].op == "and" and parts[-1].args[0].op == "in"
-            parts = (*parts[:-1], parts[-1].args[0]) if is_structured else parts
-            is_bare = parts[-1].op not in ("in", "sim", "relation", "function", "unread")
-            is_foreign = parts[-1].op == "in" and parts[-1].args[1].op not in _KNOWN_SETS
-            for part in parts:
-                while part.op in ("sub", "pow", "marked", "in", "sim", "relation", "function"):
-                    part = part.args[0]
-                if part.op == "sym":
-                    found[part.value].append(
-                        Mention(passage, spot, is_bare, is_foreign, is_structured)
-                    )
+            for name, form in _names(formula):
+                found[name].append(Mention(passage, spot, formula, form))
     return found
+
+
+def _names(formula: str) -> Iterator[tuple[str, Form]]:
+    if formula[_MAX_LENGTH:] or not (
+        shapes.is_list_of_names(formula) or shapes.declaration(formula)
+    ):
+        return
+    tree = parse(formula).tree
+    *parts, last = tree.args if tree.op == "tuple" and tree.args else (tree,)
+    form: Form = "declared" if last.op in ("in", "sim", "relation", "function") else "bare"
+    if last.op == "and":
+        last, form = last.args[0], "group member"
+    elif last.op == "in" and last.args[1].op not in _KNOWN_SETS:
+        form = "member"
+    for part in (*parts, last):
+        while part.op in ("sub", "pow", "marked", "in", "sim", "relation", "function"):
+            part = part.args[0]
+        if part.op == "sym":
+            yield part.value, form

@@ -36,6 +36,8 @@ class Topic(NamedTuple):
 
 
 _ANALYSIS = r"\\partial|\\nabla|\\frac\{d|\\int|\\[lg]eq?\b|[<>]"
+_USUAL = """over respect randomness exist finite computed evaluated taken partial ordinary usual
+    expectation operator conditional bounded gradient variable"""
 _ARITHMETIC = Topic(
     r"arithmetic|addition|subtraction|multiplication|division|juxtaposition|operations?|products"
     r"|sums|powers|computations|calculations|variables|symbols|letters"
@@ -74,7 +76,7 @@ _TOPICS = (
         r"\b(?:any|an arbitrary|a general|some|be a) norm\b|\b(?:banach|normed) space",
     ),
     Topic(
-        r"(?:inner|scalar|dot) products?|brackets|pairings?",
+        r"(?:inner|scalar|dot) products?|brackets?|pairings?",
         r"\\langle",
         usual="euclidean inner scalar dot frobenius real vectors",
         elsewhere=r"\bcomplex (?:[\w-]+ ){0,2}space|\b(?:hermitian|symplectic) (?:inner|form)",
@@ -90,8 +92,19 @@ _TOPICS = (
         elsewhere=r"convolution\b",
     ),
     Topic(r"primes|dash(?:es)?", "'", usual="derivative derivatives differentiation transpose"),
-    Topic(r"superscripts?|exponents", r"\^"),
+    Topic(
+        r"superscripts?|exponents",
+        r"\^",
+        elsewhere=r"^\W*(?:an?|the) superscript \$ (?!denotes (?:the )?transpos)",
+    ),
     Topic(r"bars|vertical lines", r"(?<!\\)\||\\lvert", usual="absolute value values modulus"),
+    Topic(r"derivatives|gradients|differentials", r"\\partial|\\nabla|\\frac\{d", usual=_USUAL),
+    Topic(r"integrals", r"\\int", usual=_USUAL, elsewhere=r"\bit\W*o sense|sense of it\W*o"),
+    Topic(r"expectations|averages", r"\\mathbb\{E\}", usual=f"{_USUAL} expected value mean"),
+    Topic(
+        r"(?:square )?roots|radicals", r"\\sqrt", usual="positive principal", elsewhere="branch of"
+    ),
+    Topic(r"exponentials", r"\\exp", usual="exponential function"),
     _ARITHMETIC,
 )
 _STIPULATING = words(
@@ -104,11 +117,21 @@ _SUBJECT_START = (
     r"|, and )"
 )
 _MEANING = r"(?:denotes?|means?|stands? for|represents?|indicates?|signif(?:y|ies)|refers? to)"
+_DEPENDING = re.compile(
+    r"\b(?:suppress|omit|drop|hide|implicit)\w*\b.*\b(?:argument|dependenc|subscript|ind[ie])"
+    r"|\b(?:argument|dependenc|subscript|ind[ie])\w*\b.*\b(?:suppress|omitt|dropp|implicit|hidden)"
+    r"|\b(?:everything|all (?:\w+ )?(?:quantities|variables|coefficients|parameters|symbols))\b"
+    r".*\b(?:depend|var[yi]|evolv|chang|function|random)"
+)
 _HINT_REACH = 8
 _ALGEBRAIC = re.compile(
     r"\b(?:letters?|symbols?|capitals|commut\w+|non-?(?:commut|abelian)\w*|anti-?commut\w+|rings?"
     r"|algebras|(?:operator|lie|matrix|clifford|free|weyl|group) algebra|groups?|monoids?|operators"
     r"|quantum|\w+nions|matrices|observables|generators|composition|concatenation|juxtaposition)\b"
+)
+_SIGN_COMMANDS = re.compile(
+    r"\\(?:cdot|times|ast|star|[lr]angle|[lr]?[vV]ert|log|sin|cos|exp|sqrt|int|nabla|partial"
+    r"|mathbb\{E\}|left|right)"
 )
 _SIGN_OPERATIONS = ("add", "mul", "pow", "div", "neg", "bars", "marked", "factorial", "sqrt")
 
@@ -148,7 +171,19 @@ def hint_of_algebra(statement: Statement) -> str | None:
     here = own.number if (own := text.of(statement.spot)) else 0
     for passage in _hints(text):
         is_near = abs(passage.number - here) <= _HINT_REACH
-        if is_near or re.search(r"(?i)\b(?:letters|symbols|throughout)\b", passage.sentence.text):
+        if is_near or re.search(
+            r"(?i)\b(?:letters|symbols) (?:denote|stand|are)|\bthroughout\b", passage.sentence.text
+        ):
+            return passage.shown
+    return None
+
+
+def hint_of_dependence(statement: Statement) -> str | None:
+    """A sentence just before it that names no symbol, and speaks of what symbols depend on."""
+    text = text_of(statement.outline)
+    here = own.number if (own := text.of(statement.spot)) else 0
+    for passage in text.passages[max(here - _HINT_REACH, 0) : here + 2]:
+        if not passage.sentence.formulas and _DEPENDING.search(passage.sentence.text.lower()):
             return passage.shown
     return None
 
@@ -215,7 +250,11 @@ def _by_sign(passage: Passage) -> Iterator[Topic | str]:
         topic = next((t for t in _TOPICS[:-1] if re.search(t.signs, formula)), None)
         if topic and topic.signs == r"\^" and not re.search(r"\^\{?\d", formula):
             continue  # a mark of its own, which is no power anyway
-        if is_sign and topic and not _is_usual(f"{' '.join(before.split()[-2:])} {after}", topic):
+        if (
+            is_sign
+            and topic
+            and not _is_usual(f"{' '.join(before.rpartition(',')[2].split()[-2:])} {after}", topic)
+        ):
             yield topic
         elif is_sign and not topic and formula.strip() in ("+", "-", "=", "/", r"\cdot", r"\times"):
             yield _ARITHMETIC
@@ -224,12 +263,7 @@ def _by_sign(passage: Passage) -> Iterator[Topic | str]:
 
 
 def _is_sign(formula: str) -> bool:
-    return not re.search(
-        r"[A-Za-z\d]",
-        re.sub(
-            r"\\(?:cdot|times|ast|star|[lr]angle|[lr]?[vV]ert|log|sin|cos|left|right)", "", formula
-        ),
-    )
+    return not re.search(r"[A-Za-z\d]", _SIGN_COMMANDS.sub("", formula))
 
 
 def _is_pattern(tree: Term) -> bool:

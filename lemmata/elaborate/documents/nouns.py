@@ -11,6 +11,7 @@ CONSTANTS = words(
     multiplier limit level diameter mean variance deviation expectation total prior smoothness"""
 )
 """Numbers that stay as they are under a sum, an integral or a mean, unless more is said."""
+STEADY = CONSTANTS | words("matrix vector")
 QUANTITIES = CONSTANTS | words(
     """value quantity variable real amount weight bias loss cost risk error residual regret reward
     return score logit label target output input response outcome prediction estimate estimator

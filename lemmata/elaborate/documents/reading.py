@@ -40,7 +40,7 @@ from .facts import Fact, Knowledge
 from .marks import Blanket, Marks, condition_of, is_local
 from .roles import statements_of
 from .sentences import ProseReader
-from .statements import Block, Outline, Statement
+from .statements import SUPPOSED, Block, Outline, Statement
 from .steps import Erratum, Implementation, InlineStep, Stated, Step
 from .usage import Shown
 
@@ -313,6 +313,7 @@ class _Walk:
         chains = [] if display.fault else chains
         if "skip" in marks.whole or not chains:
             self._list([])
+            self.outline.skipped += [] if expected else [(place, self.outline.current)]
             statement = r", \quad ".join(chain.text for chain in chains)
             result = _unchecked(header, statement, marks.whole.get("skip"), display.fault)
             if is_covered and not display.fault and SIGN.search(display.text):
@@ -356,7 +357,8 @@ class _Walk:
         listed = statements[id(chains[0])][0].display
         for relation in listed:
             relation.explanations, relation.is_given = self.unlisted, "given" in marks.whole
-        self.outline.unasserted += [] if expected or self.blankets else listed
+        is_checked = expected or self.blankets
+        self.outline.unasserted += [s for s in listed if not is_checked or s.role in SUPPOSED]
         self._list(listed)
         items = list(map(self._under_blanket, items)) if is_covered else items
         if expected or is_covered:

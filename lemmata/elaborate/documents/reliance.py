@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
-from ...core import Term
+from ...core import Term, sym
 from ...syntax.formulas.nodes import MOMENTS
 from .. import conventions
 
@@ -57,46 +58,64 @@ def _factors(tree: Term) -> set[str]:
 
 
 def is_reordered(tree: Term, first: str, second: str) -> bool:
-    """Whether the two are multiplied in both orders, or meet in a function that may do so."""
+    """Whether the two are multiplied in both orders, or meet in a function that may do so. For one
+    name twice, that is asked of its members."""
+    members = [n for n in tree.walk() if n.op == "sub" and n.args[0].value == first]
+    pairs = combinations(members, 2) if first == second else [(sym(first), sym(second))]
+    return any(_is_reordered(tree, set(pair)) for pair in pairs)
+
+
+def _is_reordered(tree: Term, pair: set[Term]) -> bool:
     orders = set()
     for node in tree.walk():
-        parts = [values(part) & {first, second} for part in node.args]
+        parts = [_among(part, pair) for part in node.args]
         if node.op == "mul":
             orders |= {(a, b) for x, y in combinations(parts, 2) for a in x for b in y if a != b}
         elif node.op == "pow" and node.args[0].op == "sym" and node.args[0].value != "e":
             continue  # it may be an iterate
-        elif node.op in ("pow", "div", "sqrt", "exp", "log") and len(set().union(*parts)) == 2:
+        elif node.op in ("pow", "div", "sqrt", "exp", "log") and set().union(*parts) == pair:
             return True
     return len(orders) == 2
+
+
+def _among(tree: Term, wanted: set[Term]) -> set[Term]:
+    parts = tree.args[:1] if tree.op in _INDEXED else tree.args
+    return {tree} if tree in wanted else set().union(*(_among(part, wanted) for part in parts))
 
 
 def needs_real(tree: Term, name: str) -> bool:
     """|z|^2 is z^2 only for a real number."""
     inside = [node for node in tree.walk() if node.op in ("bars", "conj", "re", "im")]
     is_inside = any(name in values(node) for node in inside)
-    return tree.op == "eq" and is_inside and _stands_outside(tree, name, inside)
+    return tree.op == "eq" and is_inside and _count(tree, name, inside) > 0
 
 
-def taken_as_constant(tree: Term, name: str) -> Iterator[str | None]:
-    """The variable of each operator that the bare name leaves; None for an expectation."""
-    is_on_both_sides = all(name in names_in(side) for side in tree.args)
-    for node in tree.walk():
+def taken_as_constant(tree: Term, name: str, *, is_unaided: bool) -> Iterator[str | None]:
+    """The variable of each operator that the bare name leaves; None for an expectation. Unless the
+    step `is_unaided` by premises, a name may also just be substituted away."""
+    limits = {n for node in tree.walk() if node.op in _BINDERS for n in _limits(node)}
+    for node in tree.walk() if len(tree.args) == 2 else ():
         if node.op not in (*_BINDERS, "ranged", *MOMENTS):
             continue
         alike = [other for other in tree.walk() if other.op == node.op]
-        leaves = _stands_outside(tree, name, alike) or not is_on_both_sides
-        if not leaves or not _stands_outside(node.args[0], name, []):
+        left, right = (_count(side, name, alike) for side in tree.args)
+        is_gone = is_unaided and (0 in map(partial(_count, name=name, nodes=[]), tree.args))
+        if not (left != right or is_gone) or not _count(node.args[0], name, []):
             continue
         if node.op in MOMENTS:
             is_averaged = name in conventions.OUTCOME or values(node.args[0]) == {name}
             yield from () if is_averaged else (None,)
-        elif not any(name in names_in(part) for part in node.args[1:]):
+        elif name not in limits and name not in names_in(node.args[1]):
             yield from sorted(names_in(node.args[1])) or (None,)
 
 
-def _stands_outside(tree: Term, name: str, nodes: list[Term]) -> bool:
-    """Whether the bare name is in the tree, other than within these nodes."""
+def _limits(binder: Term) -> set[str]:
+    return set().union(*map(names_in, binder.args[2:]))
+
+
+def _count(tree: Term, name: str, nodes: list[Term]) -> int:
+    """How often the bare name is in the tree, other than within these nodes."""
     if tree in nodes or tree.op in _INDEXED:
-        return False
+        return 0
     parts = (tree.args[0], *tree.args[2:]) if tree.op in _BINDERS else tree.args
-    return tree.value == name or any(_stands_outside(part, name, nodes) for part in parts)
+    return (tree.value == name) + sum(_count(part, name, nodes) for part in parts)

@@ -21,6 +21,7 @@ from ...syntax.documents.prose import DISPLAY, Spot
 from ...syntax.formulas.trees import parse
 from . import constructions as grammar
 from .facts import Fact
+from .mentions import mentions_of
 from .passages import Passage, Text, text_of
 from .roles import EQUALS
 from .statements import Block, Statement
@@ -28,6 +29,8 @@ from .vocabulary import unread_words, words, words_of
 
 _SETTING_REACH = 12
 """How many sentences before a premise may open its setting."""
+_TURN_REACH = 3
+"""Further from both the premise and the step, a sentence with formulas is part of the argument."""
 _SETUP = words(
     """notation notations preliminaries background setup setting definitions introduction problem
     formulation assumptions conventions model method methods algorithm framework results"""
@@ -52,6 +55,7 @@ class _Premise(NamedTuple):
     kind: Literal["naming", "value", "bound", "relation"]
     """`:=` or "define"; another formula for a name; a bound or a property; anything else."""
     is_cited: bool
+    is_concluded: bool = False
 
 
 @asked
@@ -68,9 +72,12 @@ def doubt_of_statement(premise: Statement, step: Statement) -> str | None:
         return None
     first = premise.chain[0]
     is_value = first.sign in EQUALS and shapes.is_lone(first.left)
-    is_naming = first.sign == ":=" or (is_value and _has_naming_verb(first.spot))
+    is_naming = first.sign == ":=" or (is_value and _names(first.spot, first.left))
     kind: Any = "naming" if is_naming else "value" if is_value else "relation"
-    return _doubt(_Premise(first.spot, first.left, kind, premise in step.cited()), step)
+    return _doubt(
+        _Premise(first.spot, first.left, kind, premise in step.cited(), first.role == "conclusion"),
+        step,
+    )
 
 
 @asked
@@ -78,7 +85,7 @@ def doubt_of_fact(fact: Fact, step: Statement) -> str | None:
     if not fact.spot:
         return None
     is_cited = any(other.spot == fact.spot for other in step.cited())
-    is_naming = fact.slot[0] == "law" or _has_naming_verb(fact.spot)
+    is_naming = fact.slot[0] == "law" or _names(fact.spot, fact.text.partition(":=")[0])
     kind: Any = "bound" if fact.slot[0] == "bound" else "naming" if is_naming else "value"
     return _doubt(_Premise(fact.spot, fact.slot[1].partition(":")[0], kind, is_cited), step)
 
@@ -111,8 +118,12 @@ def _subject(formula: str) -> list[str]:
     return [subject.value] if subject.op == "sym" else []
 
 
-def _has_naming_verb(spot: Spot) -> bool:
-    return re.search(r"(?i)\b(?:define|denote|where)|定义|其中|记", spot.before) is not None
+def _names(spot: Spot, name: str) -> bool:
+    """A verb says so, or the name is too particular to be used again for something else."""
+    is_particular = re.search(r"\\(?:wide)?(?:hat|bar|tilde)|\\text|\\mathrm\{\w\w|\\square", name)
+    return bool(
+        is_particular or re.search(r"(?i)\b(?:define|denote|where)|定义|其中|记", spot.before)
+    )
 
 
 def _doubt(premise: _Premise, step: Statement) -> str | None:
@@ -136,15 +147,21 @@ def _doubt(premise: _Premise, step: Statement) -> str | None:
     passages = text.passages[source.number : target.number + 1]
     between = list(_between(premise.spot, step.spot, passages))
     is_loose = force == "reported" or (force == "described" and premise.kind == "relation")
-    if force == "qualified" or (is_loose and premise.kind in ("relation", "bound")):
+    is_case = force == "qualified" and (
+        premise.kind != "naming" or grammar.opens(source.sentence) == "condition"
+    )
+    is_loose |= force == "qualified"
+    if is_case or (is_loose and premise.kind in ("relation", "bound")):
         return _while_it_runs_on(source, between, is_strict=premise.kind == "relation")
     if is_loose and premise.kind != "naming" and not _is_drawn_on(between):
         return f"{source.shown} may only report it"
     setting = source if is_loose else _setting_of(source, premise.spot, text)
     for passage, said in between[1:]:
-        if _ends(passage, said, source, setting, premise):
+        is_near = min(passage.number - source.number, target.number - passage.number) <= _TURN_REACH
+        is_weighty = is_near or not passage.sentence.formulas
+        if is_weighty and _ends(passage, said, source, setting, premise):
             return f"its setting may end at {passage.shown}"
-        if _is_renewed(passage, len(said), premise.name):
+        if _is_renewed(passage, len(said), premise.name, text):
             return f"{passage.shown} may use its name afresh"
     if setting and source.block.section != step.block.section and _is_a_case(setting):
         return f"it may hold only in the setting of {setting.shown}"
@@ -179,6 +196,14 @@ def _reaches(source: Block, target: Block, premise: _Premise) -> bool:
         return False
     if (own := source.within("proof")) and own not in lineage and not target.within("proof"):
         return False
+    own = source.within("theorem")
+    if (
+        own
+        and own.proofs
+        and own not in lineage
+        and not (premise.is_concluded or premise.kind == "naming")
+    ):
+        return False
     section = source.within("section")
     if premise.kind == "bound" and section and section.parent and unread_words(section.title):
         below = lineage[: lineage.index(section)] if section in lineage else []
@@ -212,7 +237,7 @@ def _while_it_runs_on(
     for passage, said in between:
         is_own = passage is source or (passage.number == source.number + 1 and _trails(said))
         is_elsewhere = not is_own and (
-            passage.block is not source.block
+            passage.block not in (*source.block.lineage, *source.block.proofs)
             or (passage.sentence.paragraph != source.sentence.paragraph and unread_words(said))
             or grammar.opens(passage.sentence, len(said))
             or _is_remark(passage, said)
@@ -240,16 +265,27 @@ def _setting_of(source: Passage, premise: Spot, text: Text) -> Passage | None:
         is_near = sentence.paragraph == source.sentence.paragraph or sentence.is_heading
         is_near |= not sentence.formulas and sentence.paragraph + 1 == source.sentence.paragraph
         end = premise.offset if passage is source else None
-        if is_near and grammar.opens(sentence, end) and not passage.is_consumed:
+        if (
+            is_near
+            and grammar.opens(sentence, end)
+            and (not passage.is_consumed or _is_item(passage))
+        ):
             return passage
     return None
+
+
+def _is_item(passage: Passage) -> bool:
+    return grammar.opens(passage.sentence) == "heading"
 
 
 def _ends(
     passage: Passage, said: str, source: Passage, setting: Passage | None, premise: _Premise
 ) -> bool:
-    if not unread_words(said) and not passage.sentence.is_heading:
+    is_item = _is_item(passage)
+    if not unread_words(said) and not (is_item and setting):
         return False
+    if re.search(r"\b(?:letters|symbols|notation|rename\w*|relabel\w*)\b", said):
+        return re.search(r"(?i)\b(?:same|keep|re-?us|renam|relabel|abus)", said) is not None
     if premise.kind in ("bound", "relation") and grammar.speaks_of_premises(said):
         return True
     if (
@@ -274,7 +310,7 @@ def _ends(
     if ours == "condition":
         is_alike = passage.keys & setting.keys or not (passage.keys and setting.keys)
         return theirs == ours and bool(is_alike)
-    is_narrative = not setting.sentence.formulas or setting is source
+    is_narrative = setting is source or (premise.kind != "naming" and ours == "heading")
     return theirs == "setting" or (is_narrative and _is_remark(passage, said))
 
 
@@ -287,9 +323,12 @@ def _is_remark(passage: Passage, said: str) -> bool:
     return not (grammar.comments(said) or grammar.runs_on(said))
 
 
-def _is_renewed(passage: Passage, end: int, name: str) -> bool:
+def _is_renewed(passage: Passage, end: int, name: str, text: Text) -> bool:
     """Words that were not understood introduce the bare name, or say what it now is."""
     bare = shapes.compact((shapes.head(name) or (name,))[0])
+    mentions = mentions_of(text).get(bare, ())
+    if any(m.passage is passage and m.spot.offset < end and m.is_changed for m in mentions):
+        return True
     return bool(passage.unread) and any(
         _AFRESH.search(spot.before.lower()) or re.match(r"\s*(?:is |will )?now\b", spot.after)
         for formula, spot in passage.spots

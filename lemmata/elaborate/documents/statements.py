@@ -39,6 +39,7 @@ Role = Literal[
 ]
 _LASTING: tuple[Role, ...] = ("definition", "update", "where", "declaration", "assumption")
 _PASSING: tuple[Role, ...] = ("claimed", "case", "value", "example")
+SUPPOSED: tuple[Role, ...] = ("assumption", "case")
 ENCLOSED: tuple[BlockKind, ...] = ("theorem", "proof", "example", "exercise")
 """What is said in these blocks holds only there."""
 _POSITION = attrgetter("position")
@@ -250,6 +251,8 @@ class Outline:
         """The sentences that have a formula or lead to one."""
         self.unasserted: list[Statement] = []
         """Those that no directive checks, so that they may be constraints."""
+        self.skipped: list[tuple[Place, Block]] = []
+        """The displays that were not read, and so may say anything."""
         self.is_untitled = False
         self.usage = Usage()
         self.usage.sections.append(Region())

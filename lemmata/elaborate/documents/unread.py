@@ -74,6 +74,12 @@ def _is_accounted_for(passage: Passage, step: Step, symbols: frozenset[str]) -> 
 
 def _formulas(step: Step, symbols: frozenset[str]) -> Iterator[str]:
     statement = step.statement
+    braced = re.findall(r"\\(?:under|over)brace.*?\}[_^]\{(.*?)\}", statement.text, re.DOTALL)
+    if any("\\text" in label or shapes.may_relate(label) for label in braced):
+        yield f"the label of a brace (at {statement.place})"
+    for place, block in statement.outline.skipped:
+        if block.within(*ENCLOSED) in (None, *statement.block.lineage):
+            yield f"the display at {place}"
     if statement.reason and statement.cites:
         yield f"the reason ${statement.reason}$ (at {statement.place})"
     blocks = {b for block in statement.block.lineage for b in (block, block.proves)}
