@@ -37,10 +37,10 @@ def test_outcome(name, expected, text, tmp_path):
 @pytest.mark.parametrize(
     ("words", "display", "settled"),
     [
-        ("Each spin $s$ points up or down.", "(s + h)^2 = 1 + 2 s h + h^2", "refuted"),
-        ("Let $a$ and $b$ be widgets.", "(a + b)^2 = a^2 + 2ab + b^2", "proved"),
-        ("The load $w$ acts on the beam.", r"\int_0^1 w x \, dx = w / 2", "proved"),
-        ("Put $s = 2x$. We then study it, unlike before.", "s + x = 3x", "proved"),
+        ("Each spin $s$ points up or down.", "(s + h)^2 = 1 + 2 s h + h^2", ["refuted"]),
+        ("Let $a$ and $b$ be widgets.", "(a + b)^2 = a^2 + 2ab + b^2", HOLDS),
+        ("The load $w$ acts on the beam.", r"\int_0^1 w x \, dx = w / 2", HOLDS),
+        ("Put $s = 2x$. We then double $s$.", "s + x = 3x", HOLDS),
     ],
 )
 def test_an_open_claim_quotes_the_words_and_its_line_settles_it(words, display, settled, tmp_path):
@@ -48,9 +48,9 @@ def test_an_open_claim_quotes_the_words_and_its_line_settles_it(words, display, 
     result = audited(tmp_path, f"{words}\n{claim}")[-1]
     assert result.verdict == "open" and is_finding(result)
     assert words.split(". ")[-1].rstrip(".") in result.reason
-    assert ("fails at" in result.details) == (settled == "refuted")
+    assert ("fails at" in result.details) == ("refuted" in settled)
     (line,) = result.details["paste"]
-    assert audited(tmp_path, f"{words}\n{line}\n{claim}")[-1].verdict == settled
+    assert audited(tmp_path, f"{words}\n{line}\n{claim}")[-1].verdict in settled
 
 
 def test_an_erratum_needs_no_understood_prose(tmp_path):

@@ -39,7 +39,9 @@ class Doubt(NamedTuple):
 @asked
 def doubt_of(step: Step, assumptions: tuple[str, ...], *, is_unaided: bool) -> Doubt | None:
     """Why a proof that takes the step's symbols for plain, fixed numbers may not apply."""
-    return next(_doubts(step, assumptions, is_unaided), None)
+    found = list(_doubts(step, assumptions, is_unaided))
+    lines = dict.fromkeys(doubt.assume for doubt in found)
+    return Doubt(found[0].reason, ", ".join(lines)) if found else None
 
 
 @asked
@@ -65,11 +67,13 @@ def is_only_named(step: Step) -> bool:
 def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Iterator[Doubt]:
     tree = parse(step.text).tree
     untyped = _spoken_of(step, typed=False)
+    unknown = set()
     for name, (mention, *_) in untyped.items():
         is_foreign = mention.is_sort and reliance.is_algebra(tree)
         if is_foreign or (not mention.is_real and reliance.needs_real(tree, name)):
+            unknown.add(name)
             yield _after(mention.passage.shown, f"what ${name}$ is", rf"{name} \in \mathbb{{R}}")
-    yield from _of_order(step, tree, untyped)
+    yield from () if unknown else _of_order(step, tree, untyped)
     own = text_of(step.statement.outline).of(step.statement.spot)
     defined = {fact.slot[1] for fact in step.facts if fact.slot[0] == "definition"}
     bounded = {key for fact in step.facts if fact.slot[0] == "bound" for key in fact.subjects}

@@ -118,4 +118,4 @@ def _count(tree: Term, name: str, nodes: list[Term]) -> int:
     if tree in nodes or tree.op in _INDEXED:
         return 0
     parts = (tree.args[0], *tree.args[2:]) if tree.op in _BINDERS else tree.args
-    return (tree.value == name) + sum(_count(part, name, nodes) for part in parts)
+    return int(tree.value == name) + sum(_count(part, name, nodes) for part in parts)
