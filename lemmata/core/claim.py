@@ -105,6 +105,8 @@ class Claim:
     translations: tuple[Translated, ...] = field(default=(), compare=False)
     """If a theory translates it: each reading as plain cases. The statement is then a stand-in."""
     posed: Posed | None = None
+    remark: str | None = field(default=None, compare=False)
+    """Text beside it that was not read, and that may restrict it."""
 
 
 @record

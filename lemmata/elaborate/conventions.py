@@ -124,6 +124,7 @@ _NUMBERED = r"(?:_\{\d+\})?"
 ANY_NUMBER = Convention(
     "in algebra, this letter is any number", rf"\{{?[a-ckmnstuvx-z]\}}?{_NUMBERED}")
 ANY_MAP = Convention("of one argument, this letter is any function", "[fgixy]")
+ANY_MATRIX = Convention("in algebra, this letter is any matrix", r"(?:\\mathbf\{)?[A-DMWXY]\}?")
 PLANE = Convention("these letters are the variables of school algebra", "[xy]")
 UNKNOWN = Convention("alone in a formula, this letter is its variable", "[txyz]")
 QUANTITY = Convention(
@@ -137,6 +138,8 @@ NONCOMMUTING = Convention(
     "this may be an operator", r"\\(?:hat|math[a-z]+|[a-z]+line)\{.*|.*_\{[xyz+-]\}|.*\^\{[+-]\}")
 UNCHANGING = Convention(
     "under a sum or an integral, this is a constant", r"[a-dkmnA-DKLMN]|\\(?!ell)[a-z]+", True)
+DISTURBANCE = Convention(
+    "added to a random variable, this may be noise", "[euvw]|" + _greek("eta zeta nu omega"), True)
 ESTIMATE = Convention("this depends on the size of a sample", r"\\(?:hat|bar|tilde)\{.*|[SU-Z]")
 COMPLEX = Convention("this letter may be complex", "[zw]|" + _greek("psi Psi zeta"), True)
 
@@ -164,6 +167,9 @@ LEVI_CIVITA = Convention("with three indices, this is Levi-Civita's", _greek("ep
 ANY_FUNCTION = Convention(
     "an undefined function with this name is an arbitrary one",
     r"[a-zFGHLV]|\\mathcal\{L\}|" + _greek("ell sigma"))
+OWN_OR_SPECIAL = Convention(
+    "authors use the letter of this special function for their own",
+    r"[BIJKY](?:_.*)?|" + _greek("gamma Phi psi zeta"))
 SPECIAL_FUNCTION = Convention(
     "before a bracket, this is a special function", _greek("Gamma Phi psi zeta"))
 MAP = Convention("this letter is a function", "[fghFGH]|" + _greek("phi varphi psi Phi Psi"))

@@ -37,25 +37,25 @@ def if_it_is_a_slip(
     if not _may_be_misread(claim) or claim.header.expected == "refuted":
         return repaired()
     wary = wary_reading(claim)
-    if not (wary or undeclared.undeclared(claim)):
+    if not (wary or claim.remark or undeclared.undeclared(claim)):
         return repaired()
     typed = replace(readings_of(claim)[0].claim, statement=claim.statement)
     names = undeclared.undeclared(replace(typed, assumptions=claim.assumptions))
-    is_plain = not wary and undeclared.is_plainly_an_identity(typed, names)
+    is_clear = not (wary or claim.remark)
+    is_plain = is_clear and undeclared.is_plainly_an_identity(typed, names)
     has_ranges = undeclared.may_have_ranges(typed, names)
     if is_plain and not has_ranges:
         return repaired()
     unknown = sorted({*names, *(wary.names if wary else ())})
-    doubts = "".join(f"; {doubt}" for doubt in wary.doubts) if wary else ""
-    reason = (
-        f"It fails for some values of {', '.join(unknown)}, which may be particular ones{doubts}."
-    )
-    withheld = _open(typed, refutation, reason, unknown)
+    doubts = [f"{', '.join(names)} may stand for particular values"] * bool(names)
+    doubts += [*(wary.doubts if wary else ())]
+    doubts += [f"${claim.remark}$ was not read"] * bool(claim.remark)
+    withheld = _open(typed, refutation, f"It fails as read, but {'; '.join(doubts)}.", unknown)
 
     def judged() -> Result:
         fixes = repairs()
         if fixes and fixes[0].assume:  # an equation that holds in a whole range lacks a condition
-            is_slip = claim.statement.op == "eq" and not (wary or has_ranges)
+            is_slip = claim.statement.op == "eq" and is_clear and undeclared.are_any_numbers(names)
             return replace(refutation if is_slip else withheld, fixes=fixes)
         is_slip = is_plain or any(_is_near_miss(claim, fix, names, settings) for fix in fixes)
         return replace(refutation, fixes=fixes) if is_slip else withheld
@@ -87,12 +87,13 @@ def _is_near_miss(claim: Claim, fix: Fix, names: list[str], settings: Settings) 
 
 def _open(claim: Claim, result: Result, reason: str, names: Iterable[str]) -> Result:
     assume = [to_latex(term) for term in undeclared.declarations_for(claim, list(names))]
+    advice = [f"If any values are meant, assume {', '.join(assume)}"] * bool(assume)
     return replace(
         result,
         verdict="open",
         method=None,
         trusts=(),
         domain_gap=None,
-        reason=f"{DEPENDS} {reason} If any values are meant, assume {', '.join(assume)}",
-        details={"assume": assume},
+        reason=" ".join((DEPENDS, reason, *advice)),
+        details={"assume": assume} if assume else {},
     )

@@ -86,6 +86,15 @@ def multiplied(r: Resolver, raw: Term) -> Term:
     return r.made("mul", factors, raw)
 
 
+def extremum(r: Resolver, raw: Term) -> Term:
+    r"""Between vectors, `a \wedge b` is no minimum."""
+    args = r.values(raw)
+    typed = r.frame.formula.text[slice(*raw.span)] if raw.span else raw.op
+    if raw.op not in typed and any(map(r.shapes.of, args)):
+        raise r.error(rf"this may be an exterior product; for entries write \{raw.op}", raw)
+    return r.made(raw.op, args, raw, raw.value)
+
+
 def _is_like(name: str, vector: str | None) -> bool:
     """The b of `a \\cdot b` is a vector if a is, but the c of `c \\cdot x` need not be."""
     letters = [k for k in (name, vector) if k and k in conventions.PLAIN]

@@ -15,7 +15,7 @@ from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.errors import Unreadable, guarded
 from ...syntax.formulas.parser import Parser
 from ...syntax.formulas.reading import Letters, Reading
-from ...syntax.formulas.steps import Step, split_display, without_layout
+from ...syntax.formulas.steps import Step, remark_in, split_display, without_layout
 from ...syntax.formulas.survey import letters_of
 from ...syntax.formulas.tokens import NAME, Token, tokenize
 from .lookalikes import refuse_lookalikes
@@ -72,7 +72,9 @@ def read_claims(text: str, scope: Scope, header: Header) -> list[Claim | Result]
             results.append(_open(own, shown, error))
         premises = [_text_of(premise, text) for premise in step.premises]
         results[-1] = posing(results[-1], outer, shown, own_tokens, beside, premises)
-    return results
+    unread = (r.statement for r in results if isinstance(r, Result) and r.verdict == "open")
+    remark = remark_in(text) or next(unread, None)
+    return [replace(r, remark=remark) if remark and isinstance(r, Claim) else r for r in results]
 
 
 def _text_of(tokens: Sequence[Token], text: str) -> str:

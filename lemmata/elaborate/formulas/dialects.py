@@ -21,6 +21,10 @@ class NoDialect(Unreadable):
     """No theory has a translation."""
 
 
+class Undeclared(Unreadable):
+    """Only a declaration can help, and no theory may try."""
+
+
 def cued_by(texts: Iterable[str]) -> list[Dialect]:
     said = " ".join(texts)
     return [dialect for dialect in DIALECTS.common.values() if re.search(dialect.cue, said)]

@@ -13,6 +13,7 @@ from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.subscripts import with_label
 from .. import conventions
 from .assumptions import LOOSE, SHARED
+from .scope import quantified_in
 from .shapes import Shapes
 from .subscripts import Naming, Usage
 
@@ -110,6 +111,8 @@ class Facts:
             self.complexes |= {base_of(element) or ""} if space.op == "complexes" else set()
             ranks |= {element.value: len(space.args)} if element.op == "sym" else {}
             self.usage.update(Usage.of(element))
+        for _, text in assumed:  # the k of `a_k \le 1/k \quad \forall k` is an index
+            integers |= conventions.INDEX.among(quantified_in(text) & self.usage.subscripts)
         self.naming = Naming(self.usage, integers, ranks)
         self._demote_entries()
 

@@ -15,7 +15,7 @@ from ...syntax.formulas.survey import is_one_name
 from ...syntax.formulas.tokens import Token, tokenize
 from .. import conventions
 
-_ONE_SIDED = re.compile(r"\\to[^{}=]*[-+]0\}")
+_ONE_SIDED = re.compile(r"\\to[^{}=]*[-+]0\}|[fghFGu]\([^()]+[-+]0\)")
 _RELATIVE_CHANGE = re.compile(r"\\frac\{(d|\\delta)(\\?[A-Za-z]+)\}\{?\2")
 
 
@@ -45,8 +45,8 @@ def refuse_lookalikes(
     statement: Term, assumptions: Sequence[Term], tokens: Sequence[Token], text: str, known: Letters
 ) -> None:
     """Raises `Unreadable`, unless the name in question is declared."""
-    if statement.has("limit") and _ONE_SIDED.search("".join(token.text for token in tokens)):
-        raise Unreadable("write a limit from one side with ^+ or ^-", text, (0, 1))
+    if "0" in text and _ONE_SIDED.search("".join(token.text for token in tokens)):
+        raise Unreadable(r"write a limit from one side with \lim, and ^+ or ^-", text, (0, 1))
     declared = {base_name(a.args[0]) for a in assumptions if a.op == "in"} - {"f"}
     for name, message in (
         *_lookalikes(statement, tokens, known),

@@ -13,6 +13,7 @@ from ...syntax.formulas.cursor import without_spans
 from ...syntax.formulas.dots import UNKNOWN
 from ...syntax.formulas.nodes import MOMENTS
 from .. import conventions
+from .dialects import Undeclared
 from .facts import base_of, labelled
 from .implied_shapes import without_sizes
 
@@ -103,7 +104,10 @@ def _require_random(r: Resolver, raw: Term, args: tuple[Term, ...], free: set[st
         advice = [
             rf"{to_latex(s)} \sim {'PQ'[k] if k < 2 else f'P_{k}'}" for k, s in enumerate(likely)
         ]
-        raise r.error("say which symbols are random", raw, *advice)
+        error = r.error("say which symbols are random", raw, *advice)
+        if conventions.OUTCOME.among(map(base_name, capitals)):
+            raise Undeclared(*error.args)  # a theory would take them for constants
+        raise error
 
 
 def _weighted_sum(r: Resolver, raw: Term, body: Term, index: Term, law: Term) -> Term:

@@ -171,7 +171,7 @@ _RULES: dict[str, Callable[[Resolver, Term], Term]] = {
     "extreme": arrays.of_vector, "succ": arrays.ordered, "succeq": arrays.ordered,
     "lt": arrays.comparison, "le": arrays.comparison, "gt": arrays.comparison,
     "ge": arrays.comparison, "pow": matrix_entries.power, "commutator": arrays.commutator,
-    "matrix": arrays.matrix,
+    "matrix": arrays.matrix, "min": arrays.extremum,
     "support": matrix_entries.support,
     "eq": equations.equation, "divergence": calculus.divergence,
     "hessian": calculus.second_gradient,

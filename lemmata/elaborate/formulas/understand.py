@@ -114,6 +114,8 @@ def _first_reading(
             return first(dialects.EVERYTHING)
     try:
         usual = first(frozenset(), general_kinds())
+    except dialects.Undeclared:
+        raise
     except Unreadable as error:
         with suppress(Unreadable if error.assume else dialects.NoDialect):
             return first(dialects.EVERYTHING)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -12,6 +13,7 @@ from ...core.context import Context
 from ...core.types import Tensor, is_row, outcome_of
 
 Rule = Callable[[Context, Term], Term]
+_SINGLE_BAR = r"(?<!\\)\||\\lvert"
 _CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 
 
@@ -68,6 +70,32 @@ def _entrywise_norm(context: Context, node: Term) -> Term:
     return apply(op, apply(op, apply("abs", entry), column, ONE, sizes[1]), row, ONE, sizes[0])
 
 
+def _sum_of_entries(context: Context, node: Term) -> Term:
+    is_length = (
+        node.op == "norm" and node.value == "2" and len(_dimensions(context, node.args[0])) == 1
+    )
+    return Term("norm", node.args, "1") if is_length else node
+
+
+def _frobenius_norm(context: Context, node: Term) -> Term:
+    return Term("norm", node.args, "F") if node.op == "det" else node
+
+
+def _outer_product(context: Context, node: Term) -> Term:
+    if node.op == "kron" and all(len(_dimensions(context, part)) == 1 for part in node.args):
+        return node.args[0] * apply("transpose", node.args[1])
+    return node
+
+
+def _product(op: str, context: Context, node: Term) -> Term:
+    """Of two matrices with a sign between them, which leaves a gap between their spans."""
+    if node.op != "mul" or len(node.args) != 2:
+        return node
+    first, second = (factor.span or (0, 0) for factor in node.args)
+    are_matrices = all(len(_dimensions(context, factor)) == 2 for factor in node.args)
+    return Term(op, node.args) if second[0] > first[1] + 1 and are_matrices else node
+
+
 def _in_base(base: int, context: Context, node: Term) -> Term:
     return node / apply("log", base) if node.op == "log" else node
 
@@ -90,13 +118,15 @@ _RIVALS: tuple[tuple[str, Rule, str], ...] = (
         "A complex inner product conjugates either side; write x^H y.",
     ),
 )
-_RARER_RIVALS: tuple[tuple[str, Rule, str], ...] = (
-    (
-        "norm",
-        _entrywise_norm,
-        "It holds if the norm of the matrix is that of its entries; write it out.",
-    ),
+_RARER_RIVALS: tuple[tuple[str, str, Rule, str], ...] = (
+    ("norm", "", _entrywise_norm, "the norm of the matrix is that of its entries"),
+    ("norm", _SINGLE_BAR, _sum_of_entries, "the bars give the sum of the entries"),
+    ("det", _SINGLE_BAR, _frobenius_norm, "the bars give a norm"),
+    ("kron", "", _outer_product, r"\otimes is the outer product"),
+    ("mul", r"\*|\\ast|\\bullet", partial(_product, "hadamard"), "the product is entry by entry"),
+    ("mul", r"\\cdot|\\bullet", partial(_product, "inner"), "the dot is an inner product"),
 )
+"""The operation, a pattern that the text must have, the other meaning, and that in words."""
 
 
 def rivals(claim: Claim, context: Context) -> Iterator[tuple[Claim, str]]:
@@ -106,7 +136,10 @@ def rivals(claim: Claim, context: Context) -> Iterator[tuple[Claim, str]]:
 
 def rarer_rivals(claim: Claim, context: Context) -> Iterator[tuple[Claim, str]]:
     """The claim under each other meaning of a notation that the manual fixes."""
-    yield from _rewritten(claim, context, _RARER_RIVALS)
+    for op, typed, rule, meaning in _RARER_RIVALS if context.shapes or context.entry_shapes else ():
+        if re.search(typed, claim.text or ""):
+            doubt = f"It may hold if {meaning}; write it out."
+            yield from _rewritten(claim, context, ((op, rule, doubt),))
     statement = claim.statement
     if claim.text and statement.has("log") and not statement.has("exp", "diff", "integral"):
         for base in () if r"\ln" in claim.text else _bases_shown(statement):

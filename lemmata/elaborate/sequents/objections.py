@@ -37,6 +37,7 @@ def objections(reading: Reading, refutation: Result) -> Iterator[Objection]:
     guessed = [d.name for d in claim.declarations if d.origin != "stated"]
     if guessed and refutation.method == "shapes":
         yield Objection(f"The shapes that use shows do not agree; declare {', '.join(guessed)}.")
+    yield from map(Objection, _other_statements(claim, closing))
     yield from map(Objection, particular_meanings(claim, closing))
     if guessed:
         yield from _with_named_sizes(claim, closing)
@@ -62,6 +63,20 @@ def objections(reading: Reading, refutation: Result) -> Iterator[Objection]:
         is_bounded = any(not c.free.isdisjoint(names) for c in closing.written.conditions)
         strongest = Closing(narrowed, strongest=True)
         yield Objection(doubt, (*assume, *general), strongest, True, is_bounded)
+
+
+def _other_statements(claim: Claim, closing: Closing) -> Iterator[str]:
+    """What a formula may say besides that it holds at every point."""
+    statement, written = claim.statement, closing.written
+    is_unconditional = claim.text and statement.op == "ne" and not written.conditions
+    if is_unconditional and statement.args[0].free & statement.args[1].free:
+        yield "The sides are equal at some points, but it may only deny an identity."
+    columns = [n for n in statement.walk() if n.op == "matrix" and n.value == (2, 1)]
+    if columns and not written.shapes and conventions.TOTAL.covers(statement.free):
+        yield r"A column of two may be a binomial coefficient or the like; write \binom."
+    for variable in written.laws if len(statement.free) == 1 else ():
+        if apply("eq", variable, apply("transpose", variable)) in claim.assumptions:
+            yield f"The law of {to_latex(variable)} may be symmetric; state that as a formula."
 
 
 def _with_named_sizes(claim: Claim, closing: Closing) -> Iterator[Objection]:

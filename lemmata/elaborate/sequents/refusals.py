@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import product
 
-from ...core import ZERO, Claim, Term
+from ...core import INFINITY, ZERO, Claim, Term
 from ...core.context import base_name
 from ...core.quantifiers import subscript_letters
 from ...kernel.build import conjuncts
@@ -29,6 +29,22 @@ def refuse_doubtful_defaults(claim: Claim, closing: Closing) -> None:
     _refuse_two_arities(claim)
     _refuse_marked_dependence(claim, closing)
     _refuse_entry_without_law(claim)
+    _refuse_unusual_sets(claim)
+
+
+def _refuse_unusual_sets(claim: Claim) -> None:
+    r"""Of a named set nothing is known, and `x + 1 > x` fails at the end of `[0, \infty]`."""
+    for member in (a for a in claim.assumptions if a.op == "in"):
+        element, where = member.args
+        if where.op == "sym":
+            raise Unsupported(f"nothing says what the set {where.value} is")
+        is_closed = where.op == "interval" and where.value[1] == "]" and where.args[1] == INFINITY
+        if (
+            is_closed
+            and claim.statement.op in ("lt", "gt", "ne")
+            and element.free <= claim.statement.free
+        ):
+            raise Unsupported("infinity is no value here; leave the interval open at that end")
 
 
 def _refuse_hidden_dependence(claim: Claim) -> None:

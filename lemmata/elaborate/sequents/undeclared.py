@@ -18,8 +18,10 @@ from .. import conventions
 
 _COMPUTING = (*BINDERS, "diff", "expect", "variance", "covariance")
 _PRODUCTS = ("mul", "div", "pow")
-_LEAVES_PER_EDIT = 3
-"""A repair is small if it changes at most one in so many of a formula's letters and numbers."""
+_NODES_PER_EDIT = 4
+"""A repair is small if it changes at most one in so many of a formula's nodes."""
+_FEWEST_NODES = 10
+"""A shorter formula is one edit away from a true one by chance."""
 
 
 def stated_assumptions(claim: Claim) -> list[Term]:
@@ -57,9 +59,16 @@ def is_plainly_an_identity(claim: Claim, names: list[str]) -> bool:
         return False
     lonely = _one_sided(statement, names)
     letters = set(names) - {call.value[0] for call in calls}
+    if (calls and len(statement.free) < 2) or _has_only_a_named_function(statement, names):
+        return False  # as in f'(x) = f(x), it says which function it is
     if conventions.ANY_NUMBER.covers(letters):
         is_variable = len(names) == 1 and names[0] in conventions.UNKNOWN
-        if (is_variable or conventions.PLANE.covers(names)) and not statement.has("index"):
+        is_alone = "/" not in claim.header.id  # another relation beside it may be its premise
+        if (
+            (is_variable or conventions.PLANE.covers(names))
+            and is_alone
+            and not statement.has("index")
+        ):
             return not calls or not lonely
         is_moved = not (calls or all(side.free for side in statement.args))  # `... - 2ab = 0`
         counts = _occurrences(statement)
@@ -69,8 +78,14 @@ def is_plainly_an_identity(claim: Claim, names: list[str]) -> bool:
     arrays = _arrays(claim)
     if letters & arrays:  # `A^T = A` says what A is, and `(AB)^T = A^T B^T` does not
         are_bare = all(conventions.undecorated(name) == name for name in letters)
-        return are_bare and len(statement.free) > 1
+        matrices = conventions.CAPITAL.among(arrays & statement.free)
+        is_any = len(matrices) > 1 or conventions.ANY_MATRIX.covers(matrices)
+        return are_bare and is_any and len(statement.free) > 1
     return conventions.QUANTITY.covers(letters) and _is_calculation(statement, names)
+
+
+def are_any_numbers(names: list[str]) -> bool:
+    return conventions.ANY_NUMBER.covers(names)
 
 
 def may_have_ranges(claim: Claim, names: list[str]) -> bool:
@@ -85,9 +100,9 @@ def is_near_miss(statement: Term, repaired: Term, names: list[str]) -> bool:
     A large one does not, since anything can be solved for. Nor does one that only defines a name,
     as `q` to `1 - p` does, or makes it idle, as `\\omega^3 = 1` to `\\omega^0 = 1` does.
     """
-    old, new = (Counter(n for n in _parts(term) if not n.args) for term in (statement, repaired))
+    old, new = (Counter((n.op, n.value) for n in _parts(term)) for term in (statement, repaired))
     changed = max((new - old).total(), (old - new).total())
-    if old.total() < _LEAVES_PER_EDIT * max(changed, 2):
+    if old.total() < max(_NODES_PER_EDIT * changed, _FEWEST_NODES):
         return False
     lonely = _one_sided(statement, names)
     if not lonely:
@@ -106,6 +121,14 @@ def is_near_miss(statement: Term, repaired: Term, names: list[str]) -> bool:
 def _arrays(claim: Claim) -> set[str]:
     shapes = (a for a in claim.assumptions if is_typing(a) and a.args[1].args)
     return {str(base_name(shape.args[0])) for shape in shapes}
+
+
+def _has_only_a_named_function(statement: Term, names: list[str]) -> bool:
+    r"""Nothing else in `\psi(-x) = -\psi(x)` suggests the digamma function."""
+    functions = [FUNCTIONS[op] for op in statement.ops if op in FUNCTIONS]
+    letters = {(function.symbol or "").partition("(")[0] for function in functions}
+    is_only = len(letters) == 1 and conventions.OWN_OR_SPECIAL.covers(letters)
+    return is_only and statement.free.issubset(names) and not statement.has(*BINDERS, "diff")
 
 
 def _is_worked_out(claim: Claim, names: list[str]) -> bool:

@@ -30,6 +30,7 @@ from ...core.context import base_name
 from ...core.latex import to_latex
 from ...core.quantifiers import strip_for_all
 from ...core.sequent import is_typing, unpacked
+from ...syntax.formulas.tokens import tokenize
 from .. import conventions
 from .undeclared import running_names, stated_assumptions
 
@@ -37,12 +38,15 @@ _ORDERS = ("lt", "le", "gt", "ge")
 _MOMENTS = ("expect", "variance", "covariance")
 _WORD = {"eq", "ne", "and", "or", "implies", "premise", "add", "mul", "pow", "neg", "sym", "num"}
 _BRACKETED = re.compile(r"(\\left)?\[[^][]*\]")
-_OTHER_PRODUCT = re.compile(r"\\times|\\ast|[×*]")
+_OTHER_PRODUCT = re.compile(r"\\times|\\ast|\\wedge|[×*∧]")
 
 
 class Wary:
     def __init__(self, claim: Claim, untyped: set[str]) -> None:
-        self.claim = claim
+        self.claim = replace(claim, posed=None, guesses=())
+        unread = (text.partition(r"\in ") for text in (claim.posed.unread if claim.posed else ()))
+        self.members = {t.text for before, sign, _ in unread if sign for t in tokenize(before)}
+        """The names that are assumed to be in a set of which nothing is known."""
         self.untyped = untyped
         self.doubts: dict[str, None] = {}
         """What sets this reading apart, in words."""
@@ -82,7 +86,7 @@ def wary_reading(claim: Claim) -> Wary | None:
     untyped = set(claim.statement.free) - _typed(claim)
     if not untyped:
         return None
-    wary = Wary(replace(claim, posed=None, guesses=()), untyped - running_names(claim.statement))
+    wary = Wary(claim, untyped - running_names(claim.statement))
     _with_other_signs(wary)
     if not conventions.ANY_NUMBER.covers(untyped):
         _with_labels(wary)
@@ -205,12 +209,14 @@ def _with_other_signs(wary: Wary) -> None:
     def rule(node: Term) -> Term:
         if not (node.free and node.free <= wary.untyped):
             return node
-        if node.op == "abs" and not any(name in conventions.QUANTITY for name in node.free):
+        if node.op == "abs" and not conventions.QUANTITY.among(node.free - wary.members):
             return wary.opaque(node, "no absolute value")
         is_name = node.ops <= {"sym", "mul"} and id(node) in written
         if is_name and node.span and _BRACKETED.fullmatch(text[slice(*node.span)]):
             return wary.opaque(node, "more than a factor in brackets", "[]")
-        if node.op == "mul" and len(node.args) == 2 and all(map(base_name, node.args)):
+        if node.op in ("mul", "min") and len(node.args) == 2:
+            if not all(base_name(a.args[0] if a.op == "neg" else a) for a in node.args):
+                return node
             first, second = (factor.span or (0, 0) for factor in node.args)
             if _OTHER_PRODUCT.search(text[first[1] : second[0]]):
                 return wary.opaque(node, "another kind of product")
@@ -231,6 +237,11 @@ def _with_dependence(wary: Wary) -> None:
         is_bare = node.op in BINDERS and node.args[0].ops <= {*_WORD, "div"}
         if is_bare and node.args[1].free.isdisjoint(node.args[0].free):
             moving |= names - conventions.UNCHANGING.among(names)
+        if node.op in _MOMENTS:
+            sums = (part for part in node.walk() if part.op == "add")
+            moving |= (
+                conventions.DISTURBANCE.among(base_name(a) for s in sums for a in s.args) & names
+            )
         if not moving:
             return node
         wary.note(f"{', '.join(sorted(moving))} may not be constant", moving)
@@ -268,7 +279,7 @@ def _with_matrices(wary: Wary) -> None:
     statement = wary.claim.statement
     untyped = wary.untyped & statement.free
     is_repeated = any(_repeats_a_factor(node) for node in statement.walk() if node.op == "mul")
-    if conventions.ANY_NUMBER.covers(untyped) and not is_repeated:
+    if conventions.ANY_NUMBER.covers(untyped) and not (is_repeated or wary.members):
         return
     untyped -= _numbers_by_use(statement)
     equations = [a for a in stated_assumptions(wary.claim) if a.free & untyped]
@@ -276,7 +287,7 @@ def _with_matrices(wary: Wary) -> None:
     products = [node for node in whole.walk() if node.op in ("mul", "pow")]
     is_word = whole.ops <= _WORD and not any(node.has("add") for node in products)
     capitals = conventions.CAPITAL.among(untyped)
-    suspects = conventions.NONCOMMUTING.among(untyped)
+    suspects = conventions.NONCOMMUTING.among(untyped) | untyped & wary.members
     if is_word:
         suspects = untyped
     elif whole.has("exp") or any(node.op == "pow" and node.args[1] == -ONE for node in products):

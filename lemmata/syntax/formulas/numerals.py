@@ -10,7 +10,7 @@ from . import relations, sets
 from .cursor import group_end
 from .grammar import Grammar
 from .limits import MAX_DIGITS
-from .tokens import DIGIT
+from .tokens import DIGIT, WIDE
 
 
 def digits(p: Grammar) -> str:
@@ -36,9 +36,16 @@ def number(p: Grammar) -> Term:
         return found
     value = Fraction(typed) if "." in typed else Fraction(int(typed))
     term = p.node("num", (), start, value)
-    if p.next.start == p.end and p.next.text in ("e", "E", r"\frac"):
+    is_mixed = p.next.text == r"\frac" and not p.next.gap and _at_proper_fraction(p)
+    if is_mixed or (p.next.start == p.end and p.next.text in ("e", "E", r"\frac")):
         return _continued_number(p, term, start, plain="." not in typed and typed != "1")
     return term
+
+
+def _at_proper_fraction(p: Grammar) -> bool:
+    typed = "".join(p.texts[p.position : p.position + 9])
+    match = re.match(r"\\frac(?:\{(\d+)\}|(\d))(?:\{(\d+)\}|(\d))", typed)
+    return bool(match and int(match[1] or match[2]) < int(match[3] or match[4]))
 
 
 def _repeating(p: Grammar, typed: str, start: int) -> Term | None:
@@ -95,7 +102,7 @@ def indicator(p: Grammar, start: int) -> Term | None:
         inside = p.script()
         if inside.tokens and group_end(inside.tokens, 0) == len(inside.tokens) > 1:
             inside = inside.group(any_closing=True)
-    elif p.next.text in ("(", "[", r"\{"):
+    elif p.next.text in ("(", "[", r"\{") and p.next.gap != WIDE:
         inside = p.group()
     else:
         return None

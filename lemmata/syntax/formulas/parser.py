@@ -30,9 +30,10 @@ from .spellings import (
     OPERATOR_WORDS,
     OTHER_BIG,
     OTHER_INFIX,
+    RELATION_SIGNS,
     STANDARD_DEFINITIONS,
 )
-from .tokens import DIGIT, NAME, WORD, Token, spelled, word_of
+from .tokens import DIGIT, NAME, WIDE, WORD, Token, spelled, word_of
 
 TIMES = (r"\cdot", r"\times", "*")
 _INFIX = {
@@ -154,6 +155,8 @@ class Parser(Grammar):
                 right = self.divisor(left) if text == "/" else self.run()
                 factors, signs = [self.node(_INFIX.get(text, "div"), (left, right), start)], []
             elif self.starts_factor():
+                if self.next.gap == WIDE and not self.is_total:
+                    self.refuse_condition()
                 if self.next.kind == DIGIT and self.tokens[self.position - 1].kind == DIGIT:
                     self.refuse_second_number(factors[-1])
                 factors.append(self.factor())
@@ -164,6 +167,14 @@ class Parser(Grammar):
     def at_infix(self) -> bool:
         text = self.next.text
         return (text in OTHER_INFIX and self.wants("infix")) or (text == r"\circ" and self.is_total)
+
+    def refuse_condition(self) -> None:
+        r"""What follows a wide space in `x \quad [x = 1]` is no factor."""
+        is_bracketed = self.next.text in ("(", "[")
+        ahead = self.inside().tokens if is_bracketed else (self.peek(1),)
+        signs = RELATION_SIGNS if is_bracketed else ()
+        if any(token.kind == WORD or token.text in signs for token in ahead):
+            raise self.error("this may be a condition: write a comma before it")
 
     def refuse_second_number(self, first: Term) -> None:
         if first.op == "num":
@@ -315,6 +326,8 @@ class Parser(Grammar):
                 term = _double_factorial(term) if twice else apply("factorial", term)
                 term = term.at((start, self.end))
             elif self.accept(r"\%"):
+                if self.next.kind == DIGIT:
+                    raise self.error(r"write a remainder with \bmod, or a product with \cdot")
                 term = self.node("div", (term, num(100)), start)
             else:
                 return term

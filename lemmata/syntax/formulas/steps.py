@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -140,6 +141,11 @@ def _end_of_opening(tokens: Sequence[Token]) -> int | None:
     return strong[0] if strong else next((k for k, text in reversed(marks) if text == ","), None)
 
 
+def remark_in(text: str) -> str | None:
+    """A note on a relation or a reason beside it, which reading drops. A label is none."""
+    return next((m[0] for m in _REMARK.finditer(text) if not _LABEL.fullmatch(m[1] or "?")), None)
+
+
 def _without_remarks(p: Parser) -> Parser:
     r"""Drop a reason such as `\quad \text{(by Jensen)}`. Only "by" and its like show one."""
     tokens, k = list(p.tokens), 0
@@ -155,6 +161,13 @@ def _without_remarks(p: Parser) -> Parser:
 
 
 _REASONS = frozenset({"by", "using", "from", "definition", "linearity", "chain", "expand", "see"})
+
+
+_REMARK = re.compile(
+    r"\\(?:overset|underset|stackrel|tag\*?)\{((?:[^{}]|\{[^{}]*\})*)\}(?!\{?\\(?:sim|to|m[ai]|op|arg|lim))"
+    rf"|\\text\{{\W*(?:{'|'.join(sorted(_REASONS))})\b[^{{}}]*\}}"
+)
+_LABEL = re.compile(r"(\\\w+)?\W*(\(\w{1,4}\)|[\d.]+|def|\\(eq)?ref.*)\W*")
 
 
 def _begins_conditions(items: list[Parser], k: int) -> bool:

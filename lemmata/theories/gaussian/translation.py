@@ -309,7 +309,7 @@ class _Story:
                 is_applied = law.op in ("apply", "application")
                 letter = name_of(law.args[0] if is_applied else law)
                 given += arguments(law)[1] if is_applied else ()
-                if below[1:] or all(stated.letter != letter for stated in self.laws):
+                if below[1:] or not letter or all(stated.letter != letter for stated in self.laws):
                     return None
         if not self.laws:
             return None
