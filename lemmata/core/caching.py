@@ -1,9 +1,12 @@
-"""`functools.cached_property` without the lock that makes it slow before Python 3.12."""
+"""Sharing equal values, and `cached_property` without the lock that slows it before Python 3.12."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+T = TypeVar("T")
 
 if TYPE_CHECKING:
     from functools import cached_property
@@ -20,4 +23,12 @@ else:
             return value
 
 
-__all__ = ["cached_property"]
+def shared(value: T) -> T:
+    """An equal value that exists already, if there is one. A paper has few sets of names."""
+    return value
+
+
+if not TYPE_CHECKING:  # mypy would lose the type of the result
+    shared = lru_cache(maxsize=4096, typed=True)(shared)
+
+__all__ = ["cached_property", "shared"]

@@ -8,6 +8,8 @@ from itertools import chain
 from operator import is_
 from typing import Any
 
+from .caching import shared
+
 Span = tuple[int, int]
 
 # A binder's first argument is its body and its second the bound symbol. The symbol is in scope in
@@ -71,7 +73,7 @@ class Term:
         """The names of the free symbols. Names of arbitrary functions are not among them."""
         if self._free is None:
             if self.op == "sym":
-                self._free = frozenset((self.value,))
+                self._free = shared(frozenset((self.value,)))
             elif self.op in BINDERS:
                 bound = self.args[1].free
                 self._free = frozenset().union(
@@ -110,7 +112,7 @@ class Term:
         if self._ops is None and self.op == "and":  # its parts have mostly been asked already
             self._ops = frozenset((self.op,)).union(*[part.ops for part in self.args])
         elif self._ops is None:
-            self._ops = frozenset([node.op for node in self.walk()])
+            self._ops = shared(frozenset([node.op for node in self.walk()]))
         return self._ops
 
     def has(self, *ops: str) -> bool:

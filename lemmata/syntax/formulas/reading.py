@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ...core.caching import shared
 from ...core.records import record
 
 
@@ -36,7 +37,7 @@ class Letters:
     """Written as in `(X'X)^{-1}`, so that the prime of a capital or a bold letter is a mark."""
 
     def __or__(self, other: Letters) -> Letters:
-        return Letters(
+        joined = Letters(
             self.functions | other.functions,
             self.arbitrary | other.arbitrary,
             self.values | other.values,
@@ -50,6 +51,7 @@ class Letters:
             self.indexed_above | other.indexed_above,
             self.primes_transpose or other.primes_transpose,
         )
+        return shared(joined)
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from ...core.caching import shared
 from .cursor import group_end, outermost
 from .reading import Letters
 from .spellings import DIFFERENTIALS, SET_NAME
@@ -59,7 +60,7 @@ def letters_of(tokens: Sequence[Token]) -> Letters:
     functions = {key for key, name in primed if key not in values and name not in values}
     texts = [token.text for token in tokens]
     sums = [k for k, text in enumerate(texts) if text == r"\sum"]
-    return Letters(
+    letters = Letters(
         values=frozenset(values),
         primed=frozenset(functions | laws),
         outcomes=frozenset(name for k in sums for name in _outcomes(tokens, k)),
@@ -68,6 +69,7 @@ def letters_of(tokens: Sequence[Token]) -> Letters:
         indexed_above=frozenset(indexed_above),
         primes_transpose="'" in texts and bool(_GRAM.search("".join(texts))),
     )
+    return shared(letters)
 
 
 def _holds_arguments(tokens: Sequence[Token], first: int, name: str) -> bool:

@@ -60,14 +60,15 @@ def parse_conditions(text: str, letters: Letters | None = None) -> tuple[Term, .
 
 def survey(*texts: str) -> Letters:
     """What the way in which these formulas use their letters shows of them."""
-    return reduce(or_, map(_letters, texts), Letters())
+    return reduce(or_, map(_letters, texts)) if texts else Letters()
 
 
 @lru_cache(maxsize=8192)
 def _letters(text: str) -> Letters:
     try:
         # With `outcomes`, p(x) would be one kind of node beside a sum and another elsewhere.
-        return replace(letters_of(_tokens(text)), outcomes=frozenset())
+        letters = letters_of(_tokens(text))
+        return replace(letters, outcomes=frozenset()) if letters.outcomes else letters
     except Unreadable:
         return Letters()
 
