@@ -64,6 +64,23 @@ def test_a_true_step_that_is_one_edit_from_an_identity(flags, rows):
     assert flags(rows) == []
 
 
+def test_the_row_below_may_show_a_name_that_is_written_only_once(flags):
+    rows = [r"F(x)", r"K \, G(s; \alpha_{a,t}, R)", r"K \, H(x; \mu_{a,t}, Q) \, L(s)"]
+    (flag,) = flags(rows, r"The means have $\mu_{a,t} \ge 0$. So do others.")
+    assert flag.header.line == 2 and r"\alpha" not in flag.fixes[0].statement
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        (r"\langle v, \nabla^2 L(w) v \rangle + c", r"\|\nabla L(w)^{1/2} v\|^2 + c"),
+        (r"\mathbb{E}_{q(z)} \log \frac{p(z)}{q(z)} + c", r"\mathrm{KL}(q(z) \| p(z)) + c"),
+    ],
+)
+def test_a_repair_may_change_a_name_or_need_another_reading(flags, left, right):
+    assert len(flags([left, right])) == 1
+
+
 def test_a_transpose_may_turn_a_sign_only_where_matrices_may_be_skew(flags):
     rows = [r"A B + C (W R)^\top", r"A B - C R^\top W"]
     assert flags(rows, r"Here $W = \hat{w}$ is skew-symmetric.") == []

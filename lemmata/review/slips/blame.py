@@ -20,7 +20,7 @@ def of_later_row(own: Inspection, below: Inspection | None) -> Blame | None:
     """What is wrong with the row that ends a link: by the link itself, or by the one below."""
     if own.slips and own.slips[0].side == 1:
         return own.setting, own.slips
-    if below and below.slips and below.slips[0].side == 0 and below.slips[0].is_confirmed:
+    if below and below.slips and below.slips[0].side == 0:
         return below.setting, below.slips[:1]
     return None
 

@@ -31,8 +31,9 @@ _AMPLE = 3
 _NEAR, _BESIDE = 16, 5
 """How many statements back a display, and a remark in passing, are taken to be meant."""
 _MAX_PREMISES = 4
-_LONG = 60
-"""The nodes of a row so long that its author may have copied it by mistake."""
+_LONG = 30
+"""The nodes of a row that is too long to be written again for one change. A sign is more often
+the whole point, as in a symmetry, so it needs twice as many."""
 _LASTING = ("definition", "update", "where")
 _ELEMENTARY = ("exp", "log", "sqrt", "abs", "root")
 _NAMES = ("sub", *APPLIED)
@@ -91,7 +92,8 @@ def _is_miscopied(rows: Rows, slip: Slip) -> bool:
     pair, statement = rows.miscopied(slip.side, slip.edit), rows.setting.statement
     if pair is None or slip.edit.kind == "sign":
         return pair is not None
-    if slip.side == 0 or _is_variant(slip.edit) or _is_explained(statement, pair[0]):
+    is_first_row = slip.side == 0 and statement.chain[0] is statement
+    if is_first_row or _is_variant(slip.edit) or _is_explained(statement, pair[0]):
         return False
     return [memory.is_stray(statement.outline, name) for name in pair] == [True, False]
 
@@ -188,7 +190,7 @@ def _leaves_nothing(rows: Rows, slip: Slip) -> bool:
     """Nobody writes a step that changes nothing, so there the difference is meant."""
     a, b = rows.edited(slip.side, slip.edit)
     is_same = Counter(a.args) == Counter(b.args) if a.op == b.op == "add" else a == b
-    return is_same and size(a) < _LONG
+    return is_same and size(a) < _LONG * (2 if slip.edit.kind == "sign" else 1)
 
 
 def _is_invented(slip: Slip) -> bool:

@@ -13,12 +13,13 @@ from ...kernel.free.ring import Polynomial, minus
 from ...syntax.formulas.printer import joined, print_tree
 from ..algebra.premises import Fact, letters_in
 from ..algebra.search import Search, State, name_key
-from ..algebra.setting import Setting
+from ..algebra.setting import APPLIED, Setting
 from .edits import Edit, occurrences
 from .rows import Rows
 
 _MAX_EDITS = 160
 _MAX_SEARCHES = 3
+_HOLDERS = (*APPLIED, "indicator", "probability", "density", "information", "optimum")
 Evidence = Literal["follows", "carried"]
 
 
@@ -138,7 +139,13 @@ class Trial:
             )
         if edit.kind == "index" and lonely:
             return bool(lonely & edit.ancestors(self.rows.sides[side])[:2][-1][0].free)
-        return not lonely and self.bears_on_residue(edit)
+        if not lonely:
+            return self.bears_on_residue(edit)
+        # Only an edit inside a name, as of its argument, can make it one that the other side has.
+        around = (old for old, _ in edit.ancestors(self.rows.sides[side])[1:])
+        return edit.old.op == "gradient" or (
+            edit.kind in ("sign", "number") and any(node.op in _HOLDERS for node in around)
+        )
 
     def _collapses(self, side: int, edit: Edit, new: Polynomial) -> bool:
         """An edit that makes a name cancel itself, as in x - x or x x^{-1}, undoes no slip."""

@@ -49,8 +49,11 @@ def _rounds(rows: Rows, attempts: list[Attempt]) -> Iterator[list[Slip]]:
     """First the edits after which the step follows, then those that restore a carried part."""
     budget = attempts[0][0].algebra.budget
     budget.left = _TO_REPAIR
-    starts = [next(state for state in states if not state.rewrites) for _, states in attempts[:2]]
-    for (search, states), start in zip(attempts, starts, strict=False):
+    # Beyond the first two, only readings in which both sides have the same names are tried.
+    attempts = [a for k, a in enumerate(attempts) if k < 2 or not a[1][0].lonely]
+    starts = [next(state for state in states if not state.rewrites) for _, states in attempts]
+    for (search, states), start in zip(attempts, starts, strict=True):
+        budget.left = max(budget.left, _TO_REPAIR // 4)
         for state in dict.fromkeys((start, *states[:2])):
             found: list[Slip] = []
             with suppress(GiveUp):
