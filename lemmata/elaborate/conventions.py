@@ -93,7 +93,6 @@ POSSIBLE_POSITION = Convention(
     "on a sequence, this subscript is an index too", r"[ijklmnrstKMNT]|\\ell", True)
 COORDINATE = Convention("this subscript picks an entry", "[ij]+|[1-9]")
 COUNT = Convention("in the bound of a sum, this letter is an integer", "[ijklmnKLMN]")
-COUNTER = Convention("this letter tends to infinity along the integers", "[jkmnKMN]")
 STEP = Convention("as a divisor in the bound of a sum, this letter is real", r"h|\\.*")
 LENGTH = Convention("this letter may be a length or a dimension", "[dmnDKMNT]")
 DIMENSION = Convention("in the constant of a density, this letter is its dimension", "[dknpDKMN]")

@@ -12,7 +12,7 @@ from ...core.quantifiers import for_all, scoped_nodes, strip_for_all, subscript_
 from ...core.sequent import Hypothesis, Sequent, is_typing, unpacked
 from ...core.types import Origin
 from .. import conventions
-from . import integers
+from . import integers, limits
 from .complexes import implied_complexes
 from .quantifiers import Quantifiers
 
@@ -61,7 +61,13 @@ class Closing:
         self._fill_in_integers_by_use()
         self._fill_in_complexes()
         self._fill_in_reals()
+        self.counters = limits.counters(claim.statement, self._continuous, written.is_complex)
+        """The variables of limits that run along the integers."""
         self.sequent = Sequent(claim.statement, tuple(self._hypotheses(claim)))
+
+    def along_the_integers(self, claim: Claim, *, holds: bool) -> Claim | None:
+        typed = self.declared | self.counters
+        return limits.may_count(claim, typed, self.written.is_complex, holds=holds)
 
     def inferred(self) -> list[Term]:
         """All that is assumed and that the author did not spell out."""
@@ -79,9 +85,9 @@ class Closing:
                 yield Hypothesis(term, known.origin, known.evidence) if known else Hypothesis(term)
         yield from (filled for term, filled in self.defaults.items() if is_typing(term))
         yield from (self.defaults.get(c) or Hypothesis(c) for c in self.conditions)
-        for name in integers.limit_counters(self.statement, self._continuous) - self.integers:
+        for name in self.counters - self.integers:
             member = apply("in", sym(name), Term("integers"))
-            yield Hypothesis(member, "default", conventions.COUNTER.says)
+            yield Hypothesis(member, "use", "it counts")
 
     def _quantify(self, claim: Claim, strongest: bool) -> None:
         written = [*map(_with_plain_guards, self.written.conditions)]

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from collections.abc import Set as AbstractSet
 
 from ...core import INFINITY, Term
-from ...core.context import INDEXED_BINDERS, Context
+from ...core.context import Context
 from .. import conventions
 
 _POLYNOMIAL = frozenset({"sym", "num", "add", "neg", "mul", "pow", "factorial", "binomial"})
@@ -69,26 +68,3 @@ def continuous_symbols(
         low, high = condition.args if condition.op in ("lt", "le") else condition.args[::-1]
         moving += [low] if high.op == "num" and high.value <= 1 else []
     return {name for term in moving for name in term.free}
-
-
-def limit_counters(statement: Term, continuous: AbstractSet[str | None]) -> set[str]:
-    """The variables of limits that run along the integers."""
-    if not statement.has("limit"):
-        return set()
-    return {
-        node.args[1].value
-        for node in statement.walk()
-        if node.op == "limit"
-        and node.args[2] in (INFINITY, -INFINITY)
-        and node.args[1].value not in continuous
-        and (node.args[1].value in conventions.COUNTER or _bounds_a_sum(node))
-    }
-
-
-def _bounds_a_sum(limit: Term) -> bool:
-    bounds = (
-        b for node in limit.args[0].walk() if node.op in INDEXED_BINDERS for b in node.args[2:4]
-    )
-    return any(
-        limit.args[1].value in bound.free and not bound.has("floor", "ceil") for bound in bounds
-    )

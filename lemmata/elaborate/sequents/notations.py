@@ -143,12 +143,12 @@ def rarer_rivals(claim: Claim, context: Context) -> Iterator[tuple[Claim, str]]:
     statement = claim.statement
     if claim.text and statement.has("log") and not statement.has("exp", "diff", "integral"):
         for base in () if r"\ln" in claim.text else _bases_shown(statement):
-            doubt = rf"It holds for logarithms to base {base}; write \log_{{{base}}}."
+            doubt = rf"It may hold for logarithms to base {base}; write \log_{{{base}}}."
             yield from _rewritten(claim, context, (("log", partial(_in_base, base), doubt),))
     angles = (node.args[0] for node in statement.walk() if node.op in _CIRCULAR)
     parts = (part for angle in angles for part in (angle.args if angle.op == "add" else (angle,)))
     if claim.text and any(part.op == "num" and part.value >= 15 for part in parts):
-        doubt = r"It holds for angles in degrees; write ^\circ."
+        doubt = r"It may hold for angles in degrees; write ^\circ."
         yield from _rewritten(claim, context, ((" ".join(_CIRCULAR), _in_degrees, doubt),))
 
 
@@ -160,7 +160,7 @@ def _bases_shown(statement: Term) -> list[int]:
         if node.op == "log" or (node.op == "pow" and node.args[1].has("log")):
             inside = (n.value for n in node.args[0].walk() if n.op == "num")
             numbers.update(k for number in inside for k in number.as_integer_ratio())
-    if statement.has("sum") and any(side.op == "num" for side in statement.args):
+    if statement.has("index") and any(side.op == "num" and side.value for side in statement.args):
         numbers.add(2)
     return [b for b in (2, 10) if any(k > 1 and b ** round(math.log(k, b)) == k for k in numbers)]
 

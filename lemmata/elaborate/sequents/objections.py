@@ -44,6 +44,7 @@ def objections(reading: Reading, refutation: Result) -> Iterator[Objection]:
         yield from _with_customary_shapes(claim, closing)
     yield from _with_true_norms(claim)
     yield from _as_congruence(claim)
+    yield from _along_the_integers(claim, closing)
     for other, doubt in notations.rarer_rivals(claim, closing.written):
         yield Objection(doubt, (), Closing(other))
     whole = _customary_integers(closing)
@@ -113,6 +114,14 @@ def _with_customary_shapes(claim: Claim, closing: Closing) -> Iterator[Objection
 
 def _shaped(name: str, sizes: tuple[Term, ...]) -> Term:
     return apply("in", sym(name), apply("reals", *sizes))
+
+
+def _along_the_integers(claim: Claim, closing: Closing) -> Iterator[Objection]:
+    """A limit at infinity may be that of a sequence, whatever the letter of its variable."""
+    if other := closing.along_the_integers(claim, holds=False):
+        assume = tuple(map(to_latex, other.assumptions[len(claim.assumptions) :]))
+        doubt = "It fails along the reals, but may hold along the integers."
+        yield Objection(doubt, assume, Closing(other))
 
 
 def _as_congruence(claim: Claim) -> Iterator[Objection]:

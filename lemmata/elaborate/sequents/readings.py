@@ -82,3 +82,5 @@ def reservations(reading: Reading) -> Iterator[Reading]:
     """Further readings, which matter only if the claim holds in this one."""
     if rounded := with_whole_bounds(reading.claim, reading.closing):
         yield _reading(rounded, "A bound may be a fraction; assume that it is whole, or round it.")
+    if whole := reading.closing.along_the_integers(reading.claim, holds=True):
+        yield _reading(whole, "Say whether the limit runs along the integers or the reals.")

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from lemmata.core import Claim, Settings
-from lemmata.provers.decide import decide
+from lemmata.explain import audit_claim
 
 # Every letter that some convention speaks of, and a few that none does.
 LETTERS = [*"abcdfghijklmnpqrstuvwxyzABCFHIKLMNPQSTXYZ"]
@@ -38,17 +38,28 @@ ROWS = [
     rf"\mathbb{{E}}[#1 #2] = #2 ;; #1 \sim \mathrm{{Exp}}(1) ;; #2 {R} ;; #2 - #1 = 1",
     rf"\sum_{{#1=1}}^3 {{#2}}_{{#1}} > 0 ;; #2 {R}^3 ;; #2 > 0",
     r"\lim_{#1 \to 0} \frac{\sin #1}{#1} = 1",
+    r"\lim_{#1 \to \infty} \sin(\pi #1) = 0",
+    r"\lim_{#1 \to \infty} \cos(\pi #1) = 1",
+    r"\lim_{#1 \to \infty} \frac{\tan #1}{#1} = 0",
+    r"\lim_{#1 \to \infty} \frac{(-1)^{#1}}{#1} = 0",
+    r"\lim_{#1 \to \infty} (#1 - \lfloor #1 \rfloor) = 0",
+    r"\lim_{#1 \to \infty} (1 + 1/#1)^{#1} = 2",
+    r"\lim_{#1 \to \infty} \sum_{#2=0}^{#1} 2^{-#2} = 2",
+    rf"\frac{{#1#2}}{{#1#3}} = \frac{{#2}}{{#3}} ;; #1, #2, #3 {R}",
+    rf"#1 = #2 #3^2 ;; #1, #2, #3 {R}",
+    rf"|#1 - #2| = |#2 - #1| ;; #1, #2 {R}",
 ]
 
 
 def verdict(read, row, letters):
     claim = read(*re.sub(r"#(\d)", lambda found: letters[int(found[1]) - 1], row).split(" ;; "))
-    found = (decide(claim, Settings()) if isinstance(claim, Claim) else claim).verdict
+    found = (audit_claim(claim, Settings()) if isinstance(claim, Claim) else claim).verdict
     return "holds" if found in ("proved", "tested") else found
 
 
 @pytest.mark.parametrize("row", ROWS)
-def test_any_letters_give_the_same_verdict(read, row):
+def test_any_letters_give_the_same_verdict(read, row, monkeypatch):
+    monkeypatch.setattr("lemmata.explain.fixes.find_fixes", lambda *_: ())  # no verdict needs one
     random = Random(row)
     plain = verdict(read, row, "uvw")
     for letters in (random.sample(LETTERS, 3) for _ in range(DRAWS)):
