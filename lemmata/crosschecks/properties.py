@@ -23,6 +23,7 @@ from .reach import digest, fingerprint, own_fingerprint
 Test = Callable[..., object]
 Figures = Callable[[], Iterable[Plot | Diagram]]
 Cases = Iterable[Any] | Callable[[], Iterable[Any]]
+_MOST_FAILING = 20
 _SYMPY_TRUTHS = ("BooleanTrue", "BooleanFalse")
 
 
@@ -40,6 +41,10 @@ class _Trials:
     passed: int = 0
     failure: _Failure | None = None
     misuse: str | None = None
+    answers: set[bool] = field(default_factory=set)
+    """For each kind of answer so far, whether it is None."""
+    failing: list[int] | None = None
+    """The positions of all the listed cases that fail, if the search is to go on after one."""
 
     def attempt(self, args: Sequence[Any], keywords: Mapping[str, Any]) -> None:
         from hypothesis.errors import UnsatisfiedAssumption
@@ -48,6 +53,9 @@ class _Trials:
         try:
             answer = self.test(*args, **keywords)
             truths = [True] if answer is None else self._truths(answer)
+            self.answers.add(answer is None)
+            if len(self.answers) > 1 and all(truths):  # a branch may lack its `return False`
+                self.misuse = "the property returns a truth value for some inputs, and None for others"
             if self.misuse or not all(truths):
                 raise AssertionError(f"the property returned {show(answer)}")
         except (UnsatisfiedAssumption, MemoryError):
@@ -86,6 +94,8 @@ class _Property:
 
     def run(self, settings: Settings) -> list[Result]:
         trials, listed = _Trials(self.test), digest(self.cases)
+        # A baseline must tell a second failing case from the one that it has accepted.
+        trials.failing = [] if self.header.expected == "holds" else None
         void = self.search(trials, seed_for(self.header, settings))
         summary = (self.test.__doc__ or self.test.__name__.replace("_", " ")).strip()
         result = self._judge(trials, trials.misuse or void)
@@ -121,6 +131,7 @@ class _Property:
             return Result(self.header, "open", method=self.method, reason=reason)
         example = Counterexample(failure.at, "the property holds", what)
         details = {"fingerprint": fingerprint(self.test)}
+        details |= {"failing cases": show(trials.failing)} if trials.failing else {}
         return conclude(self.header, Oracle("python", self.method, example), details=details)
 
 
@@ -175,7 +186,7 @@ def for_each(
     source: str | None = None,
     note: str | None = None,
 ) -> Callable[[Test], _Property]:
-    """Check the decorated property on every case, in order, up to the first failure.
+    """Check the decorated property on every case, in order, and show the first that fails.
 
     `cases` is a collection, or a function that builds one when the check runs. A case is
     unpacked if the property has several parameters.
@@ -209,7 +220,8 @@ def _search_in_order(trials: _Trials, cases: Iterable[Any]) -> None:
     from hypothesis.errors import UnsatisfiedAssumption
 
     required = [p for p in signature(trials.test).parameters.values() if p.default is p.empty]
-    for case in cases:
+    first = None
+    for position, case in enumerate(cases):
         try:
             trials.attempt(tuple(case) if len(required) > 1 else (case,), {})
         except UnsatisfiedAssumption:
@@ -217,7 +229,13 @@ def _search_in_order(trials: _Trials, cases: Iterable[Any]) -> None:
         except Exception:
             if trials.failure is None:
                 raise
-            return
+            if trials.failing is None or trials.misuse:
+                return
+            first = first or (trials.failure, trials.passed)
+            trials.failing.append(position)
+            if len(trials.failing) == _MOST_FAILING:
+                break
+    trials.failure, trials.passed = first or (None, trials.passed)
 
 
 def _search_with_hypothesis(

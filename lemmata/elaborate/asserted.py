@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..core import Claim, Header, Result, Term
-from ..syntax.signs import unread_signs
+from ..syntax.signs import Sign, signs_in, unread_signs
 from .formulas import Scope, read_claims
 from .translations import translated_chain
 
@@ -17,6 +17,9 @@ def asserted_claims(
     r"""Its steps, and then each relation that they leave out, such as that of an `\underbrace`."""
     claims = _read(text, assume, header, known)
     signs = unread_signs(text) if header.expected == "holds" else []
+    for given in (c for c in claims if isinstance(c, Result) and c.verdict == "given"):
+        found = (sign for sign in signs_in(given.statement) if not sign.is_argument)
+        signs += (sign._replace(text="=") for sign in found if _defines_no_name(sign))
     if not signs:
         return claims
     from .documents.accounting import is_plain_sign
@@ -28,6 +31,12 @@ def asserted_claims(
         own = replace(header, id=f"{header.id}/side" + f"~{number}" * (number > 1))
         claims += _read(sign.relation, assume, own, known)
     return claims
+
+
+def _defines_no_name(sign: Sign) -> bool:
+    from ..syntax.documents.shapes import is_lone
+
+    return sign.text in (":=", "=:") and not (is_lone(sign.left) or is_lone(sign.right))
 
 
 def _read(

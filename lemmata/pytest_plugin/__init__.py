@@ -85,9 +85,8 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
                 file := collection.collector(path, session, True)
             ):
                 items += session.genitems(file)
-    # A file that is named alone may hold a call that another file makes.
-    if _COLLECTION in config.stash and all(map(os.path.isdir, config.args)):
-        folders = [Path(os.path.abspath(name)) for name in config.args]
+    if _COLLECTION in config.stash and all(map(os.path.exists, config.args)):
+        folders = [Path(os.path.abspath(name)) for name in config.args if os.path.isdir(name)]
         is_everything = is_whole_run and config.invocation_params.dir == config.rootpath
         visited = config.stash.get(_VISITED, set())
         for file in _collection(config).uncollected(folders, visited, is_everything, session):

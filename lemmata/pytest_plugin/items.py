@@ -124,7 +124,7 @@ class Collection:
         """What `lemmata audit` would answer for, and pytest has not collected.
 
         That is the rest of the configured paths, and whatever else in the folders asserts
-        something. A file that pytest was told to ignore is not `visited`, and stays out.
+        something. Of the latter, what pytest was told to ignore is not `visited`, and stays out.
         """
         known = {*self._configured, *self._unread}
         listed = [Path(name).resolve() for name in self.project.get("paths", [])]
@@ -139,21 +139,26 @@ class Collection:
                     paths.add(path)
                 elif path in visited and path not in self._tasks and mentions(path):
                     paths.add(path)
+        ignored = [Path(name).resolve() for name in parent.config.getoption("ignore") or ()]
         for path in sorted(paths - self._tasks.keys()):
             homes = [folder for folder in folders if path.is_relative_to(folder)]
-            is_met = homes and (path in visited or is_aside(path.relative_to(homes[0])))
-            if is_met or (is_whole and not homes):
+            if path in known:
+                is_wanted = (is_whole or homes) and not any(map(path.is_relative_to, ignored))
+            else:
+                is_wanted = homes and (path in visited or is_aside(path.relative_to(homes[0])))
+            if is_wanted:
                 yield ClaimFile.from_parent(parent, path=path, collection=self)
 
     def missing(self, parent: pytest.Collector, is_whole: bool) -> Iterator[Missing]:
         """A test, if a claim may be missing. Only a run of everything shows that one vanished."""
         if not self._dormant and not (is_whole and self._earlier):
             return
+        collected = {task.awaits for task in self._dormant}
         for path in sorted({*self._configured, *self._unread}):  # they may lie outside `testpaths`
             self.tasks(path)
         ids = set(map(_name, self._admitted))
         is_short = is_whole and baseline.lacks_an_id(self._earlier, ids)
-        unmade = [task for task in without_woken(self._loaded) if task.awaits]
+        unmade = [task for task in without_woken(self._loaded) if task.awaits in collected]
         if unmade or is_short:
 
             def find() -> list[Result]:

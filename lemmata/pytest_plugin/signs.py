@@ -10,7 +10,7 @@ _IMPORT = (
     b"lemmata",
     rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:from +|import +(?:[\w. ]+, *)*)lemmata\b(?!\.numerics)",
 )
-_DIRECTIVE = b"udit", rb"(?:%|<!--|\.\.)\s*[Aa]udit\s*:"
+_DIRECTIVE = b"audit", rb"(?i)(?:%|<!--|\.\.)\s*audit\s*:"
 TABLE = b"lemmata", rb"tool\.lemmata"
 SIGNS = {".py": _IMPORT} | dict.fromkeys(
     (".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd", ".ipynb", ".rst"), _DIRECTIVE
@@ -22,4 +22,4 @@ def shows_sign(file: Path, word: bytes, pattern: bytes) -> bool:
         text = file.read_bytes()
     except OSError:
         return False
-    return word in text and re.search(pattern, text) is not None
+    return word in text.lower() and re.search(pattern, text) is not None

@@ -22,6 +22,7 @@ _RECORDED = (
     "fingerprint",
     "property",
     "listed",
+    "failing cases",
     "fault",
     "smallest effect",
     FIRST_RELEASE,
@@ -107,10 +108,11 @@ def _definitions(result: Result) -> set[str]:
 def _fails_alike(new: Result, old: Result) -> bool:
     """What tells two failures apart where the statement cannot: code changes behind its formula."""
     is_first_release = FIRST_RELEASE in old.details
+    marks = ("fingerprint", "failing cases")
+    if any(old.details.get(mark) not in (None, new.details.get(mark)) for mark in marks):
+        return False
     if not new.statement:
         return new.reason == old.reason or is_first_release
-    if old.details.get("fingerprint") not in (None, new.details.get("fingerprint")):
-        return False
     now, before = new.counterexample, old.counterexample
     if new.kind != "code" or not now or not before:
         return True

@@ -11,6 +11,7 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
+from zlib import crc32
 
 from ..core import Expected, Header, Result, UsageError
 from .modules import claim_modules
@@ -199,7 +200,10 @@ def _unread(file: Path, reason: str, line: int = 1, expected: Expected = "holds"
     """A baseline can accept such a finding, unless the file's own name is its id."""
     name = relative(file)
     header = Header(name if reason == _NOT_RUN else f"{name}:unread", name, line, expected)
-    details = {} if expected else {"lint": [reason]}
+    details: dict[str, object] = {} if expected else {"lint": [reason]}
+    if reason != _NOT_FOLLOWED:  # what a baseline accepted does not cover a claim added later
+        claims = ascii([(mention.text, mention.sequel) for mention in mentions(file)])
+        details["fingerprint"] = f"{crc32(claims.encode()):08x}"
     return Source("unread", name, result=Result(header, "open", reason=reason, details=details))
 
 

@@ -24,7 +24,7 @@ _PYTHON_CLAIM = re.compile(
 _RUNNABLE = re.compile(r"\.(?:py(?:\..*|[wx])?|ipy|ipynb|sage)$", re.IGNORECASE)
 _RUNNABLE_CELL = re.compile(r"(?ms)^(`{3,}|:{3,})\{(?:i?python|code-cell).*?^\1")
 _OWN_OUTPUT = {
-    "report.md": r"# Audit report\n\n\*\*[\w ,]+\*\*: [\d,]+ checked",
+    "report.md": r"# Audit report\n\n\*\*[\w ,]+\*\*: [\d,]+ (?:of [\d,]+ )?checked",
     "report.json": r'\{\s*"schema": \d+,\s*"seed"',
     "report.html": r"(?is)<!doctype html>.*?<title>[^<]* lemmata</title>",
     "report.sarif": r'(?s)\{\s*"\$schema".*?"name": "lemmata"',

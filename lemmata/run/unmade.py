@@ -13,7 +13,7 @@ from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from ..core import Header, Result, UsageError
-from ..crosschecks.reach import is_users, reachable
+from ..crosschecks.reach import digest, is_users, reachable
 from ..elaborate.python.inputs import reached_sites
 from .jobs import AWAITS
 
@@ -58,11 +58,7 @@ def drained(iterator: Iterator[Any], file: str) -> list[Any]:
 
 def _is_maker(value: object) -> bool:
     """Every function of the API that makes a check asks where its caller stands."""
-    return (
-        isinstance(value, FunctionType)
-        and "caller_header" in value.__code__.co_names
-        and value.__name__ != "external"
-    )
+    return isinstance(value, FunctionType) and "caller_header" in value.__code__.co_names
 
 
 def _makes_claims(value: object, depth: int = 3) -> bool:
@@ -86,7 +82,7 @@ def _api() -> dict[str, object]:
     return {name: getattr(api, name) for name in api.__all__}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class _Reference:
     node: ast.expr
     """The call; or the name, if it is handed on."""
@@ -103,8 +99,12 @@ class _Reference:
     @property
     def is_template(self) -> bool:
         """Whether all that it would claim comes from its function's parameters."""
-        nodes = ast.walk(self.function.args) if self.function else ()
-        parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        if self.function is None:
+            return False
+        own = self.function.args
+        required = [*own.posonlyargs, *own.args][: -len(own.defaults) or None]
+        required += (a for a, d in zip(own.kwonlyargs, own.kw_defaults, strict=True) if not d)
+        parameters = {a.arg for a in (*required, own.vararg, own.kwarg) if a} - {"self", "cls"}
         named = ({getattr(n, "id", None) for n in ast.walk(a)} for a in self.arguments[:2])
         return bool(parameters) and all(parameters & names for names in named)
 
@@ -112,30 +112,32 @@ class _Reference:
 def unmade_claims(source: bytes, module: ModuleType, made: Sequence[Header]) -> Iterator[Result]:
     """A finding for each reference to a claim-making function that no claim answers for.
 
-    One with the id of another that was made is the same claim, in another branch.
+    One with the id of another that was made in the same statement or function is the same claim,
+    in another branch.
     """
     file, tree = module.__file__ or "", ast.parse(source)
     imported = _imported_anywhere(tree)
     names = {**vars(module), **imported}
-    references = list(_references(tree, names, None, "top"))
+    references = {r: r.function or s for s in tree.body for r in _references(s, names, None, "top")}
     reached = {site[1:] for site in reached_sites() if site[0] == file}
     direct = {_end(r.node) for r in references if _is_direct(r.node, imported)}
-    met = {(r.function, r.id) for r in references if r.id and _end(r.node) in reached}
+    met = {(scope, r.id) for r, scope in references.items() if r.id and _end(r.node) in reached}
     ids = {header.id for header in made}
-    for reference in references:
+    for reference, scope in references.items():
         node, id = reference.node, _value(next(iter(reference.arguments), tree), names)
-        if isinstance(id, str):
-            is_made = id in ids
-        elif isinstance(node, ast.Call):
-            is_made = (reference.function, reference.id) in met
+        callee = _value(node.func if isinstance(node, ast.Call) else node, names)
+        if isinstance(node, ast.Call):  # a helper may hand back what it made before
+            is_made = (scope, reference.id) in met or (not _is_maker(callee) and str(id) in ids)
         else:
-            is_made = bool(reached - direct)
+            is_made = id in ids if isinstance(id, str) else bool(reached - direct)
+        is_made |= getattr(callee, "__name__", "") == "external"  # it claims nothing
         if is_made or _end(node) in reached or reference.is_template:
             continue
         name = id if isinstance(id, str) and id.strip() else f"{module.__name__}:unmade"
         header = Header(name, file, node.lineno)
+        details = {"fingerprint": digest(ast.unparse(node))}
         if reference.guard == "branch":
-            yield Result(header, "open", reason=_NOT_TAKEN)
+            yield Result(header, "open", reason=_NOT_TAKEN, details=details)
         elif reference.function and isinstance(node, ast.Call):
             yield Result(header, "error", reason=_NEVER_MADE, details={AWAITS: _end(node)})
         else:
@@ -170,7 +172,7 @@ def _references(
         passed += [node.func] if isinstance(node.func, ast.Name) or _value(node.func, names) else []
         if _makes_claims(_value(node.func, names)):
             yield _Reference(node, arguments, function, guard)
-        elif node.args and _is_maker(_value(node.args[0], names)):  # partial(claim, "id", ...)
+        elif _is_handed_on(node, names):
             passed.append(node.args[0])
             ids = node.args[1:] or [k.value for k in node.keywords if k.arg == "id"]
             yield _Reference(node.args[0], ids, function, guard)
@@ -182,6 +184,12 @@ def _references(
             yield from _references(
                 child, names, function, "branch" if is_else and guard == "top" else guard
             )
+
+
+def _is_handed_on(call: ast.Call, names: dict[str, object]) -> bool:
+    """As in `partial(claim, ...)`, or `partial(helper, "id", ...)`."""
+    first, second, *_ = (*(_value(argument, names) for argument in call.args), None, None)
+    return _is_maker(first) or (isinstance(second, str) and _makes_claims(first))
 
 
 def _bound_in(scope: ast.AST) -> Iterator[str]:
@@ -210,6 +218,9 @@ def _imported_anywhere(tree: ast.AST) -> dict[str, object]:
 
 def _value(node: ast.AST, names: dict[str, object]) -> object:
     """What a constant or a dotted name stands for, found without running the user's code."""
+    match node:
+        case ast.Call(ast.Name("getattr"), [holder, ast.Constant(str(name))]):
+            node = ast.Attribute(holder, name)
     if isinstance(node, ast.Attribute):
         owner = _value(node.value, names)
         if isinstance(owner, ModuleType) and owner.__name__.startswith("lemmata"):

@@ -110,8 +110,9 @@ def test_a_project_without_claims_loads_only_the_hooks(project):
         """
         import sys
         def test_modules():
-            ours = {name for name in sys.modules if name.startswith("lemmata")}
-            assert ours == {"lemmata", "lemmata.pytest_plugin"}
+            ours = {name for name in sys.modules if name.startswith("lemmata.")}
+            assert {name.split(".")[1] for name in ours} == {"pytest_plugin"}
+            assert "lemmata.pytest_plugin.items" not in ours
         """,
     )
     assert project.pytest() == 0

@@ -55,6 +55,9 @@ HIDDEN = {
     "overwritten.py": IMPORT
     + "def last():\n    for n in (2, 1):\n        c = claim('ow', f'x = {n} x')\n"
     + "    return c\nlast()",
+    "defaults.py": IMPORT + "def make(id='df', text='x = 2 x'):\n    return claim(id, text)",
+    "same_id.py": IMPORT + "claim('si', 'x = 1 x')\nif False:\n    claim('si', 'x = 2 x')",
+    "node_modules/own.md": FALSE,
     "executed.py": IMPORT + "exec(\"claim('ex', 'x = 2 x')\")",
     "labelled.py": IMPORT + r"claim('la', r'\underbrace{x + x}_{= 3 x} = 2 x')",
     "script": "#!/usr/bin/env python\n" + IMPORT + SLIP,
@@ -110,6 +113,16 @@ def test_what_only_looks_hidden_is_green(project):
         project.write(name, text)
     assert project.lemmata("audit", ".", "--run-code", "--jobs", "1") == 0, project.out
     assert sorted(project.verdicts().values()) == ["open", *["proved"] * 5]
+
+
+def test_an_accepted_file_that_is_not_read_may_gain_no_claim(project):
+    project.write("a.md", TRUE)
+    project.write("b.txt", TRUE)
+    gate = ("audit", ".", "--baseline", "known.json", "--jobs", "1")
+    assert project.lemmata(*gate, "--update-baseline") == 0
+    assert project.lemmata(*gate) == 0
+    project.write("b.txt", TRUE + FALSE)
+    assert project.lemmata(*gate) == 1
 
 
 @pytest.mark.parametrize("wrong", ["one", "two"])

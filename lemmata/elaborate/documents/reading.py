@@ -47,6 +47,7 @@ from .usage import Shown
 Item = SideRelation | Step | Stated | InlineStep | Erratum | Implementation | Result
 _MAX_DISPLAY_LENGTH = 1_000_000
 _MAX_BRACE_DEPTH = 100
+_TRAILING = "this directive follows a display on its line: put it above the one that it is about"
 _LOOSE = (
     "a directive asserts what stands here, but this relation is not in a formula that is read: "
     "write it as a display of amsmath, or move the directive"
@@ -104,6 +105,10 @@ class _Walk:
     """For the next display."""
     carried: Marks = field(default_factory=Marks)
     """For the next display, if it joins the last."""
+    last_line: Place | None = None
+    """Where the last display ends."""
+    unmarked: set[Place] = field(default_factory=set)
+    """The displays that no directive is about."""
     blankets: list[Blanket] = field(default_factory=list)
     last: Chain | None = None
     last_inline: str = ""
@@ -128,6 +133,11 @@ class _Walk:
             self.knowledge.spot = None if is_given else piece.spot
             self.prose.advance(piece.spot, piece.place)
         if isinstance(piece, Display):
+            if piece.place == self.last_line:
+                piece = replace(piece, joins_previous=True)
+            self.last_line = piece.place.below(piece.text.count("\n"))
+            if not self.marks.whole and not self.blankets:
+                self.unmarked.add(piece.place)
             if piece.joins_previous and not self.marks.whole:
                 self.marks = Marks(self.carried.whole, self.carried.local + self.marks.local)
             if not piece.joins_previous or self.marks.expected:
@@ -141,9 +151,15 @@ class _Walk:
             fault = "this is code or a picture, in which no formula is read; write it as a display"
             return self._display(Display("", piece.place, Spot(), fault=fault))
         if isinstance(piece, Directive):
+            if piece.name in ASSERTING and piece.place == self.last_line:
+                return [self._warning(_TRAILING, piece.place, "holds"), *self._directive(piece)]
             return self._directive(piece)
         if isinstance(piece, Unread):
             is_finding = self.is_gate if piece.is_finding is None else piece.is_finding
+            # What is set aside must take its display with it.
+            is_finding |= piece.asserts and any(
+                piece.place.below(k) in self.unmarked for k in range(1, 5)
+            )
             return [self._warning(piece.reason, piece.place, "holds" if is_finding else None)]
         if isinstance(piece, Inline) and self.marks.expected and _stands_alone(piece):
             return self.take(Display(piece.text, piece.place, piece.spot, piece.spellings))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...core import Claim, Expectation, Header, Result, Term, UsageError, apply
+from ...syntax.signs import unread_signs
 from .inputs import (
     STATEMENTS,
     as_conditions,
@@ -92,6 +93,8 @@ def identity(header: Header, lhs: Any, rhs: Any, assume: Any) -> Claim | Result:
 
 def _state(header: Header, lhs: Any, rhs: Any, assume: Any) -> Claim | Chain | Result:
     try:
+        if isinstance(lhs, str) and isinstance(rhs, str) and unread_signs(f"{lhs} = {rhs}"):
+            return _from_latex(header, f"{lhs} = {rhs}", as_conditions(assume))
         if rhs is not _ABSENT:
             made = identity(header, lhs, rhs, assume)
             if isinstance(made, Result) and isinstance(lhs, str) and isinstance(rhs, str):

@@ -89,14 +89,15 @@ def unread_directives(
     """One for each directive in the text that was not read. An assertion is then a finding, unless
     the author set its line aside, as text that is quoted or not printed."""
     counts: Counter[int] = Counter()
-    for name, number, _, _ in written_directives(text):
-        place = origin.below(number - 1)
+    for written in written_directives(text):
+        name, place = written.name, origin.below(written.line - 1)
         counts[line := place.line] += 1
         if place in read and counts[line] == 1:
             continue
         if is_set_aside(line):
             reason = f"this `audit: {name}` is in text that is quoted or not printed"
-            yield Unread(f"{reason}, so it has no effect", place, is_finding=False)
+            asserts = name in ASSERTING and not written.is_quoted
+            yield Unread(f"{reason}, so it has no effect", place, False, asserts)
         else:
             reason = f"this `audit: {name}` is not read where it stands; {advice}"
             yield Unread(reason, place, is_finding=name in ASSERTING)

@@ -16,8 +16,9 @@ from .tex import TexReader
 _TEX = (".tex", ".ltx")
 _MARKDOWN = (".md", ".markdown", ".qmd", ".rmd")
 SUFFIXES = (*_TEX, *_MARKDOWN, ".ipynb", ".rst")
-_BUILD_FOLDERS = {"_build", "build", "dist"}
-_NOT_THE_PROJECTS = {".git", ".hg", "__pycache__", "node_modules", "site-packages"}
+_INSTALLED = {"node_modules": "*/package.json", "site-packages": "*.dist-info", ".git": "HEAD"}
+"""Folders that are not the project's own, each with what shows that it is not just named so."""
+_BUILD_FOLDERS = {"_build", "build", "dist", "__pycache__", *_INSTALLED}
 _ENVIRONMENT = {"bin", "Scripts", "lib", "Lib", "lib64", "include", "Include", "share", "etc"}
 _CLASS = re.compile(r"^[^%\n]*\\documentclass(?!.*subfiles)", re.MULTILINE)
 
@@ -40,10 +41,11 @@ def files_under(folder: Path, strict: bool = True, aside: bool = False) -> Itera
         folders[:] = [
             name
             for name in folders
-            if name not in _NOT_THE_PROJECTS
+            if not (name in _INSTALLED and any(Path(parent, name).glob(_INSTALLED[name])))
             and not (is_environment and name in _ENVIRONMENT)
             and (aside or not is_aside(Path(name, "any")))
         ]
+        files = [name for name in files if not name.endswith(".pyc")]
         links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
         yield from (Path(parent, name) for name in files + links if aside or name[0] != ".")
 

@@ -11,7 +11,8 @@ from .pieces import DISPLAY_ENVIRONMENTS, Directive, Display, Inline, Piece
 from .prose import Prose
 from .stream import Stream, Token, tokens_of
 
-SECTIONS = ("\\part", "\\chapter", "\\section", "\\subsection", "\\subsubsection")
+_LEVELS = ("part addpart", "chapter addchap", "section addsec", "subsection", "subsubsection")
+SECTIONS = {f"\\{name}": level for level, names in enumerate(_LEVELS) for name in names.split()}
 
 
 def delimited(macros: Macros, stream: Stream, closing: str) -> tuple[Formula, bool]:

@@ -49,6 +49,7 @@ _MARKS = re.compile(
     | (?P<display>\$\$ | \\{{1,2}}\[ | \\begin\{{(?:{_ENVIRONMENTS})\}})
     | \$`(?P<quoted>[^`\n]+)`\$ | \{{math\}}`(?P<role>[^`]{{1,2000}})`
     | (?<!`)(?P<ticks>`+)(?!`){_IN_PARAGRAPH}(?<!`)(?P=ticks)(?!`)
+    | <[hH](?P<level>[1-6])\b[^<>]*>(?P<title>[^<\n$]{{0,200}})
     | <(?P<tag>pre|code|script|style)\b
     | \\{{1,2}}\((?P<round>{_IN_PARAGRAPH})\\{{1,2}}\)
     | \$(?P<dollar>(?:[^$\\`<\n]|<(?!!--)|\\.|\n(?![ \t]*\n)){{1,2000}}?)\$(?!\d|\$\s)
@@ -256,6 +257,9 @@ class _Reader:
         text = mark.string
         if mark["display"]:
             return self._delimited(mark, place, typed)
+        if mark["level"]:
+            heading = _Block(0, 0, "heading", mark["level"], mark["title"])
+            return list(self._block(heading, place, depth)), mark.end()
         if mark["colons"]:
             return self._division(mark, place, depth)
         if mark["included"]:

@@ -161,6 +161,8 @@ class Unread:
     place: Place
     is_finding: bool | None = None
     """If None, it is a finding in a document that asserts anything."""
+    asserts: bool = False
+    """It is an assertion that was set aside, with no quotation mark right before it."""
 
 
 @record

@@ -154,7 +154,7 @@ class _Walk:
         elif name == "default-role":
             self._math_by_default = argument.strip() == "math"
         elif _CODE.fullmatch(name) or name == "include":
-            yield Part("code", body, line)
+            yield Part("code", body, line, name)
         else:
             yield Part("opens", name, line, argument.strip())
             yield from [Part("label", label, line)] * bool(label)
@@ -229,7 +229,7 @@ class _Reader:
             yield from self._block(part)
         elif kind == "comment" and (directives := directives_in(text, place)):
             yield from (with_macros(directive, self._macros) for directive in directives)
-        else:
+        elif part.detail != "raw":
             self._set_aside.update(map(place.below, range(text.count("\n") + 1)))
 
     def _block(self, part: Part) -> Iterator[Piece]:

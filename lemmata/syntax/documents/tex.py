@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import replace
+from glob import escape, glob
 from pathlib import Path
 
 from ...core import Place, UsageError
 from ..signs import SIGN
 from .definitions import DEFINERS, hidden
-from .directives import directive_in, unread_directives
+from .directives import ASSERTING, directive_in, unread_directives
 from .files import MAX_BYTES, find_input, read_text
 from .formulas import SECTIONS, delimited, pieces_of_formula, with_macros
 from .macros import Macros
@@ -114,7 +115,15 @@ class TexReader:
         read = {piece.place for piece in self.pieces[first:] if isinstance(piece, Directive)}
         is_set_aside = (set() if stream.runs_out else stream.set_aside).__contains__
         self.pieces += unread_directives(text, start, read, is_set_aside, _ADVICE)
-        if real in self.spans and self._texts(self.spans[real]) == self._texts(range(first, 10**9)):
+        # An assertion must hold under the assumptions of each place where it is input.
+        is_gate = real in self.spans and any(
+            isinstance(piece, Directive) and piece.name in ASSERTING for piece in self.pieces
+        )
+        if (
+            real in self.spans
+            and not is_gate
+            and self._texts(self.spans[real]) == self._texts(range(first, 10**9))
+        ):
             del self.pieces[first:]  # its macros count again, its displays once
         self.spans.setdefault(real, range(first, len(self.pieces)))
 
@@ -195,7 +204,7 @@ class TexReader:
             stream.accept("*")
             stream.optional()
             self.pieces += self._headed.next("")
-            self.pieces.append(Section(SECTIONS.index(name), *self._title(stream.argument())))
+            self.pieces.append(Section(SECTIONS[name], *self._title(stream.argument())))
             self._prose.end_sentence()
         elif name in ("\\title", "\\icmltitle") and stream.peek() in ("{", "["):
             stream.optional()
@@ -297,11 +306,12 @@ class TexReader:
             Unread(f"this {name} is never closed", place) if text is None else Figure(place)
         )
         for file in re.findall(r"\\input\{([^{}]*)\}", text or "") if name in _PICTURES else ():
-            if path := self._find(f"{file}.tex", place) or self._find(file, place):
-                start = Place(str(path), 1)
-                self.pieces += unread_directives(
-                    read_text(path), start, set(), lambda _: False, _ADVICE
-                )
+            self._account_for(self._find(f"{file}.tex", place) or self._find(file, place))
+
+    def _account_for(self, unread: Path | None) -> None:
+        if unread and unread.resolve() not in (*self.spans, *self._reading):
+            text, start = read_text(unread), Place(str(unread), 1)
+            self.pieces += unread_directives(text, start, set(), lambda _: False, _ADVICE)
 
     def _begin(self, token: Token, stream: Stream, name: str) -> None:
         heading = self._headings.get(name) or name.rstrip("*").capitalize()
@@ -370,6 +380,11 @@ class TexReader:
             self._read(path, place)
         elif name != "glyphtounicode" and not name.endswith((".bbl", ".pdf_tex", ".pgf", ".tikz")):
             self.pieces.append(Unread(f"cannot find {name}, which {token.text} names", place))
+            # A name such as `lecture\n`, in a loop, may mean any of several files.
+            pattern = re.sub(r"\\[A-Za-z]+ *|#\d", "*", escape(name.removesuffix(".tex")))
+            files = glob(f"{pattern}.tex", root_dir=self._root.parent) if "*" in pattern else []
+            for file in sorted(files):
+                self._account_for(self._find(file, place))
 
     def _possible_input(self, token: Token, stream: Stream) -> None:
         """A package's own way to bring a file in, which may take only a part of it."""
