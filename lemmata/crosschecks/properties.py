@@ -55,7 +55,9 @@ class _Trials:
             truths = [True] if answer is None else self._truths(answer)
             self.answers.add(answer is None)
             if len(self.answers) > 1 and all(truths):  # a branch may lack its `return False`
-                self.misuse = "the property returns a truth value for some inputs, and None for others"
+                self.misuse = (
+                    "the property returns a truth value for some inputs, and None for others"
+                )
             if self.misuse or not all(truths):
                 raise AssertionError(f"the property returned {show(answer)}")
         except (UnsatisfiedAssumption, MemoryError):

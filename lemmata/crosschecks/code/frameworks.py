@@ -62,6 +62,8 @@ def to_numpy(answer: Any) -> Array:
         answer = answer.cpu() if hasattr(answer, "cpu") else answer
     if not isinstance(answer, np.generic) and float_type(answer) is FLOAT_TYPES["bfloat16"]:
         answer = answer.float() if hasattr(answer, "float") else np.asarray(answer, np.float32)
+    if isinstance(answer, np.ma.MaskedArray):  # what is masked is no answer
+        answer = np.where(np.ma.getmaskarray(answer), np.nan, answer.data)
     array = np.asarray(answer)
     if array.dtype == object:
         return np.array([_as_number(entry) for entry in array.flat]).reshape(array.shape)
