@@ -14,7 +14,7 @@ from ..jobs import Options
 from ..source import Source
 from .context import context_of
 from .keeper import Keeper
-from .shelf import reading
+from .shelf import Shelf
 from .store import Store
 
 _STEPS_TO_A_COPY = 12
@@ -26,13 +26,16 @@ class Cache:
         self._store = Store(Path(folder), context_of(options))
         self.keeper = Keeper(self._store)
         self._options, self._settings = options, options.settings
-        self._chains: dict[Source, dict[int, range]] = {}
+        self._documents: dict[Source, tuple[Shelf, dict[int, range]]] = {}
 
     def load(self, source: Source) -> Loaded:
         """A document."""
         # An archive is unpacked in a new folder each time.
-        with reading(self._store, os.path.join(self._options.folder, source.name)):
-            return load(source, self._options)
+        shelf = Shelf(self._store, os.path.join(self._options.folder, source.name))
+        with shelf.in_use():
+            loaded = load(source, self._options)
+        self._documents[source] = shelf, _chains(loaded.items)
+        return loaded
 
     def audited(self, claim: Claim) -> Result:
         def work(claim: Claim) -> Result:
@@ -45,16 +48,13 @@ class Cache:
 
     def results(self, loaded: Loaded, index: int) -> Sequence[Result]:
         """Of one of a document's checks."""
-        if loaded.source not in self._chains:
-            self._chains[loaded.source] = _chains(loaded.items)
         check: Any = loaded.items[index]
-        chain = self._chains[loaded.source].get(index)
-        results: list[Result]
-        if chain is None:
-            results = list(check.run(self._settings))
-        else:
-            own, header = index - chain.start, check.header
-            results = self.keeper.run(
+        shelf, chains = self._documents[loaded.source]
+        if (chain := chains.get(index)) is None:
+            return list(check.run(self._settings))
+        own, header = index - chain.start, check.header
+        with shelf.in_use():
+            results: list[Result] = self.keeper.run(
                 ("step", header.document, header.file, header.id, own),
                 lambda *checks: list(checks[own].run(self._settings)),
                 *loaded.items[chain.start : chain.stop],

@@ -101,26 +101,32 @@ def taken_apart(value: Any) -> Sequence[Any]:
     return [getattr(value, name) for name in names]
 
 
-@cache
-def builder(tag: str) -> Callable[[Sequence[Any]], Any]:
-    """It calls no constructor of a record. Raises `ValueError` if the tag names no data."""
+def class_of(tag: str) -> Any:
+    """Raises `ValueError` if the tag names no data."""
     if tag in _BY_TAG:
-        return _FORMS[_BY_TAG[tag]][1]
+        return _BY_TAG[tag]
     module, _, name = tag.partition(":")
     kind: Any = vars(engine_module(module)).get(name)
-    names = fields_of(kind) if isinstance(kind, type) else None
-    if names is None:
+    if not isinstance(kind, type) or fields_of(kind) is None:
         raise ValueError(f"{tag} is no record")
+    return kind
+
+
+@cache
+def builder(tag: str) -> Callable[[Sequence[Any]], Any]:
+    """It calls no constructor of a record."""
+    kind = class_of(tag)
+    if kind in _FORMS:
+        return _FORMS[kind][1]
     if issubclass(kind, tuple):
         return lambda parts: tuple.__new__(kind, parts)
+    return lambda parts: fill(object.__new__(kind), parts)
 
-    def build(parts: Sequence[Any]) -> Any:
-        made = object.__new__(kind)
-        for name, part in zip(names, parts, strict=True):
-            object.__setattr__(made, name, part)
-        return made
 
-    return build
+def fill(record: Any, parts: Sequence[Any]) -> Any:
+    for name, part in zip(fields_of(record.__class__) or (), parts, strict=True):
+        object.__setattr__(record, name, part)
+    return record
 
 
 def encoded(value: Any, seen: dict[int, int]) -> Code:

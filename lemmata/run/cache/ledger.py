@@ -25,6 +25,8 @@ from .codes import (
     Code,
     Unrecordable,
     builder,
+    class_of,
+    fill,
     engine_module,
     fields_of,
     is_part,
@@ -110,8 +112,22 @@ class Ledger:
             return self.met[code[1]]
         if tag == "counter":
             return self.met[code[1]][1]
+        if tag == "made":
+            return self._made(code[1], code[2:])
         parts = [self.decode(part) if type(part) is list else part for part in code[1:]]
         return "".join(map(str, parts)) if tag == "text" else builder(tag)(parts)
+
+    def _made(self, tag: str, codes: list[Code]) -> Any:
+        """It is numbered before it is filled, since a statement is in its own chain."""
+        kind = class_of(tag)
+        made = [] if kind is list else object.__new__(kind)
+        self._number(id(made), made)
+        parts = list(map(self.decode, codes))
+        if kind is list:
+            made.extend(parts)
+        else:
+            fill(made, parts)
+        return made
 
     def _computed(self, name: str, operands: list[Code]) -> Code:
         values = map(self.decode, operands)

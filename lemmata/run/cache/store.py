@@ -50,11 +50,11 @@ class Store:
                     self._execute(renewal, time.time(), key, checksum)
                 yield zlib.decompress(entry).decode()
 
-    def add(self, name: str, text: str) -> None:
+    def add(self, name: str, text: str, variants: int = _VARIANTS) -> None:
         key, entry = _digest(self._context, ascii(name).encode()), zlib.compress(text.encode(), 1)
         row = (key, _digest(key, entry), time.time(), entry)
         self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", *row)
-        self._delete("WHERE key = ? ORDER BY used DESC LIMIT -1 OFFSET ?", key, _VARIANTS)
+        self._delete("WHERE key = ? ORDER BY used DESC LIMIT -1 OFFSET ?", key, variants)
         size = "SELECT (page_count - freelist_count) * page_size"
         size += " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
         if any(used > self._max_bytes for (used,) in self._execute(size)):

@@ -35,8 +35,10 @@ class View:
         self.is_broken = False
         self._copies: dict[int, Any] = {}
         self._numbers: dict[int, int] = {}
-        self._lists: dict[int, tuple[Any, ...]] = {}
-        """What each list held when it was copied."""
+        self._contents: dict[int, tuple[Any, ...]] = {}
+        """What each list, or new part, held when it crossed over."""
+        self._next: int | None = None
+        """While a question is put: the number that the ledger will give to the next new part."""
         self._answers: dict[str, Any] = {}
         self.arguments = self._decode(ledger.arguments)
 
@@ -44,7 +46,9 @@ class View:
         self._document.spoil()
 
     def ask(self, question: Question, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        self._next = len(self.ledger.met)
         read = [question.name, self.encode(args), self.encode(named)]
+        self._next = None
         if (key := to_json(read)) in self._answers:
             return self._answers[key]
         if question.hint:
@@ -86,17 +90,33 @@ class View:
             parts = enumerate(value.split(MARK))
             return ["text", *(["counter", int(part)] if k % 2 else part for k, part in parts)]
         number = self._numbers.get(id(value))
-        if number is not None and (kind is not list or self._is_unchanged(number, value)):
+        if number is not None and (number not in self._contents or self._is_as_was(number, value)):
             return ["counter" if kind is Hidden else "#", number]
         if kind is Hidden or issubclass(kind, _Copy):
             raise Unrecordable("a part of an earlier copy was kept")
         if is_part(kind):
-            raise Unrecordable(f"a new {kind.__name__} was handed over")
+            return self._made(value)
         return [tag_of(kind), *map(self.encode, taken_apart(value))]
 
-    def _is_unchanged(self, number: int, members: list[Any]) -> bool:
-        before = self._lists[number]
-        return len(before) == len(members) and all(map(operator.is_, before, members))
+    def _made(self, value: Any) -> Code:
+        """A part that the check has made itself, such as an edited statement, with its lists."""
+        number, kind, parts = self._next, value.__class__, taken_apart(value)
+        if number is None:
+            raise Unrecordable(f"a new {kind.__name__} is part of a result")
+        self._next = number + 1
+        self._copies[number], self._numbers[id(value)] = value, number
+        self._contents[number] = tuple(parts)
+        codes = (
+            self._made(part)
+            if type(part) is list and id(part) not in self._numbers
+            else self.encode(part)
+            for part in parts
+        )
+        return ["made", tag_of(kind), *codes]
+
+    def _is_as_was(self, number: int, value: Any) -> bool:
+        before, now = self._contents[number], taken_apart(value)
+        return len(before) == len(now) and all(map(operator.is_, before, now))
 
     def _decode(self, code: Code) -> Any:
         if type(code) is not list:
@@ -115,7 +135,7 @@ class View:
                 made = object.__new__(_copy_class(kind))
                 object.__setattr__(made, "_origin", (self, number))
             elif type(made := self._decode(code[2])) is list:
-                self._lists[number] = tuple(made)
+                self._contents[number] = tuple(made)
             self._copies[number], self._numbers[id(made)] = made, number
         return self._copies[number]
 
