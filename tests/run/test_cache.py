@@ -4,6 +4,7 @@ import json
 import runpy
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -11,7 +12,7 @@ from random import Random
 import pytest
 
 from lemmata.core import Place, Settings
-from lemmata.core.recall import unrepeatable
+from lemmata.core.recall import asked, unrepeatable
 from lemmata.elaborate.documents.reading import read_document
 from lemmata.run.cache import context
 from lemmata.run.cache.keeper import Keeper
@@ -225,6 +226,23 @@ def test_work_depends_on_what_it_learns_of_a_line(
     assert computes(function, "\\[ a = 1 \\]\n\\[ b = 2 \\]")
     assert computes(function, "%\n\\[ a = 1 \\]\n\\[ b = 2 \\]") == after_a_shift
     assert computes(function, "%\n\\[ a = 1 \\]\n%\n\\[ b = 2 \\]") == after_a_stretch
+
+
+def renamed(last):
+    other = replace(last, left="c")
+    other.chain = [other]
+    return describe(other), describe(other)
+
+
+@asked
+def describe(statement):
+    return f"{statement.text} at {statement.place}", statement.chain[0] is statement
+
+
+def test_a_question_takes_a_part_that_the_work_has_made(computes):
+    assert computes(renamed, r"\[ a = 1 \]") and not computes.keeper.unrecordable
+    assert not computes(renamed, "%\n\\[ a = 1 \\]")
+    assert computes(renamed, r"\[ a = 2 \]")
 
 
 def met_a_clock(last):

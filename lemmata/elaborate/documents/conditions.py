@@ -29,6 +29,13 @@ def name_of(tree: Term) -> str | None:
     return label_of(tree)
 
 
+@lru_cache(maxsize=1024)
+@stored
+def operation_of(text: str) -> str:
+    """The outermost one of its syntax tree."""
+    return parse(text).tree.op
+
+
 def head_of(tree: Term) -> str | None:
     """The name of a symbol or of an applied function."""
     return name_of(tree.args[0] if tree.op in ("apply", "application") else tree)

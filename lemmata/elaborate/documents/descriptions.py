@@ -17,7 +17,7 @@ from ...syntax.documents.prose import INLINE, Spot
 from ...syntax.formulas.trees import parse
 from .. import conventions
 from ..inference.names import label_of
-from .conditions import head_of
+from .conditions import head_of, operation_of
 from .facts import is_understood
 
 
@@ -184,7 +184,7 @@ def descriptions(formula: str, spot: Spot) -> Iterator[Description]:
         predicate = _NAMED_AS.match(after)
     if not (apposition or predicate) or not (subjects := subjects_of(formula)):
         return
-    is_bare = parse(formula).tree.op in ("sym", "sub", "tuple")
+    is_bare = operation_of(formula) in ("sym", "sub", "tuple")
     called = None
     if apposition and (is_bare or not apposition["others"]):
         start = spot.offset - len(apposition.string) + apposition.start("phrase")
@@ -256,7 +256,7 @@ def memberships(formula: str, spot: Spot) -> Iterator[str]:
     target = spot.sentence.formulas.get(spot.offset + 1 + match.start("source"), "")
     if match["source"]:
         space = rf"{target} \to {space}"
-    if parse(formula).tree.op in ("sym", "sub", "tuple") and space:
+    if operation_of(formula) in ("sym", "sub", "tuple") and space:
         yield f"{formula} : {space}" if match["maps"] else rf"{formula} \in {space}"
 
 

@@ -13,7 +13,7 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from ...core import Term
-from ...core.recall import asked
+from ...core.recall import asked, stored
 from ...syntax.documents import shapes
 from ...syntax.formulas.trees import parse
 from .. import conventions
@@ -174,5 +174,10 @@ def _mentions(statement: Statement, name: str) -> list[Mention]:
 @lru_cache(maxsize=8)
 def _numbers(outline: Outline, section: int) -> frozenset[str]:
     """The names that a formula of the section uses as only a number is used."""
-    trees = (s.tree for s in outline.statements if s.block.section == section)
-    return frozenset().union(*map(reliance.used_as_numbers, trees))
+    texts = (s.text for s in outline.statements if s.block.section == section)
+    return frozenset().union(*map(_used_as_numbers, texts))
+
+
+@stored
+def _used_as_numbers(text: str) -> frozenset[str]:
+    return frozenset(reliance.used_as_numbers(parse(text).tree))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
+from ...core.recall import stored
 from ...syntax.documents import shapes
 from ...syntax.documents.prose import Spot
 from ...syntax.formulas.trees import parse
@@ -229,9 +230,15 @@ def mentions_of(text: Text) -> dict[str, list[Mention]]:
     found: dict[str, list[Mention]] = defaultdict(list)
     for passage in text.worded:
         for formula, spot in passage.spots:
-            for name, form in _names(formula):
+            for name, form in _names_in(formula):
                 found[name].append(Mention(passage, spot, formula, form))
     return found
+
+
+@lru_cache(maxsize=1024)
+@stored
+def _names_in(formula: str) -> tuple[tuple[str, Form], ...]:
+    return tuple(_names(formula))
 
 
 def _names(formula: str) -> Iterator[tuple[str, Form]]:

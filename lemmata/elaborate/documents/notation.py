@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...core import Term
-from ...core.recall import asked
+from ...core.recall import asked, stored
 from ...syntax.documents import shapes
 from ...syntax.formulas.trees import parse
 from .passages import Passage, Text, text_of
@@ -203,13 +203,14 @@ def _stipulations(text: Text) -> list[Stipulation]:
     found = []
     for passage in text.worded:
         plain = " ".join(re.sub(r"[*_]", "", passage.sentence.text.lower()).split())
+        if not unread_words(plain) or not (topics := (*_topics_of(plain), *_by_sign(passage))):
+            continue
         titles = " ".join(passage.block.titles).lower()
         marker = re.search(
             r"^\W*all\b|\b(?:throughout|always|conventions?|paper|unless|notations?|preliminaries"
             r"|henceforth|from now|everywhere|sequel|what follows)\b",
             f"{plain} {titles}",
         )
-        topics = (*_in_words(plain), *_by_sign(passage)) if unread_words(plain) else ()
         is_everywhere = marker or not passage.sentence.formulas
         found += [Stipulation(passage, topic, bool(is_everywhere)) for topic in topics]
     return found
@@ -225,6 +226,11 @@ _SUBJECTS = [
     )
     for topic in _TOPICS
 ]
+
+
+@stored
+def _topics_of(plain: str) -> list[Topic]:
+    return list(_in_words(plain))
 
 
 def _in_words(plain: str) -> Iterator[Topic]:

@@ -12,10 +12,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from ...core import Premise
-from ...core.recall import asked
+from ...core.recall import asked, stored
 from ...syntax.documents import shapes
 from ...syntax.documents.prose import DISPLAY, Spot
 from ...syntax.formulas.trees import parse
@@ -91,6 +92,7 @@ def doubt_of_fact(fact: Fact, step: Statement) -> str | None:
 
 
 @asked
+@lru_cache(maxsize=1024)
 def particular_in(premise: Statement) -> frozenset[str] | None:
     """The letters that may be one value in it, and not any; None if all of them may be."""
     if grammar.force_of(premise.spot) == "qualified" and unread_words(_without_bounds(premise)):
@@ -111,6 +113,7 @@ def _without_bounds(premise: Statement) -> str:
     return grammar.lead_of(premise.spot).partition(",")[0]
 
 
+@stored
 def _subject(formula: str) -> list[str]:
     tree = parse(formula).tree
     is_member = tree.op == "in" or (tree.op in ("eq", "define") and "arg" in formula)

@@ -10,6 +10,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from ...core.recall import stored
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -73,6 +75,7 @@ def words_of(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
+@stored
 def unread_words(text: str) -> tuple[str, ...]:
     """In `text`, `$` stands for an inline formula, and a display may follow its end."""
     plain = _IDIOMS.sub(" ", " ".join(text.lower().split()))
