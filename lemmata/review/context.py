@@ -16,6 +16,8 @@ from ..provers.decide import decide
 from ..syntax.documents import shapes
 from .robustness import is_plain_slip
 
+_ELEMENTARY = {"eq", "add", "neg", "mul", "div", "pow", "num", "sym", "log", "exp", "sqrt"}
+
 
 def despite_the_prose(step: Step, result: Result, settings: Settings) -> Result:
     """The result, or `open` if words that were not understood may overturn it."""
@@ -43,7 +45,9 @@ def _as_proof(step: Step, result: Result, settings: Settings) -> Result:
     ):
         return _open(step, result, doubt.reason, doubt.assume)
     for premise in result.rests_on:
-        if why := standing.doubt_of_premise(premise, step.statement):
+        source = standing.source_of(premise, step.statement)
+        why = source and standing.doubt_of_statement(source, step.statement)
+        if why := why or (source and _is_false(source, settings) and "that fails as an identity"):
             return _resting(step, result, f"${premise.statement}$ ({premise.place})", why)
     doubted = _doubted_facts(step, result)
     if not doubted:
@@ -56,6 +60,17 @@ def _as_proof(step: Step, result: Result, settings: Settings) -> Result:
             return alone
     fact, why = next(iter(doubted.items()))
     return _resting(step, result, f"${fact.text.strip()}$ ({fact.place})", why, fact.text.strip())
+
+
+def _is_false(premise: Statement, settings: Settings) -> bool:
+    """Whether it is put forward as an identity of plain algebra, and is none."""
+    is_identity = premise.role == "step" and premise.step and not _is_lopsided(premise)
+    if not is_identity or premise.is_given or not premise.tree.ops <= _ELEMENTARY:
+        return False
+    claim = premise.step.claim() if len(premise.chain) == 1 else None
+    return (
+        isinstance(claim, Claim) and decide(claim, replace(settings, effort=0)).verdict == "refuted"
+    )
 
 
 def _as_refutation(step: Step, result: Result) -> Result:

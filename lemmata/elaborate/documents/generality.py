@@ -19,6 +19,7 @@ from ...syntax.formulas.trees import parse
 from .. import conventions
 from . import reliance
 from .constructions import force_of, runs_on
+from .facts import NOTHING_ELSE
 from .mentions import Mention, mentions_of
 from .notation import hint_of_algebra, hint_of_dependence
 from .passages import text_of
@@ -41,7 +42,8 @@ def doubt_of(step: Step, assumptions: tuple[str, ...], *, is_unaided: bool) -> D
     """Why a proof that takes the step's symbols for plain, fixed numbers may not apply."""
     found = list(_doubts(step, assumptions, is_unaided))
     lines = dict.fromkeys(doubt.assume for doubt in found)
-    return Doubt(found[0].reason, ", ".join(lines)) if found else None
+    assume = NOTHING_ELSE if NOTHING_ELSE in lines else ", ".join(lines)
+    return Doubt(found[0].reason, assume) if found else None
 
 
 @asked
@@ -69,7 +71,7 @@ def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Itera
     untyped = _spoken_of(step, typed=False)
     unknown = set()
     for name, (mention, *_) in untyped.items():
-        is_foreign = mention.is_sort and reliance.is_algebra(tree)
+        is_foreign = mention.is_sort and reliance.computes_with(tree, name)
         if is_foreign or (not mention.is_real and reliance.needs_real(tree, name)):
             unknown.add(name)
             yield _after(mention.passage.shown, f"what ${name}$ is", rf"{name} \in \mathbb{{R}}")
@@ -86,6 +88,11 @@ def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Itera
             moving = [m.passage.shown for m in near if m.may_move(variable)]
             for words in moving or filter(None, [hint_of_dependence(step.statement)]):
                 yield _after(words, f"that ${name}$ is constant", rf"{name} \text{{ is constant}}")
+        named = [m for m in spoken.get(name, ())[:1] if m.has_other_meaning(name)]
+        for mention in named if is_unaided and reliance.has_own_rule(tree, name) else ():
+            yield _after(
+                mention.passage.shown, f"that ${name}$ has its usual meaning", NOTHING_ELSE
+            )
         if f"{name} > 0" in assumptions and name not in bounded and name not in conventions.WHOLE:
             for mention in (m for m in near if m.may_move(None)):
                 yield _after(mention.passage.shown, f"that ${name}$ is positive", f"{name} > 0")

@@ -70,6 +70,8 @@ def assume(
                 knowledge.forget(("declaration", declared))
                 knowledge.forget(("kind", declared))
     fault = _fault(knowledge, text)
+    if fault and not shapes.keys(re.sub(r"\\text\s*\{[^{}]*\}", "", text)):
+        subjects = frozenset({EVERY_STEP})  # it names no symbol, so it may be about any
     described = fault and f"the assumption at {place} cannot be read: {fault}"
     knowledge.learn(Fact(text, place, "comment", slot, subjects, described))
     return fault

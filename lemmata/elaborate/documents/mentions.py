@@ -19,7 +19,7 @@ from .descriptions import NOUNS
 from .passages import Passage, Text
 from .vocabulary import INERT, unread_words, words, words_of
 
-Form = Literal["bare", "declared", "member", "group member"]
+Form = Literal["bare", "declared", "member", "foreign"]
 """It stands alone; it has a known set or a law; it is in an unknown set; or in one such as
 SO(3)."""
 
@@ -44,6 +44,9 @@ _PREDICATE = re.compile(
     r"|(?:for|as)(?= the))\s|[:&|])\s*(?P<phrase>[^,;:(|]*)"
 )
 _ELLIPSIS = re.compile(r"\s+(?P<phrase>(?:the|an?)\s[^,;:(]*)")
+_OPERATOR = re.compile(
+    r"(\\?[A-Za-z]+):?=(?:\\frac\{(?:d|\\partial|\\mathrm\{d\})\}\{.{,16}\}|\\partial_\S{,4}|d/d\w)"
+)
 _MEMBER_OF = re.compile(r"\b(?:elements?|members?) of")
 _CLAUSE_START = re.compile(
     r"(?:^\W*|[,:] |\b(?:that|where|here|since|because|then|so|thus|hence|but|let|suppose|assume) )"
@@ -123,7 +126,9 @@ class Mention:
     @property
     def is_foreign(self) -> bool:
         """It is called something of which no law is known."""
-        return not self.is_known and bool(self.noun or "member" in self.form or self._is_subject)
+        return not self.is_known and bool(
+            self.noun or self.form in ("member", "foreign") or self._is_subject
+        )
 
     @property
     def is_sort(self) -> bool:
@@ -132,7 +137,14 @@ class Mention:
             re.search(r"\b(?:infinite|infinity|nan|undefined)\b", self._predicate or "")
         )
         is_unknown = self.noun and not self.is_known and not self._phrase.is_definite
-        return bool(is_unknown or is_extended) or self.form == "group member"
+        return bool(is_unknown or is_extended) or self.form == "foreign"
+
+    def has_other_meaning(self, name: str) -> bool:
+        """As in "the Hamiltonian $H$": a letter with rules of its own is called something else."""
+        usual = next((said for kind, said in nouns.USUAL if name in kind), None)
+        said = {*map(nouns.singular, self._phrase.words)}
+        is_improper = any(word.startswith(("unnormal", "improper", "signed")) for word in said)
+        return bool(usual and self.noun and (is_improper or not usual & said))
 
     @property
     def acts(self) -> bool:
@@ -242,6 +254,8 @@ def _names_in(formula: str) -> tuple[tuple[str, Form], ...]:
 
 
 def _names(formula: str) -> Iterator[tuple[str, Form]]:
+    if operator := _OPERATOR.fullmatch(shapes.compact(formula)):
+        yield operator[1], "foreign"
     if formula[_MAX_LENGTH:] or not (
         shapes.is_list_of_names(formula) or shapes.declaration(formula)
     ):
@@ -250,7 +264,7 @@ def _names(formula: str) -> Iterator[tuple[str, Form]]:
     *parts, last = tree.args if tree.op == "tuple" and tree.args else (tree,)
     form: Form = "declared" if last.op in ("in", "sim", "relation", "function") else "bare"
     if last.op == "and":
-        last, form = last.args[0], "group member"
+        last, form = last.args[0], "foreign"
     elif last.op == "in" and last.args[1].op not in _KNOWN_SETS:
         form = "member"
     for part in (*parts, last):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .. import conventions
 from .vocabulary import words
 
 CONSTANTS = words(
@@ -45,6 +46,22 @@ MODIFIERS = words(
     uniform bernoulli binary discrete continuous universal absolute known unknown suitable
     sufficiently enough distinct other another new latent hidden i.i.d bounded sub valued"""
 )
+
+
+USUAL = (
+    (conventions.ENTROPY, words("entropy")),
+    (conventions.INFORMATION, words("information identity indicator")),
+    (conventions.NAMED_FUNCTION, words("delta kronecker dirac heaviside indicator")),
+    (
+        conventions.DENSITY,
+        words(
+            """density distribution pdf pmf probability posterior prior likelihood marginal joint
+            conditional law measure policy model approximation proposal kernel path function
+            encoder decoder family mixture gaussian"""
+        ),
+    ),
+)
+"""Letters that the provers have rules for, with the words for that meaning."""
 
 
 def singular(noun: str) -> str:

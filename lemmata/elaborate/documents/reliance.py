@@ -13,7 +13,7 @@ from .. import conventions
 _ORDERS = ("le", "lt", "ge", "gt")
 _BINDERS = ("sum", "prod", "integral", "limit", "diff", "bigmax", "bigmin")
 _INDEXED = ("sub", "index", "apply", "application")
-_ALGEBRA = {"eq", *_ORDERS, "add", "neg", "mul", "div", "pow", "num", "sym", "sub"}
+_ALGEBRA = {"eq", *_ORDERS, "add", "neg", "mul", "div", "pow", "num", "sym", "sub", "bars"}
 
 
 def names_in(tree: Term) -> set[str]:
@@ -33,9 +33,18 @@ def bound_in(tree: Term) -> set[str]:
     return {name for node in binders if node.op != "diff" for name in names_in(node.args[1])}
 
 
-def is_algebra(tree: Term) -> bool:
-    """Whether it makes sense for things other than numbers."""
-    return tree.ops <= _ALGEBRA
+def computes_with(tree: Term, name: str) -> bool:
+    """Whether it adds or multiplies the name, in algebra that makes sense for other things too."""
+    operands = (
+        part for node in tree.walk() if node.op not in ("bars", "sub") for part in node.args
+    )
+    return tree.ops <= _ALGEBRA and any(values(p) == {name} and p.op != "bars" for p in operands)
+
+
+def has_own_rule(tree: Term, name: str) -> bool:
+    """Whether a function or an indexed letter is on one side only, as the H of an entropy is."""
+    is_applied = any(n.op in _INDEXED and n.args[0].value == name for n in tree.walk())
+    return is_applied and sum(name in names_in(side) for side in tree.args) == 1
 
 
 def used_as_numbers(tree: Term) -> set[str]:
@@ -98,9 +107,11 @@ def taken_as_constant(tree: Term, name: str, *, is_unaided: bool) -> Iterator[st
         if node.op not in (*_BINDERS, "ranged", *MOMENTS):
             continue
         alike = [other for other in tree.walk() if other.op == node.op]
-        left, right = (_count(side, name, alike) for side in tree.args)
-        is_gone = is_unaided and (0 in map(partial(_count, name=name, nodes=[]), tree.args))
-        if not (left != right or is_gone) or not _count(node.args[0], name, []):
+        is_mean = node.op == "expect" and not node.args[1:] and not node.has("given")
+        count = partial(_count, name=name, with_members=is_mean)
+        left, right = (count(side, nodes=alike) for side in tree.args)
+        is_gone = is_unaided and 0 in (count(side, nodes=[]) for side in tree.args)
+        if not (left != right or is_gone) or not count(node.args[0], nodes=[]):
             continue
         if node.op in MOMENTS:
             is_averaged = name in conventions.OUTCOME or values(node.args[0]) == {name}
@@ -113,9 +124,9 @@ def _limits(binder: Term) -> set[str]:
     return set().union(*map(names_in, binder.args[2:]))
 
 
-def _count(tree: Term, name: str, nodes: list[Term]) -> int:
+def _count(tree: Term, name: str, nodes: list[Term], with_members: bool = False) -> int:
     """How often the bare name is in the tree, other than within these nodes."""
     if tree in nodes or tree.op in _INDEXED:
-        return 0
+        return int(with_members and tree.op == "sub" and tree.args[0].value == name)
     parts = (tree.args[0], *tree.args[2:]) if tree.op in _BINDERS else tree.args
-    return int(tree.value == name) + sum(_count(part, name, nodes) for part in parts)
+    return int(tree.value == name) + sum(_count(part, name, nodes, with_members) for part in parts)

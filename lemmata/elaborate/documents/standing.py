@@ -60,10 +60,9 @@ class _Premise(NamedTuple):
 
 
 @asked
-def doubt_of_premise(premise: Premise, step: Statement) -> str | None:
+def source_of(premise: Premise, step: Statement) -> Statement | None:
     stated = (s for s in step.outline.statements if s.place == premise.place)
-    source = next((s for s in stated if s.text == premise.statement), None)
-    return doubt_of_statement(source, step) if source else None
+    return next((s for s in stated if s.text == premise.statement), None)
 
 
 @asked
