@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from ..core import Claim, Result, Settings
 from ..core.outcome import HOLDS
 from ..elaborate.documents import generality, standing
+from ..elaborate.documents.constructions import force_of
 from ..elaborate.documents.facts import NOTHING_ELSE, Fact
 from ..elaborate.documents.notation import stipulation_for
 from ..elaborate.documents.statements import Statement
@@ -31,6 +33,14 @@ def despite_the_prose(step: Step, result: Result, settings: Settings) -> Result:
         return _open(step, result, f"{passage} may give its notation another meaning.")
     if holds:
         return _as_proof(step, result, settings)
+    if (doubted := _doubted_facts(step, result)) and not result.rests_on:
+        fact, why = next(iter(doubted.items()))
+        reason = f"It fails under ${fact.text.strip()}$ ({fact.place}), but {why}."
+        return _without(step, doubted, settings) or _open(step, result, reason, None)
+    for source in _sources(step, result):
+        is_qualified = force_of(source.spot) == "qualified"
+        if is_qualified and (doubt := standing.doubt_of_statement(source, step.statement)):
+            return _open(step, result, f"It disagrees with {source.place}, but {doubt}.", None)
     return _as_refutation(step, result) if result.verdict == "refuted" else result
 
 
@@ -44,22 +54,31 @@ def _as_proof(step: Step, result: Result, settings: Settings) -> Result:
         doubt := generality.doubt_of(step, result.assumptions, is_unaided=not result.rests_on)
     ):
         return _open(step, result, doubt.reason, doubt.assume)
-    for premise in result.rests_on:
-        source = standing.source_of(premise, step.statement)
-        why = source and standing.doubt_of_statement(source, step.statement)
-        if why := why or (source and _is_false(source, settings) and "that fails as an identity"):
-            return _resting(step, result, f"${premise.statement}$ ({premise.place})", why)
+    for source in _sources(step, result):
+        why = standing.doubt_of_statement(source, step.statement)
+        if why or _is_false(source, settings):
+            premise = f"${source.text}$ ({source.place})"
+            return _resting(step, result, premise, why or "that fails as an identity")
     doubted = _doubted_facts(step, result)
     if not doubted:
         return result
-    claim = replace(step, facts=tuple(f for f in step.facts if f not in doubted)).claim()
-    is_retried = isinstance(claim, Claim) and not result.rests_on
-    if isinstance(claim, Claim) and is_retried:
-        brief = settings if step.header.expected else replace(settings, effort=0)
-        if (alone := decide(claim, brief)).verdict in HOLDS:
-            return alone
+    if not result.rests_on and (alone := _without(step, doubted, settings)):
+        return alone
     fact, why = next(iter(doubted.items()))
     return _resting(step, result, f"${fact.text.strip()}$ ({fact.place})", why, fact.text.strip())
+
+
+def _sources(step: Step, result: Result) -> list[Statement]:
+    found = (standing.source_of(premise, step.statement) for premise in result.rests_on)
+    return list(filter(None, found))
+
+
+def _without(step: Step, doubted: Collection[Fact], settings: Settings) -> Result | None:
+    """Its result if it holds without these facts."""
+    claim = replace(step, facts=tuple(f for f in step.facts if f not in doubted)).claim()
+    brief = settings if step.header.expected else replace(settings, effort=0)
+    alone = decide(claim, brief) if isinstance(claim, Claim) else None
+    return alone if alone and alone.verdict in HOLDS else None
 
 
 def _is_false(premise: Statement, settings: Settings) -> bool:
@@ -78,9 +97,6 @@ def _as_refutation(step: Step, result: Result) -> Result:
         return step.result("open", "It may be a premise of the arrow below; put them in one row.")
     if step.antecedents and any(map(_may_be_premise, step.statement.display)):
         return step.result("open", "A row above may be a premise of it; put them in one row.")
-    for fact, why in _doubted_facts(step, result).items():
-        reason = f"It fails under ${fact.text.strip()}$ ({fact.place}), but {why}."
-        return _open(step, result, reason)
     if step.is_closed:
         return result
     unread = remark_beside(step.statement) or _sibling(step)

@@ -49,7 +49,7 @@ def named(text: str) -> str | None:
 @stored
 def each_said(text: str) -> list[Said | None]:
     """For each condition of a list; None for one that is of no such kind."""
-    return list(map(_said, parse_conditions(text)))
+    return list(map(said_by, parse_conditions(text)))
 
 
 @lru_cache(maxsize=4096)
@@ -64,7 +64,7 @@ def said(text: str) -> Said | None:
     return Said(found[0].kind, tuple(sorted(names)))
 
 
-def _said(tree: Term) -> Said | None:
+def said_by(tree: Term) -> Said | None:
     if tree.op in _ORDERS and all(map(_is_plain, tree.args)):
         names = tuple(name for side in tree.args for name in _names_in(side))
         return Said("bound", names) if names else None

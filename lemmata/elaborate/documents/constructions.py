@@ -215,6 +215,8 @@ def opens(sentence: Sentence, end: int | None = None) -> Opener | None:
         or "case" in found
     ):
         return "condition"
+    if re.match(r"first,? (?:we |let us )?(?:assume|let|take)|assume first", text):
+        return "setting"
     opening = set(words_of(_IDLE.sub(" ", text))[:8]) & _OPENING
     return "setting" if unread_words(text) and (opening or _has_adjunct(text)) else None
 

@@ -38,7 +38,15 @@ def dependences(formula: str, spot: Spot, place: Place) -> Iterator[Fact]:
         sources = _indices(parse(formula).tree)
     for subject in subjects_of(formula) if sources else ():
         slot, keys = ("dependence", subject.name), shapes.main_key(subject.text)
-        yield Fact(", ".join(sources), place, "prose", slot, keys, is_understood=False)
+        yield Fact(
+            ", ".join(sources),
+            place,
+            "prose",
+            slot,
+            keys,
+            is_understood=False,
+            sources=frozenset(sources),
+        )
 
 
 def _indices(equation: Term) -> list[str]:
@@ -53,7 +61,7 @@ def hidden_in(facts: Iterable[Fact]) -> dict[str, set[str]]:
     facts = list(facts)
     stated = [fact.subjects for fact in facts if fact.origin == "comment"]
     return {
-        fact.slot[1]: set(fact.text.split(", "))
+        fact.slot[1]: set(fact.sources)
         for fact in facts
         if fact.slot[0] == "dependence" and fact.subjects not in stated
     }

@@ -20,7 +20,7 @@ from ...syntax.formulas.trees import parse
 from . import cues, densities, learning
 from .advice import is_readable_definition
 from .arrows import antecedents_of, earlier_lines, feeds_implication, relations_of
-from .cases import leaves_domain, restrictions, singled_out
+from .cases import leaves_domain, restrictions
 from .facts import NOTHING_ELSE, Fact, Knowledge
 from .roles import DECLARING, EQUALS
 from .statements import Statement
@@ -217,7 +217,7 @@ class DisplayReader:
         if k or relation.sign not in EQUALS or not head:
             return step
         name = shapes.identity(head[0])
-        is_new = all(f.slot != ("definition", name) or f.text.endswith(":=") for f in step.facts)
+        is_new = all(f.slot != ("definition", name) or not f.body for f in step.facts)
         if is_asserted:
             # In `L = a = b`, a name that nothing else mentions only labels the chain.
             used = any(
@@ -258,10 +258,6 @@ class DisplayReader:
         if k and relation.sign == ":=" and not shapes.head(name):
             name, body = body, name  # `... \triangleq S` at the end of a chain
         place = self.display.place.below(relation.line)
-        if learning.indices(name) & singled_out(self.display.spot) and strength != "given":
-            return None  # it is about one entry
-        if "(" in name and strength == "plain" and cues.pins(self.display.spot.before):
-            return None  # or one point
         fact = learning.define(self.knowledge, name, body, place, "display", strength)
         if fact and any(condition.is_case for condition in chain.conditions):
             fault = (

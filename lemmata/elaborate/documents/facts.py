@@ -15,6 +15,7 @@ from ...core.records import record
 from ...core.types import Declaration
 from ...syntax.documents.prose import Spot
 from ...syntax.documents.shapes import keys
+from ...syntax.formulas.trees import parse, parse_conditions
 from ..formulas import Scope
 from ..scenarios import names_a_class
 
@@ -57,6 +58,23 @@ class Fact:
     """The conditions on the arguments and indices of a definition, by letter."""
     spot: Spot | None = field(default=None, compare=False, repr=False)
     """Where the text says it, unless a directive does."""
+
+    name: str = ""
+    """Of a definition, its left side."""
+    body: str = ""
+    """Of a definition, its right side; empty if the text only claims a formula for the name."""
+    sources: frozenset[str] = frozenset()
+    """Of a dependence, the symbols that its subject depends on."""
+
+    @property
+    def conditions(self) -> tuple[Term, ...]:
+        """Its syntax trees, one for each condition that it lists."""
+        return parse_conditions(self.text) if self.text else ()
+
+    @property
+    def head(self) -> Term:
+        """The syntax tree of the name that it defines."""
+        return parse(self.name).tree
 
     @property
     def is_assumed(self) -> bool:
@@ -240,7 +258,7 @@ class Knowledge:
 
 def _used_keys(fact: Fact) -> frozenset[str]:
     is_live = fact.slot[0] == "definition" and not fact.any_fault
-    return keys(fact.text.partition(":=")[2]) if is_live else frozenset()
+    return keys(fact.body) if is_live else frozenset()
 
 
 def scope_of(facts: Iterable[Fact], shapes: Iterable[str] = ()) -> Scope:

@@ -14,7 +14,7 @@ from ...syntax.documents import shapes
 from .. import translations
 from ..formulas import Scope, read_term
 from . import densities
-from .conditions import Said, each_said, named, said
+from .conditions import Said, each_said, head_of, named, said, said_by
 from .facts import (
     EVERY_STEP,
     NOTHING_ELSE,
@@ -52,7 +52,7 @@ def assume(
         return None
     if conditions:
         text = rf"{text} \text{{ for }} {', '.join(conditions)}"
-    name, sign, _ = text.partition(":=")
+    name, sign, body = text.partition(":=")
     head = shapes.head(name) if sign else None
     is_only = text.count(":=") == 1 and len(shapes.listed(text)) == 1
     if head and is_only:
@@ -73,7 +73,8 @@ def assume(
     if fault and not shapes.keys(re.sub(r"\\text\s*\{[^{}]*\}", "", text)):
         subjects = frozenset({EVERY_STEP})  # it names no symbol, so it may be about any
     described = fault and f"the assumption at {place} cannot be read: {fault}"
-    knowledge.learn(Fact(text, place, "comment", slot, subjects, described))
+    fact = Fact(text, place, "comment", slot, subjects, described)
+    knowledge.learn(replace(fact, name=name, body=body) if slot[0] == "definition" else fact)
     return fault
 
 
@@ -92,7 +93,7 @@ def release(knowledge: Knowledge, text: str) -> None:
 
 def is_supposition(fact: Fact) -> bool:
     """A bound, a property or a number that the prose gives a name."""
-    is_value = fact.slot[0] == "definition" and shapes.is_number(fact.text.partition(":=")[2])
+    is_value = fact.slot[0] == "definition" and shapes.is_number(fact.body)
     return fact.origin == "prose" and (fact.slot[0] == "bound" or is_value)
 
 
@@ -101,7 +102,7 @@ def suppositions_about(knowledge: Knowledge, name: str) -> list[Fact]:
     return [
         fact
         for fact in filter(is_supposition, knowledge.concerning(_keys([name])))
-        if name in (fact.slot[1].partition(":")[0], named(fact.text.partition(":=")[0]))
+        if name in (fact.slot[1].partition(":")[0], fact.name and head_of(fact.head))
     ]
 
 
@@ -151,7 +152,8 @@ def claim(knowledge: Knowledge, name: str, place: Place) -> None:
     if (head := shapes.head(name)) and not knowledge.get(_slot(head[0])):
         fault = f"the formula at {place} is only claimed; if it may be used, mark it `given`"
         subjects = shapes.main_key(head[0])
-        knowledge.learn(Fact(f"{name} :=", place, "display", _slot(head[0]), subjects, fault))
+        slot = _slot(head[0])
+        knowledge.learn(Fact(f"{name} :=", place, "display", slot, subjects, fault, name=name))
 
 
 def local_bound(text: str, place: Place) -> Fact | None:
@@ -192,7 +194,7 @@ def _is_stated(knowledge: Knowledge, new: Said) -> bool:
         old and old.kind in kinds and set(old.names) & set(new.names)
         for fact in knowledge.concerning(_keys(new.names))
         if fact.origin == "comment"
-        for old in each_said(fact.text)
+        for old in map(said_by, fact.conditions)
     )
 
 
@@ -205,7 +207,7 @@ def define(
         return None
     slot = _slot(head[0])
     earlier = knowledge.get(slot)
-    earlier = None if earlier and earlier.text.endswith(":=") else earlier  # it was only claimed
+    earlier = None if earlier and not earlier.body else earlier  # it was only claimed
     facts = [fact for fact in knowledge.about(name, body) if fact.slot != slot]
     is_marked = strength in ("stated", "given")
     body_keys = shapes.keys(" ".join((body, *(fact.text for fact in knowledge.about(body)))))
@@ -253,6 +255,7 @@ def define(
     rival = (earlier.rival if earlier.doubt else earlier) if earlier and doubtful else None
     doubt = f"If the equation at {place} is a definition, mark it `given`." if doubtful else None
     fact = Fact(text, place, origin, slot, shapes.main_key(head[0]), None, doubt, rival)
+    fact = replace(fact, name=name, body=body)
     if earlier and not doubtful and shapes.compact(earlier.text) != shapes.compact(text):
         _question_users(knowledge, fact)
     if fault:

@@ -11,6 +11,7 @@ from ...syntax.documents.marks import Relation
 from ...syntax.documents.pieces import Display, Inline, references_in
 from ...syntax.documents.stream import names
 from . import cues
+from .constructions import force_of
 from .statements import Outline, Role, Statement
 
 DECLARING = names(
@@ -95,7 +96,7 @@ def _role(statement: Statement, is_first: bool) -> Role:
     if statement.sign in ("\\leftarrow", "\\gets"):
         return "update"
     is_asked = statement.reason == "?" or (statement.sign == "\\equiv" and "modulo" in lead)
-    if (is_asked or cues.claims(lead) or cues.rejects(lead, statement.after)) and is_first:
+    if (is_asked or cues.claims(lead) or force_of(statement.spot) == "withheld") and is_first:
         return "claimed"
     if statement.is_inline and cues.exemplifies(statement.spot.sentence.text):
         return "example"

@@ -11,7 +11,7 @@ from ...syntax.formulas.trees import parse
 from .. import conventions
 from ..inference import Environment
 from . import declaring
-from .conditions import each_said, named
+from .conditions import head_of, said_by
 from .facts import Fact, is_understood
 from .statements import Statement
 from .usage import Evidence, Shown, inferred, is_random, keyed, rank, without_sizes
@@ -73,10 +73,10 @@ class Shaping:
     @cached_property
     def _defined(self) -> set[str]:
         """The names that a formula among the facts gives a value or a law."""
-        heads = (f.text.partition(":=")[0] for f in self._facts if f.slot[0] == "definition")
-        laws = (said for f in self._facts if f.is_assumed for said in each_said(f.text))
+        heads = (f.head for f in self._facts if f.name)
+        laws = (said_by(tree) for f in self._facts if f.is_assumed for tree in f.conditions)
         drawn = (name for said in laws if said and said.kind == "law" for name in said.names)
-        return {name.removesuffix("_") for name in (*filter(None, map(named, heads)), *drawn)}
+        return {name.removesuffix("_") for name in (*filter(None, map(head_of, heads)), *drawn)}
 
     @cached_property
     def _has_chance(self) -> bool:

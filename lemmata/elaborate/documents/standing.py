@@ -15,17 +15,18 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from ...core import Premise
+from ...core import Premise, Term
 from ...core.recall import asked, stored
 from ...syntax.documents import shapes
 from ...syntax.documents.prose import DISPLAY, Spot
 from ...syntax.formulas.trees import parse
 from . import constructions as grammar
+from .cases import leaves_domain
 from .facts import Fact
 from .mentions import mentions_of
 from .passages import Passage, Text, text_of
 from .roles import EQUALS
-from .statements import Block, Statement
+from .statements import Block, Outline, Statement
 from .vocabulary import unread_words, words, words_of
 
 _SETTING_REACH = 12
@@ -84,20 +85,36 @@ def doubt_of_statement(premise: Statement, step: Statement) -> str | None:
 def doubt_of_fact(fact: Fact, step: Statement) -> str | None:
     if not fact.spot:
         return None
+    if _is_one_point(fact, fact.spot, step):
+        return "it may hold only at its own point or index"
     is_cited = any(other.spot == fact.spot for other in step.cited())
-    is_naming = fact.slot[0] == "law" or _names(fact.spot, fact.text.partition(":=")[0])
+    is_naming = fact.slot[0] == "law" or _names(fact.spot, fact.name)
     kind: Any = "bound" if fact.slot[0] == "bound" else "naming" if is_naming else "value"
     return _doubt(_Premise(fact.spot, fact.slot[1].partition(":")[0], kind, is_cited), step)
+
+
+def _is_one_point(fact: Fact, spot: Spot, step: Statement) -> bool:
+    """Whether the step uses a definition at other arguments than those that it may be about."""
+    if not (fact.name and fact.head.args) or _names(spot, fact.name):
+        return False
+    single = _particular(spot, step.outline)
+    is_pinned = single is None or not single.isdisjoint(Term("tuple", fact.head.args[1:]).free)
+    return is_pinned and leaves_domain(fact, step.tree, {})
 
 
 @asked
 @lru_cache(maxsize=1024)
 def particular_in(premise: Statement) -> frozenset[str] | None:
     """The letters that may be one value in it, and not any; None if all of them may be."""
-    if grammar.force_of(premise.spot) == "qualified" and unread_words(_without_bounds(premise)):
+    return _particular(premise.spot, premise.outline)
+
+
+def _particular(premise: Spot, outline: Outline) -> frozenset[str] | None:
+    opening = grammar.lead_of(premise).partition(",")[0]
+    if grammar.force_of(premise) == "qualified" and unread_words(opening):
         return None
-    text = text_of(premise.outline)
-    own = text.of(premise.spot)
+    text = text_of(outline)
+    own = text.of(premise)
     near = text.passages[max(own.number - 1, 0) : own.number + 1] if own else []
     return frozenset(
         name
@@ -106,10 +123,6 @@ def particular_in(premise: Statement) -> frozenset[str] | None:
         if not _FOR_ALL.search(spot.before) and _SINGLING.search(f"{spot.before}\0{spot.after}")
         for name in _subject(formula)
     )
-
-
-def _without_bounds(premise: Statement) -> str:
-    return grammar.lead_of(premise.spot).partition(",")[0]
 
 
 @stored
@@ -158,6 +171,13 @@ def _doubt(premise: _Premise, step: Statement) -> str | None:
     if is_loose and premise.kind != "naming" and not _is_drawn_on(between):
         return f"{source.shown} may only report it"
     setting = source if is_loose else _setting_of(source, premise.spot, text)
+    return _until_a_turn(premise, setting, between, text)
+
+
+def _until_a_turn(
+    premise: _Premise, setting: Passage | None, between: list[tuple[Passage, str]], text: Text
+) -> str | None:
+    source, target = between[0][0], between[-1][0]
     for passage, said in between[1:]:
         is_near = min(passage.number - source.number, target.number - passage.number) <= _TURN_REACH
         is_weighty = is_near or not passage.sentence.formulas
@@ -165,7 +185,7 @@ def _doubt(premise: _Premise, step: Statement) -> str | None:
             return f"its setting may end at {passage.shown}"
         if _is_renewed(passage, len(said), premise.name, text):
             return f"{passage.shown} may use its name afresh"
-    if setting and source.block.section != step.block.section and _is_a_case(setting):
+    if setting and source.block.section != target.block.section and _is_a_case(setting):
         return f"it may hold only in the setting of {setting.shown}"
     return None
 
@@ -267,11 +287,8 @@ def _setting_of(source: Passage, premise: Spot, text: Text) -> Passage | None:
         is_near = sentence.paragraph == source.sentence.paragraph or sentence.is_heading
         is_near |= not sentence.formulas and sentence.paragraph + 1 == source.sentence.paragraph
         end = premise.offset if passage is source else None
-        if (
-            is_near
-            and grammar.opens(sentence, end)
-            and (not passage.is_consumed or _is_item(passage))
-        ):
+        opener = grammar.opens(sentence, end) if is_near else None
+        if opener and (opener != "condition" or not passage.is_consumed):
             return passage
     return None
 
@@ -312,7 +329,8 @@ def _ends(
     if ours == "condition":
         is_alike = passage.keys & setting.keys or not (passage.keys and setting.keys)
         return theirs == ours and bool(is_alike)
-    is_narrative = setting is source or (premise.kind != "naming" and ours == "heading")
+    is_narrative = setting is source or premise.kind == "bound"
+    is_narrative |= premise.kind != "naming" and ours == "heading"
     return theirs == "setting" or (is_narrative and _is_remark(passage, said))
 
 

@@ -18,8 +18,6 @@ from ...syntax.documents.prose import Sentence, Spot
 from ...syntax.documents.shapes import keys
 from ...syntax.documents.spelling import Spelling
 from ...syntax.formulas.trees import parse
-from . import cues
-from .cases import closed_before
 from .usage import Evidence, Region, Usage
 
 Role = Literal[
@@ -208,7 +206,7 @@ class Statement:
 
     def _may_use(self, other: Statement) -> bool:
         is_over = other.role in _PASSING and other.spot.sentence is not self.spot.sentence
-        if is_over or other.role == "claimed" or self._would_beg(other) or self.is_past(other):
+        if is_over or other.role == "claimed" or self._would_beg(other):
             return False
         return other.role != "conclusion" or other.block is self.block or self._stands(other)
 
@@ -219,13 +217,6 @@ class Statement:
         return bool(is_proved) and not re.search(r"(?i)\bif\b", conclusion.before)
 
     @asked
-    def is_past(self, other: Statement) -> bool:
-        """Whether the other belongs to a case that is over. A name that it defines may live on."""
-        is_explicit = closed_before(self.spot.sentence).get(other.spot.sentence)
-        if is_explicit is None:
-            return False
-        return is_explicit or not (other.sign == ":=" or cues.names(other.before))
-
     def _would_beg(self, other: Statement) -> bool:
         """Whether the other is itself, or the conclusion that it stands in the proof of."""
         is_goal = other.role == "conclusion" and any(

@@ -183,7 +183,7 @@ class Step:
             for fact in self.facts
             if fact.is_understood
             and fact.subjects & (keys(text) | {EVERY_STEP})
-            and (fact.slot[0] != "definition" or may_use(text, fact.text.partition(":=")[0]))
+            and (fact.slot[0] != "definition" or may_use(text, fact.name))
         ]
 
 

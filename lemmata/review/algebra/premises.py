@@ -183,7 +183,7 @@ def _is_out_of_reach(setting: Setting, other: Statement) -> bool:
     """A value such as x = 0 holds near where it is said, and a passing remark in its section."""
     statement = setting.statement
     ours, theirs = (restrictions(s.spot, s.conditions) for s in (statement, other))
-    if clash(ours, theirs) or statement.is_past(other) or _is_superseded(setting, other):
+    if clash(ours, theirs) or _is_superseded(setting, other):
         return True
     if other.role == "hypothesis" and other.block.kind != "theorem":  # it stands before an arrow
         return other.display is not statement.display

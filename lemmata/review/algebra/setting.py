@@ -332,7 +332,7 @@ class Setting:
             or any(map(_is_fourier_transform, self.nodes))
             or any(n.op == "inner" and conventions.STATE.among(n.free) for n in self.nodes)
             or any(n.op in ("conj", "re", "im", "adjoint", "complexes") for n in self.nodes)
-            or any(r"\mathbb{C}" in fact.text for fact in (step.facts if step else ()))
+            or any(c.has("complexes") for f in (step.facts if step else ()) for c in f.conditions)
             or any("complex" in fact.text for fact in (step.properties if step else ()))
         )
 
