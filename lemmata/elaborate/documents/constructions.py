@@ -199,7 +199,9 @@ def infers(text: str) -> bool:
 def opens(sentence: Sentence, end: int | None = None) -> Opener | None:
     """Whether it may start a setting of its own: a case, an example, another model."""
     text = _plain(sentence.text[:end])
-    if sentence.is_heading or re.match(r"\W*?(?<!\S)[-*] |\W*?\*\*", sentence.text.lstrip("§.")):
+    if sentence.is_heading or re.match(
+        r"\W*?(?<!\S)[-*] |[^*$]{0,40}[.:]\*\*|\W*?\*\*", sentence.text.lstrip("§.")
+    ):
         return "heading"
     if re.match(r"\(?(?:[a-h]|[iv]+)\) ", text):
         return "heading"
