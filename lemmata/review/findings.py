@@ -68,10 +68,11 @@ def bounded(step: Step, bound: Bound) -> Result:
             inferred=assumed,
         )
     premises = tuple(move.terms[0] for move in bound.moves if move.kind == "premise")
+    premises += tuple(rewrite.premise for rewrite in bound.rewrites)
     bound.model.algebra.budget.left = _TO_CHECK
     return conclude(
         Claim(step.header, bound.goal, premises),
-        FreeBound(bound.model.algebra, bound.moves),
+        FreeBound(bound.model.algebra, bound.moves, bound.rewrites),
         statement=step.text,
         assumptions=assumed,
         inferred=assumed,

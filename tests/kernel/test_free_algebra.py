@@ -6,7 +6,9 @@ an inequality that is proved must hold.
 
 import math
 import random
+from contextlib import suppress
 from fractions import Fraction
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -16,7 +18,8 @@ from lemmata.kernel import conclude
 from lemmata.kernel.free.algebra import Algebra
 from lemmata.kernel.free.binders import INDEX
 from lemmata.kernel.free.language import ABSENT, IDENTITY, Budget, GiveUp, Name, Steady, Traits
-from lemmata.kernel.free.order import Move, Order
+from lemmata.kernel.free.moves import Move
+from lemmata.kernel.free.order import Order
 from lemmata.kernel.free.proofs import FreeProof
 from lemmata.kernel.free.rewriting import Rewrite
 
@@ -221,6 +224,51 @@ def bounds(seeds):
 
 def test_an_inequality_that_is_proved_holds():
     assert bounds(range(250)) > 15
+
+
+def over(kind, body, low=1):
+    return op("bind", body, sym("i"), low, N, ABSENT, value=kind)
+
+
+def test_a_comparison_of_suprema_means_and_curves_holds():
+    """Every pair of these is compared both ways, so most of the claims are near misses."""
+    i = op("variable", sym("i"), value=INDEX)
+    x, a, u = name("X", "scalar", i), name("a", "scalar", i), name("u", "vector", i)
+    size, matrix, v = op("exp", x), name("A", "matrix"), name("v", "vector")
+
+    def mean(body):
+        return op("linear", body, value="expect")
+
+    groups = [
+        [over("sup", x + a), over("sup", x) + over("sup", a), over("sup", x, 2) + over("sup", a)],
+        [over("sup", mean(x)), mean(over("sup", x)), over("sum", mean(x)), mean(over("sum", size))],
+        [over("sup", size), over("sum", size), over("sum", size, 2), over("prod", size)],
+        [
+            op("log", mean(over("sup", size))),
+            mean(op("log", over("sup", size))),
+            over("sup", mean(x)),
+        ],
+        [over("prod", size), over("prod", size + P), over("prod", a), over("prod", a + P)],
+        [op("norm", over("sum", u)), over("sum", op("norm", u)), over("sup", op("norm", u))],
+        [op("exp", A), A + 1, A + 2, op("abs", A), A, op("log", P), P + num(-1), op("log", P + 1)],
+        [
+            op("norm", matrix * v),
+            op("norm", matrix) * op("norm", v),
+            op("norm", matrix * matrix * v),
+        ],
+    ]
+    proved = 0
+    for small, large in (pair for group in groups for pair in permutations(group, 2)):
+        ring, gap = algebra(), op("add", large, op("mul", -1, small))
+        ring.learn_domain(gap)
+        closed = [node for node in gap.walk() if node.args and not node.free]
+        moves = [Move(k, (n,)) for n in closed for k in ("tangent", "Jensen", "triangle", "sign")]
+        moves.append(Move("operator norm", (op("norm", matrix), v)))
+        with suppress(GiveUp):
+            if Order(ring, (), lambda _, moves=moves: moves).reasons(ring.normal(gap)) is not None:
+                proved += 1
+                assert all(value > -1e-9 for _, value in values_of(gap, range(25))), (small, large)
+    assert proved >= 15
 
 
 @pytest.mark.parametrize(("assumed", "verdict"), [(True, "proved"), (False, "open")])

@@ -1,5 +1,6 @@
 """Steps that need more than rearranging: each is proved, and is not after one small change."""
 
+# ruff: noqa: E501
 import pytest
 
 from lemmata.elaborate.documents.reading import read_document
@@ -9,6 +10,7 @@ from lemmata.review.inspection import inspect
 
 DESIGN = r"\mathbb{E}_{p(\theta) p(y | \theta, \xi)}"
 MATRIX = r"Let $A \in \mathbb{R}^{n \times n}$ and $v \in \mathbb{R}^n$."
+BLOCKS = r"\begin{pmatrix} \mathbf{A} & \mathbf{B} \\ \mathbf{C} & \mathbf{D} \end{pmatrix}"
 NORMAL = r"\mathcal{N}"
 
 # The text before the display, the step with its sign between two bars, and the change.
@@ -38,6 +40,33 @@ STEPS = [
      r"$A^\top A", r"$A A"),
     (r"Let $g = \nabla_\theta f(\theta^0)$, where $f(\theta^0) = 0$.",
      r"\langle g, v \rangle |=| \langle \nabla_\theta f(\theta^0), v \rangle", ", v", ", 2 v"),
+    ("", r"\int_0^1 u(x) v'(x) dx |=| \left[u(x) v(x)\right]_0^1 - \int_0^1 u'(x) v(x) dx",
+     r"- \int", r"+ \int"),
+    ("", r"\int_\Omega v \nabla^2 u \, dx |=| \int_{\partial \Omega} v \frac{\partial u}{\partial n}"
+     r" dS - \int_\Omega \nabla u \cdot \nabla v \, dx", r"{\partial \Omega}", r"{\Gamma_N}"),
+    ("", r"\int_\Omega \mathbf{b} \cdot \nabla u \, dx |=| \int_\Gamma u (\mathbf{b} \cdot \mathbf{n})"
+     r" dS - \int_\Omega u (\nabla \cdot \mathbf{b}) dx", r"- \int", r"+ \int"),
+    ("", r"1 + \int_0^1{6 t dt} |=| 3 + 1 + 0 t", "3", "6"),
+    ("", r"\int dx dz\, p(x) q(z | x) f(z) |=| \int dz\, f(z) \int dx\, p(x) q(z | x)", "f(z)", "f(x)"),
+    ("", rf"{BLOCKS} \begin{{pmatrix}} \mathbf{{x}} \\ \mathbf{{y}} \end{{pmatrix}} |=| "
+     r"\begin{pmatrix} \mathbf{A} \mathbf{x} + \mathbf{B} \mathbf{y} \\ \mathbf{C} \mathbf{x}"
+     r" + \mathbf{D} \mathbf{y} \end{pmatrix}", r"\mathbf{C} \mathbf{x}", r"\mathbf{B} \mathbf{x}"),
+    ("", r"\sup_{x \in S} (f(x) + g(x)) |\le| \sup_{x \in S} f(x) + \sup_{x \in S} g(x)",
+     r"\in S} g", r"\in R} g"),
+    ("", r"\sup_{a \in S} \mathbb{E}[f(a, X)] |\le| \mathbb{E}[\sup_{a \in S} f(a, X)]",
+     r"[\sup", r"[\inf"),
+    ("", r"\log \mathbb{E}[\max_{1 \le i \le n} e^{X_i}] |\le| \log \sum_{i=1}^n \mathbb{E}[e^{X_i}]",
+     "i=1", "i=2"),
+    ("", r"\mathbb{E}[\log X] |\le| \log \mathbb{E}[X]", r"\log \mathbb{E}[X]", r"\mathbb{E}[X] - 2"),
+    ("", r"\eta (1 - x) |\le| \eta e^{-x}", "e^{-x}", "e^{x}"),
+    ("", r"\sqrt{\sigma + \eta} |\le| \sqrt{\sigma} + \sqrt{\eta}", r"+ \sqrt", r"- \sqrt"),
+    ("", r"\|\sum_{i=1}^n x_i\| |\le| \sum_{i=1}^n \|x_i\|", r"\|x_i\|", r"\|x_i\|^2"),
+    ("", r"\langle x, y \rangle |\le| \|x\|_1 \|y\|_\infty", r"\|x\|_1", r"\|x\|_\infty"),
+    (MATRIX, r"\|A v\|_2 |\le| \|A\|_2 \|v\|_2", r"\|A\|_2", r"\|A\|_\infty"),
+    ("Assume $B > 0$.", r"B \mathbb{E} \|g\| |\le| B \sqrt{\mathbb{E} \|g\|^2}", r"B \sqrt", r"\sqrt"),
+    (r"Let $x_{t+1} = x_t - \eta g_t$.", r"\|x_{t+1}\|^2 |\le| 2 \|x_t\|^2 + 2 \eta^2 \|g_t\|^2",
+     r"2 \eta", r"\eta"),
+    (r"Define $R_n = \frac{c}{2} + 0 n$.", r"2 R_m |=| c + 0", "R_m", "R_Q"),
 ]  # fmt: skip
 
 
@@ -52,7 +81,7 @@ def verdict(tmp_path, before, step):
     statements = read_document(tmp_path / "a.tex").outline.statements
     statement = next(s for s in statements if s.place.line == 3 and not s.is_inline)
     found = inspect(Setting(statement), lambda other: False)
-    if found.bound:
+    if found.bound and not found.bound.is_reversed:
         return findings.bounded(statement.step, found.bound).verdict
     return findings.proved(statement.step, found).verdict if found.proof else "open"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from ...core import Term
-from .binders import Range, opened
+from .binders import Range, is_sum, opened
 from .gaussians import Gaussians
 from .language import IDENTITY, Budget, Name, Steady, Traits
 from .ring import ONE, Atom, Monomial, Polynomial, constant, is_scalar, minus, scaled, total
@@ -33,6 +33,11 @@ class Algebra(Gaussians):
         if self.radicands:
             self._forms.clear()
             self._sums.clear()
+
+    def is_under_logarithm(self, term: Term) -> bool:
+        """Whether a term whose domain has been learnt takes its logarithm."""
+        nodes = Term("tuple", self._domain).walk()
+        return any(node.op == "log" and node.args[0] == term for node in nodes)
 
     def is_nonzero(self, p: Polynomial) -> bool:
         """Whether each factor is positive, or divides a term whose domain has been learnt."""
@@ -101,8 +106,8 @@ class Algebra(Gaussians):
             return self.single(Atom(term, is_positive=True)) if term.args[1:] else ONE
         if term.op in ("pow", "exp", "log", "abs", "max"):  # of arrays, perhaps entry by entry
             term = Term("entrywise", term.args, term.op)
-        is_array = term.op in ("identity", "entrywise")
-        shape = "matrix" if term.op == "identity" else "unknown" if is_array else "scalar"
+        is_array = term.op == "entrywise"
+        shape = "matrix" if term.op in ("identity", "slot") else "unknown" if is_array else "scalar"
         return self.single(Atom(term, shape, is_nonnegative=term.op == "indicator"))  # type: ignore[arg-type]
 
     def parts(self, term: Term) -> frozenset[Term]:
@@ -129,22 +134,52 @@ class Algebra(Gaussians):
             if self.atoms[atom].term.op in ("bind", "linear")
             for node in self.parts(self.atoms[atom].term)
         )
+        if has_fraction and any(self._mean_of_sum(self.atoms[atom].term) for atom in atoms):
+            for inside, outside, operator in self.gathered(p, means_first=True):
+                is_mean = operator.value == "expect" and self.is_fixed(outside, operator)
+                if is_mean and self.vanishes(total((inside, outside))):
+                    return True
         return has_fraction and any(
             self.vanishes(inside) and self.vanishes(outside)
             for inside, outside, _ in self.gathered(p)
             if len(outside) != 1 and len(inside) != 1
         )
 
-    def gathered(self, p: Polynomial) -> Iterator[tuple[Polynomial, Polynomial, Term]]:
+    def is_fixed(self, p: Polynomial, operator: Term) -> bool:
+        """Whether it is constant under the operator."""
+        if (operator.op, operator.value) == ("bind", "sum"):
+            return True
+        variables = [tag.args[0] for tag in operator.args[1:] if tag.op == "along"]
+        atoms = [atom for powers, word in p for atom in (*(a for a, _ in powers), *word)]
+        return all(self.is_steady(atom, operator.value) for atom in atoms) and not any(
+            self.mentions(self.term(p), variable) for variable in variables
+        )
+
+    def _mean_of_sum(self, term: Term) -> Term | None:
+        """The normal form takes a mean under a sum. This takes it out again."""
+        if not is_sum(term):
+            return None
+        body = term.args[0]
+        mean = body if (body.op, body.value) == ("linear", "expect") else self._mean_of_sum(body)
+        if not mean or term.args[1].free & Term("tuple", mean.args[1:]).free:
+            return None
+        if not self.is_fixed(self.normal(Term("add", term.args[2:4])), mean):
+            return None
+        return mean.with_args((term.with_args((mean.args[0], *term.args[1:])), *mean.args[1:]))
+
+    def gathered(
+        self, p: Polynomial, taken: frozenset[str] = frozenset(), *, means_first: bool = False
+    ) -> Iterator[tuple[Polynomial, Polynomial, Term]]:
         """`p` as one sum, integral or expectation of the first polynomial, plus the second.
-        The term is one that has this operator."""
-        taken = self.term(p).free
+        The term is one that has this operator. A sum of means counts as one or the other."""
+        taken |= self.term(p).free
         found: dict[object, dict[Monomial, Polynomial]] = {}
         operators: dict[object, Term] = {}
         for monomial, c in p.items():
             powers, word = monomial
             for atom in (*(a for a, e in powers if e == 1), *word):
                 term = self.atoms[atom].term
+                term = (self._mean_of_sum(term) or term) if means_first else term
                 others = [a for a in (*(a for a, _ in powers), *word) if a != atom]
                 key: Range | tuple[object, ...]
                 if term.op == "bind" and term.value in ("sum", "int"):

@@ -78,9 +78,14 @@ class Arrays(Scalars):
         last, first = self.atoms[left[-1]], self.atoms[right[0]]
         if "identity" in (last.term.op, first.term.op):
             return {((), left if first.term.op == "identity" else right): 1}
+        if first.term.op == "slot" and last.term.op == "transpose":
+            other = last.term.args[0]
+            if other.op == "slot" and other.value[1] == first.term.value[1]:
+                rest = self.times(self.letters(left[:-1]), self.letters(right[1:]))
+                return rest if other == first.term else {}
         if "pow" in (last.term.op, first.term.op):
-            (base, a), (other, b) = self._as_power(left[-1]), self._as_power(right[0])
-            if base == other and last.shape not in _TRANSPOSED:
+            (base, a), (second, b) = self._as_power(left[-1]), self._as_power(right[0])
+            if base == second and last.shape not in _TRANSPOSED:
                 middle = self.array_power(self.normal(base), total((a, b)))
                 return self.product((self.letters(left[:-1]), middle, self.letters(right[1:])))
         word = left + right

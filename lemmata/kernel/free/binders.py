@@ -313,6 +313,11 @@ class Binders(Arrays):
 
         try:
             if over.condition.op == "except" and over.name not in over.condition.free:
+                left_out, low = (self.normal(end) for end in (over.condition.args[0], over.low))
+                if over.low != ABSENT and as_number(minus(left_out, low)) in (0, 1):
+                    after = over._replace(low=self.term(total((left_out, ONE))), condition=ABSENT)
+                    rest, shifted, peeled = self._aligned(after, p)
+                    return rest, shifted, peeled + [(1, at(over.low))] * (left_out != low)
                 whole, shifted, peeled = self._aligned(over._replace(condition=ABSENT), p)
                 return whole, shifted, [*peeled, (-1, at(over.condition.args[0]))]
             if over.condition != ABSENT or ABSENT in over[1:3] or over.low.has("infinity"):
@@ -325,14 +330,14 @@ class Binders(Arrays):
             last = 0 if over.high.has("infinity") else last
             if first % 1 or last % 1 or max(first, -first, last, -last) > _MAX_PEELED:
                 return over, p, []
-            low, high = ({m: c for m, c in end.items() if m != UNIT} for end in ends)
+            start, stop = ({m: c for m, c in end.items() if m != UNIT} for end in ends)
             peeled = [
                 (sign * side, at(self.term(total((end, constant(k - shift))))))
-                for end, offset, side in ((high, last, 1), (low, first - 1, -1))
+                for end, offset, side in ((stop, last, 1), (start, first - 1, -1))
                 for sign, k in _between(int(offset))
             ]
-            rest = Range(over.name, self.term(total((low, ONE))), self.term(high), ABSENT)
-            return None if low == high else rest, at(Term("add", (index, num(-shift)))), peeled
+            rest = Range(over.name, self.term(total((start, ONE))), self.term(stop), ABSENT)
+            return None if start == stop else rest, at(Term("add", (index, num(-shift)))), peeled
         except Undefined:
             return over, p, []
 

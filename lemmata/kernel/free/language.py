@@ -4,7 +4,8 @@
     name(argument, ...)        value: a `Name`. An arbitrary function of its arguments.
     variable(sym)              value: `Traits`. What a binder binds, or a premise holds for.
     identity(), transpose(a), trace(a), inner(a, b)
-    norm(a)                    value: None for the root of inner(a, a), or the name of another norm
+    norm(a)                    value: None for the root of inner(a, a), or the name of another norm:
+                               "1", "inf", one of `OPERATOR_NORMS`, or any other
     multilinear(a, ...)        value: "hadamard", "kron", or the name of any bilinear product
     positive(a)                the event a > 0; value: True if a = 0 belongs to it
     equal(a)                   the event a = 0
@@ -16,6 +17,8 @@
                                custom. A tag is along(variable, detail, ...) or under(detail, ...).
     joint(family, a, ...)      the joint density of its arguments, in any order
     normal(a, variance)        the normal density at a distance a from its mean
+    slot()                     value: (i, n). It makes block i of n out of what it multiplies, so
+                               that the transpose of one times another is 1 or 0.
     divide(a, b)               a / b if b is a number; otherwise only linear in a
 
 Two terms with one normal form are equal wherever both are defined, provided that no sum runs
@@ -29,6 +32,8 @@ from typing import Literal, NamedTuple
 from ...core import Term
 
 Shape = Literal["scalar", "vector", "row", "matrix", "unknown"]
+OPERATOR_NORMS = ("spectral", "of a matrix")
+"""The kinds of norm for which |A x| is at most |A| |x|. The second is written with no subscript."""
 ABSENT = Term("absent")
 IDENTITY = Term("identity")
 INFINITY = Term("infinity")

@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
-from typing import Literal, NamedTuple
 
-from ...core import Term, num, substitute
+from ...core import Term, num, substitute, sym
 from .algebra import Algebra
-from .binders import opened
+from .binders import Range, opened
+from .language import Undefined
+from .moves import Move, gaps, runs_forwards
 from .ring import ONE, Monomial, Polynomial, constant, is_scalar, minus, scaled, total
 
 _MAX_MOVES = 3
 _MAX_SQUARES = 8
-
-
-class Move(NamedTuple):
-    kind: Literal["premise", "Cauchy-Schwarz", "triangle", "Jensen"]
-    terms: tuple[Term, ...]
-    """le(small, large); the two vectors; the norm of a sum; an expectation."""
-    values: tuple[tuple[str, Term], ...] = ()
+_MAX_COMPARED = 5
+Points = tuple[Range, ...]
 
 
 Moves = Callable[[Polynomial], Iterable[Move]]
+
+
+def said_nonnegative(premise: Term) -> Term | None:
+    """The name that this premise bounds below by a number that is not negative."""
+    if premise.op != "le" or premise.free:
+        return None
+    small, large = premise.args
+    return large if small.op == "num" and small.value >= 0 and large.op == "name" else None
 
 
 class Order:
@@ -30,9 +35,17 @@ class Order:
 
     def __init__(self, algebra: Algebra, premises: Iterable[Term], moves: Moves) -> None:
         self.algebra, self._premises, self._moves = algebra, set(premises), moves
+        for name in filter(None, map(said_nonnegative, self._premises)):
+            for powers, word in algebra.normal(name):
+                if not word:
+                    algebra.atoms[powers[0][0]].is_nonnegative = True
+        self._known: dict[Move, list[Polynomial]] = {}
 
-    def reasons(self, p: Polynomial, depth: int = _MAX_MOVES) -> list[Move] | None:
-        """The moves by which `p` is not negative, or None if none were found."""
+    def reasons(
+        self, p: Polynomial, depth: int = _MAX_MOVES, points: Points = ()
+    ) -> list[Move] | None:
+        """The moves by which `p` is not negative, or None if none were found. Each of the points
+        is a variable of `p` that is known to lie in its range."""
         algebra = self.algebra
         algebra.spend(20 + 5 * len(p))
         if not is_scalar(p):
@@ -41,32 +54,73 @@ class Order:
         is_kept = all(algebra.atoms[atom].is_positive for atom, _ in removed)
         if self._is_sum_of_squares(top if is_kept else p):
             return []
-        for inside, outside in (*self._under_operators(p), *self._monotone(p)):
-            first = self.reasons(outside, min(depth, 1))
-            if first is not None and (second := self.reasons(inside, depth)) is not None:
+        for inside, outside, more in self._parts(p, points):
+            first = self.reasons(outside, min(depth, 1), points) if outside else []
+            if first is None:
+                continue
+            if (second := self.reasons(inside, depth, points + more)) is not None:
                 return first + second
         losses = self._losses(p)
         for move in self._moves(p) if depth else ():
             for gap in self._gaps(move):
                 for rest in self._less(p, gap, losses):
-                    if (found := self.reasons(rest, depth - 1)) is not None:
+                    if (found := self.reasons(rest, depth - 1, points)) is not None:
                         return [move, *found]
         return None
 
-    def _under_operators(self, p: Polynomial) -> Iterator[tuple[Polynomial, Polynomial]]:
+    def _parts(
+        self, p: Polynomial, points: Points
+    ) -> Iterator[tuple[Polynomial, Polynomial, Points]]:
+        """Pairs of polynomials such that `p` is not negative if neither is."""
+        taken = self.algebra.term(p).free | {point.name for point in points}
+        yield from self._at_a_point(p, points, taken)
+        yield from self._under_operators(p, taken)
+        yield from ((inside, {}, ()) for inside in self._monotone(p))
+
+    def _at_a_point(
+        self, p: Polynomial, points: Points, taken: frozenset[str]
+    ) -> Iterator[tuple[Polynomial, Polynomial, Points]]:
+        """A supremum that is subtracted is bounded at an arbitrary point. One that is added is at
+        least its value at any point of its range, and so is a sum with no negative term."""
+        algebra = self.algebra
+        for monomial, c in sorted(p.items(), key=lambda item: item[1] > 0):
+            for atom, exponent in monomial[0]:
+                term = algebra.atoms[atom].term
+                factor: Polynomial = {
+                    (tuple([x for x in monomial[0] if x[0] != atom]), ()): max(c, -c)
+                }
+                if term.op != "bind" or exponent != 1 or not algebra.is_plainly_nonnegative(factor):
+                    continue
+                over, body = opened(term, taken)
+                is_largest = term.value == "sum" and algebra.atoms[atom].is_nonnegative
+                if c < 0 and term.value == "sup":
+                    rest = minus(p, {monomial: c})
+                    yield minus(rest, algebra.times(factor, algebra.normal(body))), {}, (over,)
+                    return
+                for point in points if c > 0 and (term.value == "sup" or is_largest) else ():
+                    values = {over.name: sym(point.name)}
+                    if point == Range(point.name, *(substitute(part, values) for part in over[1:])):
+                        value = algebra.times(factor, algebra.normal(substitute(body, values)))
+                        yield total((minus(p, {monomial: c}), value)), {}, ()
+
+    def _under_operators(
+        self, p: Polynomial, taken: frozenset[str]
+    ) -> Iterator[tuple[Polynomial, Polynomial, Points]]:
         """Sums and expectations keep signs. A constant beside one may be moved under it."""
         algebra = self.algebra
-        for inside, outside, operator in algebra.gathered(p):
-            if operator.value == "int" and operator.op == "bind":
-                continue  # its limits may be the other way round
-            yield inside, outside
+        ways = [*algebra.gathered(p, taken)]
+        if {"bind", "linear"} <= algebra.term(p).ops:
+            ways += [w for w in algebra.gathered(p, taken, means_first=True) if w not in ways]
+        for inside, outside, operator in ways:
+            if not runs_forwards(algebra, operator):
+                continue
+            point = (opened(operator, taken)[0],) if operator.op == "bind" else ()
+            yield inside, outside, point
             unit = algebra.normal(operator.with_args((num(1), *operator.args[1:])))
-            is_steady = operator.op == "bind" or all(
-                algebra.is_steady(atom, operator.value) for m in outside for atom, _ in m[0]
-            )
+            is_steady = algebra.is_fixed(outside, operator)
             is_positive = len(unit) == 1 and algebra.is_plainly_nonnegative(unit)
-            if outside and is_steady and is_positive and operator.value in ("sum", "expect"):
-                yield total((inside, algebra.times(outside, algebra.raised(unit, -1)))), {}
+            if outside and is_steady and is_positive and (point or operator.value != "int"):
+                yield total((inside, algebra.times(outside, algebra.raised(unit, -1)))), {}, point
 
     def _losses(self, p: Polynomial) -> list[Monomial]:
         return [m for m, c in p.items() if not self.algebra.is_plainly_nonnegative({m: c})]
@@ -86,68 +140,47 @@ class Order:
                     if len(self._losses(rest)) < len(losses) or len(rest) < len(p):
                         yield rest
 
-    def _gaps(self, move: Move) -> Iterator[Polynomial]:
+    def _gaps(self, move: Move) -> list[Polynomial]:
+        if move not in self._known:
+            first = move.terms[0]
+            is_allowed = move.kind != "premise" or (first in self._premises and first.op == "le")
+            self._known[move] = []
+            with suppress(Undefined):
+                self._known[move] += gaps(self.algebra, move) if is_allowed else ()
+        return self._known[move]
+
+    def _monotone(self, p: Polynomial) -> Iterator[Polynomial]:
+        """For p = c (f(b) - f(a)) with a rising f and a c that is not negative: b - a."""
         algebra = self.algebra
-        terms = [substitute(term, dict(move.values)) for term in move.terms]
-        first = terms[0]
-        if move.kind == "premise" and move.terms[0] in self._premises and first.op == "le":
-            gap = algebra.difference(first.args[1], first.args[0])
-            yield gap
-            small, large = map(algebra.normal, first.args)
-            if is_scalar(gap) and algebra.is_plainly_nonnegative(small):
-                yield minus(algebra.times(large, large), algebra.times(small, small))
-        elif move.kind == "Cauchy-Schwarz":
-            a, b = map(algebra.normal, terms)
-            if algebra.shape_of(a) == algebra.shape_of(b) != "unknown":
-                sizes = algebra.times(algebra.norm(a, None), algebra.norm(b, None))
-                inner = algebra.inner(a, b)
-                yield from (
-                    minus(sizes, x) for x in (inner, scaled(inner, -1), algebra.absolute(inner))
-                )
-        elif move.kind == "triangle" and first.op in ("norm", "abs"):
-            lengths = [algebra.normal(first.with_args((part,))) for part in terms[1:]]
-            whole = first.with_args((Term("add", tuple(terms[1:])),))
-            yield minus(total(lengths), algebra.normal(whole))
-        elif move.kind == "Jensen" and (first.op, first.value) == ("linear", "expect"):
-            yield from self._jensen(first)
-
-    def _jensen(self, mean: Term) -> Iterator[Polynomial]:
-        def averaged(function: Callable[[Term], Term]) -> Polynomial:
-            inside = mean.with_args((function(mean.args[0]), *mean.args[1:]))
-            return self.algebra.difference(inside, function(mean))
-
-        yield averaged(lambda x: Term("inner", (x, x)))
-        yield averaged(lambda x: Term("norm", (x,)))
-        if is_scalar(self.algebra.normal(mean)):
-            yield averaged(lambda x: Term("exp", (x,)))
-        if self.algebra.is_plainly_nonnegative(self.algebra.normal(mean.args[0])):
-            yield scaled(averaged(lambda x: Term("pow", (x, num(Fraction(1, 2))))), -1)
-
-    def _monotone(self, p: Polynomial) -> Iterator[tuple[Polynomial, Polynomial]]:
-        """For p = c (f(b) - f(a)) with a rising f: b - a, and c."""
-        algebra = self.algebra
-        if len(p) != 2 or sum(c > 0 for c in p.values()) != 1:
-            return
-        common = algebra.common(p)
-        if not algebra.is_plainly_nonnegative({(common, ()): 1}):
-            return
+        common = algebra.common(p) if len(p) > 1 else ()
+        common = tuple([(a, e) for a, e in common if algebra.atoms[a].is_positive or e > 0])
+        common = tuple([x for x in common if algebra.is_plainly_nonnegative({((x,), ()): 1})])
         rest = algebra.times(algebra.monomial(tuple([(a, -e) for a, e in common])), p)
-        if len(rest) != 2 or not all(algebra.atoms[a].is_positive or e > 0 for a, e in common):
+        sides = [{m: max(c, -c) for m, c in rest.items() if (c > 0) == k} for k in (True, False)]
+        if not all(sides) or len(rest) > _MAX_COMPARED:
             return
-        small, large = sorted(rest.items(), key=lambda item: item[1])
-        sides = [{large[0]: large[1]}, {small[0]: -small[1]}]
-        exponents = [e for m in rest for _, e in m[0]]
+        factors = [(algebra.atoms[a].term, e) for m in rest for a, e in m[0]]
+        is_pair = len(rest) == 2
         if all(map(algebra.is_plainly_nonnegative, sides)):
-            if all(algebra.atoms[a].term.op == "exp" for m in rest for a, _ in m[0]):
-                yield minus(*map(algebra.log, sides)), {}
-            elif any(e.denominator == 2 for e in exponents):
-                yield minus(*(algebra.times(side, side) for side in sides)), {}
-        if exponents == [1, 1] and large[1] == -small[1] and large[0][0] and small[0][0]:
-            b, a = (algebra.atoms[m[0][0][0]].term for m, _ in (large, small))
-            if a.op == b.op == "bind" and a.value == b.value == "sup":
-                (over, inner), (other, lower) = (opened(t, a.free | b.free) for t in (b, a))
-                if over == other:
-                    yield algebra.difference(inner, lower), {}
+            if is_pair and all(term.op == "exp" for term, _ in factors):
+                yield minus(*map(algebra.log, sides))
+            elif any(e.denominator == 2 for _, e in factors):
+                yield minus(*(algebra.times(side, side) for side in sides))
+        for (powers, _), c in rest.items():
+            logs = [x for x in powers if x[1] == 1 and algebra.atoms[x[0]].term.op == "log"]
+            others = tuple([x for x in powers if x not in logs])
+            if c < 0 and len(logs) == 1 and all(algebra.atoms[a].is_positive for a, _ in others):
+                small = algebra.of(logs[0][0])
+                large = algebra.times(algebra.raised({(others, ()): -c}, -1), rest)
+                yield minus(algebra.exp(total((large, small))), algebra.exp(small))
+                break
+        if is_pair and [(t.op, t.value, e) for t, e in factors] == [("bind", "prod", 1)] * 2:
+            upper, lower = (algebra.term(side) for side in sides)
+            taken = upper.free | lower.free
+            if upper.op == lower.op == "bind":
+                (over, b), (other, a) = opened(upper, taken), opened(lower, taken)
+                if over == other and algebra.is_plainly_nonnegative(algebra.normal(a)):
+                    yield algebra.difference(b, a)
 
     def _is_sum_of_squares(self, p: Polynomial) -> bool:
         """Squares are completed one by one, which gives Young's inequality and its kin."""

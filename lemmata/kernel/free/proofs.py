@@ -8,8 +8,10 @@ from ...core import Claim
 from ..evidence import Certificate
 from .algebra import Algebra
 from .language import GiveUp
-from .order import Move, Order
+from .moves import Move
+from .order import Order
 from .rewriting import Rewrite, rewriter
+from .ring import Polynomial
 
 
 class FreeProof(Certificate):
@@ -20,25 +22,31 @@ class FreeProof(Certificate):
 
     def proves(self, sequent: Claim) -> bool:
         """The sequent's statement and assumptions are equations in the algebra's language."""
-        algebra = self._algebra
         if sequent.statement.op != "eq":
             return False
         try:
-            residue = algebra.difference(*sequent.statement.args)
-            for rewrite in self._rewrites:
-                if rewrite.premise not in sequent.assumptions or rewrite.premise.op != "eq":
-                    return False
-                residue = rewriter(algebra, rewrite)(residue)
-            return algebra.vanishes(residue)
+            return self._algebra.vanishes(_gap(self._algebra, sequent, self._rewrites))
         except GiveUp:
             return False
+
+
+def _gap(algebra: Algebra, sequent: Claim, rewrites: Sequence[Rewrite]) -> Polynomial:
+    """The right side less the left, after the rewrites."""
+    gap = algebra.difference(*sequent.statement.args[::-1])
+    for rewrite in rewrites:
+        if rewrite.premise not in sequent.assumptions or rewrite.premise.op != "eq":
+            raise GiveUp
+        gap = rewriter(algebra, rewrite)(gap)
+    return gap
 
 
 class FreeBound(Certificate):
     method = "free algebra"
 
-    def __init__(self, algebra: Algebra, moves: Sequence[Move]) -> None:
-        self._algebra, self._moves = algebra, moves
+    def __init__(
+        self, algebra: Algebra, moves: Sequence[Move], rewrites: Sequence[Rewrite]
+    ) -> None:
+        self._algebra, self._moves, self._rewrites = algebra, moves, rewrites
         kinds = dict.fromkeys(move.kind for move in moves if move.kind != "premise")
         self.method = ", ".join((self.method, *kinds))
 
@@ -47,8 +55,6 @@ class FreeBound(Certificate):
             return False
         order = Order(self._algebra, sequent.assumptions, lambda _: self._moves)
         try:
-            return (
-                order.reasons(self._algebra.difference(*sequent.statement.args[::-1])) is not None
-            )
+            return order.reasons(_gap(self._algebra, sequent, self._rewrites)) is not None
         except GiveUp:
             return False

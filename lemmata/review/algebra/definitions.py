@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...core import ONE, Term, apply, fresh, sym
+from ...core import ONE, Term, apply, fresh, rewrite, substitute, sym
 from ...elaborate import conventions
 from .setting import APPLIED, Setting, head_of
 
@@ -30,6 +30,23 @@ def dual_norm(
     if name in conventions.CAPITAL:  # the dual of a norm of matrices is another
         return None
     return Term("mul", (radius, Term("norm", (others[0],), _DUAL[size.value])))
+
+
+def primitive(setting: Setting, integral: Term) -> Term | None:
+    """The integral of dF/dx is F between the limits. F must show how it depends on x: its other
+    letters stand outside the integral too."""
+    slope, variable, low, high = integral.args[:4]
+    if slope.op != "diff" or slope.args[1] != variable or variable.op != "sym":
+        return None
+    function = slope.args[0]
+    if any(end.has("unknown", "const") for end in (low, high)) or function.has("diff", "gradient"):
+        return None
+    both = Term("tuple", (setting.left, setting.right))
+    outside = rewrite(both, lambda node: ONE if node.op == "integral" else node).free
+    if function.free - outside != {variable.value}:
+        return None
+    end, start = (substitute(function, {variable.value: point}) for point in (high, low))
+    return end - start
 
 
 def projection(tree: Term) -> Term | None:

@@ -9,13 +9,23 @@ from ...core import ONE, Term, num, sym
 from ...core.records import record
 from ...elaborate import conventions
 from ...kernel.free.binders import INDEX
-from ...kernel.free.language import ABSENT, IDENTITY, INFINITY, PI, Name, Shape, Traits
+from ...kernel.free.language import (
+    ABSENT,
+    IDENTITY,
+    INFINITY,
+    OPERATOR_NORMS,
+    PI,
+    Name,
+    Shape,
+    Traits,
+)
 from .hazards import hidden_variables
 from .setting import APPLIED, Setting, head_of
 
 Bound = tuple[tuple[str, Traits], ...]
 _NUMBER = Traits()
 _POSITIVE = Traits(is_positive=True)
+_MAX_BLOCKS = 16
 _HALF = num(Fraction(1, 2))
 _TRANSPOSES = ("T", r"\top", "t", "'", r"\intercal")
 _NUMBERS = (
@@ -44,6 +54,8 @@ class Customs:
     """The variable of an integral is scaled, so that its limits have no positive factor."""
     entries: bool = False
     """Products of arrays are written out as sums over their entries."""
+    boundaries: bool = False
+    """What is taken on the boundary of a range is an integral of a derivative over the range."""
     covariances: bool = False
     """A matrix that is named as a covariance is, or that has a root, is symmetric."""
     is_lax: bool = False
@@ -287,7 +299,13 @@ def _product(low: Lowering, tree: Term, bound: Bound) -> Term:
         halves = (product(*factors[:position]), product(*factors[position:]))
         if sign == r"\times" and (low.customs.is_lax or {before[-1], after[-1]} == {"vector"}):
             return _bilinear(low, "cross", halves)
-        if not low.customs.is_lax and (before, after) == (["vector"], ["vector"]):
+        is_pair = len(before) == len(after) == 1 and sign == r"\cdot"
+        is_pair &= all(
+            low.setting.is_bold_and_small(a)
+            for a, s in zip(tree.args, shapes, strict=True)
+            if s != "scalar"
+        )
+        if not low.customs.is_lax and (is_pair or (before, after) == (["vector"], ["vector"])):
             return Term("inner", halves)
         if not low.customs.is_lax and after[0] == "row":
             continue
@@ -313,13 +331,17 @@ def _gamma(low: Lowering, tree: Term, bound: Bound) -> Term:
 
 @rule("matrix")
 def _entries(low: Lowering, tree: Term, bound: Bound) -> Term | None:
-    """For finding slips, a matrix is linear in its entries."""
-    if not low.customs.is_lax:
+    rows, columns = tree.value
+    if len(tree.args) > _MAX_BLOCKS or tree.has("dots", "glyph", "unread"):
         return None
-    places = (
-        Term("name", (num(k),), Name("", f"entry {tree.value}")) for k in range(len(tree.args))
-    )
-    return Term("add", tuple(map(product, low.each(tree, bound), places)))
+
+    def block(position: int, entry: Term) -> Term:
+        row, column = divmod(position, columns)
+        before = [Term("slot", (), (row, rows))] * (rows > 1)
+        after = [Term("transpose", (Term("slot", (), (column, columns)),))] * (columns > 1)
+        return product(*before, entry, *after)
+
+    return Term("add", tuple([block(k, entry) for k, entry in enumerate(low.each(tree, bound))]))
 
 
 @rule("tuple")
@@ -383,7 +405,7 @@ def _marked(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     ):
         return inverse(base if low.customs.is_lax else Term("transpose", (base,)))
     if low.is_transpose(tree):
-        return base if low.customs.is_lax else Term("transpose", (base,))
+        return base if low.customs.is_lax and not base.has("slot") else Term("transpose", (base,))
     if tree.value.lstrip("-") in conventions.ITERATION and tree.args[1:]:
         return _power(low, tree, bound)
     return None if tree.args[0].op in APPLIED else low.name(tree, bound)
@@ -426,7 +448,11 @@ def _size(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     if any(order.has("div") or low.setting.is_below(order, 1) for order in tree.args[1:]):
         return None  # below the order 1 it is no norm
     is_plain = not tree.args[1:] and tree.value in (None, "2") and shape in ("vector", "row")
-    kind = f"{tree.value} {tree.args[1:]}"
+    kind = f"{tree.value} {tree.args[1:]}" if tree.args[1:] else str(tree.value)
+    below = {conventions.plain_letters(str(part.value)) for part in tree.args[1:]}
+    if shape == "matrix" and (kind == "2" or below == {("op",)}):
+        kind = OPERATOR_NORMS[0]
+    kind = OPERATOR_NORMS[1] if shape == "matrix" and kind == "None" else kind
     return Term("norm", (inside,), None if is_plain or tree.value == "F" else kind)
 
 

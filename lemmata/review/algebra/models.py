@@ -12,6 +12,7 @@ from ...kernel.free.algebra import Algebra
 from ...kernel.free.language import Budget, Steady
 from ...syntax.formulas.printer import print_tree
 from . import probability
+from .boundaries import ByParts, domains, has_boundary_terms
 from .entries import Entries, shows_entries
 from .hazards import not_given, random_by_dependence
 from .lowering import Customs, Lowering
@@ -24,6 +25,13 @@ def is_vague(tree: Term) -> bool:
     r"""Each O(x), each "const" and each \dots stands for a quantity of its own."""
     is_order = tree.op in APPLIED and head_of(tree) in conventions.ORDER
     return is_order or tree.op in ("big_o", "little_o", "words", "dots")
+
+
+def has_vague_part(tree: Term) -> bool:
+    """The dots of a list of arguments are not vague."""
+    return any(
+        node.op == "elided" or (is_vague(node) and node.op != "dots") for node in tree.walk()
+    )
 
 
 def numbered(tree: Term) -> Term:
@@ -53,11 +61,23 @@ class Model:
         self.algebra.learn_domain(*roots, self.left, self.right)
 
     def lowered(self, tree: Term) -> Term:
-        if self.customs.entries:
-            entries = Entries(self.setting)
-            tree = entries.written_out(tree)
-            self.lowering.numbers |= entries.numbers
+        if self.customs.entries or self.customs.boundaries:
+            writer = (Entries if self.customs.entries else ByParts)(self.setting)
+            tree = writer.written_out(tree)
+            self.lowering.numbers |= writer.numbers
         return self.lowering(numbered(tree))
+
+    def is_idle(self, operator: Term) -> bool:
+        """Whether it is an expectation in which this step takes nothing to be random. A premise
+        that has one is about other quantities, which only have the same letters."""
+        if (operator.op, operator.value) != ("linear", "expect") or not self.steady:
+            return False
+        names = _names(operator.args[0])
+        variables = [tag.args[0] for tag in operator.args[1:] if tag.op == "along"]
+        return not variables and all(
+            ("expect", name.value.base) in self.steady or ("expect", name) in self.steady
+            for name in names
+        )
 
     @cached_property
     def steady(self) -> frozenset[Steady]:
@@ -93,6 +113,9 @@ def assumed_by(model: Model) -> Iterator[str]:
         yield r"\text{no sum runs backwards}"
     if customs.entries:
         yield r"\text{subscripts pick entries, and the sums run over all of them}"
+    if customs.boundaries and (found := domains(setting)):
+        region, boundary = print_tree(found[0].args[2].args[0]), print_tree(found[1])
+        yield rf"{boundary} \text{{ bounds }} {region} \text{{, and its normal points outwards}}"
     for prior, conditions in probability.left_out(setting).items() if customs.priors else ():
         listed = ", ".join(map(print_tree, conditions))
         yield rf"{print_tree(prior)} \text{{ does not depend on }} {listed}"
@@ -123,6 +146,11 @@ def _is_operator(node: Term, kind: str) -> bool:
     return node.value == kind and (node.op == "linear" or (node.op == "bind" and kind != "sum"))
 
 
+def _may_be_integral(node: Term) -> bool:
+    """A pairing (u, v) of two functions does not show them to be constant."""
+    return (node.op == "name" and node.value.form.startswith("tuple")) or node.op == "inner"
+
+
 def _names(term: Term) -> list[Term]:
     return [node for node in term.walk() if node.op == "name" and node.value.base]
 
@@ -143,6 +171,8 @@ def _steady(rows: Term, kind: str) -> Iterator[str | Term]:
         node = stack.pop()
         if _is_operator(node, kind):
             operators += [n for n in node.walk() if _is_operator(n, kind)]
+        elif kind == "int" and _may_be_integral(node):
+            continue
         elif id(node) not in seen:
             seen.add(id(node))
             outside += [node] if node.op == "name" and node.value.base else []
@@ -227,6 +257,8 @@ def readings(setting: Setting, *, is_lax: bool) -> list[Customs]:
         found.append(replace(plain, bayes=True, priors=True, dropped=()))
     if len(limits) == 2:
         found.append(replace(plain, scales=True))
+    if both.has("integral", "ranged") and has_boundary_terms(setting):
+        found.append(replace(plain, boundaries=True))
     if shows_entries(setting):
         found.append(replace(plain, entries=True))
     if not is_lax and any(

@@ -6,9 +6,9 @@ from ...core import ONE, ZERO, Term, rewrite, substitute, sym
 from ...elaborate import conventions
 from ...kernel.free.binders import INDEX
 from ...kernel.free.language import ABSENT, NABLA, Name, Traits
-from .definitions import dual_norm
+from .definitions import dual_norm, primitive
 from .lowering import Bound, Lowering, difference, inverse, negated, product, rule
-from .setting import head_of
+from .setting import APPLIED, head_of
 
 _BINDS = {
     **{"sum": "sum", "prod": "prod", "int": "int", "integral": "int", "limit": "lim", "lim": "lim"},
@@ -47,6 +47,12 @@ def _binder(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     if is_unbounded and tree.op != "integral" and (usual := low.setting.range_of(variable)):
         rest[:2], is_unbounded = usual, False
     ends = [low(end, bound) for end in rest[:2]]
+    if (
+        tree.op == "integral"
+        and not low.customs.boundaries
+        and (value := primitive(low.setting, tree))
+    ):
+        return low(value, bound)
     is_whole = is_unbounded or (tree.op == "integral" and ends[0].has("infinity"))
     is_marginal = tree.op == "sum" and low.customs.bayes and low.setting.is_outcome(variable)
     if tree.op == "integral" and (is_whole or variable.op != "sym"):
@@ -60,6 +66,8 @@ def _binder(low: Lowering, tree: Term, bound: Bound) -> Term | None:
         return None
     is_counted = tree.op != "integral" and not is_unbounded and tree.value != "member"
     inside = (*bound, (variable.value, INDEX) if is_counted else low.variable(variable))
+    if tree.op == "integral" and all(_is_at_least_zero(end) for end in rest[:2]):
+        inside = (*bound, (variable.value, Traits(is_positive=True)))
     inner = rest[2] if rest[2:] else body.args[4] if body.value == "maybe" else None
     condition = low(inner, inside) if inner else ABSENT
     if inner and inner.op == "ne" and variable in inner.args:
@@ -79,6 +87,10 @@ def _binder(low: Lowering, tree: Term, bound: Bound) -> Term | None:
         )
         return difference(whole, start)
     return _bind(low, tree.op, low(body, inside), variable, *ends, condition)
+
+
+def _is_at_least_zero(end: Term) -> bool:
+    return end.op == "num" and end.value >= 0
 
 
 def _over_values(tree: Term) -> tuple[Term, Term] | None:
@@ -125,6 +137,10 @@ def _ranged(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     else:
         body, kind = tree.args[0], tree.value
         variables, below, above = (part.args for part in tree.args[1:])
+    if kind == "at" and body.op == "expect" and body.args[0].op == "diff":
+        marked = tree.with_args((body.args[0], *tree.args[1:]))  # the bar is the derivative's
+        is_apart = all(body.args[0].args[1] not in _bare(law) for law in body.args[1:])
+        return low(body.with_args((marked, *body.args[1:])), bound) if is_apart else None
     if kind not in _BINDS:
         return None
     if kind in ("sup", "max") and (dual := dual_norm(low.setting, body, variables, below)):
@@ -151,6 +167,10 @@ def _ranged(low: Lowering, tree: Term, bound: Bound) -> Term | None:
         term = _bind(low, kind, term, variable, ABSENT, ABSENT, condition)
         condition = ABSENT
     return term
+
+
+def _bare(law: Term) -> tuple[Term, ...]:
+    return law.args[1:] if law.op in APPLIED else tuple(law.walk())
 
 
 def _is_space(domain: Term) -> bool:

@@ -16,7 +16,7 @@ from ...elaborate.documents.cases import clash, restrictions
 from ...elaborate.documents.standing import particular_in
 from ...elaborate.documents.statements import Statement
 from ...syntax.formulas.nodes import free_symbols
-from .models import is_vague
+from .models import has_vague_part
 from .setting import APPLIED, Setting, head_of, neighbours
 
 _IN_BRACKETS = re.compile(r"\(((?:[^()]|\([^()]*\))*=(?:[^()]|\([^()]*\))*)\)\W*$")
@@ -51,6 +51,8 @@ class Fact:
     @cached_property
     def general(self) -> list[Term]:
         """The letters that it holds for all values of: indices, and the arguments of a formula."""
+        if self.left.has("unread") or self.right.has("unread"):
+            return []  # no value can be put into what was not read
         found = []
         for node in Term("tuple", (self.left, self.right)).walk():
             if node.op in ("sub", "pow", "marked", *APPLIED) and head_of(node):
@@ -81,6 +83,8 @@ class Fact:
         if single is None and first.sign != ":=" and first.role != "update":
             return []
         particular = (single or set()) | restrictions(first.spot, first.conditions).keys()
+        if first.sign == ":=" and self.left.op in APPLIED:  # it defines a function
+            particular -= {part.value for part in self.left.args[1:]}
         return [letter for letter in dict.fromkeys(found) if letter.value not in particular]
 
 
@@ -131,7 +135,7 @@ def equations(setting: Setting, is_barred: Callable[[Statement], bool]) -> list[
             ):
                 both = Term("tuple", tuple(map(setting.tree, texts)))
                 nodes = list(islice(both.walk(), _MAX_NODES))
-                if len(nodes) < _MAX_NODES and not any(map(is_vague, nodes)):
+                if len(nodes) < _MAX_NODES and not has_vague_part(both):
                     found[texts] = Fact(*both.args, tuple(run), other in cited)  # type: ignore[call-arg, arg-type]
     facts = list(found.values())
     both = Term("tuple", (setting.left, setting.right))

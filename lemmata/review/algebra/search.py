@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, islice, product
 
-from ...core import Term, num, substitute, sym
+from ...core import ZERO, Term, num, substitute, sym
+from ...elaborate import conventions
 from ...kernel.free.algebra import Algebra
+from ...kernel.free.binders import INDEX
 from ...kernel.free.consequences import slope, solution
 from ...kernel.free.language import GiveUp
 from ...kernel.free.rewriting import Rewrite, instance, rewriter
@@ -21,7 +23,7 @@ from .setting import head_of
 
 _MAX_REWRITES = 24
 _FACTS_TRIED = 8
-_MAX_DEPTH = 5
+_MAX_DEPTH = 7
 _MAX_INSTANCES = 6
 Values = tuple[tuple[str, Term], ...]
 Move = tuple[Fact, tuple[Rewrite, ...]]
@@ -61,7 +63,8 @@ class Search:
             if fact.start is not None:
                 with suppress(GiveUp):
                     premise = solution(self.algebra, premise, fact.start)
-            self._premises[fact] = premise
+            is_misread = any(map(self.model.is_idle, premise.walk()))
+            self._premises[fact] = Term("eq", (ZERO, ZERO)) if is_misread else premise
         return self._premises[fact]
 
     def rewritten(self, p: Polynomial, rewrites: tuple[Rewrite, ...]) -> Polynomial:
@@ -281,6 +284,14 @@ class Search:
             len(target.args),
         ):
             return False
+        if pattern.op == "name" and pattern.value.form.startswith("_1"):
+            index, label = pattern.args[0], target.args[0]
+            if (
+                index.value == INDEX
+                and label.op == "name"
+                and label.value.base in conventions.LABEL
+            ):
+                return False  # R_S is no instance of R_n
         return all(
             self._matches(a, b, values) for a, b in zip(pattern.args, target.args, strict=True)
         )

@@ -83,10 +83,13 @@ def _over_interval(p: Grammar) -> Term:
         bounds = [below.split("=")[-1].whole(), above.whole()]
     else:
         bounds = _domain(p, below, above, sign)
+    _open_integrand(p)
     p.integrals += 1
     leading = _differential(p) if at_differential(p) else None
     p.integrals -= bool(leading)
     if leading:
+        if p.wants("ranged") and not p.integrals and at_differential(p):
+            raise p.error("this integral has more differentials than signs")
         p.bound, outer = (*p.bound, *leading.free), p.bound
         body, p.bound = p.product() if p.starts_factor() else ONE, outer
         return p.node("integral", (body, leading, *bounds), sign.start)
@@ -100,6 +103,15 @@ def _over_interval(p: Grammar) -> Term:
     if p.wants("ranged") and not p.integrals and at_differential(p):
         raise p.error("this integral has more differentials than signs")
     return p.node("integral", (body, variable, *bounds), sign.start)
+
+
+def _open_integrand(p: Grammar) -> None:
+    r"""The braces of `\int_0^1{f(x) dx}` print as nothing, and must not hide the differential."""
+    end = group_end(p.tokens, p.position) if p.next.text == "{" else None
+    if end and end - p.position > 3 and p.tokens[end - 3].text in DIFFERENTIALS:
+        later = [token.text for token in p.tokens[end : end + 1]]
+        if p.tokens[end - 2].kind == NAME and not set(later) & {"^", "_", *DIFFERENTIALS}:
+            p.drop_brackets()
 
 
 def _domain(p: Grammar, below: Grammar | None, above: Grammar | None, sign: Token) -> list[Term]:
@@ -122,6 +134,7 @@ def _general(p: Grammar) -> Term:
     """Over any domain, against any measure, and with any number of differentials."""
     sign = p.take()
     ends = [[lists.item(script)] if script else [] for script in p.scripts()]
+    _open_integrand(p)
     state = p.state()
     p.integrals += 1
     variables = _differentials(p)

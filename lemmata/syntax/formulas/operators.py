@@ -269,13 +269,17 @@ def _bare_argument(p: Grammar, op: str) -> Term:
         while p.starts_factor() and not _at_moment(p):
             factors = term.args if term.op == "mul" and not is_enclosed(term) else (term,)
             term = p.node("mul", (*factors, p.factor()), start)
-    elif p.starts_factor() and not p.at_operator():
+    elif p.starts_factor() and not p.at_operator() and not _at_braced_operator(p):
         joined = not p.next.gap and p.next.text not in BRACKETS
         settled = _is_one_argument(p, op, term, numeral=numeral)
         doubt = r"\log a b may be \log(a b) or (\log a) b: add brackets"
         if settled or p.reading.other_way(doubt) != joined:
             term = p.run(term, until_operator=True)
     return _with_divisor(p, op, term, start)
+
+
+def _at_braced_operator(p: Grammar) -> bool:
+    return p.next.text == "{" and p.peek(1).text in (r"\int", r"\sum")
 
 
 def _at_moment(p: Grammar) -> bool:
