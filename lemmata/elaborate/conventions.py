@@ -41,7 +41,7 @@ class Convention:
     ignores_decoration: bool = False
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and _covers(self, name)
+        return isinstance(name, str) and _covers(self.letters, self.ignores_decoration, name)
 
     def among(self, names: Iterable[object]) -> set[str]:
         return {str(name) for name in names if name in self}
@@ -51,9 +51,8 @@ class Convention:
 
 
 @lru_cache(maxsize=8192)
-def _covers(convention: Convention, name: str) -> bool:
-    name = undecorated(name) if convention.ignores_decoration else name
-    return re.fullmatch(convention.letters, name) is not None
+def _covers(letters: str, ignores_decoration: bool, name: str) -> bool:
+    return re.fullmatch(letters, undecorated(name) if ignores_decoration else name) is not None
 
 
 def _greek(names: str) -> str:

@@ -67,7 +67,7 @@ def _letters(outline: Outline, section: Block | None) -> Letters:
     return replace(letters, outcomes=frozenset(), iterates=frozenset())
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _parsed(text: str, letters: Letters, flipped: frozenset[str]) -> Parsed:
     parsed = parse(text, letters, flipped)
     return replace(parsed, tree=_without_remark(parsed.tree))

@@ -151,7 +151,7 @@ def _name(tree: Term) -> Sketch:
     return _single("name", f"{tree.value}{marks}", *map(sketch_of, parts))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def sketch_of(tree: Term) -> Sketch:
     op, args, letter = tree.op, tree.args, head_of(tree)
     if op in _VAGUE or (op in APPLIED and letter in conventions.ORDER):

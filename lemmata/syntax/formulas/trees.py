@@ -28,7 +28,7 @@ class Parsed:
     """Where the text has two readings. The tree takes the likelier, unless `flipped` names it."""
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)  # a tree takes some 5 kB, and is mostly wanted again within its section
 def parse(
     text: str, letters: Letters | None = None, flipped: frozenset[str] = frozenset()
 ) -> Parsed:
