@@ -220,13 +220,14 @@ def _sums(a: Sketch, b: Sketch, ratio: float | None) -> Match:
         known, key=lambda m: (not m.is_exact, m.ratio != 1, m.lost - m.agreed), default=None
     )
     anchor = Match(ratio) if ratio else surest
+    loose_sides = (len(a) > len(pairs)) + (len(b) > len(pairs))
     letters = [contents(p).keys() | contents(q).keys() for (p, _), (q, _) in pairs]
     found = Match(None, False, 0, _weight_of(loose))
     for part, own in zip(parts, letters, strict=True):
         if anchor and part is not anchor:
             if part.gap and any(p.gap == part.gap and p.ratio == anchor.ratio for p in known):
                 part.hides_sign = False  # the same exchange keeps the sign of another term
-            part.conflicts += _off_ratio(part, anchor, is_crowded=bool(loose))
+            part.conflicts += _off_ratio(part, anchor, loose_sides)
         changed = (
             some
             for other, some in zip(parts, letters, strict=True)
@@ -235,7 +236,7 @@ def _sums(a: Sketch, b: Sketch, ratio: float | None) -> Match:
         if any(own <= contents(product).keys() for product, _ in loose) or (loose and not ratio):
             part.weaken()  # terms were split or collected
         elif any(own & contents(p).keys() for p, _ in loose) or any(own <= s for s in changed):
-            part.weaken(sparing=("sign",) if part.lost <= part.agreed else ())
+            part.weaken(sparing=("sign",))
         found.absorb(part)
     found.hides_sign = len(parts) == 1 and parts[0].hides_sign
     if parts[1:] and not found.lost:
@@ -248,7 +249,8 @@ def _sums(a: Sketch, b: Sketch, ratio: float | None) -> Match:
     return found
 
 
-def _off_ratio(part: Match, anchor: Match, *, is_crowded: bool) -> list[Conflict]:
+def _off_ratio(part: Match, anchor: Match, loose_sides: int) -> list[Conflict]:
+    """Terms with no partner that stand on one side only must have gone into the others."""
     if not (part.ratio and anchor.ratio):
         return []
     quotient = part.ratio / anchor.ratio
@@ -256,6 +258,6 @@ def _off_ratio(part: Match, anchor: Match, *, is_crowded: bool) -> list[Conflict
     is_near = not (part.hides_sign or anchor.hides_sign)
     is_off = not math.isclose(abs(quotient), 1, rel_tol=_ROUNDING)
     if quotient < 0 and not (is_off and is_exact):
-        return [Conflict("sign", part.agreed, is_exact or (is_near and not is_crowded))]
+        return [Conflict("sign", part.agreed, is_exact or (is_near and not loose_sides))]
     is_off &= is_near and part.agreed >= part.lost
-    return [Conflict("number", part.agreed, is_exact and not is_crowded)] if is_off else []
+    return [Conflict("number", part.agreed, is_exact and loose_sides != 1)] if is_off else []

@@ -88,7 +88,7 @@ def _is_carried(rows: Rows, slip: Slip, around: list[Term]) -> bool:
 
 
 def _is_miscopied(rows: Rows, slip: Slip) -> bool:
-    """A bracket with another sign, or a name that is written only here for one that is in use."""
+    """A part with another sign, or a name that is written only here for one that is in use."""
     pair, statement = rows.miscopied(slip.side, slip.edit), rows.setting.statement
     if pair is None or slip.edit.kind == "sign":
         return pair is not None
@@ -146,8 +146,9 @@ def _is_free(rows: Rows, slip: Slip, around: list[Term]) -> bool:
         return bool(slip.facts) or is_new or _is_variant(edit) or _is_argument(edit, around)
     if edit.kind == "index" and len(set(_names_in(rows.sides[0]))) == 1:
         return True  # a recurrence, or a quantity that is conserved
-    if slip.facts and any("function or a factor" in doubt for doubt in rows.setting.doubts):
-        return True  # a letter that we read as a factor may be an operator
+    first = rows.sides[0]
+    if slip.facts and first.op == "mul" and first.args[0].value in conventions.OPERATOR:
+        return True  # we read the variation of a defined quantity as a multiple of it
     if edit.old.op == "num" and around[1:] and around[1].op in _NAMES:
         return True  # p(0) and p(1) are two quantities
     is_range = edit.kind == "index" and around[1].op in ("sum", "prod")

@@ -136,10 +136,11 @@ class Rows:
 
     @cached_property
     def _twins_by_kind(self) -> dict[str, twins.Twins]:
-        return {"symbol": twins.names(*self.sides), "sign": twins.brackets(*self.sides)}
+        signed = twins.brackets(*self.sides) | twins.terms(*self.sides)
+        return {"symbol": twins.names(*self.sides), "sign": signed}
 
     def miscopied(self, side: int, edit: Edit) -> tuple[Term, Term] | None:
-        """A name or a bracket, and its twin on the other side that the edit makes of it."""
+        """A name, a bracket or a term, and its twin on the other side that the edit makes of it."""
         known = self._twins_by_kind.get(edit.kind)
         pairs = reversed(edit.ancestors(self.sides[side])) if known else iter(())
         return next((p for p in pairs if known and (p if side else p[::-1]) in known), None)

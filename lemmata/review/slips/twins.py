@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from ...core import Term
 from ..algebra.setting import APPLIED
-from .edits import is_count
+from .edits import is_count, size
 
 Twins = set[tuple[Term, Term]]
 """A part that only the right side has, and the one like it that only the left side has."""
+_LONG_TERM = 8
 _WITH_SCRIPTS = ("pow", "sub", "marked", "sum", "prod", "integral", "ranged")
 
 
@@ -40,6 +41,13 @@ def brackets(left: Term, right: Term) -> Twins:
         if level == other and len(new.args) == len(old.args)
         if [x == -y or y == -x for x, y in zip(new.args, old.args, strict=True) if x != y] == [True]
     }
+
+
+def terms(left: Term, right: Term) -> Twins:
+    """A long term of one sum that is a term of the other with the opposite sign."""
+    ours, theirs = (set(side.args) if side.op == "add" else set() for side in (left, right))
+    pairs = ((new, old) for new in theirs - ours for old in ours - theirs)
+    return {(x, y) for x, y in pairs if (x == -y or y == -x) and size(x) + size(y) > 2 * _LONG_TERM}
 
 
 def _brackets(tree: Term, is_below: bool = False) -> Iterator[tuple[Term, bool]]:
