@@ -163,6 +163,7 @@ def _spoken_of(step: Step, *, typed: bool) -> dict[str, list[Mention]]:
     return {n: m for n, m in found.items() if m and (n not in settled or m[0].is_modified)}
 
 
+@lru_cache(maxsize=64)
 def _mentions(statement: Statement, name: str) -> list[Mention]:
     """Those in its section, and the last before that gives it a noun. The nearest with a noun comes
     first."""

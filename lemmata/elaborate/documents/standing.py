@@ -62,8 +62,8 @@ class _Premise(NamedTuple):
 
 @asked
 def source_of(premise: Premise, step: Statement) -> Statement | None:
-    stated = (s for s in step.outline.statements if s.place == premise.place)
-    return next((s for s in stated if s.text == premise.statement), None)
+    stated = (s for s in step.outline.statements if s.place.line == premise.place.line)
+    return next((s for s in stated if Premise(s.place, s.text) == premise), None)
 
 
 @asked
@@ -120,9 +120,14 @@ def _particular(premise: Spot, outline: Outline) -> frozenset[str] | None:
         name
         for passage in near
         for formula, spot in (passage.spots if passage.unread else ())
-        if not _FOR_ALL.search(spot.before) and _SINGLING.search(f"{spot.before}\0{spot.after}")
         for name in _subject(formula)
+        if _singles_out(spot.before, spot.after)
     )
+
+
+@stored
+def _singles_out(before: str, after: str) -> bool:
+    return not _FOR_ALL.search(before) and _SINGLING.search(f"{before}\0{after}") is not None
 
 
 @stored

@@ -76,9 +76,9 @@ class Usage:
             for key, declaration in self.sections[number].types.items():
                 self._earlier.setdefault(key, []).append((number, declaration))
         self._indexed = max(self._indexed, section)
-        found = []
+        found, tables = [], [region.types for region in (own, self.sections[section]) if region]
         for key in keys:
-            near = [region.types.get(key) for region in (own, self.sections[section]) if region]
+            near = [types.get(key) for types in tables]
             earlier = self._earlier.get(key, [])
             end = bisect_left(earlier, section, key=lambda entry: entry[0])
             last = earlier[end - 1][1] if end else None

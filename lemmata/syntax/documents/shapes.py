@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from ...core.recall import stored
 from ..names import LETTERS, greek_letter
 
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
@@ -22,9 +23,7 @@ _BRACED = rf"\{{(?:{_LEAF}|\{{(?:{_LEAF}|\{{(?:{_LEAF}|\{{(?:{_LEAF})*\}})*\}})*
 _STEM = rf"(?:(?:{_FONT} ?)*(?:{LETTER}|{_BRACED})|(?:{_FONT}|{_WORD}){_GROUP})"
 _SCRIPT = rf"(?:{_GROUP}|\\[a-z]+{_GROUP}|\\[A-Za-z]+ ?|[^\\{{}}])"
 NAME = rf"{_STEM}(?:_{_SCRIPT}|\^(?!\{{?-?\d){_SCRIPT}|')*"
-_LONE = re.compile(
-    rf"(?:[A-Z]{{2,}}|[A-Za-z]{{3,}}(?=[(_\[])|{NAME})(?:_{_SCRIPT})?(?:{_ROUND}|{_SQUARE})?"
-)
+_LONE = rf"(?:[A-Z]{{2,}}|[A-Za-z]{{3,}}(?=[(_\[])|{NAME})(?:_{_SCRIPT})?(?:{_ROUND}|{_SQUARE})?"
 _POWER = re.compile(r"(?:e|\\mathrm\{e\})\^(?!\{?[(*])")
 _NUMBER = (
     r"[-+]?(?:[\d.]+(?:/\d+)?|\\[dt]?frac(?:\{\d+\}|\d){2}|\\infty"
@@ -33,16 +32,14 @@ _NUMBER = (
 _SIMPLE = rf"(?:{_NUMBER}|-?{NAME}(?:[-+]\d+)?|\|{NAME}\|)"
 _ORDER = r"(?:[<>≤≥≠]|\\(?:[lg]eq?(?:slant)?|neq?|succ(?:eq)?)(?![A-Za-z]) ?)"
 _NAMES = rf"{NAME}(?:,(?:\\[lc]?dots,)?{NAME})*"
-_BOUND = re.compile(rf"(?:{_SIMPLE}(?:,{_SIMPLE})*{_ORDER})+{_SIMPLE}")
-_BETWEEN = re.compile(rf"0{_ORDER}{NAME}{_ORDER}(?:(?!{_ORDER})[^=])+")
+_BOUND = rf"(?:{_SIMPLE}(?:,{_SIMPLE})*{_ORDER})+{_SIMPLE}"
+_BETWEEN = rf"0{_ORDER}{NAME}{_ORDER}(?:(?!{_ORDER})[^=])+"
 """A symbol between 0 and any bound, as the range of a step size is written."""
-_DECLARATION = re.compile(rf"({_NAMES})(\\in|∈|\\sim|\\to|\\rightarrow|:(?!=))(?![A-Za-z]) ?(.+)")
-_RANGE = re.compile(rf"{_NAMES}=[^=]*,.*")
+_DECLARATION = rf"({_NAMES})(\\in|∈|\\sim|\\to|\\rightarrow|:(?!=))(?![A-Za-z]) ?(.+)"
+_RANGE = rf"{_NAMES}=[^=]*,.*"
 _SIZING = re.compile(r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])|\\[,;:! ]|~")
-_HEAD = re.compile(
-    rf"(?P<name>[A-Z]{{2,}}|[A-Za-z]{{3,}}(?=\()|{NAME})(?:\((?P<parameters>{NAME}(?:[,;]{NAME})*)\))?"
-)
-_NAME_OR_COMMAND = re.compile(rf"({NAME})|\\[A-Za-z]+")
+_HEAD = rf"(?P<name>[A-Z]{{2,}}|[A-Za-z]{{3,}}(?=\()|{NAME})(?:\((?P<parameters>{NAME}(?:[,;]{NAME})*)\))?"
+_NAME_OR_COMMAND = rf"({NAME})|\\[A-Za-z]+"
 _KEY = re.compile(
     r"\\(?:begin|end)\s*\{\w+\}"
     rf"|(?:(?:{_WORD}|\\mathrm)\s*\{{\s*(\w\w+)\s*\}}|(\\[A-Za-z]+|[^\W\d_]))"
@@ -56,6 +53,8 @@ _ARRAY = re.compile(
     r"|\\mathbb\{[RC]\}\^|[Dd]iag|\\dagger"
 )
 _MAX_NAME_LENGTH = 300
+_compiled = cache(re.compile)
+"""The patterns with names in them are slow to compile, and a second audit needs few of them."""
 
 
 @lru_cache(maxsize=4096)
@@ -65,40 +64,46 @@ def compact(text: str) -> str:
     return "".join(text.split()).replace("\0", " ")
 
 
-def _matches(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+def _matches(pattern: str, text: str) -> re.Match[str] | None:
     short = compact(text)
-    return pattern.fullmatch(short) if len(short) <= _MAX_NAME_LENGTH else None
+    return _compiled(pattern).fullmatch(short) if len(short) <= _MAX_NAME_LENGTH else None
 
 
 def is_number(text: str) -> bool:
     return re.fullmatch(_NUMBER, compact(text)) is not None
 
 
+@stored
 def is_lone(text: str) -> bool:
     """One symbol, or one name applied to arguments."""
     return _matches(_LONE, text) is not None and not _POWER.match(compact(text))
 
 
+@stored
 def is_bound(text: str) -> bool:
     """A comparison of single symbols and numbers: `0 < p < 1`, `a, b > 0`, `|x| < 1`."""
     return _matches(_BOUND, text) is not None and not _POWER.match(compact(text))
 
 
+@stored
 def declaration(text: str) -> tuple[list[str], str, str] | None:
     r"""The names, sign and right side of `x, y \in S`, `X \sim P`, `x \to 0` or `f : ...`."""
     match = _matches(_DECLARATION, text)
     return match and (_names(match[1]), match[2], match[3])
 
 
+@stored
 def is_range(text: str) -> bool:
     r"""`i = 1, \dots, n`."""
     return "," in text and _matches(_RANGE, outside_brackets(text)) is not None
 
 
+@stored
 def is_list_of_names(text: str) -> bool:
-    return re.fullmatch(_NAMES, compact(text)[:_MAX_NAME_LENGTH]) is not None
+    return _compiled(_NAMES).fullmatch(compact(text)[:_MAX_NAME_LENGTH]) is not None
 
 
+@stored
 def is_condition(text: str) -> bool:
     is_between = _matches(_BETWEEN, text) is not None
     return is_bound(text) or is_between or is_range(text) or declaration(text) is not None
@@ -150,6 +155,7 @@ def outside_brackets(text: str) -> str:
     return "".join(kept)
 
 
+@stored
 def head(text: str) -> tuple[str, list[str]] | None:
     """The name and parameters, if the text could be the left side of a definition."""
     match = _matches(_HEAD, text)
@@ -171,12 +177,13 @@ def may_use(text: str, defined: str) -> bool:
     return all(label in text.replace(" ", "") for label in labels)
 
 
+@stored
 def mentioned(text: str) -> set[str]:
     return {identity(name) for name in _names(compact(text))}
 
 
 def _names(text: str) -> list[str]:
-    return [name for name in _NAME_OR_COMMAND.findall(text) if name]
+    return [name for name in _compiled(_NAME_OR_COMMAND).findall(text) if name]
 
 
 @lru_cache(maxsize=4096)
