@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import UserList
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -48,8 +49,9 @@ class DisplayReader:
     """The `assume` and `skip` directives that are about this display or one row of it."""
     is_covered: bool = False
     """Whether a `claim-all` asserts it."""
-    _premises: list[str] = field(default_factory=list)
-    _nearby: list[str] = field(default_factory=list)
+    _premises: UserList[str] = field(default_factory=UserList)
+    _nearby: UserList[str] = field(default_factory=UserList)
+    """No plain lists, so that a cached step depends on their texts only if it looks at them."""
 
     def implementation(self, chains: list[Chain], target: str) -> Implementation | Result:
         chain = chains[0]
@@ -114,8 +116,9 @@ class DisplayReader:
     def steps(self, chains: list[Chain], layout: Layout) -> list[Entry]:
         self._learn_conditions(chains)
         cases, self.knowledge.cases = self.knowledge.cases, []
-        self._premises = (self.knowledge.equations[-PREMISES_KEPT:] + cases)[-PREMISES_KEPT:]
-        self._nearby = [*self._premises, *(chain.text for chain in chains)]
+        recent = self.knowledge.equations[-PREMISES_KEPT:] + cases
+        self._premises = UserList(recent[-PREMISES_KEPT:])
+        self._nearby = self._premises + [chain.text for chain in chains]
         for chain in chains[1:]:  # `..., \quad y := x^2` explains what comes before it
             if chain.relations and chain.relations[0].sign == ":=":
                 self._define(chain, chain.relations[0], "stated")
@@ -141,7 +144,7 @@ class DisplayReader:
 
     def inline_steps(self, chains: list[Chain]) -> Iterator[Step]:
         """A formula within a sentence teaches nothing here, so its relations are only steps."""
-        self._premises = self._nearby = self.knowledge.equations[-PREMISES_KEPT:]
+        self._premises = self._nearby = UserList(self.knowledge.equations[-PREMISES_KEPT:])
         for position, chain in enumerate(chains):
             previous, antecedents = None, antecedents_of(chains, position, self.last)
             for k, statement in enumerate(self.statements[id(chain)]):
@@ -350,7 +353,7 @@ class DisplayReader:
         if doubted and not (self.header.expected or self.is_covered):
             # What may have been given up proves no unmarked step, though it spares it.
             facts = [replace(f, is_understood=False) if f in doubted else f for f in facts]
-            premises = [*premises, *(fact.text.replace(":=", "=") for fact in doubted)]
+            premises = premises + [fact.text.replace(":=", "=") for fact in doubted]
         note = relation.note or (chain.arrow and chain.arrow.note)
         return Step(
             self._header(relation.line),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter, UserList, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
@@ -84,7 +84,7 @@ def is_part(kind: Any) -> bool:
     """Whether its instances are parts of a document: objects with an identity, which may change."""
     is_own = all(_ENGINE.fullmatch(base.__module__) for base in kind.__mro__[:-1])
     is_frozen = kind.__setattr__ is not object.__setattr__
-    return is_own and not (is_frozen or kind in _FORMS or kind is object)
+    return kind is UserList or (is_own and not (is_frozen or kind in _FORMS or kind is object))
 
 
 @cache

@@ -167,7 +167,8 @@ def _copy_class(kind: type) -> type:
     defaults = {
         name: _Unread()
         for name, value in held.items()
-        if kind.__dictoffset__ and not (name.startswith("__") or hasattr(value, "__get__"))
+        if kind.__dictoffset__
+        and not (name.startswith(("__", "_abc_")) or hasattr(value, "__get__"))
     }
     # Records compare their `__class__`, and `dataclasses.replace` calls it.
     own = {"__slots__": ("_origin",), "__class__": property(lambda _: kind)}

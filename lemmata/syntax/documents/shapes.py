@@ -38,7 +38,10 @@ _BETWEEN = rf"0{_ORDER}{NAME}{_ORDER}(?:(?!{_ORDER})[^=])+"
 _DECLARATION = rf"({_NAMES})(\\in|∈|\\sim|\\to|\\rightarrow|:(?!=))(?![A-Za-z]) ?(.+)"
 _RANGE = rf"{_NAMES}=[^=]*,.*"
 _SIZING = re.compile(r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])|\\[,;:! ]|~")
-_HEAD = rf"(?P<name>[A-Z]{{2,}}|[A-Za-z]{{3,}}(?=\()|{NAME})(?:\((?P<parameters>{NAME}(?:[,;]{NAME})*)\))?"
+_HEAD = (
+    rf"(?P<name>[A-Z]{{2,}}|[A-Za-z]{{3,}}(?=\()|{NAME})"
+    rf"(?:\((?P<parameters>{NAME}(?:[,;]{NAME})*)\))?"
+)
 _NAME_OR_COMMAND = rf"({NAME})|\\[A-Za-z]+"
 _KEY = re.compile(
     r"\\(?:begin|end)\s*\{\w+\}"
