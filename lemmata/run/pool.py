@@ -75,8 +75,7 @@ class Pool:
     def expect_documents(self) -> None:
         """Start a worker now, so that its imports overlap with the search for the sources."""
         self._workers.append(_Worker(self._options, self._events))
-        for module in ("lemmata.review.documents", "lemmata.run.cache.checks"):
-            self._workers[-1].process.send(module)
+        self._workers[-1].process.send("lemmata.review.documents")
 
     def configure(self, options: Options) -> None:
         """Before the first job."""

@@ -15,6 +15,7 @@ from .store import Store
 from .views import View
 
 _NOTHING = object()
+_CONSTANTS_KEPT = 50_000
 
 
 @dataclass(slots=True)
@@ -46,6 +47,8 @@ class Keeper:
         """`work(*arguments)`. `name` is for its entry, and must tell one `work` from another."""
         if list(map(id, arguments)) != list(map(id, self._chain.arguments)):
             self._chain = _Subject(arguments)
+            if len(self._constants) > _CONSTANTS_KEPT:
+                self._constants.clear()
         token = watcher.set(self)
         try:
             return self._recall(repr(name), work, self._chain)

@@ -48,7 +48,8 @@ class Store:
                 if used < time.time() - _DAY:
                     renewal = "UPDATE entries SET used = ? WHERE key = ? AND checksum = ?"
                     self._execute(renewal, time.time(), key, checksum)
-                yield zlib.decompress(entry).decode()
+                with suppress(zlib.error, UnicodeError):
+                    yield zlib.decompress(entry).decode()
 
     def add(self, name: str, text: str, variants: int = _VARIANTS) -> None:
         key, entry = _digest(self._context, ascii(name).encode()), zlib.compress(text.encode(), 1)
