@@ -23,6 +23,8 @@ CARRIED = [
     ([r"F(x) + \lambda \sigma \|w\|^2", r"G(y) + \lambda \sigma \|w\|^2"], "^2", ""),
     ([r"F(x) + 2 \lambda \sigma \|w\|", r"G(y) + 2 \lambda \sigma \|w\|"], "2", "4"),
     ([r"m + \sqrt{\sum_i (u_i - v_i)^2}", r"m + \sqrt{\sum_i (f_i - g_i)^2}"], "m +", "m -"),
+    ([r"\frac{f(h(X)) + f(h(Y))}{2}", r"\frac{g(X) + g(Y)}{2}"], "+", "-"),
+    ([r"\sum_j \|g^{(i,j)}(x_t) - f(x_t)\|^2", r"\|g^{(i)}(x_t) - f(x_t)\|^2"], "^2", ""),
     ([r"\min_z \|G(T z) - x\|", r"\min_z \|G(z) - x\|"], "-", "+"),
     ([r"(1 - \eta \lambda) w_t", r"(1 - \eta \lambda)^t w_1"], "-", "+"),
     ([r"\|y - X b\|^2 + R", r"y^\top y - 2 y^\top X b + \sum_j Q_j"], "-", "+"),
@@ -57,6 +59,12 @@ def test_a_part_that_is_carried_along_must_not_change(flags, rows, old, new):
         [r"\sum_i \nabla (C A^i B - w_i)", r"\sum_i \nabla (C A^i B)"],
         [r"|y_{n+1}|^2", r"\frac{(1 + a)(1 - a)}{(1 - a)(1 + a)} |y_n|^2"],
         [r"g(x) - (g(x) + u + o(\|u\|))", r"-u + o(\|u\|)"],
+        [r"|C_1| - |C_1 \cap C_2|", r"|C_1 \cup C_2| - |C_2|"],
+        [r"\frac{\sum_a Z_a}{Z_0 + 2 \sum_a Z_a}", r"\frac{Z - Z_0}{2 Z - Z_0}"],
+        [
+            r"\mathbb{E}[W^2 (\sum_{i=2}^n B_i + 1)]",
+            r"\mathbb{E}[W^2] (1 + (n - 1) \mathbb{E}[B_n])",
+        ],
         [r"\mathsf{i} \mathsf{j}", r"-\mathsf{j} \mathsf{i}"],
     ],
 )

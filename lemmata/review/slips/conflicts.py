@@ -16,7 +16,10 @@ from ...core.records import record
 from .edits import are_confusable
 from .sketches import CALCULUS, MAX_TERMS, Factor, Product, Sketch, contents, expanded, likeness
 
-_ALIKE = 0.5
+_ALIKE, _MUCH_ALIKE = 0.5, 0.75
+_DISTINCT = 3
+"""The names of a term that is unlikely to come out of another with the same letters."""
+_FAR_LESS = 0.75
 _ROUNDING = 0.05
 _MAX_EXPONENT = 9
 _Term = tuple[Product, float]
@@ -44,8 +47,14 @@ class Match:
     hides_sign: bool = False
     """A factor that may be negative has no partner, or none that is much like it."""
 
+    letters: frozenset[str] = frozenset()
+    """Of two terms, all that is written in them."""
     gap: frozenset[str] = frozenset()
     """The names of the factors that may be negative and have no partner."""
+
+    @property
+    def share_lost(self) -> float:
+        return self.lost / (self.agreed + self.lost + 1)
 
     def weaken(self, *, sparing: tuple[str, ...] = ()) -> None:
         self.conflicts = [
@@ -59,9 +68,10 @@ class Match:
 
 
 def compare(earlier: Sketch, later: Sketch) -> Match:
-    """As they are written or multiplied out, whichever leaves less without a partner."""
-    ways = dict.fromkeys(((earlier, later), (expanded(earlier), expanded(later))))
-    return min((_sums(a, b, 1.0) for a, b in ways), key=lambda m: m.lost / (m.agreed + 1))
+    """As they are written, or multiplied out if that leaves far less without a partner."""
+    found, wide = _sums(earlier, later, 1.0), (expanded(earlier), expanded(later))
+    other = _sums(*wide, 1.0) if found.lost and wide != (earlier, later) else found
+    return other if other.share_lost < _FAR_LESS * found.share_lost else found
 
 
 def _weight(*factors: Factor) -> int:
@@ -134,7 +144,9 @@ def _paired_factors(ours: dict[Factor, float], theirs: dict[Factor, float]) -> l
             x, y = ours.pop(f), theirs.pop(g)
             part = Match(agreed=_weight(f)) if f == g else _factors(f, g)
             if x != y:
-                is_firm = not (part.lost or part.conflicts)
+                is_like = f.kind == "size" and likeness(((f, 1),), ((g, 1),)) >= _MUCH_ALIKE
+                kinds = {conflict.kind for conflict in part.conflicts}
+                is_firm = not (part.lost or kinds) or (is_like and kinds <= {"symbol"})
                 part.conflicts.append(Conflict("power", part.agreed, is_firm))
             if _is_positive(f, x) and _is_positive(g, y):
                 part.ratio, part.hides_sign = abs(part.ratio or 1.0), False
@@ -210,33 +222,21 @@ def _sums(a: Sketch, b: Sketch, ratio: float | None) -> Match:
     if max(len(a), len(b)) > MAX_TERMS:
         return Match(None, False, 0, _weight_of((*a, *b)))
     pairs, loose = _paired_terms(a, b)
-    parts = [_products(p, q) for (p, _), (q, _) in pairs]
-    for part, ((p, c), (q, d)) in zip(parts, pairs, strict=True):
-        part.agreed += not p and not q
-        is_known = part.agreed or not part.hides_sign
-        part.ratio = part.ratio * d / c if part.ratio and is_known else None
+    parts = [_terms(x, y) for x, y in pairs]
     known = [part for part in parts if part.ratio]
-    surest = min(
-        known, key=lambda m: (not m.is_exact, m.ratio != 1, m.lost - m.agreed), default=None
-    )
-    anchor = Match(ratio) if ratio else surest
+    anchor = Match(ratio) if ratio else min(known, key=_doubt, default=None)
     loose_sides = (len(a) > len(pairs)) + (len(b) > len(pairs))
-    letters = [contents(p).keys() | contents(q).keys() for (p, _), (q, _) in pairs]
     found = Match(None, False, 0, _weight_of(loose))
-    for part, own in zip(parts, letters, strict=True):
+    for part in parts:
+        others = [other for other in parts if other is not part]
         if anchor and part is not anchor:
-            if part.gap and any(p.gap == part.gap and p.ratio == anchor.ratio for p in known):
-                part.hides_sign = False  # the same exchange keeps the sign of another term
+            _heed_siblings(part, [other for other in others if other.ratio == anchor.ratio])
             part.conflicts += _off_ratio(part, anchor, loose_sides)
-        changed = (
-            some
-            for other, some in zip(parts, letters, strict=True)
-            if other.lost and other is not part
-        )
-        if any(own <= contents(product).keys() for product, _ in loose) or (loose and not ratio):
+        strays = [contents(product).keys() for product, _ in loose]
+        if any(part.letters <= letters for letters in strays) or (loose and not ratio):
             part.weaken()  # terms were split or collected
-        elif any(own & contents(p).keys() for p, _ in loose) or any(own <= s for s in changed):
-            part.weaken(sparing=("sign",))
+        elif any(part.letters & letters for letters in strays) or _has_rival(part, others, anchor):
+            part.weaken(sparing=("sign",) if part.agreed >= _DISTINCT else ())
         found.absorb(part)
     found.hides_sign = len(parts) == 1 and parts[0].hides_sign
     if parts[1:] and not found.lost:
@@ -247,6 +247,35 @@ def _sums(a: Sketch, b: Sketch, ratio: float | None) -> Match:
     elif loose or len(parts) == 1:
         found.weaken()
     return found
+
+
+def _terms(a: _Term, b: _Term) -> Match:
+    (p, c), (q, d) = a, b
+    found = _products(p, q)
+    found.agreed += not p and not q
+    found.letters = frozenset((*contents(p), *contents(q)))
+    is_known = found.agreed or likeness(p, q) or not found.hides_sign
+    found.ratio = found.ratio * d / c if found.ratio and is_known else None
+    return found
+
+
+def _doubt(part: Match) -> tuple[bool, bool, int]:
+    return not part.is_exact, part.ratio != 1, part.lost - part.agreed
+
+
+def _heed_siblings(part: Match, steady: list[Match]) -> None:
+    """`steady` are the other pairs of its sum that keep their sign."""
+    if part.gap and any(other.gap == part.gap for other in steady):
+        part.hides_sign = False  # the same exchange keeps the sign of another term
+    elif part.agreed < 2 * part.lost and not any(other.is_exact for other in steady):
+        part.hides_sign = True  # nothing shows that these two terms belong together
+
+
+def _has_rival(part: Match, others: list[Match], anchor: Match | None) -> bool:
+    """Whether a pair that changes has all the letters of one that it is compared with."""
+    if any(other.lost and part.letters <= other.letters for other in others):
+        return True
+    return any(other is anchor and part.lost and other.letters <= part.letters for other in others)
 
 
 def _off_ratio(part: Match, anchor: Match, loose_sides: int) -> list[Conflict]:

@@ -143,6 +143,8 @@ def _is_free(rows: Rows, slip: Slip, around: list[Term]) -> bool:
         )
         names = [new for _, new in named if new.op in _NAMES]
         is_new = bool(names) and not any(names[0] in side.walk() for side in rows.sides)
+        is_index = edit.old.value in conventions.ITERATION and around[1].op == "sub"
+        is_new |= is_index  # terms that have one law are written with any index
         return bool(slip.facts) or is_new or _is_variant(edit) or _is_argument(edit, around)
     if edit.kind == "index" and len(set(_names_in(rows.sides[0]))) == 1:
         return True  # a recurrence, or a quantity that is conserved

@@ -166,7 +166,8 @@ class Trial:
         for side, edit in restoring:
             new = self.edited(side, edit)
             after = self.residue if new is None else self.after(side, new)
-            if after != self.residue and len(after) <= len(self.residue):
+            # A square has more terms than its root, even where it is right.
+            if after != self.residue and (len(after) <= len(self.residue) or edit.kind == "power"):
                 yield self._slip(side, edit, "carried", ())
 
     def _slip(self, side: int, edit: Edit, evidence: Evidence, facts: tuple[Fact, ...]) -> Slip:

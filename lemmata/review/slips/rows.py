@@ -153,7 +153,7 @@ class Rows:
 
 def _resolved(before: Match, after: Match) -> list[Conflict]:
     """A step may rename its variables or shift its indices as well, so those conflicts may stay."""
-    if after.lost > before.lost or after.agreed < before.agreed:
+    if after.share_lost > before.share_lost:
         return []
     left = {conflict.kind for conflict in after.conflicts}
     is_clear = not any(c.is_firm and c.kind != "symbol" for c in after.conflicts)

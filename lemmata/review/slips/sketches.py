@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 
 from ...core import Term
 from ...elaborate import conventions
+from ...syntax.formulas.survey import ITERATE
 from ..algebra.setting import APPLIED, head_of
 
 Kind = Literal[
@@ -148,12 +149,14 @@ def _name(tree: Term) -> Sketch:
         is_derived = tree.op == "apply" and any(tree.value)
         marks += f" {tree.value}" if tree.op == "marked" or is_derived else ""
         tree = tree.args[0]
-    return _single("name", f"{tree.value}{marks}", *map(sketch_of, parts))
+    return _single("name", str(tree.value).removesuffix(ITERATE) + marks, *map(sketch_of, parts))
 
 
 @lru_cache(maxsize=1024)
 def sketch_of(tree: Term) -> Sketch:
     op, args, letter = tree.op, tree.args, head_of(tree)
+    if op == "prefix" and tree.value.startswith(r"\nabla"):
+        return _composed(Term("gradient"), [sketch_of(args[0])])
     if op in _VAGUE or (op in APPLIED and letter in conventions.ORDER):
         return _single("vague", op, *(sketch_of(part) for part in args[op in APPLIED :]))
     if op == "num":
@@ -169,7 +172,7 @@ def sketch_of(tree: Term) -> Sketch:
         return _marked(sketch_of(args[0]), _RANGED[tree.value], *details)
     if op == "given":
         return _marked(sketch_of(args[0]), "mean", *args[1:])
-    if op != "pow" and letter:
+    if letter and (op != "pow" or args[1].op == "tuple"):
         return _name(tree)
     return _composed(tree, [sketch_of(part) for part in args])
 
