@@ -63,7 +63,13 @@ def _in_every_part(claim: Claim, settings: Settings, has_points: bool) -> Result
 def _in_every_reading(claim: Claim, settings: Settings, has_points: bool) -> Result:
     def verdict(closing: Closing) -> Result:
         sequent = closing.sequent
-        return _decide(closed(claim, sequent), Context(sequent), settings, has_points)
+        own, context = closed(claim, sequent), Context(sequent)
+        result = _decide(own, context, settings, has_points)
+        if result.verdict != "tested" or has_points or not settings.effort:
+            return result
+        from .fitted import unless_near_the_edge
+
+        return unless_near_the_edge(own, context, result, partial(_decide, settings=settings))
 
     try:
         readings = readings_of(claim)
@@ -124,7 +130,7 @@ def _described(claim: Claim, closing: Closing, result: Result) -> Result:
     )
 
 
-def _decide(claim: Claim, context: Context, settings: Settings, has_points: bool) -> Result:
+def _decide(claim: Claim, context: Context, settings: Settings, has_points: bool = False) -> Result:
     if claim.statement.has("big_o", "little_o", "limit"):
         from . import asymptotics
 

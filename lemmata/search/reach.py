@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 
-from ..core import INFINITY, LAWS, Term
+from ..core import INFINITY, LAWS, ZERO, Term
 from ..core.context import Context
 from .hunt import Search
 
 _MIN_FUNCTIONS = 3
 _MIN_SIZE = 4
+_OF_DIVISORS = ("EulerPhi", "DivisorCount", "DivisorSum", "MoebiusMu")
 _LINEAR = ("add", "neg", "sum", "transpose")
 
 
@@ -30,6 +31,8 @@ def out_of_reach(search: Search) -> str | None:
         return "Whether it is finite turns on a tail, and the search has only short tails."
     if _is_about_divisors(context.statement) and search.probes[0].unbounded:
         return "Such a claim on divisors can first fail far beyond the integers that were tried."
+    if _only_avoids_zero(context):
+        return "It fails only where a term is exactly zero, and sampled points would miss that."
     if _has_few_solutions(search):
         return "Few integers were found that meet its equations, and others may lie far out."
     if _needs_more_joint_laws(search):
@@ -44,13 +47,29 @@ def out_of_reach(search: Search) -> str | None:
 
 
 def _is_about_divisors(statement: Term) -> bool:
-    """Whether it gives a fixed value to a gcd of powers, or a remainder by a varying number."""
+    """Whether it gives a fixed value to a gcd of powers, or a remainder by a varying number; or
+    bounds a function of the divisors, which is extreme only at products of many primes."""
+    if statement.op not in ("eq", "approx") and statement.has(*_OF_DIVISORS):
+        return True
     if statement.op not in ("eq", "ne") or all(side.free for side in statement.args):
         return False
     return any(
         side.has("pow", "factorial") and side.op in ("gcd", "mod") and side.args[1].free
         for side in statement.args
     )
+
+
+def _only_avoids_zero(context: Context) -> bool:
+    """Whether it says that a complex number or an array, which has no sign, is never 0."""
+    statement = context.statement
+    if statement.op not in ("lt", "gt", "ne") or ZERO not in statement.args or not statement.free:
+        return False
+    side = statement.args[statement.args[0] == ZERO]
+    is_size = statement.op == "ne" or side.op in ("abs", "norm")
+    is_wide = not side.free.isdisjoint(context.complexes) or (
+        side.has("pow", "mul") and side.op == "norm"
+    )
+    return is_size and is_wide and not side.free <= context.integers
 
 
 def _has_few_solutions(search: Search) -> bool:

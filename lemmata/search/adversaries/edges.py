@@ -36,15 +36,22 @@ def attack(probe: Probe) -> Iterator[Finding]:
                     yield from _follow(probe, start, name, path)
             # A factorial overtakes a power only after a while. Fast waves make an integral dear.
             for name in (counts if "integral" in probe.ops else probe.unbounded)[:2]:
-                point = _moved(probe, start, name, fmpq(_LATE))
-                if point and probe.judge(point).outcome is Outcome.FAILS:
-                    yield Candidate(probe, point)
+                yield from _late(probe, start, name, _LATE)
+            # A heavy tail overtakes a light one later still.
+            for name in probe.unbounded[:1] if problem.context.laws else ():
+                yield from _late(probe, start, name, 8 * _LATE)
             return
         sides = Term("add", (*problem.left.entries[:1], *problem.right.entries[:1]))
         divisors = dict.fromkeys(filter(None, map(divisor_of, sides.walk())))
         moving = (d for d in map(_with_sign, divisors) if d.op != "sym" and d.free & set(reals))
         for divisor in islice(moving, _MAX_DIVISORS):
             yield from _near_pole(probe, start, divisor, min(divisor.free & set(reals)))
+
+
+def _late(probe: Probe, start: Point, name: str, value: int) -> Iterator[Finding]:
+    point = _moved(probe, start, name, fmpq(value))
+    if point and probe.judge(point).outcome is Outcome.FAILS:
+        yield Candidate(probe, point)
 
 
 def divisor_of(node: Term) -> Term | None:

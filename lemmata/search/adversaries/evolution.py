@@ -29,7 +29,7 @@ _ISLANDS, _MEMBERS = 8, 24
 _GENERATIONS = 50
 _WORK = 30_000
 """Operations on arrays, for one problem."""
-_NOISE = 1e-8
+_NOISE = 1e-10
 """A relative failure below this may be rounding."""
 _MAX_FALSE_ALARMS = 4
 _LINEAR_BELOW = 1 / 64

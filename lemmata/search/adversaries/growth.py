@@ -19,7 +19,7 @@ from ...kernel.numbers import Unsupported, Value, ball
 from ...kernel.problem import Point
 from ..probe import Probe
 from . import trends
-from .findings import Candidate, Doubt, Finding
+from .findings import Candidate, Finding
 
 Pattern = Callable[[int, int, int], Value]
 """An entry, from its row, its column and the size. A vector's entries count as diagonal ones."""
@@ -50,6 +50,8 @@ _PATTERNS: tuple[Pattern, ...] = (
     lambda i, j, n: fmpq(i + j - n - 1, n),
     lambda i, j, n: fmpq(4, n),
     lambda i, j, n: 1 - fmpq(8, n),
+    lambda i, j, n: fmpq(2) ** (10 * min(i, 64)),  # each entry outweighs all before it
+    lambda i, j, n: fmpq(1, 2**4000 if i == j == 1 else n),  # its logarithm outweighs the rest
 )
 _FOR_SERIES = (0, 7, 8)
 """Ones, 1/i and its square root."""
@@ -57,7 +59,6 @@ _FOR_LEAPS = (0, 7, 10, 16, 17, 18)
 """Ones, 1/i, a ramp through 0, and numbers that near 0 or 1 as the size grows."""
 _LEAPS = (1400, 512, 64)
 """For a plain sum, a sum over entries, and nested sums."""
-_RUNS_OUT = Doubt("Its margin shrinks steadily with the size, and seems to run out beyond reach.")
 _MIXTURES = 4
 _SIZES = tuple(2**k for k in range(12))
 
@@ -101,7 +102,7 @@ def attack(probe_at: Callable[[int], Probe | None]) -> Iterator[Finding]:
     # A slack that is only the padding of a pattern nears 0 because the padding does.
     real = (trend for trend in slacks.values() if trend[-trends.RUNGS :][0][1] > float(_tiny(1)))
     if is_new and any(trends.falls(trend, is_sure=True) for trend in real):
-        yield _RUNS_OUT
+        yield trends.RUNS_OUT
 
 
 def leap(probe_at: Callable[[int], Probe | None], first: Probe) -> Iterator[Finding]:
@@ -150,7 +151,7 @@ def _far_trend(probes: list[Probe | None]) -> Iterator[Finding]:
     judged = [_judged(probe, {})[1] for probe in probes if probe]
     trend = [trends.slacks(found) for found in judged if found and found.outcome is Outcome.HOLDS]
     if len(trend) == trends.RUNGS and trends.falls(trend, is_sure=True):
-        yield _RUNS_OUT
+        yield trends.RUNS_OUT
 
 
 def _values(probe: Probe, recipe: int, size: int) -> dict[str, Value]:

@@ -14,7 +14,7 @@ from ...kernel.couplings import Coupling
 from ...kernel.instance import Instance
 from ..models.instances import at_size, size_names
 from ..probe import Probe
-from . import closed_forms, edges, growth, jumps, sweeps
+from . import closed_forms, digits, edges, growth, jumps, sweeps
 from .findings import Finding
 
 Opener = Callable[[Instance], Probe | None]
@@ -37,6 +37,8 @@ def findings(header: Header, probes: list[Probe], pose: Opener) -> Iterator[Find
     first = working[0]
     yield from jumps.attack(header, first)
     yield from sweeps.integers(first)
+    yield from sweeps.corners(first)
+    yield from sweeps.ties(first)
     yield from sweeps.beside_integers(first)
     yield from sweeps.at_the_sizes(first)
     yield from sweeps.beyond_the_range(first)
@@ -55,13 +57,18 @@ def findings(header: Header, probes: list[Probe], pose: Opener) -> Iterator[Find
         yield from sweeps.rescaled(first)
         yield from sweeps.magnitudes(first)
         yield from edges.attack(first)
-        for ladder in _ladders(first.problem.context, first.problem.instance, first.random):
+        context, instance = first.problem.context, first.problem.instance
+        resized = partial(_rung, pose, partial(at_size, context, instance, random=first.random))
+        if len(context.statement.free & context.integers) == 1:
+            from . import long_runs  # NumPy takes long to import
+
+            yield from long_runs.attack(first, resized)
+        for ladder in _ladders(context, instance, first.random):
             yield from growth.attack(partial(_rung, pose, ladder))
-        if first.problem.context.sizes:
-            resized = partial(at_size, first.problem.context, first.problem.instance)
-            yield from growth.leap(
-                partial(_rung, pose, partial(resized, random=first.random)), first
-            )
+        if context.sizes:
+            yield from growth.leap(resized, first)
+    elif first.is_analytic and not first.problem.variables:
+        yield from digits.attack(first)
 
 
 def _evolved(header: Header, probes: list[Probe]) -> Iterator[Finding]:
@@ -85,6 +92,8 @@ def _ladders(
         yield lambda size: at_size(context, instance, size, random)
     elif names:
         yield lambda k: at_size(context, instance, k, random) if k <= _FURTHEST_ENTRY else None
+    elif context.shapes:  # the patterns are worth trying at a fixed size too
+        yield lambda _: instance
     if any(law.value not in LAWS for law in context.laws.values()):
         for way in (0, 1) if len(context.laws) > 1 else (0,):
             yield partial(_with_outcomes, instance, way)

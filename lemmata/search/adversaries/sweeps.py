@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import takewhile
+from functools import reduce
+from itertools import product, takewhile
+from operator import or_
 
 from flint import fmpq
 
 from ...kernel.certify import Outcome
-from ...kernel.numbers import Unsupported, Value
+from ...kernel.numbers import Unsupported, Value, ball
 from ...kernel.problem import Point
 from ..probe import Probe
 from .closed_forms import JUMPS
@@ -45,6 +47,38 @@ def _failing(probe: Probe, changes: Iterable[dict[str, Value]]) -> Iterator[Find
             point = probe.sampler.complete(probe.valid[0][0].values | change)
             if point and probe.judge(point).outcome is Outcome.FAILS:
                 yield Candidate(probe, point)
+
+
+def corners(probe: Probe) -> Iterator[Finding]:
+    """Just inside the corners of a box, where a formula is first to leave its branch."""
+    problem, axes = probe.problem, []
+    if len(problem.variables) > 3 or problem.complexes:
+        return iter(())
+    for name in problem.variables:
+        hull = probe.sampler.bounds[name].hull
+        ends = [(end, way) for end, way in ((hull.low, 1), (hull.high, -1)) if end is not None]
+        inset = 0 if name in problem.integers else fmpq(1, 2**24)
+        axes.append([{name: end + way * inset} for end, way in ends] or [{}])
+    is_whole = problem.integers.issuperset(problem.variables)
+    if not axes or (probe.is_analytic and not is_whole):
+        return iter(())
+    return _failing(probe, (reduce(or_, corner) for corner in product(*axes)))
+
+
+def ties(probe: Probe) -> Iterator[Finding]:
+    """A strict bound on an integral or a series, at the round values where sharp ones are met."""
+    problem, start = probe.problem, probe.valid[0][0]
+    if not probe.is_analytic or problem.relation not in ("lt", "gt", "ne"):
+        return
+    names = problem.variables if len(problem.variables) <= 2 else []
+    with suppress(Unsupported):
+        for x in (fmpq(1, 2), fmpq(1), fmpq(0), fmpq(2)) if names else ():
+            point = probe.sampler.complete(start.values | dict.fromkeys(names, x))
+            found = point and probe.judge(point)
+            if found and found.outcome is Outcome.UNRESOLVED and found.left and found.right:
+                gap, size = abs(ball(found.left[0] - found.right[0])), abs(ball(found.left[0]))
+                if gap < size * 1e-9:
+                    yield Doubt(f"Its sides seem to be equal at {' = '.join(names)} = {x}.")
 
 
 def at_the_sizes(probe: Probe) -> Iterator[Finding]:

@@ -27,6 +27,8 @@ def examine(header: Header, land: Landscape, column: Array) -> Iterator[Finding]
         guesses = product(*(list(recognition.closed_forms(x))[:2] for x in column))
         for forms in islice(guesses, 4):
             yield from closed_forms.examine(header, probe, dict(zip(names, forms, strict=True)))
+    if len(column) > 2 and any(condition.op == "ne" for condition in land.problem.conditions):
+        yield Doubt("Its sides meet at points that are excluded, and may meet at others.")
     # Far out, a valley of several variables may only be getting shallower.
     is_moderate = len(column) == 1 or abs(column).max() < 200
     if points and is_moderate and _is_valley(probe, points[-1]) and _is_inside(probe, points[-1]):

@@ -9,8 +9,10 @@ from flint import acb
 
 from ...kernel.certify import Judgement
 from ...kernel.numbers import ball
+from .findings import Doubt
 
 RUNGS = 4
+RUNS_OUT = Doubt("Its margin shrinks steadily with the size, and seems to run out beyond reach.")
 Trend = list[tuple[float, float]]
 
 

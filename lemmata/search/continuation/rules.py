@@ -63,7 +63,7 @@ def groups_at_risk(problem: Problem) -> list[list[Rule]]:
     in_use = {base for base, _ in problem.grounder.entries.values()} | {*problem.instance.functions}
     limited = {base_name(limit.args[0]) for limit in context.limits}
     groups: list[list[Rule]] = []
-    for rule in _binding(list(_rules(context)), context):
+    for rule in _binding(list(rules_of(context)), context):
         linked = [group for group in groups if any(rule.bases & other.bases for other in group)]
         groups = [group for group in groups if group not in linked]
         groups.append([*(other for group in linked for other in group), rule])
@@ -79,7 +79,7 @@ def groups_at_risk(problem: Problem) -> list[list[Rule]]:
     return list(filter(is_at_risk, groups))
 
 
-def _rules(context: Context) -> Iterator[Rule]:
+def rules_of(context: Context) -> Iterator[Rule]:
     for letters, body in map(strip_for_all, context.conditions):
         if letters and subscript_letters(body).issuperset(letters):
             is_guarded = body.op == "implies" and not body.args[0].has("index")

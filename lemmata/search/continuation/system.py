@@ -54,7 +54,9 @@ class System:
             raise Unsupported("a random sequence")
         self._grounder = Grounder(context, replace(problem.instance, steady_from={}))
         self._is_alike = all(rule.is_alike for rule in rules)
-        conditions = [condition for rule in rules for condition in self._lowered(rule)]
+        self.conditions = conditions = [
+            condition for rule in rules for condition in self._lowered(rule)
+        ]
         self.places: dict[str, tuple[Track, int]] = {}
         """The track behind each moving symbol, and how many steps ago it stands."""
         for name, (base, subscripts) in self._grounder.entries.items():
