@@ -1,7 +1,7 @@
 """A claim whose constant is fitted so closely that the search cannot tell on which side it lies.
 
 The search finds the sharp constant of a bound over sizes, laws or functions only roughly. If a
-claim has a constant such as 0.999, and no longer passes when that moves a little, passing means little.
+claim has a constant such as 0.999, and does not pass once that moves, passing means little.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 
 from ..core import Claim, Result, Term, num
 from ..core.context import Context
@@ -18,32 +19,40 @@ from ..elaborate.sequents import context_of
 _ORDERS = ("lt", "le", "gt", "ge")
 _ROUGHLY, _CLOSELY = Fraction(5, 100), Fraction(3, 1000)
 """How well the search places a sharp constant: in general, and for a few plain numbers."""
-_MOST_CONSTANTS = 3
+_NEARLY_ROUND, _FAR = Fraction(2, 100), Fraction(1, 4)
+_MOST_MOVES = 7
 _FEW_VARIABLES = 3
 
 
 def unless_near_the_edge(
     claim: Claim, context: Context, tested: Result, decide: Callable[[Claim, Context], Result]
 ) -> Result:
-    is_plain = _is_plain(context)
-    is_bound = claim.statement.op in _ORDERS
-    terms = [a for a in claim.assumptions if is_bound or a.op in _ORDERS]
-    # The search does follow the least margin of a plain bound, or of a plain sum, to many digits.
-    terms += [claim.statement] if is_bound and not (is_plain or _is_one_sum(context)) else []
-    constants = dict.fromkeys(x for term in terms for x in _fitted(term))
-    for constant in list(constants)[:_MOST_CONSTANTS] if claim.statement.free else ():
-        for way in (1, -1):
-            share = _CLOSELY if is_plain else _ROUGHLY
-            other = constant * (1 + way * share)
-            moved = _with_constant(claim, constant, other)
-            found = decide(moved, context_of(moved))
-            if found.verdict == "refuted" or (found.verdict == "open" and found.points):
-                reason = (
-                    f"It does not pass with {float(other):.6g} in place of {float(constant):.10g}, and the "
-                    "search cannot place the sharp constant between the two."
-                )
-                return Result(claim.header, "open", reason=reason, points=tested.points)
+    for constant, other in islice(_moves(claim, context), _MOST_MOVES):
+        moved = _with_constant(claim, constant, other)
+        found = decide(moved, context_of(moved))
+        if found.verdict == "refuted" or (found.verdict == "open" and found.points):
+            reason = (
+                f"It does not pass with {float(other):.6g} in place of {float(constant):.10g}, "
+                "and the search cannot place the sharp constant between the two."
+            )
+            return Result(claim.header, "open", reason=reason, points=tested.points)
     return tested
+
+
+def _moves(claim: Claim, context: Context) -> Iterator[tuple[Fraction, Fraction]]:
+    is_plain, is_bound = _is_plain(context), claim.statement.op in _ORDERS
+    assumed = [a for a in claim.assumptions if is_bound or a.op in _ORDERS]
+    constants = dict.fromkeys(x for term in assumed for x in _fitted(term))
+    stated = dict.fromkeys(_fitted(claim.statement) if is_bound else ())
+    for constant in stated | constants if claim.statement.free else ():
+        # A constant just short of a round one suggests that the round one is sharp.
+        near = Fraction(round(2 * constant), 2)
+        if 0 < abs(constant - near) <= _NEARLY_ROUND * min(near, 2):
+            yield constant, near + min(near, 4) * (_FAR if constant > near else -_FAR)
+        # The least margin of a plain bound, or of a plain sum, is followed to many digits.
+        if constant in constants or not (is_plain or _is_one_sum(context)):
+            share = _CLOSELY if is_plain else _ROUGHLY
+            yield from ((constant, constant * (1 + way * share)) for way in (1, -1))
 
 
 def _is_plain(context: Context) -> bool:

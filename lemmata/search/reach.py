@@ -69,7 +69,8 @@ def _only_avoids_zero(context: Context) -> bool:
     is_wide = not side.free.isdisjoint(context.complexes) or (
         side.has("pow", "mul") and side.op == "norm"
     )
-    return is_size and is_wide and not side.free <= context.integers
+    is_exponential = any(part.op == "exp" for part in (side, *side.args))
+    return is_size and is_wide and not is_exponential and not side.free <= context.integers
 
 
 def _has_few_solutions(search: Search) -> bool:

@@ -53,6 +53,8 @@ _PATTERNS: tuple[Pattern, ...] = (
     lambda i, j, n: fmpq(2) ** (10 * min(i, 64)),  # each entry outweighs all before it
     lambda i, j, n: fmpq(1, 2**4000 if i == j == 1 else n),  # its logarithm outweighs the rest
 )
+_ABRUPT = (19, 20)
+"""The last two, whose slack changes too fast to show where it is heading."""
 _FOR_SERIES = (0, 7, 8)
 """Ones, 1/i and its square root."""
 _FOR_LEAPS = (0, 7, 10, 16, 17, 18)
@@ -100,7 +102,8 @@ def attack(probe_at: Callable[[int], Probe | None]) -> Iterator[Finding]:
             if not recipes:
                 return
     # A slack that is only the padding of a pattern nears 0 because the padding does.
-    real = (trend for trend in slacks.values() if trend[-trends.RUNGS :][0][1] > float(_tiny(1)))
+    steady = (trend for recipe, trend in slacks.items() if recipe not in _ABRUPT)
+    real = (trend for trend in steady if trend[-trends.RUNGS :][0][1] > float(_tiny(1)))
     if is_new and any(trends.falls(trend, is_sure=True) for trend in real):
         yield trends.RUNS_OUT
 
