@@ -47,8 +47,8 @@ def _moves(claim: Claim, context: Context) -> Iterator[tuple[Fraction, Fraction]
     for constant in stated | constants if claim.statement.free else ():
         # A constant just short of a round one suggests that the round one is sharp.
         near = Fraction(round(2 * constant), 2)
-        if 0 < abs(constant - near) <= _NEARLY_ROUND * min(near, 2):
-            yield constant, near + min(near, 4) * (_FAR if constant > near else -_FAR)
+        if 0 < abs(constant - near) <= _NEARLY_ROUND * min(near, Fraction(2)):
+            yield constant, near + min(near, Fraction(4)) * (_FAR if constant > near else -_FAR)
         # The least margin of a plain bound, or of a plain sum, is followed to many digits.
         if constant in constants or not (is_plain or _is_one_sum(context)):
             share = _CLOSELY if is_plain else _ROUGHLY

@@ -31,7 +31,7 @@ _RECURRENCE_STEPS = 2**11
 _NOISE = 1e-11
 _WAVES = ("sin", "cos", "tan", "floor", "ceil")
 _SIGNS = {"le": 1, "lt": 1, "ge": -1, "gt": -1}
-_LOOPS = {"sum": np.cumsum, "prod": np.cumprod}
+_LOOPS: dict[str, Callable[[Array], Array]] = {"sum": np.cumsum, "prod": np.cumprod}
 
 
 def attack(first: Probe, at: Callable[[int], Probe | None]) -> Iterator[Finding]:
