@@ -72,6 +72,10 @@ By the definition of a conditional law,
 \subsection{Arithmetic}
 Finally $3 \cdot 4 = 10 + 2$ holds, and
 \[ \frac{1}{x} + \frac{1}{t} = \frac{x + t}{x t} \]
+We have
+\[ g + h = 2 r \]
+and therefore
+\[ (g + h)^2 - r^2 = 3 r^2 \]
 """
 
 
@@ -86,12 +90,9 @@ def steps_computed(cache):
     return [name for name in cache.keeper.computed if name.startswith("('step'")]
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_random_edits_never_leave_a_stale_result(paper, own_cache, seed):
+def test_random_edits_never_leave_a_stale_result(paper, own_cache):
     reports = set()
-    for made, plain, cached, used in FUZZ["rounds"](
-        paper.folder / "main.tex", own_cache, 5, 2, seed
-    ):
+    for made, plain, cached, used in FUZZ["rounds"](paper.folder / "main.tex", own_cache, 10, 2, 0):
         assert cached == plain, made
         assert used.keeper.unrecordable == []
         reports.add(plain)
@@ -116,6 +117,33 @@ def test_an_edit_costs_only_the_steps_that_read_it(paper, own_cache, file, old, 
     after, used = audited("main.tex", own_cache)
     assert steps_computed(used)[most:] == []
     assert after == audited("main.tex")[0]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "statement"),
+    [
+        ("main.tex", "s = a + b", "s = a - b", "s^2 - b^2 ="),
+        ("main.tex", "$a > 0$", "$a < 0$", r"\sqrt{a^2} = a"),
+        ("main.tex", "{2 #1}", "{3 #1}", "(a + b)^2 - b^2 ="),
+        ("main.tex", "v = A w", "v = A^2 w", r"v^\top v = (A w)"),
+        ("main.tex", "% audit: claim", "% audit: assume a < 1\n% audit: claim", r"\sqrt{a^2} = a"),
+        ("main.tex", "For the last time,", "Let $p$ and $q$ be matrices, and", "(p - q)^2"),
+        ("more.tex", "h = 2 r", "h = 5 r", "(g + h)^2"),
+        ("more.tex", "y = x - 1", "y = x + 1", "y^2 + y ="),
+    ],
+)
+def test_an_edit_reaches_the_steps_that_rest_on_it(paper, own_cache, file, old, new, statement):
+    def outcome(report):
+        (found,) = (
+            r for r in json.loads(report)["results"] if r["statement"].startswith(statement)
+        )
+        return found["verdict"], found["assumptions"], found["rests_on"]
+
+    before, _ = audited("main.tex", own_cache)
+    paper.edit(file, old, new)
+    plain, _ = audited("main.tex")
+    assert outcome(plain) != outcome(before)
+    assert audited("main.tex", own_cache)[0] == plain
 
 
 def test_the_command_writes_the_same_files(paper, own_cache):
