@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
+from weakref import proxy
 
 from flint import acb, arb, fmpq
 
@@ -160,7 +161,7 @@ class Sample:
         self._special = {*context.shapes, *problem.solved, *problem.instance.integers}
         self._special |= {name for variable in context.laws for name in variable.free}
         self._arrays = {*context.shapes, *context.entry_shapes}
-        self.world = World(self, Values(point.values))
+        self.world = World(proxy(self), Values(point.values))  # no cycle, so it is freed at once
 
     def is_plain(self, term: Term) -> bool:
         """Whether the node is a scalar operation on scalars, which needs no grounding."""
@@ -180,13 +181,16 @@ class Sample:
             return _QUICK[term.op]
         key = term.op, term.value
         if key not in self._rules:
-            careful = self.problem.arithmetic.rule(*key, self.lift is acb)
+            careful, sample = (
+                self.problem.arithmetic.rule(*key, self.lift is acb),
+                self.world.sample,
+            )
 
             def rule(*values: Value) -> Value:
-                self.work += 4
+                sample.work += 4
                 try:
                     result = careful(*values)
-                    return result if term.op == "inverse" else self.lift(result)
+                    return result if term.op == "inverse" else sample.lift(result)
                 except _TROUBLE:
                     if term.op == "inverse":
                         raise

@@ -150,7 +150,11 @@ class Arithmetic:
             return plain(*arguments) if plain else evaluate(op, arguments, over_complexes)
 
         def direct(x: Value) -> Value:
-            if type(x) is arb and (result := on_ball(x)).is_finite():
+            # Of these, only a root is ever exact at a fraction other than 0 and 1.
+            is_inexact = type(x) is arb or (
+                type(x) is fmpq and op != "sqrt" and x.height_bits() > 1
+            )
+            if is_inexact and (result := on_ball(ball(x))).is_finite():
                 return result
             return rule(x)
 

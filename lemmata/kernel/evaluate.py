@@ -57,8 +57,8 @@ class Program:
         self._terms = list(terms)  # keeps alive the nodes whose ids are remembered
         self.size = 0
         """The number of steps, as a measure of one run's cost."""
-        self._main = _Block(self, None)
-        self._outputs = [self._main.compile(term) for term in terms]
+        main = _Block(self, None)
+        self._steps, self._outputs = main.steps, [main.compile(term) for term in terms]
 
     def run(self, point: Point, precision: int = PRECISION) -> list[Value]:
         """The value of each term, or `NoValue`. Conditions give a bool."""
@@ -67,7 +67,7 @@ class Program:
             registers[register] = point[name]
         outer, ctx.prec = ctx.prec, precision
         try:
-            self._main.run()
+            _run(self._steps, registers)
         finally:
             ctx.prec = outer
         return [registers[output] for output in self._outputs]
@@ -80,8 +80,21 @@ class Program:
         return len(self._registers) - 1
 
 
+def _run(steps: list[Step], registers: list[Value]) -> None:
+    for output, rule, first, second in steps:
+        if second is not None:
+            registers[output] = rule(registers[first], registers[second])
+        elif type(first) is int:
+            registers[output] = rule(registers[first])
+        else:
+            registers[output] = rule(*map(registers.__getitem__, first))
+
+
 class _Block:
-    """Steps that run together. A branch, or the body of a binder, is a block of its own."""
+    """Steps that run together. A branch, or the body of a binder, is a block of its own.
+
+    A program keeps only the steps, so what was needed to compile them is freed at once.
+    """
 
     def __init__(self, program: Program, outer: _Block | None, variable: str | None = None) -> None:
         self.program = program
@@ -94,16 +107,6 @@ class _Block:
         self.bound: dict[str, int] = dict(outer.bound) if outer else {}
         if variable:
             self.bound[variable] = program._register()
-
-    def run(self) -> None:
-        registers = self.program._registers
-        for output, rule, first, second in self.steps:
-            if second is not None:
-                registers[output] = rule(registers[first], registers[second])
-            elif type(first) is int:
-                registers[output] = rule(registers[first])
-            else:
-                registers[output] = rule(*map(registers.__getitem__, first))
 
     def compile(self, term: Term) -> int:
         register = self.by_node.get(id(term))
@@ -177,10 +180,10 @@ class _Block:
 
     def _thunk(self, term: Term) -> tuple[Callable[[], Value], int]:
         block, registers = _Block(self.program, self), self.program._registers
-        output = block.compile(term)
+        output, steps = block.compile(term), block.steps
 
         def value() -> Value:
-            block.run()
+            _run(steps, registers)
             return registers[output]
 
         return value, output
@@ -190,11 +193,11 @@ class _Block:
     ) -> tuple[Callable[[Value], Value], int]:
         block, registers = _Block(self.program, self, variable), self.program._registers
         block.hoists = hoist
-        output, slot = block.compile(term), block.bound[variable]
+        output, slot, steps = block.compile(term), block.bound[variable], block.steps
 
         def at(x: Value) -> Value:
             registers[slot] = x
-            block.run()
+            _run(steps, registers)
             return registers[output]
 
         return at, output

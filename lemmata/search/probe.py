@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain, cycle, product
 from random import Random
+from weakref import proxy
 
 from flint import fmpq
 
@@ -41,7 +42,7 @@ class Probe:
         self._seen: set[object] = set()
         self._evaluations = 0
         self._calls = problem.arithmetic.work
-        self.stream = self._points()
+        self.stream = Probe._points(proxy(self))  # with no cycle, a large problem is freed at once
         """Pairs of a point, or None where a draw failed, and whether it is a generic one."""
         entries = (*problem.left.entries, *problem.right.entries)
         self.ops = ops = frozenset().union(

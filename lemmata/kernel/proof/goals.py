@@ -71,6 +71,8 @@ def argue(
                 continue
             except (GiveUp, Impossible, RecursionError):
                 pass
+            finally:
+                vars(prover.case).clear()  # its forms point back to it; now they are freed at once
             break
     return None
 

@@ -113,8 +113,12 @@ class Landscape:
         residual, slopes = found[:, -1], (found[:, :-1] - found[:, -1:]) * 1e7
         if self.equations == 1:
             return scale * slopes[0] * residual / ((slopes[0] ** 2).sum(0) + 1e-300)
-        inverse = np.linalg.pinv(slopes.transpose(2, 0, 1))
-        return scale * np.einsum("pve,ep->vp", inverse, residual)
+        # A slight ridge stands in for the pseudo-inverse, which takes many times as long.
+        lengths = np.sqrt((slopes**2).sum(1)) + 1e-300
+        normals = (slopes / lengths[:, None]).transpose(2, 0, 1)
+        gram = np.nan_to_num(normals @ normals.transpose(0, 2, 1)) + 1e-12 * np.eye(self.equations)
+        weights = np.linalg.solve(gram, (residual / lengths * (lengths > 1e-200)).T[:, :, None])
+        return scale * (normals * weights).sum(1).T
 
     def measure(self, x: Array) -> tuple[Array, Array, Array]:
         """At each point: how far it breaks the assumptions, the slack, and the relative slack.
