@@ -15,7 +15,7 @@ from ..kernel.free.moves import Kind, Move
 from ..kernel.free.order import Order, said_nonnegative
 from ..kernel.free.rewriting import Rewrite
 from ..kernel.free.ring import Polynomial, minus
-from .algebra.hazards import may_telescope_for_ever
+from .algebra.hazards import is_misread, may_telescope_for_ever
 from .algebra.lowering import Customs
 from .algebra.models import Model, has_vague_part
 from .algebra.premises import Fact, equations, is_name, letters_in
@@ -46,6 +46,8 @@ class Bound:
 def bound(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> Bound | None:
     sign, both = setting.statement.sign, Term("tuple", (setting.left, setting.right))
     if sign not in (*AT_MOST, *AT_LEAST) or setting.is_complex or has_vague_part(both):
+        return None
+    if is_misread(setting):
         return None
     ours, theirs = letters_in(setting.left), letters_in(setting.right)
     facts = list(islice(_inequalities(setting, is_barred), _MAX_FACTS)) if is_barred else []

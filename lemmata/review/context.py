@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..core import Claim, Result, Settings
 from ..core.outcome import HOLDS
+from ..elaborate import conventions
 from ..elaborate.documents import generality, standing
 from ..elaborate.documents.constructions import force_of
 from ..elaborate.documents.facts import NOTHING_ELSE, Fact
@@ -16,6 +17,7 @@ from ..elaborate.documents.steps import Step
 from ..elaborate.documents.unread import remark_beside, unread_beside
 from ..provers.decide import decide
 from ..syntax.documents import shapes
+from . import derivations
 from .robustness import is_plain_slip
 
 _ELEMENTARY = {"eq", "add", "neg", "mul", "div", "pow", "num", "sym", "log", "exp", "sqrt"}
@@ -32,7 +34,9 @@ def despite_the_prose(step: Step, result: Result, settings: Settings) -> Result:
     if not step.is_closed and (passage := stipulation_for(step.statement, holds=holds)):
         return _open(step, result, f"{passage} may give its notation another meaning.")
     if holds:
-        return _as_proof(step, result, settings)
+        checked = _as_proof(step, result, settings)
+        is_retried = checked.verdict == "open" and (result.method or "").startswith("free algebra")
+        return (_more_warily(step, result, settings) if is_retried else None) or checked
     if (doubted := _doubted_facts(step, result)) and not result.rests_on:
         fact, why = next(iter(doubted.items()))
         reason = f"It fails under ${fact.text.strip()}$ ({fact.place}), but {why}."
@@ -66,6 +70,30 @@ def _as_proof(step: Step, result: Result, settings: Settings) -> Result:
         return alone
     fact, why = next(iter(doubted.items()))
     return _resting(step, result, f"${fact.text.strip()}$ ({fact.place})", why, fact.text.strip())
+
+
+def _more_warily(step: Step, result: Result, settings: Settings) -> Result | None:
+    """The free algebra can tell whether a proof needs what is in doubt: it tries without."""
+
+    def doubted_in(proof: Result) -> set[tuple[str, str]] | None:
+        doubt = generality.doubt_of(step, proof.assumptions, is_unaided=not proof.rests_on)
+        subjects = {key for fact in _doubted_facts(step, proof) for key in fact.subjects}
+        signed = (text[:-4] for text in proof.assumptions if text.endswith(" > 0"))
+        unsure = [n for n in signed if shapes.keys(n) & subjects and n not in conventions.WHOLE]
+        found = {*(doubt.about if doubt else ()), *((name, "positive") for name in unsure)}
+        return None if doubt and not doubt.about else found
+
+    def is_barred(other: Statement) -> bool:
+        return bool(standing.doubt_of_statement(other, step.statement))
+
+    doubted = doubted_in(result)
+    if doubted is None or step.header.expected or result.header.note != step.header.note:
+        return None
+    proof = derivations.proved_warily(step, frozenset(doubted), is_barred)
+    if not proof or any(_is_false(source, settings) for source in _sources(step, proof)):
+        return None
+    left = doubted_in(proof)
+    return proof if left is not None and left <= doubted else None
 
 
 def _sources(step: Step, result: Result) -> list[Statement]:

@@ -158,6 +158,21 @@ def review(step: Step, numerically: Judge) -> Result:
     return _open(step, result, found, None)
 
 
+def proved_warily(
+    step: Step, doubted: frozenset[tuple[str, str]], is_barred: Callable[[Statement], bool]
+) -> Result | None:
+    """Another proof, which takes less for granted: `Setting` says what may be doubted."""
+    statement = step.statement
+    found = inspect(Setting(statement, doubted=doubted), is_barred)
+    if any(map(_is_flagged, found.premises)):
+        return None
+    is_bounded = found.bound and not found.bound.is_reversed
+    if not (found.proof or is_bounded):
+        return None
+    result = findings.bounded(step, found.bound) if found.bound else findings.proved(step, found)
+    return result if result.verdict == "proved" else None
+
+
 def _bounded(step: Step, found: Inspection) -> Result | None:
     """A slip in the row above may turn an inequality round, and has its own flag."""
     assert found.bound

@@ -56,7 +56,7 @@ def inspect(setting: Setting, is_barred: Callable[[Statement], bool] | None) -> 
     lax = _closed(setting, readings(setting, is_lax=True), facts, attempts)
     others: list[Attempt] = []
     for doubt in () if lax else setting.doubts[:_DOUBTS_TRIED]:
-        other = Setting(setting.statement, frozenset((doubt,)), setting.sides)
+        other = Setting(setting.statement, frozenset((doubt,)), setting.sides, setting.doubted)
         is_new = (other.left, other.right) != (setting.left, setting.right)
         if is_new and (lax := _closed(other, readings(other, is_lax=True)[:1], list, others)):
             setting = other

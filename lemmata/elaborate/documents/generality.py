@@ -35,6 +35,8 @@ class Doubt(NamedTuple):
     reason: str
     assume: str
     """What settles it, if the symbol is as plain as it was taken to be."""
+    about: tuple[tuple[str, str], ...] = ()
+    """Each name with "constant", "positive" or "commuting". Empty if it is about more."""
 
 
 @asked
@@ -43,7 +45,8 @@ def doubt_of(step: Step, assumptions: tuple[str, ...], *, is_unaided: bool) -> D
     found = list(_doubts(step, assumptions, is_unaided))
     lines = dict.fromkeys(doubt.assume for doubt in found)
     assume = NOTHING_ELSE if NOTHING_ELSE in lines else ", ".join(lines)
-    return Doubt(found[0].reason, assume) if found else None
+    about = [pair for doubt in found for pair in doubt.about if all(d.about for d in found)]
+    return Doubt(found[0].reason, assume, tuple(dict.fromkeys(about))) if found else None
 
 
 @asked
@@ -87,7 +90,8 @@ def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Itera
         ):
             moving = [m.passage.shown for m in near if m.may_move(variable)]
             for words in moving or filter(None, [hint_of_dependence(step.statement)]):
-                yield _after(words, f"that ${name}$ is constant", rf"{name} \text{{ is constant}}")
+                assume = rf"{name} \text{{ is constant}}"
+                yield _after(words, f"that ${name}$ is constant", assume, (name, "constant"))
         named = [m for m in spoken.get(name, ())[:1] if m.has_other_meaning(name)]
         for mention in named if is_unaided and reliance.has_own_rule(tree, name) else ():
             yield _after(
@@ -95,7 +99,12 @@ def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Itera
             )
         if f"{name} > 0" in assumptions and name not in bounded and name not in conventions.WHOLE:
             for mention in (m for m in near if m.may_move(None)):
-                yield _after(mention.passage.shown, f"that ${name}$ is positive", f"{name} > 0")
+                yield _after(
+                    mention.passage.shown,
+                    f"that ${name}$ is positive",
+                    f"{name} > 0",
+                    (name, "positive"),
+                )
 
 
 def _of_order(step: Step, tree: Term, untyped: dict[str, list[Mention]]) -> Iterator[Doubt]:
@@ -124,7 +133,13 @@ def _of_order(step: Step, tree: Term, untyped: dict[str, list[Mention]]) -> Iter
             and not _has_shape(step, first, second)
         ):
             names = f"{first}_i" if first == second else f"{first}, {second}"
-            yield _after(doubted[first], f"that ${names}$ commute", rf"{names} \in \mathbb{{R}}")
+            yield _after(
+                doubted[first],
+                f"that ${names}$ commute",
+                rf"{names} \in \mathbb{{R}}",
+                (first, "commuting"),
+                (second, "commuting"),
+            )
 
 
 def _has_shape(step: Step, *names: str) -> bool:
@@ -133,8 +148,8 @@ def _has_shape(step: Step, *names: str) -> bool:
     return any(known.name in names and rank(known.type) for known in types)
 
 
-def _after(words: str, what: str, assume: str) -> Doubt:
-    return Doubt(f"After {words}, it is not known {what}.", assume)
+def _after(words: str, what: str, assume: str, *about: tuple[str, str]) -> Doubt:
+    return Doubt(f"After {words}, it is not known {what}.", assume, about)
 
 
 def _is_near(mention: Mention, here: int) -> bool:

@@ -22,6 +22,7 @@ def is_misread(setting: Setting) -> bool:
     root or logarithm is taken of a letter that the text says is negative."""
     operators = {name for text in setting.sides for name in operator_letters(text)}
     operators |= {other.left for other in setting.scope if _DERIVATIVE.fullmatch(other.right)}
+    unsure = setting.said_random | {name for name, what in setting.doubted if what == "constant"}
     operands: dict[Term, tuple[Term, ...]] = {}
     for node in Term("tuple", (setting.left, setting.right)).walk():
         for k, factor in enumerate(node.args[:-1], 1) if node.op == "mul" else ():
@@ -31,7 +32,7 @@ def is_misread(setting: Setting) -> bool:
                 return True
         if node.op in ("sqrt", "log") and setting.is_below(node.args[0], 0):
             return True
-        is_stopped = node.op in ("sum", "prod") and node.args[3].free & setting.said_random
+        is_stopped = node.op in ("sum", "prod") and node.args[3].free & unsure
         if is_stopped and any(side.has(*MOMENTS) for side in (setting.left, setting.right)):
             return True
     return False
@@ -104,6 +105,8 @@ def hidden_variables(setting: Setting) -> dict[str, list[str]]:
             left, right = setting.tree(other.left), setting.tree(other.right)
             if left.op == "sym" and not right.has(*MOMENTS, "unread", "information"):
                 sources.setdefault(left.value, set(free_symbols(right)))
+    for letter, what in setting.doubted:
+        sources.setdefault(letter, set()).update(variables if what == "constant" else ())
     for _ in sources:
         for own in sources.values():
             own.update(*(sources.get(name, ()) for name in own - variables))

@@ -98,8 +98,9 @@ class Model:
             for kind in _OPERATORS
             if kind in kinds
             for what in _steady(rows, kind)
-            if kind != "expect"
-            or (what if isinstance(what, str) else what.value.base) not in random
+            for letter in [what if isinstance(what, str) else what.value.base]
+            if (letter, "constant") not in self.setting.doubted
+            if kind != "expect" or letter not in random
         )
 
 

@@ -99,15 +99,17 @@ def _without_remark(tree: Term) -> Term:
 
 
 class Setting:
-    """`sides` stand in for the statement's own, if they are given."""
+    """`sides` stand in for the statement's own, if they are given. `doubted` pairs letters with
+    what they may not be taken for: "constant", "positive" or "commuting"."""
 
     def __init__(
         self,
         statement: Statement,
         flipped: frozenset[str] = frozenset(),
         sides: tuple[str, str] | None = None,
+        doubted: frozenset[tuple[str, str]] = frozenset(),
     ) -> None:
-        self.statement, self.flipped = statement, flipped
+        self.statement, self.flipped, self.doubted = statement, flipped, doubted
         self.sides = sides or (statement.left, statement.right)
         position = statement.chain.index(statement)
         before = statement.chain[max(position - _ROWS_AROUND, 0) : position]
@@ -232,6 +234,8 @@ class Setting:
     def traits(self, letter: str, form: str, tree: Term) -> Traits:
         if (letter, form) not in self._traits:
             shape = self.shape(tree)
+            if shape == "scalar" and (letter, "commuting") in self.doubted:
+                shape = "unknown"
             is_integer = not form and self.environment.type_of(tree) == Scalar("integer")
             is_positive = shape == "scalar" and self.is_positive(letter, form)
             is_symmetric = shape != "scalar" and letter in self._symmetric
@@ -241,7 +245,7 @@ class Setting:
     def is_positive(self, letter: str, form: str) -> bool:
         """An ε_i or a σ_i is as often noise or a sign as a size."""
         is_usual = letter in conventions.POSITIVE and (not form or letter in conventions.STEP_SIZE)
-        if letter in self._integrated:
+        if letter in self._integrated or (letter, "positive") in self.doubted:
             return False
         is_usual = is_usual and letter not in self._signed
         return (letter, bool(form)) in self._positive or (is_usual and "(" not in form)
