@@ -73,7 +73,7 @@ By the definition of a conditional law,
 Finally $3 \cdot 4 = 10 + 2$ holds, and
 \[ \frac{1}{x} + \frac{1}{t} = \frac{x + t}{x t} \]
 We have
-\[ g + h = 2 r \]
+\[ g + h = 5 r \]
 and therefore
 \[ (g + h)^2 - r^2 = 3 r^2 \]
 """
@@ -128,7 +128,7 @@ def test_an_edit_costs_only_the_steps_that_read_it(paper, own_cache, file, old, 
         ("main.tex", "v = A w", "v = A^2 w", r"v^\top v = (A w)"),
         ("main.tex", "% audit: claim", "% audit: assume a < 1\n% audit: claim", r"\sqrt{a^2} = a"),
         ("main.tex", "For the last time,", "Let $p$ and $q$ be matrices, and", "(p - q)^2"),
-        ("more.tex", "h = 2 r", "h = 5 r", "(g + h)^2"),
+        ("more.tex", "h = 5 r", "h = 2 r", "(g + h)^2"),
         ("more.tex", "y = x - 1", "y = x + 1", "y^2 + y ="),
     ],
 )
