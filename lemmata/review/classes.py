@@ -1,4 +1,4 @@
-"""Unmarked steps under assumptions that only a scenario reads, such as "f is L-smooth"."""
+"""Unmarked steps that need a theory, or an assumption that only a scenario reads."""
 
 from __future__ import annotations
 
@@ -9,9 +9,22 @@ from ..core.scenario import Scenario
 from ..elaborate.documents.facts import is_aside
 from ..elaborate.documents.steps import Step
 from ..elaborate.scenarios import scenario_of
+from ..provers.decide import decide
 
 
 def under_classes(step: Step, result: Result, settings: Settings) -> Result:
+    return _in_a_theory(step, _in_a_scenario(step, result, settings), settings)
+
+
+def _in_a_theory(step: Step, result: Result, settings: Settings) -> Result:
+    """An open step in the notation of entropies, Gaussians or the like may be proved there. Its
+    letters are not known to mean what the theory takes them for, so it is never flagged."""
+    claim = step.translated() if result.verdict == "open" else None
+    proof = decide(claim, settings) if claim else result
+    return proof if proof.verdict == "proved" else result
+
+
+def _in_a_scenario(step: Step, result: Result, settings: Settings) -> Result:
     """Such a step may be proved for the class. It is never flagged on the word of its models."""
     asides = [fact for fact in step.facts if fact.is_assumed and is_aside(fact.text)]
     is_taken_on_trust = result.verdict == "given" and step.statement.role == "step"

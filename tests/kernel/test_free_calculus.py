@@ -151,7 +151,13 @@ LEFT_ALONE = [
     whole(mul(normal(y, b, op("add", 1, mul(y, y)))), y),
     mean_of(mul(dot(v, z), dot(v, z), dot(v, z))),
 ]
+J = op("variable", sym("j"), value=INDEX)
+WAVE = name("x", "scalar", mul(k, J, J))
 REARRANGED = [
+    *(
+        bind("int", mul(k, op("bind", WAVE, sym("j"), low, high, ABSENT, value="int")), *ends)
+        for low, high, ends in [(0, a, (1, c)), (1, c, (0, a)), (0, k, (1, c))]
+    ),
     bind("sum", mul(op("pow", a, k), name("x", "scalar", less(n, k))), 0, less(n, 1)),
     bind("prod", op("pow", a, name("x", "scalar", k)), 1, n),
     mul(op("pow", dot(M, M), -1), op("transpose", M), M, u),
@@ -163,7 +169,7 @@ REARRANGED = [
 def test_a_closed_form_has_the_value_of_its_term(term):
     ring = algebra()
     form = ring.term(ring.reduced(ring.normal(term)))
-    assert form != term and form.has("bind", "linear") == (term in REARRANGED[:2])
+    assert form != term and form.has("bind", "linear") == (term in REARRANGED[:5])
     assert np.allclose(value(form, {}), value(term, {}), rtol=1e-5, atol=1e-7)
 
 

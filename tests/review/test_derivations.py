@@ -127,6 +127,12 @@ def test_the_standard_moves(audit, before, left, right):
     assert (result.verdict, len(result.rests_on)) == ("proved", bool(before))
 
 
+def test_a_theory_proves_an_unmarked_step_and_flags_none(audit):
+    text = chain(r"I(X; Y | Z) + H(Z)", r"\le H(X) + H(Z)")
+    assert audit(text)[-1].verdict == "proved"
+    assert audit(text.replace("H(X) + H(Z)", "I(X; Y) + H(Z)"))[-1].verdict == "open"
+
+
 def test_an_inequality_that_points_the_wrong_way(audit):
     result = audit(chain(r"f(x) + \eta \|g\|^2 + \|h\|", r"\le f(x) + \|h\|"))[-1]
     assert result.verdict == "suspect" and r"\ge" in result.fixes[0].statement

@@ -67,6 +67,11 @@ STEPS = [
     (r"Let $x_{t+1} = x_t - \eta g_t$.", r"\|x_{t+1}\|^2 |\le| 2 \|x_t\|^2 + 2 \eta^2 \|g_t\|^2",
      r"2 \eta", r"\eta"),
     (r"Define $R_n = \frac{c}{2} + 0 n$.", r"2 R_m |=| c + 0", "R_m", "R_Q"),
+    ("", r"\int_0^a \int_1^b f(x, y) dy dx |=| \int_1^b \int_0^a f(x, y) dx dy", "dx dy", "dy dx"),
+    ("", r"\int_0^1 \mathrm{d}t^\prime \, 2 f(t^\prime) |=| 2 \int_0^1 f(s) ds", "f(s)", "f(t)"),
+    ("", r"\sum_s \Pr[S = s, A = a] |=| 0 + \Pr[A = a] \text{(marginal)}", "0 +", "1 +"),
+    ("", r"I(A, B; W | H_1, \dots, H_t) |=| I(A; W | H_1, \dots, H_t) + I(B; W | H_1, \dots, H_t, A)",
+     ", H_t, A)", ", H_t)"),
 ]  # fmt: skip
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 from fractions import Fraction
 
-from ...core import Term, substitute
-from .binders import Range
+from ...core import Term, substitute, sym
+from .binders import Range, opened
 from .language import ABSENT, INFINITY, PI, Undefined
 from .operators import Operators, Tags
 from .ring import ONE, UNIT, Monomial, Polynomial, as_number, constant, minus, scaled, total
@@ -26,7 +26,26 @@ class Integrals(Operators):
             if over.high != ABSENT and (primitive := self._primitive(over, monomial)) is not None:
                 high, low = (self._at(primitive, over, end) for end in (over.high, over.low))
                 return minus(high, low)
-        return None
+        return self._exchanged(over, monomial) if kind == "int" else None
+
+    def _exchanged(self, over: Range, monomial: Monomial) -> Polynomial | None:
+        """Integrals over a rectangle are taken in one order, whichever is written."""
+        powers, word = monomial
+        inner = [x for x in powers if self.atoms[x[0]].term.value == "int" and x[1] == 1]
+        if word or len(inner) != 1 or self.atoms[inner[0][0]].term.op != "bind":
+            return None
+        taken = self.free_in(monomial) | over.free | {over.name}
+        other, body = opened(self.atoms[inner[0][0]].term, taken)
+        ends = Term("tuple", other[1:3])
+        if other.condition != ABSENT or over.name in ends.free or repr(other[1:]) >= repr(over[1:]):
+            return None
+        if not all(
+            self.is_steady(a, "int") for end in ends.args for m in self.normal(end) for a, _ in m[0]
+        ):
+            return None
+        rest = self.term({(tuple([x for x in powers if x not in inner]), ()): 1})
+        whole = Term("bind", (Term("mul", (rest, body)), sym(over.name), *over[1:]), "int")
+        return self.normal(Term("bind", (whole, sym(other.name), *other[1:]), "int"))
 
     def _at(self, p: Polynomial, over: Range, end: Term) -> Polynomial:
         """A primitive that is a power or has an exponential either vanishes at infinity, or the

@@ -243,7 +243,7 @@ def readings(setting: Setting, *, is_lax: bool) -> list[Customs]:
     if (
         both.has("probability")
         or any(map(probability.density_parts, nodes))
-        or (both.has("given") and both.has("indicator"))
+        or (both.has("given", "sum", "and") and both.has("indicator") and has_mean)
     ):
         found.append(replace(plain, bayes=True, dropped=()))
         if ranges:

@@ -232,9 +232,10 @@ def _entropy(low: Lowering, tree: Term, bound: Bound) -> Term | None:
     """H(X | Y) and I(X; Y | Z), by the entropies of sets of variables."""
     letter, marks = head_of(tree), tree.value if tree.op == "application" else ()
     is_mutual = letter in conventions.INFORMATION and ";" in marks
-    is_of_variables = (
-        all(part.op in ("sym", "sub") for part in tree.args[1:]) and not tree.args[0].args
+    is_of_variables = not tree.args[0].args and all(
+        head_of(part) or part.op == "dots" for part in tree.args[1:]
     )
+    is_of_variables &= not any(map(density_parts, tree.args[1:]))
     has_bar = any(
         n.op == "application" and "|" in n.value and head_of(n) == letter for n in low.setting.nodes
     )
@@ -250,9 +251,12 @@ def _entropy(low: Lowering, tree: Term, bound: Bound) -> Term | None:
         return None
     groups: dict[str, list[Term]] = {"": [], ";": [], "|": []}
     place = ""
-    for mark, part in zip((",", *(marks or "," * len(tree.args))), tree.args[1:], strict=False):
-        place = place if mark == "," else mark
-        groups[place].append(low(part, bound))
+    for k, mark in zip(
+        range(1, len(tree.args)), (",", *(marks or "," * len(tree.args))), strict=False
+    ):
+        place, part = place if mark == "," else mark, tree.args[k]
+        listed = Term("elided", tree.args[k - 1 : k + 2]) if part.op == "dots" else part
+        groups[place].append(low(listed, bound))
     family = Term("name", (), Name("", "entropy"))
 
     def given_rest(*variables: Term) -> Term:

@@ -70,7 +70,7 @@ def _letters(outline: Outline, section: Block | None) -> Letters:
 @lru_cache(maxsize=1024)
 def _parsed(text: str, letters: Letters, flipped: frozenset[str]) -> Parsed:
     parsed = parse(text, letters, flipped)
-    return replace(parsed, tree=_without_remark(parsed.tree))
+    return replace(parsed, tree=_without_remark(parsed.tree, text))
 
 
 def section_tree(statement: Statement, text: str) -> Term:
@@ -79,18 +79,19 @@ def section_tree(statement: Statement, text: str) -> Term:
     return _parsed(text, letters, frozenset()).tree
 
 
-def _without_remark(tree: Term) -> Term:
+def _without_remark(tree: Term, text: str) -> Term:
     r"""A row may end in "(by symmetry)" or "(E[x] = 0)", which is no factor."""
     if tree.op == "mul":
         last = tree.args[-1]
         is_mark = last.op == "glyph" and last.value in _MARKS
+        is_mark |= last.op == "words" and "(" in text[slice(*last.span or (0, 0))]
         if last.op in _REMARKS or is_mark or (last.op == "words" and " " in last.value.strip()):
             rest = tree.args[:-1]
             return tree.with_args(rest) if rest[1:] else rest[0]
     if tree.op not in ("add", "mul", *_ENDS_WITH_BODY):
         return tree
     k = len(tree.args) - 1 if tree.op in ("add", "mul") else 0
-    part = _without_remark(tree.args[k])
+    part = _without_remark(tree.args[k], text)
     return (
         tree
         if part is tree.args[k]

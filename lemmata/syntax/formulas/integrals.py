@@ -20,7 +20,12 @@ def at_differential(p: Grammar) -> bool:
         return p.next.text != "d" and after > 0 and p.peek(after).kind == NAME
     if p.next.text not in DIFFERENTIALS or p.peek(1).kind != NAME or word_of(p.peek(1).text):
         return False
-    return p.peek(2).text != "^"
+    return p.peek(2).text != "^" or _is_primed(p, p.position + 2)
+
+
+def _is_primed(p: Grammar, position: int) -> bool:
+    above = "".join(token.text for token in p.tokens[position : position + 4])
+    return above.startswith((r"^\prime", r"^{\prime}"))
 
 
 def _differential(p: Grammar) -> Term:
@@ -35,7 +40,7 @@ def _variable(p: Grammar) -> Term:
     if p.next.kind != NAME:
         raise p.unexpected()
     end = p.position + 1
-    while p.peek(end - p.position).text in ("'", "_"):
+    while p.peek(end - p.position).text in ("'", "_") or _is_primed(p, end):
         end = end + 1 if p.tokens[end].text == "'" else group_end(p.tokens, end + 1) or end + 1
     variable = p.part(p.position, end).whole()
     p.move_to(end)
