@@ -183,10 +183,11 @@ def _is_label(edit: Edit, around: list[Term]) -> bool:
 
 
 def _is_explained(statement: Statement, name: Term) -> bool:
-    """Whether the words round a display have the letter of the name."""
+    """Whether the words round a display have a name with the same letter."""
     sentences = filter(None, (statement.spot.sentence, statement.spot.sequel))
     texts = (text for sentence in sentences for text in sentence.formulas.values())
-    return not statement.is_inline and any(head_of(name) in parse(t).tree.free for t in texts)
+    said = (head_of(other) for text in texts for other in _names_in(parse(text).tree))
+    return not statement.is_inline and head_of(name) in said
 
 
 def _leaves_nothing(rows: Rows, slip: Slip) -> bool:

@@ -14,11 +14,13 @@ from ...syntax.formulas.printer import joined, print_tree
 from ..algebra.premises import Fact, letters_in
 from ..algebra.search import Search, State, name_key
 from ..algebra.setting import APPLIED, Setting
-from .edits import Edit, occurrences
+from .edits import Edit, occurrences, size
 from .rows import Rows
 
 _MAX_EDITS = 160
 _MAX_SEARCHES = 3
+_NODES_A_UNIT = 12
+"""Reading an edited row again is work too."""
 _HOLDERS = (*APPLIED, "indicator", "probability", "density", "information", "optimum")
 Evidence = Literal["follows", "carried"]
 
@@ -53,6 +55,7 @@ class Trial:
         self.lowered = (self.model.left, self.model.right)
         self.sides = [self._form(term) for term in self.lowered]
         self.residue = minus(*self.sides)
+        self._to_lower = sum(map(size, rows.sides)) // _NODES_A_UNIT
         self._uncancelled: dict[tuple[int, int], bool] = {}
         names = (name for some in search.names(self.residue).values() for name in some)
         self.letters = frozenset(name.value.base for name in names) | rows.bound
@@ -72,6 +75,7 @@ class Trial:
 
     def edited(self, side: int, edit: Edit) -> Polynomial | None:
         """The side after the edit."""
+        self.algebra.spend(self._to_lower)
         try:
             return self._form(self.model.lowered(edit.applied(self.rows.sides[side])))
         except GiveUp:
