@@ -15,16 +15,17 @@ from ...core.records import record
 from ...core.types import Declaration, Family, Function
 from ...syntax.documents import shapes
 from ...syntax.documents.prose import Spot
+from ...syntax.formulas.nodes import MOMENTS
 from ...syntax.formulas.trees import parse
 from .. import conventions
 from ..inference import Environment
 from ..inference.names import label_of
-from . import declaring, densities
+from . import declaring, densities, reliance
 from .conditions import said
 from .facts import Fact, assumed_in, is_understood
 from .statements import Block, Outline, Statement
 from .steps import Step
-from .usage import inferred, rank
+from .usage import inferred, is_random, rank
 
 Texts = tuple[str, ...]
 _ROUNDS = 3
@@ -159,7 +160,11 @@ def _completed(known: _Advice, step: Step, types: Environment) -> _Advice | None
     own = [d for d in step.types().declarations() if d.origin == "use"]
     settled = {(d.name, type(d.type) is Family): d for d in types.declarations()}
     found = (settled.get((d.name, type(d.type) is Family)) for d in own)
-    shaped = (declaring.shape_in_words(d) for d in found if d and _is_credible(d))
+    has_bold = any(known.name in conventions.BOLD for known in own)
+    credible = (
+        d for d in found if d and _is_credible(d) and (d.name in conventions.BOLD or not has_bold)
+    )
+    shaped = map(declaring.shape_in_words, credible)
     arrays = tuple(filter(is_understood, filter(None, shaped)))
     names = tuple(_density_names(step))
     for first in dict.fromkeys((_Advice(names), _Advice(names, arrays))):
@@ -168,7 +173,8 @@ def _completed(known: _Advice, step: Step, types: Environment) -> _Advice | None
             outcome = trial.tried_on(step)
             if isinstance(outcome, Claim):
                 return trial
-            remedies = filter(None, (_fitting(t, types) for t in outcome.details.get("assume", ())))
+            asked_for = outcome.details.get("assume", ())
+            remedies = filter(None, (_fitting(text, step, types) for text in asked_for))
             if (extended := trial | _Advice((), tuple(remedies))) == trial:
                 break
             trial = extended
@@ -181,18 +187,39 @@ def _is_credible(known: Declaration) -> bool:
     is_number = known.name in conventions.POSITIVE or known.name in conventions.INTEGER
     is_entry = isinstance(known.type, Family) and known.type.indices > 1
     is_guess = known.origin == "default" and known.name not in conventions.BOLD
+    is_guess |= known.name in conventions.DERIVED  # it has the shape of the plain letter
     return not (isinstance(kind, Function) or is_entry or is_guess or is_number)
 
 
-def _fitting(remedy: str, types: Environment) -> str | None:
+def _fitting(remedy: str, step: Step, types: Environment) -> str | None:
     """A definition or a law is the author's to write, and a shape must be one that was inferred."""
     tree = parse(remedy).tree
     if tree.op == "sim" and tree.args[0].span:
-        return rf"{remedy[slice(*tree.args[0].span)]} \text{{ is random}}"
+        subject = remedy[slice(*tree.args[0].span)]
+        return rf"{subject} \text{{ is random}}" if _is_random(tree.args[0], step) else None
+    if tree.op == "tends":
+        return None  # only the author knows what tends where
+    if tree.op == "in" and tree.args[0].free & tree.args[1].free:
+        return None  # an index is not its own limit
+    members = {node.args[0].value for node in tree.walk() if node.op == "sub"}
+    if members & _numbers_in(step.statement.tree):
+        return None
     if ":" in remedy or (tree.op == "in" and tree.args[1].op == "reals" and tree.args[1].args):
         return None
     is_array = tree.op == "in" and rank(types.type_of(tree.args[0]))
     return remedy if is_understood(remedy) and not is_array else None
+
+
+def _is_random(subject: Term, step: Step) -> bool:
+    """By the text, by its letter, or because a moment has nothing else in it."""
+    name = min(reliance.values(subject), default="")
+    known = (d for d in step.types().declarations() if d.origin in ("stated", "prose"))
+    moments = (n.args[0] for n in step.statement.tree.walk() if n.op in MOMENTS and not n.args[1:])
+    return (
+        any(d.name == name and is_random(d.type) for d in known)
+        or name in conventions.RANDOM_LETTER
+        or any(reliance.values(body) == {name} for body in moments)
+    )
 
 
 def _density_names(step: Step) -> list[str]:
@@ -208,7 +235,14 @@ def _densities_in(texts: Texts) -> list[str]:
     is_averaged = any(node.op in ("integral", "sum", "ranged", "expect") for node in nodes)
     sure = {name for node in nodes for name in _surely_densities(node)}
     applied = {_letter(node.args[0]) for node in nodes if node.op == "apply"} & {"p", "q"}
-    return sorted(sure | applied if sure or is_averaged else ())
+    numbers = {name for text in texts for name in _numbers_in(parse(text).tree)}
+    return sorted((sure | applied) - numbers if sure or is_averaged else ())
+
+
+def _numbers_in(tree: Term) -> set[str]:
+    """The bare letters that are added or subtracted, as the p of 1 - p is."""
+    sums = (node for node in tree.walk() if node.op in ("add", "neg"))
+    return {part.value for node in sums for part in node.args if part.op == "sym"}
 
 
 def _surely_densities(node: Term) -> Iterator[str]:

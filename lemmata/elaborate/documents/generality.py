@@ -7,6 +7,7 @@ number has. So a new wording makes a step `open`; it never lets a false one be p
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations_with_replacement
@@ -27,6 +28,7 @@ from .statements import Outline, Statement
 from .steps import Step
 from .usage import rank
 
+_FIRST_OF_A_LIST = re.compile(r"(\\?[A-Za-z]+)\^(?:1|\{1\})\s*,")
 _REACH = 6
 """How many sentences back a passing remark may make a symbol vary."""
 
@@ -78,6 +80,10 @@ def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Itera
         if is_foreign or (not mention.is_real and reliance.needs_real(tree, name)):
             unknown.add(name)
             yield _after(mention.passage.shown, f"what ${name}$ is", rf"{name} \in \mathbb{{R}}")
+    for name in sorted(reliance.raised(tree) & _upper_indexed(step.statement.outline)):
+        yield Doubt(
+            f"The text numbers ${name}$ by superscripts, so they may be no powers.", NOTHING_ELSE
+        )
     yield from () if unknown else _of_order(step, tree, untyped)
     own = text_of(step.statement.outline).of(step.statement.spot)
     defined = {fact.slot[1] for fact in step.facts if fact.slot[0] == "definition"}
@@ -93,10 +99,13 @@ def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Itera
                 assume = rf"{name} \text{{ is constant}}"
                 yield _after(words, f"that ${name}$ is constant", assume, (name, "constant"))
         named = [m for m in spoken.get(name, ())[:1] if m.has_other_meaning(name)]
-        for mention in named if is_unaided and reliance.has_own_rule(tree, name) else ():
-            yield _after(
-                mention.passage.shown, f"that ${name}$ has its usual meaning", NOTHING_ELSE
-            )
+        is_constant = name in conventions.CONSTANT and reliance.is_operand(tree, name)
+        is_constant &= not any(text.startswith(f"{name} ") for text in assumptions)
+        for mention in (
+            named if is_constant or (is_unaided and reliance.has_own_rule(tree, name)) else ()
+        ):
+            line = rf"{name} \in \mathbb{{R}}" if is_constant else NOTHING_ELSE
+            yield _after(mention.passage.shown, f"that ${name}$ has its usual meaning", line)
         if f"{name} > 0" in assumptions and name not in bounded and name not in conventions.WHOLE:
             for mention in (m for m in near if m.may_move(None)):
                 yield _after(
@@ -192,6 +201,14 @@ def _mentions(statement: Statement, name: str) -> list[Mention]:
     is_kept = last and (last.passage.block in statement.block.lineage or last.is_sort or last.acts)
     far = [last] if last and is_kept and last not in near else []
     return sorted([*near, *far], key=lambda m: not m.noun)
+
+
+@lru_cache(maxsize=2)
+def _upper_indexed(outline: Outline) -> frozenset[str]:
+    """The letters that the text lists from a superscript 1 on, as in `(x^1, x^2, x^3)`."""
+    inline = (f for p in text_of(outline).worded for f in p.sentence.formulas.values())
+    texts = (*inline, *(statement.text for statement in outline.statements))
+    return frozenset(name for text in texts for name in _FIRST_OF_A_LIST.findall(text))
 
 
 @lru_cache(maxsize=8)

@@ -13,6 +13,7 @@ from ...core.recall import stored
 from ...syntax.documents import shapes
 from ...syntax.documents.prose import Spot
 from ...syntax.formulas.trees import parse
+from .. import conventions
 from . import nouns
 from .constructions import runs_on
 from .descriptions import NOUNS
@@ -144,6 +145,8 @@ class Mention:
         usual = next((said for kind, said in nouns.USUAL if name in kind), None)
         said = {*map(nouns.singular, self._phrase.words)}
         is_improper = any(word.startswith(("unnormal", "improper", "signed")) for word in said)
+        if name in conventions.CONSTANT and not self.noun:
+            return self.says_more and not self._is_operand
         return bool(usual and self.noun and (is_improper or not usual & said))
 
     @property

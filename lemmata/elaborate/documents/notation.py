@@ -16,7 +16,8 @@ from ...core.recall import asked, stored
 from ...syntax.documents import shapes
 from ...syntax.formulas.trees import parse
 from .passages import Passage, Text, text_of
-from .statements import Statement
+from .reliance import values
+from .statements import Outline, Statement
 from .vocabulary import unread_words, words, words_of
 
 
@@ -72,7 +73,7 @@ _TOPICS = (
         r"norms?|distances|lengths",
         r"\\\||\\[lr]?Vert",
         r"(?=.*(?:\\\||Vert)\^\{?2)(?:.*(?:\\langle|\\top)|.*\^\{?2\}?\s*[-+].*\^\{?2)",
-        "euclidean frobenius spectral operator induced vector vectors matrix matrices 2 l2",
+        "euclidean length frobenius spectral operator induced vector vectors matrix matrices 2 l2",
         r"\b(?:any|an arbitrary|a general|some|be a) norm\b|\b(?:banach|normed) space",
     ),
     Topic(
@@ -97,7 +98,11 @@ _TOPICS = (
         r"\^",
         elsewhere=r"^\W*(?:an?|the) superscript \$ (?!denotes (?:the )?transpos)",
     ),
-    Topic(r"bars|vertical lines", r"(?<!\\)\||\\lvert", usual="absolute value values modulus"),
+    Topic(
+        r"bars|vertical lines",
+        r"(?<!\\)\||\\lvert",
+        usual="absolute value values modulus magnitude size cardinality number determinant",
+    ),
     Topic(r"derivatives|gradients|differentials", r"\\partial|\\nabla|\\frac\{d", usual=_USUAL),
     Topic(r"integrals", r"\\int", usual=_USUAL, elsewhere=r"\bit\W*o sense|sense of it\W*o"),
     Topic(r"expectations|averages", r"\\mathbb\{E\}", usual=f"{_USUAL} expected value mean"),
@@ -123,6 +128,10 @@ _DEPENDING = re.compile(
     r"|\b(?:everything|all (?:\w+ )?(?:quantities|variables|coefficients|parameters|symbols))\b"
     r".*\b(?:depend|var[yi]|evolv|chang|function|random)"
 )
+_THROUGHOUT = re.compile(
+    r"^\W*all\b|\b(?:throughout|always|conventions?|paper|unless|notations?|preliminaries"
+    r"|henceforth|from now|everywhere|sequel|what follows)\b"
+)
 _HINT_REACH = 8
 _ALGEBRAIC = re.compile(
     r"\b(?:letters?|symbols?|capitals|commut\w+|non-?(?:commut|abelian)\w*|anti-?commut\w+|rings?"
@@ -133,6 +142,10 @@ _SIGN_COMMANDS = re.compile(
     r"\\(?:cdot|times|ast|star|[lr]angle|[lr]?[vV]ert|log|sin|cos|exp|sqrt|int|nabla|partial"
     r"|mathbb\{E\}|left|right)"
 )
+_MAX_SIGN_LENGTH = 40
+_COPULA = re.compile(r"\s*(?:is|be|are)\b")
+_BRACKETS = ("norm", "bars", "inner")
+_CUSTOMARY = words("sqrt sum pow mul marked inner sub sym num div trace unknown")
 _SIGN_OPERATIONS = ("add", "mul", "pow", "div", "neg", "bars", "marked", "factorial", "sqrt")
 
 
@@ -148,7 +161,10 @@ def stipulation_for(statement: Statement, *, holds: bool) -> str | None:
     """One that may overturn the finding that the statement holds, or that it fails."""
     text = text_of(statement.outline)
     lineage = {b for block in statement.block.lineage for b in (block, block.proves)}
+    here = own.number if (own := text.of(statement.spot)) else 0
     for passage, topic, is_everywhere in _stipulations(text):
+        if passage.number > here + _HINT_REACH and not _is_marked(passage):
+            continue
         if not (passage.block in lineage or (is_everywhere and passage.reaches(statement.block))):
             continue
         if isinstance(topic, str):
@@ -158,7 +174,8 @@ def stipulation_for(statement: Statement, *, holds: bool) -> str | None:
             applies = all(re.search(pattern, statement.text, re.DOTALL) for pattern in patterns)
         if applies:
             return passage.shown
-    return None
+    other = _redefinition(statement)
+    return f"${other.text}$ (at {other.place})" if other else None
 
 
 def hint_of_algebra(statement: Statement) -> str | None:
@@ -205,27 +222,30 @@ def _stipulations(text: Text) -> list[Stipulation]:
         plain = " ".join(re.sub(r"[*_]", "", passage.sentence.text.lower()).split())
         if not unread_words(plain) or not (topics := (*_topics_of(plain), *_by_sign(passage))):
             continue
-        titles = " ".join(passage.block.titles).lower()
-        marker = re.search(
-            r"^\W*all\b|\b(?:throughout|always|conventions?|paper|unless|notations?|preliminaries"
-            r"|henceforth|from now|everywhere|sequel|what follows)\b",
-            f"{plain} {titles}",
-        )
-        is_everywhere = marker or not passage.sentence.formulas
-        found += [Stipulation(passage, topic, bool(is_everywhere)) for topic in topics]
+        is_everywhere = _is_marked(passage) or not passage.sentence.formulas
+        found += [Stipulation(passage, topic, is_everywhere) for topic in topics]
     return found
 
 
-_SUBJECTS = [
-    re.compile(
-        rf"{_SUBJECT_START}(?:all |every |our )?(?:of )?(?:the )?(?:{topic.nouns}){_PLACED}"
-        r"(?: of \w+)? (?!(?:of|in|and|or|with|by|for|that|over|like|such|as|to|\w+(?:ed"
-        r"|ing))\b)[a-z]"
+def _is_marked(passage: Passage) -> bool:
+    """Whether it, or a heading above it, says that it is meant for the whole document."""
+    said = " ".join((passage.sentence.text, *passage.block.titles)).lower()
+    return _THROUGHOUT.search(said) is not None
+
+
+def _subject_pattern(topic: Topic) -> re.Pattern[str]:
+    """After "addition" and the like any verb counts; after "log" there may be another noun."""
+    any_verb = r"(?!(?:of|in|and|or|with|by|for|that|over|like|such|as|to|\w+(?:ed|ing))\b)[a-z]"
+    plural_verb = rf"(?<=s )(?<!ss ){any_verb}"
+    verb = any_verb if topic is _ARITHMETIC else rf"(?:(?:is|{_MEANING})\b|{plural_verb})"
+    return re.compile(
+        rf"{_SUBJECT_START}(?:all |every |our )?(?:of )?(?:the )?(?:{topic.nouns}){_PLACED} {verb}"
         rf"|\bwe (?:measure|take|use|read|interpret) (?:all |the )?(?:[\w-]+ )?(?:{topic.nouns})\b"
         rf"(?: (?:in|to|as|with)\b|\W*$)"
     )
-    for topic in _TOPICS
-]
+
+
+_SUBJECTS = list(map(_subject_pattern, _TOPICS))
 
 
 @stored
@@ -244,28 +264,58 @@ def _in_words(plain: str) -> Iterator[Topic]:
 
 def _by_sign(passage: Passage) -> Iterator[Topic | str]:
     r"""From "$\|\cdot\|$ is ...", "write $ab$ for ..." and the like."""
+    is_writing = re.search(r"(?i)\b(?:writes?|denote|use)\b", passage.sentence.text)
     for formula, spot in passage.spots:
         before, after = spot.before.lower(), spot.after.lower()
         is_explained = re.match(rf"\s*(?:\w+ )?(?:{_MEANING}|to (?:denote|mean))", after) or (
-            re.search(r"\b(?:writes?|by)\s*$", before) and re.match(r"\s*(?:for|we)\b", after)
+            is_writing and (re.match(r"\s*(?:for|we denote)\b", after) or before.endswith(" by "))
         )
-        is_said = is_explained or re.match(r"\s*(?:is|be|are)\b", after)
-        is_sign = len(formula) < 40 and is_said and _is_sign(formula)
-        if not (is_explained or is_sign):
+        if len(formula) > _MAX_SIGN_LENGTH or not (is_explained or _COPULA.match(after)):
             continue
         topic = next((t for t in _TOPICS[:-1] if re.search(t.signs, formula)), None)
-        if topic and topic.signs == r"\^" and not re.search(r"\^\{?\d", formula):
-            continue  # a mark of its own, which is no power anyway
-        if (
-            is_sign
-            and topic
-            and not _is_usual(f"{' '.join(before.rpartition(',')[2].split()[-2:])} {after}", topic)
-        ):
-            yield topic
-        elif is_sign and not topic and formula.strip() in ("+", "-", "=", "/", r"\cdot", r"\times"):
+        said = f"{' '.join(before.rpartition(',')[2].split()[-2:])} {after}"
+        if topic and _is_usual(said if _is_sign(formula) else after, topic):
+            continue
+        if not _is_sign(formula):
+            tree = parse(formula).tree
+            is_bracket = tree.op in _BRACKETS and re.match(r"\s*(?:is|be) the\b", after)
+            if _is_pattern(tree) and (is_bracket or is_explained) and "term" not in before[-8:]:
+                yield tree.op
+        elif formula.strip() in ("+", "-", "=", "/", r"\cdot", r"\times"):
             yield _ARITHMETIC
-        elif not is_sign and "term" not in before[-8:] and _is_pattern(tree := parse(formula).tree):
-            yield from () if topic and _is_usual(after, topic) else (topic or tree.op,)
+        elif topic and "^" not in formula:  # a mark of its own is no power anyway
+            yield topic
+
+
+def _redefinition(statement: Statement) -> Statement | None:
+    r"""Such as `\|t\| := \min_n |t - n|`. A sum of squares or of products is the usual meaning."""
+    return next(
+        (
+            other
+            for other in _definitions_of_signs(statement.outline)
+            if other is not statement and other.block.section <= statement.block.section
+            if statement.tree.has(parse(other.left).tree.op)
+        ),
+        None,
+    )
+
+
+@lru_cache(maxsize=2)
+def _definitions_of_signs(outline: Outline) -> list[Statement]:
+    named = (
+        s
+        for s in outline.statements
+        if s.chain[0] is s and len(s.left) < _MAX_SIGN_LENGTH and not shapes.is_lone(s.left)
+        if s.sign == ":="
+        or (s.sign == "=" and re.search(r"(?i)\bdefine[sd]?\W*(?:by|as)?\W*$", s.before))
+    )
+    return [s for s in named if _is_pattern(parse(s.left).tree) and not _is_customary(s)]
+
+
+def _is_customary(definition: Statement) -> bool:
+    left, right = (parse(side).tree for side in (definition.left, definition.right))
+    is_plain = right.ops <= _CUSTOMARY and values(right) <= values(left)
+    return left.op in ("norm", "inner") and is_plain
 
 
 def _is_sign(formula: str) -> bool:

@@ -41,6 +41,20 @@ def computes_with(tree: Term, name: str) -> bool:
     return tree.ops <= _ALGEBRA and any(values(p) == {name} and p.op != "bars" for p in operands)
 
 
+def is_operand(tree: Term, name: str) -> bool:
+    """Whether the bare name stands anywhere but as the base of an exponential."""
+    powers = [
+        n for n in tree.walk() if n.op == "pow" and n.args[0].value == name and n.args[1].free
+    ]
+    return _count(tree, name, powers) > 0
+
+
+def raised(tree: Term) -> set[str]:
+    """The letters that have a number as a superscript."""
+    powers = (node for node in tree.walk() if node.op == "pow" and node.args[1].op == "num")
+    return {node.args[0].value for node in powers if node.args[0].op == "sym"}
+
+
 def has_own_rule(tree: Term, name: str) -> bool:
     """Whether a function or an indexed letter is on one side only, as the H of an entropy is."""
     is_applied = any(n.op in _INDEXED and n.args[0].value == name for n in tree.walk())
