@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..core import Claim, Result, Settings
 from ..core.outcome import HOLDS
 from ..elaborate import conventions
+from ..core.types import Scalar
 from ..elaborate.documents import generality, standing
 from ..elaborate.documents.constructions import force_of
 from ..elaborate.documents.facts import NOTHING_ELSE, Fact
@@ -31,7 +32,10 @@ def despite_the_prose(step: Step, result: Result, settings: Settings) -> Result:
     is_known_to_fail = step.header.expected == "refuted" and not holds
     if is_known_to_fail:
         return result
-    if not step.is_closed and (passage := stipulation_for(step.statement, holds=holds)):
+    is_broken_link = result.verdict == "suspect" and len(step.statement.chain) > 1
+    if not (step.is_closed or is_broken_link) and (
+        passage := stipulation_for(step.statement, holds=holds)
+    ):
         return _open(step, result, f"{passage} may give its notation another meaning.")
     if holds:
         checked = _as_proof(step, result, settings)
@@ -142,9 +146,16 @@ def _doubted_facts(step: Step, result: Result) -> dict[Fact, str]:
         fact: why
         for fact in step.facts
         if fact.spot and fact.is_assumed and fact.subjects & listed
-        if fact.slot[0] in ("definition", "bound", "law")
+        if fact.slot[0] in ("definition", "bound", "law") and not _is_of_a_count(fact, step)
         if (why := standing.doubt_of_fact(fact, step.statement))
     }
+
+
+def _is_of_a_count(fact: Fact, step: Step) -> bool:
+    """What "the number of samples $n$" says of n is its type, and no supposition."""
+    kinds = (other.declaration for other in step.facts if other.subjects == fact.subjects)
+    is_count = any(kind and kind.type == Scalar("integer") for kind in kinds)
+    return is_count and fact.slot[1].endswith(("{integer}", "{nonnegative}"))
 
 
 def _resting(step: Step, result: Result, premise: str, why: str, assume: str = "") -> Result:
@@ -161,7 +172,9 @@ def _open(step: Step, result: Result, reason: str, assume: str | None = NOTHING_
     if assume:
         details["paste"] = [step.comment.format(f"assume here {assume}")]
     kept = step.result("open", reason[0].upper() + reason[1:], **details)
-    return replace(kept, fixes=result.fixes, understood=result.understood)
+    return replace(
+        kept, counterexample=result.counterexample, fixes=result.fixes, understood=result.understood
+    )
 
 
 def _sibling(step: Step) -> str | None:

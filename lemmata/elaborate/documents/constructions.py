@@ -40,12 +40,13 @@ _FAINTLY_CONTRASTING = words(
 )
 _OPENING = words(
     """consider considering suppose begin begins start starts warm first case example special
-    simplest toy moment temporarily turn turning move switch pass return returning restrict
-    specialise specialize imagine pretend focus treat"""
+    simplest toy temporarily turn turning move switch pass return returning restrict specialise
+    specialize imagine pretend focus treat"""
 )
 _ADVERBS = (
     r"(?:(?:and|so|then|thus|hence|therefore|now|next|also|first|finally|further(?:more)?|moreover"
-    r"|here|again|indeed|recall|similarly|likewise|firstly|secondly|lastly|formally|intuitively"
+    r"|here|again|indeed|recall|similarly|likewise|firstly|secondly|lastly|fortunately|formally"
+    r"|intuitively"
     r"|specifically|concretely|precisely|more"
     r"|clearly|simply|just|consequently|equivalently|additionally|respectively|explicitly|i\.e\.?"
     r"|namely|throughout|henceforth|as usual|as before|that is|in particular|in addition|can|will"
@@ -69,7 +70,7 @@ _ITS_VERBS = (
 )
 _REASON = re.compile(
     rf"{_ADVERBS}(?:by|using|from|since|because|as(?! \$ (?!is|are|has))|due to|thanks to"
-    r"|according to (?=(?:the )?(?:lemma|theorem|def|eq|prop|,|$))|owing to|after"
+    r"|according to (?=(?:the )?(?:lemma|theorem|def|eq|prop|,|$))|owing to|after (?:some|a )"
     r"|in view of|in light of|via|to|in order to|where|with(?= \$| th[ie]|\W*$)|which|such that"
     r"|so that|together"
     r"|(?!according|letting|assuming|supposing|neglecting|ignoring|dropping|keeping|truncating"

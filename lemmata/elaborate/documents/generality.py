@@ -24,6 +24,7 @@ from .facts import NOTHING_ELSE
 from .mentions import Mention, mentions_of
 from .notation import hint_of_algebra, hint_of_dependence
 from .passages import text_of
+from .standing import sets_up
 from .statements import Outline, Statement
 from .steps import Step
 from .usage import rank
@@ -91,6 +92,8 @@ def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Itera
     spoken = _spoken_of(step, typed=True)
     for name in sorted(reliance.values(tree) - _settled(step, typed=True)):
         near = [m for m in spoken.get(name, ()) if m.acts or (own and _is_near(m, own.number))]
+        if name in conventions.LENGTH and name in reliance.limits_in(tree):
+            near = [m for m in near if own and _is_near(m, own.number) and m.says_more]
         for variable in (
             () if name in defined else reliance.taken_as_constant(tree, name, is_unaided=is_unaided)
         ):
@@ -99,7 +102,7 @@ def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Itera
                 assume = rf"{name} \text{{ is constant}}"
                 yield _after(words, f"that ${name}$ is constant", assume, (name, "constant"))
         named = [m for m in spoken.get(name, ())[:1] if m.has_other_meaning(name)]
-        is_constant = name in conventions.CONSTANT and reliance.is_operand(tree, name)
+        is_constant = name in conventions.CONSTANT
         is_constant &= not any(text.startswith(f"{name} ") for text in assumptions)
         for mention in (
             named if is_constant or (is_unaided and reliance.has_own_rule(tree, name)) else ()
@@ -126,9 +129,14 @@ def _of_order(step: Step, tree: Term, untyped: dict[str, list[Mention]]) -> Iter
     for name in sorted(reliance.values(tree) - _settled(step, typed=False)):
         mention = untyped[name][0] if name in untyped else None
         is_shown = name in _numbers(statement.outline, statement.block.section)
-        if mention and mention.is_sort:
+        if mention and mention.is_sort and name not in conventions.BOLD:
             doubted[name] = mention.passage.shown
-        elif is_shown or name in conventions.BOLD or (mention and mention.is_known):
+        elif (
+            is_shown
+            or name in conventions.CONSTANT
+            or name in conventions.BOLD
+            or (mention and mention.is_known)
+        ):
             continue
         elif mention and (mention.is_foreign or (own and _is_near(mention, own.number))):
             doubted[name] = mention.passage.shown
@@ -198,7 +206,9 @@ def _mentions(statement: Statement, name: str) -> list[Mention]:
     later = [m for m in near if m.passage.number > here]
     near = [m for m in reversed(near) if m.passage.number <= here] + later
     last = next((m for m in reversed(found) if m.passage.number <= here and m.noun), None)
-    is_kept = last and (last.passage.block in statement.block.lineage or last.is_sort or last.acts)
+    is_kept = last and (
+        last.passage.block in statement.block.lineage or last.is_sort or sets_up(last.passage.block)
+    )
     far = [last] if last and is_kept and last not in near else []
     return sorted([*near, *far], key=lambda m: not m.noun)
 

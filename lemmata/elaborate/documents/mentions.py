@@ -48,6 +48,10 @@ _ELLIPSIS = re.compile(r"\s+(?P<phrase>(?:the|an?)\s[^,;:(]*)")
 _OPERATOR = re.compile(
     r"(\\?[A-Za-z]+):?=(?:\\frac\{(?:d|\\partial|\\mathrm\{d\})\}\{.{,16}\}|\\partial_\S{,4}|d/d\w)"
 )
+_EACH_TIME = re.compile(r"\b(?:occurrence|appearance)s?\b|\bline to line|\bplace to place")
+_EXCHANGING = re.compile(
+    r"\b(?:swap|replac|exchang|interchang|flip|negat(?:e|ing)|rescal)\w*\b[^,]*$"
+)
 _MEMBER_OF = re.compile(r"\b(?:elements?|members?) of")
 _CLAUSE_START = re.compile(
     r"(?:^\W*|[,:] |\b(?:that|where|here|since|because|then|so|thus|hence|but|let|suppose|assume) )"
@@ -90,7 +94,7 @@ class Mention:
 
     @cached_property
     def _phrase(self) -> Phrase:
-        if self._after.startswith("-"):
+        if self._after.startswith("-") or self.spot.before.endswith("-"):
             return Phrase([])  # it is part of an adjective
         return _predicated(self._predicate or "") or _apposed(self._before)
 
@@ -107,6 +111,7 @@ class Mention:
         known = nouns.MODIFIERS | nouns.QUANTITIES
         is_unknown = any(word[1:] and word not in known for word in self._phrase.words[:-1])
         is_general = self.noun in ("number", "variable", "scalar", "integer")
+        is_general &= "random" not in self._phrase.words
         return is_general and is_unknown and not self._phrase.is_definite
 
     @cached_property
@@ -138,7 +143,8 @@ class Mention:
             re.search(r"\b(?:infinite|infinity|nan|undefined)\b", self._predicate or "")
         )
         is_unknown = self.noun and not self.is_known and not self._phrase.is_definite
-        return bool(is_unknown or is_extended) or self.form == "foreign"
+        is_generic = _EACH_TIME.search(self.passage.sentence.text)
+        return bool(is_unknown or is_extended or is_generic) or self.form == "foreign"
 
     def has_other_meaning(self, name: str) -> bool:
         """As in "the Hamiltonian $H$": a letter with rules of its own is called something else."""
@@ -170,6 +176,8 @@ class Mention:
         """Something that was not understood is done to it, as in "we double $s$"."""
         lead = " ".join(words_of(self._before)).removesuffix(" ".join(self._phrase.words)).strip()
         verb = re.search(r"\b(?:we|to) (?:\w+ly |then |now )?(\w+)(?: (?:the|an?|its|our))?$", lead)
+        if _EXCHANGING.search(self.spot.before.lower()):
+            return True
         return bool(verb and verb[1] not in INERT | _FUNCTION_WORDS | _HARMLESS_VERBS)
 
     def may_move(self, variable: str | None) -> bool:

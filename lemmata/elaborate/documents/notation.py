@@ -15,8 +15,9 @@ from ...core import Term
 from ...core.recall import asked, stored
 from ...syntax.documents import shapes
 from ...syntax.formulas.trees import parse
+from .. import conventions
 from .passages import Passage, Text, text_of
-from .reliance import values
+from .reliance import names_in, values
 from .statements import Outline, Statement
 from .vocabulary import unread_words, words, words_of
 
@@ -38,11 +39,11 @@ class Topic(NamedTuple):
 
 _ANALYSIS = r"\\partial|\\nabla|\\frac\{d|\\int|\\[lg]eq?\b|[<>]"
 _USUAL = """over respect randomness exist finite computed evaluated taken partial ordinary usual
-    expectation operator conditional bounded gradient variable"""
+    expectation operator bounded gradient variable"""
 _ARITHMETIC = Topic(
     r"arithmetic|addition|subtraction|multiplication|division|juxtaposition|operations?|products"
     r"|sums|powers|computations|calculations|variables|symbols|letters"
-    r"|quantities|scalars|numbers|everything|plus|minus",
+    r"|quantities|numbers|numerals|plus|minus|slash",
     "",
     usual="real reals scalar scalars positive nonnegative exact integer integers finite random",
     elsewhere=r"(?:\bwe (?:\w+ ){0,2}|^\W*)(?:work|compute|calculate|working|computing) "
@@ -79,7 +80,7 @@ _TOPICS = (
     Topic(
         r"(?:inner|scalar|dot) products?|brackets?|pairings?",
         r"\\langle",
-        usual="euclidean inner scalar dot frobenius real vectors",
+        usual="euclidean inner scalar dot frobenius real vectors between their two",
         elsewhere=r"\bcomplex (?:[\w-]+ ){0,2}space|\b(?:hermitian|symplectic) (?:inner|form)",
     ),
     Topic(
@@ -109,6 +110,9 @@ _TOPICS = (
     Topic(
         r"(?:square )?roots|radicals", r"\\sqrt", usual="positive principal", elsewhere="branch of"
     ),
+    Topic(r"traces?", r"\{(?i:tr)\}", usual="sum diagonal linear cyclic invariant"),
+    Topic(r"(?:binomial )coefficients|binomials", r"\\binom"),
+    Topic(r"variances|covariances", r"(?i)\{(?:co)?var?\}|\{cov\}", usual=_USUAL),
     Topic(r"exponentials", r"\\exp", usual="exponential function"),
     _ARITHMETIC,
 )
@@ -135,16 +139,17 @@ _THROUGHOUT = re.compile(
 _HINT_REACH = 8
 _ALGEBRAIC = re.compile(
     r"\b(?:letters?|symbols?|capitals|commut\w+|non-?(?:commut|abelian)\w*|anti-?commut\w+|rings?"
-    r"|algebras|(?:operator|lie|matrix|clifford|free|weyl|group) algebra|groups?|monoids?|operators"
-    r"|quantum|\w+nions|matrices|observables|generators|composition|concatenation|juxtaposition)\b"
+    r"|algebras|(?:operator|lie|matrix|clifford|free|weyl|group) algebra|groups?|monoids?|(?:all"
+    r"|are|denote|be) (?:\S+ )?(?:operators|matrices)"
+    r"|quantum|\w+nions|observables|generators|composition|concatenation|juxtaposition)\b"
 )
 _SIGN_COMMANDS = re.compile(
-    r"\\(?:cdot|times|ast|star|[lr]angle|[lr]?[vV]ert|log|sin|cos|exp|sqrt|int|nabla|partial"
+    r"\\(?:cdot|times|ast|star|[lr]angle|[lr]?[vV]ert|log|sin|cos|exp|leq?|sqrt|int|nabla|partial"
     r"|mathbb\{E\}|left|right)"
 )
 _MAX_SIGN_LENGTH = 40
 _COPULA = re.compile(r"\s*(?:is|be|are)\b")
-_BRACKETS = ("norm", "bars", "inner")
+_BRACKETS = ("norm", "bars", "inner", "factorial", "binomial")
 _CUSTOMARY = words("sqrt sum pow mul marked inner sub sym num div trace unknown")
 _SIGN_OPERATIONS = ("add", "mul", "pow", "div", "neg", "bars", "marked", "factorial", "sqrt")
 
@@ -270,11 +275,18 @@ def _by_sign(passage: Passage) -> Iterator[Topic | str]:
         is_explained = re.match(rf"\s*(?:\w+ )?(?:{_MEANING}|to (?:denote|mean))", after) or (
             is_writing and (re.match(r"\s*(?:for|we denote)\b", after) or before.endswith(" by "))
         )
-        if len(formula) > _MAX_SIGN_LENGTH or not (is_explained or _COPULA.match(after)):
+        is_explained = is_explained or re.match(r"\s*we mean", after)
+        is_explained = is_explained or (
+            re.search(r"\b(?:read|interpret) $", before) and " as " in after
+        )
+        is_redefined = _is_sign(formula) and re.search(r"\b(?:re)?define $", before)
+        is_said = is_explained or is_redefined or _COPULA.match(after)
+        if len(formula) > _MAX_SIGN_LENGTH or not is_said:
             continue
         topic = next((t for t in _TOPICS[:-1] if re.search(t.signs, formula)), None)
         said = f"{' '.join(before.rpartition(',')[2].split()[-2:])} {after}"
-        if topic and _is_usual(said if _is_sign(formula) else after, topic):
+        is_left_to_us = re.search(r"\bdenot\w* (?:\w+ ){0,4}by $", before) and before
+        if topic and _is_usual(is_left_to_us or (said if _is_sign(formula) else after), topic):
             continue
         if not _is_sign(formula):
             tree = parse(formula).tree
@@ -284,7 +296,9 @@ def _by_sign(passage: Passage) -> Iterator[Topic | str]:
         elif formula.strip() in ("+", "-", "=", "/", r"\cdot", r"\times"):
             yield _ARITHMETIC
         elif topic and "^" not in formula:  # a mark of its own is no power anyway
-            yield topic
+            yield topic._replace(hazard="") if is_redefined else topic
+        elif formula.strip() in ("<", r"\le", r"\leq"):
+            yield from ("le", "lt", "ge", "gt")
 
 
 def _redefinition(statement: Statement) -> Statement | None:
@@ -315,7 +329,10 @@ def _definitions_of_signs(outline: Outline) -> list[Statement]:
 def _is_customary(definition: Statement) -> bool:
     left, right = (parse(side).tree for side in (definition.left, definition.right))
     is_plain = right.ops <= _CUSTOMARY and values(right) <= values(left)
-    return left.op in ("norm", "inner") and is_plain
+    is_one_value = left.op == "pow" or not values(left) <= names_in(right)
+    return is_one_value or (
+        left.op in ("norm", "inner") and (is_plain or right.has("integral", "ranged"))
+    )
 
 
 def _is_sign(formula: str) -> bool:
@@ -324,8 +341,10 @@ def _is_sign(formula: str) -> bool:
 
 def _is_pattern(tree: Term) -> bool:
     """An operation on bare letters, as `ab`, `x^2` and `|S|` are."""
-    is_plain = all(part.op in ("sym", "num") for part in tree.args) and len(tree.args) < 3
-    is_iterate = tree.op == "pow" and tree.args[1].op != "num"
+    is_plain = len(tree.args) < 3 and all(
+        part.op == "num" or (part.op == "sym" and "^" not in part.value) for part in tree.args
+    )
+    is_iterate = tree.op == "pow" and tree.args[1].value in conventions.ITERATION
     return is_plain and tree.op in (*_SIGN_OPERATIONS, "norm", "inner", "log") and not is_iterate
 
 

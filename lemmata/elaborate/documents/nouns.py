@@ -17,8 +17,8 @@ QUANTITIES = CONSTANTS | words(
     """value quantity variable real amount weight bias loss cost risk error residual regret reward
     return score logit label target output input response outcome prediction estimate estimator
     observation measurement sample datum data noise signal feature covariate regressor treatment
-    effect slope intercept offset scale gain eccentricity gravity ratio fraction proportion share
-    percentage probability likelihood posterior density entropy divergence information odds
+    effect slope intercept offset scale gain base eccentricity gravity ratio fraction proportion
+    share percentage probability likelihood posterior density entropy divergence information odds
     frequency average median quantile statistic moment correlation maximum minimum supremum infimum
     optimum gap difference increment decrement change distance norm angle phase height area volume
     side edge perimeter time duration age epoch iteration round step speed velocity acceleration
@@ -29,7 +29,7 @@ QUANTITIES = CONSTANTS | words(
     discount tax population unknown root solution endpoint digit numerator denominator remainder
     quotient prime divisor argument function objective activation potential decay confidence
     significance magnitude amplitude eigenvalue trace determinant logarithm polynomial sequence
-    series process martingale rv r.v schedule scheduler copy advantage performance complexity
+    series process martingale walk rv r.v schedule scheduler copy advantage performance complexity
     capacity"""
 )
 ARRAYS = words(
@@ -62,7 +62,7 @@ USUAL = (
         words(
             """density distribution pdf pmf probability posterior prior likelihood marginal joint
             conditional law measure policy model approximation proposal kernel path function
-            encoder decoder family mixture gaussian"""
+            parameter encoder decoder family mixture gaussian"""
         ),
     ),
 )

@@ -41,14 +41,6 @@ def computes_with(tree: Term, name: str) -> bool:
     return tree.ops <= _ALGEBRA and any(values(p) == {name} and p.op != "bars" for p in operands)
 
 
-def is_operand(tree: Term, name: str) -> bool:
-    """Whether the bare name stands anywhere but as the base of an exponential."""
-    powers = [
-        n for n in tree.walk() if n.op == "pow" and n.args[0].value == name and n.args[1].free
-    ]
-    return _count(tree, name, powers) > 0
-
-
 def raised(tree: Term) -> set[str]:
     """The letters that have a number as a superscript."""
     powers = (node for node in tree.walk() if node.op == "pow" and node.args[1].op == "num")
@@ -116,7 +108,7 @@ def needs_real(tree: Term, name: str) -> bool:
 def taken_as_constant(tree: Term, name: str, *, is_unaided: bool) -> Iterator[str | None]:
     """The variable of each operator that the bare name leaves; None for an expectation. Unless the
     step `is_unaided` by premises, a name may also just be substituted away."""
-    limits = {n for node in tree.walk() if node.op in _BINDERS for n in _limits(node)}
+    limits = limits_in(tree)
     for node in tree.walk() if len(tree.args) == 2 else ():
         if node.op not in (*_BINDERS, "ranged", *MOMENTS):
             continue
@@ -134,8 +126,9 @@ def taken_as_constant(tree: Term, name: str, *, is_unaided: bool) -> Iterator[st
             yield from sorted(names_in(node.args[1])) or (None,)
 
 
-def _limits(binder: Term) -> set[str]:
-    return set().union(*map(names_in, binder.args[2:]))
+def limits_in(tree: Term) -> set[str]:
+    binders = (node for node in tree.walk() if node.op in _BINDERS)
+    return {name for node in binders for limit in node.args[2:] for name in names_in(limit)}
 
 
 def _count(tree: Term, name: str, nodes: list[Term], with_members: bool = False) -> int:

@@ -90,7 +90,9 @@ def doubt_of_fact(fact: Fact, step: Statement) -> str | None:
     is_cited = any(other.spot == fact.spot for other in step.cited())
     is_naming = fact.slot[0] == "law" or _names(fact.spot, fact.name)
     kind: Any = "bound" if fact.slot[0] == "bound" else "naming" if is_naming else "value"
-    return _doubt(_Premise(fact.spot, fact.slot[1].partition(":")[0], kind, is_cited), step)
+    return _doubt(
+        _Premise(fact.spot, fact.name or fact.slot[1].partition(":")[0], kind, is_cited), step
+    )
 
 
 def _is_one_point(fact: Fact, spot: Spot, step: Statement) -> bool:
@@ -140,7 +142,7 @@ def _subject(formula: str) -> list[str]:
 
 def _names(spot: Spot, name: str) -> bool:
     """A verb says so, or the name is too particular to be used again for something else."""
-    is_particular = re.search(r"\\(?:wide)?(?:hat|bar|tilde)|\\text|\\mathrm\{\w\w|\\square", name)
+    is_particular = re.search(r"\\(?:wide)?(?:hat|bar|tilde)|\\text|\\mathrm\{\w\w|\\mathcal", name)
     return bool(
         is_particular or re.search(r"(?i)\b(?:define|denote|where)|定义|其中|记", spot.before)
     )
@@ -236,14 +238,19 @@ def _reaches(source: Block, target: Block, premise: _Premise) -> bool:
         below = lineage[: lineage.index(section)] if section in lineage else []
         if any(b.kind == "section" and not b.proves and unread_words(b.title) for b in below):
             return False
-    if section is None or section in lineage:
+    is_particular = premise.kind == "naming" and re.search(r"[_{(]", premise.name)
+    if section is None or section in lineage or is_particular:
         return True
     if source.within("proof"):
         return False
     ours = {word for block in target.lineage for word in words_of(block.title)}
-    theirs = {word for block in source.lineage[:-1] for word in words_of(block.title)}
     is_argument = target.within("theorem", "proof") or ours & _SEQUEL
-    return bool(is_argument or theirs & _SETUP or source.kind in ("definition", "algorithm"))
+    return bool(is_argument or sets_up(source) or source.kind in ("definition", "algorithm"))
+
+
+def sets_up(block: Block) -> bool:
+    """Whether a title above it says that it fixes notation for the rest."""
+    return any(_SETUP.intersection(words_of(each.title)) for each in block.lineage[:-1])
 
 
 def _lineage(block: Block | None) -> list[Block]:
@@ -322,7 +329,8 @@ def _ends(
         is_general = {"general", "generally", "instead", "otherwise", "longer"} & {*words_of(said)}
         return bool(is_general) and passage.sentence.paragraph <= source.sentence.paragraph + 1
     ours, theirs = grammar.opens(setting.sentence), grammar.opens(passage.sentence, len(said))
-    if theirs == "heading" or grammar.contrasts(said):
+    is_next_item = theirs == "heading" and (ours == theirs or premise.kind == "bound")
+    if is_next_item or passage.sentence.is_heading or grammar.contrasts(said):
         return True
     if (
         premise.kind == "naming"
@@ -336,7 +344,10 @@ def _ends(
         return theirs == ours and bool(is_alike)
     is_narrative = setting is source or premise.kind == "bound"
     is_narrative |= premise.kind != "naming" and ours == "heading"
-    return theirs == "setting" or (is_narrative and _is_remark(passage, said))
+    is_turn = theirs == "setting" and (
+        setting is source or not setting.sentence.formulas or premise.kind != "value"
+    )
+    return is_turn or (is_narrative and _is_remark(passage, said))
 
 
 def _is_remark(passage: Passage, said: str) -> bool:

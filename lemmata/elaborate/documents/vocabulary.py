@@ -45,10 +45,11 @@ _DISCOURSE = words(
     line lines equation equations eq eqs eqn formula formulas formulae expression expressions
     identity identities inequality inequalities equality relation result results fact facts lemma
     lemmas theorem theorems thm proposition corollary definition definitions remark remarks section
-    sections chapter paragraph audit appendix paper notes text introduction conclusion conclusions
-    summary overview exercise preliminaries background notation setup analysis title abstract ref
-    side sides left right hand term terms bracket brackets square squares sum sums product
-    derivative gradient integral chain rule linearity i.e cf respect proceed continue continuing"""
+    sections chapter part paragraph audit appendix paper notes text introduction conclusion
+    conclusions summary overview exercise preliminaries background notation setup analysis title
+    abstract ref side sides left right hand term terms bracket brackets square squares sum sums
+    product derivative gradient integral chain rule linearity i.e cf respect proceed continue
+    continuing"""
 )
 INERT = INFERRING | _DISCOURSE
 _IDIOMS = re.compile(

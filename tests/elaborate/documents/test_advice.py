@@ -31,6 +31,20 @@ def test_one_block_makes_its_section_readable(steps):
     assert all(isinstance(step.claim(), Claim) for step in steps(pasted)[:3])
 
 
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"D(p \| q) = p \ln \frac{p}{q} + (1 - p) \ln \frac{1 - p}{1 - q}",
+        r"\mathbb{P}(L |F - G| > \epsilon / K) \le e^{-n}",
+        r"\frac{1}{m_n \delta_n} \to 0",
+        r"\sum_n \gamma_n = \infty",
+    ],
+)
+def test_no_guess_is_suggested(steps, display):
+    """Numbers are no densities, constants are not random, and no limit is made up."""
+    assert [line for step in steps(rf"\[ {display} \]") for line in advice(step)] == []
+
+
 def test_nothing_is_suggested_that_does_not_help(steps):
     (step,) = steps(r"\[ \mathbb{E}[X] + \unknown = \unknown + \mathbb{E}[X] \]")
     assert advice(step) == []
