@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from ..core import Claim, Result, Settings
 from ..core.outcome import HOLDS
-from ..elaborate import conventions
 from ..core.types import Scalar
+from ..elaborate import conventions
 from ..elaborate.documents import generality, standing
 from ..elaborate.documents.constructions import force_of
 from ..elaborate.documents.facts import NOTHING_ELSE, Fact

@@ -84,6 +84,7 @@ _PREDICATION = re.compile(
     rf"{_ADVERBS}(?!(?:in|on|at|for|near|with)\b)(?P<subject>.*?)\b{_ITS_VERBS}\b(?P<rest>.*)"
 )
 _NARROWING = re.compile(r"\b(?:in|on|at|for|near|along)\b(?! (?:all |any |every |each )?\$)(.*)")
+_ASIDE = re.compile(r"\([^()]*\)|(?:^|,) ?(?:which|who|(?:al|even )?though|while|as|to)\b[^,]*,")
 _IDLE = re.compile(
     r"\bsetting(?= \$)|\b(?:the first\b|first(?=,))(?! (?:case|example|model))"
     r"|\bsome (?:\w+ )?(?:algebra|calculations?|constant)"
@@ -122,6 +123,7 @@ def force_of(spot: Spot) -> Force:
     lead, trail = _plain(lead_of(spot)), _plain(trail_of(spot))
     near = re.split(r"\b(?:where|so|then|since|because|and|we|which (?!is|does))\b", trail)[0]
     own = re.split(r"\b(?:but|so|instead|since|because|where|then|thus|hence)\b", lead)[-1]
+    own = _ASIDE.sub(" ", own)
     is_asked = spot.sentence.is_question or (spot.sequel and spot.sequel.is_question and trail)
     is_quoted = lead.count("``") + lead.count("“") > lead.count("''") + lead.count("”")
     is_quoted |= lead.count('"') % 2 + lead.count("~~") % 2 > 0 or "[^" in lead
