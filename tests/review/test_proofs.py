@@ -11,6 +11,7 @@ from lemmata.review.inspection import inspect
 DESIGN = r"\mathbb{E}_{p(\theta) p(y | \theta, \xi)}"
 MATRIX = r"Let $A \in \mathbb{R}^{n \times n}$ and $v \in \mathbb{R}^n$."
 BLOCKS = r"\begin{pmatrix} \mathbf{A} & \mathbf{B} \\ \mathbf{C} & \mathbf{D} \end{pmatrix}"
+FREE = r"Let $X_1, \dots, X_n$ be independent."
 NORMAL = r"\mathcal{N}"
 
 # The text before the display, the step with its sign between two bars, and the change.
@@ -72,6 +73,10 @@ STEPS = [
     ("", r"\sum_s \Pr[S = s, A = a] |=| 0 + \Pr[A = a] \text{(marginal)}", "0 +", "1 +"),
     ("", r"I(A, B; W | H_1, \dots, H_t) |=| I(A; W | H_1, \dots, H_t) + I(B; W | H_1, \dots, H_t, A)",
      ", H_t, A)", ", H_t)"),
+    ("", r"\sum_{m=0}^n \binom{n}{m} a_m |=| a_0 + \sum_{m=1}^n \binom{n}{m} a_m", "a_0", "n a_0"),
+    (FREE, r"\mathbb{E}[e^{t \sum_{i=1}^n X_i}] |=| \prod_{i=1}^n \mathbb{E}[e^{t X_i}]", "t X", "X"),
+    (FREE, r"\mathrm{Var}(\frac{1}{n} \sum_{i=1}^n X_i) |=| \frac{1}{n^2} \sum_{i=1}^n \mathrm{Var}(X_i)",
+     "n^2", "n"),
 ]  # fmt: skip
 
 
@@ -95,3 +100,20 @@ def verdict(tmp_path, before, step):
 def test_a_step_is_proved_and_its_near_miss_is_not(tmp_path, before, step, old, new):
     assert verdict(tmp_path, before, step) == "proved"
     assert verdict(tmp_path, before, step.replace(old, new, 1)) != "proved"
+
+
+@pytest.mark.parametrize(
+    ("before", "term"),
+    [
+        ("", "X_i"),
+        (FREE.replace("be", "be pairwise"), "X_i"),
+        (FREE.replace("X", "Y"), "X_i"),
+        (f"{FREE} Now let them be dependent.", "X_i"),
+        (FREE, "(X_i + Z)"),
+        (FREE, "X_i X_{i+1}"),
+        (FREE, "X_i Y_i"),
+    ],
+)
+def test_a_mean_is_factorised_only_over_what_is_said_to_be_independent(tmp_path, before, term):
+    step = rf"\mathbb{{E}}[\prod_{{i=1}}^n {term}] |=| \prod_{{i=1}}^n \mathbb{{E}}[{term}]"
+    assert verdict(tmp_path, before, step) == "open"

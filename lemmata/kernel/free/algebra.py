@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from itertools import permutations
 
 from ...core import Term
 from .binders import Range, is_sum, opened
 from .gaussians import Gaussians
-from .language import IDENTITY, Budget, Name, Steady, Traits
-from .ring import ONE, Atom, Monomial, Polynomial, constant, is_scalar, minus, scaled, total
+from .language import GAMMA, IDENTITY, Budget, Name, Steady, Traits
+from .ring import (
+    MAX_EXPONENT,
+    ONE,
+    Atom,
+    Monomial,
+    Polynomial,
+    as_number,
+    constant,
+    is_scalar,
+    minus,
+    scaled,
+    total,
+)
 
 _ANY_ARRAY = Traits("unknown")
 
@@ -85,6 +98,8 @@ class Algebra(Gaussians):
             return self.norm(parts[0], term.value)
         if op == "normal":
             return self.density(*parts)
+        if term.value == GAMMA and (whole := as_number(parts[0]) or 0) in range(1, MAX_EXPONENT):
+            return constant(math.factorial(int(whole) - 1))
         if op == "divide":
             bottom = Term("name", (self.argument(parts[1]),), Name("", "under a bar", _ANY_ARRAY))
             below = self.raised(parts[1], -1) if is_scalar(parts[1]) else self.normal(bottom)

@@ -56,6 +56,7 @@ class Name(NamedTuple):
     """For a function of its last argument, how often it is differentiated."""
 
 
+GAMMA = Name("", "gamma")
 PI = Term("name", (), Name("", r"\pi", Traits(is_positive=True)))
 NABLA = Term("along", (Term("name", (), Name(r"\nabla")),))
 """The tag of a gradient where every array is a number."""

@@ -11,10 +11,11 @@ from ...elaborate import conventions
 from ...kernel.free.algebra import Algebra
 from ...kernel.free.language import Budget, Steady
 from ...syntax.formulas.printer import print_tree
-from . import probability
+from . import arithmetic, probability  # noqa: F401  (each adds its rules to the lowering)
 from .boundaries import ByParts, domains, has_boundary_terms
 from .entries import Entries, shows_entries
 from .hazards import not_given, random_by_dependence
+from .independence import Independent, independent_families
 from .lowering import Customs, Lowering
 from .setting import APPLIED, Setting, head_of
 
@@ -61,10 +62,14 @@ class Model:
         self.algebra.learn_domain(*roots, self.left, self.right)
 
     def lowered(self, tree: Term) -> Term:
-        if self.customs.entries or self.customs.boundaries:
-            writer = (Entries if self.customs.entries else ByParts)(self.setting)
+        customs = self.customs
+        kind = Entries if customs.entries else ByParts if customs.boundaries else None
+        if kind:
+            writer = kind(self.setting)
             tree = writer.written_out(tree)
             self.lowering.numbers |= writer.numbers
+        if customs.independence:
+            tree = Independent(self.setting).written_out(tree)
         return self.lowering(numbered(tree))
 
     def is_idle(self, operator: Term) -> bool:
@@ -117,6 +122,8 @@ def assumed_by(model: Model) -> Iterator[str]:
     if customs.boundaries and (found := domains(setting)):
         region, boundary = print_tree(found[0].args[2].args[0]), print_tree(found[1])
         yield rf"{boundary} \text{{ bounds }} {region} \text{{, and its normal points outwards}}"
+    for letter in independent_families(setting) if customs.independence else ():
+        yield rf"{letter}_i \text{{ are independent}}"
     for prior, conditions in probability.left_out(setting).items() if customs.priors else ():
         listed = ", ".join(map(print_tree, conditions))
         yield rf"{print_tree(prior)} \text{{ does not depend on }} {listed}"
@@ -260,6 +267,8 @@ def readings(setting: Setting, *, is_lax: bool) -> list[Customs]:
         found.append(replace(plain, scales=True))
     if both.has("integral", "ranged") and has_boundary_terms(setting):
         found.append(replace(plain, boundaries=True))
+    if has_mean and ranges and independent_families(setting):
+        found.append(replace(plain, independence=True, dropped=()))
     if shows_entries(setting):
         found.append(replace(plain, entries=True))
     if not is_lax and any(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from ...core import RELATIONS, Term, sym
+from ...core import Term, sym
 from ...core.recall import asked, kept
 from ...core.types import Family, Random, Scalar, Tensor, is_row, outcome_of
 from ...elaborate import conventions
@@ -17,12 +17,10 @@ from ...kernel.free.language import Shape, Traits
 from ...syntax.formulas.reading import Letters
 from ...syntax.formulas.tokens import word_of
 from ...syntax.formulas.trees import Parsed, parse, parse_conditions, survey
+from .remarks import without_remark
 
 APPLIED = ("apply", "application")
 _ARRAY_NOTATION = ("inner", "trace", "det", "hadamard", "kron", "matrix", "gradient", "norm")
-_REMARKS = (*RELATIONS, "phrase", "relation", "in", "sim", "dots")
-_ENDS_WITH_BODY = ("sum", "prod", "bigmax", "bigmin", "ranged", "neg", "log", "expect")
-_MARKS = (r"\vdots", r"\checkmark", r"\square", r"\blacksquare", r"\Box")
 _ROWS_AROUND = 2
 _NEGATIVE = re.compile(r"^[^-{(]*[^-{(1\s]\s*-|^(?:\\\{|[\[(])?\s*(?:-|\\pm)")
 """A difference other than 1 - x, or a value or a set that starts below 0."""
@@ -70,33 +68,13 @@ def _letters(outline: Outline, section: Block | None) -> Letters:
 @lru_cache(maxsize=1024)
 def _parsed(text: str, letters: Letters, flipped: frozenset[str]) -> Parsed:
     parsed = parse(text, letters, flipped)
-    return replace(parsed, tree=_without_remark(parsed.tree, text))
+    return replace(parsed, tree=without_remark(parsed.tree, text))
 
 
 def section_tree(statement: Statement, text: str) -> Term:
     """A formula as the section of this statement uses its letters."""
     letters = _letters(statement.outline, statement.block.within("section"))
     return _parsed(text, letters, frozenset()).tree
-
-
-def _without_remark(tree: Term, text: str) -> Term:
-    r"""A row may end in "(by symmetry)" or "(E[x] = 0)", which is no factor."""
-    if tree.op == "mul":
-        last = tree.args[-1]
-        is_mark = last.op == "glyph" and last.value in _MARKS
-        is_mark |= last.op == "words" and "(" in text[slice(*last.span or (0, 0))]
-        if last.op in _REMARKS or is_mark or (last.op == "words" and " " in last.value.strip()):
-            rest = tree.args[:-1]
-            return tree.with_args(rest) if rest[1:] else rest[0]
-    if tree.op not in ("add", "mul", *_ENDS_WITH_BODY):
-        return tree
-    k = len(tree.args) - 1 if tree.op in ("add", "mul") else 0
-    part = _without_remark(tree.args[k], text)
-    return (
-        tree
-        if part is tree.args[k]
-        else tree.with_args((*tree.args[:k], part, *tree.args[k + 1 :]))
-    )
 
 
 class Setting:
