@@ -56,8 +56,11 @@ def main() -> None:
         call += ["--jobs", str(given.jobs)]
         print("| audit | wall s, median | worst | CPU s, median | worst |\n|---|---|---|---|---|")
         show("`--no-cache`", [measure([*call, "--no-cache"], folder)])
-        show("empty cache", [measure(call, folder)])
-        show("no edit", [measure(call, folder) for _ in range(3)])
+        report = folder / "audit_reports" / "report.json"
+        uncached = report.read_bytes()
+        for name, count in (("empty cache", 1), ("no edit", 2)):
+            show(name, [measure(call, folder) for _ in range(count)])
+            assert report.read_bytes() == uncached
         for kind, name in KINDS.items():
             times = []
             for _ in range(given.edits):
