@@ -95,10 +95,8 @@ COUNT = Convention("in the bound of a sum, this letter is an integer", "[ijklmnK
 STEP = Convention("as a divisor in the bound of a sum, this letter is real", r"h|\\.*")
 LENGTH = Convention("this letter may be a length or a dimension", "[dmnDKMNT]")
 DIMENSION = Convention("in the constant of a density, this letter is its dimension", "[dknpDKMN]")
-TIME = Convention("this subscript is a time, which is often left unsaid", "t")
 SPATIAL = Convention("this letter is a variable, and no parameter or time", "[uvwxyz]")
 TOTAL = Convention("this letter may be the number of things to choose from", "[kmnrN]")
-PRIME = Convention("this letter may be a prime", "[pq]")
 
 # Points, variables and constants.
 VARIABLE = Convention("as a function's argument, this letter is any point", "[stuvwxyz]")
@@ -138,6 +136,7 @@ UNCHANGING = Convention(
     "under a sum or an integral, this is a constant", r"[a-dkmnA-DKLMN]|\\(?!ell)[a-z]+", True)
 DISTURBANCE = Convention(
     "added to a random variable, this may be noise", "[euvw]|" + _greek("eta zeta nu omega"), True)
+CARDINAL = Convention("this is an infinite cardinal", r"\\(?:aleph|beth).*|\\mathfrak\{c\}")
 ESTIMATE = Convention("this depends on the size of a sample", r"\\(?:hat|bar|tilde)\{.*|[SU-Z]")
 COMPLEX = Convention("this letter may be complex", "[zw]|" + _greek("psi Psi zeta"), True)
 
@@ -145,26 +144,9 @@ COMPLEX = Convention("this letter may be complex", "[zw]|" + _greek("psi Psi zet
 DERIVED = Convention(
     "this may be a mean, a unit vector, a derivative or a part of the plain symbol",
     r"\\(?:bar|hat|d?dot)\{.*|.*(\^\{[+-]\}|')")
-EXTREME = Convention(
-    "this may be an optimum", r".*(?:\^\{\*\}|[_^]\{(?:\*|min|max|opt|\\mathrm\{opt\})\})")
 COVARIANCE = Convention("this matrix may be positive definite", r"[HK]|.*\\Sigma.*", True)
-BASIS = Convention("this may be a basis vector", rf"e|{_BOLD}\{{e\}}", True)
-INTEGRABLE = Convention("this may be a function or a random variable", "[fghXYZ]", True)
-SPECTRUM = Convention("these may be eigenvalues or singular values", _greek("lambda sigma"))
 OPERATOR = Convention("this letter may be a differential operator", r"[dD]|\\delta")
-TYPICAL_FUNCTION = Convention(
-    "this may be a density, a measure, a distance, a kernel, a step or a classical polynomial",
-    _greek("pi phi varphi chi mu rho theta") + "|[dkpqHKPTU]", True)
 NAMED_FUNCTION = Convention("this may be Dirac's or Heaviside's function", _greek("delta Theta"))
-ARITHMETIC_FUNCTION = Convention(
-    "this may be a function of number theory",
-    _greek("pi phi varphi mu tau sigma omega Lambda") + "|d")
-NAMED_SEQUENCE = Convention(
-    "these may be the Bernoulli, Catalan, Fibonacci, harmonic or Lucas numbers", "[BCFHL]")
-LEVI_CIVITA = Convention("with three indices, this is Levi-Civita's", _greek("epsilon varepsilon"))
-ANY_FUNCTION = Convention(
-    "an undefined function with this name is an arbitrary one",
-    r"[a-zFGHLV]|\\mathcal\{L\}|" + _greek("ell sigma"))
 OWN_OR_SPECIAL = Convention(
     "authors use the letter of this special function for their own",
     r"[BIJKY](?:_.*)?|" + _greek("gamma Phi psi zeta"))
@@ -178,23 +160,11 @@ STATE = Convention("in an inner product, this may be complex", _greek("psi Psi")
 SPACE = Convention("this set holds all the values of a variable", r"\\math(?:cal|bb)\{.\}|\\Theta")
 FREQUENCY = Convention("under a hat, a function of this is complex", _greek("xi omega"))
 FIELD = Convention("this letter may be an unknown function", "[fguy]|" + _greek("phi psi"))
-VALUE_FUNCTION = Convention("with a policy above it, this is a value function", "[AJQVdqv]")
 DETERMINED = Convention("between bars, this is a matrix", r"\\Sigma", True)
-MOMENT = Convention(
-    "this may be a moment, a quantile or 1 - p", _greek("mu sigma rho") + r"(?:_.*)?|q|[mz]_\{.*")
-KNOWN_CONSTANT = Convention(
-    "this may be a particular constant", r"\\hbar|\\iota'?|\\aleph.*|\\mathrm\{cst\}")
-LAG = Convention("before a time series, this may be the lag operator", "[BL]")
-DIFFERENCE = Convention("this may be a difference of the plain symbol", r"\\Delta .+")
-UNIT_VECTOR = Convention("this may be a unit vector", r"\\hat\{(?:\\[ij]math|[ijk])\}")
 UNIT = Convention(
     "this may be a unit of measurement",
     r"\\mathrm\{(?:[kcmnMG]?(?:m|g|s|Hz|J|W|V|Pa|eV|L)|h|mol|rad|deg|dB)\}")
 SPACETIME = Convention("above and below, this letter is an index of a tensor", _greek("mu nu"))
-TRANSFORM = Convention("this may be an integral transform", r"\\mathscr\{[A-Z]\}|\\mathcal\{F\}")
-NAMED_VALUE = Convention(
-    "alone on one side, this is being defined", "(?:" + _greek("Psi Phi Xi Theta") + ")_.*")
-ANGULAR_MOMENTUM = Convention("these are the entries of a 3j symbol", r"j_\{\d+\}")
 
 OBJECTIVE = Convention("this function is the one to minimise", r"[fFLP]|\\mathcal\{L\}|\\Phi", True)
 ITERATE = Convention(
@@ -202,7 +172,7 @@ ITERATE = Convention(
     r"(?:\\(?:mathbf|boldsymbol)\{)?(?:[xw]|\\theta)\}?", True)
 COMPRESSOR = Convention("of a vector, this is a random vector", r"[QC]|\\mathcal\{[QC]\}")
 SAMPLE = Convention("this argument of a loss is random", _greek("xi zeta omega") + "|[zZ]", True)
-TIME = Convention("below an expectation, this letter is the time", "[tknsTK]")
+TIME = Convention("as a subscript, this letter is a time", "[tknsTK]")
 PROJECTION = Convention("this letter is a projection", r"P|\\Pi|\\mathcal\{P\}")
 BREGMAN = Convention("this letter is a Bregman divergence", r"[DBV]|\\mathcal\{[DB]\}")
 RANDOM_LETTER = Convention(

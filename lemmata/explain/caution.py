@@ -15,6 +15,7 @@ from ..core import Claim, Fix, Result, Settings
 from ..core.extras import with_extra
 from ..core.latex import to_latex
 from ..core.outcome import DEPENDS, HOLDS
+from ..core.vocabulary import standard_declaration
 from ..elaborate.sequents import readings_of, undeclared
 from ..elaborate.sequents.wary import Wary, wary_reading
 from ..provers.decide import decide
@@ -22,6 +23,9 @@ from ..provers.decide import decide
 
 def if_it_holds_warily(claim: Claim, result: Result, settings: Settings) -> Result:
     """The result of a claim that holds, or `open` if it does so only in the usual reading."""
+    for guess in claim.guesses:  # it may hold only with a letter read as a standard function
+        if all(standard_declaration(name) in result.inferred for name in guess.claim.guessed):
+            claim = replace(guess.claim, header=claim.header)
     wary = wary_reading(claim) if _may_be_misread(claim) else None
     if not wary or _holds(wary, result.verdict, settings):
         return result

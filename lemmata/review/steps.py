@@ -20,6 +20,7 @@ from .context import despite_the_prose
 from .inspection import inspect
 from .unmarked import judge_unmarked
 
+_MEANINGLESS = ("unread", "words", "glyph", "infix", "accent", "scripted", "space", "table")
 _LINES_BACK = 4
 """How far a chain is searched for the last sound line."""
 
@@ -41,7 +42,11 @@ def _by_algebra_alone(step: Step) -> Result | None:
     statement = step.statement
     if step.sign != "=" or step.antecedents or not (statement.left and statement.right):
         return None
-    found = inspect(Setting(statement), None)
+    setting = Setting(statement)
+    # What can be read has its verdict, and signs with no meaning are no commuting numbers.
+    if isinstance(step.claim(), Claim) or any(node.op in _MEANINGLESS for node in setting.nodes):
+        return None
+    found = inspect(setting, None)
     result = findings.proved(step, found) if found.proof and not found.setting.flipped else None
     return result if result and not result.inferred else None
 

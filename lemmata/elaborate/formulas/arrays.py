@@ -127,6 +127,8 @@ def marked(r: Resolver, raw: Term) -> Term:
     if mark in ("*", r"\bar", r"\dagger") and is_complex(r, base):
         return r.made("adjoint" if shaped and mark != r"\bar" else "conj", (base,), raw)
     if mark == "'":
+        if base.op == "num":
+            raise r.error("write minutes, feet and the like as a fraction", raw)
         variables = sorted(base.free & r.facts.usage.moving or base.free)
         if len(variables) == 1:
             return r.made("diff", (base, sym(variables[0])), raw)

@@ -66,7 +66,8 @@ class Closing:
         self.sequent = Sequent(claim.statement, tuple(self._hypotheses(claim)))
 
     def along_the_integers(self, claim: Claim, *, holds: bool) -> Claim | None:
-        typed = self.declared | self.counters
+        moving = {name for limit in self.written.limits for name in limit.args[0].free}
+        typed = self.declared | self.counters | moving - conventions.WHOLE.among(moving)
         return limits.may_count(claim, typed, self.written.is_complex, holds=holds)
 
     def inferred(self) -> list[Term]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from ...core import ONE, ZERO, Claim, Result, Term, apply, sym
 from ...core.context import base_name
@@ -75,6 +76,10 @@ def _other_statements(claim: Claim, closing: Closing) -> Iterator[str]:
     columns = [n for n in statement.walk() if n.op == "matrix" and n.value == (2, 1)]
     if columns and not written.shapes and conventions.TOTAL.covers(statement.free):
         yield r"A column of two may be a binomial coefficient or the like; write \binom."
+    products = (n for n in statement.walk() if n.op == "mul" and written.shapes)
+    for first, second in (pair for product in products for pair in pairwise(product.args)):
+        if all(len(written.shapes.get(str(part.value), ())) == 1 for part in (first, second)):
+            yield "Two vectors in a row may be a segment, a dyad or a dot product; write it out."
     for variable in written.laws if len(statement.free) == 1 else ():
         if apply("eq", variable, apply("transpose", variable)) in claim.assumptions:
             yield f"The law of {to_latex(variable)} may be symmetric; state that as a formula."

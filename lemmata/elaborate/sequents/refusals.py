@@ -22,7 +22,6 @@ def refuse_doubtful_defaults(claim: Claim, closing: Closing) -> None:
     _refuse_hidden_dependence(claim)
     _refuse_real_index(claim, closing)
     _refuse_real_beside_complex(claim, closing)
-    _refuse_levi_civita(claim)
     _refuse_operator(claim)
     _refuse_norm_of_chance(claim, closing)
     _refuse_independence_without_law(claim)
@@ -113,15 +112,6 @@ def _refuse_norm_of_chance(claim: Claim, closing: Closing) -> None:
         guessed = random & {d.name for d in claim.declarations if d.origin != "prose"}
         if guessed and claim.statement.has("norm") and not claim.statement.has("expect"):
             raise Unsupported(f"the norm of {min(guessed)} may be a moment; declare its shape")
-
-
-def _refuse_levi_civita(claim: Claim) -> None:
-    for node in claim.statement.walk() if claim.statement.has("index") else ():
-        name = node.args[0].value if node.op == "index" and len(node.args) == 4 else None
-        if name in conventions.LEVI_CIVITA and not any(name in a.free for a in claim.assumptions):
-            raise Unsupported(
-                f"define {name}_{{ijk}}, as (i - j)(j - k)(k - i)/2 for Levi-Civita's"
-            )
 
 
 def _refuse_independence_without_law(claim: Claim) -> None:

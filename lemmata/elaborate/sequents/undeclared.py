@@ -108,8 +108,8 @@ def is_near_miss(statement: Term, repaired: Term, names: list[str]) -> bool:
     if not lonely:
         left, right = map(_occurrences, repaired.args)
         return left != right or _operations(repaired.args[0]) != _operations(repaired.args[1])
-    if statement.op != "eq" or repaired.op != "eq":
-        return False
+    if statement.op != "eq" or repaired.op != "eq" or _divisions(repaired) > _divisions(statement):
+        return False  # dividing by a name cancels it
     if lost := lonely - _names(repaired):
         is_mistyped = len([*_parts(repaired)]) == len([*_parts(statement)])
         return is_mistyped and len(lost) == 1 and not any(map(base_name, statement.args))
@@ -163,6 +163,15 @@ def _parts(term: Term) -> Iterator[Term]:
 def _occurrences(term: Term) -> Counter[str]:
     named = (node for node in _parts(term) if node.op in ("sym", "call"))
     return Counter(node.value if node.op == "sym" else node.value[0] for node in named)
+
+
+def _divisions(term: Term) -> int:
+    return sum(
+        bool(node.args[1].free)
+        if node.op == "div"
+        else node.op == "pow" and node.args[1].has("neg")
+        for node in _parts(term)
+    )
 
 
 def _operations(term: Term) -> set[str]:

@@ -7,7 +7,6 @@ those of school algebra, or their use shows it. What holds in both readings rest
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import combinations, groupby
@@ -32,19 +31,21 @@ from ...core.quantifiers import strip_for_all
 from ...core.sequent import is_typing, unpacked
 from ...syntax.formulas.tokens import tokenize
 from .. import conventions
+from .marks import doubtful_parts
 from .undeclared import running_names, stated_assumptions
 
 _ORDERS = ("lt", "le", "gt", "ge")
 _MOMENTS = ("expect", "variance", "covariance")
 _WORD = {"eq", "ne", "and", "or", "implies", "premise", "add", "mul", "pow", "neg", "sym", "num"}
-_BRACKETED = re.compile(r"(\\left)?\[[^][]*\]")
-_OTHER_PRODUCT = re.compile(r"\\times|\\ast|\\wedge|[×*∧]")
 
 
 class Wary:
     def __init__(self, claim: Claim, untyped: set[str]) -> None:
         self.claim = replace(claim, posed=None, guesses=())
-        unread = (text.partition(r"\in ") for text in (claim.posed.unread if claim.posed else ()))
+        unread = (
+            text.replace(r"\subset", r"\in ").partition(r"\in ")
+            for text in (claim.posed.unread if claim.posed else ())
+        )
         self.members = {t.text for before, sign, _ in unread if sign for t in tokenize(before)}
         """The names that are assumed to be in a set of which nothing is known."""
         self.untyped = untyped
@@ -62,10 +63,11 @@ class Wary:
         self.doubts[doubt] = None
         self.names |= self.untyped & names
 
-    def opaque(self, term: Term, doubt: str, brackets: str = "{}") -> Term:
+    def opaque(self, term: Term, doubt: str, typed: str = "") -> Term:
         """A symbol of its own in the term's place."""
-        self.note(f"{to_latex(term)} may be {doubt}", term.free)
-        return sym(to_latex(term).join(brackets))
+        name = typed or to_latex(term)
+        self.note(f"{name} may be {doubt}", term.free)
+        return sym(f"{{{' '.join(name.split())}}}")
 
     def rewrite(self, rule: Callable[[Term], Term]) -> None:
         claim = self.claim
@@ -84,10 +86,11 @@ class Wary:
 def wary_reading(claim: Claim) -> Wary | None:
     """None if it is the usual reading."""
     untyped = set(claim.statement.free) - _typed(claim)
-    if not untyped:
-        return None
-    wary = Wary(claim, untyped - running_names(claim.statement))
-    _with_other_signs(wary)
+    wary = Wary(claim, untyped - running_names(claim.statement) if untyped else untyped)
+    _with_other_marks(wary)
+    if not wary.untyped:
+        return wary if wary.doubts else None
+    _with_any_bars(wary)
     if not conventions.ANY_NUMBER.covers(untyped):
         _with_labels(wary)
     _with_dependence(wary)
@@ -200,29 +203,29 @@ def _with_labels(wary: Wary) -> None:
         wary.rewrite(lambda node: labels.get(node, node))
 
 
-def _with_other_signs(wary: Wary) -> None:
-    r"""Bars round capitals may give a length, a determinant or a count. Square brackets round a
-    name are there for a reason, and so is the sign in `u \times v`."""
-    text = wary.claim.text or ""
-    written = {id(node) for node in wary.claim.statement.walk() if node.span}
+def _with_other_marks(wary: Wary) -> None:
+    doubts = {id(part): doubt for part, doubt in doubtful_parts(wary.claim, wary.untyped)}
+
+    def replaced(term: Term) -> Term:
+        if id(term) in doubts:
+            typed = (wary.claim.text or "")[slice(*term.span)] if term.span else ""
+            return wary.opaque(term, doubts[id(term)], typed)
+        return term.with_args(tuple(map(replaced, term.args))) if term.args else term
+
+    if doubts:
+        wary.claim = replace(wary.claim, statement=replaced(wary.claim.statement), readings=())
+
+
+def _with_any_bars(wary: Wary) -> None:
+    """Round capitals, bars may give a length, a determinant or the size of a set."""
 
     def rule(node: Term) -> Term:
-        if not (node.free and node.free <= wary.untyped):
-            return node
-        if node.op == "abs" and not conventions.QUANTITY.among(node.free - wary.members):
+        is_untyped = node.op == "abs" and node.free and node.free <= wary.untyped
+        if is_untyped and not conventions.QUANTITY.among(node.free - wary.members):
             return wary.opaque(node, "no absolute value")
-        is_name = node.ops <= {"sym", "mul"} and id(node) in written
-        if is_name and node.span and _BRACKETED.fullmatch(text[slice(*node.span)]):
-            return wary.opaque(node, "more than a factor in brackets", "[]")
-        if node.op in ("mul", "min") and len(node.args) == 2:
-            if not all(base_name(a.args[0] if a.op == "neg" else a) for a in node.args):
-                return node
-            first, second = (factor.span or (0, 0) for factor in node.args)
-            if _OTHER_PRODUCT.search(text[first[1] : second[0]]):
-                return wary.opaque(node, "another kind of product")
         return node
 
-    if wary.claim.statement.has("abs") or _OTHER_PRODUCT.search(text) or "[" in text:
+    if wary.claim.statement.has("abs"):
         wary.rewrite(rule)
 
 
