@@ -24,9 +24,10 @@ from ..kernel.proof.signs import ANY, NONZERO, NULL, Signs
 
 RESOURCE_LIMIT = 750_000
 """In z3's own units of work, for one claim at effort 1."""
-CPU_SECONDS = 1.0
-"""z3 does not count its arithmetic on algebraic numbers, which can go on for minutes. The work
-above takes a tenth of this otherwise, so the clock ends only attempts that have gone astray."""
+_QUESTION_LIMIT, _MOST_CONFLICTS = 460_000, 42
+"""For one question. z3 does not count its arithmetic on algebraic numbers, which grow with both."""
+_ASTRAY_SECONDS = 2.0
+"""Of CPU time. Within those limits a proof takes under 0.1 s, but a failure can take minutes."""
 MAX_ATOMS = 10
 MAX_DEGREE = 12
 MAX_TERMS = 120
@@ -59,13 +60,10 @@ class _Solver:
 
     def __init__(self, scale: int) -> None:
         self.resources = RESOURCE_LIMIT * scale
-        self.deadline = time.process_time() + CPU_SECONDS * scale
+        self.scale = scale
 
     def has_sign(self, case: Case, gap: Form, wanted: Signs) -> bool:
-        if is_late := time.process_time() > self.deadline:
-            unrepeatable()
-        is_spent = self.resources <= 0 or is_late
-        if is_spent or not gap.is_real or not _is_small(gap.numerator):
+        if self.resources <= 0 or not gap.is_real or not _is_small(gap.numerator):
             return False
         constraints = _relevant(case, gap)
         if constraints is None:
@@ -75,7 +73,6 @@ class _Solver:
         # A context of its own keeps the answer independent of the claims that came before.
         own = z3.Context()
         solver = z3.Tactic("qfnra-nlsat", own).solver()
-        solver.set("rlimit", self.resources)
 
         def polynomial(form: Form) -> Any:
             terms = (
@@ -93,10 +90,25 @@ class _Solver:
 
         solver.add(*(among(polynomial(form), signs) for form, signs in constraints))
         solver.add(among(polynomial(gap.numerator) * polynomial(gap.denominator), ANY - wanted))
-        with interrupted_at(self.deadline, own.interrupt):
-            answer = solver.check()
-        self.resources -= solver.statistics().get_key_value("rlimit count")
-        return bool(answer == z3.unsat)
+        is_impossible, work = has_no_solution(solver, self.resources, self.scale)
+        self.resources -= work
+        return is_impossible
+
+
+def has_no_solution(solver: Any, resources: int, scale: int = 1) -> tuple[bool, int]:
+    """Whether z3 shows it within its limits, and the work that this took."""
+    import z3
+
+    def count() -> int:
+        return int(dict(iter(solver.statistics())).get("rlimit count", 0))
+
+    limit, before = min(resources, _QUESTION_LIMIT * scale), count()
+    solver.set("rlimit", limit)
+    solver.set("max_conflicts", _MOST_CONFLICTS * scale)
+    with interrupted_at(time.process_time() + _ASTRAY_SECONDS * scale, solver.ctx.interrupt):
+        answer = solver.check()
+    # Giving up costs the same whichever limit ends it, so that later questions see no clock.
+    return bool(answer == z3.unsat), limit if answer == z3.unknown else count() - before
 
 
 @contextmanager

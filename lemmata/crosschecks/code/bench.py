@@ -22,7 +22,7 @@ from .tolerance import Array, Tolerance
 _ARB_COST, _LOOP_COST = 10, 1000
 _NUMBERS_IN_MEMORY = 2_000_000
 _LARGEST_CHUNK = 32_768
-_NUDGES, _SURVEYED = 3, 200
+_NUDGES = 3
 
 
 @record
@@ -99,13 +99,6 @@ class Bench:
             self._ordinary[count] = self.sample(np.random.default_rng(0), count, ordinary=True)
         return self._ordinary[count]
 
-    def answers_without_a_formula(self) -> bool:
-        """As for the root of minus a square, which would pass on the few points where it is 0."""
-        points = self.sampler.draw(np.random.default_rng(0), _SURVEYED, ordinary=True)
-        if not points.size or self.judge.in_domain(points)[0].size:
-            return False
-        return bool(np.isfinite(self.caller.one_by_one(points[:, :8]).values).all())
-
     def trials(
         self, points: Array, answers: Answers | None = None, lenient: bool = False
     ) -> Iterator[Trial | None]:
@@ -147,10 +140,13 @@ class Bench:
         error = abs(judgement.answer - judgement.formula)
         return not error <= factor * (bound + self.tolerance.epsilon * scale)
 
-    def is_steady(self, trial: Trial) -> bool:
-        """Whether the error stays when the inputs move a little. Rounding errors do not."""
+    def is_steady(self, trial: Trial, root: float = 0.25) -> bool:
+        """Whether the error stays when the inputs move a little. Rounding errors do not.
+
+        They move by this root of the float type's precision.
+        """
         rng, judgement = np.random.default_rng(0), trial.judgement
-        size = min(self.tolerance.epsilon**0.25, 0.01)
+        size = min(self.tolerance.epsilon**root, 0.01)
         moves = rng.uniform(-size, size, (len(trial.point), _NUDGES))
         moves[[row for row, d in enumerate(self.sampler.domains) if d.choices]] = 0
         moves[self.layout.integer_rows] = 0

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from textwrap import shorten
 from typing import Any
 
 import numpy as np
 
-from ...core import Counterexample, Header, Plot, Result
+from ...core import Counterexample, DomainGap, Header, Plot, Result
 from ...kernel import verdicts
 from ...kernel.evidence import Oracle
 from . import spelling
 from .bench import Trial
 from .diagnosis import LOST_ACCURACY, WRONG_FORMULA, Diagnosis, diagnose, survey
+from .gaps import Gap, gap_of
 from .judge import DECLINED, UNDEFINED, UNRESOLVED
 from .opinion import mpmath_disagrees
 from .plots import error_plots
@@ -24,6 +25,14 @@ from .sweep import Failure
 
 _FEWEST_POINTS = 20
 _PLOTTED_POINTS = 60
+_NEVER_DEFINED = (
+    "the code gives numbers at ordinary points, where the formula has no real value or a "
+    "subscript is out of range"
+)
+_PARTLY_DEFINED = (
+    "the code gives numbers in a region where the formula has no real value: assume the range "
+    "that is meant"
+)
 
 
 def replay(subject: Subject, at: Mapping[str, str], is_strict: bool) -> Part | None:
@@ -60,10 +69,39 @@ class Conclusion:
                 return self._refutation(diagnose(subject, *part.failure, keep=part.replayed))
             if part.exhausted:  # the other parts could only repeat its points
                 break
+        gap = self._gap() if left_out[UNDEFINED] else None
+        if gap and gap.is_everywhere:
+            return self._without_a_formula(gap)
         if reason := self._why_too_little(parts, wanted, left_out):
             return Result(
                 self.header, "open", reason=reason, points=self.passed, details=self.details
             )
+        result = self._judged(parts, wanted)
+        if gap and result.verdict == "tested":
+            where = DomainGap(spelling.at(gap.bench, gap.point), "lhs", None)
+            return replace(result, domain_gap=where, reason=result.reason or _PARTLY_DEFINED)
+        return result
+
+    def _gap(self) -> Gap | None:
+        """A docstring's ranges are often unstated, so its formula is not held to this."""
+        subject = self.subject
+        benches = () if subject.options.only_ordinary else (subject.probe, subject.benches[-1])
+        return next(filter(None, map(gap_of, dict.fromkeys(benches))), None)
+
+    def _without_a_formula(self, gap: Gap) -> Result:
+        at = spelling.at(gap.bench, gap.point)
+        example = Counterexample(at, "no real value", spelling.number(gap.answer))
+        reproduce = spelling.reproduction(gap.bench, gap.point, self.target)
+        return verdicts.conclude(
+            self.header,
+            Oracle("python", "ball arithmetic", example),
+            reason=f"{WRONG_FORMULA}: {_NEVER_DEFINED}",
+            points=self.passed + 1,
+            details={"fault": WRONG_FORMULA, "reproduce": reproduce} | self.details,
+        )
+
+    def _judged(self, parts: Sequence[Part], wanted: int) -> Result:
+        subject = self.subject
         loss = next((part.loss for part in parts if part.loss), None)
         if not loss:
             trials = survey(
@@ -112,8 +150,9 @@ class Conclusion:
                 "at which the formula has a finite value: check the assumptions, and bound the "
                 "inputs"
             )
-        if left_out[UNDEFINED] and self.subject.probe.answers_without_a_formula():
-            return "the formula has no value at any ordinary point, where the code gives numbers"
+        is_unbound = self.subject.options.only_ordinary and left_out[UNDEFINED]
+        if is_unbound and (gap := gap_of(self.subject.probe)) and gap.is_everywhere:
+            return _NEVER_DEFINED
         if left_out[UNRESOLVED] > passed:
             return "the formula could not be evaluated at most points: bound the inputs"
         if names := list(benches[0].layout.sizes):

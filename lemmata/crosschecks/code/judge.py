@@ -83,6 +83,10 @@ class Judge:
         return Program(self.layout.outputs, arithmetic=self._arithmetic)
 
     @cached_property
+    def has_branches(self) -> bool:
+        return self._jumps or Term("list", self.layout.outputs).has("max", "min", "abs")
+
+    @cached_property
     def _jumps(self) -> bool:
         return Term("list", self.layout.outputs).has(*RELATIONS, "sign", "floor", "ceil", "mod")
 
@@ -111,6 +115,14 @@ class Judge:
             return None
         balls = [ball(value) for value in values]
         return balls if all(abs(value) < self.tolerance.largest for value in balls) else None
+
+    def is_undefined(self, point: Array) -> bool:
+        """Whether ball arithmetic shows that the formula has no value at the point."""
+        try:
+            self._program.run(inputs(self.layout.variables, point.tolist()))
+        except NoValue as error:
+            return isinstance(error, Undefined)
+        return False
 
     def _ordinary_values(self) -> Array:
         if self.screen.is_complete:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 
@@ -22,6 +23,7 @@ from ...core import (
     sym,
 )
 from ...core.records import record
+from ...core.tree import apply, rewrite
 from ...kernel.assumptions import ground_conditions
 from ...kernel.evaluate import Program
 from ...kernel.ground import Grounder, TooLarge
@@ -123,6 +125,7 @@ def layouts_of(formula: Formula, only_short: bool) -> list[Layout]:
     """Square and non-square, short and long, the smallest first. Raises `UsageError`."""
     layouts: list[Layout] = []
     too_large: list[dict[str, int]] = []
+    without_value: list[dict[str, int]] = []  # since the last with every subscript in range
     for sizes in _choices(formula):
         if only_short and len(layouts) >= _FEWEST_LAYOUTS and max(sizes.values()) > _SHORT:
             continue
@@ -130,12 +133,13 @@ def layouts_of(formula: Formula, only_short: bool) -> list[Layout]:
             continue
         try:
             layouts.append(_Builder(formula, sizes, _MOST_TERMS if layouts else None).layout())
+            without_value.clear()
         except TooLarge as error:
             if not layouts:
                 raise UsageError(f"the formula is too large: {error}") from error
             too_large.append(sizes)
         except NoValue:
-            continue
+            without_value.append(sizes)
         except NeedsInteger as error:
             if error.name in formula.symbols.values():  # such as the order of a derivative
                 formula.sizes = [*formula.sizes, error.name]
@@ -143,6 +147,10 @@ def layouts_of(formula: Formula, only_short: bool) -> list[Layout]:
             raise UsageError(
                 f"{error.name} is an array's entry, and cannot serve as a subscript or a bound"
             ) from error
+    # If the code gives numbers even so, it does not follow the formula.
+    for sizes in [s for s in without_value if min(s.values(), default=2) > 1][:1]:
+        with suppress(NoValue, TooLarge, UsageError):
+            layouts.append(_Builder(formula, sizes, _MOST_TERMS, may_be_out=True).layout())
     if not layouts:
         raise UsageError(
             "no sizes were found that meet the assumptions and keep every subscript in range "
@@ -247,9 +255,12 @@ def _candidates(formula: Formula, name: str) -> list[int]:
 
 
 class _Builder:
-    def __init__(self, formula: Formula, sizes: dict[str, int], budget: int | None) -> None:
+    def __init__(
+        self, formula: Formula, sizes: dict[str, int], budget: int | None, may_be_out: bool = False
+    ) -> None:
         """The first layout has no budget: without it, nothing could be checked."""
         self.formula, self.context, self.sizes = formula, formula.context, sizes
+        self.may_be_out = may_be_out
         self.is_first = budget is None
         limit = {"budget": budget} if budget else {}
         self.grounder = ArrayGrounder(self.context, Instance(sizes), **limit)
@@ -346,12 +357,28 @@ class _Builder:
         # In d_i = x_{i+1} - x_i, the last i has no value.
         known: dict[int, bool] = {}
         defined = [p for p, v in values.items() if not _is_out(matrix(v).entries[0], known)]
-        if not defined:
+        if not defined and (not self.may_be_out or self._counts_from_zero(output, values)):
             raise NoValue
-        axes = [sorted(set(axis)) for axis in zip(*defined, strict=True)]
+        axes = [sorted(set(axis)) for axis in zip(*(defined or values), strict=True)]
         blocks = [matrix(values[place]) for place in product(*axes)]
         inner = tuple(size for size in blocks[0].shape if size > 1)
         return tuple(e for block in blocks for e in block.entries), (*map(len, axes), *inner)
+
+    def _counts_from_zero(self, output: Output, places: Iterable[tuple[int, ...]]) -> bool:
+        """Whether its subscripts would all be in range for an author who counts so."""
+
+        def shifted(node: Term) -> Term:
+            is_entry = node.op == "index" and node.args[0].value in self.context.shapes
+            return (
+                apply("index", node.args[0], *(k + 1 for k in node.args[1:])) if is_entry else node
+            )
+
+        body, grounder = (
+            rewrite(output.body, shifted),
+            ArrayGrounder(self.context, Instance(self.sizes)),
+        )
+        scopes = (dict(zip(output.indices, map(num, place), strict=True)) for place in places)
+        return any(not _is_out(matrix(grounder.lower(body, s)).entries[0], {}) for s in scopes)
 
     def _range_of(self, index: str) -> list[int]:
         conditions = [c for c in self.context.conditions if index in c.free <= {index, *self.sizes}]

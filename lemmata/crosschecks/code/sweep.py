@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -24,8 +23,8 @@ _FRUITLESS_ROUNDS = 4
 _ORDINARY_POINTS, _ORDINARY_WORK = 64, 3000
 _LARGE_INTEGERS = (2e4, 4e5, 8e6)
 _LARGE_POINTS = 40
-_SLOW_ROUND = 0.25
-"""In CPU seconds. A loop inside compiled code shows in nothing that can be counted."""
+_ORDINARY_SIZES = 0.1, 10
+_BESIDE_BRANCHES = 6000
 
 
 @record
@@ -64,11 +63,32 @@ def plain_failure(bench: Bench, rng: np.random.Generator) -> Failure | None:
         plain = [t for t in misses if bench.is_beyond_rounding(t, bench.tolerance.type.ulps)]
         is_everywhere = len(plain) > points.shape[1] / 2
         if not is_everywhere and sum(map(bench.is_steady, plain)) < max(len(plain) / 2, 2):
-            return None
+            return _beside_a_branch(bench, rng)
     # A wrong number says more than NaN or an exception does.
     clearest = max(plain, key=lambda t: (t.symptom == "a wrong value", min(t.judgement.gap, 1)))
     is_rare = clearest.symptom in ("NaN", "infinity") and len(plain) < points.shape[1] / 4
     return Failure(clearest, is_plain=not is_rare)
+
+
+def _beside_a_branch(bench: Bench, rng: np.random.Generator) -> Failure | None:
+    """A threshold that is slightly off shows only in a thin strip, by a tiny but smooth error."""
+    if not bench.judge.has_branches or bench.caller.convention.may_decline:
+        return None
+    points = bench.sample(rng, min(_BESIDE_BRANCHES, 40 * _BESIDE_BRANCHES // bench.cost))
+    (small, large), sizes = _ORDINARY_SIZES, np.abs(points)
+    is_ordinary = ((sizes == 0) | ((small <= sizes) & (sizes <= large))).all(0)
+    points, screened, _ = bench.judge.in_domain(points[:, is_ordinary])
+    answers = bench.caller.one_by_one(points)
+    for k in doubtful(bench.judge, points, answers.values, screened, False)[:8].tolist():
+        trial = bench.judged(points[:, k], answers.values[:, k], answers.troubles.get(k), False)
+        if (
+            trial
+            and trial.is_loss
+            and bench.is_beyond_rounding(trial, bench.tolerance.type.ulps)
+            and bench.is_steady(trial, root=0.55)
+        ):
+            return Failure(trial, is_plain=True)
+    return None
 
 
 class Sweep:
@@ -147,14 +167,14 @@ class Sweep:
         bench.caller.one_by_one(small)  # a first call may import or compile
         if bench.caller.work(larger) > 2 * bench.caller.work(small):
             return
-        for top in _LARGE_INTEGERS:
-            start = time.process_time()
+        # A special function may loop up to its order, in compiled code that no count can see.
+        for top in _LARGE_INTEGERS[: 1 if self._judge.screen.uses_scipy else None]:
             try:
                 points = self._unseen(self._with_integers(top, _LARGE_POINTS))
                 self._test_chunk(*self._judge.in_domain(points)[:2], False)
             except Unsupported:  # the formula, for its part, has grown too long
                 return
-            if self._is_over or time.process_time() - start > _SLOW_ROUND:
+            if self._is_over:
                 return
 
     def _with_integers(self, top: float, count: int) -> Array:

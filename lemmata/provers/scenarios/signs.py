@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import time
 from typing import Any
 
 from ...kernel.gram.ratios import ANY, MAX_PARAMETERS, Polynomial, Ratio, Signs
-from ..z3_prover import CPU_SECONDS, RESOURCE_LIMIT, interrupted_at
+from ..z3_prover import RESOURCE_LIMIT, has_no_solution
 
 _TESTS = {-1: "<", 0: "=", 1: ">"}
 
 
 class SignSolver:
     def __init__(self) -> None:
-        self.resources, self.seconds = RESOURCE_LIMIT, CPU_SECONDS
+        self.resources = RESOURCE_LIMIT
         self.answers: dict[str, bool] = {}
         self.context: Any = None
 
@@ -26,9 +25,7 @@ class SignSolver:
         lines += [f"(assert {_among(fact, own)})" for fact, own in near]
         text = "\n".join([*dict.fromkeys(lines), f"(assert (not {_among(ratio, signs)}))"])
         if text not in self.answers:
-            self.answers[text] = (
-                self.resources > 0 and self.seconds > 0 and self._is_impossible(text)
-            )
+            self.answers[text] = self.resources > 0 and self._is_impossible(text)
         return self.answers[text]
 
     def _is_impossible(self, text: str) -> bool:
@@ -36,14 +33,11 @@ class SignSolver:
 
         # A context for each claim keeps the answer independent of the claims that came before.
         own = self.context = self.context or z3.Context()
-        solver, start = z3.Tactic("qfnra-nlsat", own).solver(), time.process_time()
-        solver.set("rlimit", RESOURCE_LIMIT // 4)
+        solver = z3.Tactic("qfnra-nlsat", own).solver()
         solver.from_string(text)
-        with interrupted_at(start + self.seconds, own.interrupt):
-            answer = solver.check()
-        self.seconds -= time.process_time() - start
-        self.resources = RESOURCE_LIMIT - solver.statistics().get_key_value("rlimit count")
-        return bool(answer == z3.unsat)
+        is_impossible, work = has_no_solution(solver, RESOURCE_LIMIT // 4)
+        self.resources -= work
+        return is_impossible
 
 
 def _variables(ratio: Ratio) -> set[int]:

@@ -116,8 +116,7 @@ def test_right_code_passes(run, formula, function, assume):
     ("formula", "function", "assume", "reason"),
     [
         ("x", lambda x: x, ["x > 1", "x < 0"], "no points"),
-        (r"\sqrt{-1 - x^2}", lambda x: x, [], "no points"),
-        (r"\sqrt{-(x - y)^2}", lambda x, y: abs(x - y), [], "any ordinary point"),
+        (r"\sqrt{-1 - x^2}", lambda x: np.sqrt(-1 - x * x), [], "no points"),
         ("x + y", lambda x: x, [], "no parameter for y"),
         ("x + y", lambda x, y, z: x, [], "no symbol for z"),
         (r"\sum_{t=1}^T \sum_{i=1}^n x_i", lambda x: x.sum(), [VECTOR], "no parameter for T"),

@@ -159,3 +159,22 @@ def test_cancellation_between_large_inputs_is_only_lost_accuracy(run):
     assert run(formula, distance.cosine, r"u, v \in \mathbb{R}^n").verdict == "tested"
     result = run(r"\mathrm{Var}[x]", lambda x: np.mean(x * x) - np.mean(x) ** 2, VECTOR)
     assert (result.verdict, result.details["fault"]) == ("tested", "lost accuracy")
+
+
+@pytest.mark.parametrize(("factor", "fault"), [(1, None), (1.001, "wrong formula")])
+def test_a_threshold_that_is_slightly_off_is_a_wrong_formula(run, factor, fault):
+    def huber(r, delta):
+        return np.where(abs(r) <= factor * delta, r * r / 2, delta * (abs(r) - delta / 2))
+
+    formula = r"\begin{cases} r^2/2 & |r| \le \delta \\ \delta (|r| - \delta/2) & \text{else}"
+    assert run(formula + r"\end{cases}", huber, r"\delta > 0").details.get("fault") == fault
+
+
+def test_numbers_where_the_formula_has_none_are_a_mismatch(run):
+    vector = r"x \in \mathbb{R}^n"
+    assert run(r"\log(-1 - x^2)", lambda x: np.log1p(x * x)).verdict == "refuted"
+    assert run(r"\sum_{i=1}^n x_{i+1}", lambda x: x.sum(), vector).verdict == "refuted"
+    assert run(r"\sum_{i=1}^{n^2} x_i", lambda x: x.sum(), vector).verdict == "refuted"
+    assert run(r"\sqrt{x}", lambda x: np.sqrt(abs(x))).domain_gap
+    assert not run(r"\sqrt{x}", lambda x: np.sqrt(np.maximum(x, 0))).domain_gap
+    assert not run(r"\sqrt{x}", lambda x: np.sqrt(x)).domain_gap
