@@ -15,7 +15,7 @@ from ..elaborate.documents.facts import NOTHING_ELSE, Fact
 from ..elaborate.documents.notation import stipulation_for
 from ..elaborate.documents.statements import Statement
 from ..elaborate.documents.steps import Step
-from ..elaborate.documents.unread import remark_beside, unread_beside
+from ..elaborate.documents.unread import constraint_on, remark_beside, unread_beside
 from ..provers.decide import decide
 from ..syntax.documents import shapes
 from . import derivations
@@ -132,11 +132,18 @@ def _as_refutation(step: Step, result: Result) -> Result:
     if step.is_closed:
         return result
     unread = remark_beside(step.statement) or _sibling(step)
-    if not unread and (not (is_plain_slip(step, result) and generality.is_only_named(step))):
-        unread = unread_beside(step)
+    unread = unread or (constraint_on if _is_robust(step, result) else unread_beside)(step)
     if not unread:
         return result
     return _open(step, result, f"It fails as read, but {unread} was not used and may restrict it.")
+
+
+def _is_robust(step: Step, result: Result) -> bool:
+    return any(
+        is_plain_slip(step, result, in_powers=way)
+        and generality.is_about_numbers(step, strictly=way)
+        for way in (False, True)
+    )
 
 
 def _doubted_facts(step: Step, result: Result) -> dict[Fact, str]:

@@ -20,7 +20,9 @@ _ELEMENTARY = frozenset(
 )
 
 
-def is_plain_slip(step: Step, result: Result) -> bool:
+def is_plain_slip(step: Step, result: Result, *, in_powers: bool) -> bool:
+    """A wrong power is a slip only for symbols that are not special, as those that are 0 or 1
+    are."""
     tree = parse(step.text).tree
     if tree.op != "eq" or not tree.ops <= _ELEMENTARY or step.antecedents:
         return False
@@ -28,12 +30,14 @@ def is_plain_slip(step: Step, result: Result) -> bool:
     if any(n.op == "apply" and n.args[0].value not in defined for n in tree.walk()):
         return False  # an unknown function may be even or periodic
     left, right = map(_letters, tree.args)
-    if not (left and right) or _is_about_order(tree) or left == right:
+    is_calculus = tree.has("diff", "integral", "log", "exp")
+    if not (left and right) or _is_about_order(tree) or (left == right and not is_calculus):
         return False  # the sign or the number is all that it says, as in ab = -ba
+    outline = (lambda tree: _outline(_without_powers(tree))) if in_powers else _outline
     return any(
         fix.verdict in HOLDS
         and not fix.assume
-        and _outline(parse(fix.statement).tree) == _outline(tree)
+        and outline(parse(fix.statement).tree) == outline(tree)
         for fix in result.fixes
     )
 
@@ -46,6 +50,12 @@ def _is_about_order(tree: Term) -> bool:
     """Whether it has one product in two orders."""
     products = {tuple(a for a in n.args if a.free) for n in tree.walk() if n.op == "mul"}
     return len({frozenset(factors) for factors in products}) < len(products)
+
+
+def _without_powers(tree: Term) -> Term:
+    if tree.op == "pow" and not tree.args[1].free:
+        return _without_powers(tree.args[0])
+    return tree.with_args(tuple(map(_without_powers, tree.args)))
 
 
 def _outline(tree: Term) -> object:

@@ -38,6 +38,7 @@ _CONTRASTING = words(
 _FAINTLY_CONTRASTING = words(
     "other others another but however yet different arbitrary actual actually really subsequently"
 )
+_TAKING_BACK = words("withdrawn retracted should fails untrue")
 _OPENING = words(
     """consider considering suppose begin begins start starts warm first case example special
     simplest toy temporarily turn turning move switch pass return returning restrict specialise
@@ -222,8 +223,12 @@ def opens(sentence: Sentence, end: int | None = None) -> Opener | None:
         return "condition"
     if re.match(r"first,? (?:we |let us )?(?:assume|let|take)|assume first", text):
         return "setting"
-    opening = set(words_of(_IDLE.sub(" ", text))[:8]) & _OPENING
-    return "setting" if unread_words(text) and (opening or _has_adjunct(text)) else None
+    return "setting" if unread_words(text) and (announces(text) or _has_adjunct(text)) else None
+
+
+def announces(text: str) -> bool:
+    """Whether it starts as "consider" and "let us begin with" do."""
+    return not _OPENING.isdisjoint(words_of(_IDLE.sub(" ", _plain(text)))[:8])
 
 
 def contrasts(text: str, *, faintly: bool = False) -> bool:
@@ -246,13 +251,8 @@ def speaks_of_premises(text: str) -> bool:
 def retracts(text: str) -> bool:
     """Whether the sentence after a formula may take it back."""
     text = _plain(text)
-    is_about_it = re.match(
-        r"(?:\w+, )?(?:this|that|it|these|which|but|however|alas|unfortunately)\b", text
-    )
-    is_doubting = _is_withheld(text) or contrasts(
-        re.sub(r"^but (?:then|since)", "", text), faintly=True
-    )
-    is_doubting |= not {"was", "been", "should", "fails", "only"}.isdisjoint(words_of(text))
+    is_about_it = re.match(r"(?:\w+, |but )?(?:this|that|it|these|which)\b", text)
+    is_doubting = _is_withheld(text) or not _TAKING_BACK.isdisjoint(words_of(text))
     return bool(is_about_it and is_doubting)
 
 

@@ -63,6 +63,8 @@ class Fact:
     """Of a definition, its left side."""
     body: str = ""
     """Of a definition, its right side; empty if the text only claims a formula for the name."""
+    is_stated: bool = False
+    """Of a definition, whether it is written with `:=`."""
     sources: frozenset[str] = frozenset()
     """Of a dependence, the symbols that its subject depends on."""
 

@@ -19,10 +19,9 @@ from ...syntax.documents import shapes
 from ...syntax.formulas.trees import parse
 from .. import conventions
 from . import reliance
-from .constructions import force_of, runs_on
 from .facts import NOTHING_ELSE
 from .mentions import Mention, mentions_of
-from .notation import hint_of_algebra, hint_of_dependence
+from .notation import hint_of_algebra, hint_of_arithmetic, hint_of_dependence
 from .passages import text_of
 from .standing import sets_up
 from .statements import Outline, Statement
@@ -45,6 +44,7 @@ class Doubt(NamedTuple):
 @asked
 def doubt_of(step: Step, assumptions: tuple[str, ...], *, is_unaided: bool) -> Doubt | None:
     """Why a proof that takes the step's symbols for plain, fixed numbers may not apply."""
+    is_unaided &= not any(":=" in text for text in assumptions)
     found = list(_doubts(step, assumptions, is_unaided))
     lines = dict.fromkeys(doubt.assume for doubt in found)
     assume = NOTHING_ELSE if NOTHING_ELSE in lines else ", ".join(lines)
@@ -53,23 +53,19 @@ def doubt_of(step: Step, assumptions: tuple[str, ...], *, is_unaided: bool) -> D
 
 
 @asked
-def is_only_named(step: Step) -> bool:
-    """Whether the text near it does no more than to call its symbols by nouns for numbers."""
-    text = text_of(step.statement.outline)
-    own = text.of(step.statement.spot)
-    spoken = _spoken_of(step, typed=True).values()
-    if any(found[0].is_foreign for found in spoken):
-        return False
-    said = (mention for found in spoken for mention in found if mention.says_more)
-    if not own or any(_is_near(mention, own.number) for mention in said):
-        return not own
-    beside = text.passages[max(own.number - 1, 0) : own.number + 2]
-    return not any(
-        passage.unread and not (passage.sentence.formulas or runs_on(passage.sentence.text))
-        for passage in beside
-        if passage.sentence.paragraph == own.sentence.paragraph
-        and (passage is not own or force_of(step.statement.spot) not in ("asserted", "described"))
+def is_about_numbers(step: Step, *, strictly: bool) -> bool:
+    """Whether nothing suggests that its symbols obey other laws than numbers do. If `strictly`, the
+    text near it may do no more than to name them."""
+    spoken = _spoken_of(step, typed=True)
+    is_foreign = any(
+        found[0].is_sort or found[0].form == "member" or found[0].has_other_meaning(name)
+        for name, found in spoken.items()
     )
+    if is_foreign or hint_of_algebra(step.statement) or hint_of_arithmetic(step.statement):
+        return False
+    own = text_of(step.statement.outline).of(step.statement.spot)
+    near = (m for found in spoken.values() for m in found if own and _is_near(m, own.number))
+    return not (strictly and any(m.says_more or m.is_foreign for m in near))
 
 
 def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Iterator[Doubt]:
@@ -78,6 +74,7 @@ def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Itera
     unknown = set()
     for name, (mention, *_) in untyped.items():
         is_foreign = mention.is_sort and reliance.computes_with(tree, name)
+        is_foreign &= name not in reliance.divisors(tree)
         if is_foreign or (not mention.is_real and reliance.needs_real(tree, name)):
             unknown.add(name)
             yield _after(mention.passage.shown, f"what ${name}$ is", rf"{name} \in \mathbb{{R}}")
@@ -129,7 +126,11 @@ def _of_order(step: Step, tree: Term, untyped: dict[str, list[Mention]]) -> Iter
     for name in sorted(reliance.values(tree) - _settled(step, typed=False)):
         mention = untyped[name][0] if name in untyped else None
         is_shown = name in _numbers(statement.outline, statement.block.section)
-        if mention and mention.is_sort and name not in conventions.BOLD:
+        if (
+            mention
+            and mention.is_sort
+            and name not in (*conventions.BOLD.among([name]), *reliance.divisors(tree))
+        ):
             doubted[name] = mention.passage.shown
         elif (
             is_shown

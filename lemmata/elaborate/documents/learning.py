@@ -255,7 +255,7 @@ def define(
     rival = (earlier.rival if earlier.doubt else earlier) if earlier and doubtful else None
     doubt = f"If the equation at {place} is a definition, mark it `given`." if doubtful else None
     fact = Fact(text, place, origin, slot, shapes.main_key(head[0]), None, doubt, rival)
-    fact = replace(fact, name=name, body=body)
+    fact = replace(fact, name=name, body=body, is_stated=strength == "stated")
     if earlier and not doubtful and shapes.compact(earlier.text) != shapes.compact(text):
         _question_users(knowledge, fact)
     if fault:

@@ -52,6 +52,19 @@ _EACH_TIME = re.compile(r"\b(?:occurrence|appearance)s?\b|\bline to line|\bplace
 _EXCHANGING = re.compile(
     r"\b(?:swap|replac|exchang|interchang|flip|negat(?:e|ing)|rescal)\w*\b[^,]*$"
 )
+_ROLE = re.compile(
+    rf"{_LIST},? (?:(?:which|that|also|then|here) )*(?:(?:control|determine|govern|measure|set"
+    r"|scale"
+    r"|quantif(?:y|ie)|describe|balance|trade|weigh|play|appear|enter|account|capture|affect|tell"
+    r"|come|encode|specif(?:y|ie)|characteri[sz]e|regulate|limit|ensure|make|act as)s?\b"
+    r"|(?:must|should|can|may|has to|needs to) be (?:\w+ly )?(?:chosen|tuned|set|picked|small"
+    r"|large)"
+    r"|(?:is|are) (?:\w+ly |often )?(?:chosen|tuned|given|known|observed|called|specified|important"
+    r"|small|large|close|connected)\b|do(?:es)? not (?:depend|change|vary)|(?:is"
+    r"|are) independent of"
+    r"|an? \w*parameter)"
+)
+"""It says what part a symbol plays, and nothing about its value or its laws."""
 _MEMBER_OF = re.compile(r"\b(?:elements?|members?) of")
 _CLAUSE_START = re.compile(
     r"(?:^\W*|[,:] |\b(?:that|where|here|since|because|then|so|thus|hence|but|let|suppose|assume) )"
@@ -167,6 +180,8 @@ class Mention:
             return False
         if self._predicate is not None and self.noun and _predicated(self._predicate):
             return False
+        if _ROLE.match(self._after):
+            return False
         if self._is_subject or self._predicate is not None:
             return bool(self._unread_after)
         return self.is_changed or not (self.noun or self._is_operand)
@@ -183,13 +198,14 @@ class Mention:
     def may_move(self, variable: str | None) -> bool:
         """Whether the sentence may make it depend on the variable, or without one, be random."""
         is_fixed = re.match(r"(?:\w+ ){0,2}(?:constant|fixed|deterministic)", self._predicate or "")
+        is_fixed = is_fixed or re.match(r" (?:do(?:es)? not|is independent)", self._after)
         if is_fixed or self.form != "bare" or self.passage.is_consumed:
             return False
         if self.says_more or not self.noun:
             return self.says_more
         near = {*self._phrase.words, *words_of(re.split(r"[$,]|\band\b", self._before)[-1])[-5:]}
         is_tied = variable and shapes.main_key(variable) & self._keys_after
-        return bool(is_tied or near & _VARYING) or self.noun not in nouns.STEADY
+        return bool(is_tied or near & _VARYING) or not (variable or self.noun in nouns.STEADY)
 
     @property
     def _own_clause(self) -> str:
@@ -237,6 +253,8 @@ def _apposed(before: str) -> Phrase:
     found = words_of(re.split(r"[,:;()]|\$(?!-)", before)[-1])
     start = max((k for k, word in enumerate(found) if word in _FUNCTION_WORDS), default=-1)
     opener, own = found[start] if start >= 0 else "", found[start + 1 :]
+    if opener in ("we", "to", "it"):
+        return Phrase([])  # a verb follows
     if not own or opener in _ARTICLES:
         return Phrase(own, opener in _DEFINITE)
     if nouns.singular(own[-1]) in nouns.QUANTITIES:

@@ -42,7 +42,7 @@ _USUAL = """over respect randomness exist finite computed evaluated taken partia
     expectation operator bounded gradient variable"""
 _ARITHMETIC = Topic(
     r"arithmetic|addition|subtraction|multiplication|division|juxtaposition|operations?|products"
-    r"|sums|powers|computations|calculations|variables|symbols|letters"
+    r"|sums|computations|calculations|variables|symbols|letters"
     r"|quantities|numbers|numerals|plus|minus|slash",
     "",
     usual="real reals scalar scalars positive nonnegative exact integer integers finite random",
@@ -95,12 +95,12 @@ _TOPICS = (
     ),
     Topic(r"primes|dash(?:es)?", "'", usual="derivative derivatives differentiation transpose"),
     Topic(
-        r"superscripts?|exponents",
+        r"superscripts?|exponents|powers of \w+",
         r"\^",
         elsewhere=r"^\W*(?:an?|the) superscript \$ (?!denotes (?:the )?transpos)",
     ),
     Topic(
-        r"bars|vertical lines",
+        r"bars|vertical lines|absolute values",
         r"(?<!\\)\||\\lvert",
         usual="absolute value values modulus magnitude size cardinality number determinant",
     ),
@@ -125,6 +125,13 @@ _SUBJECT_START = (
     r"(?:^\W*(?:[\w ]{0,30}, )?(?:here |throughout |below )?|\b(?:assume|convention)\w* that "
     r"|, and )"
 )
+_PRAISE = (
+    r"(?:(?:very|so|often|also|quite|more|much|\w+ly) )*(?:an?|what|how|not|useful|important|easy"
+    r"|easier|simple|hard|difficult|convenient|everywhere|common|cheap|expensive|central|essential"
+    r"|key|handy|popular|used|needed|tedious|routine|straightforward|omitted|left|shown|listed"
+    r"|summari[sz]ed|given|reported|similar|the same|as follows)\b"
+)
+"""What is said of a notion in passing, and stipulates nothing."""
 _MEANING = r"(?:denotes?|means?|stands? for|represents?|indicates?|signif(?:y|ies)|refers? to)"
 _DEPENDING = re.compile(
     r"\b(?:suppress|omit|drop|hide|implicit)\w*\b.*\b(?:argument|dependenc|subscript|ind[ie])"
@@ -136,12 +143,18 @@ _THROUGHOUT = re.compile(
     r"^\W*all\b|\b(?:throughout|always|conventions?|paper|unless|notations?|preliminaries"
     r"|henceforth|from now|everywhere|sequel|what follows)\b"
 )
+_OTHER_ARITHMETIC = re.compile(r"(?i)\b(?:tropical|boolean|max-plus|min-plus|modular|semiring)")
+_CALCULATING = re.compile(
+    r"\b(?:costs? a sign|signs? (?:flip|change)|(?:cross|order) terms?|truth values|residues|mod"
+    r"|modulo|one plus one|bits)\b"
+)
 _HINT_REACH = 8
 _ALGEBRAIC = re.compile(
     r"\b(?:letters?|symbols?|capitals|commut\w+|non-?(?:commut|abelian)\w*|anti-?commut\w+|rings?"
     r"|algebras|(?:operator|lie|matrix|clifford|free|weyl|group) algebra|groups?|monoids?|(?:all"
     r"|are|denote|be) (?:\S+ )?(?:operators|matrices)"
-    r"|quantum|\w+nions|observables|generators|composition|concatenation|juxtaposition)\b"
+    r"|quantum|fermion\w*|boson\w*|\w+nions|observables|generators|composition|concatenation"
+    r"|juxtaposition)\b"
 )
 _SIGN_COMMANDS = re.compile(
     r"\\(?:cdot|times|ast|star|[lr]angle|[lr]?[vV]ert|log|sin|cos|exp|leq?|sqrt|int|nabla|partial"
@@ -179,6 +192,8 @@ def stipulation_for(statement: Statement, *, holds: bool) -> str | None:
             applies = all(re.search(pattern, statement.text, re.DOTALL) for pattern in patterns)
         if applies:
             return passage.shown
+    if title := next(filter(_OTHER_ARITHMETIC.search, statement.block.titles), None):
+        return f'the heading "{title}"'
     other = _redefinition(statement)
     return f"${other.text}$ (at {other.place})" if other else None
 
@@ -198,6 +213,14 @@ def hint_of_algebra(statement: Statement) -> str | None:
         ):
             return passage.shown
     return None
+
+
+def hint_of_arithmetic(statement: Statement) -> bool:
+    """Whether a sentence beside it that names no symbol speaks of signs, terms or truth values."""
+    text = text_of(statement.outline)
+    here = own.number if (own := text.of(statement.spot)) else 0
+    beside = (p for p in text.passages[max(here - 2, 0) : here + 2] if not p.sentence.formulas)
+    return any(_CALCULATING.search(passage.sentence.text.lower()) for passage in beside)
 
 
 def hint_of_dependence(statement: Statement) -> str | None:
@@ -241,8 +264,8 @@ def _is_marked(passage: Passage) -> bool:
 def _subject_pattern(topic: Topic) -> re.Pattern[str]:
     """After "addition" and the like any verb counts; after "log" there may be another noun."""
     any_verb = r"(?!(?:of|in|and|or|with|by|for|that|over|like|such|as|to|\w+(?:ed|ing))\b)[a-z]"
-    plural_verb = rf"(?<=s )(?<!ss ){any_verb}"
-    verb = any_verb if topic is _ARITHMETIC else rf"(?:(?:is|{_MEANING})\b|{plural_verb})"
+    stipulating = rf"(?:(?:is|are|will be) (?!{_PRAISE})|(?:{_MEANING}|use|label|skip)\b)"
+    verb = rf"(?:{stipulating}|(?!is|are){any_verb})" if topic is _ARITHMETIC else stipulating
     return re.compile(
         rf"{_SUBJECT_START}(?:all |every |our )?(?:of )?(?:the )?(?:{topic.nouns}){_PLACED} {verb}"
         rf"|\bwe (?:measure|take|use|read|interpret) (?:all |the )?(?:[\w-]+ )?(?:{topic.nouns})\b"
@@ -269,19 +292,11 @@ def _in_words(plain: str) -> Iterator[Topic]:
 
 def _by_sign(passage: Passage) -> Iterator[Topic | str]:
     r"""From "$\|\cdot\|$ is ...", "write $ab$ for ..." and the like."""
-    is_writing = re.search(r"(?i)\b(?:writes?|denote|use)\b", passage.sentence.text)
     for formula, spot in passage.spots:
         before, after = spot.before.lower(), spot.after.lower()
-        is_explained = re.match(rf"\s*(?:\w+ )?(?:{_MEANING}|to (?:denote|mean))", after) or (
-            is_writing and (re.match(r"\s*(?:for|we denote)\b", after) or before.endswith(" by "))
-        )
-        is_explained = is_explained or re.match(r"\s*we mean", after)
-        is_explained = is_explained or (
-            re.search(r"\b(?:read|interpret) $", before) and " as " in after
-        )
+        is_explained = _is_explained(before, after)
         is_redefined = _is_sign(formula) and re.search(r"\b(?:re)?define $", before)
-        is_said = is_explained or is_redefined or _COPULA.match(after)
-        if len(formula) > _MAX_SIGN_LENGTH or not is_said:
+        if formula[_MAX_SIGN_LENGTH:] or not (is_explained or is_redefined or _COPULA.match(after)):
             continue
         topic = next((t for t in _TOPICS[:-1] if re.search(t.signs, formula)), None)
         said = f"{' '.join(before.rpartition(',')[2].split()[-2:])} {after}"
@@ -299,6 +314,18 @@ def _by_sign(passage: Passage) -> Iterator[Topic | str]:
             yield topic._replace(hazard="") if is_redefined else topic
         elif formula.strip() in ("<", r"\le", r"\leq"):
             yield from ("le", "lt", "ge", "gt")
+
+
+def _is_explained(before: str, after: str) -> bool:
+    """Whether these words say what the formula between them stands for."""
+    if re.search(r"\b(?:transpose|inverse|determinant) by $", before):
+        return False
+    is_written = re.search(r"\b(?:writes?|denote|use)\b", before + after) and (
+        re.match(r"\s*(?:for|we denote)\b", after) or before.endswith(" by ")
+    )
+    is_read = re.search(r"\b(?:read|interpret) $", before) and " as " in after
+    is_meant = re.match(rf"\s*(?:\w+ )?(?:{_MEANING}|to (?:denote|mean))", after)
+    return bool(is_written or is_read or is_meant)
 
 
 def _redefinition(statement: Statement) -> Statement | None:

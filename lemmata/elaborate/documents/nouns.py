@@ -52,7 +52,7 @@ MODIFIERS = words(
 USUAL = (
     (
         conventions.CONSTANT,
-        words("constant number base euler imaginary unit index counter vector exponential"),
+        words("constant number base euler imaginary index counter vector exponential"),
     ),
     (conventions.ENTROPY, words("entropy")),
     (conventions.INFORMATION, words("information identity indicator")),

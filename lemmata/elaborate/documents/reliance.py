@@ -64,6 +64,10 @@ def used_as_numbers(tree: Term) -> set[str]:
     return set().union(*map(_factors, parts))
 
 
+def divisors(tree: Term) -> set[str]:
+    return set().union(*(_factors(n.args[1]) for n in tree.walk() if n.op == "div"))
+
+
 def _factors(tree: Term) -> set[str]:
     if tree.op in ("add", "neg", "mul", "div", "tuple", "sum"):
         return set().union(*map(_factors, tree.args))

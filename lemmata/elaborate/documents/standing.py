@@ -31,8 +31,8 @@ from .vocabulary import unread_words, words, words_of
 
 _SETTING_REACH = 12
 """How many sentences before a premise may open its setting."""
-_TURN_REACH = 3
-"""Further from both the premise and the step, a sentence with formulas is part of the argument."""
+_FAR = 6
+"""In sentences."""
 _SETUP = words(
     """notation notations preliminaries background setup setting definitions introduction problem
     formulation assumptions conventions model method methods algorithm framework results"""
@@ -88,7 +88,7 @@ def doubt_of_fact(fact: Fact, step: Statement) -> str | None:
     if _is_one_point(fact, fact.spot, step):
         return "it may hold only at its own point or index"
     is_cited = any(other.spot == fact.spot for other in step.cited())
-    is_naming = fact.slot[0] == "law" or _names(fact.spot, fact.name)
+    is_naming = fact.is_stated or fact.slot[0] == "law" or _names(fact.spot, fact.name)
     kind: Any = "bound" if fact.slot[0] == "bound" else "naming" if is_naming else "value"
     return _doubt(
         _Premise(fact.spot, fact.name or fact.slot[1].partition(":")[0], kind, is_cited), step
@@ -157,7 +157,8 @@ def _doubt(premise: _Premise, step: Statement) -> str | None:
     if force == "withheld":
         return "the text does not put it forward as true"
     after = text.passages[source.number + 1 : source.number + 2 + bool(premise.spot.sequel)]
-    if back := next((p for p in after if _retracts(p, target)), None):
+    is_stipulated = premise.kind == "naming"  # a name cannot be wrong
+    if not is_stipulated and (back := next((p for p in after if _retracts(p, target)), None)):
         return f"{back.shown} may take it back"
     if premise.is_cited or _is_hypothesis(source.block, step.block):
         return None
@@ -170,15 +171,36 @@ def _doubt(premise: _Premise, step: Statement) -> str | None:
     between = list(_between(premise.spot, step.spot, passages))
     is_loose = force == "reported" or (force == "described" and premise.kind == "relation")
     is_case = force == "qualified" and (
-        premise.kind != "naming" or grammar.opens(source.sentence) == "condition"
+        premise.kind in ("bound", "relation") or grammar.opens(source.sentence) == "condition"
     )
     is_loose |= force == "qualified"
+    if len(between) > _FAR and not (is_case and grammar.opens(source.sentence) == "condition"):
+        return _from_afar(premise, between, text)
     if is_case or (is_loose and premise.kind in ("relation", "bound")):
         return _while_it_runs_on(source, between, is_strict=premise.kind == "relation")
-    if is_loose and premise.kind != "naming" and not _is_drawn_on(between):
+    is_formula = premise.kind == "naming" or "(" in premise.name
+    if is_loose and not is_formula and not _is_drawn_on(between):
         return f"{source.shown} may only report it"
     setting = source if is_loose else _setting_of(source, premise.spot, text)
     return _until_a_turn(premise, setting, between, text)
+
+
+def _from_afar(premise: _Premise, between: list[tuple[Passage, str]], text: Text) -> str | None:
+    """Any long stretch of a paper has words that might be a turn, so only plain ones count: a new
+    heading after that of the premise, and a contrast where the step is."""
+    source = between[0][0]
+    setting = _setting_of(source, premise.spot, text)
+    is_headed = setting is not None and setting.sentence.is_heading
+    is_narrowed = setting is not None and _is_a_case(setting)
+    for k, (passage, said) in enumerate(between[1:], 2):
+        is_last = k >= len(between) - 1
+        is_turn = is_narrowed and is_last and grammar.contrasts(said)
+        is_lifted = premise.kind == "bound" and is_last and grammar.speaks_of_premises(said)
+        if is_turn or is_lifted or (is_headed and passage.sentence.is_heading):
+            return f"its setting may end at {passage.shown}"
+        if _is_renewed(passage, len(said), premise.name, text):
+            return f"{passage.shown} may use its name afresh"
+    return None
 
 
 def _until_a_turn(
@@ -186,9 +208,7 @@ def _until_a_turn(
 ) -> str | None:
     source, target = between[0][0], between[-1][0]
     for passage, said in between[1:]:
-        is_near = min(passage.number - source.number, target.number - passage.number) <= _TURN_REACH
-        is_weighty = is_near or not passage.sentence.formulas
-        if is_weighty and _ends(passage, said, source, setting, premise):
+        if _ends(passage, said, source, setting, premise):
             return f"its setting may end at {passage.shown}"
         if _is_renewed(passage, len(said), premise.name, text):
             return f"{passage.shown} may use its name afresh"
@@ -205,7 +225,8 @@ def _is_drawn_on(between: list[tuple[Passage, str]]) -> bool:
 
 
 def _is_a_case(setting: Passage) -> bool:
-    return not setting.sentence.formulas or grammar.opens(setting.sentence) == "condition"
+    is_announced = not setting.sentence.formulas and grammar.announces(setting.sentence.text)
+    return is_announced or grammar.opens(setting.sentence) == "condition"
 
 
 def _retracts(passage: Passage, target: Passage) -> bool:
@@ -342,7 +363,11 @@ def _ends(
     if ours == "condition":
         is_alike = passage.keys & setting.keys or not (passage.keys and setting.keys)
         return theirs == ours and bool(is_alike)
-    is_narrative = setting is source or premise.kind == "bound"
+    is_narrative = premise.kind == "bound" or (
+        setting is source
+        and "(" not in premise.name
+        and (premise.kind == "naming" or grammar.force_of(premise.spot) == "reported")
+    )
     is_narrative |= premise.kind != "naming" and ours == "heading"
     is_turn = theirs == "setting" and (
         setting is source or not setting.sentence.formulas or premise.kind != "value"

@@ -15,10 +15,11 @@ from ...syntax.documents import shapes
 from .conditions import said
 from .facts import Fact
 from .passages import Passage, text_of
-from .statements import ENCLOSED, Statement
+from .statements import ENCLOSED, SUPPOSED, Statement
 from .steps import Step
 from .vocabulary import unread_words
 
+_CONSTRAINT_REACH = 3
 _PLAIN_REMARKS = frozenset({"text", "eqref", "label", "tag", "mathrm", "def"})
 
 
@@ -39,6 +40,19 @@ def unread_beside(step: Step) -> str | None:
     return next(_formulas(step, symbols), unread.shown if unread else None) or next(
         _headings(statement), None
     )
+
+
+@asked
+def constraint_on(step: Step) -> str | None:
+    """An equation just before it, in its symbols alone, that it was not checked with."""
+    statement = step.statement
+    for other in statement.outline.unasserted:
+        is_near = 0 < statement.position - other.position <= _CONSTRAINT_REACH
+        is_own = other.sign == "=" and frozenset() < other.symbols <= statement.symbols
+        is_supposed = other.is_inline or other.role in SUPPOSED
+        if is_near and is_own and is_supposed and not _is_among(other, step.facts):
+            return f"${other.text}$ (at {other.place})"
+    return None
 
 
 def remark_beside(statement: Statement) -> str | None:
@@ -107,6 +121,8 @@ def _is_among(other: Statement, facts: tuple[Fact, ...]) -> bool:
 
 def _is_about_others(other: Statement, symbols: frozenset[str]) -> bool:
     """It bounds or declares other names, or gives a new name to something."""
+    if other.is_given:
+        return True  # the directive says where it holds
     if said(other.text):
         return not other.symbols & symbols
     is_new = other.tree.args[:1] and other.tree.args[0].op in ("sym", "sub", "apply")

@@ -20,6 +20,8 @@ _SENTENCE_END = re.compile(
 )
 _NEW_PARAGRAPH = re.compile(r"(?:§\s*?|\s*?)\n[ \t]*\n\s*(?=[^a-z\s])")
 _ITEM = re.compile(r"(?m)^[ \t]*\d+\.[ ](?=[A-Z])")
+_HEADING = re.compile(r"(?m)^#{1,6} [^\n]*(?=\n)")
+"""Markdown's. Its words are the title of a section, and no part of the next sentence."""
 _TIE = re.compile("(?<!~)~(?!~)")
 _SETTING = re.compile(  # an option, an attribute, a ruled line, or `n = 2`
     r"""[A-Za-z]{3} *=|=["']|==+"""
@@ -81,7 +83,9 @@ class Prose:
     def add(self, text: str) -> bool:
         """Returns whether the text has an equation of more than a name and a value."""
         is_loose = "=" in text and _has_equation(self.sentence.text[-20:], text)
-        text = self.sentence.text + _ITEM.sub("\n- ", _TIE.sub(" ", text)).replace(DISPLAY, " ")
+        text = self.sentence.text + _ITEM.sub(
+            "\n- ", _TIE.sub(" ", _HEADING.sub("", text))
+        ).replace(DISPLAY, " ")
         start = 0
         for end in _SENTENCE_END.finditer(text, max(len(self.sentence.text) - 1, 0)):
             self.sentence.text = text[start : end.start()]
