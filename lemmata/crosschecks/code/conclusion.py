@@ -13,6 +13,7 @@ import numpy as np
 from ...core import Counterexample, DomainGap, Header, Plot, Result
 from ...kernel import verdicts
 from ...kernel.evidence import Oracle
+from ...syntax.documents.shapes import is_lone
 from . import spelling
 from .bench import Trial
 from .diagnosis import LOST_ACCURACY, WRONG_FORMULA, Diagnosis, diagnose, survey
@@ -153,6 +154,9 @@ class Conclusion:
         is_unbound = self.subject.options.only_ordinary and left_out[UNDEFINED]
         if is_unbound and (gap := gap_of(self.subject.probe)) and gap.is_everywhere:
             return _NEVER_DEFINED
+        unread = [side for side in self.subject.formula.passed_over if not is_lone(side)]
+        if unread and not self.subject.options.only_ordinary:
+            return f"the side {unread[0]} is more than a name, but cannot be compared: remove it"
         if left_out[UNRESOLVED] > passed:
             return "the formula could not be evaluated at most points: bound the inputs"
         if names := list(benches[0].layout.sizes):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from ...core import Place, UsageError
 from ...syntax.documents.directives import unread_directives
@@ -66,7 +67,10 @@ def formulas_in(docstring: str, name: str, place: Place) -> list[Printed]:
             )
         below = [f for k, f in formulas.items() if k > position and f.is_display]
         # With no display below it, a comment is about the docstring's own formula.
-        chosen = below[:1] or (printed if mark.name == "skip" else printed[:1])
+        first = min((k for k, f in formulas.items() if k > position and f.is_display), default=0)
+        joined = takewhile(lambda part: part.joins_previous, parts[first + 1 :])
+        count = 1 + (mark.name == "claim") * len(list(joined))  # the equations of one `math`
+        chosen = below[:count] or (printed if mark.name == "skip" else printed[:1])
         chosen = [f for f in printed if f.is_display] if mark.name == "claim-all" else chosen
         if not chosen:
             raise UsageError(f"this `audit: {mark.name}` has no formula to be about")

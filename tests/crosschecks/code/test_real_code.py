@@ -78,6 +78,7 @@ def test_the_right_function_passes_and_the_wrong_one_fails(run, name):
 
 def test_every_side_of_a_chain_is_compared(run):
     assert run("f(x) = 3x = x + x", lambda x: 2 * x).verdict == "refuted"
+    assert run(r"f(x) = 3 \unknown x = x + x", lambda x: 2 * x).verdict == "open"
     assert "g" in run("f(x) = g(x) = x + x", lambda x: 2 * x).details["sides not compared"]
 
 
