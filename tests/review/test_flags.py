@@ -33,7 +33,9 @@ def test_flags(tmp_path, text, expected):
     found = suspects(tmp_path, text)
     assert list(map(described, found)) == [line.strip() for line in expected.strip().splitlines()]
     for result in found:
-        is_warning = result.details.get("slip") == "rearrangement" or "In general" in text
+        is_warning = result.details.get("slip") == "rearrangement" or any(
+            words in text for words in ("In general", r"\int g(x)")
+        )
         assert result.verdict == ("open" if is_warning else "suspect")
         assert result.details["lint"] if is_warning else result.reason or result.counterexample
         for fix in result.fixes:

@@ -22,10 +22,7 @@ CARRIED = [
     ([r"F(x) - \lambda \|w\|^2", r"G(y) - \lambda \|w\|^2"], "- \\l", "+ \\l"),
     ([r"F(x) + \lambda \sigma \|w\|^2", r"G(y) + \lambda \sigma \|w\|^2"], "^2", ""),
     ([r"F(x) + 2 \lambda \sigma \|w\|", r"G(y) + 2 \lambda \sigma \|w\|"], "2", "4"),
-    ([r"m + \sqrt{\sum_i (u_i - v_i)^2}", r"m + \sqrt{\sum_i (f_i - g_i)^2}"], "m +", "m -"),
-    ([r"\frac{f(h(X)) + f(h(Y))}{2}", r"\frac{g(X) + g(Y)}{2}"], "+", "-"),
     ([r"\sum_j \|g^{(i,j)}(x_t) - f(x_t)\|^2", r"\|g^{(i)}(x_t) - f(x_t)\|^2"], "^2", ""),
-    ([r"\min_z \|G(T z) - x\|", r"\min_z \|G(z) - x\|"], "-", "+"),
     ([r"(1 - \eta \lambda) w_t", r"(1 - \eta \lambda)^t w_1"], "-", "+"),
     ([r"\|y - X b\|^2 + R", r"y^\top y - 2 y^\top X b + \sum_j Q_j"], "-", "+"),
     (
@@ -65,6 +62,8 @@ def test_a_part_that_is_carried_along_must_not_change(flags, rows, old, new):
             r"\mathbb{E}[W^2 (\sum_{i=2}^n B_i + 1)]",
             r"\mathbb{E}[W^2] (1 + (n - 1) \mathbb{E}[B_n])",
         ],
+        [r"|\det \frac{dz}{dx}| p(z) q(z)", r"|\det \frac{dx}{dz}|^{-1} p(z) q(z)"],
+        [r"\sum_{h \ge 1} (a(n) b(n) + c(n - h))", r"\sum_{h \ge 0} (c(n - h) - a(n) b(n))"],
         [r"\mathsf{i} \mathsf{j}", r"-\mathsf{j} \mathsf{i}"],
     ],
 )

@@ -61,7 +61,9 @@ def unused_parameter(reading: Reading) -> Iterator[Flag]:
     points = [use for use in others if use.name in conventions.SPATIAL and use.role == "value"]
     strays = points if is_explicit else [use for use in others if use.role == "argument"]
     strays = [use for use in strays if is_explicit or are_confusable(use.name, parameter)]
-    stray = None if body.has(*MOMENTS) else sole_name(strays)
+    # With two new letters, the argument may be the point whose coordinates they are.
+    is_composed = len({use.name for use in others if use.name in conventions.SPATIAL}) > 1
+    stray = None if body.has(*MOMENTS) or is_composed else sole_name(strays)
     if not stray:
         if is_alone and body.op == "cases" and parameter in conventions.VARIABLE:
             reason = f"These cases define a function of {parameter}, which none of them has."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...core import RELATIONS, Term
 from ...elaborate import conventions
@@ -139,7 +140,9 @@ def unused_variable(reading: Reading) -> Iterator[Flag]:
             changes = renamed(uses, variable)
             if is_usual and binder.args[1].span and reading.is_mentioned(stray, NEAR):
                 changes = renamed(uses_in(binder.args[1]), stray)
-            yield reading.flag(binder, "unused variable", reason, changes)
+            flag = reading.flag(binder, "unused variable", reason, changes)
+            # An integrand often depends on its variable unseen, as f(z) does on x if z = x + iy.
+            yield replace(flag, is_warning=binder.op == "integral" or binder.value == "int")
         elif binder.op in _SUMS and variable in conventions.SUBSCRIPT:
             yield from _lost_index(reading, binder, variable)
 

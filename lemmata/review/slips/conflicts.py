@@ -16,7 +16,9 @@ from ...core.records import record
 from .edits import are_confusable
 from .sketches import CALCULUS, MAX_TERMS, Factor, Product, Sketch, contents, expanded, likeness
 
-_ALIKE, _MUCH_ALIKE = 0.5, 0.75
+_ALIKE = 0.5
+_LONG, _MOSTLY = 6, 4
+"""A close pair agrees in so many names, and in so many times as many as it loses."""
 _DISTINCT = 3
 """The names of a term that is unlikely to come out of another with the same letters."""
 _FAR_LESS = 0.75
@@ -44,13 +46,10 @@ class Match:
     agreed: int = 0
     lost: int = 0
     conflicts: list[Conflict] = field(default_factory=list)
-    hides_sign: bool = False
-    """A factor that may be negative has no partner, or none that is much like it."""
-
+    is_near: bool = True
+    """Every factor has a partner, and every operator its old range."""
     letters: frozenset[str] = frozenset()
     """Of two terms, all that is written in them."""
-    gap: frozenset[str] = frozenset()
-    """The names of the factors that may be negative and have no partner."""
 
     @property
     def share_lost(self) -> float:
@@ -82,10 +81,6 @@ def _weight_of(terms: Iterable[_Term]) -> int:
     return sum(contents(product).total() or 1 for product, _ in terms)
 
 
-def _is_positive(factor: Factor, exponent: float) -> bool:
-    return factor.kind in ("size", "exp", "event") or exponent % 2 != 1
-
-
 def _may_be_negative(factor: Factor) -> bool:
     terms = (term for part in factor.args for term in part)
     return factor.kind in ("log", "vague", "slope") or (
@@ -101,7 +96,6 @@ def _factors(a: Factor, b: Factor) -> Match:
     if a.kind in ("bracket", "size", "slope", "event"):
         found = _sums(a.args[0], b.args[0], None)
         found.agreed += a.kind != "bracket"
-        found.hides_sign |= found.lost > found.agreed
         found.is_exact &= a.kind != "event" or found.ratio == 1
         return found
     if len(a.args) != len(b.args):
@@ -113,8 +107,6 @@ def _factors(a: Factor, b: Factor) -> Match:
     if sum(bool(part.lost or part.conflicts) for part in parts) > 1:
         found.weaken()
     found.is_exact = not (found.lost or found.conflicts)
-    is_negated = any((part.ratio or 0) < 0 for part in parts)
-    found.hides_sign = is_negated or (a.kind != "name" and not found.is_exact)
     return found
 
 
@@ -144,12 +136,11 @@ def _paired_factors(ours: dict[Factor, float], theirs: dict[Factor, float]) -> l
             x, y = ours.pop(f), theirs.pop(g)
             part = Match(agreed=_weight(f)) if f == g else _factors(f, g)
             if x != y:
-                is_like = f.kind == "size" and likeness(((f, 1),), ((g, 1),)) >= _MUCH_ALIKE
-                kinds = {conflict.kind for conflict in part.conflicts}
-                is_firm = not (part.lost or kinds) or (is_like and kinds <= {"symbol"})
+                is_square = f.kind == "size" and 2 in (x / y, y / x) and _is_close(part)
+                is_firm = not part.conflicts and (not part.lost or is_square)
                 part.conflicts.append(Conflict("power", part.agreed, is_firm))
-            if _is_positive(f, x) and _is_positive(g, y):
-                part.ratio, part.hides_sign = abs(part.ratio or 1.0), False
+            if f.kind in ("size", "event") or x % 2 != 1:
+                part.ratio = abs(part.ratio or 1.0)
             is_real = part.ratio and abs(x) <= _MAX_EXPONENT and (part.ratio > 0 or not x % 1)
             part.ratio = part.ratio**x if part.ratio and is_real else None
             parts.append(part)
@@ -157,7 +148,7 @@ def _paired_factors(ours: dict[Factor, float], theirs: dict[Factor, float]) -> l
         ((f, x),), ((g, y),) = ours.items(), theirs.items()
         is_name = f.kind == g.kind == "name" and (f.args, x) == (g.args, y)
         if is_name and are_confusable(f.name, g.name):
-            parts.append(Match(1.0, False, _weight(f) - 1, 0, [Conflict("symbol", 0)], True))
+            parts.append(Match(1.0, False, _weight(f) - 1, 0, [Conflict("symbol", 0)], False))
             ours.clear()
             theirs.clear()
     return parts
@@ -175,22 +166,20 @@ def _products(a: Product, b: Product) -> Match:
         found.ratio = found.ratio and part.ratio and found.ratio * part.ratio
     found.is_exact = not gap and all(part.is_exact for part in parts)
     found.lost += _weight(*gap)
-    signed = [f for side in (ours, theirs) for f, e in side.items() if not _is_positive(f, e)]
-    found.hides_sign = bool(signed) or any(part.hides_sign for part in parts)
-    is_permuted = contents(a) == contents(b) and any(c.kind == "symbol" for c in found.conflicts)
-    found.hides_sign |= is_permuted  # F_ij may be -F_ji
-    found.gap = frozenset(factor.name for factor in signed)
-    if any(map(_may_be_negative, signed)):
+    found.is_near = not gap and all(part.is_near for part in parts)
+    if any(map(_may_be_negative, gap)):
         found.ratio = None
     marks = [[f for f, _ in product if f.kind == "mark" and f.name != "mean"] for product in (a, b)]
     names = [[mark.name for mark in some] for some in marks]
     if any(names[0].count(name) != names[1].count(name) for name in CALCULUS):
-        return Match(None, False, found.agreed, found.lost, hides_sign=True)
+        return Match(None, False, found.agreed, found.lost, is_near=False)
     if any(mark.name in CALCULUS for mark in set(marks[0]) ^ set(marks[1])):
         found.weaken(sparing=("sign", "symbol"))  # a change of variable
         found.is_exact = False
     found.is_exact &= set(names[0]) == set(names[1])
-    found.agreed = found.agreed or len(set(marks[0]) & set(marks[1]))
+    # A sum over a new range may take in a term, or give one up.
+    sums = [{mark for mark in some if mark.name == "sum"} for some in marks]
+    found.is_near &= not (sums[0] - sums[1] and sums[1] - sums[0])
     found.conflicts = [
         c if c.kind in ("sign", "number") else replace(c, support=max(c.support, found.agreed))
         for c in found.conflicts
@@ -230,7 +219,6 @@ def _sums(a: Sketch, b: Sketch, ratio: float | None) -> Match:
     for part in parts:
         others = [other for other in parts if other is not part]
         if anchor and part is not anchor:
-            _heed_siblings(part, [other for other in others if other.ratio == anchor.ratio])
             part.conflicts += _off_ratio(part, anchor, loose_sides)
         strays = [contents(product).keys() for product, _ in loose]
         if any(part.letters <= letters for letters in strays) or (loose and not ratio):
@@ -238,7 +226,6 @@ def _sums(a: Sketch, b: Sketch, ratio: float | None) -> Match:
         elif any(part.letters & letters for letters in strays) or _has_rival(part, others, anchor):
             part.weaken(sparing=("sign",) if part.agreed >= _DISTINCT else ())
         found.absorb(part)
-    found.hides_sign = len(parts) == 1 and parts[0].hides_sign
     if parts[1:] and not found.lost:
         found.conflicts = [replace(conflict, is_sealed=True) for conflict in found.conflicts]
     if anchor and 2 * found.agreed >= found.lost:
@@ -254,21 +241,12 @@ def _terms(a: _Term, b: _Term) -> Match:
     found = _products(p, q)
     found.agreed += not p and not q
     found.letters = frozenset((*contents(p), *contents(q)))
-    is_known = found.agreed or likeness(p, q) or not found.hides_sign
-    found.ratio = found.ratio * d / c if found.ratio and is_known else None
+    found.ratio = found.ratio * d / c if found.ratio and found.agreed else None
     return found
 
 
 def _doubt(part: Match) -> tuple[bool, bool, int]:
     return not part.is_exact, part.ratio != 1, part.lost - part.agreed
-
-
-def _heed_siblings(part: Match, steady: list[Match]) -> None:
-    """`steady` are the other pairs of its sum that keep their sign."""
-    if part.gap and any(other.gap == part.gap for other in steady):
-        part.hides_sign = False  # the same exchange keeps the sign of another term
-    elif part.agreed < 2 * part.lost and not any(other.is_exact for other in steady):
-        part.hides_sign = True  # nothing shows that these two terms belong together
 
 
 def _has_rival(part: Match, others: list[Match], anchor: Match | None) -> bool:
@@ -284,9 +262,16 @@ def _off_ratio(part: Match, anchor: Match, loose_sides: int) -> list[Conflict]:
         return []
     quotient = part.ratio / anchor.ratio
     is_exact = part.is_exact and anchor.is_exact
-    is_near = not (part.hides_sign or anchor.hides_sign)
     is_off = not math.isclose(abs(quotient), 1, rel_tol=_ROUNDING)
     if quotient < 0 and not (is_off and is_exact):
-        return [Conflict("sign", part.agreed, is_exact or (is_near and not loose_sides))]
-    is_off &= is_near and part.agreed >= part.lost
-    return [Conflict("number", part.agreed, is_exact and loose_sides != 1)] if is_off else []
+        is_close = _is_close(part) and _is_close(anchor) and not loose_sides
+        return [Conflict("sign", part.agreed, (is_exact or is_close) and part.is_near)]
+    is_firm = is_exact and part.is_near and loose_sides != 1
+    return [Conflict("number", part.agreed, is_firm)] if is_off and _is_close(part) else []
+
+
+def _is_close(part: Match) -> bool:
+    """Whether two parts differ at most in a small share of their scripts and arguments."""
+    is_renamed = any(conflict.kind == "symbol" for conflict in part.conflicts)
+    is_long = part.agreed >= max(_LONG, _MOSTLY * part.lost)
+    return part.is_exact or (part.is_near and is_long and not is_renamed)

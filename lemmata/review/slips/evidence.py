@@ -37,6 +37,7 @@ the whole point, as in a symmetry, so it needs twice as many."""
 _LASTING = ("definition", "update", "where")
 _ELEMENTARY = ("exp", "log", "sqrt", "abs", "root")
 _NAMES = ("sub", *APPLIED)
+_HOLDERS = (*APPLIED, "given", "probability")
 
 
 def shown(rows: Rows, slips: list[Slip], is_proved: Callable[[Slip], bool]) -> Iterator[Slip]:
@@ -57,7 +58,8 @@ def _is_shown(rows: Rows, slip: Slip, is_proved: Callable[[Slip], bool]) -> bool
         _is_derivation(rows.setting, slip, around)
         and (_has_firm_premises(rows.setting.statement, slip.facts) or slip.is_confirmed)
         and (not _may_be_chance(rows, slip, around) or _has_witness(rows, slip, around))
-        and (not (_may_turn_sign(rows, edit) or _is_invented(slip)) or is_proved(slip))
+        and (not _may_turn_sign(rows, edit) or is_proved(slip))
+        and (not _is_invented(rows, slip) or (_is_square(edit) and is_proved(slip)))
     )
 
 
@@ -81,7 +83,11 @@ def _is_carried(rows: Rows, slip: Slip, around: list[Term]) -> bool:
     """Whether the edit restores a part that the step carries along, and nothing makes up for."""
     edit = slip.edit
     if rows.is_flanked(slip.side, edit):
-        return edit.kind != "symbol" or not (_is_argument(edit, around) or _is_variant(edit))
+        return edit.kind != "symbol" or not (
+            edit.old.value in conventions.ITERATION
+            or _is_argument(edit, around)
+            or _is_variant(edit)
+        )
     return not _is_small(rows, edit) and (
         _is_miscopied(rows, slip) or _ends_conflict(rows, slip, around)
     )
@@ -138,14 +144,7 @@ def _is_free(rows: Rows, slip: Slip, around: list[Term]) -> bool:
     """Whether the edit could make a fact that is unknown to us look like an identity."""
     edit = slip.edit
     if edit.kind == "symbol":  # the paper may have said that the one is the other
-        named = takewhile(
-            lambda pair: head_of(pair[1]) == edit.new.value, edit.ancestors(around[-1])
-        )
-        names = [new for _, new in named if new.op in _NAMES]
-        is_new = bool(names) and not any(names[0] in side.walk() for side in rows.sides)
-        is_index = edit.old.value in conventions.ITERATION and around[1].op == "sub"
-        is_new |= is_index  # terms that have one law are written with any index
-        return bool(slip.facts) or is_new or _is_variant(edit) or _is_argument(edit, around)
+        return bool(slip.facts) or _is_variant(edit) or _is_open_to_any(rows, edit, around)
     if edit.kind == "index" and len(set(_names_in(rows.sides[0]))) == 1:
         return True  # a recurrence, or a quantity that is conserved
     first = rows.sides[0]
@@ -156,6 +155,21 @@ def _is_free(rows: Rows, slip: Slip, around: list[Term]) -> bool:
     is_range = edit.kind == "index" and around[1].op in ("sum", "prod")
     is_in_function = any(n.op in FUNCTIONS and n.op not in _ELEMENTARY for n in around[1:])
     return is_in_function or (is_range and bool(slip.facts))  # it may be even, odd or periodic
+
+
+def _is_open_to_any(rows: Rows, edit: Edit, around: list[Term]) -> bool:
+    """Whether the letter stands where independence or symmetry may put another.
+
+    So it does in a density, as the index of terms that have one law, and in a name that the step
+    does not otherwise have.
+    """
+    holder = around[1].op if around[1:] else ""
+    if holder in _HOLDERS or (holder == "sub" and edit.old.value in conventions.ITERATION):
+        return True
+    named = takewhile(lambda pair: head_of(pair[1]) == edit.new.value, edit.ancestors(around[-1]))
+    names = [new for _, new in named if new.op in _NAMES]
+    is_new = bool(names) and not any(names[0] in side.walk() for side in rows.sides)
+    return is_new or _is_argument(edit, around)
 
 
 def _names_in(tree: Term) -> Iterator[Term]:
@@ -173,7 +187,7 @@ def _is_variant(edit: Edit) -> bool:
 def _is_argument(edit: Edit, around: list[Term]) -> bool:
     """A variable of a density or an entropy, which independence may drop or exchange."""
     holder = next((node for node in around[1:] if node.op != "sub"), None)
-    is_held = holder is not None and holder.op in (*APPLIED, "given", "probability")
+    is_held = holder is not None and holder.op in _HOLDERS
     is_head = holder is not None and head_of(holder) == edit.old.value
     return is_held and not is_head and edit.old.value not in conventions.GREEK
 
@@ -197,11 +211,16 @@ def _leaves_nothing(rows: Rows, slip: Slip) -> bool:
     return is_same and size(a) < _LONG * (2 if slip.edit.kind == "sign" else 1)
 
 
-def _is_invented(slip: Slip) -> bool:
-    """A power or a factor for a lone name, which the other side does not show."""
+def _is_invented(rows: Rows, slip: Slip) -> bool:
+    """A power or a factor that no other row shows there. Among so many places, one may well fit."""
     edit = slip.edit
     is_added = edit.kind in ("power", "factor") and size(edit.new) > size(edit.old)
-    return is_added and is_name(edit.old) and not (slip.twin or slip.is_confirmed)
+    return is_added and not (slip.twin or slip.is_confirmed or rows.resolved(slip.side, edit))
+
+
+def _is_square(edit: Edit) -> bool:
+    """Or a factor of 2: what authors lose, as opposed to an inverse."""
+    return edit.new.op != "pow" or edit.new.args[1].op == "num"
 
 
 def _may_turn_sign(rows: Rows, edit: Edit) -> bool:

@@ -203,7 +203,8 @@ def _composed(tree: Term, parts: list[Sketch]) -> Sketch:
         small, large = parts[:: -1 if op in ("gt", "ge") else 1]
         return _single("event", _EVENTS[op], _total((*large, *scaled(small, -1))))
     if op in ("diff", "gradient"):
-        slopes = ((_single("slope", "d", ((product, 1.0),)), c) for product, c in parts[0])
+        along = f"d {head_of(tree.args[1]) if op == 'diff' else ''}"
+        slopes = ((_single("slope", along, ((product, 1.0),)), c) for product, c in parts[0])
         return _total(term for slope, c in slopes for term in scaled(slope, c))
     if op == "optimum" or (op == "ranged" and tree.value.startswith("arg")):
         return _single("event", "optimum", parts[0])
