@@ -4,11 +4,13 @@
 
 Without an argument it times the claims in tests/corpus, one by one. With a corpus whose rows also
 hold their two sides as SymPy text (`"sympy": [lhs, "eq", rhs]`, symbols prefixed `v_`), it measures
-the ratio. SymPy gets ready-made expressions in a warm process and is cut off at 3 s a row. Our time
-is that of the whole command on one worker: start-up, reading, proofs, fixes and reports.
+the ratio. SymPy gets ready-made expressions in a warm process and is cut off at 3 s a row. Times
+are CPU times. Ours is that of the whole command on one worker, with no cache: start-up, reading,
+proofs, fixes and reports.
 """
 
 import json
+import os
 import re
 import signal
 import statistics
@@ -22,6 +24,7 @@ from typing import Any
 
 CUT_OFF = 3
 Row = dict[str, Any]
+Timing = tuple[float, Counter[str]]
 
 
 def load(path: Path) -> list[Row]:
@@ -36,7 +39,7 @@ def our_answer(verdict: str) -> bool | None:
     return {"proved": True, "tested": True, "refuted": False}.get(verdict)
 
 
-def time_lemmata(rows: list[Row]) -> tuple[float, Counter[str]]:
+def time_lemmata(rows: list[Row]) -> Timing:
     sections = [
         f"## {k}\n\n"
         + "".join(f"<!-- audit: assume {text} -->\n" for text in row["assume"])
@@ -46,9 +49,9 @@ def time_lemmata(rows: list[Row]) -> tuple[float, Counter[str]]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "claims.md").write_text("\n".join(sections), encoding="utf-8")
         call = [sys.executable, "-m", "lemmata", "audit", "claims.md", "-j1", "--no-cache"]
-        start = time.perf_counter()
-        subprocess.run(call, cwd=folder, stdout=subprocess.DEVNULL, check=False)
-        seconds = time.perf_counter() - start
+        process = subprocess.Popen(call, cwd=folder, stdout=subprocess.DEVNULL)
+        _, _, usage = os.wait4(process.pid, 0)
+        seconds = usage.ru_utime + usage.ru_stime
         report = json.loads(Path(folder, "audit_reports", "report.json").read_text("utf-8"))
     verdicts = {result["id"]: result["verdict"] for result in report["results"]}
     return seconds, Counter(grade(row, our_answer(verdicts[f"c{k}"])) for k, row in enumerate(rows))
@@ -58,30 +61,30 @@ class CutOff(BaseException):
     """Not an Exception, which SymPy would swallow."""
 
 
-def time_sympy(rows: list[Row]) -> tuple[float, Counter[str]]:
+def time_sympy(rows: list[Row]) -> list[tuple[float, str]]:
+    """The seconds and the grade of each row."""
     import sympy
 
     def cut_off(*_: object) -> None:
         raise CutOff
 
-    signal.signal(signal.SIGALRM, cut_off)
+    signal.signal(signal.SIGPROF, cut_off)
     sympy.sympify("sin(x)**2 + cos(x)**2").equals(1)
-    seconds, grades = 0.0, Counter[str]()
+    found = []
     for row in rows:
         left, _, right = row["sympy"]
         names = set(re.findall(r"v_\w+", f"{left} {right}"))
         symbols = {name: sympy.Symbol(name, **traits(name[2:], row["assume"])) for name in names}
         lhs, rhs = (sympy.sympify(side, locals=symbols) for side in (left, right))
-        start = time.perf_counter()
-        signal.alarm(CUT_OFF)
+        start = time.process_time()
+        signal.setitimer(signal.ITIMER_PROF, CUT_OFF)
         try:
             answer = lhs.equals(rhs)
         except (CutOff, Exception):
             answer = None
-        signal.alarm(0)
-        seconds += min(time.perf_counter() - start, CUT_OFF)
-        grades[grade(row, answer)] += 1
-    return seconds, grades
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        found.append((min(time.process_time() - start, CUT_OFF), grade(row, answer)))
+    return found
 
 
 def traits(name: str, assumptions: list[str]) -> dict[str, bool]:
@@ -99,13 +102,17 @@ def traits(name: str, assumptions: list[str]) -> dict[str, bool]:
 
 def ratio(path: Path) -> None:
     rows = [row for row in load(path) if row["sympy"][1] == "eq"]
-    ours, theirs = time_lemmata(rows), time_sympy(rows)
-    print(
-        f"| {len(rows)} equalities | right | wrong | undecided | seconds |\n|---|---|---|---|---|"
-    )
+    timed = time_sympy(rows)
+    for step in (1, 3):  # on every third row, our start-up counts for more
+        theirs = sum(t for t, _ in timed[::step]), Counter(mark for _, mark in timed[::step])
+        compare(len(rows[::step]), time_lemmata(rows[::step]), theirs)
+
+
+def compare(count: int, ours: Timing, theirs: Timing) -> None:
+    print(f"| {count} equalities | right | wrong | undecided | CPU s |\n|---|---|---|---|---|")
     for name, (seconds, n) in (("lemmata", ours), ("SymPy `equals`", theirs)):
         print(f"| {name} | {n['right']} | {n['wrong']} | {n['undecided']} | {seconds:.1f} |")
-    print(f"\nRatio: {theirs[0] / ours[0]:.1f}")
+    print(f"\nRatio: {theirs[0] / ours[0]:.1f}\n")
 
 
 def each_claim() -> None:

@@ -54,7 +54,7 @@ def integrate_waves(body: Body, low: Value | float, high: Value | float) -> Valu
 def _rule() -> list[tuple[Value, Value]]:
     with ctx.workprec(96):
         roots = (arb.legendre_p_root(_NODES, k, weight=True) for k in range(_NODES))
-        return [(exact((x + 1) / 2), w.mid() / 2) for x, w in roots]
+        return [(((x + 1) / 2).mid(), w.mid() / 2) for x, w in roots]
 
 
 def _tail(f: Function, start: Value, period: Value, panels: int) -> tuple[Value, Value]:
@@ -73,7 +73,7 @@ def _tail(f: Function, start: Value, period: Value, panels: int) -> tuple[Value,
         cut = first * 2**level
         while (left := start + width * len(samples) / _NODES) < cut * fmpq(5, 3):
             nodes = ((left + width * x, w * width) for x, w in _rule())
-            samples += [(float(arb(x)), f(x) * weight) for x, weight in nodes]
+            samples += [(float(x), f(x) * weight) for x, weight in nodes]
         # Floats are ample for the cut-off, since the result is wanted to 34 bits.
         centre = float(cut)
         row = [sum(y * (math.erfc(9 * (x / centre - 1)) / 2) for x, y in samples)]

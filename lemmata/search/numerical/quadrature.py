@@ -20,6 +20,7 @@ _REACH = 7
 """Nodes go out to |t| = 7, about 2^-2500 from a finite end."""
 _NEGLIGIBLE = arb(2) ** -60
 _CONVERGED = arb(2) ** -36
+_NEAR = arb(2) ** -20
 _SOARING = 2**20
 """Terms that grow like this until the balls give out do not come down again."""
 _SCAN = [fmpq(2) ** k for k in range(-6, 21)]
@@ -141,25 +142,29 @@ def _node(finite: bool, step: int) -> tuple[Value, Value]:
     """The offset and weight at t = step / 2^_FINEST_LEVEL.
 
     On a finite range the offset is the share of it that lies between the node and the nearer end.
-    Offsets are exact, so that 1 - x loses nothing beside a singular end.
+    Small offsets are fractions, so that 1 - x loses nothing beside a singular end, and so is that
+    of the centre, which may lie on a jump. Others are balls, which are quicker.
     """
     with ctx.workprec(96):
         t = arb(step) / 2**_FINEST_LEVEL
         if finite:
-            share = 1 / (1 + (arb.pi() * abs(t).sinh()).exp())
-            return exact(share), (arb.pi() * t.cosh() * share * (1 - share)).mid()
-        distance = (arb.pi() / 2 * t.sinh()).exp()
-        return exact(distance), (arb.pi() / 2 * t.cosh() * distance).mid()
+            offset = 1 / (1 + (arb.pi() * abs(t).sinh()).exp())
+            weight = arb.pi() * t.cosh() * offset * (1 - offset)
+        else:
+            offset = (arb.pi() / 2 * t.sinh()).exp()
+            weight = arb.pi() / 2 * t.cosh() * offset
+        return offset.mid() if step and _NEAR < offset < 1 / _NEAR else exact(offset), weight.mid()
 
 
 def _piece(f: Function, low: End, high: End) -> tuple[Value, Value, Value]:
     """The integral, that of the absolute value, and the last refinement's change."""
     finite = float not in (type(low), type(high))
 
+    width = high - low if finite else None
+
     def term(step: int) -> Value:
         offset, weight = _node(finite, step)
         if finite:
-            width = high - low
             return f(low + width * offset if step < 0 else high - width * offset) * weight * width
         return f(high - offset if type(low) is float else low + offset) * weight
 
