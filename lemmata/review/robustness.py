@@ -12,11 +12,12 @@ from collections import Counter
 from ..core import Result, Term
 from ..core.outcome import HOLDS
 from ..elaborate.documents.steps import Step
+from ..syntax.formulas.nodes import MOMENTS
 from ..syntax.formulas.trees import parse
 
 _ELEMENTARY = frozenset(
     """eq add neg mul div pow num sym const sub sqrt exp log sin cos tan sinh cosh tanh sum diff
-    gradient integral norm inner marked trace apply""".split()  # noqa: SIM905
+    gradient integral norm inner marked trace apply expect variance covariance""".split()  # noqa: SIM905
 )
 
 
@@ -26,11 +27,13 @@ def is_plain_slip(step: Step, result: Result, *, in_powers: bool) -> bool:
     tree = parse(step.text).tree
     if tree.op != "eq" or not tree.ops <= _ELEMENTARY or step.antecedents:
         return False
+    if tree.has(*MOMENTS) and any(fact.slot[0] == "law" for fact in step.facts):
+        return False  # a law may have other parameters than usual
     defined = {fact.slot[1] for fact in step.facts if fact.slot[0] == "definition"}
     if any(n.op == "apply" and n.args[0].value not in defined for n in tree.walk()):
         return False  # an unknown function may be even or periodic
     left, right = map(_letters, tree.args)
-    is_calculus = tree.has("diff", "integral", "log", "exp")
+    is_calculus = tree.has("diff", "integral", "log", "exp", "variance")
     if not (left and right) or _is_about_order(tree) or (left == right and not is_calculus):
         return False  # the sign or the number is all that it says, as in ab = -ba
     outline = (lambda tree: _outline(_without_powers(tree))) if in_powers else _outline

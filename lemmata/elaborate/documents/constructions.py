@@ -86,6 +86,12 @@ _PREDICATION = re.compile(
 )
 _NARROWING = re.compile(r"\b(?:in|on|at|for|near|along)\b(?! (?:all |any |every |each )?\$)(.*)")
 _ASIDE = re.compile(r"\([^()]*\)|(?:^|,) ?(?:which|who|(?:al|even )?though|while|as|to)\b[^,]*,")
+_ALTERING = re.compile(
+    r"(?:modulo|mod|plus|minus|times|up to|except|in the \w+ paramet"
+    r"|(?!(?:defin|call|denot|obtain|us|introduc|deriv|comput|describ|discuss|stat|mention|fix|need"
+    r"|index|provid|observ|estimat|generat|sampl|prov|relat|associat|follow|bas|inde|requir|present"
+    r"|parametri[sz]|parameteri[sz]|evaluat|appli|combin|measur|express|consider)ed)\w+ed)\b"
+)
 _IDLE = re.compile(
     r"\bsetting(?= \$)|\b(?:the first\b|first(?=,))(?! (?:case|example|model))"
     r"|\bsome (?:\w+ )?(?:algebra|calculations?|constant)"
@@ -140,6 +146,11 @@ def force_of(spot: Spot) -> Force:
         return "reported"
     is_ours = _CHINESE.search(lead) or all(map(_is_ours, _chunks(lead)))
     return "asserted" if is_ours else "described"
+
+
+def is_altered(spot: Spot) -> bool:
+    """Whether the words after it change the formula itself, as "clipped at one" does."""
+    return _ALTERING.match(_plain(trail_of(spot))) is not None
 
 
 def _is_scoped(lead: str) -> bool:
@@ -233,7 +244,10 @@ def announces(text: str) -> bool:
 
 def contrasts(text: str, *, faintly: bool = False) -> bool:
     known = _CONTRASTING | _FAINTLY_CONTRASTING if faintly else _CONTRASTING
-    return not known.isdisjoint(words_of(text)) or "否则" in text or "一般" in text
+    is_later = re.search(r"(?i)\bafter (?:\S+ )?(?:update|step|iteration|round)", text)
+    return (
+        bool(is_later) or not known.isdisjoint(words_of(text)) or "否则" in text or "一般" in text
+    )
 
 
 def speaks_of_premises(text: str) -> bool:

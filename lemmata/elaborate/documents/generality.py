@@ -95,6 +95,7 @@ def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Itera
             () if name in defined else reliance.taken_as_constant(tree, name, is_unaided=is_unaided)
         ):
             moving = [m.passage.shown for m in near if m.may_move(variable)]
+            moving += _ties(step.statement, name, variable)
             for words in moving or filter(None, [hint_of_dependence(step.statement)]):
                 assume = rf"{name} \text{{ is constant}}"
                 yield _after(words, f"that ${name}$ is constant", assume, (name, "constant"))
@@ -139,7 +140,7 @@ def _of_order(step: Step, tree: Term, untyped: dict[str, list[Mention]]) -> Iter
             or (mention and mention.is_known)
         ):
             continue
-        elif mention and (mention.is_foreign or (own and _is_near(mention, own.number))):
+        elif mention and _may_not_commute(name, mention, own and _is_near(mention, own.number)):
             doubted[name] = mention.passage.shown
         elif hint and name not in conventions.COEFFICIENT:
             doubted[name] = hint
@@ -158,6 +159,26 @@ def _of_order(step: Step, tree: Term, untyped: dict[str, list[Mention]]) -> Iter
                 (first, "commuting"),
                 (second, "commuting"),
             )
+
+
+def _may_not_commute(name: str, mention: Mention, is_near: object) -> bool:
+    """A small Latin letter is a number unless the text says something unknown of it."""
+    if len(name) == 1 and name.islower():
+        return mention.is_foreign and not mention.is_a_name
+    return bool(mention.is_foreign or is_near)
+
+
+def _ties(statement: Statement, name: str, variable: str | None) -> list[str]:
+    """Under d/dx, a symbol that an equation before it ties to x moves with it."""
+    if not variable or not re.search(r"\\frac\{(?:d|\\mathrm\{d\})", statement.text):
+        return []
+    before = statement.outline.statements[max(statement.position - _REACH, 0) : statement.position]
+    return [
+        f"${other.text}$ (at {other.place})"
+        for other in before
+        if other.sign == "=" and other.block is statement.block and other.role != "step"
+        if not shapes.is_lone(other.left) and other.tree.free == {name, variable}
+    ]
 
 
 def _has_shape(step: Step, *names: str) -> bool:

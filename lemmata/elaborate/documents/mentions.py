@@ -62,7 +62,7 @@ _ROLE = re.compile(
     r"|(?:is|are) (?:\w+ly |often )?(?:chosen|tuned|given|known|observed|called|specified|important"
     r"|small|large|close|connected)\b|do(?:es)? not (?:depend|change|vary)|(?:is"
     r"|are) independent of"
-    r"|an? \w*parameter)"
+    r"|an? \w*parameter|(?!is|has|was)\w+s (?:the|how|an?|its|our)\b)"
 )
 """It says what part a symbol plays, and nothing about its value or its laws."""
 _MEMBER_OF = re.compile(r"\b(?:elements?|members?) of")
@@ -114,8 +114,10 @@ class Mention:
     @cached_property
     def noun(self) -> str | None:
         word = self._phrase.words[-1] if self._phrase.words else ""
-        is_other = (word in INERT and word != "set") or word in nouns.MODIFIERS
-        is_other |= word.endswith(("ed", "ly")) or not (word.isascii() and word.isalpha())
+        if word == "set" or nouns.singular(word) in nouns.QUANTITIES - nouns.MODIFIERS:
+            return nouns.singular(word)
+        is_other = word in INERT or word in nouns.MODIFIERS or word.endswith(("ed", "ly"))
+        is_other |= not (word.isascii() and word.isalpha())
         return None if is_other else nouns.singular(word)
 
     @property
@@ -148,6 +150,11 @@ class Mention:
         return not self.is_known and bool(
             self.noun or self.form in ("member", "foreign") or self._is_subject
         )
+
+    @property
+    def is_a_name(self) -> bool:
+        """As in "the payments $a$ and $b$": it is called one thing, and no more is said."""
+        return bool(self.noun) and self._phrase.is_definite and not self.says_more
 
     @property
     def is_sort(self) -> bool:

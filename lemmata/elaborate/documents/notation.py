@@ -53,7 +53,7 @@ _ARITHMETIC = Topic(
     r"|(?<!linear )algebra)\b"
     r"|\b(?:equalit(?:y|ies)|equations|equals signs?) (?:\w+ )?(?:understood|meant|read|mod|up to)"
     r"|\bcharacteristic (?:\d|two|three|\$)|\b(?:finite|galois|binary) field"
-    r"|\bfield (?:with|of) \S+ elements|\A[^$]*\b(?:(?:non|anti)-?commut|not commute)[^$]*\Z",
+    r"|\bfield (?:with|of) \S+ elements|\bnumerals\b.*\bin base",
 )
 _TOPICS = (
     Topic(
@@ -113,6 +113,11 @@ _TOPICS = (
     Topic(r"traces?", r"\{(?i:tr)\}", usual="sum diagonal linear cyclic invariant"),
     Topic(r"(?:binomial )coefficients|binomials", r"\\binom"),
     Topic(r"variances|covariances", r"(?i)\{(?:co)?var?\}|\{cov\}", usual=_USUAL),
+    Topic(
+        "laws",
+        r"\\mathbb\{[EP]\}|\\Pr|Var",
+        elsewhere=r"\b(?:scale|rate|precision) paramete?ri[sz]|\bsecond (?:parameter|argument) is",
+    ),
     Topic(r"exponentials", r"\\exp", usual="exponential function"),
     _ARITHMETIC,
 )
@@ -128,12 +133,15 @@ _SUBJECT_START = (
 _PRAISE = (
     r"(?:(?:very|so|often|also|quite|more|much|\w+ly) )*(?:an?|what|how|not|useful|important|easy"
     r"|easier|simple|hard|difficult|convenient|everywhere|common|cheap|expensive|central|essential"
-    r"|key|handy|popular|used|needed|tedious|routine|straightforward|omitted|left|shown|listed"
+    r"|written|typeset|denoted|done|checked|key|handy|popular|used|needed|tedious|routine"
+    r"|straightforward|omitted|left|shown|listed"
     r"|summari[sz]ed|given|reported|similar|the same|as follows)\b"
 )
 """What is said of a notion in passing, and stipulates nothing."""
 _MEANING = r"(?:denotes?|means?|stands? for|represents?|indicates?|signif(?:y|ies)|refers? to)"
 _DEPENDING = re.compile(
+    r"\b(?:it|they) (?:\w+ly |also |may |can )?(?:var(?:y|ies)|depends?|changes?|(?:is"
+    r"|are) random)|"
     r"\b(?:suppress|omit|drop|hide|implicit)\w*\b.*\b(?:argument|dependenc|subscript|ind[ie])"
     r"|\b(?:argument|dependenc|subscript|ind[ie])\w*\b.*\b(?:suppress|omitt|dropp|implicit|hidden)"
     r"|\b(?:everything|all (?:\w+ )?(?:quantities|variables|coefficients|parameters|symbols))\b"
@@ -153,7 +161,8 @@ _ALGEBRAIC = re.compile(
     r"\b(?:letters?|symbols?|capitals|commut\w+|non-?(?:commut|abelian)\w*|anti-?commut\w+|rings?"
     r"|algebras|(?:operator|lie|matrix|clifford|free|weyl|group) algebra|groups?|monoids?|(?:all"
     r"|are|denote|be) (?:\S+ )?(?:operators|matrices)"
-    r"|quantum|fermion\w*|boson\w*|\w+nions|observables|generators|composition|concatenation"
+    r"|(?:them|these) as|quantum|fermion\w*|boson\w*|\w+nions|observables|generators|composition"
+    r"|concatenation"
     r"|juxtaposition)\b"
 )
 _SIGN_COMMANDS = re.compile(
@@ -238,7 +247,8 @@ def _hints(text: Text) -> list[Passage]:
     return [
         passage
         for passage in text.worded
-        if _ALGEBRAIC.search(passage.sentence.text.lower())
+        if _ALGEBRAIC.search(said := passage.sentence.text.lower())
+        if not re.search(r"bold|italic|\b(?:scalars|vectors|numbers|constants)\b", said)
         if not any(map(shapes.is_list_of_names, passage.sentence.formulas.values()))
     ]
 

@@ -17,7 +17,10 @@ QUANTITIES = CONSTANTS | words(
     """value quantity variable real amount weight bias loss cost risk error residual regret reward
     return score logit label target output input response outcome prediction estimate estimator
     observation measurement sample datum data noise signal feature covariate regressor treatment
-    effect slope intercept offset scale gain base eccentricity gravity ratio fraction proportion
+    effect slope intercept offset scale gain payment fee fare dose salary rent debt loan deposit
+    balance premium dividend yield spread load stress strain torque tension gradient altitude
+    elevation latitude longitude lifetime delay latency throughput rating grade mark vote odds
+    chance total average count tally resistor base eccentricity gravity ratio fraction proportion
     share percentage probability likelihood posterior density entropy divergence information odds
     frequency average median quantile statistic moment correlation maximum minimum supremum infimum
     optimum gap difference increment decrement change distance norm angle phase height area volume

@@ -154,8 +154,8 @@ def _doubt(premise: _Premise, step: Statement) -> str | None:
     if premise.spot == step.spot or not (source and target):
         return None
     force = grammar.force_of(premise.spot)
-    if force == "withheld":
-        return "the text does not put it forward as true"
+    if force == "withheld" or grammar.is_altered(premise.spot):
+        return "the text does not put it forward as true as it stands"
     after = text.passages[source.number + 1 : source.number + 2 + bool(premise.spot.sequel)]
     is_stipulated = premise.kind == "naming"  # a name cannot be wrong
     if not is_stipulated and (back := next((p for p in after if _retracts(p, target)), None)):
@@ -178,7 +178,7 @@ def _doubt(premise: _Premise, step: Statement) -> str | None:
         return _from_afar(premise, between, text)
     if is_case or (is_loose and premise.kind in ("relation", "bound")):
         return _while_it_runs_on(source, between, is_strict=premise.kind == "relation")
-    is_formula = premise.kind == "naming" or "(" in premise.name
+    is_formula = premise.kind == "naming" or not _is_one_letter(premise.name)
     if is_loose and not is_formula and not _is_drawn_on(between):
         return f"{source.shown} may only report it"
     setting = source if is_loose else _setting_of(source, premise.spot, text)
@@ -222,6 +222,11 @@ def _is_drawn_on(between: list[tuple[Passage, str]]) -> bool:
     last = between[-1][1]
     is_same = len(between) == 1 or (len(between) == 2 and _trails(last) and not unread_words(last))
     return is_same or any(grammar.infers(said) for _, said in between)
+
+
+def _is_one_letter(name: str) -> bool:
+    """It is sooner used again than a function or the members of a sequence are."""
+    return not re.search("[(_^]", name)
 
 
 def _is_a_case(setting: Passage) -> bool:
@@ -347,7 +352,9 @@ def _ends(
     ):
         return True
     if not setting:
-        is_general = {"general", "generally", "instead", "otherwise", "longer"} & {*words_of(said)}
+        is_general = {"general", "generally", "instead", "otherwise", "longer"} & {
+            *words_of(said)
+        } or (said.lstrip().lower().startswith("after") and grammar.contrasts(said))
         return bool(is_general) and passage.sentence.paragraph <= source.sentence.paragraph + 1
     ours, theirs = grammar.opens(setting.sentence), grammar.opens(passage.sentence, len(said))
     is_next_item = theirs == "heading" and (ours == theirs or premise.kind == "bound")
@@ -365,7 +372,7 @@ def _ends(
         return theirs == ours and bool(is_alike)
     is_narrative = premise.kind == "bound" or (
         setting is source
-        and "(" not in premise.name
+        and _is_one_letter(premise.name)
         and (premise.kind == "naming" or grammar.force_of(premise.spot) == "reported")
     )
     is_narrative |= premise.kind != "naming" and ours == "heading"
