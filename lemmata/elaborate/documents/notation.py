@@ -53,7 +53,8 @@ _ARITHMETIC = Topic(
     r"|(?<!linear )algebra)\b"
     r"|\b(?:equalit(?:y|ies)|equations|equals signs?) (?:\w+ )?(?:understood|meant|read|mod|up to)"
     r"|\bcharacteristic (?:\d|two|three|\$)|\b(?:finite|galois|binary) field"
-    r"|\bfield (?:with|of) \S+ elements|\bnumerals\b.*\bin base",
+    r"|\bfield (?:with|of) \S+ elements|\bnumerals\b.*\bin base|^\W*they (?:\w+ not "
+    r"|anti-?)commute",
 )
 _TOPICS = (
     Topic(
