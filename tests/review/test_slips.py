@@ -64,6 +64,9 @@ def test_a_part_that_is_carried_along_must_not_change(flags, rows, old, new):
         ],
         [r"|\det \frac{dz}{dx}| p(z) q(z)", r"|\det \frac{dx}{dz}|^{-1} p(z) q(z)"],
         [r"\sum_{h \ge 1} (a(n) b(n) + c(n - h))", r"\sum_{h \ge 0} (c(n - h) - a(n) b(n))"],
+        [r"\binom{B}{D - d} \binom{B}{D + d}", r"\binom{B}{D - d} \binom{B}{U - d}"],
+        [r"-\frac{-1 \pm \|q\|}{\pm \|q\|} q", r"\frac{1 \mp \|q\|}{\pm \|q\|} q"],
+        [r"s \|V S^4 V^\top M^\top m\|", r"s \|S^4 V^\top M^\top m\|"],
         [r"\mathsf{i} \mathsf{j}", r"-\mathsf{j} \mathsf{i}"],
     ],
 )

@@ -62,7 +62,8 @@ def unused_parameter(reading: Reading) -> Iterator[Flag]:
     strays = points if is_explicit else [use for use in others if use.role == "argument"]
     strays = [use for use in strays if is_explicit or are_confusable(use.name, parameter)]
     # With two new letters, the argument may be the point whose coordinates they are.
-    is_composed = len({use.name for use in others if use.name in conventions.SPATIAL}) > 1
+    is_composed = len({use.name for use in others if use.name in conventions.VARIABLE}) > 1
+    is_composed |= body.has("matrix")
     stray = None if body.has(*MOMENTS) or is_composed else sole_name(strays)
     if not stray:
         if is_alone and body.op == "cases" and parameter in conventions.VARIABLE:

@@ -111,14 +111,14 @@ def _factors(a: Factor, b: Factor) -> Match:
 
 
 def _argument(holder: Factor, a: Sketch, b: Sketch) -> Match:
-    """A function may be even or periodic, and f(1) and f(2) are two quantities."""
+    """A function may have any symmetry, and f(1) and f(2) are two quantities."""
     varying = [[term for term in part if term[0]] for part in (a, b)]
     if a != b and holder.kind == "name" and varying[0] == varying[1]:
         shifted = [Conflict("index", 1, is_firm=False)] if varying[0] else []
         return Match(agreed=_weight_of(varying[0]), lost=not shifted, conflicts=shifted)
     found = compare(a, b)
     if holder.kind in ("name", "function"):
-        found.weaken(sparing=("symbol", "sign") if len(a) == len(b) > 1 else ("symbol",))
+        found.weaken(sparing=("symbol",))
     return found
 
 

@@ -53,13 +53,14 @@ def _is_shown(rows: Rows, slip: Slip, is_proved: Callable[[Slip], bool]) -> bool
     if _is_label(edit, around):
         return False
     if slip.evidence == "carried":
-        return _is_carried(rows, slip, around) and not _may_turn_sign(rows, edit)
+        is_doubtful = _may_turn_sign(rows, edit) or (_is_invented(slip) and edit.old.op != "norm")
+        return not is_doubtful and _is_carried(rows, slip, around)
     return (
         _is_derivation(rows.setting, slip, around)
         and (_has_firm_premises(rows.setting.statement, slip.facts) or slip.is_confirmed)
         and (not _may_be_chance(rows, slip, around) or _has_witness(rows, slip, around))
         and (not _may_turn_sign(rows, edit) or is_proved(slip))
-        and (not _is_invented(rows, slip) or (_is_square(edit) and is_proved(slip)))
+        and (not _is_invented(slip) or (_is_often_lost(slip) and is_proved(slip)))
     )
 
 
@@ -211,16 +212,17 @@ def _leaves_nothing(rows: Rows, slip: Slip) -> bool:
     return is_same and size(a) < _LONG * (2 if slip.edit.kind == "sign" else 1)
 
 
-def _is_invented(rows: Rows, slip: Slip) -> bool:
+def _is_invented(slip: Slip) -> bool:
     """A power or a factor that no other row shows there. Among so many places, one may well fit."""
     edit = slip.edit
     is_added = edit.kind in ("power", "factor") and size(edit.new) > size(edit.old)
-    return is_added and not (slip.twin or slip.is_confirmed or rows.resolved(slip.side, edit))
+    return is_added and not (slip.twin or slip.is_confirmed)
 
 
-def _is_square(edit: Edit) -> bool:
-    """Or a factor of 2: what authors lose, as opposed to an inverse."""
-    return edit.new.op != "pow" or edit.new.args[1].op == "num"
+def _is_often_lost(slip: Slip) -> bool:
+    """A factor of 2, or a square in a step that needs no premise."""
+    new = slip.edit.new
+    return new.op != "pow" or (new.args[1].op == "num" and not slip.facts)
 
 
 def _may_turn_sign(rows: Rows, edit: Edit) -> bool:

@@ -158,7 +158,11 @@ def sketch_of(tree: Term) -> Sketch:
     if op == "prefix" and tree.value.startswith(r"\nabla"):
         return _composed(Term("gradient"), [sketch_of(args[0])])
     if op in _VAGUE or (op in APPLIED and letter in conventions.ORDER):
-        return _single("vague", op, *(sketch_of(part) for part in args[op in APPLIED :]))
+        return _single(
+            "vague",
+            tree.value if op == "prefix" else op,
+            *(sketch_of(part) for part in args[op in APPLIED :]),
+        )
     if op == "num":
         return scaled(ONE, float(max(min(tree.value, _LARGEST), -_LARGEST)))
     if op == "identity" or (op in ("sym", "sub") and letter in conventions.IDENTITY):
