@@ -77,6 +77,9 @@ STEPS = [
     (FREE, r"\mathbb{E}[e^{t \sum_{i=1}^n X_i}] |=| \prod_{i=1}^n \mathbb{E}[e^{t X_i}]", "t X", "X"),
     (FREE, r"\mathrm{Var}(\frac{1}{n} \sum_{i=1}^n X_i) |=| \frac{1}{n^2} \sum_{i=1}^n \mathrm{Var}(X_i)",
      "n^2", "n"),
+    (r"Define $D_{KL}(p \| q) = p \log \frac{p}{q} + (1 - p) \log \frac{1 - p}{1 - q}$.",
+     r"2 D_{KL}(a \| b) |=| 2 a \log \frac{a}{b} + 2 (1 - a) \log \frac{1 - a}{1 - b}", r"a \| b", r"b \| a"),
+    ("", r"\sum_{i=1}^n \mathbb{E}[\frac{X_i}{\sum_{j=1}^n X_j}] |=| 2 - 1", "j=1", "j=2"),
 ]  # fmt: skip
 
 

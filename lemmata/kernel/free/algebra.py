@@ -144,7 +144,7 @@ class Algebra(Gaussians):
                 if any(scaled(form, c) == {other: -d} for form in self.merged(one)):
                     return True
         has_fraction = any(
-            node.op == "pow" and node.args[0].op == "add"
+            node.op == "pow" and node.args[0].op in ("add", "bind")
             for atom in atoms
             if self.atoms[atom].term.op in ("bind", "linear")
             for node in self.parts(self.atoms[atom].term)

@@ -78,6 +78,10 @@ class Fact:
                     if "*" not in part.value and "star" not in part.value
                 ]
                 break
+        is_family = self.left.op == "sub" and self.left.args[-1].value in conventions.GREEK
+        if (is_family and is_name(self.left)) or self.left.op == "information":
+            parts = self.left.args[is_family:]
+            found += [p for p in parts if p.op == "sym" and p.value in self.right.free]
         first = self.links[0]
         single = particular_in(first)
         if single is None and first.sign != ":=" and first.role != "update":
@@ -98,10 +102,9 @@ def equations(setting: Setting, is_barred: Callable[[Statement], bool]) -> list[
     cited = statement.cited()
     found: dict[tuple[str, str], Fact] = {}
     remarks = list(_remarks(setting))
+    reasons = [*remarks, *_reasons(statement)]
     later = [s for s in statement.display if s.position > statement.position and s.chain[0] is s]
-    for other in dict.fromkeys(
-        (*setting.scope, *later, *remarks, *_reasons(statement), *_definitions(setting))
-    ):
+    for other in dict.fromkeys((*setting.scope, *later, *reasons, *_definitions(setting))):
         if (
             other is statement
             or other.sign not in EQUALS
@@ -125,7 +128,7 @@ def equations(setting: Setting, is_barred: Callable[[Statement], bool]) -> list[
                 end += 1
             runs += [other.chain[start:end], other.chain[position:end]]
         for run in runs:
-            texts = (run[0].left, run[-1].right)
+            texts, is_cited = (run[0].left, run[-1].right), other in cited or other in reasons
             if any(s.role == "step" and s.text == statement.text for s in run):
                 continue  # to say it twice proves nothing
             if (
@@ -136,7 +139,7 @@ def equations(setting: Setting, is_barred: Callable[[Statement], bool]) -> list[
                 both = Term("tuple", tuple(map(setting.tree, texts)))
                 nodes = list(islice(both.walk(), _MAX_NODES))
                 if len(nodes) < _MAX_NODES and not has_vague_part(both):
-                    found[texts] = Fact(*both.args, tuple(run), other in cited)  # type: ignore[call-arg, arg-type]
+                    found[texts] = Fact(*both.args, tuple(run), is_cited)  # type: ignore[call-arg, arg-type]
     facts = list(found.values())
     both = Term("tuple", (setting.left, setting.right))
     sloped = {head_of(node.args[0]) for node in both.walk() if node.op == "gradient"}

@@ -150,6 +150,9 @@ class Search:
         algebra = self.algebra
         both = Term("tuple", (algebra.term(state.left), algebra.term(state.right)))
         names = [leaf for leaf in algebra.leaves(both) if leaf.op == "name"]
+        names += [
+            n for n in both.walk() if n.op == "name" and n.value.form.startswith("information")
+        ]
         others: list[Move] = []
         for fact in self._apt(state, {name.value.base for name in names}):
             premise = self.premise(fact)
@@ -181,7 +184,11 @@ class Search:
             subject = fact.left.args[0] if fact.left.op == "gradient" else fact.left
             is_needed = head_of(subject) in lonely and is_name(subject)
             is_apt = len(foreign) <= (4 if is_needed else 1 if fact.is_cited else 0)
-            if is_apt and (own & lonely or (own and not foreign)) and state.facts.count(fact) < 3:
+            if (
+                is_apt
+                and (own & lonely or (own and not foreign) or subject.op == "information")
+                and state.facts.count(fact) < 3
+            ):
                 ranked.append((len(foreign) - len(own & lonely) - fact.is_cited - is_needed, k))
         return [self.facts[k] for _, k in sorted(ranked)[:_FACTS_TRIED]]
 
@@ -241,9 +248,8 @@ class Search:
         if not variables:
             yield ()
             return
-        patterns = [
-            n for n in premise.walk() if n.op == "name" and n.value.base and n.free & premise.free
-        ]
+        named = (n for n in premise.walk() if n.op == "name" and n.free & premise.free)
+        patterns = [n for n in named if n.value.base or n is premise.args[0]]
         partial: list[dict[str, Term]] = []
         subject = premise.args[0] if premise.args[0] in patterns else None
         for some in ([subject], patterns) if subject else (patterns,):
