@@ -80,6 +80,8 @@ STEPS = [
     (r"Define $D_{KL}(p \| q) = p \log \frac{p}{q} + (1 - p) \log \frac{1 - p}{1 - q}$.",
      r"2 D_{KL}(a \| b) |=| 2 a \log \frac{a}{b} + 2 (1 - a) \log \frac{1 - a}{1 - b}", r"a \| b", r"b \| a"),
     ("", r"\sum_{i=1}^n \mathbb{E}[\frac{X_i}{\sum_{j=1}^n X_j}] |=| 2 - 1", "j=1", "j=2"),
+    ("", r"(\mathbf{s} + t \mathbf{v}) \cdot \mathbf{s} |=| \mathbf{s} \cdot \mathbf{s} + t \mathbf{s} \cdot \mathbf{v}",
+     r"+ t \mathbf{s}", r"+ \mathbf{s}"),
 ]  # fmt: skip
 
 

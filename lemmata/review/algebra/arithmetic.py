@@ -106,9 +106,7 @@ def _product(low: Lowering, tree: Term, bound: Bound) -> Term:
             return _bilinear(low, "cross", halves)
         is_pair = len(before) == len(after) == 1 and sign == r"\cdot"
         is_pair &= all(
-            low.setting.is_bold_and_small(a)
-            for a, s in zip(tree.args, shapes, strict=True)
-            if s != "scalar"
+            _is_of_bold_vectors(a) for a, s in zip(tree.args, shapes, strict=True) if s != "scalar"
         )
         if not low.customs.is_lax and (is_pair or (before, after) == (["vector"], ["vector"])):
             return Term("inner", halves)
@@ -117,6 +115,11 @@ def _product(low: Lowering, tree: Term, bound: Bound) -> Term:
         if not low.customs.is_lax and before[-1] == "vector":
             return Term("multilinear", halves, sign)
     return product(*factors)
+
+
+def _is_of_bold_vectors(tree: Term) -> bool:
+    bold = conventions.BOLD.among(tree.free)
+    return bool(bold) and not conventions.CAPITAL.among(bold)
 
 
 @rule("factorial", "binomial", "gamma")
@@ -136,7 +139,12 @@ def _gamma(low: Lowering, tree: Term, bound: Bound) -> Term:
 
 @rule("matrix")
 def _entries(low: Lowering, tree: Term, bound: Bound) -> Term | None:
+    """A lone matrix is only carried along, and a column of two counts may be a binomial."""
     rows, columns = tree.value
+    both = Term("tuple", (low.setting.left, low.setting.right))
+    is_binomial = tree.value == (2, 1) and tree.free and conventions.INTEGER.covers(tree.free)
+    if is_binomial or sum(node.op == "matrix" for node in both.walk()) < 2:
+        return None
     if len(tree.args) > _MAX_BLOCKS or tree.has("dots", "glyph", "unread"):
         return None
 

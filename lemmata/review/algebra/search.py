@@ -210,7 +210,7 @@ class Search:
             olds = [old for old in olds if not all(_has(algebra, s, old) for s in sides.args)]
         atoms = {algebra.atoms[a].term for m in zero for a in (*(a for a, _ in m[0]), *m[1])}
         if subject in olds or (subject.op == "name" and len(atoms - present) > 1):
-            is_alone = subject in lonely or atoms - present
+            is_alone = subject in olds and (subject in lonely or atoms - present)
             rest = [] if is_alone else [old for old in olds if lonely & set(algebra.leaves(old))]
             return subject, [old for old in olds if old == subject or old in rest[:1]]
         # To solve f(t) = t + 1 for t would only make more of it.

@@ -252,11 +252,6 @@ class Setting:
         drawn = (node.args[0] for node in self.nodes if node.op == "sim")
         return {name for part in (*(n.args[1] for n in binders), *drawn) for name in part.free}
 
-    @staticmethod
-    def is_bold_and_small(tree: Term) -> bool:
-        letter = head_of(tree)
-        return letter in conventions.BOLD and letter not in conventions.CAPITAL
-
     def call_of(self, head: Term, listed: Term) -> Term | None:
         """`T [x, y]` is no product, if the chain applies T to as many arguments elsewhere."""
         calls = (n for n in self.nodes if n.op == "apply" and n.args[0] == head)
