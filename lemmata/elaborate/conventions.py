@@ -118,7 +118,7 @@ LAW = Convention("with arguments, this letter is a density", r"[pqPQf]|\\pi|\\rh
 # What may go without a declaration.
 _NUMBERED = r"(?:_\{\d+\})?"
 ANY_NUMBER = Convention(
-    "in algebra, this letter is any number", rf"\{{?[a-ckmnstuvx-z]\}}?{_NUMBERED}")
+    "in algebra, this letter is any number", rf"\{{?[a-dkmnstuvx-z]\}}?{_NUMBERED}")
 ANY_MAP = Convention("of one argument, this letter is any function", "[fgixy]")
 ANY_MATRIX = Convention("in algebra, this letter is any matrix", r"(?:\\mathbf\{)?[A-DMWXY]\}?")
 PLANE = Convention("these letters are the variables of school algebra", "[xy]")
@@ -131,7 +131,9 @@ LONG_NAME = Convention(
     r"(?=.*[A-Z])[A-Za-z]+|(?:d|\\[dD]elta).+|[tf][pn]|(?=.*[aeiou])(?![abc]+[a-z]?$)[a-z]{3,}")
 SET = Convention("this letter may be a set", r"[A-DSUVW]|\\mathcal\{[A-Z]\}|\\Omega", True)
 NONCOMMUTING = Convention(
-    "this may be an operator", r"\\(?:hat|math[a-z]+|[a-z]+line)\{.*|.*_\{[xyz+-]\}|.*\^\{[+-]\}")
+    "this may be an operator",
+    r"\\hat\{[A-Za-x]\}.*|\\(?:math[a-z]+|[a-z]+line)\{.*|[A-Z]_\{[xyz+-]\}|.*\^\{[+-]\}")
+GROUP_ELEMENT = Convention("this may be a member of a group", "[gh]|" + _greek("sigma tau"), True)
 UNCHANGING = Convention(
     "under a sum or an integral, this is a constant", r"[a-dkmnA-DKLMN]|\\(?!ell)[a-z]+", True)
 DISTURBANCE = Convention(

@@ -62,6 +62,8 @@ def if_it_is_a_slip(
             is_slip = claim.statement.op == "eq" and is_clear and undeclared.are_any_numbers(names)
             return replace(refutation if is_slip else withheld, fixes=fixes)
         is_slip = is_plain or any(_is_near_miss(claim, fix, names, settings) for fix in fixes)
+        if is_slip and has_ranges and claim.statement.op != "eq":
+            is_slip = decide(undeclared.within_ranges(typed, names), settings).verdict == "refuted"
         return replace(refutation, fixes=fixes) if is_slip else withheld
 
     return with_extra(withheld, judged)

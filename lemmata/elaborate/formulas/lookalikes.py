@@ -45,7 +45,8 @@ def refuse_lookalikes(
     statement: Term, assumptions: Sequence[Term], tokens: Sequence[Token], text: str, known: Letters
 ) -> None:
     """Raises `Unreadable`, unless the name in question is declared."""
-    if "0" in text and _ONE_SIDED.search("".join(token.text for token in tokens)):
+    is_limit = "0" in text and (statement.has("limit") or not statement.has("call"))
+    if is_limit and _ONE_SIDED.search("".join(token.text for token in tokens)):
         raise Unreadable(r"write a limit from one side with \lim, and ^+ or ^-", text, (0, 1))
     declared = {base_name(a.args[0]) for a in assumptions if a.op == "in"} - {"f"}
     for name, message in (

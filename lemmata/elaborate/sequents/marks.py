@@ -10,12 +10,12 @@ import re
 from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 
-from ...core import RELATIONS, Claim, Term
+from ...core import RELATIONS, ZERO, Claim, Term
 from ...core.context import base_name
 from .. import conventions
 
 _CUE = re.compile(
-    r"[\[*×∧]|\\(?:\{|times|ast|wedge|binom|left|aleph|beth|mathfrak)|\((\\frac|\d)|\w\d|mod"
+    r"[\[*×∧]|\\(?:\{|times|ast|wedge|binom|left|aleph|beth|mathfrak)|\((\\frac|\d)|\w\d|mod|0\)"
 )
 _OPENING = re.compile(r"(?:\\(?:left|[bB]igg?l?|[!,])\s*)*(\(|\[|\\\{)")
 _OTHER_PRODUCT = re.compile(r"\\times|\\ast|\\wedge|[×*∧]")
@@ -35,6 +35,8 @@ def doubtful_parts(claim: Claim, untyped: AbstractSet[str]) -> Iterator[tuple[Te
                 yield node, "another kind of product"
             elif node.op == "norm" and not node.free and not node.has("matrix", "ones", "identity"):
                 yield node, "another absolute value"
+            elif parent.op == "call" and node.op == "add" and node.args[-1] in (ZERO, -ZERO):
+                yield node, "a limit from one side"
             elif node.op == "mod" and any(map(_is_reciprocal, node.args[0].walk())):
                 yield node, "about a modular inverse"
             elif node.op == "mul" and _ends_in_digits(node, text):
@@ -51,7 +53,9 @@ def _has_idle_brackets(node: Term, parent: Term, typed: str, claim: Claim) -> bo
     if not opening or (node.span and node.span[0] in starts):  # it belongs to the first part
         return False
     if node.op == "num" and parent.op in ("mul", "pow") and node is not parent.args[0]:
-        return parent.args[0].op != "num" or parent.op == "pow"  # \pi(10) and 3^{(2)}, not 2(3)
+        return (
+            parent.args[0].op in ("const", "log") or parent.op == "pow"
+        )  # \pi(10) and 3^{(2)}, not 2(3)
     if parent.op not in _ARITHMETIC or claim.definitions:
         return False
     if opening[1] != "(":
@@ -60,7 +64,8 @@ def _has_idle_brackets(node: Term, parent: Term, typed: str, claim: Claim) -> bo
     if node.op != "div" or node.args[1].args:
         return node.op == "binomial"
     below = {part.args[1] if part.op == "div" else None for part in parent.args}
-    return parent.op == "eq" or (parent.op == "mul" and len(below) == 1)  # Legendre's symbol
+    is_odd = node.args[1].op != "num" or node.args[1].value % 2 == 1  # as in Legendre's symbol
+    return is_odd and (parent.op == "eq" or (parent.op == "mul" and len(below) == 1))
 
 
 def _is_other_product(node: Term, text: str, untyped: AbstractSet[str]) -> bool:
@@ -69,7 +74,11 @@ def _is_other_product(node: Term, text: str, untyped: AbstractSet[str]) -> bool:
     if len(names) != 2 or not all(k.op == "call" or base_name(k) in untyped for k in names):
         return False
     first, second = (part.span or (0, 0) for part in node.args)
-    return bool(_OTHER_PRODUCT.search(text[first[1] : second[0]]))
+    sign = _OTHER_PRODUCT.search(text[first[1] : second[0]])
+    is_typed_times = (
+        sign and sign[0] == "*" and conventions.ANY_NUMBER.covers(k.value for k in names)
+    )
+    return bool(sign and not is_typed_times)
 
 
 def _is_reciprocal(node: Term) -> bool:

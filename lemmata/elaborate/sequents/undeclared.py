@@ -8,16 +8,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
 from itertools import permutations
 
-from ...core import BINDERS, FUNCTIONS, RELATIONS, ZERO, Claim, Term
+from ...core import BINDERS, FUNCTIONS, ONE, RELATIONS, ZERO, Claim, Term
 from ...core.context import INDEXED_BINDERS, base_name
 from ...core.quantifiers import subscript_letters
 from ...core.sequent import is_typing
 from .. import conventions
 
 _COMPUTING = (*BINDERS, "diff", "expect", "variance", "covariance")
-_PRODUCTS = ("mul", "div", "pow")
+_PRODUCTS = ("mul", "div", "pow", "sqrt")
 _NODES_PER_EDIT = 4
 """A repair is small if it changes at most one in so many of a formula's nodes."""
 _FEWEST_NODES = 10
@@ -59,7 +61,8 @@ def is_plainly_an_identity(claim: Claim, names: list[str]) -> bool:
         return False
     lonely = _one_sided(statement, names)
     letters = set(names) - {call.value[0] for call in calls}
-    if (calls and len(statement.free) < 2) or _has_only_a_named_function(statement, names):
+    is_about_one = len({call.value[0] for call in calls}) == 1 and len(statement.free) < 2
+    if is_about_one or _has_only_a_named_function(statement, names):
         return False  # as in f'(x) = f(x), it says which function it is
     if conventions.ANY_NUMBER.covers(letters):
         is_variable = len(names) == 1 and names[0] in conventions.UNKNOWN
@@ -73,15 +76,24 @@ def is_plainly_an_identity(claim: Claim, names: list[str]) -> bool:
         is_moved = not (calls or all(side.free for side in statement.args))  # `... - 2ab = 0`
         counts = _occurrences(statement)
         return all(is_moved and counts[name] > 1 for name in lonely)
-    if lonely or calls or statement.op != "eq":
+    if lonely or calls or statement.op not in RELATIONS:
         return False
     arrays = _arrays(claim)
     if letters & arrays:  # `A^T = A` says what A is, and `(AB)^T = A^T B^T` does not
         are_bare = all(conventions.undecorated(name) == name for name in letters)
         matrices = conventions.CAPITAL.among(arrays & statement.free)
         is_any = len(matrices) > 1 or conventions.ANY_MATRIX.covers(matrices)
-        return are_bare and is_any and len(statement.free) > 1
-    return conventions.QUANTITY.covers(letters) and _is_calculation(statement, names)
+        return are_bare and is_any and len(statement.free) > 1 and statement.op == "eq"
+    is_calculation = conventions.QUANTITY.covers(letters) and _is_calculation(statement, names)
+    return is_calculation or _is_expansion(statement, names)
+
+
+def within_ranges(claim: Claim, names: list[str]) -> Claim:
+    """With those names between 0 and 1, where a rate, a scale and a probability may all be."""
+    members = (a for a in declarations_for(claim, names) if a.op == "in" and not a.args[1].args)
+    numbers = [a.args[0] for a in members if base_name(a.args[0]) not in conventions.ANY_NUMBER]
+    bounds = [Term("lt", pair) for x in numbers for pair in ((ZERO, x), (x, ONE))]
+    return replace(claim, assumptions=(*claim.assumptions, *bounds), posed=None)
 
 
 def are_any_numbers(names: list[str]) -> bool:
@@ -202,12 +214,39 @@ def _is_calculation(statement: Term, names: list[str]) -> bool:
         return True
     if len(set(names) - conventions.ANY_NUMBER.among(names)) > 2:
         return False
-    factors = (
-        n.args[: 1 if n.op == "pow" else None] for n in statement.walk() if n.op in _PRODUCTS
-    )
-    has_brackets = any(factor.op == "add" for own in factors for factor in own)
-    return any(op in FUNCTIONS for op in statement.ops - {"sqrt"}) or (
-        has_brackets and len(names) > 1
+    has_function = any(op in FUNCTIONS for op in statement.ops - {"sqrt"})
+    return has_function or (statement.op == "eq" and _has_brackets(statement) and len(names) > 1)
+
+
+def _has_brackets(statement: Term) -> bool:
+    products = (node for node in statement.walk() if node.op in _PRODUCTS)
+    return any(f.op == "add" for n in products for f in n.args[: 1 if n.op == "pow" else None])
+
+
+def _is_expansion(statement: Term, names: list[str]) -> bool:
+    """Brackets are multiplied out, and each name keeps its degree. A law would lower one."""
+    degrees = ([_degree(side, name) for side in statement.args] for name in names)
+    return _has_brackets(statement) and all(a is not None and a == b for a, b in degrees)
+
+
+def _degree(term: Term, name: str) -> Fraction | None:
+    """As the name grows, and if nothing cancels. None unless the term is algebraic in it."""
+    if name not in term.free or term.op in ("sym", "index"):
+        return Fraction(base_name(term) == name)
+    own = [_degree(part, name) for part in term.args]
+    known = [degree for degree in own if degree is not None]
+    if len(known) < len(own):
+        return None
+    if term.op == "pow" and term.args[1].op == "num":
+        return known[0] * Fraction(term.args[1].value)
+    if term.op in ("div", "sqrt"):
+        return known[0] - known[1] if term.op == "div" else known[0] / 2
+    return (
+        max(known)
+        if term.op in ("add", "neg")
+        else sum(known, Fraction())
+        if term.op == "mul"
+        else None
     )
 
 

@@ -291,6 +291,9 @@ def _with_matrices(wary: Wary) -> None:
     is_word = whole.ops <= _WORD and not any(node.has("add") for node in products)
     capitals = conventions.CAPITAL.among(untyped)
     suspects = conventions.NONCOMMUTING.among(untyped) | untyped & wary.members
+    is_power_law = any(node.op == "pow" and node.args[0].op == "mul" for node in products)
+    if is_power_law and conventions.QUANTITY.covers(untyped) and not is_repeated:
+        is_word &= bool(conventions.GROUP_ELEMENT.among(untyped))
     if is_word:
         suspects = untyped
     elif whole.has("exp") or any(node.op == "pow" and node.args[1] == -ONE for node in products):

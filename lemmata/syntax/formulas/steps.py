@@ -217,9 +217,17 @@ def _implications(p: Parser) -> Iterator[Step]:
             context = parts[:k] if r"\implies" in arrows[:k] else []
             directions.append(([*context, parts[k + 1]], parts[k]))
         for premises, conclusion in directions:
+            _refuse_solutions(conclusion)
             for item in conclusion.split(",", "and", r"\land"):
                 for step in _chain(item):
                     yield Step(step.tokens, step.sign, tuple(part.tokens for part in premises))
+
+
+def _refuse_solutions(conclusion: Parser) -> None:
+    """The comma of `x = 1, x = -1` lists solutions, of which one holds."""
+    lefts = [item.split(*RELATION_SIGNS)[0] for item in conclusion.split(",")]
+    if lefts[1:] and all(_is_lone(left) and left.texts == lefts[0].texts for left in lefts):
+        raise conclusion.error('this comma may mean "and" or "or": write which', conclusion.span)
 
 
 def _chain(item: Parser) -> Iterator[Step]:
