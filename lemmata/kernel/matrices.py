@@ -27,6 +27,10 @@ class Matrix:
     entries: tuple[Term, ...]
     """By row."""
 
+    def __hash__(self) -> int:
+        """Of two entries only: a bound matrix is part of the key of every term lowered under it."""
+        return hash((self.rows, self.columns, self.entries[:1], self.entries[-1:]))
+
     @classmethod
     def of(cls, rows: int, columns: int, entry: Callable[[int, int], Term]) -> Matrix:
         return cls(rows, columns, tuple([entry(i, j) for i in range(rows) for j in range(columns)]))

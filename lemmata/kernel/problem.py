@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -87,6 +87,8 @@ class Problem:
             raise Inadmissible
         self.solved: dict[str, Term] = {}
         """Variables that an equation gives in terms of the others."""
+        self.solving = 0
+        """A measure of the work that they took, which is large along a recurrence of matrices."""
         self.conditions = self._eliminate(conditions)
         while (simpler := isolated(self.conditions, self._plain_reals())) is not self.conditions:
             self.conditions = self._eliminate(simpler)
@@ -155,19 +157,23 @@ class Problem:
     def _eliminate(self, conditions: list[Term]) -> list[Term]:
         kept = []
         for condition in conditions:
-            sides = [substitute(side, self.solved) for side in condition.args]
-            for unknown, value in (sides, sides[::-1]) if condition.op == "eq" else ():
+            sides = _together(condition.args, self.solved) if condition.op == "eq" else ()
+            for unknown, value in (sides, sides[::-1]) if sides else ():
                 if unknown.op == "sym" and unknown.value not in value.free:
                     kept += self._type_conditions(unknown.value, value)
-                    for name, earlier in self.solved.items():
-                        self.solved[name] = substitute(earlier, {unknown.value: value})
-                    self.solved[unknown.value] = value
+                    self._solve(unknown.value, value)
                     break
             else:
                 kept.append(condition)
-        resolved = (substitute(condition, self.solved) for condition in kept)
+        resolved = _together(kept, self.solved)
         folded = (build.compare(c.op, *c.args) if c.op in RELATIONS else c for c in resolved)
         return list(dict.fromkeys(c for c in folded if c != TRUE))
+
+    def _solve(self, unknown: str, value: Term) -> None:
+        stale = {name: earlier for name, earlier in self.solved.items() if unknown in earlier.free}
+        self.solving += sum(len(earlier.free) for earlier in stale.values())
+        self.solved.update(zip(stale, _together(stale.values(), {unknown: value}), strict=True))
+        self.solved[unknown] = value
 
     def _type_conditions(self, name: str, value: Term) -> list[Term]:
         if self.base(name) in self.context.integers:
@@ -231,6 +237,11 @@ class Problem:
         middle, radius = bracket.mid().fmpq(), arb(bracket.rad()).fmpq()
         ends = ({**point.values, name: middle + side * radius} for side in (-1, 1))
         return {sign(self.value(residual, end, 2 * PRECISION)) for end in ends} == {-1, 1}
+
+
+def _together(terms: Iterable[Term], values: Mapping[str, Term]) -> tuple[Term, ...]:
+    """Substitute in all at once, so that a part that they share stays shared."""
+    return substitute(Term("add", tuple(terms)), values).args if values else tuple(terms)
 
 
 def _is_inexact(term: Term) -> bool:

@@ -260,7 +260,8 @@ class Search:
             self.lacks_coupling |= problem.grounder.randomness.could_not_couple
             probe = Probe(problem, self.random)
             if self.context.shapes and self._largest >= _AMPLE_SIZE:
-                self._too_large |= probe.size > POINT_WORK // 2  # products grow as the cube
+                # Products grow as the cube.
+                self._too_large |= probe.size + problem.solving > POINT_WORK // 2
             return probe
         except (Inadmissible, NoValue):
             return None

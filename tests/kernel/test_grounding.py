@@ -132,3 +132,12 @@ def test_a_sequence_whose_condition_varies_is_never_steady(read, condition):
     context = context_of(read(r"\sum_{k=1}^\infty 2^{-k} a_k = 0", condition))
     with pytest.raises(Unsupported):
         Problem(context, Instance(steady_from={"a": 2}))
+
+
+def test_solving_a_recurrence_of_matrices_copies_no_product(read):
+    shapes = r"A_t \in \mathbb{R}^{n \times n}", r"x_t \in \mathbb{R}^n"
+    context = context_of(read("x_1 = x_4", *shapes, r"x_t = A_t^{-1} x_{t+1} \quad \forall t"))
+    problem = Problem(context, Instance({"n": 3}))
+    solved = apply("add", *problem.solved.values())
+    products = [node for node in solved.walk() if node.op == "mul"]
+    assert len(products) == len(set(products)) == 3 * 9
