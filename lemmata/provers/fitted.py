@@ -21,7 +21,7 @@ _ROUGHLY, _CLOSELY = Fraction(5, 100), Fraction(3, 1000)
 """How well the search places a sharp constant: in general, and for a few plain numbers."""
 _NEARLY_ROUND, _FAR = Fraction(2, 100), Fraction(1, 4)
 _MOST_MOVES = 7
-_FEW_VARIABLES = 3
+_FEW_VARIABLES = 6
 
 
 def unless_near_the_edge(
@@ -47,7 +47,8 @@ def _moves(claim: Claim, context: Context) -> Iterator[tuple[Fraction, Fraction]
     for constant in stated | constants if claim.statement.free else ():
         # A constant just short of a round one suggests that the round one is sharp.
         near = Fraction(round(2 * constant), 2)
-        if 0 < abs(constant - near) <= _NEARLY_ROUND * min(near, Fraction(2)):
+        is_followed = is_plain and not claim.statement.has("sin", "cos") and not context.integers
+        if not is_followed and 0 < abs(constant - near) <= _NEARLY_ROUND * min(near, Fraction(2)):
             yield constant, near + min(near, Fraction(4)) * (_FAR if constant > near else -_FAR)
         # The least margin of a plain bound, or of a plain sum, is followed to many digits.
         if constant in constants or not (is_plain or _is_one_sum(context)):
