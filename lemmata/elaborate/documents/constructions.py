@@ -10,6 +10,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from ...core.recall import stored
 from ...syntax.documents.prose import DISPLAY, Sentence, Spot
 from .vocabulary import INFERRING, unread_words, words, words_of
 
@@ -127,14 +128,20 @@ def trail_of(spot: Spot) -> str:
 
 @lru_cache(maxsize=4096)
 def force_of(spot: Spot) -> Force:
-    lead, trail = _plain(lead_of(spot)), _plain(trail_of(spot))
+    if spot.is_aside or spot.sentence.is_question:
+        return "withheld"
+    return _force(lead_of(spot), trail_of(spot), bool(spot.sequel and spot.sequel.is_question))
+
+
+@stored
+def _force(lead: str, trail: str, ends_as_question: bool) -> Force:
+    lead, trail = _plain(lead), _plain(trail)
     near = re.split(r"\b(?:where|so|then|since|because|and|we|which (?!is|does))\b", trail)[0]
     own = re.split(r"\b(?:but|so|instead|since|because|where|then|thus|hence)\b", lead)[-1]
     own = _ASIDE.sub(" ", own)
-    is_asked = spot.sentence.is_question or (spot.sequel and spot.sequel.is_question and trail)
     is_quoted = lead.count("``") + lead.count("“") > lead.count("''") + lead.count("”")
     is_quoted |= lead.count('"') % 2 + lead.count("~~") % 2 > 0 or "[^" in lead
-    if spot.is_aside or is_asked or is_quoted or near.startswith("or"):
+    if (ends_as_question and trail) or is_quoted or near.startswith("or"):
         return "withheld"
     if _is_withheld(own) or (_is_withheld(near) and not near.startswith(("be ", "for "))):
         return "withheld"
@@ -179,6 +186,7 @@ def _asserts(lead: str) -> bool:
     return bool(_CHINESE.search(lead)) or all(map(_is_asserting, _chunks(lead)))
 
 
+@stored
 def comments(text: str) -> bool:
     """Whether it goes on about what was just said."""
     pattern = (
@@ -188,6 +196,7 @@ def comments(text: str) -> bool:
     return re.match(pattern, _plain(text)) is not None
 
 
+@stored
 def runs_on(text: str) -> bool:
     """Whether the argument goes on through these words, in whatever setting it was."""
     text = _plain(text)
@@ -213,11 +222,19 @@ def infers(text: str) -> bool:
 
 def opens(sentence: Sentence, end: int | None = None) -> Opener | None:
     """Whether it may start a setting of its own: a case, an example, another model."""
-    text = _plain(sentence.text[:end])
-    if sentence.is_heading or re.match(
-        r"\W*?(?<!\S)[-*] |[^*$]{0,40}[.:]\*\*|\W*?\*\*", sentence.text.lstrip("§.")
-    ):
+    if sentence.is_heading or _is_set_as_heading(sentence.text):
         return "heading"
+    return _opener(sentence.text[:end])
+
+
+@stored
+def _is_set_as_heading(text: str) -> bool:
+    return bool(re.match(r"\W*?(?<!\S)[-*] |[^*$]{0,40}[.:]\*\*|\W*?\*\*", text.lstrip("§.")))
+
+
+@stored
+def _opener(text: str) -> Opener | None:
+    text = _plain(text)
     if re.match(r"\(?(?:[a-h]|[iv]+)\) ", text):
         return "heading"
     if comments(text):
@@ -237,6 +254,7 @@ def opens(sentence: Sentence, end: int | None = None) -> Opener | None:
     return "setting" if unread_words(text) and (announces(text) or _has_adjunct(text)) else None
 
 
+@stored
 def announces(text: str) -> bool:
     """Whether it starts as "consider" and "let us begin with" do."""
     return not _OPENING.isdisjoint(words_of(_IDLE.sub(" ", _plain(text)))[:8])
@@ -250,6 +268,7 @@ def contrasts(text: str, *, faintly: bool = False) -> bool:
     )
 
 
+@stored
 def speaks_of_premises(text: str) -> bool:
     """Whether it says something of an assumption, other than that it is used."""
     chunks = (chunk for chunk in _chunks(_plain(text)) if not _REASON.match(chunk))
@@ -262,6 +281,7 @@ def speaks_of_premises(text: str) -> bool:
     )
 
 
+@stored
 def retracts(text: str) -> bool:
     """Whether the sentence after a formula may take it back."""
     text = _plain(text)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ...core import Term
 from ...core.recall import stored
@@ -209,6 +210,10 @@ def descriptions(formula: str, spot: Spot) -> Iterator[Description]:
             yield said
 
 
+_not_commuting = lru_cache(maxsize=8)(_NOT_COMMUTING.search)
+"""It is asked for each formula of a sentence."""
+
+
 def may_not_commute(formula: str, spot: Spot) -> list[Subject]:
     """The names in a sentence that speaks of matrices or the like, however it is worded. Whether
     they are such things is not known, but nothing may be proved by taking them for numbers."""
@@ -218,7 +223,7 @@ def may_not_commute(formula: str, spot: Spot) -> list[Subject]:
         name in conventions.CAPITAL for name in re.split(r"\s*(?:&|\\\\)\s*", blocks[1].strip())
     ):
         return list(subjects_of(re.sub(r"&|\\\\", ",", blocks[1])))
-    if not (match := _NOT_COMMUTING.search(spot.sentence.text)):
+    if not (match := _not_commuting(spot.sentence.text)):
         return []
     tree = parse(formula).tree
     is_member = match["algebra"] and tree.op == "in" and tree.args[1].op == "sym"
@@ -243,6 +248,7 @@ def own_functions(formula: str, spot: Spot) -> list[str]:
     return [name[1]] if is_own and not _STANDARD_FUNCTION.search(spot.sentence.text.lower()) else []
 
 
+@stored
 def capitals_are_matrices(sentence: str) -> bool:
     return _CAPITALS.search(sentence) is not None and "bold" not in sentence.lower()
 
