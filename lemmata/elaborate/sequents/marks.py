@@ -19,6 +19,7 @@ _CUE = re.compile(
 )
 _OPENING = re.compile(r"(?:\\(?:left|[bB]igg?l?|[!,])\s*)*(\(|\[|\\\{)")
 _OTHER_PRODUCT = re.compile(r"\\times|\\ast|\\wedge|[×*∧]")
+_NUMERAL = {"norm", "num", "neg", "div", "mul", "add", "pow"}
 _ARITHMETIC = (*RELATIONS, "add", "neg", "mul", "div", "abs", "mod")
 
 
@@ -33,7 +34,7 @@ def doubtful_parts(claim: Claim, untyped: AbstractSet[str]) -> Iterator[tuple[Te
                 yield node, "more than a number in brackets"
             elif node.op in ("mul", "min") and _is_other_product(node, text, untyped):
                 yield node, "another kind of product"
-            elif node.op == "norm" and not node.free and not node.has("matrix", "ones", "identity"):
+            elif node.op == "norm" and not node.free and node.ops <= _NUMERAL:
                 yield node, "another absolute value"
             elif parent.op == "call" and node.op == "add" and node.args[-1] in (ZERO, -ZERO):
                 yield node, "a limit from one side"

@@ -120,8 +120,10 @@ def is_near_miss(statement: Term, repaired: Term, names: list[str]) -> bool:
     if not lonely:
         left, right = map(_occurrences, repaired.args)
         return left != right or _operations(repaired.args[0]) != _operations(repaired.args[1])
-    if statement.op != "eq" or repaired.op != "eq" or _divisions(repaired) > _divisions(statement):
-        return False  # dividing by a name cancels it
+    if statement.op != "eq" or repaired.op != "eq":
+        return False
+    if _divisions(repaired, lonely) > _divisions(statement, lonely):  # which cancel them
+        return False
     if lost := lonely - _names(repaired):
         is_mistyped = len([*_parts(repaired)]) == len([*_parts(statement)])
         return is_mistyped and len(lost) == 1 and not any(map(base_name, statement.args))
@@ -177,13 +179,14 @@ def _occurrences(term: Term) -> Counter[str]:
     return Counter(node.value if node.op == "sym" else node.value[0] for node in named)
 
 
-def _divisions(term: Term) -> int:
-    return sum(
-        bool(node.args[1].free)
-        if node.op == "div"
-        else node.op == "pow" and node.args[1].has("neg")
+def _divisions(term: Term, names: set[str]) -> int:
+    """How often it divides by one of the names."""
+    divisors = (
+        node.args[node.op == "div"]
         for node in _parts(term)
+        if node.op == "div" or (node.op == "pow" and node.args[1].has("neg"))
     )
+    return sum(not names.isdisjoint(divisor.free) for divisor in divisors)
 
 
 def _operations(term: Term) -> set[str]:
