@@ -129,6 +129,8 @@ def _as_refutation(step: Step, result: Result) -> Result:
         return step.result("open", "It may be a premise of the arrow below; put them in one row.")
     if step.antecedents and any(map(_may_be_premise, step.statement.display)):
         return step.result("open", "A row above may be a premise of it; put them in one row.")
+    if _lists_solutions(step.statement):
+        return step.result("open", r"The commas may list solutions; write \text{ or } for them.")
     if step.is_closed:
         return result
     unread = remark_beside(step.statement) or _sibling(step)
@@ -194,6 +196,15 @@ def _sibling(step: Step) -> str | None:
         if is_other and is_condition and other.symbols & statement.symbols:
             return f"${other.text}$ (at {other.place})"
     return None
+
+
+def _lists_solutions(statement: Statement) -> bool:
+    r"""As in `x^2 = 1 \implies x = 1, x = -1`: one name is the left side of several conclusions."""
+    alike = [other for other in statement.display if other.left == statement.left]
+    is_concluded = any(other.antecedents for other in alike)
+    are_apart = len({id(other.chain) for other in alike}) > 1
+    is_one_row = len({other.rows for other in alike}) == 1
+    return shapes.is_lone(statement.left) and is_concluded and are_apart and is_one_row
 
 
 def _may_be_premise(statement: Statement) -> bool:

@@ -93,6 +93,12 @@ _ALTERING = re.compile(
     r"|index|provid|observ|estimat|generat|sampl|prov|relat|associat|follow|bas|inde|requir|present"
     r"|parametri[sz]|parameteri[sz]|evaluat|appli|combin|measur|express|consider)ed)\w+ed)\b"
 )
+_KNOWN = re.compile(
+    r"\b(?:known|easy|easily|clear|obvious|true|immediate|straightforward|standard|classical|fact"
+    r"|evident|apparent|shown|proved|proven|seen|assumed|case|not(?:e|ed|ing)|see|show|check|verify"
+    r"|recall|follows?|given|such|so)\b"
+)
+"""What makes "it is ... that" an assertion."""
 _IDLE = re.compile(
     r"\bsetting(?= \$)|\b(?:the first\b|first(?=,))(?! (?:case|example|model))"
     r"|\bsome (?:\w+ )?(?:algebra|calculations?|constant)"
@@ -142,6 +148,8 @@ def _force(lead: str, trail: str, ends_as_question: bool) -> Force:
     is_quoted = lead.count("``") + lead.count("“") > lead.count("''") + lead.count("”")
     is_quoted |= lead.count('"') % 2 + lead.count("~~") % 2 > 0 or "[^" in lead
     if (ends_as_question and trail) or is_quoted or near.startswith("or"):
+        return "withheld"
+    if (held := re.search(r"\bit (?:is|was) (.*) that\W*$", own)) and not _KNOWN.search(held[1]):
         return "withheld"
     if _is_withheld(own) or (_is_withheld(near) and not near.startswith(("be ", "for "))):
         return "withheld"

@@ -1,8 +1,8 @@
 """What a proof may not take for granted of a symbol that the text speaks of in words that were not
 understood: that it is a real number, that it commutes, that it is constant, that it is positive.
 
-Only what is known lifts such a doubt: a declaration, a noun for numbers, or a use that only a
-number has. So a new wording makes a step `open`; it never lets a false one be proved.
+Only what is known lifts such a doubt: a declaration, a noun for numbers, a verb that only gives the
+symbol's role, or a use that only a number has.
 """
 
 from __future__ import annotations
@@ -88,7 +88,11 @@ def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Itera
     bounded = {key for fact in step.facts if fact.slot[0] == "bound" for key in fact.subjects}
     spoken = _spoken_of(step, typed=True)
     for name in sorted(reliance.values(tree) - _settled(step, typed=True)):
-        near = [m for m in spoken.get(name, ()) if m.acts or (own and _is_near(m, own.number))]
+        near = [
+            m
+            for m in spoken.get(name, ())
+            if (m.acts and name not in conventions.INTEGER) or (own and _is_near(m, own.number))
+        ]
         if name in conventions.LENGTH and name in reliance.limits_in(tree):
             near = [m for m in near if own and _is_near(m, own.number) and m.says_more]
         for variable in (
@@ -192,7 +196,8 @@ def _after(words: str, what: str, assume: str, *about: tuple[str, str]) -> Doubt
 
 
 def _is_near(mention: Mention, here: int) -> bool:
-    return -_REACH <= mention.passage.number - here <= _REACH // 2
+    back, ahead = (2, 1) if mention.is_in_passing else (_REACH, _REACH // 2)
+    return -back <= mention.passage.number - here <= ahead
 
 
 def _settled(step: Step, *, typed: bool) -> set[str]:

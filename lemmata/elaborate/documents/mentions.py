@@ -35,7 +35,7 @@ _FUNCTION_WORDS = _ARTICLES | words(
     only"""
 )
 _PARTICIPLES = words("satisfying denoted defined drawn acting having")
-_VARYING = words("own local random fresh current varying adaptive instantaneous")
+_VARYING = words("own different separate local random fresh current varying adaptive instantaneous")
 _HARMLESS_VERBS = words("bound study analyze analyse introduce call need require minimize maximize")
 
 _LIST = r"(?:\s*(?:,|,?\s*and)\s*\$)*"
@@ -109,7 +109,10 @@ class Mention:
     def _phrase(self) -> Phrase:
         if self._after.startswith("-") or self.spot.before.endswith("-"):
             return Phrase([])  # it is part of an adjective
-        return _predicated(self._predicate or "") or _apposed(self._before)
+        denoted = re.search(r"\bdenote ((?:the|an?) .*) by $", self._before)
+        return _predicated(denoted[1] if denoted else self._predicate or "") or _apposed(
+            self._before
+        )
 
     @cached_property
     def noun(self) -> str | None:
@@ -150,6 +153,11 @@ class Mention:
         return not self.is_known and bool(
             self.noun or self.form in ("member", "foreign") or self._is_subject
         )
+
+    @property
+    def is_in_passing(self) -> bool:
+        """It is neither the subject of its clause nor the object of a verb."""
+        return not (self._is_subject or self._predicate or self.is_changed)
 
     @property
     def is_a_name(self) -> bool:
@@ -212,6 +220,7 @@ class Mention:
             return self.says_more
         near = {*self._phrase.words, *words_of(re.split(r"[$,]|\band\b", self._before)[-1])[-5:]}
         is_tied = variable and shapes.main_key(variable) & self._keys_after
+        near -= {"random"} if variable else set()
         return bool(is_tied or near & _VARYING) or not (variable or self.noun in nouns.STEADY)
 
     @property

@@ -15,7 +15,6 @@ from ...core import Term
 from ...core.recall import asked, stored
 from ...syntax.documents import shapes
 from ...syntax.formulas.trees import parse
-from .. import conventions
 from .passages import Passage, Text, text_of
 from .reliance import names_in, values
 from .statements import Outline, Statement
@@ -76,7 +75,8 @@ _TOPICS = (
         r"\\\||\\[lr]?Vert",
         r"(?=.*(?:\\\||Vert)\^\{?2)(?:.*(?:\\langle|\\top)|.*\^\{?2\}?\s*[-+].*\^\{?2)",
         "euclidean length frobenius spectral operator induced vector vectors matrix matrices 2 l2",
-        r"\b(?:any|an arbitrary|a general|some|be a) norm\b|\b(?:banach|normed) space",
+        r"\b(?:any|an arbitrary|a general|some|be a) norm\b|\b(?:banach|normed) space"
+        r"|\b(?:equip|endow)\w* .*(?<!euclidean )(?<!standard )(?<!usual )\bnorm\b",
     ),
     Topic(
         r"(?:inner|scalar|dot) products?|brackets?|pairings?",
@@ -171,6 +171,7 @@ _SIGN_COMMANDS = re.compile(
     r"|mathbb\{E\}|left|right)"
 )
 _MAX_SIGN_LENGTH = 40
+_AN_ITERATE = re.compile(r"\$|\b(?:iterat|step|round|time|layer|epoch|value|estimate|varian)|-th\b")
 _COPULA = re.compile(r"\s*(?:is|be|are)\b")
 _BRACKETS = ("norm", "bars", "inner", "factorial", "binomial")
 _CUSTOMARY = words("sqrt sum pow mul marked inner sub sym num div trace unknown")
@@ -317,7 +318,8 @@ def _by_sign(passage: Passage) -> Iterator[Topic | str]:
         if not _is_sign(formula):
             tree = parse(formula).tree
             is_bracket = tree.op in _BRACKETS and re.match(r"\s*(?:is|be) the\b", after)
-            if _is_pattern(tree) and (is_bracket or is_explained) and "term" not in before[-8:]:
+            is_named = "term" in before[-8:] or (tree.op == "pow" and _AN_ITERATE.search(after))
+            if _is_pattern(tree) and (is_bracket or is_explained) and not is_named:
                 yield tree.op
         elif formula.strip() in ("+", "-", "=", "/", r"\cdot", r"\times"):
             yield _ARITHMETIC
@@ -382,8 +384,7 @@ def _is_pattern(tree: Term) -> bool:
     is_plain = len(tree.args) < 3 and all(
         part.op == "num" or (part.op == "sym" and "^" not in part.value) for part in tree.args
     )
-    is_iterate = tree.op == "pow" and tree.args[1].value in conventions.ITERATION
-    return is_plain and tree.op in (*_SIGN_OPERATIONS, "norm", "inner", "log") and not is_iterate
+    return is_plain and tree.op in (*_SIGN_OPERATIONS, "norm", "inner", "log")
 
 
 def _is_usual(said: str, topic: Topic) -> bool:

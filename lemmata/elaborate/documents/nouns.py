@@ -17,23 +17,23 @@ QUANTITIES = CONSTANTS | words(
     """value quantity variable real amount weight bias loss cost risk error residual regret reward
     return score logit label target output input response outcome prediction estimate estimator
     observation measurement sample datum data noise signal feature covariate regressor treatment
-    effect slope intercept offset scale gain payment fee fare dose salary rent debt loan deposit
-    balance premium dividend yield spread load stress strain torque tension gradient altitude
-    elevation latitude longitude lifetime delay latency throughput rating grade mark vote odds
-    chance total average count tally resistor base eccentricity gravity ratio fraction proportion
-    share percentage probability likelihood posterior density entropy divergence information odds
-    frequency average median quantile statistic moment correlation maximum minimum supremum infimum
-    optimum gap difference increment decrement change distance norm angle phase height area volume
-    side edge perimeter time duration age epoch iteration round step speed velocity acceleration
-    mass charge energy work power force pressure temperature heat current voltage resistance
-    capacitance inductance conductivity viscosity stiffness friction damping concentration flux
-    intensity wavelength momentum position displacement coordinate entry component price wage income
-    profit revenue demand supply utility consumption capital wealth payoff bet stake interest
-    discount tax population unknown root solution endpoint digit numerator denominator remainder
-    quotient prime divisor argument function objective activation potential decay confidence
-    significance magnitude amplitude eigenvalue trace determinant logarithm polynomial sequence
-    series process martingale walk rv r.v schedule scheduler copy advantage performance complexity
-    capacity"""
+    effect slope intercept offset scale gain asset liability efficiency payment fee fare dose salary
+    rent debt loan deposit balance premium dividend yield spread load stress strain torque tension
+    gradient altitude elevation latitude longitude lifetime delay latency throughput rating grade
+    mark vote odds chance total average count tally resistor base eccentricity gravity ratio
+    fraction proportion share percentage probability likelihood posterior density entropy divergence
+    information odds frequency average median quantile statistic moment correlation maximum minimum
+    supremum infimum optimum gap difference increment decrement change distance norm angle phase
+    height area volume side edge perimeter time duration age epoch iteration round step speed
+    velocity acceleration mass charge energy work power force pressure temperature heat current
+    voltage resistance capacitance inductance conductivity viscosity stiffness friction damping
+    concentration flux intensity wavelength momentum position displacement coordinate entry
+    component price wage income profit revenue demand supply utility consumption capital wealth
+    payoff bet stake interest discount tax population unknown root solution endpoint digit numerator
+    denominator remainder quotient prime divisor argument function objective activation potential
+    decay confidence significance magnitude amplitude eigenvalue trace determinant logarithm
+    polynomial sequence series process martingale walk rv r.v schedule scheduler copy advantage
+    performance complexity capacity"""
 )
 ARRAYS = words(
     """vector matrix point iterate state action direction gradient subgradient minimizer minimiser
