@@ -82,7 +82,7 @@ def unread_signs(text: str, read: Callable[[str], str] = kept_by_parser) -> list
 
     tried = signs if len(signs) <= _MOST_TRIED else filter(pieces.is_nested, signs)
     unread = [pieces.sign(k) for k in islice(tried, _MOST_TRIED) if is_unread(k)]
-    return [sign for sign in unread if re.sub(r"\\[lcv]?dots|\W", "", sign.right)]
+    return [sign for sign in unread if re.sub(r"\\[lcv]?dots|\\label\{[^{}]*\}|\W", "", sign.right)]
 
 
 class _Pieces:

@@ -130,7 +130,8 @@ def _is_named(statement: Statement, by_role: bool = False) -> bool:
     if sign in (":=", "=:"):
         name, value = (left, right) if sign == ":=" else (right, left)
         is_name = shapes.is_lone(name) and not learning.has_standard_meaning(name)
-        return is_name or _names(name, value) or _names(value, name)
+        is_new = bool(shapes.keys(name) - shapes.keys(value)) or name.startswith("\\dot")
+        return is_name or is_new or _names(name, value) or _names(value, name)
     if by_role:
         return statement.role not in ("declaration", "value")
     return sign in EQUALS and is_plain(left, sign, right)
