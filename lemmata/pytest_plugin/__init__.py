@@ -96,7 +96,16 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
 
 @pytest.hookimpl(hookwrapper=True)  # `wrapper` would break every pytest run under pluggy 1.0
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
-    """A test that only makes a claim would pass, with nothing checked."""
+    yield from _noting_claims(item)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_setup(item: pytest.Item) -> Generator[None, Any, None]:
+    yield from _noting_claims(item)
+
+
+def _noting_claims(item: pytest.Item) -> Generator[None, Any, None]:
+    """A test or a fixture that only makes a claim would pass, with nothing checked."""
     inputs = sys.modules.get("lemmata.elaborate.python.inputs")
     if not (
         inputs and isinstance(item, pytest.Function) and item.config.getini("lemmata_discover")
@@ -106,7 +115,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
     with inputs.noting_headers() as made:
         outcome = yield
     if outcome.excinfo is None:
-        item.stash[_UNCHECKED] = [h.id for h in made if Path(h.file) == item.path]
+        own = (h for h in made if Path(h.file) == item.path or h.file.endswith("conftest.py"))
+        item.stash.setdefault(_UNCHECKED, []).extend(header.id for header in own)
 
 
 @pytest.hookimpl(tryfirst=True)

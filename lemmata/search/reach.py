@@ -11,6 +11,7 @@ from .hunt import Search
 _MIN_FUNCTIONS = 3
 _MIN_SIZE = 4
 _OF_DIVISORS = ("EulerPhi", "DivisorCount", "DivisorSum", "MoebiusMu")
+_ORDERS = ("lt", "le", "gt", "ge")
 _LINEAR = ("add", "neg", "sum", "transpose")
 
 
@@ -29,8 +30,14 @@ def out_of_reach(search: Search) -> str | None:
         return "Too few of the functions tried could be shown to meet the assumptions."
     if _is_about_a_tail(context):
         return "Whether it is finite turns on a tail, and the search has only short tails."
-    if _is_about_divisors(context.statement) and search.probes[0].unbounded:
+    if _is_about_divisors(context.statement) and (search.probes[0].unbounded or context.sizes):
         return "Such a claim on divisors can first fail far beyond the integers that were tried."
+    if context.statement.op in ("lt", "gt") and _averages_anything(context):
+        return "Its sides may be equal for one function or law, which sampling would not meet."
+    if _is_about_near_misses(search):
+        return "It turns on how close whole numbers can come, and the closest may lie far out."
+    if not is_equation and context.complexes and context.statement.has("zeta"):
+        return "The zeta function takes its extreme values far beyond the points in reach."
     if _only_avoids_zero(context):
         return "It fails only where a term is exactly zero, and sampled points would miss that."
     if _has_few_solutions(search):
@@ -57,6 +64,25 @@ def _is_about_divisors(statement: Term) -> bool:
         side.has("pow", "factorial") and side.op in ("gcd", "mod") and side.args[1].free
         for side in statement.args
     )
+
+
+def _averages_anything(context: Context) -> bool:
+    """Whether it has an integral of an arbitrary function, or an arbitrary law."""
+    nodes = list(context.statement.walk())
+    has_any_law = any(law.value not in LAWS for law in context.laws.values())
+    is_of_any = has_any_law or any(node.op == "integral" and node.has("call") for node in nodes)
+    return is_of_any and ZERO not in context.statement.args and INFINITY not in nodes
+
+
+def _is_about_near_misses(search: Search) -> bool:
+    """Whether it keeps terms in unbounded integers apart, as `|2^m - 3^n| > 3^n / 10000` does."""
+    statement, unbounded = search.context.statement, search.probes[0].unbounded
+    if not unbounded or not statement.free <= search.context.integers:
+        return False
+    if statement.op == "ne":
+        return statement.has("floor", "ceil")
+    larger = statement.args[statement.op in ("lt", "le")] if statement.op in _ORDERS else ZERO
+    return len(unbounded) > 1 and larger.op == "abs" and larger.has("pow", "sqrt", "log", "const")
 
 
 def _only_avoids_zero(context: Context) -> bool:

@@ -122,7 +122,14 @@ def test_a_claim_inside_a_test_function_does_not_pass_unchecked(project):
     project.write(
         "test_a.py", 'from lemmata import claim\ndef test_it():\n    claim("c", "x = 2x")\n'
     )
+    project.write(
+        "test_b.py",
+        "import pytest, lemmata\n@pytest.fixture(params=['x = 2x'])\n"
+        "def made(request):\n    return lemmata.claim(request.param, request.param)\n"
+        "def test_it(made): pass",
+    )
     assert project.pytest() == 1
+    assert "x = 2x was not checked" in project.out
     assert "c was not checked" in project.out
 
 

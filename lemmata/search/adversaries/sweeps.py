@@ -56,7 +56,8 @@ def corners(probe: Probe) -> Iterator[Finding]:
         return iter(())
     for name in problem.variables:
         hull = probe.sampler.bounds[name].hull
-        ends = [(end, way) for end, way in ((hull.low, 1), (hull.high, -1)) if end is not None]
+        low, high = hull.integers() if name in problem.integers else (hull.low, hull.high)
+        ends = [(fmpq(end), way) for end, way in ((low, 1), (high, -1)) if end is not None]
         inset = 0 if name in problem.integers else fmpq(1, 2**24)
         axes.append([{name: end + way * inset} for end, way in ends] or [{}])
     is_whole = problem.integers.issuperset(problem.variables)

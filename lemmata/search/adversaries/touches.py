@@ -27,7 +27,7 @@ def examine(header: Header, land: Landscape, column: Array) -> Iterator[Finding]
         guesses = product(*(list(recognition.closed_forms(x))[:2] for x in column))
         for forms in islice(guesses, 4):
             yield from closed_forms.examine(header, probe, dict(zip(names, forms, strict=True)))
-    if len(column) > 2 and any(condition.op == "ne" for condition in land.problem.conditions):
+    if len(column) > 2 and any(map(_parts_variables, land.problem.conditions)):
         yield Doubt("Its sides meet at points that are excluded, and may meet at others.")
     # Far out, a valley of several variables may only be getting shallower.
     is_moderate = len(column) == 1 or abs(column).max() < 200
@@ -36,6 +36,10 @@ def examine(header: Header, land: Landscape, column: Array) -> Iterator[Finding]
             f"{name} = {x:.6g}" for name, x in zip(names, land.values(column), strict=True)
         )
         yield Doubt(f"Its sides seem to touch near {where}, but the exact point was not found.")
+
+
+def _parts_variables(condition: Term) -> bool:
+    return condition.op in ("ne", "lt", "gt") and all(side.op == "sym" for side in condition.args)
 
 
 def _is_valley(probe: Probe, point: Point) -> bool:

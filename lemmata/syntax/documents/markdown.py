@@ -138,6 +138,8 @@ class _Reader:
         self._headed = HeadedBlocks()
         self._divisions: list[BlockKind | None] = []
         """The open fences of colons."""
+        self._titles_of_boxes: set[Place] = set()
+        """A heading that opens a fence of colons is its title, and starts no section."""
         self._set_aside: set[Place] = set()
         """The lines of code that is shown, and of ordinary comments."""
         self._included = {root.resolve()}
@@ -159,8 +161,11 @@ class _Reader:
         path = find_input(name.strip("\"'"), self._root, place)
         if path is None or depth >= MAX_FENCE_DEPTH:
             return [Unread(f"cannot read {name}, which is included here", place)]
-        if path.resolve() in self._included or "md" not in path.suffix.lower():
+        if path.resolve() in self._included:
             return []
+        if "md" not in path.suffix.lower():
+            start = Place(str(path), 1)
+            return [*unread_directives(read_text(path), start, set(), lambda _: False, _ADVICE)]
         self._included.add(path.resolve())
         return self.file(read_text(path), Place(str(path), 1), depth + 1)
 
@@ -192,7 +197,9 @@ class _Reader:
 
     def _block(self, block: _Block, place: Place, depth: int) -> Iterator[Piece]:
         kind, content = block.kind, block.content
-        if kind == "heading":
+        if kind == "heading" and place in self._titles_of_boxes:
+            pass
+        elif kind == "heading":
             yield from self._headed.next("")
             yield Section(int(content), plain_title(block.title), tuple(references_in(block.title)))
             yield from map(Label, re.findall(r"\{#([\w:.-]+)", block.title))
@@ -244,6 +251,7 @@ class _Reader:
         name = re.sub(r"^\W*(?:prf:)?([a-z]*).*", r"\1", info)
         name = _QUARTO_BLOCKS.get(name, name)
         self._divisions.append(kind := block_kind(name))
+        self._titles_of_boxes |= {place.below(1), place.below(2)}
         self._prose.end_sentence()
         option = re.match(r"\n[ ]*:label:[ ]*(\S+)", text[mark.end() : mark.end() + 200])
         labels = [*re.findall(r"#([\w:.-]+)", info), *(option.groups() if option else ())]
