@@ -82,6 +82,8 @@ STEPS = [
     ("", r"\sum_{i=1}^n \mathbb{E}[\frac{X_i}{\sum_{j=1}^n X_j}] |=| 2 - 1", "j=1", "j=2"),
     ("", r"(\mathbf{s} + t \mathbf{v}) \cdot \mathbf{s} |=| \mathbf{s} \cdot \mathbf{s} + t \mathbf{s} \cdot \mathbf{v}",
      r"+ t \mathbf{s}", r"+ \mathbf{s}"),
+    ("Let $x = y$.", r"\int\int (f(x) - f(y)) d\mu(x) d\mu(y) |=| \int\int -f(y) + f(x) d\mu(x) d\mu(y)",
+     "-f(y) + f(x)", "f(y) - f(x)"),
 ]  # fmt: skip
 
 

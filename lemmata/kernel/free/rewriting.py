@@ -110,7 +110,8 @@ def _is_bound(algebra: Algebra, rewrite: Rewrite, tag: Term, operator: Term) -> 
     """What is said of one value of x says nothing under an integral or a derivative in x."""
     if tag.op != "along":
         return False
-    if tag.args[0] == rewrite.old:
+    is_measure = operator.value == "int" and rewrite.old in tag.args[0].args  # the x of dm(x)
+    if tag.args[0] == rewrite.old or is_measure:
         return True
     is_about_point = operator.value != "expect" and algebra.mentions(rewrite.old, tag.args[0])
     return is_about_point and algebra.mentions(rewrite.premise, tag.args[0])

@@ -282,7 +282,7 @@ def readings(setting: Setting, *, is_lax: bool) -> list[Customs]:
     if (not is_lax and both.has("sqrt")) or (any(map(_is_general_power, nodes)) and not is_lax):
         found.append(replace(plain, roots=True))
     above = [n for n in nodes if n.op in ("pow", "marked") and n.args[1:]]
-    for way in ("power", "iterate"):
+    for way in ("power", "iterate") if above else ():
         usual, other = (Lowering(setting, c) for c in (plain, replace(plain, superscripts=way)))
         if any(usual.is_iterate(node) != other.is_iterate(node) for node in above):
             found.append(replace(plain, superscripts=way))
