@@ -171,7 +171,7 @@ _SIGN_COMMANDS = re.compile(
     r"|mathbb\{E\}|left|right)"
 )
 _MAX_SIGN_LENGTH = 40
-_AN_ITERATE = re.compile(r"\$|\b(?:iterat|step|round|time|layer|epoch|value|estimate|varian)|-th\b")
+_AN_ITERATE = re.compile(r"\b(?:iterat|step|round|time|layer|epoch|value|estimate|varian)|-th\b")
 _COPULA = re.compile(r"\s*(?:is|be|are)\b")
 _BRACKETS = ("norm", "bars", "inner", "factorial", "binomial")
 _CUSTOMARY = words("sqrt sum pow mul marked inner sub sym num div trace unknown")
