@@ -56,3 +56,15 @@ def test_an_open_claim_quotes_the_words_and_its_line_settles_it(words, display, 
 def test_an_erratum_needs_no_understood_prose(tmp_path):
     text = "Our first draft had\n% audit: erratum\n\\[ (a + b)^2 = a^2 + b^2 \\]"
     assert [result.verdict for result in audited(tmp_path, text)] == ["refuted"]
+
+
+def test_a_long_paper_has_idle_sentences_about_notation(tmp_path):
+    filler = "Much has been written on this. " * 70
+    step = "\\[ (a + b)^2 = a^2 + 2ab + b^2 \\]"
+    for opening, mark, is_proved in [
+        ("The operation failed.", "", True),
+        ("The operation failed.", "@claim\n", True),
+        ("Throughout, addition saturates.", "@claim\n", False),
+    ]:
+        (result,) = audited(tmp_path, f"{opening} {filler}\n{mark}{step}")
+        assert (result.verdict == "proved") == is_proved

@@ -104,7 +104,7 @@ def _doubts(step: Step, assumptions: tuple[str, ...], is_unaided: bool) -> Itera
                 assume = rf"{name} \text{{ is constant}}"
                 yield _after(words, f"that ${name}$ is constant", assume, (name, "constant"))
         named = [m for m in spoken.get(name, ())[:1] if m.has_other_meaning(name)]
-        is_constant = name in conventions.CONSTANT
+        is_constant = name in conventions.CONSTANT and not reliance.is_applied(tree, name)
         is_constant &= not any(text.startswith(f"{name} ") for text in assumptions)
         for mention in (
             named if is_constant or (is_unaided and reliance.has_own_rule(tree, name)) else ()

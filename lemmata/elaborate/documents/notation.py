@@ -157,6 +157,8 @@ _CALCULATING = re.compile(
     r"\b(?:costs? a sign|signs? (?:flip|change)|(?:cross|order) terms?|truth values|residues|mod"
     r"|modulo|one plus one|bits)\b"
 )
+_SHORT = 60
+"""In a document of so few sentences, each may be meant for all of it."""
 _HINT_REACH = 8
 _ALGEBRAIC = re.compile(
     r"\b(?:letters?|symbols?|capitals|commut\w+|non-?(?:commut|abelian)\w*|anti-?commut\w+|rings?"
@@ -191,8 +193,12 @@ def stipulation_for(statement: Statement, *, holds: bool) -> str | None:
     text = text_of(statement.outline)
     lineage = {b for block in statement.block.lineage for b in (block, block.proves)}
     here = own.number if (own := text.of(statement.spot)) else 0
+    is_long = len(text.worded) > _SHORT
     for passage, topic, is_everywhere in _stipulations(text):
         if passage.number > here + _HINT_REACH and not _is_marked(passage):
+            continue
+        is_beside = -_HINT_REACH <= passage.number - here <= 1
+        if is_long and not is_beside and not _reaches_far(passage, topic, statement):
             continue
         if not (passage.block in lineage or (is_everywhere and passage.reaches(statement.block))):
             continue
@@ -205,8 +211,16 @@ def stipulation_for(statement: Statement, *, holds: bool) -> str | None:
             return passage.shown
     if title := next(filter(_OTHER_ARITHMETIC.search, statement.block.titles), None):
         return f'the heading "{title}"'
-    other = _redefinition(statement)
+    other = _redefinition(statement, is_long)
     return f"${other.text}$ (at {other.place})" if other else None
+
+
+def _reaches_far(passage: Passage, topic: Topic | str, statement: Statement) -> bool:
+    """A long text always has some sentence that looks like a stipulation. From afar, one counts if
+    it is about a sign of the step and in its section; for a claim, also if it says "throughout"."""
+    is_asserted = statement.step is not None and statement.step.header.expected is not None
+    is_in_section = passage.block.section == statement.block.section
+    return (is_in_section and topic != _ARITHMETIC) or (is_asserted and _is_marked(passage))
 
 
 def hint_of_algebra(statement: Statement) -> str | None:
@@ -296,7 +310,7 @@ def _topics_of(plain: str) -> list[Topic]:
 def _in_words(plain: str) -> Iterator[Topic]:
     for topic, subject in zip(_TOPICS, _SUBJECTS, strict=True):
         is_unusual = (match := subject.search(plain)) and not _is_usual(
-            plain[match.start() :], topic
+            plain[match.start() + match[0].rfind(",") + 1 :], topic
         )
         if is_unusual or re.search(topic.elsewhere, plain):
             yield topic
@@ -314,6 +328,8 @@ def _by_sign(passage: Passage) -> Iterator[Topic | str]:
         said = f"{' '.join(before.rpartition(',')[2].split()[-2:])} {after}"
         is_left_to_us = re.search(r"\bdenot\w* (?:\w+ ){0,4}by $", before) and before
         if topic and _is_usual(is_left_to_us or (said if _is_sign(formula) else after), topic):
+            continue
+        if re.match(r"\s*is (?:an? )?(?:\w+ )?(?:concave|convex|monoton|increasing|linear)", after):
             continue
         if not _is_sign(formula):
             tree = parse(formula).tree
@@ -341,13 +357,15 @@ def _is_explained(before: str, after: str) -> bool:
     return bool(is_written or is_read or is_meant)
 
 
-def _redefinition(statement: Statement) -> Statement | None:
+def _redefinition(statement: Statement, is_long: bool) -> Statement | None:
     r"""Such as `\|t\| := \min_n |t - n|`. A sum of squares or of products is the usual meaning."""
     return next(
         (
             other
             for other in _definitions_of_signs(statement.outline)
             if other is not statement and other.block.section <= statement.block.section
+            if not is_long or other.block.section == statement.block.section
+            if r"\times" not in other.left or r"\times" in statement.text
             if statement.tree.has(parse(other.left).tree.op)
         ),
         None,

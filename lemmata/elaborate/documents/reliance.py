@@ -47,10 +47,13 @@ def raised(tree: Term) -> set[str]:
     return {node.args[0].value for node in powers if node.args[0].op == "sym"}
 
 
+def is_applied(tree: Term, name: str) -> bool:
+    return any(node.op in _INDEXED and node.args[0].value == name for node in tree.walk())
+
+
 def has_own_rule(tree: Term, name: str) -> bool:
     """Whether a function or an indexed letter is on one side only, as the H of an entropy is."""
-    is_applied = any(n.op in _INDEXED and n.args[0].value == name for n in tree.walk())
-    return is_applied and sum(name in names_in(side) for side in tree.args) == 1
+    return is_applied(tree, name) and sum(name in names_in(side) for side in tree.args) == 1
 
 
 def used_as_numbers(tree: Term) -> set[str]:
