@@ -142,7 +142,7 @@ def _as_refutation(step: Step, result: Result) -> Result:
 
 def _is_robust(step: Step, result: Result) -> bool:
     return any(
-        is_plain_slip(step, result, in_powers=way)
+        is_plain_slip(step, result, in_any_place=way)
         and generality.is_about_numbers(step, strictly=way)
         for way in (False, True)
     )

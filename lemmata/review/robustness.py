@@ -12,37 +12,35 @@ from collections import Counter
 from ..core import Result, Term
 from ..core.outcome import HOLDS
 from ..elaborate.documents.steps import Step
-from ..syntax.formulas.nodes import MOMENTS
+from ..elaborate.documents.vocabulary import words
 from ..syntax.formulas.trees import parse
 
-_ELEMENTARY = frozenset(
+_ELEMENTARY = words(
     """eq add neg mul div pow num sym const sub sqrt exp log sin cos tan sinh cosh tanh sum diff
-    gradient integral norm inner marked trace apply expect variance covariance""".split()  # noqa: SIM905
+    gradient integral limit norm inner marked trace det apply expect variance covariance"""
 )
+_CALCULUS = ("diff", "integral", "limit", "sum", "log", "exp", "sin", "cos", "variance", "marked")
 
 
-def is_plain_slip(step: Step, result: Result, *, in_powers: bool) -> bool:
-    """A wrong power is a slip only for symbols that are not special, as those that are 0 or 1
-    are."""
+def is_plain_slip(step: Step, result: Result, *, in_any_place: bool) -> bool:
+    """`in_any_place` also admits a wrong power, index or order of the same letters. That is a slip
+    only for symbols that are not special, as those that are 0 or 1 or that commute are."""
     tree = parse(step.text).tree
     if tree.op != "eq" or not tree.ops <= _ELEMENTARY or step.antecedents:
         return False
-    if tree.has(*MOMENTS) and any(fact.slot[0] == "law" for fact in step.facts):
-        return False  # a law may have other parameters than usual
+    laws = (law for f in step.facts if f.slot[0] == "law" for law in f.conditions)
+    if any(law.op == "sim" and law.args[1].value != "normal" for law in laws):
+        return False  # its parameters may be other than usual
     defined = {fact.slot[1] for fact in step.facts if fact.slot[0] == "definition"}
     if any(n.op == "apply" and n.args[0].value not in defined for n in tree.walk()):
         return False  # an unknown function may be even or periodic
     left, right = map(_letters, tree.args)
-    is_calculus = tree.has("diff", "integral", "log", "exp", "variance")
-    if not (left and right) or _is_about_order(tree) or (left == right and not is_calculus):
-        return False  # the sign or the number is all that it says, as in ab = -ba
-    outline = (lambda tree: _outline(_without_powers(tree))) if in_powers else _outline
-    return any(
-        fix.verdict in HOLDS
-        and not fix.assume
-        and outline(parse(fix.statement).tree) == outline(tree)
-        for fix in result.fixes
-    )
+    is_bare = not (left and right) or left == right
+    if _is_about_order(tree) or (is_bare and not tree.has(*_CALCULUS)):
+        return False  # the sign or the number is all that it says, as in ab = -ba and 1 + 1 = 0
+    outline = _letters if in_any_place else _outline
+    mended = (parse(f.statement).tree for f in result.fixes if f.verdict in HOLDS and not f.assume)
+    return any(outline(other) == outline(tree) and len(set(other.args)) > 1 for other in mended)
 
 
 def _letters(tree: Term) -> Counter[str]:
@@ -53,12 +51,6 @@ def _is_about_order(tree: Term) -> bool:
     """Whether it has one product in two orders."""
     products = {tuple(a for a in n.args if a.free) for n in tree.walk() if n.op == "mul"}
     return len({frozenset(factors) for factors in products}) < len(products)
-
-
-def _without_powers(tree: Term) -> Term:
-    if tree.op == "pow" and not tree.args[1].free:
-        return _without_powers(tree.args[0])
-    return tree.with_args(tuple(map(_without_powers, tree.args)))
 
 
 def _outline(tree: Term) -> object:

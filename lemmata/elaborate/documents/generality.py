@@ -61,6 +61,7 @@ def is_about_numbers(step: Step, *, strictly: bool) -> bool:
         found[0].is_sort or found[0].form == "member" or found[0].has_other_meaning(name)
         for name, found in spoken.items()
     )
+    is_foreign |= any(found[0].is_said_to_be_other for found in spoken.values())
     if is_foreign or hint_of_algebra(step.statement) or hint_of_arithmetic(step.statement):
         return False
     own = text_of(step.statement.outline).of(step.statement.spot)

@@ -17,7 +17,8 @@ from .. import conventions
 from . import nouns
 from .constructions import runs_on
 from .descriptions import NOUNS
-from .passages import Passage, Text
+from .facts import is_understood
+from .passages import Passage, Text, stating
 from .vocabulary import INERT, unread_words, words, words_of
 
 Form = Literal["bare", "declared", "member", "foreign"]
@@ -153,6 +154,17 @@ class Mention:
         return not self.is_known and bool(
             self.noun or self.form in ("member", "foreign") or self._is_subject
         )
+
+    @property
+    def is_said_to_be_other(self) -> bool:
+        """As in "let $u$ be the dual unit" and "orthogonal vectors": what it is said to be was not
+        all understood."""
+        has_property = any(
+            not is_understood(stating(adjective))
+            for said in self.passage.described.get(self.spot.offset, ())
+            for adjective in said.adjectives
+        )
+        return has_property or (self._predicate is not None and bool(self.noun) and self.is_foreign)
 
     @property
     def is_in_passing(self) -> bool:

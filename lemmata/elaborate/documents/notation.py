@@ -52,7 +52,8 @@ _ARITHMETIC = Topic(
     r"|(?<!linear )algebra)\b"
     r"|\b(?:equalit(?:y|ies)|equations|equals signs?) (?:\w+ )?(?:understood|meant|read|mod|up to)"
     r"|\bcharacteristic (?:\d|two|three|\$)|\b(?:finite|galois|binary) field"
-    r"|\bfield (?:with|of) \S+ elements|\bnumerals\b.*\bin base|^\W*they (?:\w+ not "
+    r"|\bfield (?:with|of) \S+ elements|\bnum(?:eral|ber)s\b.*\bin (?:base|hex|octal|binary)"
+    r"|^\W*they (?:\w+ not "
     r"|anti-?)commute",
 )
 _TOPICS = (
@@ -152,7 +153,10 @@ _THROUGHOUT = re.compile(
     r"^\W*all\b|\b(?:throughout|always|conventions?|paper|unless|notations?|preliminaries"
     r"|henceforth|from now|everywhere|sequel|what follows)\b"
 )
-_OTHER_ARITHMETIC = re.compile(r"(?i)\b(?:tropical|boolean|max-plus|min-plus|modular|semiring)")
+_OTHER_ARITHMETIC = re.compile(
+    r"(?i)\b(?:tropical|boolean|characteristic (?:\d|two|three|p\b)|max-plus|min-plus|modular"
+    r"|semiring)"
+)
 _CALCULATING = re.compile(
     r"\b(?:costs? a sign|signs? (?:flip|change)|(?:cross|order) terms?|truth values|residues|mod"
     r"|modulo|one plus one|bits)\b"

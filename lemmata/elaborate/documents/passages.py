@@ -82,7 +82,7 @@ class Passage:
             return found
         consumed: set[str] = set()
         for said in (said for each in self.described.values() for said in each):
-            known = [a for a in said.adjectives if is_understood(_stating(a))]
+            known = [a for a in said.adjectives if is_understood(stating(a))]
             if len(known) == len(said.adjectives) and not said.is_stand_in:
                 consumed |= _LINKING | _PLAIN_NOUNS.intersection(words_of(said.words))
                 consumed.update(words_of(" ".join(known).replace("non", "non ")))
@@ -185,6 +185,6 @@ def _situated(outline: Outline) -> Iterator[tuple[Sentence, tuple[Block, Place]]
         yield from ((other, (outline.root, last[1])) for other in waiting)
 
 
-def _stating(adjective: str) -> str:
+def stating(adjective: str) -> str:
     text = rf"A, B \text{{ is }} {adjective}"
     return text.replace(r" is } \text{", " is ") if adjective.startswith(r"\text") else text
