@@ -60,7 +60,9 @@ def main() -> None:
 def _tidy_after(job: Job) -> None:
     """Between jobs little is alive, and what a job left is still in the processor's cache."""
     if job.source.kind != "formula":  # there, all is over in a moment
-        gc.collect(0)
+        # What outlives one job, such as an entry of a cache, may die in a later one.
+        _, jobs, rounds = gc.get_count()
+        gc.collect(0 if jobs < 200 else 1 if rounds < 10 else 2)
     if job.task is None:
         gc.freeze()  # a loaded source stays, so no later collection need look at it
 
