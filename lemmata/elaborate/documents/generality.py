@@ -136,7 +136,7 @@ def _of_order(step: Step, tree: Term, untyped: dict[str, list[Mention]]) -> Iter
             mention
             and mention.is_sort
             and name not in (*conventions.BOLD.among([name]), *reliance.divisors(tree))
-        ):
+        ) or (mention and mention.is_quantum and not is_shown):
             doubted[name] = mention.passage.shown
         elif (
             is_shown

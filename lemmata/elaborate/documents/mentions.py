@@ -163,8 +163,14 @@ class Mention:
             not is_understood(stating(adjective))
             for said in self.passage.described.get(self.spot.offset, ())
             for adjective in said.adjectives
+            if not adjective.startswith(r"\text{a ")  # "a probability" only gives a range
         )
         return has_property or (self._predicate is not None and bool(self.noun) and self.is_foreign)
+
+    @property
+    def is_quantum(self) -> bool:
+        """Even a position and a momentum may then fail to commute."""
+        return bool(self.noun) and "quantum" in self.passage.sentence.text.lower()
 
     @property
     def is_in_passing(self) -> bool:
