@@ -64,6 +64,8 @@ def is_plainly_an_identity(claim: Claim, names: list[str]) -> bool:
     is_about_one = len({call.value[0] for call in calls}) == 1 and len(statement.free) < 2
     if is_about_one or _has_only_a_named_function(statement, names):
         return False  # as in f'(x) = f(x), it says which function it is
+    if not (calls or letters & _arrays(claim)) and _is_rearranged(statement, names):
+        return True
     if conventions.ANY_NUMBER.covers(letters):
         is_variable = len(names) == 1 and names[0] in conventions.UNKNOWN
         is_alone = "/" not in claim.header.id  # another relation beside it may be its premise
@@ -208,6 +210,18 @@ def _one_sided(statement: Term, names: list[str]) -> set[str]:
         ours, theirs = ({n for n in side.walk() if n.op == "index"} for side in (left, right))
         lonely |= {str(base_name(entry)) for entry in ours ^ theirs}
     return lonely.intersection(names)
+
+
+def _is_rearranged(statement: Term, names: list[str]) -> bool:
+    """Brackets are opened or a derivative or integral is worked out, with the same names on both
+    sides. With a single name it may be an equation to solve, and with capitals alone, logic."""
+    if statement.op != "eq" or (_one_sided(statement, names) and not statement.has("diff")):
+        return False
+    if statement.has("diff", "integral"):
+        return not statement.has("index")
+    is_to_solve = len(statement.free) == 1
+    is_logic = conventions.CAPITAL.covers(names)
+    return _has_brackets(statement) and not (is_to_solve or is_logic)
 
 
 def _is_calculation(statement: Term, names: list[str]) -> bool:
