@@ -398,10 +398,11 @@ class Printer:
         return r"\begin{pmatrix} " + r" \\ ".join(lines) + r" \end{pmatrix}", ATOM
 
     def _expect(self, term: Term) -> Piece:
-        (body,) = term.args
+        body, *below = term.args  # a syntax tree keeps the subscript
+        script = f"_{{{', '.join(map(self.text, below))}}}" if below else ""
         if body.op == "indicator":
-            return r"\Pr" + fence(self.text(body.args[0])), POWER
-        return r"\mathbb{E}" + fence(self.text(body), "[", "]"), POWER
+            return rf"\Pr{script}" + fence(self.text(body.args[0])), POWER
+        return rf"\mathbb{{E}}{script}" + fence(self.text(body), "[", "]"), POWER
 
     def _named(self, term: Term) -> Piece:
         return term.value[0], POWER

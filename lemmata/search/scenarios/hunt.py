@@ -174,6 +174,7 @@ class Hunt:
         free |= {k for s in scenario.sources.values() if s.law for k in s.law.free}
         names = sorted(free & scenario.integers)
         below = {k for t in terms for _, _, index in subscripted(t) for k in index.free}
+        below |= {k for t in terms for n in t.walk() if n.op == "past" for k in n.free}
         ends = {
             k
             for t in (*terms, *(r.term for r in scenario.rules))

@@ -97,3 +97,12 @@ def test_an_unmarked_step_is_proved_from_the_prose(project):
     project.write("a.md", f"Let $f$ be $L$-smooth. Then\n\n$$\n{step}\n$$\n")
     project.lemmata("audit", "a.md", "--jobs", "1")
     assert list(project.verdicts().values()) == ["proved"]
+
+
+def test_a_fix_can_rewrite_a_conditional_expectation():
+    made = claim("c", r"\mathbb{E}_t[X + Y] = 2\mathbb{E}_t[X] + \mathbb{E}_t[Y]")
+    assert audit_claim(made, Settings()).fixes
+
+
+def test_two_times_of_a_filtration_differ():
+    assert verdict(r"\mathbb{E}_t[X] = \mathbb{E}_s[X]").verdict == "refuted"
