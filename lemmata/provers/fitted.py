@@ -11,7 +11,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, islice
 
-from ..core import Claim, Result, Term, num
+from ..core import LAWS, Claim, Result, Term, num
 from ..core.context import Context
 from ..core.outcome import HOLDS
 from ..core.tree import rewrite
@@ -50,7 +50,7 @@ def unless_near_the_edge(
 
 def _moves(claim: Claim, context: Context) -> Iterator[tuple[Fraction, Fraction]]:
     is_plain, is_bound = _is_plain(context), claim.statement.op in _ORDERS
-    varies = claim.statement.free or claim.statement.has("call")
+    varies = (claim.statement.free and not _is_one_law(context)) or claim.statement.has("call")
     assumed = [a for a in claim.assumptions if is_bound or a.op in _ORDERS]
     constants = dict.fromkeys(x for term in assumed for x in _fitted(term))
     stated = dict.fromkeys(_fitted(claim.statement) if is_bound else ())
@@ -111,6 +111,12 @@ def _is_plain(context: Context) -> bool:
     is_wide = context.laws or context.shapes or context.sizes or context.limits
     has_more = statement.has("index", "call", "sum", "prod", "integral", "limit")
     return not (is_wide or has_more) and len(statement.free) <= _FEW_VARIABLES
+
+
+def _is_one_law(context: Context) -> bool:
+    """Whether it is about one variable whose law is given in numbers, so nothing is searched."""
+    known = (x for x, law in context.laws.items() if law.value in LAWS and not law.free)
+    return any(x.op == "sym" and x.free == context.statement.free for x in known)
 
 
 def _is_one_sum(context: Context) -> bool:

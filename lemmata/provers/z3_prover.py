@@ -24,8 +24,8 @@ from ..kernel.proof.signs import ANY, NONZERO, NULL, Signs
 
 RESOURCE_LIMIT = 750_000
 """In z3's own units of work, for one claim at effort 1."""
-_QUESTION_LIMIT, _MOST_CONFLICTS = 460_000, 42
-"""For one question. z3 does not count its arithmetic on algebraic numbers, which grow with both."""
+_MOST_CONFLICTS = 42
+"""For one question. z3 does not count its arithmetic on algebraic numbers, which grow with each."""
 _ASTRAY_SECONDS = 2.0
 """Of CPU time. Within those limits a proof takes under 0.1 s, but a failure can take minutes."""
 MAX_ATOMS = 10
@@ -102,13 +102,13 @@ def has_no_solution(solver: Any, resources: int, scale: int = 1) -> tuple[bool, 
     def count() -> int:
         return int(dict(iter(solver.statistics())).get("rlimit count", 0))
 
-    limit, before = min(resources, _QUESTION_LIMIT * scale), count()
-    solver.set("rlimit", limit)
+    before = count()
+    solver.set("rlimit", resources)
     solver.set("max_conflicts", _MOST_CONFLICTS * scale)
     with interrupted_at(time.process_time() + _ASTRAY_SECONDS * scale, solver.ctx.interrupt):
         answer = solver.check()
     # Giving up costs the same whichever limit ends it, so that later questions see no clock.
-    return bool(answer == z3.unsat), limit if answer == z3.unknown else count() - before
+    return bool(answer == z3.unsat), resources if answer == z3.unknown else count() - before
 
 
 @contextmanager
