@@ -36,8 +36,6 @@ def out_of_reach(search: Search) -> str | None:
         return "Its sides may be equal for one function or law, which sampling would not meet."
     if _is_about_near_misses(search):
         return "It turns on how close whole numbers can come, and the closest may lie far out."
-    if not is_equation and context.complexes and context.statement.has("zeta"):
-        return "The zeta function takes its extreme values far beyond the points in reach."
     if _only_avoids_zero(context):
         return "It fails only where a term is exactly zero, and sampled points would miss that."
     if _has_few_solutions(search):

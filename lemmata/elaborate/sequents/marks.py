@@ -16,6 +16,7 @@ from .. import conventions
 
 _CUE = re.compile(
     r"[\[*×∧]|\\(?:\{|times|ast|wedge|binom|left|aleph|beth|mathfrak)|\((\\frac|\d)|\w\d|mod|0\)"
+    "|Bmatrix"
 )
 _OPENING = re.compile(r"(?:\\(?:left|[bB]igg?l?|[!,])\s*)*(\(|\[|\\\{)")
 _OTHER_PRODUCT = re.compile(r"\\times|\\ast|\\wedge|[×*∧]")
@@ -34,6 +35,8 @@ def doubtful_parts(claim: Claim, untyped: AbstractSet[str]) -> Iterator[tuple[Te
                 yield node, "more than a number in brackets"
             elif node.op in ("mul", "min") and _is_other_product(node, text, untyped):
                 yield node, "another kind of product"
+            elif node.op == "matrix" and node.value[1] == 3 and "{Bmatrix}" in text:
+                yield node, "a 6j or 9j symbol"
             elif node.op == "norm" and not node.free and node.ops <= _NUMERAL:
                 yield node, "another absolute value"
             elif parent.op == "call" and node.op == "add" and node.args[-1] in (ZERO, -ZERO):

@@ -116,6 +116,11 @@ def is_near_miss(statement: Term, repaired: Term, names: list[str]) -> bool:
     """
     old, new = (Counter((n.op, n.value) for n in _parts(term)) for term in (statement, repaired))
     changed = max((new - old).total(), (old - new).total())
+    is_lost_part = (new < old or old < new) and statement.op == "eq"
+    is_long = min(old.total(), new.total()) >= 2 * max(changed, _FEWEST_NODES)
+    shared = statement.args[0].free & statement.args[-1].free
+    if is_lost_part and is_long and len(shared) > 2:  # the rest would not cancel by chance
+        return True
     if old.total() < max(_NODES_PER_EDIT * changed, _FEWEST_NODES):
         return False
     lonely = _one_sided(statement, names)
