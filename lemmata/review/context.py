@@ -46,8 +46,10 @@ def despite_the_prose(step: Step, result: Result, settings: Settings) -> Result:
         reason = f"It fails under ${fact.text.strip()}$ ({fact.place}), but {why}."
         return _without(step, doubted, settings) or _open(step, result, reason, None)
     for source in _sources(step, result):
-        is_qualified = force_of(source.spot) == "qualified"
-        if is_qualified and (doubt := standing.doubt_of_statement(source, step.statement)):
+        # A lone equation near one of another section may just be about something else.
+        is_far = not is_broken_link and source.block.section != step.statement.block.section
+        is_loose = is_far or force_of(source.spot) == "qualified"
+        if is_loose and (doubt := standing.doubt_of_statement(source, step.statement)):
             return _open(step, result, f"It disagrees with {source.place}, but {doubt}.", None)
     return _as_refutation(step, result) if result.verdict == "refuted" else result
 
