@@ -220,7 +220,7 @@ def _one_sided(statement: Term, names: list[str]) -> set[str]:
 def _is_rearranged(statement: Term, names: list[str]) -> bool:
     """Brackets are opened or a derivative or integral is worked out, with the same names on both
     sides. With a single name it may be an equation to solve, and with capitals alone, logic."""
-    if statement.op != "eq" or (_one_sided(statement, names) and not statement.has("diff")):
+    if statement.op != "eq" or _one_sided(statement, names):
         return False
     if statement.has("diff", "integral"):
         return not statement.has("index")
