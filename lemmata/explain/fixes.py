@@ -15,7 +15,7 @@ from ..core.latex import to_latex
 from ..elaborate.sequents import context_of
 from ..provers.decide import decide
 from ..search.hunt import MIN_POINTS, Search
-from . import edits
+from . import edits, writing
 from .conditions import scalar_conditions, structural_conditions
 from .edits import Edit, Site
 from .evidence import Evidence
@@ -142,7 +142,10 @@ class _Repairs:
         inside, outside = ([s for s in self.sites if s.is_in_remainder == k] for k in (True, False))
         terms = islice(chain(*self._stages(outside, None)), _MAX_ASYMPTOTIC_EDITS)
         orders = (
-            Edit(s, edits.shifted(s.node, k)) for s in inside if s.node.op == "num" for k in (-1, 1)
+            Edit(s, writing.shifted(s.node, k))
+            for s in inside
+            if s.node.op == "num"
+            for k in (-1, 1)
         )
         for edit in chain(terms, orders):
             edited = replace(self.claim, statement=edit.applied(self.claim.statement))
@@ -259,7 +262,7 @@ def _signed(term: Term) -> tuple[bool, object]:
     if term.op == "neg":
         is_negative, body = _signed(term.args[0])
         return not is_negative, body
-    if (value := edits.literal(term)) is not None:
+    if (value := writing.literal(term)) is not None:
         return value < 0, abs(value)
     if term.op in ("mul", "div"):
         signs, parts = zip(*map(_signed, term.args), strict=True)

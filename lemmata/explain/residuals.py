@@ -16,9 +16,10 @@ from flint import arb
 
 from ..core import IMAGINARY, ONE, PI, Term, apply, num
 from ..kernel.numbers import Value
-from .edits import Edit, Site, literal, negated, over, plus, scaled, shifted, times
+from .edits import Edit, Site
 from .evidence import Evidence
 from .screen import Sample, World
+from .writing import literal, negated, over, plus, scaled, shifted, times
 
 _MAX_PIECES = 60
 _LONGEST_PIECE = 16

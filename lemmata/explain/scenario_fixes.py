@@ -18,7 +18,7 @@ from ..elaborate.scenarios import scenario_of
 from ..elaborate.scenarios.reading import Rereader
 from ..provers.scenarios.verdict import decide
 from ..search.scenarios.hunt import Hunt
-from . import edits
+from . import edits, writing
 from .edits import Edit, Site
 from .splice import changed_spans, quotations, spliced
 
@@ -88,8 +88,8 @@ def _stages(reader: Rereader) -> Iterator[Iterator[Edit]]:
                     if site.parent.op == "div" and k != site.node.value
                 )
             if site.node.op == "div" and site.parent.op == "mul":
-                yield Edit(site, edits.over(site.node, num(2)))
-                yield Edit(site, edits.times(num(2), site.node))
+                yield Edit(site, writing.over(site.node, num(2)))
+                yield Edit(site, writing.times(num(2), site.node))
             if site.node.op == "mul" and site.node.args[0].op == "num":
                 rest = site.node.args[1:]
                 yield Edit(site, Term("mul", rest) if rest[1:] else rest[0])
@@ -97,7 +97,8 @@ def _stages(reader: Rereader) -> Iterator[Iterator[Edit]]:
             if site.node.op == "neg":
                 inner = Site(site.node.args[0], (*site.path, 0), (*site.ancestors, site.node))
                 yield from (
-                    Edit(inner, edits.scaled(inner.node, k)) for k in (Fraction(2), Fraction(1, 2))
+                    Edit(inner, writing.scaled(inner.node, k))
+                    for k in (Fraction(2), Fraction(1, 2))
                 )
             else:
                 yield from edits.factor_edits(site)
@@ -111,7 +112,7 @@ def _stages(reader: Rereader) -> Iterator[Iterator[Edit]]:
                 yield Edit(site, node.args[0])
             if node.op == "sub" and len(node.args) == 2 and node.args[1].op != "num":
                 yield from (
-                    Edit(site, reader.subscripted(node, edits.shifted(node.args[1], k)))
+                    Edit(site, reader.subscripted(node, writing.shifted(node.args[1], k)))
                     for k in (1, -1)
                 )
 
@@ -122,10 +123,10 @@ def _stages(reader: Rereader) -> Iterator[Iterator[Edit]]:
                 yield from (
                     Edit(site, new)
                     for x in letters
-                    for new in (edits.times(x, site.node), edits.over(site.node, x))
+                    for new in (writing.times(x, site.node), writing.over(site.node, x))
                 )
                 yield from (
-                    Edit(site, edits.scaled(site.node, Fraction(k) ** s))
+                    Edit(site, writing.scaled(site.node, Fraction(k) ** s))
                     for k in (3, 4)
                     for s in (1, -1)
                 )

@@ -16,7 +16,7 @@ from ...crosschecks.code.formula import formula_of
 from ...crosschecks.code.judge import Judge
 from ...crosschecks.code.layouts import layout_at
 from ...crosschecks.code.subject import CANNOT_COMPARE, Subject
-from ...explain import edits
+from ...explain import edits, writing
 from ...explain.edits import Edit
 from ...kernel.numbers import NoValue
 
@@ -62,7 +62,7 @@ def _small_edits(claim: Claim, context: Context) -> Iterator[Edit]:
         yield from (edit for site in sites for edit in kind(site))
     for letter in dict.fromkeys(s.node for s in sites if s.node.op == "sym"):
         if letter.value in whole.node.free and sum(s.node == letter for s in sites) > 1:
-            for new in (edits.shifted(letter, -1), edits.shifted(letter, 1)):
+            for new in (writing.shifted(letter, -1), writing.shifted(letter, 1)):
                 wording = f"write ${to_latex(new)}$ for each ${to_latex(letter)}$"
                 wording = wording.replace("{", "{{").replace("}", "}}")
                 yield Edit(whole, substitute(whole.node, {letter.value: new}), wording)
